@@ -1,0 +1,12 @@
+"""The largest inputs that rankcut accepts. Anything past them is refused before the work starts."""
+
+CONFIG_BYTES = 1_000_000
+CONFIG_VALUES = 50_000  # after YAML aliases are expanded
+CONFIG_DEPTH = 20
+NAME_LENGTH = 120
+MODELS = 40
+RULES = 80
+CELLS = 400  # scenarios times cost schemes
+SEGMENT_COLUMNS = 12
+SLICES_PER_COLUMN = 250
+LOGO_BYTES = 500_000

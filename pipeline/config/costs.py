@@ -1,0 +1,74 @@
+"""Scenarios and cost schemes: the two axes of the decision grid."""
+
+from typing import Any
+
+from pydantic import GetJsonSchemaHandler, model_validator
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema
+
+from pipeline.config.fields import Money, Name, NotNegative, Positive, Prevalence, Section, Text
+
+
+class Scenario(Section):
+    name: Name
+    """Its name in the report."""
+    prevalence: Prevalence
+    """The share of cases that are events: `0.02`, `2%`, or `observed` for the sample's own."""
+    population: Positive | None = None
+    """The number of cases. Default: the sample's size."""
+    capacity: NotNegative | None = None
+    """The most cases that can be flagged."""
+    source: Text | None = None
+    """Where these figures come from."""
+
+
+class Price(Section):
+    """A number, or a mapping that makes the cost differ from case to case."""
+
+    column: Text | None = None
+    """A column of amounts, none of them negative."""
+    times: Money = 1.0
+    """The cost is the amount times this factor."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_number(cls, value: Any) -> Any:
+        """A fixed cost is a factor with no column."""
+        if isinstance(value, dict) and not value.get("column"):
+            raise ValueError("must be a number, or name a column, as in {column: amount, times: 0.6}.")
+        return value if isinstance(value, dict | Price) else {"times": value}
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: CoreSchema, handler: GetJsonSchemaHandler, /) -> JsonSchemaValue:
+        return {"anyOf": [{"type": ["number", "string"]}, handler(schema)]}
+
+
+FREE = Price.model_construct(times=0.0)
+
+
+class CostScheme(Section):
+    name: Name
+    """Its name in the report."""
+    unit: Name = "cost units"
+    """The unit of its costs, such as EUR."""
+    false_positive: Price
+    """The cost of flagging a non-event."""
+    false_negative: Price
+    """The cost of missing an event."""
+    true_positive: Price = FREE
+    """The cost of flagging an event. A benefit is a negative cost."""
+    true_negative: Price = FREE
+    """The cost of passing a non-event."""
+    source: Text | None = None
+    """Where these costs come from."""
+
+    def prices(self, event: bool) -> tuple[Price, Price]:
+        """What a case of one class costs when it is flagged, and when it is passed."""
+        return (self.true_positive, self.false_negative) if event else (self.false_positive, self.true_negative)
+
+    def amount_columns(self, event: bool) -> list[str]:
+        return [price.column for price in self.prices(event) if price.column]
+
+    @property
+    def per_case(self) -> bool:
+        return bool(self.amount_columns(True) or self.amount_columns(False))

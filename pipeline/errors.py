@@ -1,0 +1,25 @@
+"""Failures that a user can act on. Each carries the exit code of the command."""
+
+
+class RankcutError(Exception):
+    """The environment failed: a full disk, a missing library, a database that is down."""
+
+    exit_code = 1
+
+
+class InputError(RankcutError):
+    """The config or the data is wrong. The message says where, what was found and what to do."""
+
+    exit_code = 2
+
+
+class DeliveryError(RankcutError):
+    """The report is whole, but its email did not reach everyone."""
+
+    exit_code = 4
+
+
+class VerificationError(RankcutError):
+    """A run folder differs from its manifest, or from its inputs."""
+
+    exit_code = 5

@@ -1,0 +1,43 @@
+"""What all records in results.json share."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Interval = tuple[float, float]  # 95%
+Points = list[tuple[float, float]]  # x and y, thinned for drawing
+Count = int | float  # a float only when it is a sum of weights
+Part = Literal["data", "ranking", "decision", "calibration", "stability"]
+
+
+class Plain(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
+    )
+
+
+class Record(Plain):
+    """Numbers, with what they rest on."""
+
+    assumptions: list[str]
+    """Ids in the register."""
+    undefined: dict[str, str] = Field(default_factory=dict)
+    """For a field that is null because it is undefined, the reason."""
+
+
+class Notice(Plain):
+    code: str
+    section: Part
+    message: str
+
+
+class Slice(Record):
+    """The rows with one value of a segment column, or in one period."""
+
+    by: str
+    value: str
+    is_period: bool
+    rows: int
+    events: int
+    small: bool
+    """Its rarer class has fewer rows than `data.small_below`."""

@@ -1,0 +1,52 @@
+"""What intake hands to the tally: checked, matched rows in blocks. No other stage sees a row."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+T = TypeVar("T")
+Floats = NDArray[np.float64]
+BLOCK_ROWS = 1 << 20  # fixed, so that float sums do not depend on the number of threads
+
+
+@dataclass(frozen=True)
+class Block:
+    """Rows of one class. Arrays are contiguous, of one length, and hold no null, NaN or infinity."""
+
+    event: bool
+    size: int
+    scores: Mapping[str, Floats] = field(default_factory=dict)  # by model name, as stored: not turned by direction
+    flags: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)  # by model name; true predicts the event
+    amounts: Mapping[str, Floats] = field(default_factory=dict)  # the columns of Config.amount_columns(event)
+    slices: Mapping[str, NDArray[np.uint8]] = field(default_factory=dict)  # by column: places in Sample.slices
+    weight: Floats | None = None  # above 0: rows of weight 0 are in the ledger
+    cluster: NDArray[np.int64] | None = None  # ascending; a cluster's rows of one class all lie in one block
+
+
+class Sample(Protocol):
+    """The rows that a report rests on. Both classes have at least one."""
+
+    @property
+    def events(self) -> Block:
+        """Every event, as one block."""
+
+    @property
+    def slices(self) -> Mapping[str, list[str]]:
+        """The values of each column of Data.slice_columns among the rows used: sorted, or periods in time order."""
+
+    @property
+    def score_ranges(self) -> Mapping[str, tuple[float, float]]:
+        """Each scored model's lowest and highest score."""
+
+    @property
+    def single_precision(self) -> frozenset[str]:
+        """The models whose scores were stored as Float32. Blocks hold them widened, exactly."""
+
+    def fold(self, tally: Callable[[Block], T], add: Callable[[T, T], T]) -> T:
+        """Tally each block of non-events, none empty, and add the results in block order.
+
+        Both functions can be pickled. `add` may change and return its first argument.
+        """
