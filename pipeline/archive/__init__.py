@@ -1,0 +1,1 @@
+"""Sealed run folders: writing them, opening them and checking them."""

@@ -1,0 +1,44 @@
+"""The `rankcut` command. Nothing heavy is imported until a command needs it."""
+
+import signal
+from collections.abc import Sequence
+from types import FrameType
+
+from pipeline.cli.arguments import parser
+from pipeline.cli.terminal import say
+from pipeline.errors import RankcutError
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM, raised like Ctrl-C so that the same clean-up runs."""
+
+
+def _terminate(number: int, frame: FrameType | None) -> None:
+    raise Terminated
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit code."""
+    arguments = vars(parser().parse_args(argv))
+    before = signal.signal(signal.SIGTERM, _terminate)
+    try:
+        from pipeline.cli import commands
+
+        return getattr(commands, arguments.pop("command"))(**arguments) or 0
+    except RankcutError as error:
+        say(*str(error).split("\n"))
+        return error.exit_code
+    except OSError as error:
+        say(f"{error.filename or 'rankcut'}: {error.strerror or error}.")
+        return 1
+    except MemoryError:
+        say("rankcut ran out of memory. Use a larger machine, or `engine: spark`.")
+        return 1
+    except ImportError as error:
+        say(f"A library is missing or broken: {error}. Install rankcut again.")
+        return 1
+    except KeyboardInterrupt as stop:
+        say("Stopped.")
+        return 128 + (signal.SIGTERM if isinstance(stop, Terminated) else signal.SIGINT)
+    finally:
+        signal.signal(signal.SIGTERM, before)

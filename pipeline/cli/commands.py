@@ -1,0 +1,137 @@
+"""One function for each command. Each imports its own stages, so that a config error does not wait for Polars."""
+
+import json
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pipeline.cli.terminal import emit, say, stages
+from pipeline.config.job import load
+from pipeline.errors import DeliveryError, InputError, RankcutError
+from pipeline.spelling import counted
+
+if TYPE_CHECKING:
+    from pipeline.results import Results
+
+RED_LIMIT = 3
+STARTER = "rankcut.yaml"
+SHOWN = 5  # breaches, and notices
+
+
+def run(config: Path, out: Path, formats: list[str], as_of: date | None, send: bool) -> int:
+    job = load(config, as_of)
+    if send:
+        from pipeline.delivery.sending import check_ready
+
+        check_ready(job, has_pdf="pdf" in formats)
+    with stages() as progress:
+        from pipeline.run import run as run_stages
+
+        done = run_stages(job, out, formats, progress)
+    say(*_findings(done.results))
+    emit(done.folder)
+    if send:
+        from pipeline.delivery.sending import deliver
+
+        try:
+            deliver(done.folder, tell=say)
+        except (RankcutError, OSError) as error:  # whatever the cause, the exit code must say that the report is whole
+            raise DeliveryError(str(error)) from error
+    return RED_LIMIT if done.results.red_limit_breached else 0
+
+
+def _findings(results: "Results") -> Iterator[str]:
+    yield f"Ranking:  {results.summary.ranking}"
+    yield f"Decision: {results.summary.decision}"
+    yield results.summary.agreement
+    breaches = [
+        f"{status.capitalize()} limit: {limit.statement}"
+        for status in ("red", "amber")
+        for limit in results.limits
+        if limit.status == status
+    ]
+    notices = [f"Notice: {notice.message}" for notice in results.notices]
+    for lines, noun in [(breaches, "more breached limit"), (notices, "more notice")]:
+        yield from lines[:SHOWN]
+        if lines[SHOWN:]:
+            yield f"The report has {counted(len(lines) - SHOWN, noun)}."
+
+
+def init(scores: Path) -> None:
+    from pipeline.archive.folders import write_new
+    from pipeline.intake import starter_config
+
+    emit(*write_new(Path(), {STARTER: starter_config(scores, Path.cwd()).encode()}))
+    say(f"Fill in what {STARTER} leaves open, then: rankcut run {STARTER}")
+
+
+def check(config: Path, as_of: date | None) -> None:
+    job = load(config, as_of)
+    if job.config.schedule:
+        from pipeline.delivery.timetable import timetable
+
+        timetable(job)
+    with stages() as progress:
+        from pipeline.archive.earlier import find_earlier
+        from pipeline.evaluate import check as check_data
+
+        find_earlier(job, out=None)
+        data = check_data(job, progress)
+    if data is None:
+        say(f"{config} is valid. It reads no data.")
+        return
+    say(f"{config} and its data are valid: {counted(data.rows_used, 'row')}, {counted(data.events, 'event')}.")
+    say(*(f"Left out, {counted(exclusion.rows, 'row')}: {exclusion.reason}" for exclusion in data.excluded))
+
+
+def render(folder: Path, out: Path, formats: list[str]) -> None:
+    from pipeline.archive.folders import check_destination, write_new
+    from pipeline.archive.manifest import RESULTS
+    from pipeline.archive.stored import open_results
+    from pipeline.render import draw
+
+    results = open_results(folder)
+    check_destination(out)
+    with stages() as progress:
+        files = draw(results, [name for name in formats if name != "json"], progress)
+    write_new(out, files | ({RESULTS: results.to_json()} if "json" in formats else {}))
+    emit(out)
+
+
+def verify(folder: Path, recompute: bool, inputs: Path | None, digest: str | None) -> None:
+    from pipeline.archive.verification import verified
+
+    if inputs and not inputs.is_dir():
+        raise InputError(f"--inputs is {inputs}, but must be the folder that holds the inputs now.")
+    sealed = verified(folder, digest)
+    say(f"{counted(len(sealed.manifest.outputs), 'file')} match the manifest, whose SHA-256 is {sealed.digest}.")
+    if recompute or inputs:
+        from pipeline.archive.recomputation import recompute as compute_again
+
+        with stages() as progress:
+            remarks = compute_again(sealed, inputs, progress)
+        say(*remarks, "The inputs are unchanged, and give the same numbers.")
+
+
+def send(folder: Path, dry_run: bool, again: bool) -> None:
+    from pipeline.delivery.sending import deliver, rehearse
+
+    if dry_run:
+        emit(rehearse(folder, again=again, tell=say))
+    else:
+        deliver(folder, again=again, tell=say)
+
+
+def schedule(config: Path, out: Path, formats: list[str], scheduler: str, no_send: bool, env_file: Path | None) -> None:
+    from pipeline.delivery.schedulers import SCHEDULERS, plan
+
+    emit(SCHEDULERS[scheduler](plan(load(config), config, out, formats, send=not no_send, env_file=env_file)))
+
+
+def schema(subject: str) -> None:
+    from pipeline.config.reference import json_schema
+    from pipeline.results import Results
+
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    emit(json.dumps(json_schema() if subject == "config" else dialect | Results.model_json_schema(), indent=1))
