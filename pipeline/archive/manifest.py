@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime
 from pathlib import Path
 from secrets import token_hex
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from pipeline.config.job import Job
 from pipeline.results import Results
@@ -16,6 +16,7 @@ from pipeline.results.base import Plain
 from pipeline.results.data import Input
 
 MANIFEST, RESULTS, CONFIG, PDF = "manifest.json", "results.json", "config.yaml", "report.pdf"
+FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]  # never a path out of the run folder
 
 
 def sha256(content: bytes) -> str:
@@ -39,7 +40,7 @@ class Manifest(Plain):
     compared_with: str | None
     """The folder of the earlier run that "Since the last report" refers to."""
     inputs: list[Input]
-    outputs: dict[str, Output]
+    outputs: dict[FileName, Output]
     versions: dict[str, str]
 
     @classmethod

@@ -1,22 +1,16 @@
 """One function for each command. Each imports its own stages, so that a config error does not wait for Polars."""
 
 import json
-from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pipeline.cli.terminal import emit, say, stages
 from pipeline.config.job import load
 from pipeline.errors import DeliveryError, InputError, RankcutError
 from pipeline.spelling import counted
 
-if TYPE_CHECKING:
-    from pipeline.results import Results
-
 RED_LIMIT = 3
 STARTER = "rankcut.yaml"
-SHOWN = 5  # breaches, and notices
 
 
 def run(config: Path, out: Path, formats: list[str], as_of: date | None, send: bool) -> int:
@@ -26,10 +20,11 @@ def run(config: Path, out: Path, formats: list[str], as_of: date | None, send: b
 
         check_ready(job, has_pdf="pdf" in formats)
     with stages() as progress:
+        from pipeline.delivery.findings import in_brief
         from pipeline.run import run as run_stages
 
         done = run_stages(job, out, formats, progress)
-    say(*_findings(done.results))
+    say(*in_brief(done.results))
     emit(done.folder)
     if send:
         from pipeline.delivery.sending import deliver
@@ -39,23 +34,6 @@ def run(config: Path, out: Path, formats: list[str], as_of: date | None, send: b
         except (RankcutError, OSError) as error:  # whatever the cause, the exit code must say that the report is whole
             raise DeliveryError(str(error)) from error
     return RED_LIMIT if done.results.red_limit_breached else 0
-
-
-def _findings(results: "Results") -> Iterator[str]:
-    yield f"Ranking:  {results.summary.ranking}"
-    yield f"Decision: {results.summary.decision}"
-    yield results.summary.agreement
-    breaches = [
-        f"{status.capitalize()} limit: {limit.statement}"
-        for status in ("red", "amber")
-        for limit in results.limits
-        if limit.status == status
-    ]
-    notices = [f"Notice: {notice.message}" for notice in results.notices]
-    for lines, noun in [(breaches, "more breached limit"), (notices, "more notice")]:
-        yield from lines[:SHOWN]
-        if lines[SHOWN:]:
-            yield f"The report has {counted(len(lines) - SHOWN, noun)}."
 
 
 def init(scores: Path) -> None:

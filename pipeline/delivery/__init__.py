@@ -1,0 +1,1 @@
+"""Getting a report to its readers: email, the log of who has had it, and text for schedulers."""
