@@ -56,9 +56,8 @@ def rehearse(folder: Path, *, again: bool = False, tell: Tell = quiet) -> Path:
     with locked_log(run, results) as log:
         path = log.path.with_name(f"{run.folder.resolve().name}.eml")
         replace(path, compose(email, run, results).as_bytes())
-        tell(
-            f"Nothing was sent. It would go to {', '.join(_due(audience(email, results), log, again, tell)) or 'nobody'}."
-        )
+        due = _due(audience(email, results), log, again, tell)
+    tell(f"Nothing was sent. It would go to {', '.join(due) or 'nobody'}.")
     return path
 
 
