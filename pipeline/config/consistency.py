@@ -1,5 +1,6 @@
 """Checks that involve more than one value: names that clash, settings that conflict or can have no effect."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 from pipeline import bounds
@@ -53,14 +54,16 @@ def _repeats(values: Iterable[tuple[Location, str]]) -> Iterator[Problem]:
 
 def _sizes(config: Config) -> Iterator[Problem]:
     segments = config.data.segments if config.data else ()
+    break_evens = math.comb(len(config.rules) + 2, 2) * (len(config.scenarios) + len(config.cost_schemes))
     for location, size, limit, what in [
         (("models",), len(config.models), bounds.MODELS, "models"),
         (("models",), len(config.rules), bounds.RULES, "rules"),
         (("scenarios",), max(1, len(config.scenarios)) * max(1, len(config.cost_schemes)), bounds.CELLS, "cells"),
+        (("scenarios",), break_evens, bounds.BREAK_EVENS, "break-even points"),
         (("data", "segments"), len(segments), bounds.SEGMENT_COLUMNS, "segment columns"),
     ]:
         if size > limit:
-            yield location, f"makes {size:,} {what}, but the limit is {limit}. Split the report."
+            yield location, f"makes {size:,} {what}, but the limit is {limit:,}. Split the report."
 
 
 def _names(config: Config) -> Iterator[Problem]:

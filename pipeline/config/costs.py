@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from pydantic import GetJsonSchemaHandler, model_validator
-from pydantic.json_schema import JsonSchemaValue
-from pydantic_core import CoreSchema
+from pydantic import model_validator
 
 from pipeline.config.fields import Money, Name, NotNegative, Positive, Prevalence, Section, Text
 
@@ -22,7 +20,7 @@ class Scenario(Section):
     """Where these figures come from."""
 
 
-class Price(Section):
+class Price(Section, json_schema_extra={"x-short-form": ["number", "string"]}):
     """A number, or a mapping that makes the cost differ from case to case."""
 
     column: Text | None = None
@@ -37,10 +35,6 @@ class Price(Section):
         if isinstance(value, dict) and not value.get("column"):
             raise ValueError("must be a number, or name a column, as in {column: amount, times: 0.6}.")
         return value if isinstance(value, dict | Price) else {"times": value}
-
-    @classmethod
-    def __get_pydantic_json_schema__(cls, schema: CoreSchema, handler: GetJsonSchemaHandler, /) -> JsonSchemaValue:
-        return {"anyOf": [{"type": ["number", "string"]}, handler(schema)]}
 
 
 FREE = Price.model_construct(times=0.0)

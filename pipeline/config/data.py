@@ -25,7 +25,7 @@ class Period(Section):
     """The period that others are compared with, such as `2026-03`. Default: the first."""
 
 
-class ChoosingSample(Section):
+class ChoosingSample(Section, json_schema_extra={"x-short-form": ["string", "array"]}):
     path: Several[Text]
     """Files with the label, the scores of each model that has a threshold to choose, and any weights or amounts."""
     sheet: Text | None = None

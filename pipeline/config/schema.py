@@ -38,7 +38,7 @@ class Report(Section):
     classification: Name | None = None
     """A line for each page's footer, such as "Confidential"."""
     commentary: dict[ReportPart, Text] = Field(default_factory=dict)
-    """Your own words for a section, as plain text."""
+    """Your own plain text, under `summary`, `assumptions` or a section's name, such as `ranking`."""
     templates: Text | None = None
     """A folder of templates that override the built-in ones of the same name."""
 

@@ -2,9 +2,7 @@
 
 from typing import Any, Literal, cast
 
-from pydantic import GetJsonSchemaHandler, model_validator
-from pydantic.json_schema import JsonSchemaValue
-from pydantic_core import CoreSchema
+from pydantic import model_validator
 
 from pipeline.config.fields import Name, Number, Section, Share, shown
 from pipeline.hints import did_you_mean
@@ -29,7 +27,7 @@ class CellName(Section):
     """The name of a cost scheme."""
 
 
-class Threshold(Section):
+class Threshold(Section, json_schema_extra={"x-short-form": ["number", "string"]}):
     """A number, `youden`, `closest_top_left`, or a mapping with one of these keys."""
 
     fixed: Number | None = None
@@ -62,10 +60,6 @@ class Threshold(Section):
         if word[:1].isalpha():
             raise ValueError(f"is {shown(value)}, but must be a number or a method. {did_you_mean(word, BARE_METHODS)}")
         return {"fixed": value}
-
-    @classmethod
-    def __get_pydantic_json_schema__(cls, schema: CoreSchema, handler: GetJsonSchemaHandler, /) -> JsonSchemaValue:
-        return {"anyOf": [{"type": ["number", "string"]}, handler(schema)]}
 
     @property
     def kind(self) -> Method:

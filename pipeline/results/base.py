@@ -10,6 +10,11 @@ Count = int | float  # a float only when it is a sum of weights
 Part = Literal["data", "ranking", "decision", "calibration", "stability"]
 
 
+def as_count(value: float) -> Count:
+    """A whole number prints as one, whatever rounding it met on the way."""
+    return round(value) if abs(value - round(value)) <= 1e-13 * abs(value) else float(value)
+
+
 class Plain(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True

@@ -1,0 +1,1 @@
+"""Rows in, additive counts out. The same questions run on a thread pool or on Spark."""

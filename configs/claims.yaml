@@ -1,0 +1,46 @@
+# yaml-language-server: $schema=config.schema.json
+# The best ranker is not the cheapest rule. `make report` writes the synthetic data and runs this.
+report:
+  title: Claims triage (synthetic example)
+  purpose: Choose the model that flags motor claims for a fraud investigation.
+  owner: Model Risk
+  reviewers: [Head of Model Risk, Head of Claims]
+
+data:
+  path: data/synthetic_claims.csv
+  label: fraud
+  event: 1
+  id: claim_id
+
+models:
+  - name: boosted trees
+    score: p_boosted
+    probability: true
+    threshold: 0.1
+  - name: network score
+    score: p_network
+    probability: true
+    threshold: 0.15
+
+scenarios:
+  - {name: calm, prevalence: 2%, population: 100000, source: Invented for this example}
+  - {name: expected, prevalence: 5%, population: 100000, source: Invented for this example}
+  - {name: fraud wave, prevalence: 12%, population: 100000, source: Invented for this example}
+
+cost_schemes:
+  - name: standard
+    unit: EUR
+    false_positive: 400    # an investigation that finds nothing
+    true_positive: 400     # an investigation that stops the payment
+    false_negative: 2800   # a fraudulent claim that is paid
+    source: Invented for this example
+  - name: large claims
+    unit: EUR
+    false_positive: 400
+    true_positive: 400
+    false_negative: 5200
+    source: Invented for this example
+
+assumptions:
+  - The claims, scores and costs are synthetic.
+  - An investigation always finds fraud where there is fraud.

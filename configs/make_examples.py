@@ -1,0 +1,68 @@
+"""Write the synthetic score files that the example configs read, into configs/data/. The seeds are fixed."""
+
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+FOLDER = Path(__file__).parent / "data"
+
+
+def probability(likelihood_ratio: np.ndarray, prevalence: float) -> np.ndarray:
+    odds = likelihood_ratio * prevalence / (1 - prevalence)
+    return np.clip(np.round(odds / (1 + odds), 5), 0.00001, 0.99999)
+
+
+def likelihood_ratio(signal: np.ndarray, shift: float) -> np.ndarray:
+    """Of a unit normal signal that is `shift` higher for events."""
+    return np.exp(shift * (signal - shift / 2))
+
+
+def signals(rng: np.random.Generator, *shifts: np.ndarray) -> list[np.ndarray]:
+    """One signal for each model. Their noise is correlated, as that of real models is."""
+    shared = rng.normal(size=len(shifts[0]))
+    return [shift + 0.6 * shared + 0.8 * rng.normal(size=len(shift)) for shift in shifts]
+
+
+def claims(rows: int = 60_000, prevalence: float = 0.05) -> pl.DataFrame:
+    """One model sees all fraud dimly. The other sees organised fraud sharply, and little else."""
+    rng = np.random.default_rng(2026)
+    fraud = rng.random(rows) < prevalence
+    organised = fraud & (rng.random(rows) < 0.45)
+    broad, network = signals(rng, 1.6 * fraud, np.where(organised, 3.6, 0.5 * fraud))
+    network_ratio = 0.45 * likelihood_ratio(network, 3.6) + 0.55 * likelihood_ratio(network, 0.5)
+    return pl.DataFrame(
+        {
+            "claim_id": [f"C{number:06}" for number in range(rows)],
+            "fraud": fraud.astype(int),
+            "p_boosted": probability(likelihood_ratio(broad, 1.6), prevalence),
+            "p_network": probability(network_ratio, prevalence),
+        }
+    )
+
+
+def loans(rows: int = 96_000, prevalence: float = 0.08) -> pl.DataFrame:
+    """A year of loans. From September the scorecard loses its grip; the challenger does not."""
+    rng = np.random.default_rng(2027)
+    default = rng.random(rows) < prevalence
+    month = rng.integers(1, 13, rows)
+    decline = np.clip(month - 8, 0, None) / 4
+    scorecard, challenger = signals(rng, (1.45 - 0.65 * decline) * default, 1.35 * default)
+    return pl.DataFrame(
+        {
+            "loan_id": np.arange(rows),
+            "observed_on": [date(2026, m, d) for m, d in zip(month, rng.integers(1, 29, rows), strict=True)],
+            "channel": rng.choice(["branch", "broker", "online"], rows, p=[0.5, 0.15, 0.35]),
+            "exposure": rng.lognormal(8.6, 0.6, rows).round(),
+            "defaulted": np.where(default, "yes", "no"),
+            "pd_scorecard": probability(likelihood_ratio(scorecard - 0.35 * decline, 1.45), prevalence),
+            "pd_challenger": probability(likelihood_ratio(challenger, 1.35), prevalence),
+        }
+    )
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    claims().write_csv(FOLDER / "synthetic_claims.csv", float_scientific=False)
+    loans().write_parquet(FOLDER / "synthetic_loans.parquet")

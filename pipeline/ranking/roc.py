@@ -1,0 +1,69 @@
+"""What the ROC curve gives beside its area: KS, partial AUC, and where two curves cross.
+
+Vertex v of the curve has the first v non-event bins flagged, and with them the first v // 2 knots.
+"""
+
+import numpy as np
+
+from pipeline.assumptions.declarations import Declaration
+from pipeline.results.base import Points
+from pipeline.results.ranking import PartialAuc
+from pipeline.rows import Floats
+from pipeline.tally.curves import Curve
+from pipeline.tally.drawing import points, vertices_to_draw
+
+MATERIAL_GAP = 0.03
+
+KS = Declaration(
+    name="KS",
+    formula="The largest gap, in either direction, between the share of events and the share of non-events beyond a "
+    "score.",
+    limits="It describes one point of the score range, which need not be near any that is used.",
+)
+PARTIAL_AUC = Declaration(
+    name="Partial AUC",
+    formula="The area A under the ROC curve for false-positive rates from 0 to m, with ties as straight segments. "
+    "Standardised: (1 + (A − m² / 2) / (m − m² / 2)) / 2, so that 0.5 is chance and 1 is perfect.",
+    reference="McClish (1989), Medical Decision Making 9, 190–195.",
+    limits="It rests on the few non-events in that range, and has no interval here.",
+)
+
+
+def ks(curve: Curve) -> float:
+    tpr = curve.tp / curve.events.total
+    fpr = curve.non_events.running / curve.non_events.total
+    # The curve is highest above the diagonal just after a knot, and lowest just before the next.
+    return float(max((tpr - fpr[::2]).max(), (fpr[1::2] - tpr).max()))
+
+
+def _rates(curve: Curve, vertices: np.ndarray) -> tuple[Floats, Floats]:
+    return curve.non_events.running[vertices] / curve.non_events.total, curve.tp[vertices // 2] / curve.events.total
+
+
+def sensitivity_at(curve: Curve, rates: Floats) -> Floats:
+    """The curve's height at false-positive rates below 1."""
+    after = curve.non_events.running.searchsorted(rates * curve.non_events.total, "right")
+    after = np.minimum(after, len(curve.non_events.running) - 1)
+    (x0, y0), (x1, y1) = _rates(curve, after - 1), _rates(curve, after)
+    return y0 + (y1 - y0) * (rates - x0) / (x1 - x0)
+
+
+def partial_auc(curve: Curve, up_to: float) -> PartialAuc:
+    inside = curve.non_events.running.searchsorted(up_to * curve.non_events.total, "right")
+    x, y = _rates(curve, np.arange(inside))
+    raw = float(np.trapezoid(y, x) + (up_to - x[-1]) * (y[-1] + sensitivity_at(curve, np.array([up_to]))[0]) / 2)
+    chance = up_to**2 / 2
+    return PartialAuc(up_to=up_to, raw=raw, standardised=(1 + (raw - chance) / (up_to - chance)) / 2)
+
+
+def roc_points(curve: Curve) -> Points:
+    return points(*_rates(curve, vertices_to_draw(curve)))
+
+
+def crossing(a: Curve, b: Curve) -> tuple[float, float] | None:
+    """If each curve leads materially somewhere, the false-positive rates at which a and b lead the most."""
+    rates = np.arange(1, 200) / 200
+    lead = sensitivity_at(a, rates) - sensitivity_at(b, rates)
+    if min(lead.max(), -lead.min()) < MATERIAL_GAP:
+        return None
+    return float(rates[lead.argmax()]), float(rates[lead.argmin()])

@@ -1,0 +1,67 @@
+"""The stability section."""
+
+from collections.abc import Mapping
+
+from pipeline.assumptions.declarations import Findings, cite
+from pipeline.assumptions.settings import Citations
+from pipeline.intervals import wilson
+from pipeline.results.monitoring import PeriodVolume, Psi, PsiBins, Stability
+from pipeline.spelling import exact
+from pipeline.stability.psi import FLOOR, PSI, borders, in_words, lower_edges, psi
+from pipeline.tally.bins import count_bins
+from pipeline.tally.flags import count_flags
+from pipeline.tally.passes import Inquiry, both, together
+from pipeline.tally.quantiles import find_deciles
+from pipeline.tally.slices import SliceScope
+
+
+def _volume(period: SliceScope, cites: Citations) -> Inquiry[PeriodVolume]:
+    header, flags = yield from both(period.header(), count_flags(period.scope, {}))
+    events, non_events = flags.every(True), flags.every(False)
+    rate = flags.joint.proportion((events, 0 * non_events), (events, non_events))
+    assert rate, "a period has rows"
+    return PeriodVolume(
+        assumptions=cite(cites.sample, cites.variance, cites.slices[period.column]),
+        period=period.value,
+        rows=header["rows"],
+        events=header["events"],
+        small=header["small"],
+        event_rate=rate[0],
+        interval=wilson(*rate),
+    )
+
+
+def _drift(
+    model: str, periods: Mapping[str, SliceScope], reference: SliceScope, cites: Citations
+) -> Inquiry[tuple[PsiBins, list[Psi]]]:
+    bins = borders((yield from find_deciles(reference.scope, model)))
+    counts = yield from together(count_bins(period.scope, model, lower_edges(bins)) for period in periods.values())
+    weights = [events.weight + non_events.weight for events, non_events in counts]
+    shares = {name: weight / weight.sum() for name, weight in zip(periods, weights, strict=True)}
+    ids = cite(cites.scores[model], cites.slices[reference.column], PSI.ids)
+    words = in_words(bins, lambda score: exact(reference.scope.as_typed(model, score)))
+    return PsiBins(assumptions=ids, model=model, bins=words), [
+        Psi(assumptions=ids, model=model, period=name, value=psi(own, shares[reference.value]), shares=own.tolist())
+        for name, own in shares.items()
+    ]
+
+
+def track(
+    slices: list[SliceScope], reference: str | None, models: list[str], cites: Citations
+) -> Inquiry[Findings[Stability]]:
+    periods = {part.value: part for part in slices if part.is_period}
+    if not periods:
+        return Findings(Stability())
+    reference = reference or next(iter(periods))
+    volumes, drifts = yield from both(
+        together(_volume(period, cites) for period in periods.values()),
+        together(_drift(model, periods, periods[reference], cites) for model in models),
+    )
+    stability = Stability(
+        reference=reference,
+        floor=FLOOR,
+        periods=volumes,
+        bins=[bins for bins, _ in drifts],
+        psi=[record for _, records in drifts for record in records],
+    )
+    return Findings(stability, [PSI] if models else [])

@@ -1,0 +1,59 @@
+"""Sorting and searching, the two steps that the tally's speed rests on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from pipeline.rows import Floats
+
+Places = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Ordered:
+    values: Floats  # ascending
+    rows: Places  # where each value came from
+
+
+def order(scores: Floats) -> Ordered:
+    """An exact sort that keeps row numbers, at a third of the cost of `argsort`.
+
+    The row number replaces the lowest bits of each score, so a plain sort carries it along.
+    Scores that differ only in those bits are then put right.
+    """
+    low_bits = (1 << len(scores).bit_length()) - 1
+    keys = scores.view(np.int64) & ~low_bits
+    keys |= np.arange(len(scores))
+    keys.view(np.float64).sort()
+    rows = keys & low_bits
+    values = scores.take(rows)
+    inverted = np.flatnonzero(values[1:] < values[:-1])
+    if len(inverted):
+        keys &= ~low_bits
+        rounded = keys.view(np.float64)
+        doubtful = np.unique(rounded[inverted])
+        starts, stops = rounded.searchsorted(doubtful), rounded.searchsorted(doubtful, "right")
+        lengths = stops - starts
+        places = np.repeat(stops - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+        repaired = places[values[places].argsort(kind="stable")]
+        values[places], rows[places] = values[repaired], rows[repaired]
+    return Ordered(values, rows)
+
+
+def run_starts(ascending: NDArray[np.generic]) -> Places:
+    """Where each run of equal values begins."""
+    is_start = np.ones(len(ascending), dtype=bool)
+    np.not_equal(ascending[1:], ascending[:-1], out=is_start[1:])
+    return np.flatnonzero(is_start)
+
+
+def bins_among(knots: Floats, ascending: Floats) -> Places:
+    """Bin 2k holds the values between knots k - 1 and k, and bin 2k + 1 those equal to knot k."""
+    # Polars searches three times as fast as NumPy here.
+    bins = pl.Series(knots).search_sorted(pl.Series(ascending), side="left").to_numpy().astype(np.int64)
+    at_knot = knots.take(bins, mode="clip") == ascending
+    bins *= 2
+    bins += at_knot
+    return bins
