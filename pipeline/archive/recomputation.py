@@ -70,7 +70,7 @@ def _for_audit(job: Job, inputs: Path | None) -> Job:
     report = config.report.model_copy(update={"logo": None, "templates": None})
     data = config.data and config.data.model_copy(update={"max_age": None})
     job = replace(job, config=config.model_copy(update={"report": report, "data": data}))
-    return _MovedJob(**vars(job) | {"folder": inputs.absolute()}) if inputs else job
+    return replace(_MovedJob(**vars(job)), folder=inputs.absolute()) if inputs else job
 
 
 def _earlier(run: SealedRun, job: Job) -> Earlier | None:
