@@ -23,6 +23,11 @@ def sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def _spelled(folder: Path) -> str:
+    """JSON cannot hold the bytes of a name that is not UTF-8."""
+    return bytes(folder.resolve()).decode(errors="replace")
+
+
 class Output(Plain):
     sha256: str
     bytes: int
@@ -52,8 +57,8 @@ class Manifest(Plain):
             host=socket.gethostname(),
             title=results.report.title,
             as_of=results.report.as_of,
-            config_folder=str(job.folder.absolute()),
-            compared_with=str(compared_with.absolute()) if compared_with else None,
+            config_folder=_spelled(job.folder),
+            compared_with=_spelled(compared_with) if compared_with else None,
             inputs=results.provenance.inputs,
             outputs={name: Output(sha256=sha256(files[name]), bytes=len(files[name])) for name in sorted(files)},
             versions=results.provenance.versions,

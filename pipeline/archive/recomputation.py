@@ -1,5 +1,6 @@
 """Computing a sealed run's numbers again from its config and inputs."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import isclose
@@ -21,6 +22,10 @@ SHOWN = 20
 # Another processor or library may round the last digits differently. Whole counts must be equal.
 RELATIVE, ABSOLUTE = 1e-9, 1e-12
 NOT_COMPUTED: dict[str, Any] = {"provenance": True, "report": {"look"}}
+SENTENCES = re.compile(
+    r"methods.*|summary\.(ranking|decision|agreement)"
+    r"|.*\.(statement|title|message|description|origin|evidence|barred|tipping_points(\[\d+\])?|undefined\.\w+)"
+)
 NAMING_KEYS = ("name", "id", "metric", "a", "b", "model", "rule", "scenario", "cost_scheme", "period")
 MOVED = "If the inputs have moved, name their folder with --inputs."
 
@@ -39,7 +44,7 @@ class _MovedJob(Job):
 
 
 def recompute(run: SealedRun, inputs: Path | None = None, progress: Progress = quiet) -> list[str]:
-    """Raise if anything differs. Return remarks on the libraries, whose change alone is no difference."""
+    """Raise if anything differs. Return remarks on changed versions, which alone are no difference."""
     stored, job = run.results(), _for_audit(run.job(), inputs)
     earlier = _earlier(run, job)
     try:
@@ -52,16 +57,20 @@ def recompute(run: SealedRun, inputs: Path | None = None, progress: Progress = q
     remarks = [
         f"{name} was {then[name]} and is now {now[name]}." for name in then if now.get(name, then[name]) != then[name]
     ]
-    if found := differences(stored, fresh):
-        more = [f"... and {len(found) - SHOWN:,} more."] if found[SHOWN:] else []
-        raise VerificationError("\n".join(found[:SHOWN] + more + remarks))
-    return remarks
+    old, new = (results.model_dump(mode="json", exclude=NOT_COMPUTED) for results in (stored, fresh))
+    found = list(_inputs(stored.provenance.inputs, fresh.provenance.inputs))  # first, since they explain the rest
+    for path, was, is_now in _values(old, new, ""):
+        # Another release may word the same finding differently.
+        reworded = then.get("rankcut") != now["rankcut"] and SENTENCES.fullmatch(path)
+        line = f"{path} is {_shown(was)} in the run, but {_shown(is_now)} when computed again."
+        (remarks if reworded else found).append(f"Wording: {line}" if reworded else line)
+    if found:
+        raise VerificationError("\n".join(_first(found) + _first(remarks)))
+    return _first(remarks)
 
 
-def differences(stored: Results, fresh: Results) -> list[str]:
-    """Inputs first, since they explain the rest."""
-    then, now = (results.model_dump(mode="json", exclude=NOT_COMPUTED) for results in (stored, fresh))
-    return [*_inputs(stored.provenance.inputs, fresh.provenance.inputs), *_values(then, now, "")]
+def _first(lines: list[str]) -> list[str]:
+    return lines if len(lines) <= SHOWN else [*lines[:SHOWN], f"... and {len(lines) - SHOWN:,} more."]
 
 
 def _for_audit(job: Job, inputs: Path | None) -> Job:
@@ -108,7 +117,8 @@ def _inputs(stored: list[Input], fresh: list[Input]) -> Iterator[str]:
         yield f"The input {item.name} is extra: the run did not read it."
 
 
-def _values(then: Any, now: Any, path: str) -> Iterator[str]:
+def _values(then: Any, now: Any, path: str) -> Iterator[tuple[str, Any, Any]]:
+    """The path of each value that differs, with both versions of it."""
     if isinstance(then, dict) and isinstance(now, dict):
         for key in then | now:
             yield from _values(then.get(key), now.get(key), f"{path}.{key}".lstrip("."))
@@ -119,7 +129,7 @@ def _values(then: Any, now: Any, path: str) -> Iterator[str]:
     elif isinstance(then, float) and isinstance(now, float) and isclose(then, now, rel_tol=RELATIVE, abs_tol=ABSOLUTE):
         return
     elif then != now:
-        yield f"{path} is {_shown(then)} in the run, but {_shown(now)} when computed again."
+        yield path, then, now
 
 
 def _shown(value: Any) -> str:

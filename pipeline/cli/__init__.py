@@ -31,6 +31,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         say(f"{error.filename or 'rankcut'}: {error.strerror or error}.")
         return 1
+    except UnicodeEncodeError as error:
+        say(f"{error.object[:200]!a} cannot be written as {error.encoding}. Use a UTF-8 locale and UTF-8 file names.")
+        return 1
     except MemoryError:
         say("rankcut ran out of memory. Use a larger machine, or `engine: spark`.")
         return 1

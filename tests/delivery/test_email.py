@@ -1,0 +1,137 @@
+"""What is sent, and over what kind of connection."""
+
+import email
+import email.policy
+import hashlib
+
+import pytest
+
+from tests.cli.harness import RED, edit, project, rankcut, results_of, run
+
+
+def send(tmp_path, mailbox, **sections):
+    return run(project(tmp_path, **{"email": mailbox.section()} | sections), "--send", formats="pdf")
+
+
+@pytest.mark.parametrize("security", ["starttls", "tls", "none"])
+def test_the_message_holds_the_verdicts_the_digest_and_the_archived_pdf(tmp_path, serve, security):
+    mailbox = serve(security)
+    done = send(tmp_path, mailbox)
+    assert done.code == 0
+    assert mailbox.logins == ([] if security == "none" else [True])
+    (attachment,) = mailbox.last().iter_attachments()
+    assert attachment.get_content() == (done.folder / "report.pdf").read_bytes()
+    summary = results_of(done.folder)["summary"]
+    text, page = (mailbox.last().get_body([kind]).get_content().replace("\r", "") for kind in ["plain", "html"])
+    assert f"Ranking\n-------\n{summary['ranking']}\n\nDecision\n--------\n{summary['decision']}" in text
+    digest = hashlib.sha256((done.folder / "manifest.json").read_bytes()).hexdigest()
+    assert digest in text
+    assert digest in page
+    assert rankcut("verify", done.folder, "--digest", digest).code == 0
+    assert not any(b"horse" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+
+
+def test_nothing_is_sent_unless_asked(tmp_path, mailbox):
+    assert run(project(tmp_path, email=mailbox.section()), formats="pdf").code == 0
+    assert mailbox.envelopes == []
+
+
+def test_a_red_limit_adds_its_recipients_and_nobody_is_mailed_twice(tmp_path, mailbox):
+    section = mailbox.section(cc=["bob@example.org", "ANN@example.org"], on_red=["cro@example.org"])
+    assert send(tmp_path, mailbox, email=section, limits=[RED[0] | {"red": 0.5}]).code == 0
+    done = send(tmp_path, mailbox, email=section, limits=RED)
+    assert done.code == 3
+    usual = ["ann@example.org", "bob@example.org"]
+    assert mailbox.recipients == [usual, [*usual, "cro@example.org"]]
+    assert (mailbox.last()["To"], mailbox.last()["Cc"]) == ("ann@example.org", "bob@example.org, cro@example.org")
+    assert mailbox.last()["Subject"] == "Red limit breached: Claims triage"
+    assert results_of(done.folder)["limits"][0]["statement"] in mailbox.last().get_body(["plain"]).get_content()
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Q4\r\nBcc: eve@example.org",
+        "=?utf-8?q?Q4=0D=0ABcc:_eve@example.org?=",
+        "Απαιτήσεις <script> 理赔 " * 6,
+        "A long plain title " * 9,
+        ".",
+    ],
+)
+def test_a_title_stays_text(tmp_path, mailbox, title):
+    assert send(tmp_path, mailbox, report={"title": title}).code == 0
+    assert mailbox.recipients == [["ann@example.org"]]
+    assert "Bcc" not in mailbox.last()
+    assert mailbox.last()["Subject"] == " ".join(title.split())
+    assert mailbox.last().get_body(["plain"]).get_content().splitlines()[0] == " ".join(title.split())
+    assert "<script>" not in mailbox.last().get_body(["html"]).get_content()
+    content = mailbox.envelopes[0].original_content
+    assert content.isascii()
+    assert content.count(b"\n") == content.count(b"\r\n")
+
+
+def test_addresses_and_passwords_may_be_in_any_script(tmp_path, serve, monkeypatch):
+    mailbox = serve("starttls")
+    mailbox.password = "pässwort£"
+    monkeypatch.setenv("TEST_SMTP_PASSWORD", mailbox.password)
+    assert send(tmp_path, mailbox, email=mailbox.section(to=["zoë@example.org"])).code == 0
+    assert mailbox.recipients == [["zoë@example.org"]]
+
+
+@pytest.mark.parametrize("security", ["starttls", "tls"])
+@pytest.mark.parametrize("fault", ["authority", "name"])
+def test_an_untrusted_server_gets_no_password(tmp_path, serve, waits, security, fault):
+    mailbox = serve(security, certified="other.example.org" if fault == "name" else "127.0.0.1")
+    if fault == "authority":
+        del mailbox.smtp["ca_file"]
+    done = send(tmp_path, mailbox)
+    assert (done.code, mailbox.logins, mailbox.envelopes, waits) == (4, [], [], [])
+    assert "is not trusted" in done.err
+
+
+def test_a_server_without_starttls_gets_no_password(tmp_path, mailbox, monkeypatch):
+    monkeypatch.setenv("TEST_SMTP_PASSWORD", mailbox.password)
+    mailbox.smtp |= {"security": "starttls", "username": "reports", "password_env": "TEST_SMTP_PASSWORD"}
+    done = send(tmp_path, mailbox)
+    assert (done.code, mailbox.logins, mailbox.envelopes) == (4, [], [])
+    assert "STARTTLS" in done.err
+
+
+def test_a_wrong_password_is_not_tried_again_or_shown(tmp_path, serve, waits):
+    mailbox = serve("starttls")
+    mailbox.password = "another"
+    done = send(tmp_path, mailbox)
+    assert (done.code, waits) == (4, [])
+    assert "535" in done.err
+    assert "horse" not in done.err
+
+
+def test_what_cannot_be_sent_is_refused_before_any_work(tmp_path, serve, monkeypatch):
+    config = project(tmp_path, email=serve("starttls").section())
+    refusals = {"needs pdf": run(config, "--send", formats="html")}
+    (tmp_path / "ca.pem").write_text("not a certificate")
+    refusals["ca_file"] = run(config, "--send", formats="pdf")
+    monkeypatch.delenv("TEST_SMTP_PASSWORD")
+    refusals["TEST_SMTP_PASSWORD"] = run(config, "--send", formats="pdf")
+    for words, done in refusals.items():
+        assert done.code == 2
+        assert words in done.err
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_changed_run_is_not_sent(tmp_path, mailbox):
+    folder = run(project(tmp_path, email=mailbox.section()), formats="pdf").folder
+    edit(folder / "report.pdf", "%PDF", "%FDP")
+    assert (rankcut("send", folder).code, mailbox.envelopes) == (5, [])
+
+
+def test_a_dry_run_writes_the_message_and_needs_no_password(tmp_path, serve, monkeypatch):
+    mailbox = serve("starttls")
+    folder = run(project(tmp_path, email=mailbox.section()), formats="pdf").folder
+    with monkeypatch.context() as patch:
+        patch.delenv("TEST_SMTP_PASSWORD")
+        path = rankcut("send", folder, "--dry-run").folder
+    assert (path.suffix, mailbox.envelopes) == (".eml", [])
+    assert email.message_from_bytes(path.read_bytes(), policy=email.policy.default)["To"] == "ann@example.org"
+    assert rankcut("send", folder).code == 0
+    assert mailbox.recipients == [["ann@example.org"]]
