@@ -15,7 +15,6 @@ from pipeline.config.job import Job
 from pipeline.errors import InputError, VerificationError
 from pipeline.evaluate import evaluate
 from pipeline.progress import Progress, quiet
-from pipeline.results import Results
 from pipeline.results.data import Input
 
 SHOWN = 20

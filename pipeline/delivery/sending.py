@@ -44,8 +44,11 @@ def deliver(folder: Path, *, again: bool = False, tell: Tell = quiet) -> None:
     if sent := [recipient for recipient, outcome in outcomes.items() if outcome.status == "sent"]:
         tell(f"Sent to {', '.join(sent)}.")
     if failures := [f"{to}: {end.status}: {end.detail}" for to, end in outcomes.items() if end.status != "sent"]:
-        advice = f"The report is whole. To mail those who have not had it: rankcut send {shlex.quote(str(folder))}"
-        raise DeliveryError("\n".join(["The email did not reach everyone.", *failures, advice]))
+        advice = [
+            f"To mail those who certainly have not had it: rankcut send {shlex.quote(str(folder))}",
+            "If the email section is wrong, mend it and run the config again. Nobody is mailed twice.",
+        ]
+        raise DeliveryError("\n".join(["The report is whole, but its email failed.", *failures, *advice]))
 
 
 def rehearse(folder: Path, *, again: bool = False, tell: Tell = quiet) -> Path:
