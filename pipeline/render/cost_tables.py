@@ -1,0 +1,260 @@
+"""The decision section's tables of what each rule costs, and of what would change the answer."""
+
+from collections.abc import Iterator
+from operator import attrgetter
+from typing import Any
+
+from pipeline import spelling
+from pipeline.render.formats import AMOUNT, COUNT, NUMBER, PERCENT, THRESHOLD, Format
+from pipeline.render.table import Abridge, Column, Null, Table, joined
+from pipeline.results.decision import Cell, Decision
+
+CELL = [
+    Column("Scenario", "scenario", on_page=False),
+    Column("Cost scheme", "cost_scheme", on_page=False),
+    Column("Unit", "unit", on_page=False),
+    Column("Population", "population", COUNT, on_page=False),
+]
+TIPPING = {  # field of Robustness: what moves, how it is spelt
+    "prevalence_below": ("Prevalence", "Below", PERCENT),
+    "prevalence_above": ("Prevalence", "Above", PERCENT),
+    "cost_ratio_below": ("Cost ratio", "Below", NUMBER),
+    "cost_ratio_above": ("Cost ratio", "Above", NUMBER),
+    "sensitivity_below": ("Its sensitivity", "Below", PERCENT),
+    "specificity_below": ("Its specificity", "Below", PERCENT),
+}
+MOST_CELLS = 24
+
+
+def tables(decision: Decision) -> Iterator[Table]:
+    yield Table(
+        "cost-schemes",
+        "Cost schemes",
+        decision.cost_schemes,
+        [
+            Column("Cost scheme", "name"),
+            Column("Unit", "unit"),
+            Column("False alarm", "false_positive", over="Cost of one case"),
+            Column("Miss", "false_negative", over="Cost of one case"),
+            Column("Event flagged", "true_positive", over="Cost of one case"),
+            Column("Non-event passed", "true_negative", over="Cost of one case"),
+            Column("Cost ratio", "cost_ratio", NUMBER, null="There is no single ratio"),
+        ],
+        notes=["The cost ratio is the extra cost of a miss over the extra cost of a false alarm."],
+    )
+    if decision.cells:
+        yield _preferred(decision.cells)
+        yield from _costs(decision.cells)
+        yield _tipping_points(decision.cells)
+    if len(decision.cells) > 1:
+        yield _regrets(decision)
+    yield from _break_evens(decision)
+
+
+def verdict(cell: Cell) -> str:
+    """How sure the preference is, in a few words."""
+    if cell.tied_with:
+        return "tie"
+    if cell.runner_up is None:
+        return "no rival"
+    return {True: "too close to call", False: "clear", None: "untested"}[cell.too_close_to_call]
+
+
+def basis(cell: Any) -> str:
+    """A cost is never shown without this."""
+    return f"{cell.unit} per {spelling.counted(cell.population, 'case')}"
+
+
+def _heading(cell: Any) -> str:
+    return f"{cell.scenario}, {cell.cost_scheme}: {basis(cell)}"
+
+
+def _within(cell: Cell, record: Any, **more: Any) -> Any:
+    shared = {name: getattr(cell, name) for name in ("scenario", "cost_scheme", "unit", "population")}
+    return joined(record, **shared, **more)
+
+
+def _preferred(cells: list[Cell]) -> Table:
+    def lead(cell: Cell, field: str) -> Any:
+        return next((getattr(cost, field) for cost in cell.costs if cost.rule == cell.runner_up), None)
+
+    one_basis = len(set(map(basis, cells))) == 1
+    meanings = {
+        "too close to call": "Too close to call: the 95% interval of its lead over some other rule includes zero.",
+        "tie": "A tie goes to the rule that flags fewer.",
+        "untested": "Untested: stated rates have no interval.",
+    }
+    return Table(
+        "preferred",
+        "The preferred rule, and how sure that is",
+        cells,
+        [
+            Column("Scenario", "scenario"),
+            Column("Cost scheme", "cost_scheme"),
+            Column("Preferred", "preferred"),
+            Column("Cost", "cost", AMOUNT),
+            Column("In", basis, in_full=False, on_page=not one_basis),
+            *CELL[2:],
+            Column("Runner-up", "runner_up"),
+            Column("Lead", lambda cell: lead(cell, "excess"), AMOUNT),
+            Column(
+                "95% interval of the lead", lambda cell: lead(cell, "excess_interval"), AMOUNT.interval, on_page=False
+            ),
+            Column("Verdict", verdict),
+            Column("Tied with", lambda cell: "; ".join(cell.tied_with) or None, on_page=False),
+            Column("Same flags as", lambda cell: "; ".join(cell.same_as) or None, on_page=False),
+            Column("Close rivals", lambda cell: "; ".join(cell.close_rivals) or None, on_page=False),
+        ],
+        subtitle="The cheapest rule within capacity" + f"; {basis(cells[0])}" * one_basis,
+        notes=[text for word, text in meanings.items() if word in map(verdict, cells)],
+        abridge=Abridge(2 * MOST_CELLS),
+    )
+
+
+def _costs(cells: list[Cell]) -> Iterator[Table]:
+    def standing(cell: Cell, cost: Any) -> str | None:
+        if cost.rule == cell.preferred:
+            return "preferred"
+        found = {"tie": cell.tied_with, "same flags": cell.same_as, "too close": cell.close_rivals}
+        return next(
+            (word for word, rules in found.items() if cost.rule in rules), None if cost.feasible else "over capacity"
+        )
+
+    def unless_preferred(field: str) -> Any:
+        return lambda row: None if row.standing == "preferred" else getattr(row, field)
+
+    rows = [_within(cell, cost, standing=standing(cell, cost)) for cell in cells for cost in cell.costs]
+    count, tuned = len(cells[0].costs), any(row.in_sample_cost is not None for row in rows)
+    yield Table(
+        "costs",
+        "Expected cost of every rule",
+        rows,
+        [
+            *CELL,
+            Column("Rule", "rule"),
+            Column("Cost", "cost", AMOUNT),
+            Column("95% interval", "interval", AMOUNT.interval),
+            Column("Excess", unless_preferred("excess"), AMOUNT, over="Above the preferred rule"),
+            Column(
+                "95% interval", unless_preferred("excess_interval"), AMOUNT.interval, over="Above the preferred rule"
+            ),
+            Column("Cost", "in_sample_cost", AMOUNT, over="In-sample"),
+            Column("Above its best", "above_cheapest_threshold", AMOUNT, over="In-sample"),
+            Column("Standing", "standing"),
+        ],
+        notes=[
+            *["A cost with no interval rests on nothing that was measured."] * any(not row.interval for row in rows),
+            *["For a chosen threshold, the cost is cross-validated and the in-sample cost is optimistic."] * tuned,
+            *["“Above its best” is what the rule costs beyond its own model's cheapest threshold."]
+            * any(row.above_cheapest_threshold is not None for row in rows),
+        ],
+        cites=cells,
+        group=_heading,
+        tone=lambda row: "strong" * (row.standing == "preferred"),
+        abridge=Abridge(count * max(1, 42 // count), kept="the first scenarios and cost schemes"),
+    )
+    count = max(1, len(cells[0].cheapest_thresholds))
+    yield Table(
+        "cheapest-thresholds",
+        "The cheapest threshold of each model, in-sample",
+        [_within(cell, best) for cell in cells for best in cell.cheapest_thresholds],
+        [
+            *CELL,
+            Column("Model", "model"),
+            Column("Threshold", "threshold", THRESHOLD, null="Flagging nobody is cheapest"),
+            Column("Sensitivity", "sensitivity", PERCENT),
+            Column("Specificity", "specificity", PERCENT),
+            Column("Flagged", "flagged", AMOUNT),
+            Column("Cost", "cost", AMOUNT),
+        ],
+        notes=["Found with hindsight, within capacity. These costs are optimistic, and never compete for “preferred”."],
+        cites=cells,
+        group=_heading,
+        abridge=Abridge(count * max(1, min(6, 18 // count)), kept="the first scenarios and cost schemes"),
+    )
+
+
+def _tipping_points(cells: list[Cell]) -> Table:
+    def columns(field: str, moves: str, side: str, style: Format) -> list[Column]:
+        point = attrgetter(f"robustness.{field}")
+        return [
+            Column(
+                side, lambda cell: point(cell) and point(cell).value, style, moves, "It never loses in this direction"
+            ),
+            Column(f"{side}, to", lambda cell: point(cell) and point(cell).successor, over=moves, on_page=False),
+        ]
+
+    moved = [column for field, spelt in TIPPING.items() for column in columns(field, *spelt)]
+    return Table(
+        "tipping-points",
+        "Where the preferred rule would lose",
+        cells,
+        [
+            Column("Scenario", "scenario"),
+            Column("Cost scheme", "cost_scheme"),
+            Column("Preferred", "preferred"),
+            Column("Now", "prevalence", PERCENT, "Prevalence"),
+            *moved[:4],
+            Column("Now", "cost_ratio", NUMBER, "Cost ratio", "A false alarm costs nothing extra"),
+            *moved[4:],
+        ],
+        subtitle="One thing moves at a time, and all else stays as stated",
+        abridge=Abridge(MOST_CELLS),
+    )
+
+
+def _regrets(decision: Decision) -> Table:
+    populations = {scenario.name: scenario.population for scenario in decision.scenarios}
+    return Table(
+        "regrets",
+        "If one rule must serve everywhere: its worst regret",
+        decision.regrets,
+        [
+            Column("Rule", "rule"),
+            Column("Worst regret", "worst", AMOUNT),
+            Column("Unit", "unit"),
+            Column("Per cases", lambda regret: populations.get(regret.scenario), COUNT),
+            Column("Scenario", "scenario", over="Where it is worst"),
+            Column("Cost scheme", "cost_scheme", over="Where it is worst"),
+            Column("Standing", lambda regret: "least regret" if regret.least else None),
+        ],
+        notes=["Regret is what a rule costs above the preferred rule."],
+        tone=lambda regret: "strong" * regret.least,
+        abridge=Abridge(16, lambda r: -1 if r.least else 1e300 if r.worst is None else r.worst, "the least regrets"),
+    )
+
+
+def _break_evens(decision: Decision) -> Iterator[Table]:
+    preferred = {cell.preferred for cell in decision.cells}
+    kinds = [
+        ("cost-ratios", "Cost ratio", decision.break_even_cost_ratios, "ratio", NUMBER, "Scenario", "scenario"),
+        (
+            "prevalences",
+            "Prevalence",
+            decision.break_even_prevalences,
+            "prevalence",
+            PERCENT,
+            "Cost scheme",
+            "cost_scheme",
+        ),
+    ]
+    for key, measure, records, field, style, side, side_field in kinds:
+        across = attrgetter(side_field)
+        yield Table(
+            f"break-even-{key}",
+            f"The {measure.lower()} at which two rules cost the same",
+            records,  # type: ignore[arg-type]
+            [
+                Column("Rule A", "a"),
+                Column("Rule B", "b"),
+                Column("Cheaper above it", lambda pair: pair.cheaper_above or Null("They always cost the same")),
+                Column(side, across),
+                Column(measure, field, style, null="One rule always wins", spread=True),
+            ],
+            notes=["Where there is no break-even, the rule named is the cheaper throughout. Capacity is left aside."],
+            across=across,
+            most_across=5,
+            abridge=Abridge(
+                10, lambda pair: len({pair.a, pair.b} - preferred), "first the pairs with a preferred rule"
+            ),
+        )

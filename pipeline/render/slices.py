@@ -1,0 +1,65 @@
+"""What the tables and charts of segments and periods share."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any
+
+from pipeline import spelling
+from pipeline.render.formats import COUNT
+from pipeline.render.table import Abridge, Column, grouped
+from pipeline.results.base import Slice
+
+Breached = Collection[tuple[str | None, str | None]]  # the column and value of each slice that breaches a limit
+
+
+def by_column(slices: Sequence[Any]) -> Iterator[tuple[int, str, list[Any]]]:
+    """Each column's slices, with a number for keys: a column's own name may not suit a sheet."""
+    for number, (by, own) in enumerate(grouped(slices, "by").items(), 1):
+        yield number, by, own
+
+
+def label(value: str, small: bool = False) -> str:
+    return ((value.strip() and value) or "(empty)") + "\N{NO-BREAK SPACE}†" * small
+
+
+def leading_columns(slices: Sequence[Slice], *, sizes: bool = True) -> list[Column]:
+    return [
+        Column("Period" if slices[0].is_period else "Group", lambda s: label(s.value), on_page=False),
+        Column("Small", lambda s: "yes" if s.small else "no", on_page=False),
+        Column(label(slices[0].by), lambda s: label(s.value, s.small), in_full=False),
+        Column("Rows", "rows", COUNT, on_page=sizes),
+        Column("Events", "events", COUNT, on_page=sizes),
+    ]
+
+
+def small_note(slices: Sequence[Any]) -> list[str]:
+    return ["† Small: it has few events or few non-events, so its figures are unsteady."] * any(s.small for s in slices)
+
+
+def abridged(slices: Sequence[Slice], breached: Breached, most: int) -> Abridge:
+    rank = {value: i for i, value in enumerate(by_priority(slices))}
+    which = "the latest periods" if slices[0].is_period else "the largest groups"
+    any_breach = any((s.by, s.value) in breached for s in slices)
+    kept = which + ", and any that breach a limit" * any_breach
+    return Abridge(most, lambda s: -1 if (s.by, s.value) in breached else rank[s.value], kept)
+
+
+def by_priority(slices: Sequence[Slice]) -> list[str]:
+    """The values that a reader wants first: the latest periods, or the largest groups."""
+    rows = {s.value: s.rows for s in slices}
+    return list(rows)[::-1] if slices[0].is_period else sorted(rows, key=lambda value: -rows[value])
+
+
+def where(record: Slice) -> str:
+    return record.value if record.is_period else spelling.quoted(label(record.value))
+
+
+def lowest(slices: Sequence[Any], field: str, subject: str, measure: str, spell: Callable[[float], str]) -> str:
+    """A title that names the weakest slice. Small slices are passed over, unless no other has a value."""
+    defined = [s for s in slices if getattr(s, field) is not None]
+    among = [s for s in defined if not s.small] or defined
+    low = min(getattr(s, field) for s in among)
+    weakest = [s for s in among if getattr(s, field) == low]
+    aside = f", small {'periods' if slices[0].is_period else 'groups'} aside" * (len(among) < len(defined))
+    whose = f" for {spelling.quoted(getattr(weakest[0], subject))}" * (len(grouped(slices, subject)) > 1)
+    ties = f" (and {spelling.counted(len(weakest) - 1, 'other')})" * (len(weakest) > 1)
+    return f"The lowest {measure}{aside}{',' * bool(aside)} is {spell(low)},{whose} in {where(weakest[0])}{ties}"
