@@ -33,12 +33,13 @@ def draw(results: "Results", formats: Collection[str], progress: Progress = quie
     shown, files = printable(results), {}
     if "html" in formats or "pdf" in formats:
         with closing(_converter()) as converter, _no_garbage_collection():
-            from pipeline.render import page, pdf
+            from pipeline.render import pdf
             from pipeline.render.drawings import Drawings
+            from pipeline.render.page import compose
 
             progress("Drawing the charts")
             drawings = Drawings(converter)
-            sheet = page.compose(shown, drawings)
+            sheet = compose(shown, drawings)
             if "pdf" in formats:
                 progress("Laying out the PDF")
                 files["report.pdf"] = pdf.write(sheet("print"), drawings, results)

@@ -40,15 +40,13 @@ class Axis:
     log: bool = False
     ticks: dict[float, str] | None = None  # places and their labels, where the scale's own will not do
 
-    def channel(self, upright: bool, length: int) -> dict[str, Any]:
+    def channel(self, field: str, length: int) -> dict[str, Any]:
         axis: dict[str, Any] = {"title": self.title, "format": self.format, "tickCount": max(3, min(6, length // 42))}
         if self.ticks is not None:
             labels = f"{json.dumps([*self.ticks.values()])}[indexof({json.dumps([*self.ticks])}, datum.value)]"
             axis = {"title": self.title, "values": list(self.ticks), "labelExpr": labels, "labelOverlap": False}
-        if upright:  # above the axis and level, which is easier to read than a turned title
-            axis |= {"titleAngle": 0, "titleAlign": "left", "titleBaseline": "bottom", "titleY": -7}
         scale = {"domain": list(self.domain), "nice": False, "type": "log" if self.log else "linear"}
-        return {"type": "quantitative", "scale": scale | ({} if self.log else {"zero": False}), "axis": axis}
+        return {"field": field, "type": "quantitative", "scale": scale | ({} if self.log else {"zero": False}), "axis": axis}
 
 
 def shares(title: str | None) -> Axis:
@@ -144,10 +142,11 @@ class Plot:
         types = {"series": pl.Int32, "line": pl.Int32, "step": pl.Int32, "text": pl.String}
         frame = pl.DataFrame(rows, schema={name: types.get(name, pl.Float64) for name in names.split()}, orient="row")
         width, height = self.inner
-        x, y = {"field": "x"} | self.x.channel(False, width), {"field": "y"} | self.y.channel(True, height)
-        y["axis"]["titleX"] = -self.left
-        encoding: Any = {"x": x, "y": y, **channels}
-        self.layers.append(alt.Chart(frame, mark=mark, encoding=encoding))  # type: ignore[arg-type]
+        x, y = self.x.channel("x", width), self.y.channel("y", height)
+        y["axis"] |= {"titleAngle": 0, "titleAlign": "left", "titleBaseline": "bottom", "titleX": -self.left, "titleY": -7}
+        with alt.utils.schemapi.debug_mode(False):  # or Altair validates every part as it is made
+            encoding = alt.FacetedEncoding(x=x, y=y, **channels)
+            self.layers.append(alt.Chart(frame, mark=mark, encoding=encoding))  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The tables that record the run itself: its data, its changes, its assumptions, its methods and its inputs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 
 from pipeline import spelling
@@ -9,7 +9,7 @@ from pipeline.render.table import Abridge, Column, Null, Table, joined
 from pipeline.results.data import Data, Input
 from pipeline.results.report import Assumption, Comparison, Method, NumberChange
 
-CHANGES = {
+CHANGES: dict[str, Callable[[float], str]] = {
     "count": spelling.significant,
     "share": spelling.percent,
     "number": lambda value: spelling.significant(value, 4),
