@@ -1,0 +1,88 @@
+"""Excel and OpenDocument workbooks."""
+
+from typing import Literal
+
+import fastexcel
+import numpy as np
+import polars as pl
+
+from pipeline.errors import InputError
+from pipeline.hints import did_you_mean
+from pipeline.intake import numbers
+from pipeline.intake.column import Batch, Column, Table, counted_from
+from pipeline.intake.files import File
+from pipeline.intake.wanted import HEADER_WITHIN, Wanted, folded
+from pipeline.spelling import listed
+
+
+def open_table(file: File, wanted: Wanted) -> Table:
+    try:
+        book = fastexcel.read_excel(file.path)
+        sheet, text, top = _sheet(book, file, wanted)
+        origin = f"{file.name}, sheet {sheet!r}"
+        places = wanted.locate(_cells(text.row(top)), origin)
+        floats = _load(book, sheet, "float")
+    except (fastexcel.FastExcelError, pl.exceptions.PanicException, OSError) as error:
+        reason = str(error).partition("\n")[0]
+        raise InputError(
+            f"{file.name} cannot be read as a workbook: {reason}. Is it cut off, locked by a password, or text?"
+        ) from None
+    filled = text.select(pl.any_horizontal(pl.all().str.strip_chars() != "")).to_series().fill_null(False)
+    rows = np.flatnonzero(filled.to_numpy())
+    rows = rows[rows > top]
+
+    def load() -> Batch:
+        batch = {}
+        for name, place in places.items():
+            column = Column(name, text.to_series(place), counted_from(1, origin), wanted.decimal).take(rows)
+            batch[name] = _restored(column, floats.to_series(place).gather(rows), name in wanted.numbers)
+        return batch
+
+    details = f"Excel, sheet {sheet}" + f", header on row {top + 1}" * (top > 0)
+    return Table(lambda: iter([load] * bool(len(rows))), details)
+
+
+def _load(book: fastexcel.ExcelReader, sheet: str, kind: Literal["string", "float"]) -> pl.DataFrame:
+    """Every cell as one type, since a guessed type turns the cells that do not fit it into nulls."""
+    return book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=kind).to_polars()
+
+
+def _cells(row: tuple[str | None, ...]) -> list[str]:
+    return [cell or "" for cell in row]
+
+
+def _sheet(book: fastexcel.ExcelReader, file: File, wanted: Wanted) -> tuple[str, pl.DataFrame, int]:
+    """The sheet's name, its cells as text, and the row of its header."""
+    names = [name for name in book.sheet_names if not wanted.sheet or folded(name) == folded(wanted.sheet)]
+    if wanted.sheet and not names:
+        hint = did_you_mean(wanted.sheet, book.sheet_names)
+        raise InputError(f"{wanted.sheet_setting} is {wanted.sheet!r}, but {file.name} has no such sheet. {hint}")
+    found = []
+    for name in names:
+        if (text := _load(book, name, "string")).height:
+            rows = [_cells(row) for row in text.head(HEADER_WITHIN).rows()]
+            top = wanted.header_among(rows)
+            found.append((wanted.fit(rows[top]), name, text, top))
+    if not found:
+        raise InputError(f"{file.name} is empty." if not wanted.sheet else f"{file.name}: that sheet is empty.")
+    if len(whole := [repr(name) for fit, name, _, _ in found if fit[0]]) > 1:
+        raise InputError(f"{wanted.sheet_setting} must name a sheet: {listed(whole)} of {file.name} have the columns.")
+    return max(found, key=lambda sheet: sheet[0])[1:]
+
+
+def _restored(column: Column, floats: pl.Series, numeric: bool) -> Column:
+    """A number read as text keeps only nine decimals, so its digits come from the same cell read as a float."""
+    text = column.values
+    rounded = text.cast(pl.Float64, strict=False)
+    is_number = rounded.is_not_null() & floats.is_not_null()
+    text = floats.cast(pl.String).zip_with((is_number & (rounded != floats)).fill_null(False), text)
+    if numeric and not numbers.is_huge(floats):
+        typed_in = Column(column.name, text.set(is_number, None), column.place, column.mark)
+        if typed_in.values.null_count() == len(text):
+            return Column(column.name, floats.alias(column.name), column.place)
+        if column.mark == "comma" or numbers.marks_shown([typed_in.values]) == {"comma"}:
+            # Real numbers take the mark of the text among them.
+            text = text.str.replace(".", ",", literal=True).zip_with(is_number, text)
+            return Column(column.name, text.alias(column.name), column.place, "comma")
+    text = text.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}")
+    return Column(column.name, text.alias(column.name), column.place, "point")
