@@ -69,6 +69,6 @@ def provenance(job: Job, inputs: list[Input], from_frame: bool) -> Provenance:
         inputs=inputs,
         config=job.text,
         config_sha256=hashlib.sha256(job.text.encode()).hexdigest(),
-        command=f"pipeline.run(config, frame, as_of={job.as_of.isoformat()!r})" if from_frame else command,
+        command=f"pipeline.evaluate_frame(frame, config, as_of={job.as_of.isoformat()!r})" if from_frame else command,
         versions={"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
     )

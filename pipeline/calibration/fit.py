@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from pipeline.assumptions.declarations import Declaration
-from pipeline.rows import Floats
 from pipeline.tally.bins import Binned
 from pipeline.tally.likelihood import newton_terms, sum_newton_terms
 from pipeline.tally.passes import ByClass, Inquiry, Scope, answer
+from pipeline.tally.sorting import Floats
 
 MOST_STEPS = 60
 LONGEST_STEP = 5.0  # times the size of the coefficients, plus one

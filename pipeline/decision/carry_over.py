@@ -13,7 +13,7 @@ from pipeline.decision.rules import Contender
 from pipeline.decision.slices import SliceFlags
 from pipeline.intervals import LEVEL, Z, wilson_ends
 from pipeline.results.decision import CarryOver, Status
-from pipeline.rows import Floats
+from pipeline.tally.sorting import Floats
 from pipeline.tolerance import at_most
 
 Rate = Literal["sensitivity", "specificity"]

@@ -5,8 +5,8 @@ from typing import Any
 from pipeline.assumptions.declarations import Declaration
 from pipeline.intervals import wilson
 from pipeline.results.base import as_count
-from pipeline.rows import Floats
 from pipeline.tally.flags import Flags
+from pipeline.tally.sorting import Floats
 
 RATES = Declaration(
     name="Rates and their intervals",

@@ -6,9 +6,9 @@ from pipeline.assumptions.declarations import Declaration
 from pipeline.assumptions.settings import Citations
 from pipeline.config.schema import EVERYBODY
 from pipeline.results.decision import NetBenefit
-from pipeline.rows import Floats
 from pipeline.tally.bins import count_bins
 from pipeline.tally.passes import Inquiry, Scope, together
+from pipeline.tally.sorting import Floats
 
 THRESHOLDS = np.arange(1, 100) / 100  # dividing gives the nearest double to each decimal; adding 0.01 does not
 

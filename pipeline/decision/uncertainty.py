@@ -9,9 +9,9 @@ from pipeline.decision.cost import Conditions
 from pipeline.decision.rules import Contender
 from pipeline.intervals import Z
 from pipeline.results.base import Interval
-from pipeline.rows import Floats
 from pipeline.tally.flags import Flags
 from pipeline.tally.moments import Spread, effective_size, mean_and_square
+from pipeline.tally.sorting import Floats
 
 COST_INTERVALS = Declaration(
     name="Intervals on costs, and too close to call",

@@ -8,9 +8,9 @@ import numpy as np
 from pipeline.assumptions.declarations import Declaration
 from pipeline.results.base import Points
 from pipeline.results.ranking import PartialAuc
-from pipeline.rows import Floats
 from pipeline.tally.curves import Curve
 from pipeline.tally.drawing import points, vertices_to_draw
+from pipeline.tally.sorting import Floats
 
 MATERIAL_GAP = 0.03
 

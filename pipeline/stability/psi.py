@@ -7,8 +7,8 @@ from collections.abc import Callable
 import numpy as np
 
 from pipeline.assumptions.declarations import Declaration, Premise
-from pipeline.rows import Floats
 from pipeline.tally.quantiles import Deciles
+from pipeline.tally.sorting import Floats
 
 FLOOR = 0.0001
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.rows import Floats
 from pipeline.tally.part import Part
 from pipeline.tally.passes import ByClass, Inquiry, Scope
+from pipeline.tally.sorting import Floats
 
 
 class Binned(NamedTuple):

@@ -11,11 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.rows import Floats
 from pipeline.tally.moments import Joint, Moments, moments
 from pipeline.tally.part import Part
 from pipeline.tally.passes import Inquiry, Scope
-from pipeline.tally.sorting import Places, bins_among, run_starts
+from pipeline.tally.sorting import Floats, Places, bins_among, run_starts
 
 Sums = NDArray[Any]  # int64 without weights, so that pair counts stay exact; float64 with them
 

@@ -3,9 +3,8 @@
 import numpy as np
 
 from pipeline.results.base import Points
-from pipeline.rows import Floats
 from pipeline.tally.curves import Curve
-from pipeline.tally.sorting import Places
+from pipeline.tally.sorting import Floats, Places
 
 STEPS = 60  # along each axis
 

@@ -8,10 +8,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.rows import Block, Floats
+from pipeline.rows import Block
 from pipeline.tally.moments import Joint, Moments, moments
 from pipeline.tally.part import Part
 from pipeline.tally.passes import ByClass, Inquiry, Scope
+from pipeline.tally.sorting import Floats
 
 Comparison = Literal[">=", ">", "<=", "<"]
 COMPARE = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.rows import Floats
 from pipeline.tally.part import Part
 from pipeline.tally.passes import ByClass, Inquiry, Scope, add
+from pipeline.tally.sorting import Floats
 
 
 class Losses(NamedTuple):

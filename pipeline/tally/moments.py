@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.rows import Floats
 from pipeline.tally.part import Part
-from pipeline.tally.sorting import Places, run_starts
+from pipeline.tally.sorting import Floats, Places, run_starts
 
 NOISE = 1e-13  # a variance below this share of the terms that cancel in it is rounding error
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from pipeline.rows import Block, Floats
-from pipeline.tally.sorting import Ordered, Places, order, run_starts
+from pipeline.rows import Block
+from pipeline.tally.sorting import Floats, Ordered, Places, order, run_starts
 
 SPAN_ROWS = 1 << 15  # a few columns of this length fit in the processor's cache
 

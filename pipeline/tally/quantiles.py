@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.rows import Floats
 from pipeline.tally.curves import running
 from pipeline.tally.part import Part
 from pipeline.tally.passes import Inquiry, Scope, add
-from pipeline.tally.sorting import run_starts
+from pipeline.tally.sorting import Floats, run_starts
 from pipeline.tolerance import RELATIVE
 
 SKETCH_POINTS = 2048

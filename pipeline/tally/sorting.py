@@ -6,8 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from pipeline.rows import Floats
-
+Floats = NDArray[np.float64]
 Places = NDArray[np.int64]
 
 

@@ -1,0 +1,118 @@
+import numpy as np
+import polars as pl
+import pytest
+from scipy.stats import norm
+from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
+
+from tests.support import SCHEME, classes, one, results_of, synthetic, two_models
+
+Z = norm.ppf(0.975)
+MISSES_ONLY = {"name": "c", "false_positive": 0, "false_negative": 1}
+PERIODS = {"period": {"column": "d", "every": "month"}}
+FIXED = [{"name": "m", "score": "s", "threshold": 0.5}]
+
+
+def test_rates_have_wilson_intervals():
+    rule = results_of(synthetic(), models=two_models(threshold=0.3)).decision.rules[0]
+    total = rule.tp + rule.fp + rule.fn + rule.tn
+    for name, hits, cases in [
+        ("sensitivity", rule.tp, rule.tp + rule.fn),
+        ("specificity", rule.tn, rule.tn + rule.fp),
+        ("precision", rule.tp, rule.tp + rule.fp),
+        ("accuracy", rule.tp + rule.tn, total),
+        ("flag_rate", rule.tp + rule.fp, total),
+    ]:
+        assert getattr(rule, name) == pytest.approx(hits / cases)
+        assert getattr(rule, f"{name}_interval") == pytest.approx(proportion_confint(hits, cases, method="wilson"))
+
+
+def test_cost_intervals_reduce_to_agresti_coull_and_to_bonett_price():
+    rows = synthetic(3000)
+    cell = results_of(rows, models=two_models(threshold=0.21), cost_schemes=[MISSES_ONLY]).decision.cells[0]
+    a, b = (rows[column][rows["y"] == 1] < 0.21 for column in "st")
+    n = len(a)
+    expected = n * np.array(proportion_confint(a.sum(), n, method="agresti_coull"))
+    assert cell.costs[0].interval == pytest.approx(expected, rel=1e-3)
+
+    scenario = {"name": "s", "prevalence": "observed", "capacity": 2999}
+    config = {"models": two_models(threshold=0.21), "cost_schemes": [MISSES_ONLY], "scenarios": [scenario]}
+    cell = results_of(rows, **config).decision.cells[0]
+    only_b, only_a = ((b & ~a).sum() + 1) / (n + 2), ((a & ~b).sum() + 1) / (n + 2)
+    half = Z * np.sqrt((only_a + only_b - (only_b - only_a) ** 2) / (n + 2))
+    assert cell.preferred == "a"
+    assert cell.costs[1].excess_interval == pytest.approx(n * (only_b - only_a + np.array([-half, half])), rel=1e-3)
+
+
+def test_a_perfect_rule_on_four_cases_is_not_a_confident_verdict():
+    cell = results_of(classes([0.9, 0.8], [0.1, 0.2]), models=FIXED, cost_schemes=[SCHEME]).decision.cells[0]
+    low, high = cell.costs[0].interval
+    assert (cell.preferred, cell.too_close_to_call, low) == ("m", True, 0) and high > 1
+
+
+def test_rules_that_flag_the_same_rows_count_as_one():
+    rows = synthetic(3000)
+    models = [{"name": "a", "score": "s", "threshold": 0.25}, {"name": "b", "score": "t", "threshold": 0.5}]
+    cell = results_of(rows | {"t": 2 * rows["s"]}, models=models, cost_schemes=[SCHEME]).decision.cells[0]
+    assert (cell.preferred, cell.same_as, cell.tied_with, cell.too_close_to_call) == ("a", ["b"], [], False)
+
+
+def test_copies_of_a_row_in_one_cluster_add_no_certainty():
+    rows = pl.DataFrame(synthetic(300)).with_row_index("case")
+    config = {"models": two_models(threshold=0.3), "cost_schemes": [SCHEME]}
+    config["scenarios"] = [{"name": "s", "prevalence": 0.2, "population": 1000}]
+    once, copied = results_of(rows, **config), results_of(pl.concat([rows] * 4), data={"cluster": "case"}, **config)
+    assert copied.ranking.pairs[0].z == pytest.approx(once.ranking.pairs[0].z)
+    for repeated, single in zip(copied.decision.cells[0].costs, once.decision.cells[0].costs, strict=True):
+        assert (repeated.interval, repeated.excess_interval) == (
+            pytest.approx(single.interval),
+            pytest.approx(single.excess_interval),
+        )
+    interval = once.decision.rules[0].sensitivity_interval
+    assert copied.decision.rules[0].sensitivity_interval == pytest.approx(interval, rel=0.01)
+
+
+def months(*caught, events=400):
+    """Months with so many events caught, and with a steady specificity."""
+    parts = [
+        pl.DataFrame(classes([1] * hits + [0] * (events - hits), [1] * events + [0] * 9 * events)).with_columns(
+            d=pl.lit(f"2026-{month:02}")
+        )
+        for month, hits in enumerate(caught, 1)
+    ]
+    return pl.concat(parts)
+
+
+@pytest.mark.parametrize(
+    ("rows", "status"),
+    [
+        (months(3200, 3200, 3180, events=4000), "checked"),
+        (months(320, 320, 240), "contradicted"),
+        (months(320, 320, 300), "declared"),  # material, but not significant
+        (months(16, 16, events=20), "declared"),  # no change, but too few to rule one out
+        (months(16_000, 15_400, events=20_000), "checked"),  # significant, but not material
+        (months(320), "declared"),
+    ],
+)
+def test_the_carry_over_assumption_is_tested_across_periods(rows, status):
+    results = results_of(rows, data=PERIODS, models=FIXED)
+    assert one(results.assumptions, id="rates-carry-over").status == status
+
+
+def test_the_evidence_is_newcombes_interval_corrected_for_the_comparisons():
+    results = results_of(months(320, 240), data=PERIODS, models=FIXED)
+    test = one(results.decision.carry_over, rate="sensitivity")
+    assert test.interval == pytest.approx(confint_proportions_2indep(240, 400, 320, 400, "newcomb", alpha=0.025))
+    assert "fell from 80.0% in 2026-01 to 60.0% in 2026-02" in one(results.assumptions, id="rates-carry-over").evidence
+
+
+def test_a_period_without_events_keeps_the_assumption_from_being_checked():
+    rows = pl.concat([months(3200, 3200, events=4000), pl.DataFrame({"y": [0], "s": [0.0], "d": ["2026-03"]})])
+    test = one(results_of(rows, data=PERIODS, models=FIXED).decision.carry_over, rate="sensitivity")
+    assert test.status == "declared"
+
+
+def test_groups_are_compared_with_the_largest():
+    rows = classes([1, 1, 1, 0, 1, 0], [1, 0, 0, 0, 1, 0]) | {"g": list("xxxxzz") * 2}
+    large, small = results_of(rows, data={"segments": ["g"]}, models=FIXED).decision.slices
+    assert (large.largest, large.flag_rate_ratio, small.largest) == (True, 1, False)
+    assert (small.flag_rate_ratio, small.false_negative_rate_ratio, small.false_positive_rate_ratio) == (1, 2, 2)

@@ -1,0 +1,75 @@
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipeline.tally import part
+from pipeline.tally.sorting import bins_among, order
+from tests.support import SCHEME, SmallBlocks, assert_same_numbers, results_of, scores, synthetic, two_models
+
+EVERYTHING = {
+    "models": two_models(probability=True, threshold=[0.3, "youden"]),
+    "cost_schemes": [SCHEME, {"name": "each", "false_positive": 2, "false_negative": {"column": "amount"}}],
+}
+SLICED = {"segments": ["g"], "period": {"column": "d", "every": "month"}}
+DESIGNS = [{}, {"weight": {"column": "w", "kind": "frequency"}}, {"weight": {"column": "u", "kind": "sampling"}}]
+
+
+@given(st.lists(scores, max_size=60))
+def test_packed_sort_is_exact(values):
+    ordered = order(np.array(values, dtype=float))
+    assert ordered.values.tolist() == sorted(values)
+    assert sorted(ordered.rows) == list(range(len(values)))
+    assert [values[row] for row in ordered.rows] == sorted(values)
+
+
+def test_packed_sort_repairs_scores_that_differ_only_in_their_last_bits():
+    values = np.random.default_rng(0).permutation(np.r_[1 + np.arange(5000) * 2e-16, -1 - np.arange(5000) * 2e-16])
+    assert np.array_equal(order(values).values, np.sort(values))
+
+
+@given(st.sets(scores, min_size=1), st.lists(scores))
+def test_bins_count_the_knots_below_and_at_a_value(knots, values):
+    expected = [2 * sum(knot < value for knot in knots) + (value in knots) for value in sorted(values)]
+    assert bins_among(np.array(sorted(knots)), np.array(sorted(values), dtype=float)).tolist() == expected
+
+
+@pytest.mark.parametrize("design", [*DESIGNS, {"cluster": "customer"}])
+def test_row_order_and_block_size_change_nothing(design, monkeypatch):
+    rows = pl.DataFrame(synthetic(decimals=2))
+    expected = results_of(rows, data=SLICED | design, **EVERYTHING)
+    monkeypatch.setattr(part, "SPAN_ROWS", 16)
+    shuffled = results_of(
+        rows.sample(fraction=1, shuffle=True, seed=3), data=SLICED | design, block_rows=37, **EVERYTHING
+    )
+    assert_same_numbers(shuffled, expected, skip=["provenance"])
+
+
+def test_frequency_weights_equal_repeated_rows_in_every_statistic():
+    rows = pl.DataFrame(synthetic(decimals=2))
+    weighted = results_of(rows, data=SLICED | DESIGNS[1], **EVERYTHING)
+    repeated = results_of(rows[np.repeat(np.arange(rows.height), rows["w"])], data=SLICED, **EVERYTHING)
+    assert_same_numbers(weighted, repeated, skip=["provenance", "data", "assumptions", "rows", "events"])
+
+
+def test_the_scale_of_sampling_weights_changes_no_rate_or_interval():
+    rows = pl.DataFrame(synthetic())
+    config = EVERYTHING | {"scenarios": [{"name": "s", "prevalence": 0.1, "population": 1000}]}
+    plain, scaled = (results_of(rows.with_columns(pl.col("u") * k), data=DESIGNS[2], **config) for k in (1, 1000))
+    assert_same_numbers(scaled.decision.cells, plain.decision.cells)
+    assert_same_numbers(scaled.ranking.pairs, plain.ranking.pairs)
+
+
+@pytest.mark.parametrize(
+    ("config", "passes"),
+    [
+        ({"models": two_models(threshold=0.3), "cost_schemes": [SCHEME]}, 1),
+        ({"models": two_models(threshold="youden")}, 2),
+    ],
+)
+def test_analyses_share_their_passes(config, passes, monkeypatch):
+    calls, fold = [], SmallBlocks.fold
+    monkeypatch.setattr(SmallBlocks, "fold", lambda *arguments: calls.append(1) or fold(*arguments))
+    results_of(synthetic(), data={"segments": ["g"]}, block_rows=100, **config)
+    assert len(calls) == passes

@@ -1,0 +1,59 @@
+import pytest
+
+from tests.support import SCHEME, classes, results_of, synthetic, two_models
+
+WEAKER_IS_CHEAPER = classes([0.8, 0.7, 0.6, 0.5], [0.9, 0.3, 0.2, 0.1, 0.1]) | {
+    "t": [0.9, 0.9, 0.9, 0.0, 0.4, 0.3, 0.2, 0.1, 0.1]
+}
+SCENARIO = {"name": "s", "prevalence": 0.1, "population": 1000}
+
+
+def summary_of(rows, models, prevalence=0.1, schemes=(SCHEME,)):
+    scenarios = [SCENARIO | {"prevalence": prevalence}]
+    return results_of(rows, models=models, scenarios=scenarios, cost_schemes=list(schemes)).summary
+
+
+def test_the_best_ranker_can_be_the_dearer_rule():
+    summary = summary_of(WEAKER_IS_CHEAPER, two_models(threshold=0.5))
+    assert (summary.best_ranked, summary.lead_is_clear, summary.disagree) == ("a", False, True)
+    assert "Its lead over “b” could be noise." in summary.ranking
+    assert summary.decision.startswith("“b” is preferred in “s” with “c” costs, at 125 cost units per 1,000 cases.")
+    assert "too close to call" in summary.decision and "disagree" in summary.agreement
+
+
+def test_a_clear_winner_on_both_sides():
+    summary = summary_of(synthetic(8000), two_models(threshold=0.3), prevalence=0.2)
+    assert (summary.lead_is_clear, summary.disagree) == (True, False)
+    assert "more than noise (p < 0.001)" in summary.ranking and "Its lead is more than noise." in summary.decision
+    assert {flip.assumption for flip in summary.flips} == {"scenario-s", "costs-c", "rates-carry-over"}
+
+
+def test_a_baseline_that_wins_is_a_disagreement():
+    summary = summary_of(synthetic(), two_models(threshold=0.3), prevalence=0.001)
+    assert summary.disagree and "“flag nobody” is preferred" in summary.agreement
+
+
+def test_a_threshold_that_flags_nobody_does_not_take_the_baselines_credit():
+    summary = summary_of(synthetic(), two_models(threshold=2), prevalence=0.001)
+    assert summary.disagree and "only on a tie" in summary.agreement
+
+
+@pytest.mark.parametrize(
+    ("rows", "models", "schemes", "reason"),
+    [
+        (synthetic() | {"t": synthetic()["s"]}, two_models(threshold=0.3), [SCHEME], "no single model ranks best"),
+        (synthetic(), two_models(threshold=0.3), [], "no cost scheme"),
+        (synthetic(), two_models(), [SCHEME], "has no threshold"),
+        (None, [{"name": "r", "sensitivity": 0.8, "specificity": 0.9}], [SCHEME], "no model has scores"),
+    ],
+)
+def test_when_the_two_cannot_be_compared_the_summary_says_why(rows, models, schemes, reason):
+    summary = summary_of(rows, models, schemes=schemes)
+    assert summary.disagree is None and reason in summary.agreement
+
+
+def test_an_untestable_lead_is_not_called_clear_and_chance_is_called_chance():
+    rows = classes([0.2], [0.1, 0.3, 0.4]) | {"t": [0.0, 0.1, 0.3, 0.4]}
+    summary = summary_of(rows, two_models())
+    assert summary.lead_is_clear is None
+    assert "cannot be tested" in summary.ranking and "no better than chance" in summary.ranking
