@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import isclose
 from pathlib import Path
 from typing import Any
 
 from pipeline.archive.earlier import ROLE, Earlier, as_earlier
 from pipeline.archive.manifest import RESULTS
+from pipeline.archive.moved import moved_to
 from pipeline.archive.stored import SealedRun, open_run, runs_in
 from pipeline.comparison import with_comparison
 from pipeline.config.job import Job
@@ -27,19 +28,6 @@ SENTENCES = re.compile(
 )
 NAMING_KEYS = ("name", "id", "metric", "a", "b", "model", "rule", "scenario", "cost_scheme", "period")
 MOVED = "If the inputs have moved, name their folder with --inputs."
-
-
-@dataclass(frozen=True)
-class _MovedJob(Job):
-    """Its folder is where the inputs are now. Their hashes then show whether the right ones were found."""
-
-    def resolve(self, path: str) -> Path:
-        parts = Path(path).parts
-        tails = [Path(*parts[start:]) for start in range(Path(path).is_absolute(), len(parts))]
-        for tail in tails:
-            if (self.folder / tail).exists() or any(self.folder.glob(str(tail))):
-                return self.folder / tail
-        return super().resolve(path)
 
 
 def recompute(run: SealedRun, inputs: Path | None = None, progress: Progress = quiet) -> list[str]:
@@ -78,7 +66,7 @@ def _for_audit(job: Job, inputs: Path | None) -> Job:
     report = config.report.model_copy(update={"logo": None, "templates": None})
     data = config.data and config.data.model_copy(update={"max_age": None})
     job = replace(job, config=config.model_copy(update={"report": report, "data": data}))
-    return replace(_MovedJob(**vars(job)), folder=inputs.absolute()) if inputs else job
+    return moved_to(job, inputs) if inputs else job
 
 
 def _earlier(run: SealedRun, job: Job) -> Earlier | None:

@@ -109,7 +109,7 @@ def test_recomputing_works_from_anywhere_and_years_later(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "path", ["data/scores.csv", "data/*.csv", "data", "../work/data/scores.csv", "{}/data/scores.csv"]
+    "path", ["data/scores.csv", "data/*.csv", "data", "../work/data/scores.csv", "{}/data/scores.csv", "{}/data/*.csv"]
 )
 def test_inputs_that_moved_are_found_where_the_auditor_says(tmp_path, path):
     work = tmp_path / "work"
@@ -123,6 +123,20 @@ def test_inputs_that_moved_are_found_where_the_auditor_says(tmp_path, path):
     assert lost.code == 5
     assert "--inputs" in lost.err
     assert rankcut("verify", folder, "--recompute", "--inputs", tmp_path / "vault").code == 0
+
+
+def test_a_models_own_file_and_the_choosing_sample_may_move_too(tmp_path):
+    work = tmp_path / "work"
+    work.mkdir()
+    rows = [f"{number},{line}\n" for number, line in enumerate(SCORES.splitlines()[1:] * 2)]
+    for name, lines in [("scores.csv", rows[:8]), ("own.csv", rows[:8]), ("earlier.csv", rows[8:])]:
+        (work / name).write_text("".join(["id,y,a,b\n", *lines]))
+    data = SECTIONS["data"] | {"id": "id", "choose_on": str(work / "earlier.csv")}
+    models = [{"name": "A", "score": "a", "threshold": "youden"}, {"name": "B", "score": "b", "path": f"{work}/ow*"}]
+    folder = run(project(work, data=data, models=models), "--out", tmp_path / "out").folder
+    done = rankcut("verify", folder, "--inputs", work.rename(tmp_path / "vault"))
+    assert done.code == 0, done.err
+    assert "same numbers" in done.err
 
 
 def test_a_changed_input_is_named_even_if_no_number_moves(tmp_path, folder):
