@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from glob import iglob
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pipeline.config.data import Data
 from pipeline.config.job import Job
@@ -37,7 +37,7 @@ def moved_to(job: Job, folder: Path) -> Job:
     config = job.config
     changes = {"data": config.data and moved(config.data), "models": tuple(map(moved, config.models))}
     # Built afresh, since a copy would keep the config's cached lists of models.
-    values = {name: getattr(config, name) for name in Config.model_fields} | changes
+    values: dict[str, Any] = {name: getattr(config, name) for name in Config.model_fields} | changes
     config = Config.model_construct(config.model_fields_set, **values)
     return replace(_MovedJob(**vars(job)), config=config, folder=folder.absolute())
 

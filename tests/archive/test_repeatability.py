@@ -3,7 +3,7 @@ import os
 import numpy as np
 import polars as pl
 
-from tests.cli.harness import finish, project, rankcut, start
+from tests.cli.harness import finish, project, start
 
 REPORTS = ["report.html", "report.pdf", "report.xlsx"]
 ALL_FORMATS = ["--format", "html,pdf,xlsx"]
@@ -43,6 +43,6 @@ def test_the_bytes_do_not_depend_on_folder_threads_time_zone_or_hash_seed(tmp_pa
 
     # Drawn again, without the data, it is still the same report.
     (tmp_path / "scores.parquet").unlink()
-    assert rankcut("render", first.folder, "--out", tmp_path / "again", *ALL_FORMATS).code == 0
+    assert finish(start("render", first.folder, "--out", tmp_path / "again", *ALL_FORMATS)).code == 0
     for name in REPORTS:
         assert (tmp_path / "again" / name).read_bytes() == (first.folder / name).read_bytes(), name

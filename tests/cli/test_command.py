@@ -15,7 +15,7 @@ from tests.cli.harness import RED, SCORES, finish, project, rankcut, results_of,
 
 def test_a_default_run_prints_its_folder_and_the_verdicts(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    done = rankcut("run", project(tmp_path))
+    done = finish(start("run", project(tmp_path)))
     assert done.code == 0
     assert done.out.count("\n") == 1
     assert done.folder.parent == Path("reports/claims-triage")
