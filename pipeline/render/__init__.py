@@ -117,5 +117,8 @@ def _no_garbage_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # count them all as old, or the next allocation would collect them at once
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()

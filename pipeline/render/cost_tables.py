@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import Any
 
 from pipeline import spelling
-from pipeline.render.formats import AMOUNT, COUNT, NUMBER, PERCENT, THRESHOLD, Format
+from pipeline.render.formats import AMOUNT, COUNT, NUMBER, PERCENT, SPELT, THRESHOLD, Format
 from pipeline.render.table import Abridge, Column, Null, Table, joined
 from pipeline.results.decision import Cell, Decision
 
@@ -20,8 +20,8 @@ TIPPING = {  # field of Robustness: what moves, how it is spelt
     "prevalence_above": ("Prevalence", "Above", PERCENT),
     "cost_ratio_below": ("Cost ratio", "Below", NUMBER),
     "cost_ratio_above": ("Cost ratio", "Above", NUMBER),
-    "sensitivity_below": ("Its sensitivity", "Below", PERCENT),
-    "specificity_below": ("Its specificity", "Below", PERCENT),
+    "sensitivity_below": ("Sensitivity", "Below", PERCENT),
+    "specificity_below": ("Specificity", "Below", PERCENT),
 }
 MOST_CELLS = 24
 
@@ -34,10 +34,10 @@ def tables(decision: Decision) -> Iterator[Table]:
         [
             Column("Cost scheme", "name"),
             Column("Unit", "unit"),
-            Column("False alarm", "false_positive", over="Cost of one case"),
-            Column("Miss", "false_negative", over="Cost of one case"),
-            Column("Event flagged", "true_positive", over="Cost of one case"),
-            Column("Non-event passed", "true_negative", over="Cost of one case"),
+            Column("False alarm", "false_positive", format=SPELT, over="Cost of one case"),
+            Column("Miss", "false_negative", format=SPELT, over="Cost of one case"),
+            Column("Event flagged", "true_positive", format=SPELT, over="Cost of one case"),
+            Column("Non-event passed", "true_negative", format=SPELT, over="Cost of one case"),
             Column("Cost ratio", "cost_ratio", NUMBER, null="There is no single ratio"),
         ],
         notes=["The cost ratio is the extra cost of a miss over the extra cost of a false alarm."],

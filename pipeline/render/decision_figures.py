@@ -50,7 +50,8 @@ def _cost_curves(decision: Decision, palette: Palette) -> Figure:
     cheapest = next(entry for entry in first.cheapest_thresholds if entry.model == best[0])
     reach = "no threshold beats flagging nobody"
     if cheapest.threshold is not None:
-        reach = f"{named(best)} reach{'es' * (len(best) == 1)} the lowest cost, {spelling.significant(cheapest.cost)} {basis(first)}"
+        cost = f"{spelling.significant(cheapest.cost)} {basis(first)}"
+        reach = f"{named(best)} reach{'es' * (len(best) == 1)} the lowest cost, {cost}"
     title = f"For {spelling.quoted(first.scenario)} under {spelling.quoted(first.cost_scheme)}, {reach}"
     notes = ["Marks are the cheapest thresholds within capacity. The dearest costs may run off the top."]
     notes += ["Shows only the first scenarios, cost schemes or models."] * left_out
@@ -82,7 +83,7 @@ def _operating_points(decision: Decision, palette: Palette) -> Figure:
     points, curves, lines = decision.operating_points, decision.reachable_rates, decision.equal_cost_lines[:MOST_PANELS]
     legend = [palette.rules[point.rule].drawn_as("point") for point in points]
     reachable = palette.of_models(curve.model for curve in curves)
-    plot = Plot(shares("False-positive rate"), shares("Sensitivity"), legend + reachable, height=235)
+    plot = Plot(shares("False-positive rate"), shares("Sensitivity"), legend + reachable, height=215)
     plot.lines(enumerate((curve.points for curve in curves), len(legend)), strokeWidth=0.9, opacity=0.55)
     plot.guide(*(line.points for line in lines), color=INK, strokeWidth=0.5)
     plot.points(((i, point.false_positive_rate, point.sensitivity) for i, point in enumerate(points)), size=56)
@@ -111,7 +112,7 @@ def _net_benefit(decision: Decision, palette: Palette) -> Figure:
     top = max(0.001, *(record.value for record in decision.net_benefit))
     useful = [record.threshold for record in decision.net_benefit if record.value > 0.02 * top]
     x = Axis("Threshold probability", (0, min(1, 1.25 * max(useful, default=1))), ".0%")
-    plot = Plot(x, Axis("Net benefit per case", (-0.15 * top, 1.07 * top)), series, height=235, left=42)
+    plot = Plot(x, Axis("Net benefit per case", (-0.15 * top, 1.07 * top)), series, height=215, left=42)
     plot.guide([(end, 0) for end in x.domain])
     plot.lines(enumerate(curves.values()), clip=True)
     wins = dict.fromkeys((name for name in curves if name in palette.models), 0.0)
@@ -124,7 +125,8 @@ def _net_benefit(decision: Decision, palette: Palette) -> Figure:
     best, most = leaders(wins), max(wins.values())
     title = "No model beats flagging everybody or nobody at any threshold"
     if most:
-        title = f"{named(best)} beat{'s' * (len(best) == 1)} flagging everybody or nobody at {most:.0f} of {len(steps)} thresholds"
+        beats = f"{named(best)} beat{'s' * (len(best) == 1)}"
+        title = f"{beats} flagging everybody or nobody at {most:.0f} of {len(steps)} thresholds"
     notes = [
         "Net benefit is events caught, less false alarms weighted by the threshold's odds. Flagging nobody has none."
     ]

@@ -4,12 +4,11 @@ Titles, legends and panel headings are set by the page and not by the chart, so 
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import altair as alt
-import polars as pl
 
 from pipeline import spelling
 from pipeline.render.palette import FAINT, GREY, INK, MUTED, Series
@@ -17,6 +16,7 @@ from pipeline.render.palette import FAINT, GREY, INK, MUTED, Series
 FULL, HALF, THIRD = 650, 315, 208  # widths in CSS pixels
 FONT = "Report Sans, Source Sans Pro, Liberation Sans, Arial, sans-serif"
 FONT_SIZE = 10
+Rows = list[dict[str, Any]]
 THEME = {
     "font": FONT,
     "aria": False,
@@ -46,7 +46,12 @@ class Axis:
             labels = f"{json.dumps([*self.ticks.values()])}[indexof({json.dumps([*self.ticks])}, datum.value)]"
             axis = {"title": self.title, "values": list(self.ticks), "labelExpr": labels, "labelOverlap": False}
         scale = {"domain": list(self.domain), "nice": False, "type": "log" if self.log else "linear"}
-        return {"field": field, "type": "quantitative", "scale": scale | ({} if self.log else {"zero": False}), "axis": axis}
+        return {
+            "field": field,
+            "type": "quantitative",
+            "scale": scale | ({} if self.log else {"zero": False}),
+            "axis": axis,
+        }
 
 
 def shares(title: str | None) -> Axis:
@@ -73,7 +78,7 @@ class Plot:
     height: int = 200
     heading: str = ""
     left: int = 38
-    layers: list[alt.Chart] = field(default_factory=list)
+    layers: list[tuple[Rows, dict[str, Any], dict[str, Any]]] = field(default_factory=list)  # data, mark, encoding
     texts: list[str] = field(default_factory=list)
 
     @property
@@ -109,7 +114,7 @@ class Plot:
         self._add(rows, "x y line", mark, detail={"field": "line", "type": "nominal"})
 
     def dots(self, points: Iterable[tuple[float, float]]) -> None:
-        mark = {"type": "point", "fill": INK, "stroke": "white", "strokeWidth": 0.8, "opacity": 1, "size": 44}
+        mark = {"type": "point", "fill": INK, "stroke": "white", "strokeWidth": 0.8, "opacity": 1, "size": 64}
         self._add(list(points), "x y", mark)
 
     def labels(self, labels: Iterable[tuple[float, float, str]], **mark: Any) -> None:
@@ -118,14 +123,19 @@ class Plot:
         mark = {"type": "text", "fontSize": FONT_SIZE, "color": INK, "baseline": "middle"} | mark
         self._add(rows, "x y text", mark, text={"field": "text", "type": "nominal"})
 
-    def chart(self) -> alt.LayerChart:
-        width, height = self.inner
-        return alt.LayerChart(layer=self.layers, width=width, height=height)
+    def chart(self, data: Callable[[int, Rows], Any]) -> alt.LayerChart:
+        """`data` turns a layer's number and rows into something that Altair takes as data."""
+        with alt.utils.schemapi.debug_mode(False):  # or Altair validates every part as it is made
+            layers = [
+                alt.Chart(data(i, rows), mark=mark, encoding=alt.FacetedEncoding(**channels))  # type: ignore[arg-type]
+                for i, (rows, mark, channels) in enumerate(self.layers)
+            ]
+            return alt.LayerChart(layer=layers, width=self.inner[0], height=self.inner[1])
 
     def spec(self) -> dict[str, Any]:
-        """As Vega-Lite of exactly this plot's size, without a legend."""
-        with alt.data_transformers.enable("default", max_rows=None):
-            spec = self.chart().to_dict(validate=False)
+        """As Vega-Lite of exactly this plot's size, without a legend. The rows go round Altair, which is slow on them."""
+        spec = self.chart(lambda i, _: alt.NamedData(f"layer{i}")).to_dict(validate=False)
+        spec["datasets"] = {f"layer{i}": rows for i, (rows, _, _) in enumerate(self.layers)}
         config = THEME | {"legend": {"disable": True}}
         return spec | {"config": config, "autosize": "none", "padding": self.padding, "background": None}
 
@@ -139,14 +149,17 @@ class Plot:
     def _add(self, rows: Sequence[tuple[Any, ...]], names: str, mark: dict[str, Any], **channels: Any) -> None:
         if not rows:
             return
-        types = {"series": pl.Int32, "line": pl.Int32, "step": pl.Int32, "text": pl.String}
-        frame = pl.DataFrame(rows, schema={name: types.get(name, pl.Float64) for name in names.split()}, orient="row")
         width, height = self.inner
         x, y = self.x.channel("x", width), self.y.channel("y", height)
-        y["axis"] |= {"titleAngle": 0, "titleAlign": "left", "titleBaseline": "bottom", "titleX": -self.left, "titleY": -7}
-        with alt.utils.schemapi.debug_mode(False):  # or Altair validates every part as it is made
-            encoding = alt.FacetedEncoding(x=x, y=y, **channels)
-            self.layers.append(alt.Chart(frame, mark=mark, encoding=encoding))  # type: ignore[arg-type]
+        y["axis"] |= {
+            "titleAngle": 0,
+            "titleAlign": "left",
+            "titleBaseline": "bottom",
+            "titleX": -self.left,
+            "titleY": -7,
+        }
+        fields = names.split()
+        self.layers.append(([dict(zip(fields, row, strict=True)) for row in rows], mark, {"x": x, "y": y, **channels}))
 
 
 @dataclass(frozen=True)
@@ -161,7 +174,12 @@ class Figure:
 
     def chart(self) -> alt.TopLevelMixin:
         """On its own, with its title and legend."""
-        panels = [plot.chart().properties(title=plot.heading) for plot in self.plots]
+        import polars as pl
+
+        def frame(_: int, rows: Rows) -> pl.DataFrame:
+            return pl.DataFrame(rows, infer_schema_length=None)
+
+        panels = [plot.chart(frame).properties(title=plot.heading) for plot in self.plots]
         title = alt.Title(self.title, subtitle=self.subtitle, anchor="start")
         config: Any = THEME
         return alt.concat(*panels, columns=3, title=title, config=config, description=self.title)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.render.cost_tables import basis, verdict
+from pipeline.render.cost_tables import verdict
 from pipeline.render.formats import LEADING
 from pipeline.render.monitoring_tables import SEVERITY
+from pipeline.render.palette import palette
 from pipeline.render.table import cited, grouped
 from pipeline.render.typeset import length
 from pipeline.results import Results
@@ -49,8 +50,8 @@ def panels(results: Results) -> dict[str, Any]:
         "grid": _grid(results.decision.cells),
         "rules": [] if results.decision.cells else rules[:5],
         "rule_count": len(rules),
+        "colours": {name: series.colour for name, series in palette(results).rules.items()},
         "verdict": verdict,
-        "basis": basis,
         "cited": cited,
     }
 

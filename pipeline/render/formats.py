@@ -15,6 +15,7 @@ class Format:
     speller: Callable[[Sequence[Any]], Callable[[Any], str]]
     excel: str | None  # None for text
     is_interval: bool = False
+    is_figure: bool = False  # text that is set like a number
 
     @property
     def is_text(self) -> bool:
@@ -57,6 +58,7 @@ def _points(change: float) -> str:
 
 
 TEXT = each(str, None)
+SPELT = Format(lambda _: str, None, is_figure=True)
 AMOUNT = Format(_amounts, "#,##0.00")
 COUNT = Format(_amounts, "#,##0")
 LEADING = Format(_distinct, "0.0000")

@@ -60,10 +60,11 @@ def calibration_tables(calibration: Calibration, breached: slices.Breached) -> I
             Column("95% interval", "interval", PERCENT.interval, over="Event rate"),
             Column("Too low", "p_underestimated", P_VALUE, over="Jeffreys p"),
             Column("Too high", "p_overestimated", P_VALUE, over="Jeffreys p"),
-            Column("Predicted risk is", "finding"),
+            Column("Finding", "finding"),
         ],
         notes=[
-            "A small p means that the predicted risk is too low, or too high. A finding needs a p below 5% shared among both tails of all the model's bands."
+            "A small p means that the predicted risk is too low, or too high.",
+            "A finding needs a p below 5% shared among both tails of all the model's bands.",
         ],
         cites=models,
         group=MODEL,
@@ -139,6 +140,11 @@ def stability_tables(stability: Stability, breached: slices.Breached) -> Iterato
 
 
 def limit_tables(limits: list[LimitResult]) -> Iterator[Table]:
+    def where(limit: LimitResult) -> str:
+        if limit.slice is None:
+            return "overall"
+        return f"{limit.by}: " * bool(limit.by) + slices.label(limit.slice, limit.small)
+
     def bad(limit: LimitResult) -> str:
         return {"low": "below", "high": "above"}.get(limit.bad) or f"this far from {spelling.stated(limit.ideal or 0)}"
 
@@ -150,7 +156,7 @@ def limit_tables(limits: list[LimitResult]) -> Iterator[Table]:
             Column("Status", lambda limit: limit.status.replace("_", " ")),
             Column("Measure", "title"),
             Column("Of", lambda limit: limit.rule or limit.model),
-            Column("Where", lambda m: "overall" if m.by is None else f"{m.by}: {slices.label(m.slice or '', m.small)}"),
+            Column("Where", where),
             Column("Value", "value", each(lambda value: spelling.significant(value, 4)), null="It is undefined"),
             Column("Breached when", bad),
             Column("Amber", "amber", STATED),
@@ -160,6 +166,8 @@ def limit_tables(limits: list[LimitResult]) -> Iterator[Table]:
         notes=["A value at a limit is within it.", *slices.small_note(limits)],
         tone=attrgetter("status"),
         abridge=Abridge(
-            16, lambda limit: SEVERITY[limit.status], "every breach, then those not assessed, then the first"
+            12,
+            lambda limit: SEVERITY[limit.status] + 0.5 * (limit.slice is not None),
+            "every breach, then those not assessed, then those on the whole sample",
         ),
     )

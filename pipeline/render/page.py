@@ -114,6 +114,7 @@ def _environment(kind: type[Environment], numbers: dict[str, int]) -> Environmen
     environment.filters |= {name: getattr(spelling, name) for name in SPELLERS}
     environment.filters |= {
         "runs": runs,
+        "tint": tint,
         "sentence": sentence,
         "number": numbers.__getitem__,
         "day": lambda day: f"{day.day} {day:%B %Y}",

@@ -56,6 +56,7 @@ class Series:
 class Palette:
     models: dict[str, Series]
     rules: dict[str, Series]
+    baselines: list[str]
 
     def of_models(self, names: Iterable[str]) -> list[Series]:
         return [self.models[name] for name in names]
@@ -81,7 +82,7 @@ def palette(results: Results) -> Palette:
             rule.name, model.colour, DASHES[index % len(DASHES)], SHAPES[index % len(SHAPES)], fill
         )
         seen[rule.model] += 1
-    return Palette(models, by_rule)
+    return Palette(models, by_rule, [rule.name for rule in rules if rule.model is None])
 
 
 def tint(colour: str, strength: float) -> str:

@@ -90,6 +90,6 @@ def _no_font_for(characters: list[str]) -> str:
     more = f" and {len(characters) - 8} more" * (len(characters) > 8)
     return (
         f"No installed font has {', '.join(names)}{more}, so the PDF would print boxes and not be valid PDF/A. "
-        "Install one that does (on Debian or Ubuntu: sudo apt-get install fonts-noto-core fonts-noto-cjk fonts-symbola), "
-        "or take the characters out of the names, or use --format html."
+        "Install one that does, take the characters out of the text, or use --format html. "
+        "On Debian or Ubuntu: sudo apt-get install fonts-noto-core fonts-noto-cjk fonts-symbola"
     )

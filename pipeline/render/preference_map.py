@@ -21,7 +21,7 @@ def figure(chart: PreferenceMap, palette: Palette) -> Figure:
     x = Axis("Prevalence", across, log=True, ticks={t: spelling.stated_percent(t) for t in _ticks(*across)})
     ratios = {tick: spelling.stated(tick) for tick in _ticks(*up)}
     plot = Plot(
-        x, Axis("Cost ratio: a miss against a false alarm", up, log=True, ticks=ratios), series, FULL, 320, left=42
+        x, Axis("Cost ratio: a miss against a false alarm", up, log=True, ticks=ratios), series, FULL, 290, left=42
     )
     bands = [list(zip(chart.prevalences, region.lower, region.upper, strict=True)) for region in regions]
     plot.areas((i, *column) for i, band in enumerate(bands) for column in band)
@@ -45,13 +45,20 @@ def figure(chart: PreferenceMap, palette: Palette) -> Figure:
             "Each point is a scenario under a cost scheme"
             + (" at its prevalence and cost ratio." if not labelled else ".")
         )
-    rules = [region.rule for region in regions]
-    if len(rules) == 1:
-        title = f"{named(rules)} is cheapest across the whole map"
-    else:
-        title = f"As events grow commoner or misses dearer, the cheapest rule moves from {named(rules[-1:])} to {named(rules[:1])}"
+    title = _finding([region.rule for region in regions], palette)
     subtitle = "The cheapest rule at each prevalence and cost ratio; both scales are logarithmic"
     return Figure("preference-map", title, subtitle, [plot], series, chart.assumptions, notes)
+
+
+def _finding(dearest_first: list[str], palette: Palette) -> str:
+    if len(dearest_first) == 1:
+        return f"{named(dearest_first)} is cheapest across the whole map"
+    own = [rule for rule in dearest_first if rule not in palette.baselines]
+    if not own:
+        return "No model's rule is cheapest anywhere on the map"
+    if len(own) == 1:
+        return f"Of the models' rules, only {named(own)} is cheapest anywhere on the map"
+    return f"As events grow commoner or misses dearer, {named(own[-1:])} gives way to {named(own[:1])}"
 
 
 def _ticks(low: float, high: float) -> list[float]:

@@ -46,7 +46,8 @@ def _aucs(ranking: Ranking, series: list[Series]) -> Figure:
     elif len(ranking.pairs) == 1:
         title = f"The difference in AUC {'is more than' if real else 'could be'} noise"
     else:
-        title = f"Of {len(ranking.pairs)} differences in AUC, {real or 'none'} {'are' if real > 1 else 'is'} more than noise"
+        how_many = f"{real} are" if real > 1 else "one is" if real else "none is"
+        title = f"Of {len(ranking.pairs)} differences in AUC, {how_many} more than noise"
     notes = ["The paired test decides, and not whether intervals overlap."]
     return Figure(
         "auc-intervals", title, "AUC, with 95% intervals", [plot], [], cited([*ranking.models, *ranking.pairs]), notes

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 
 from pipeline import spelling
-from pipeline.render.formats import COUNT, Format, each
+from pipeline.render.formats import COUNT, SPELT, STATED
 from pipeline.render.table import Abridge, Column, Null, Table, joined
 from pipeline.results.data import Data, Input
 from pipeline.results.report import Assumption, Comparison, Method, NumberChange
@@ -15,7 +15,6 @@ CHANGES: dict[str, Callable[[float], str]] = {
     "number": lambda value: spelling.significant(value, 4),
     "cost": spelling.significant,
 }
-RAW: Format = each(spelling.stated)
 
 
 def data_tables(data: Data | None, choosing: Data | None, inputs: list[Input]) -> Iterator[Table]:
@@ -82,10 +81,10 @@ def comparison_tables(comparison: Comparison | None) -> Iterator[Table]:
             Column("Section", lambda change: change.section.capitalize()),
             Column("Of", "subject"),
             Column("Measure", lambda change: change.measure + f", {change.unit}" * bool(change.unit)),
-            Column("Before", "before", RAW, on_page=False),
-            Column("Now", "after", RAW, on_page=False),
-            Column("Before", lambda change: _spelt(change, change.before, change.after), each(str), in_full=False),
-            Column("Now", lambda change: _spelt(change, change.after, change.before), each(str), in_full=False),
+            Column("Before", "before", STATED, on_page=False),
+            Column("Now", "after", STATED, on_page=False),
+            Column("Before", lambda change: _spelt(change, change.before, change.after), SPELT, in_full=False),
+            Column("Now", lambda change: _spelt(change, change.after, change.before), SPELT, in_full=False),
         ],
         abridge=Abridge(30),
     )

@@ -1,5 +1,6 @@
 """From a table's definition to what the page shows: abridged, spelt, footnoted and fitted to the text width."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -11,6 +12,7 @@ from pipeline.render.table import Column, Null, Table, sentence
 PAGE = 650  # the text width, in CSS pixels
 CHARACTER, GUTTER = 5.3, 11  # a figure's width in a table, and the space between columns
 LONGEST_WORD = 16  # a longer word may be broken
+NARROW_ROWS = 14
 UNBROKEN_ROWS = 10  # a table or group this short stays on one page
 
 
@@ -34,12 +36,13 @@ class Setting:
     groups: list[Group]
     widths: list[float]  # percentages
     scale: float  # of the type, below 1 only when nothing else makes it fit
+    is_narrow: bool  # it can stand beside another table or a figure
     footnotes: dict[str, str]  # reason, letter
     abridged: str
     unbroken: bool
 
 
-def typeset(table: Table) -> Setting:
+def typeset(table: Table, width: int = PAGE) -> Setting:
     columns, rows = _spread(table)
     total = len(rows)
     rows = _abridged(table, rows)
@@ -53,7 +56,8 @@ def typeset(table: Table) -> Setting:
         for heading, run in groupby(lines, lambda line: table.group(line[0][0]) if table.group else "")
     ]
     overs = [(over, len(list(run))) for over, run in groupby(column.over for column in columns)]
-    widths, scale = _fit(columns, by_column)
+    least, wanted = _needs(columns, by_column)
+    widths = _fit(least, wanted, width)
     abridged = ""
     if table.abridge and len(rows) < total:
         abridged = (
@@ -62,10 +66,11 @@ def typeset(table: Table) -> Setting:
         )
     return Setting(
         overs=overs if any(over for over, _ in overs) else [],
-        headings=[Cell(column.heading, column.format.is_text) for column in columns],
+        headings=[Cell(column.heading, column.format.is_text and not column.format.is_figure) for column in columns],
         groups=groups,
-        widths=widths,
-        scale=scale,
+        widths=[round(100 * own / sum(widths), 2) for own in widths],
+        scale=round(min(1, width / sum(widths)), 2),
+        is_narrow=sum(wanted) < 0.52 * PAGE and len(rows) <= NARROW_ROWS,
         footnotes=footnotes,
         abridged=abridged,
         unbroken=len(rows) + len(groups) <= UNBROKEN_ROWS,
@@ -108,6 +113,7 @@ def _abridged(table: Table, rows: list[Row]) -> list[Row]:
 
 def _cells(column: Column, values: list[Any], footnotes: dict[str, str]) -> list[Cell]:
     style = column.format
+    is_text = style.is_text and not style.is_figure
     present = [value for value in values if value is not None and not isinstance(value, Null)]
     numbers = [end for value in present for end in value] if style.is_interval else present
     spell = style.speller(numbers)
@@ -115,13 +121,13 @@ def _cells(column: Column, values: list[Any], footnotes: dict[str, str]) -> list
 
     def cell(value: Any) -> Cell:
         if isinstance(value, Null):
-            return Cell("–", style.is_text, footnotes.setdefault(sentence(value.reason), _letter(len(footnotes))))
+            return Cell("–", is_text, footnotes.setdefault(sentence(value.reason), _letter(len(footnotes))))
         if value is None:
-            return Cell("", style.is_text)
+            return Cell("", is_text)
         if style.is_interval:
             low, high = map(spell, value)
             return Cell(f"{low.removesuffix('%')}{joint}{high}", False)
-        return Cell(spell(value), style.is_text)
+        return Cell(spell(value), is_text)
 
     return list(map(cell, values))
 
@@ -135,21 +141,27 @@ def length(text: str) -> int:
     return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text)
 
 
-def _fit(columns: Sequence[Column], cells: Sequence[Sequence[Cell]]) -> tuple[list[float], float]:
-    """Numbers never wrap. Text gets what it needs if there is room, and otherwise shares what is left."""
+def _needs(columns: Sequence[Column], cells: Sequence[Sequence[Cell]]) -> tuple[list[float], list[float]]:
+    """The least width of each column, and the width at which it would not wrap. Numbers never wrap."""
+    spans = Counter(column.over for column in columns)
     least, wanted = [], []
     for column, texts in zip(columns, cells, strict=True):
         longest = max(length(cell.text) for cell in texts)
-        wrapping = [column.heading, *(cell.text for cell in texts if cell.is_text)]
-        word = min(LONGEST_WORD, max(length(word) for text in wrapping for word in text.split()) + 0.5)
-        narrowest = word if column.format.is_text else max(word, longest)
-        least.append(GUTTER + CHARACTER * narrowest)
-        wanted.append(GUTTER + CHARACTER * max(narrowest, min(longest, 70), min(length(column.heading), 40) / 2))
-    if sum(wanted) <= PAGE:
-        widths = [width + (PAGE - sum(wanted)) / len(wanted) for width in wanted]
-    elif sum(least) < PAGE:
-        share = (PAGE - sum(least)) / (sum(wanted) - sum(least))
-        widths = [low + share * (high - low) for low, high in zip(least, wanted, strict=True)]
-    else:
-        widths = least
-    return [round(100 * width / sum(widths), 2) for width in widths], round(min(1, PAGE / sum(widths)), 2)
+        wrapping = [column.heading, *(cell.text for cell in texts if column.format.is_text)]
+        words = [length(word) + 0.5 for text in wrapping for word in text.split()]
+        words += [length(word) / spans[column.over] for word in column.over.split()]
+        narrowest = max(min(LONGEST_WORD, max(words)), 0 if column.format.is_text else longest)
+        gutter = GUTTER + 8 * column.format.is_text
+        least.append(gutter + CHARACTER * narrowest)
+        wanted.append(gutter + CHARACTER * max(narrowest, min(longest, 70), min(length(column.heading), 40) * 0.6))
+    return least, wanted
+
+
+def _fit(least: list[float], wanted: list[float], width: int) -> list[float]:
+    """Text gets what it wants if there is room, and otherwise shares what is left."""
+    if sum(wanted) <= width:
+        return [own + (width - sum(wanted)) / len(wanted) for own in wanted]
+    if sum(least) >= width:
+        return least
+    share = (width - sum(least)) / (sum(wanted) - sum(least))
+    return [low + share * (high - low) for low, high in zip(least, wanted, strict=True)]
