@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import reduce
 from itertools import pairwise
+from math import isclose
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 import polars as pl
-import pytest
 from hypothesis import strategies as st
 
 from pipeline.analysis import analyse
@@ -108,8 +108,20 @@ def leaves(node, path="", skip=()):
     return {path: node}
 
 
+def differences(a, b, skip=()):
+    """The values that differ by more than rounding, by their path."""
+    a, b = leaves(a, skip=skip), leaves(b, skip=skip)
+    pairs = {path: (a.get(path), b.get(path)) for path in a | b}
+    return {
+        path: (x, y)
+        for path, (x, y) in pairs.items()
+        if x != y and not (isinstance(x, float) and isinstance(y, float) and isclose(x, y, rel_tol=1e-9, abs_tol=1e-11))
+    }
+
+
 def assert_same_numbers(actual, expected, skip=()):
-    assert leaves(actual, skip=skip) == pytest.approx(leaves(expected, skip=skip), rel=1e-9, abs=1e-11)
+    found = differences(actual, expected, skip)
+    assert not found, list(found.items())[:10]
 
 
 AWKWARD = [0.0, -0.0, 5e-324, -5e-324, 1e-12, 0.3, 0.30000000000000004, 0.29999999999999993, -1e300, 1e300]

@@ -5,7 +5,7 @@ from operator import getitem
 import pytest
 
 from pipeline.assumptions.register import _records
-from tests.support import SCHEME, leaves, one, results_of, synthetic
+from tests.support import SCHEME, differences, one, results_of, synthetic
 
 SECTIONS = ("ranking", "decision", "calibration", "stability", "limits")
 CONFIG = {
@@ -72,7 +72,7 @@ def test_every_record_that_a_setting_moves_cites_its_assumption(place, value, as
     moved = [
         new
         for old, new in zip(records(before), records(after), strict=True)
-        if leaves(new, skip=["assumptions"]) != pytest.approx(leaves(old, skip=["assumptions"]), rel=1e-9)
+        if differences(new, old, skip=["assumptions"])
     ]
     assert moved
     assert [record for record in moved if assumption not in record.assumptions] == []
