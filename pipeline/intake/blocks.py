@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -78,7 +79,7 @@ def by_cluster(events: Block, rest: Block, clusters: Sequence[pl.Series]) -> tup
     events, rest = _sorted(events, numbers[: events.size]), _sorted(rest, numbers[events.size :])
     assert rest.cluster is not None
     cuts = [*np.unique(np.searchsorted(rest.cluster, rest.cluster[::BLOCK_ROWS])).tolist(), rest.size]
-    return events, [_cut(rest, start, end) for start, end in zip(cuts, cuts[1:], strict=False)]
+    return events, [_cut(rest, start, end) for start, end in pairwise(cuts)]
 
 
 def _sorted(block: Block, numbers: Array) -> Block:

@@ -18,6 +18,7 @@ from pipeline.intake.wanted import Wanted
 
 QUERY = "the query's result"
 FETCHED_ROWS = 100_000
+UNCONVERTED = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OverflowError, TypeError)
 NOT_CODE = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/""", re.DOTALL)
 WRITES = re.compile(
     r"(?i)\b(insert|update|delete|merge|into|drop|alter|create|truncate|grant|commit|call|exec(ute)?)\b|;"
@@ -54,6 +55,8 @@ def fetch(job: Job, data: Data, wanted: Wanted) -> tuple[pl.DataFrame, Place, st
         try:
             if kind in ("postgresql", "mysql", "mariadb", "oracle"):
                 connection.exec_driver_sql("SET TRANSACTION READ ONLY")
+            if connection.dialect.driver == "psycopg":
+                _load_as_text(connection.connection.driver_connection)
             # A server-side cursor takes a single statement, so a COMMIT cannot end the read-only transaction.
             streaming = connection.execution_options(stream_results=True)
             statement = sqlalchemy.text(query.replace(":", r"\:"))
@@ -61,7 +64,7 @@ def fetch(job: Job, data: Data, wanted: Wanted) -> tuple[pl.DataFrame, Place, st
             for part in pl.read_database(statement, streaming, **options):
                 places = wanted.locate(part.columns, QUERY)
                 parts.append(pl.DataFrame({name: _plain(part.to_series(place)) for name, place in places.items()}))
-        except (sqlalchemy.exc.SQLAlchemyError, pl.exceptions.PolarsError, OverflowError, TypeError) as error:
+        except (sqlalchemy.exc.SQLAlchemyError, *UNCONVERTED) as error:
             reason = str(getattr(error, "orig", error)).partition("\n")[0]
             for secret in secrets:
                 reason = reason.replace(secret, "***")
@@ -71,8 +74,16 @@ def fetch(job: Job, data: Data, wanted: Wanted) -> tuple[pl.DataFrame, Place, st
         raise InputError(f"{setting} gave no rows.")
     frame = pl.concat(parts, how="vertical_relaxed")
     keys = pl.DataFrame({f"c{index}": frame.get_column(name) for index, name in enumerate(sorted(frame.columns))})
-    order = keys.select(pl.arg_sort_by(pl.all(), maintain_order=True)).to_series()
+    order = keys.select(pl.arg_sort_by(keys.columns, maintain_order=True)).to_series()
     return frame[order], lambda row: f"{QUERY}, row {order[row] + 1}", kind
+
+
+def _load_as_text(connection: Any) -> None:
+    """Polars' decimals hold neither NaN nor every scale that a PostgreSQL numeric can have."""
+    from psycopg.types.string import TextLoader
+
+    for kind in ("numeric", "uuid", "json", "jsonb"):
+        connection.adapters.register_loader(kind, TextLoader)
 
 
 def _plain(values: pl.Series) -> pl.Series:

@@ -33,7 +33,7 @@ def _from_pandas(values: Any) -> pl.Series:
     if values.dtype == object or str(values.dtype).startswith(("period", "interval", "category")):
         values = values.astype("string")  # these may hold anything, and their text says what
     try:
-        return pl.from_pandas(values)
+        return pl.Series(values, nan_to_null=True)
     except ImportError:
         raise RankcutError("Reading a pandas frame needs pyarrow. Install rankcut[pandas].") from None
 

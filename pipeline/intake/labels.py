@@ -47,7 +47,8 @@ def classify(column: Column, event: str) -> tuple[pl.Series, dict[str | Decimal,
             "but must hold two classes. Name another column."
         )
     marked = pl.repeat(False, len(values), eager=True)
-    known, others = marked, {}
+    known = marked
+    others: dict[str | Decimal, Seen] = {}
     for index, text in enumerate(as_text(distinct).fill_null("")):
         key = label_key(text)
         if key != label_key(event) and key in ABSENT:

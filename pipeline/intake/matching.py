@@ -45,7 +45,8 @@ def matched(labelled: Source, own: Sequence[tuple[Source, Sequence[Model]]], pla
 
 
 def _loaded(source: Source) -> list[Batch]:
-    if batches := list(threads.in_order(lambda piece: piece(), source.pieces())):
+    batches = list(threads.in_order(lambda piece: piece(), source.pieces()))
+    if any(len(column.values) for batch in batches for column in batch.values()):
         return batches
     raise InputError(f"{source.origin} is empty: it has no rows.")
 

@@ -39,6 +39,10 @@ def day_values(column: Column, period: Period) -> pl.Series:
         days = text.str.replace(TIME, "")
     else:
         days = text.str.to_date(period.format, strict=False)
+        if days.null_count():
+            days = days.fill_null(text.str.replace(TIME, "").str.to_date(period.format, strict=False))
+        if period.every == "week" and not re.search(r"%-?[dejFDxcsVUW+v]", period.format):
+            column.refuse(values.is_not_null(), "which names a month or more, so its week is not known.")
         unread = ~is_absent(text, "nat") & (days.dt.year() < 1000).fill_null(True)  # %Y takes 26 for the year 26
         if unread.any():
             why = f"which is not a date of the format {period.format!r}. Correct it, or data.period.format."

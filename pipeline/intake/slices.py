@@ -61,7 +61,7 @@ def _plain(values: pl.Series) -> pl.Series:
 
 def _coded(values: pl.Series, distinct: pl.Series, names: pl.Series) -> Coded:
     codes = names.rank("dense") - 1
-    return Coded(names.drop_nulls().unique().sort().to_list(), values.replace_strict(distinct, codes))
+    return Coded(names.drop_nulls().unique().sort().to_list(), values.replace_strict(distinct, codes).cast(pl.UInt32))
 
 
 def refuse_too_many(name: str, count: int, setting: str, is_period: bool) -> None:

@@ -77,7 +77,7 @@ class SparkSample:
         from pyspark import cloudpickle
 
         context, reader, slices = self.frame.sparkSession.sparkContext, self.reader, self.slices
-        shared = context.broadcast(cloudpickle.dumps((tally, add)))
+        shared = context.broadcast(cloudpickle.dumps((tally, add)))  # type: ignore[no-untyped-call]
 
         def add_sized(left: tuple[int, T], right: tuple[int, T], add: Callable[[T, T], T]) -> tuple[int, T]:
             return left[0] + right[0], add(left[1], right[1])

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -92,11 +93,13 @@ def session() -> Iterator[Any]:
 
 @contextmanager
 def failures(what: str) -> Iterator[None]:
-    from py4j.protocol import Py4JError
+    from py4j.protocol import Py4JError  # type: ignore[import-untyped]
     from pyspark.errors import AnalysisException, PySparkException
 
     try:
-        yield
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # only Arrow is used here
+            yield
     except (Py4JError, PySparkException, OSError) as error:
         lines = str(error).strip().splitlines()
         reason = next(
@@ -135,7 +138,7 @@ def _decoded(text: Any) -> Any:
 
 @contextmanager
 def watched(spark: Any, data: Data, wanted: Wanted, origin: str) -> Iterator[tuple[Rows, str]]:
-    """The rows of a table or an address, and their digest. There are no bytes to watch, so it is taken again at the end."""
+    """The rows of a table or an address, and their digest. With no bytes to watch, it is taken again at the end."""
 
     def opened() -> Rows:
         with failures(f"Spark could not read {origin}"):

@@ -2,7 +2,6 @@
 
 import codecs
 import gzip
-import io
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,20 +29,20 @@ class Text:
 
             opener, damage = pyzstd.open, (*damage, pyzstd.ZstdError)
         try:
-            with opener(self.file.path, "rb") as raw:
-                # UTF-8 is left as bytes for Polars, which checks it.
-                with raw if self.encoding == "utf-8" else io.TextIOWrapper(raw, self.encoding) as stream:
-                    start = codecs.BOM_UTF8
-                    while chunk := _whole_lines(stream, size or CHUNK_BYTES):
-                        if b"\r" in chunk:
-                            chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-                        yield chunk.removeprefix(start)
-                        start = b""
+            # UTF-8 is left as bytes for Polars, which checks it.
+            mode = {"mode": "rb"} if self.encoding == "utf-8" else {"mode": "rt", "encoding": self.encoding}
+            with opener(self.file.path, **mode) as stream:
+                start = codecs.BOM_UTF8
+                while chunk := _whole_lines(stream, size or CHUNK_BYTES):
+                    if b"\r" in chunk:
+                        chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+                    yield chunk.removeprefix(start)
+                    start = b""
         except UnicodeError:
             raise self.wrong_encoding(self.file.name) from None
         except damage as error:
-            reason = getattr(error, "strerror", None) or f"{error}. Is it cut off or damaged"
-            raise InputError(f"{self.file.name} cannot be read: {reason}{'?' if 'Is it' in reason else '.'}") from None
+            reason = getattr(error, "strerror", None) or f"it is cut off or damaged ({error})"
+            raise InputError(f"{self.file.name} cannot be read: {reason}.") from None
 
     def decoded(self, chunk: bytes, index: int) -> str:
         try:

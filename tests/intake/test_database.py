@@ -1,0 +1,181 @@
+import os
+import shutil
+import socket
+import sqlite3
+import subprocess
+import tempfile
+import traceback
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from pipeline.errors import InputError, RankcutError
+from pipeline.intake import database
+from tests.intake.reading import read, refusal, scores, slices
+
+PASSWORD = "s3cret-word"
+
+
+def query(text):
+    return {"query": text, "connection_env": "SCORES"}
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def failure(folder, text="select 1 as y, 1 as s"):
+    """The error, and all that a traceback of it would show."""
+    with pytest.raises(RankcutError) as caught:
+        read(folder, {}, **query(text))
+    return caught.value, "".join(traceback.format_exception(caught.value))
+
+
+@pytest.fixture
+def sqlite(tmp_path, monkeypatch):
+    path = tmp_path / "my scores.db"
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript("create table t (y, s); insert into t values (1, 1), (0, 0), (0, 0.25), (1, '0.5')")
+    monkeypatch.setenv("SCORES", f"sqlite:///{path}")
+    return path
+
+
+def test_rows_and_digest_do_not_depend_on_the_order_or_the_fetches(tmp_path, sqlite, monkeypatch):
+    first = read(tmp_path, {}, **query("select * from t where ':a%' <> '';"))
+    monkeypatch.setattr(database, "FETCHED_ROWS", 1)
+    second = read(tmp_path, {}, **query("-- reversed\nselect s, y from t order by rowid desc"))
+    assert scores(first) == scores(second) == ([0.5, 1], [0, 0.25])
+    assert first.inputs[0].sha256 == second.inputs[0].sha256
+    assert read(tmp_path, {}, **query("select y, s / 2 as s from t")).inputs[0].sha256 != first.inputs[0].sha256
+    assert (first.inputs[0].name, first.inputs[0].query) == ("sqlite database", "select * from t where ':a%' <> '';")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["delete from t returning *", "select * from t; drop table t", "with a as (select 1) delete from t returning *"],
+)
+def test_a_query_cannot_write(tmp_path, sqlite, text):
+    before = sqlite.read_bytes()
+    assert "data.query" in refusal(tmp_path, {}, **query(text))
+    assert sqlite.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("select * from u", "no such table"),
+        ("select * from t where 0", "no rows"),
+        ("select y from t", "does not have"),
+        ("select y, s, s from t", "'s'"),
+        ("select y, nullif(s, 0.25) as s from t", "row 3"),
+    ],
+)
+def test_wrong_queries(tmp_path, sqlite, text, words):
+    assert words in refusal(tmp_path, {}, **query(text))
+
+
+def test_a_missing_sqlite_file_is_not_created(tmp_path, sqlite):
+    sqlite.unlink()
+    assert failure(tmp_path)[0].exit_code == 1
+    assert not sqlite.exists()
+
+
+@pytest.mark.parametrize(
+    "string",
+    [
+        "",
+        f"host=127.0.0.1 password={PASSWORD}",
+        f"postgresql://user:{PASSWORD}@127.0.0.1:{{port}}/db",
+        f"postgresql://user:{PASSWORD}/db",
+        f"postgresql://127.0.0.1:{{port}}/db?{PASSWORD}=1",
+        f"{PASSWORD.replace('-', '')}://user:{PASSWORD}@127.0.0.1:{{port}}/db",
+    ],
+)
+def test_a_failed_connection_never_shows_the_string(tmp_path, monkeypatch, string):
+    monkeypatch.setenv("SCORES", string.format(port=free_port()))
+    error, shown = failure(tmp_path)
+    assert error.exit_code == 1 and "SCORES" in str(error) and "s3cret" not in shown
+
+
+@pytest.fixture(scope="module")
+def server():
+    """A PostgreSQL server of the tests' own, on loopback."""
+    import psycopg
+
+    programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
+    user, port = "postgres" if os.geteuid() == 0 else None, free_port()  # it refuses to run as root
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "password").write_text(PASSWORD)
+        if user:
+            shutil.chown(folder, user)
+            shutil.chown(folder / "password", user)
+
+        def run(program, *arguments):
+            command = [programs / program, "-D", folder / "data", *arguments]
+            subprocess.run(command, user=user, cwd=folder, check=True, capture_output=True)
+
+        run("initdb", "-U", "owner", "-A", "scram-sha-256", "-E", "UTF8", "--pwfile", folder / "password", "--no-sync")
+        run("pg_ctl", "start", "-w", "-l", folder / "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder}")
+        try:
+            url = f"postgresql://owner:{PASSWORD}@127.0.0.1:{port}/postgres"
+            with psycopg.connect(url) as connection:
+                connection.execute("""
+                    create table t (id uuid default gen_random_uuid(), y boolean, s numeric, r real, at timestamptz);
+                    insert into t (y, s, r, at) values
+                        (true, 0.5, 0.7, '2026-01-15 12:00Z'), (false, 0.123456789012345, 0.1, '2026-02-15 12:00Z');
+                    create sequence counter;
+                    create function wipe() returns int language sql as 'delete from t returning 1';
+                """)
+            yield url
+        finally:
+            run("pg_ctl", "stop", "-m", "immediate")
+
+
+@pytest.fixture
+def postgres(server, monkeypatch):
+    monkeypatch.setenv("SCORES", server)
+    return server
+
+
+@pytest.mark.postgres
+def test_postgres_types(tmp_path, postgres):
+    models = [{"name": "m", "score": "s"}, {"name": "r", "score": "r"}]
+    text = "select *, '{}'::jsonb as unused from t where id::text like '%-%'"
+    rows = read(tmp_path, {}, **query(text), id="id", models=models, period={"column": "at", "every": "month"})
+    assert (scores(rows), scores(rows, "r")) == (([0.5], [0.123456789012345]), ([0.7], [0.1]))
+    assert slices(rows, "at") == (["2026-01"], ["2026-02"])
+    assert PASSWORD not in repr(rows.inputs)
+
+
+@pytest.mark.postgres
+def test_postgres_numerics_keep_every_digit(tmp_path, postgres):
+    text = "select * from (values (1, 1e-45), (1, 123456.5), (0, 2e-45), (0, 'NaN'::numeric)) v (y, s)"
+    assert scores(read(tmp_path, {}, **query(text), missing="exclude")) == ([1e-45, 123456.5], [2e-45])
+
+
+@pytest.mark.postgres
+@pytest.mark.parametrize(
+    "text",
+    [
+        "with gone as (delete from t returning *) select * from gone",
+        "select y, s from t; commit; delete from t; commit",
+        "select y, wipe() as s from t",
+        "select y, nextval('counter') as s from t",
+        "select * into copy from t",
+    ],
+)
+def test_postgres_cannot_be_written(tmp_path, postgres, text):
+    assert isinstance(failure(tmp_path, text)[0], InputError)
+    assert read(tmp_path, {}, **query("select * from t")).data.rows_used == 2
+
+
+@pytest.mark.postgres
+def test_postgres_errors_hold_no_password(tmp_path, postgres, monkeypatch):
+    assert PASSWORD not in str(failure(tmp_path, f"select '{PASSWORD}'::int")[0])
+    monkeypatch.setenv("SCORES", postgres.replace(PASSWORD, "s3cret-wrong"))
+    error, shown = failure(tmp_path)
+    assert "log-in was refused" in str(error) and "s3cret" not in shown

@@ -1,0 +1,103 @@
+from datetime import date, datetime
+
+import polars as pl
+import pytest
+
+from tests.intake.reading import excluded, read, refusal, slices
+
+
+def with_column(values):
+    """The first row is a non-event with the first value. Each value then has an event."""
+    column = pl.Series(values)
+    rows = {"y": [0] + [1] * len(column), "s": 0.5, "g": pl.concat([column.head(1), column])}
+    return {"s.parquet": pl.DataFrame(rows)}
+
+
+def test_segment_values_stay_text_and_empty_is_a_slice_of_its_own(tmp_path):
+    rows = read(tmp_path, "y,s,g\n1,1,007\n1,1,7\n1,1,NA\n0,1,\n0,1, \n0,1,(empty)\n", segments="g")
+    assert slices(rows, "g") == (["007", "7", "NA"], ["(empty)", "(empty)", '"(empty)"'])
+
+
+@pytest.mark.parametrize(
+    ("values", "names"),
+    [
+        ([10.0, 2.0, 2.5, float("nan"), None], ["2", "2.5", "10", "(empty)"]),
+        ([True, False], ["false", "true"]),
+        (["Zu\u0308rich ", "Zürich"], ["Zürich"]),
+        ([None, None], ["(empty)"]),
+        (pl.Series(["b", "a"], dtype=pl.Enum(["b", "a", "unused"])), ["a", "b"]),
+    ],
+)
+def test_segments_are_named_alike_in_any_type_and_sorted(tmp_path, values, names):
+    assert read(tmp_path, with_column(values), segments="g").sample.slices == {"g": names}
+
+
+def test_segments_that_differ_only_in_case_get_a_notice(tmp_path):
+    rows = read(tmp_path, with_column(["North", "north", "south"]), segments="g")
+    assert [notice.code for notice in rows.notices] == ["segments_spelled_alike"]
+
+
+def test_a_value_of_only_excluded_rows_is_no_slice(tmp_path):
+    rows = read(tmp_path, "y,s,g\n1,1,b\n0,1,c\n0,,a\n", segments="g", missing="exclude")
+    assert (rows.sample.slices, slices(rows, "g")) == ({"g": ["b", "c"]}, (["b"], ["c"]))
+
+
+def test_the_limit_on_slices(tmp_path):
+    assert slices(read(tmp_path, with_column(range(250)), segments="g"), "g")[0] == [str(n) for n in range(250)]
+    assert "limit is 250" in refusal(tmp_path, with_column(range(251)), segments="g")
+    assert "limit is 250" in refusal(tmp_path, with_column(range(70_000)), segments="g")
+
+
+@pytest.mark.parametrize(
+    ("value", "period", "name"),
+    [
+        (date(2026, 2, 10), {"every": "week"}, "2026-W07"),
+        (date(2027, 1, 1), {"every": "week"}, "2026-W53"),
+        (datetime(2026, 3, 31, 23, 59), {"every": "quarter"}, "2026-Q1"),
+        ("2026-03-31T23:30:00.5-05:00", {}, "2026-03"),
+        ("2026/3/1 9:05", {}, "2026-03"),
+        ("2026-03", {"every": "year"}, "2026"),
+        (20260331, {}, "2026-03"),
+        (202611, {}, "2026-11"),
+        ("31MAR2026", {}, "2026-03"),
+        ("March 31, 2026", {}, "2026-03"),
+        ("2026-W07", {"every": "week"}, "2026-W07"),
+        ("2026Q2", {"every": "quarter"}, "2026-Q2"),
+        ("03/04/2026", {"format": "%d/%m/%Y"}, "2026-04"),
+        ("3/4/26", {"format": "%m/%d/%y"}, "2026-03"),
+        ("03/04/2026 10:30", {"format": "%d/%m/%Y"}, "2026-04"),
+    ],
+)
+def test_periods(tmp_path, value, period, name):
+    rows = read(tmp_path, with_column([value]), period={"column": "g", "every": "month"} | period)
+    assert slices(rows, "g") == ([name], [name])
+
+
+def test_a_time_falls_in_the_period_of_its_own_zone(tmp_path):
+    moment = pl.Series([datetime(2026, 4, 1, 0, 30)]).dt.replace_time_zone("Europe/Paris")
+    assert read(tmp_path, with_column(moment), period={"column": "g", "every": "month"}).sample.slices["g"] == [
+        "2026-04"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("value", "period", "words"),
+    [
+        ("03/04/2026", {}, "data.period.format"),
+        ("2026-02-30", {}, "not a date"),
+        (46112, {}, "not a date"),
+        ("2026-03", {"every": "week"}, "names a month"),
+        ("03/2026", {"every": "week", "format": "%m/%Y"}, "names a month"),
+        ("03/04/26", {"format": "%d/%m/%Y"}, "not a date of the format"),
+        ("2026-03-01", {"reference": "2026-04"}, "data.period.reference"),
+    ],
+)
+def test_doubtful_periods_are_refused(tmp_path, value, period, words):
+    assert words in refusal(tmp_path, with_column([value]), period={"column": "g", "every": "month"} | period)
+
+
+def test_a_missing_date_is_a_missing_value(tmp_path):
+    settings = {"period": {"column": "g", "every": "month"}}
+    assert "row 3" in refusal(tmp_path, with_column(["2026-03-01", None, "NA"]), **settings)
+    rows = read(tmp_path, with_column(["2026-03-01", None, "NA"]), missing="exclude", **settings)
+    assert excluded(rows) == {"missing date": 2}

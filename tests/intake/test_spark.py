@@ -1,0 +1,145 @@
+import os
+import subprocess
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from pipeline import intake
+from pipeline.errors import RankcutError
+from pipeline.evaluate import evaluate
+from tests.intake.reading import FOUR, assert_same_numbers, job, numbers_of, read, refusal, write
+from tests.intake.synthetic import SETTINGS, synthetic
+
+SPARK = {"engine": "spark"}
+ON_SPARK = SETTINGS | {"config": SETTINGS["config"] | SPARK}
+PAIR = pl.DataFrame({"id": ["a", "b"], "y": [1, 0], "s": [0.9, 0.1]})
+OPTIONS = {
+    "spark.master": "local-cluster[2,1,1024]",
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+    "spark.sql.shuffle.partitions": "2",
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "settings", "words"),
+    [
+        ({"s.csv": FOUR}, {}, "not Parquet"),
+        ({"s.parquet": PAIR}, {"cluster": "id"}, "data.cluster does not work"),
+        ({}, {"query": "select 1", "connection_env": "X"}, "data.query does not work"),
+        ({"s.parquet": PAIR}, {"id": "id", "models": [{"name": "m", "score": "s", "path": "m"}]}, "path does not work"),
+        ({}, {"path": "frame", "frame": PAIR}, "frame"),
+        ({"a.parquet": PAIR, "b.parquet": PAIR.cast({"s": pl.Float32})}, {"path": "*.parquet"}, "differs in type"),
+    ],
+)
+def test_what_does_not_work_is_refused_before_spark_starts(tmp_path, monkeypatch, files, settings, words):
+    monkeypatch.setitem(sys.modules, "pyspark.sql", None)
+    assert words in refusal(tmp_path, files, config=SPARK, **settings)
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    import pyspark
+    from pyspark.sql import SparkSession
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_HOME", str(Path(pyspark.__file__).parent))
+        patch.setenv("SPARK_SCALA_VERSION", "2.13")
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        options = OPTIONS | {"spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse"))}
+        session = SparkSession.builder.config(map=options).getOrCreate()
+        yield session
+        session.stop()
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Partition folders, Float32 scores, and times whose zone decides their quarter."""
+    folder = tmp_path_factory.mktemp("rows")
+    rows = synthetic(6000).cast({"s": pl.Float32, "day": pl.Datetime("us")})
+    rows = rows.with_columns(pl.col("day").dt.replace_time_zone("Asia/Tokyo"))
+    assert datetime(2026, 4, 1) in rows["day"].dt.replace_time_zone(None)
+    for (band,), part in rows.partition_by("band", as_dict=True, include_key=False).items():
+        write(folder / f"t[1]/band=0{band}%20+/part.parquet", part)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def expected(folder):
+    return numbers_of(evaluate(job(folder, {}, path="t[1]", **SETTINGS)))
+
+
+@pytest.mark.spark
+def test_the_engines_agree(spark, folder, expected, capfd):
+    assert_same_numbers(numbers_of(evaluate(job(folder, {}, path="t[1]", **ON_SPARK))), expected, 1e-10)
+    assert capfd.readouterr().out == ""
+
+
+@pytest.mark.spark
+def test_the_engines_agree_after_a_task_is_retried(spark, folder, expected, tmp_path, monkeypatch):
+    from pipeline.intake.spark import SparkSample
+
+    fold = SparkSample.fold
+
+    def failing_once(sample, tally, add):
+        def flaky(block):
+            from pyspark import TaskContext
+
+            result, task = tally(block), TaskContext.get()
+            if task.partitionId() == 0 and task.attemptNumber() == 0:
+                (tmp_path / "failed").touch()
+                raise OSError("a lost disk")
+            return result
+
+        return fold(sample, flaky, add)
+
+    monkeypatch.setattr(SparkSample, "fold", failing_once)
+    assert_same_numbers(numbers_of(evaluate(job(folder, {}, path="t[1]", **ON_SPARK))), expected, 1e-10)
+    assert (tmp_path / "failed").exists()
+
+
+@pytest.mark.spark
+def test_a_table_has_a_digest_of_its_rows_and_must_not_change(spark, tmp_path):
+    def publish(rows, partitions):
+        spark.createDataFrame(rows, "y int, S double").repartition(partitions).createOrReplaceTempView("scores")
+
+    rows, settings = [(1, 0.9), (0, 0.1), (0, 0.2)], {"table": "scores", "config": SPARK}
+    publish(rows, 1)
+    first = read(tmp_path, {}, **settings)
+    publish(rows[::-1], 3)
+    with pytest.raises(RankcutError, match="changed during"), intake.read(job(tmp_path, {}, **settings)) as second:
+        assert (second.inputs, second.data) == (first.inputs, first.data)
+        assert second.sample.fold(lambda block: block.size, int.__add__) == 2
+        publish([*rows[:2], (0, 0.3)], 1)
+    assert "absent" in refusal(tmp_path, {}, table="absent", config=SPARK)
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize(
+    ("changed", "words"),
+    [({"s": float("inf")}, "id 'c': column 's' is inf"), ({"y": 2}, "is '2'"), ({"id": " a"}, "the id 'a'")],
+)
+def test_rows_are_checked_across_partitions(spark, tmp_path, changed, words):
+    files = {"a.parquet": PAIR, "b.parquet": pl.DataFrame({"id": "c", "y": 0, "s": 0.5} | changed)}
+    assert words in refusal(tmp_path, files, path="*.parquet", id="id", config=SPARK)
+
+
+@pytest.mark.spark
+def test_the_limit_on_events(spark, folder, monkeypatch):
+    monkeypatch.setattr("pipeline.intake.spark.MOST_EVENT_SCORES", 300)
+    assert "limit for `engine: spark` is 100 with 3 models" in refusal(folder, {}, path="t[1]", **ON_SPARK)
+
+
+@pytest.mark.spark
+def test_the_command_makes_its_own_session_and_prints_only_the_run_folder(tmp_path):
+    (tmp_path / "c.yaml").write_text(job(tmp_path, {"s.parquet": PAIR}, config=SPARK).text)
+    options = "--master local[1] --conf spark.ui.enabled=false pyspark-shell"
+    environment = os.environ | {"PYSPARK_SUBMIT_ARGS": options, "SPARK_LOCAL_IP": "127.0.0.1"}
+    command = [Path(sys.executable).with_name("rankcut"), "run", "c.yaml", "--format", "json"]
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True)
+    assert (tmp_path / done.stdout.removesuffix("\n") / "results.json").is_file()

@@ -1,0 +1,45 @@
+import re
+
+import polars as pl
+import pytest
+
+from pipeline.config import from_text
+from pipeline.errors import InputError
+from pipeline.evaluate import evaluate
+from pipeline.intake import starter_config
+from tests.intake.reading import write
+from tests.intake.synthetic import synthetic
+
+
+def filled_in(text, folder, event):
+    return from_text(re.sub(r"(?m)^  event:", f"  event: {event}", text), "rankcut.yaml", folder)
+
+
+@pytest.mark.parametrize("name", ["s.csv", "s.parquet", "s.xlsx", "s.ndjson"])
+def test_it_runs_once_the_event_is_filled_in(tmp_path, name):
+    write(tmp_path / "in" / name, synthetic(200))
+    text = starter_config(tmp_path / "in" / name, tmp_path)
+    assert "marks an event: 0 or 1" in text
+    with pytest.raises(InputError, match=r"data\.event"):
+        from_text(text, "rankcut.yaml", tmp_path)
+    job = filled_in(text, tmp_path, 1)
+    data = job.config.data
+    assert (data.path, data.label, data.segments) == ((f"in/{name}",), "y", ("region",))
+    assert [model.score for model in job.config.models] == ["s"]
+    assert not job.config.rules and not job.config.cost_schemes
+    assert evaluate(job).data.rows_used == 200
+
+
+def test_a_saved_file_with_awkward_names_and_gaps(tmp_path):
+    content = 'Export\nsex;Outcome: 12m;"p #1";note\nm;bad;0,9;"a\nb"\nf;good;0,1;\nm;good;;x\nf;BAD;0,7;y\n'
+    write(tmp_path / "s #1.csv", content)
+    job = filled_in(starter_config(tmp_path / "s #1.csv", tmp_path), tmp_path, "bad")
+    assert (job.config.data.label, job.config.models[0].score) == ("Outcome: 12m", "p #1")
+    assert evaluate(job).data.rows_used == 3
+
+
+def test_a_file_without_a_label_or_a_score_is_refused(tmp_path):
+    for columns, words in [({"s": [1, 2, 3]}, "label"), ({"y": [1, 0, 0], "n": list("abc")}, "score")]:
+        write(tmp_path / "s.parquet", pl.DataFrame(columns))
+        with pytest.raises(InputError, match=words):
+            starter_config(tmp_path / "s.parquet", tmp_path)
