@@ -1,0 +1,78 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import runpy
+import shutil
+
+import pytest
+import yaml
+
+import pipeline
+from pipeline.config import Config
+from pipeline.spelling import slug
+from tests.support import ROOT, one
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    return [
+        pytest.param(code, id=f"{page.stem}-{number}")
+        for page in PAGES
+        for number, code in enumerate(re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL))
+    ]
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("checkout")
+    shutil.copytree(ROOT / "configs", folder / "configs", ignore=shutil.ignore_patterns("data"))
+    runpy.run_path(str(folder / "configs/make_examples.py"), run_name="__main__")
+    return folder
+
+
+@pytest.mark.parametrize("code", blocks("python"))
+def test_python_examples_run(code, checkout, monkeypatch):
+    if "pyspark" in code:
+        pytest.skip("the Spark tests cover this")
+    monkeypatch.chdir(checkout)
+    names = {}
+    exec(code, names)
+    assert names["pipeline"] is pipeline
+
+
+@pytest.mark.parametrize("code", blocks("yaml"))
+def test_yaml_examples_are_valid_and_run_if_their_data_exists(code, checkout):
+    values = yaml.load(code, yaml.BaseLoader)
+    needed = {"report": {"title": "T"}, "data": {"label": "y", "event": "1"}}
+    filled = {"models": [{"name": "m"}], **values, **{key: own | values.get(key, {}) for key, own in needed.items()}}
+    assert Config.model_validate(filled)
+    if "synthetic_" in code:
+        (checkout / "configs/example.yaml").write_text(code)
+        assert pipeline.evaluate_config(checkout / "configs/example.yaml").results.decision.cells
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_a_file_and_a_heading(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in map(slug, re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE))
+
+
+def test_in_the_main_example_the_best_ranker_is_not_the_cheapest_rule(checkout):
+    results = pipeline.evaluate_config(checkout / "configs/claims.yaml").results
+    cell = one(results.decision.cells, scenario="expected", cost_scheme="standard")
+    assert (results.summary.best_ranked, results.summary.lead_is_clear) == ("boosted trees", True)
+    assert (cell.preferred, cell.too_close_to_call) == ("network score", False)
+
+
+def test_the_review_example_finds_its_planted_decline(checkout):
+    results = pipeline.evaluate_config(checkout / "configs/review.yaml").results
+    assert one(results.limits, status="red").slice == "2026-12"
+    assert one(results.assumptions, id="rates-carry-over").status == "contradicted"
+
+
+def test_the_stated_example_reverses_with_prevalence():
+    cells = pipeline.evaluate_config(ROOT / "configs/stated.yaml").results.decision.cells
+    assert [cell.preferred for cell in cells] == ["B", "A"]
