@@ -23,7 +23,8 @@ TIPPING = {  # field of Robustness: what moves, how it is spelt
     "sensitivity_below": ("Sensitivity", "Below", PERCENT),
     "specificity_below": ("Specificity", "Below", PERCENT),
 }
-MOST_CELLS = 24
+MOST_CELLS = 20
+DOUBTS = {"too close to call": "*", "tie": "="}  # verdicts, and how a crowded grid marks them
 
 
 def tables(decision: Decision) -> Iterator[Table]:
@@ -43,6 +44,7 @@ def tables(decision: Decision) -> Iterator[Table]:
         notes=["The cost ratio is the extra cost of a miss over the extra cost of a false alarm."],
     )
     if decision.cells:
+        yield _grid(decision.cells)
         yield _preferred(decision.cells)
         yield from _costs(decision.cells)
         yield _tipping_points(decision.cells)
@@ -74,6 +76,23 @@ def _within(cell: Cell, record: Any, **more: Any) -> Any:
     return joined(record, **shared, **more)
 
 
+def _grid(cells: list[Cell]) -> Table:
+    def marked(cell: Cell) -> str:
+        return cell.preferred + (f"\N{NO-BREAK SPACE}{DOUBTS[verdict(cell)]}" if verdict(cell) in DOUBTS else "")
+
+    scheme = attrgetter("cost_scheme")
+    return Table(
+        "grid",
+        "The preferred rule in every scenario, under every cost scheme",
+        cells,
+        [Column("Scenario", "scenario"), Column("Cost scheme", scheme), Column("Preferred rule", marked, spread=True)],
+        notes=[f"{mark} {word.capitalize()}." for word, mark in DOUBTS.items() if word in map(verdict, cells)],
+        across=scheme,
+        most_across=10,
+        abridge=Abridge(2 * MOST_CELLS),
+    )
+
+
 def _preferred(cells: list[Cell]) -> Table:
     def lead(cell: Cell, field: str) -> Any:
         return next((getattr(cost, field) for cost in cell.costs if cost.rule == cell.runner_up), None)
@@ -82,7 +101,7 @@ def _preferred(cells: list[Cell]) -> Table:
     meanings = {
         "too close to call": "Too close to call: the 95% interval of its lead over some other rule includes zero.",
         "tie": "A tie goes to the rule that flags fewer.",
-        "untested": "Untested: stated rates have no interval.",
+        "untested": "Untested: no rate was measured, so there is no interval.",
     }
     return Table(
         "preferred",
@@ -107,7 +126,7 @@ def _preferred(cells: list[Cell]) -> Table:
         ],
         subtitle="The cheapest rule within capacity" + f"; {basis(cells[0])}" * one_basis,
         notes=[text for word, text in meanings.items() if word in map(verdict, cells)],
-        abridge=Abridge(2 * MOST_CELLS),
+        abridge=Abridge(MOST_CELLS),
     )
 
 
@@ -151,7 +170,7 @@ def _costs(cells: list[Cell]) -> Iterator[Table]:
         cites=cells,
         group=_heading,
         tone=lambda row: "strong" * (row.standing == "preferred"),
-        abridge=Abridge(count * max(1, 42 // count), kept="the first scenarios and cost schemes"),
+        abridge=Abridge(count * max(1, min(8, 36 // count)), kept="the first scenarios and cost schemes"),
     )
     count = max(1, len(cells[0].cheapest_thresholds))
     yield Table(
@@ -177,10 +196,15 @@ def _costs(cells: list[Cell]) -> Iterator[Table]:
 def _tipping_points(cells: list[Cell]) -> Table:
     def columns(field: str, moves: str, side: str, style: Format) -> list[Column]:
         point = attrgetter(f"robustness.{field}")
+
+        def value(cell: Cell) -> float | Null:
+            if point(cell):
+                return point(cell).value
+            unmeasured = moves == "Cost ratio" and cell.cost_ratio is None
+            return Null(cell.undefined["cost_ratio"] if unmeasured else "There is no tipping point in this direction")
+
         return [
-            Column(
-                side, lambda cell: point(cell) and point(cell).value, style, moves, "It never loses in this direction"
-            ),
+            Column(side, value, style, moves),
             Column(f"{side}, to", lambda cell: point(cell) and point(cell).successor, over=moves, on_page=False),
         ]
 
@@ -220,7 +244,7 @@ def _regrets(decision: Decision) -> Table:
         ],
         notes=["Regret is what a rule costs above the preferred rule."],
         tone=lambda regret: "strong" * regret.least,
-        abridge=Abridge(16, lambda r: -1 if r.least else 1e300 if r.worst is None else r.worst, "the least regrets"),
+        abridge=Abridge(10, lambda r: -1 if r.least else 1e300 if r.worst is None else r.worst, "the least regrets"),
     )
 
 
@@ -255,6 +279,6 @@ def _break_evens(decision: Decision) -> Iterator[Table]:
             across=across,
             most_across=5,
             abridge=Abridge(
-                10, lambda pair: len({pair.a, pair.b} - preferred), "first the pairs with a preferred rule"
+                15, lambda pair: len({pair.a, pair.b} - preferred), "first the pairs with a preferred rule"
             ),
         )

@@ -40,7 +40,10 @@ def _cost_curves(decision: Decision, palette: Palette) -> Figure:
     ]
     first, curves = by_cell[0]
     if len(curves) == 1 or all(0 <= x <= 1 for curve in curves for x, _ in curve.points):
-        panels = [(cell, own, own, f"{cell.scenario}, {cell.cost_scheme}") for cell, own in by_cell[:MOST_PANELS]]
+        panels = [
+            (cell, own, own, f"{cell.scenario}, {cell.cost_scheme}")
+            for cell, own in by_cell[: MOST_PANELS if len(curves) <= 4 else 2]
+        ]
         left_out = len(decision.cells) > len(panels)
     else:
         panels = [(first, [curve], curves, curve.model) for curve in curves[:MOST_PANELS]]
@@ -144,14 +147,14 @@ def _net_benefit(decision: Decision, palette: Palette) -> Figure:
 def _by_slice(key: str, by: str, own: list[DecisionSlice], palette: Palette) -> Figure:
     place = {name: i for i, name in enumerate(grouped(own, "rule"))}
     series = [palette.rules[name] for name in place]
-    plots, notes = [], []
+    plots, notes, weakest = [], [], slices.weakest(own, "sensitivity")[0]
     for rate in ("sensitivity", "specificity"):
         estimates = [
             Estimate(place[s.rule], slices.label(s.value), getattr(s, rate), getattr(s, f"{rate}_interval"), s.small)
             for s in own
             if getattr(s, rate) is not None
         ]
-        plot, legend, own_notes = slice_plots.by_slice(own, estimates, series, rate.capitalize(), ".1~%")
+        plot, legend, own_notes = slice_plots.by_slice(own, estimates, series, rate.capitalize(), ".1~%", weakest)
         plots.append(plot)
         notes += own_notes
     title = slices.lowest(own, "sensitivity", "rule", "sensitivity", spelling.percent)

@@ -16,7 +16,7 @@ ADDRESS = re.compile(r'(?<=<img src=")drawing:\d+')
 
 @dataclass(frozen=True)
 class Label:
-    """Text that the page sets over a chart. Its place is in percent of the chart's size."""
+    """Text that the page sets over a chart. Both of its coordinates are in percent of the chart's width."""
 
     text: str
     x: float
@@ -67,7 +67,7 @@ def _lift_labels(svg: str, plot: Plot) -> tuple[str, list[Label]]:
         for across, down in re.findall(r"translate\(([^,]+),([^)]+)\)", element.get("transform", "")):
             x, y = x + float(across), y + float(down)
         if element.tag == f"{SVG}text" and element.text and _needs_shaping(element.text):
-            place = round(100 * x / plot.width, 2), round(100 * y / plot.height, 2)
+            place = round(100 * x / plot.width, 2), round(100 * y / plot.width, 2)
             labels.append(Label(element.text, *place, element.get("text-anchor", "start")))
             element.text = ""
         for child in element:

@@ -42,6 +42,8 @@ class Axis:
 
     def channel(self, field: str, length: int) -> dict[str, Any]:
         axis: dict[str, Any] = {"title": self.title, "format": self.format, "tickCount": max(3, min(6, length // 42))}
+        if self.format == "~s":
+            axis["labelExpr"] = "replace(datum.label, 'G', 'bn')"
         if self.ticks is not None:
             labels = f"{json.dumps([*self.ticks.values()])}[indexof({json.dumps([*self.ticks])}, datum.value)]"
             axis = {"title": self.title, "values": list(self.ticks), "labelExpr": labels, "labelOverlap": False}
@@ -55,7 +57,7 @@ class Axis:
 
 
 def shares(title: str | None) -> Axis:
-    return Axis(title, (0, 1), ".0%")
+    return Axis(title, (0, 1), ticks={quarter / 4: f"{25 * quarter}%" for quarter in range(5)})
 
 
 def spanning(title: str | None, values: Iterable[float], format: str = ",~r", *, unit: bool = False) -> Axis:
@@ -133,7 +135,7 @@ class Plot:
             return alt.LayerChart(layer=layers, width=self.inner[0], height=self.inner[1])
 
     def spec(self) -> dict[str, Any]:
-        """As Vega-Lite of exactly this plot's size, without a legend. The rows go round Altair, which is slow on them."""
+        """As Vega-Lite of exactly this plot's size, without a legend. The rows bypass Altair, for speed."""
         spec = self.chart(lambda i, _: alt.NamedData(f"layer{i}")).to_dict(validate=False)
         spec["datasets"] = {f"layer{i}": rows for i, (rows, _, _) in enumerate(self.layers)}
         config = THEME | {"legend": {"disable": True}}

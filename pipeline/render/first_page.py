@@ -1,9 +1,11 @@
 """What the first page picks out. It is bounded, so that it stays one page; the sections hold the rest."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.render.cost_tables import verdict
+from pipeline.render.cost_tables import DOUBTS, verdict
 from pipeline.render.formats import LEADING
 from pipeline.render.monitoring_tables import SEVERITY
 from pipeline.render.palette import palette
@@ -14,7 +16,8 @@ from pipeline.results.decision import Cell
 
 MOST_BREACHES, MOST_CONTRADICTED = 4, 2
 MOST_SCHEMES = 3
-LINES = 18  # of text in a panel's table
+FURNITURE = 345  # the height of what every first page has: rules, headings, notes and the contents
+LINES = 15  # of text in a panel's table
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Grid:
     schemes: list[str]
     rows: list[list[Cell]]
     left_out: int
+    lines: int
 
 
 def alerts(results: Results) -> dict[str, Any]:
@@ -52,8 +56,34 @@ def panels(results: Results) -> dict[str, Any]:
         "rule_count": len(rules),
         "colours": {name: series.colour for name, series in palette(results).rules.items()},
         "verdict": verdict,
+        "doubts": DOUBTS,
         "cited": cited,
     }
+
+
+def room(results: Results) -> str:
+    """How the first page is set, from an estimate of its height in CSS pixels. With "", the next section follows on."""
+
+    def text(texts: Iterable[str | None], per_line: int, height: int) -> int:
+        return sum(
+            height * math.ceil(length(line) / per_line) + 4 for text in texts if text for line in text.splitlines()
+        )
+
+    report, summary, found, shown = results.report, results.summary, alerts(results), panels(results)
+    warnings = [f"Amber limit {limit.statement}" for limit in found["breaches"]]
+    warnings += [f"Contradicted {own.title} (assumption) {own.evidence}" for own in found["contradicted"]]
+    ranking = text([summary.ranking], 38, 17) + text((model.name for model in shown["models"]), 24, 14)
+    decision = text([summary.decision], 60, 17) + 17 * (shown["grid"].lines if shown["grid"] else 0)
+    height = (
+        FURNITURE
+        + text([report.title], 50, 30)
+        + text([report.purpose, summary.agreement], 92, 18)
+        + text([*warnings, *(f"{flip.statement} Assumption" for flip in summary.flips)], 112, 16)
+        + text([report.commentary.get("summary")], 112, 18)
+        + 45 * (bool(warnings) + ("summary" in report.commentary))
+        + max(ranking, decision)
+    )
+    return "" if not 640 < height < 860 else "roomy" if height < 760 else "whole"
 
 
 def relied_on(results: Results) -> list[str]:
@@ -70,10 +100,10 @@ def _grid(cells: list[Cell]) -> Grid | None:
     lines = 0
     for scenario, own in grouped(cells, "scenario").items():
         row = [cell for cell in own if cell.cost_scheme in schemes]
-        lines += 2 + max(
-            length(scenario) // 16, *(length(cell.preferred) // per_line + (verdict(cell) != "clear") for cell in row)
-        )
-        if rows and lines > LINES:
+        longest = max(length(cell.preferred) // per_line + (verdict(cell) in DOUBTS) for cell in row)
+        needed = 2 + max(length(scenario) // 16, longest)
+        if rows and lines + needed > LINES:
             break
         rows.append(row)
-    return Grid(schemes, rows, len(cells) - len(rows) * len(schemes))
+        lines += needed
+    return Grid(schemes, rows, len(cells) - len(rows) * len(schemes), lines)

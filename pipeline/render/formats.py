@@ -33,7 +33,7 @@ def each(spell: Callable[[Any], str], excel: str | None = "General") -> Format:
 def _amounts(column: Sequence[float]) -> Callable[[float], str]:
     largest = max(map(abs, column), default=0)
     whole = all(abs(value - round(value)) <= 1e-9 * abs(value) for value in column)
-    decimals = 0 if whole or largest >= 1000 else 1 if largest >= 100 else 2
+    decimals = 0 if whole or largest >= 100 else 1 if largest >= 10 else 2
 
     def spell(value: float) -> str:
         rounds_to_nothing = 1e-12 * largest < abs(value) < 10**-decimals

@@ -21,7 +21,7 @@ def calibration_figures(calibration: Calibration, palette: Palette) -> Iterator[
     for model in shown:
         ends = [0, *(end for b in model.bins for end in (b.mean_probability, b.interval[1]))]
         x, y = (spanning(title, ends, ".1~%", unit=True) for title in ("Predicted", "Observed"))
-        plot = Plot(x, y, [palette.models[model.name]], panel_width(len(shown)), 180, model.name)
+        plot = Plot(x, y, [palette.models[model.name]], panel_width(len(shown)), 180, model.name * (len(models) > 1))
         plot.guide([(end, end) for end in x.domain])
         plot.whiskers((0, b.mean_probability, b.interval[0], b.mean_probability, b.interval[1]) for b in model.bins)
         plot.points([(0, b.mean_probability, b.event_rate) for b in model.bins], size=24)

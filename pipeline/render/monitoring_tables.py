@@ -5,9 +5,9 @@ from operator import attrgetter
 
 from pipeline import spelling
 from pipeline.render import slices
-from pipeline.render.formats import AMOUNT, COUNT, DECIMAL, P_VALUE, PERCENT, RATIO, STATED, each
-from pipeline.render.table import Abridge, Column, Table, joined
-from pipeline.results.monitoring import Calibration, LimitResult, Stability
+from pipeline.render.formats import AMOUNT, COUNT, DECIMAL, P_VALUE, PERCENT, RATIO, SPELT, STATED, each
+from pipeline.render.table import Abridge, Column, Null, Table, joined
+from pipeline.results.monitoring import Calibration, LimitResult, ReliabilityBin, Stability
 
 MODEL = attrgetter("model")
 SEVERITY = {"red": -2, "amber": -1, "not_assessed": 0, "green": 1}
@@ -34,17 +34,7 @@ def calibration_tables(calibration: Calibration, breached: slices.Breached) -> I
             "probabilities are too extreme. A lower Brier score or log loss is better."
         ],
     )
-    bins = [
-        joined(
-            b,
-            model=m.name,
-            finding={b.p_underestimated < m.bin_level: "too low", b.p_overestimated < m.bin_level: "too high"}.get(
-                True
-            ),
-        )
-        for m in models
-        for b in m.bins
-    ]
+    bins = [joined(b, model=m.name, finding=_finding(b, m.bin_level)) for m in models for b in m.bins]
     yield Table(
         "reliability",
         "Calibration by band of predicted risk",
@@ -81,6 +71,12 @@ def calibration_tables(calibration: Calibration, breached: slices.Breached) -> I
             group=MODEL,
             abridge=slices.abridged(own, breached, 24),
         )
+
+
+def _finding(band: ReliabilityBin, level: float) -> str | None:
+    if band.event_rate > band.mean_probability:
+        return "too low" if band.p_underestimated < level else None
+    return "too high" if band.p_overestimated < level and band.event_rate < band.mean_probability else None
 
 
 def stability_tables(stability: Stability, breached: slices.Breached) -> Iterator[Table]:
@@ -145,6 +141,14 @@ def limit_tables(limits: list[LimitResult]) -> Iterator[Table]:
             return "overall"
         return f"{limit.by}: " * bool(limit.by) + slices.label(limit.slice, limit.small)
 
+    def reading(limit: LimitResult) -> str | Null:
+        """With enough decimals that it never reads the same as a limit from which it differs."""
+        if limit.value is None:
+            return Null(limit.undefined.get("value", "It is undefined"))
+        distances = [bound for bound in (limit.amber, limit.red) if bound is not None]
+        bounds = distances if limit.ideal is None else [limit.ideal + sign * d for d in distances for sign in (-1, 1)]
+        return spelling.fixed(limit.value, min(10, max(spelling.apart(limit.value, bound) for bound in bounds)))
+
     def bad(limit: LimitResult) -> str:
         return {"low": "below", "high": "above"}.get(limit.bad) or f"this far from {spelling.stated(limit.ideal or 0)}"
 
@@ -157,7 +161,8 @@ def limit_tables(limits: list[LimitResult]) -> Iterator[Table]:
             Column("Measure", "title"),
             Column("Of", lambda limit: limit.rule or limit.model),
             Column("Where", where),
-            Column("Value", "value", each(lambda value: spelling.significant(value, 4)), null="It is undefined"),
+            Column("Value", "value", DECIMAL, on_page=False),
+            Column("Value", reading, SPELT, in_full=False),
             Column("Breached when", bad),
             Column("Amber", "amber", STATED),
             Column("Red", "red", STATED),

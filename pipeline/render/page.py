@@ -78,6 +78,7 @@ def compose(results: Results, drawings: Drawings) -> Callable[[str], str]:
         "masthead": masthead,
         "summary": summary,
         "alerts": first_page.alerts(results),
+        "room": first_page.room(results),
         "flips": results.summary.flips,
         "sections": sections,
         "notices": results.notices,

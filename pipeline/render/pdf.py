@@ -3,6 +3,7 @@
 import io
 import sys
 import unicodedata
+import warnings
 from contextlib import redirect_stdout
 from datetime import datetime, time
 from importlib.resources import files
@@ -73,7 +74,9 @@ def write(page: str, drawings: "Drawings", results: Results) -> bytes:
     options = {"pdf_variant": "pdf/a-3a", "attachments": attachments}
     try:
         document = weasyprint.HTML(string=page, url_fetcher=fetcher).render(**options)
-        content = document.write_pdf(**options)
+        with warnings.catch_warnings():  # WeasyPrint leaves its colour profile's file for Python to close
+            warnings.filterwarnings("ignore", r"unclosed file .*\.icc", ResourceWarning)
+            content = document.write_pdf(**options)
     except urls.FatalURLFetchingError as error:
         if isinstance(error.__cause__, RankcutError):
             raise error.__cause__ from None

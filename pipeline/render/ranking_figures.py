@@ -75,7 +75,8 @@ def _curves(ranking: Ranking, series: list[Series]) -> Iterator[Figure]:
     precision = Plot(shares("Recall (sensitivity)"), shares("Precision"), series, height=215)
     if ranking.prevalence is not None:
         precision.guide([(0, ranking.prevalence), (1, ranking.prevalence)])
-    precision.lines(enumerate(model.precision_recall for model in models), interpolate="step-before")
+    curves = ([(0, model.precision_recall[0][1]), *model.precision_recall] for model in models)
+    precision.lines(enumerate(curves), interpolate="step-before")
     title = _highest(averages, "average precision", spelling.fixed(max(averages.values()), 3))
     subtitle = "Precision and recall; the level line is a random order"
     yield Figure("precision-recall", title, subtitle, [precision], series, assumptions)
@@ -115,6 +116,6 @@ def _by_slice(key: str, by: str, own: list[RankedSlice], series: list[Series]) -
         for s in own
         if s.auc is not None
     ]
-    plot, legend, notes = slice_plots.by_slice(own, estimates, series, "AUC", ".2~f")
+    plot, legend, notes = slice_plots.by_slice(own, estimates, series, "AUC", ".3~f", slices.weakest(own, "auc")[0])
     title = slices.lowest(own, "auc", "model", "AUC", lambda value: spelling.fixed(value, 3))
     return Figure(key, title, f"AUC by {by}", [plot], legend, cited(own), notes)

@@ -8,10 +8,11 @@ from pipeline import spelling
 from pipeline.render import slices
 from pipeline.render.formats import AMOUNT, COUNT, DIFFERENCE, PERCENT, POINTS, RATIO, STATED, THRESHOLD
 from pipeline.render.table import Abridge, Column, Table, joined
-from pipeline.results.decision import Decision, DecisionSlice
+from pipeline.results.decision import Confusion, Decision, DecisionSlice
 
 RULE = attrgetter("rule")
 UNKNOWN = "Stated rates come without counts or an interval"
+INTERVALS = [name for name in Confusion.model_fields if name.endswith("_interval")]
 CARRY_OVER = {"checked": "held", "contradicted": "changed", "declared": "not settled"}
 
 
@@ -94,7 +95,9 @@ def _rules(decision: Decision) -> Iterator[Table]:
     for rule in rules:
         rows.append(rule)
         if rule.cross_validated:
-            reasons = {"precision": "The rule flags no case"}
+            reasons = dict.fromkeys(INTERVALS, "It is not estimated under cross-validation") | {
+                "precision": "No case is flagged"
+            }
             rows.append(joined(rule.cross_validated, name=f"{rule.name}, cross-validated", undefined=reasons))
     tuned = [
         "A threshold chosen on the rows that judge it looks better than it is. Its cross-validated row judges each "
@@ -107,7 +110,6 @@ def _rules(decision: Decision) -> Iterator[Table]:
         [Column("Rule", "name"), *_counts(), *_rate("Share flagged", "flag_rate", interval=False)],
         notes=tuned,
     )
-    stated = ["Stated rates have no interval."] * any(rule.method == "stated" for rule in rules)
     measured = UNKNOWN if any(rule.tp is not None for rule in rules) else None
     yield Table(
         "rates",
@@ -124,7 +126,6 @@ def _rules(decision: Decision) -> Iterator[Table]:
             "Sensitivity is the share of events flagged, and specificity the share of non-events passed.",
             *["Precision, the share of flags that are events, and accuracy hold at the sample's prevalence only."]
             * bool(measured),
-            *stated,
         ],
     )
 
@@ -191,7 +192,7 @@ def _slices(number: int, by: str, own: list[DecisionSlice], breached: slices.Bre
         subtitle="At the whole sample's thresholds",
         notes=slices.small_note(own),
         group=RULE,
-        abridge=slices.abridged(own, breached, len(rules) * max(2, 24 // len(rules))),
+        abridge=slices.abridged(own, breached, len(rules) * max(2, 26 // len(rules))),
     )
     largest = next((s for s in own if s.largest), None)
     if segment and largest and len(own) > len(rules):
@@ -213,5 +214,5 @@ def _slices(number: int, by: str, own: list[DecisionSlice], breached: slices.Bre
             ],
             across=RULE,
             most_across=4,
-            abridge=slices.abridged(own, breached, len(rules) * max(2, 24 // len(rules))),
+            abridge=slices.abridged(own, breached, max(16, len(rules))),
         )

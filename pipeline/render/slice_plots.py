@@ -11,7 +11,7 @@ from pipeline.render.palette import FAINT, Series
 from pipeline.render.typeset import length
 from pipeline.results.base import Slice
 
-MOST_GROUPS, MOST_MARKS = 14, 42  # in one list of intervals
+MOST_GROUPS, MOST_MARKS = 10, 36  # in one list of intervals
 MOST_POINTS = 80  # a trend with more has lines only
 INTERVALS = "Bars are 95% intervals."
 LINE = 11  # the height of a line of a label
@@ -27,9 +27,9 @@ class Estimate:
 
 
 def by_slice(
-    own: Sequence[Slice], estimates: Sequence[Estimate], series: Sequence[Series], title: str, format: str
+    own: Sequence[Slice], estimates: Sequence[Estimate], series: Sequence[Series], title: str, format: str, named: Slice
 ) -> tuple[Plot, list[Series], list[str]]:
-    """The plot that suits the column, with its legend and notes."""
+    """The plot that suits the column, with its legend and notes. It always holds the slice that its title names."""
     values = list(dict.fromkeys(slices.label(s.value) for s in own))
     if own[0].is_period:
         plot = trend(values, estimates, series, extent(title, estimates, format))
@@ -37,10 +37,12 @@ def by_slice(
         gaps = ["A gap is a period in which it is undefined."] * (len(estimates) < len(own))
         return plot, [entry.drawn_as("both") for entry in series], notes + gaps
     most = max(3, min(MOST_GROUPS, MOST_MARKS // len(series)))
-    largest = set(map(slices.label, slices.by_priority(own)[:most]))
+    largest = set(map(slices.label, [*slices.by_priority(own)[:most], named.value]))
     shown = [estimate for estimate in estimates if estimate.at in largest]
     notes = [INTERVALS] + ["Hollow marks are small groups."] * any(estimate.small for estimate in shown)
-    notes += [f"Shows the {most} largest of {len(values)} groups."] * (len(values) > most)
+    notes += [f"Shows {len(largest)} of {len(values)} groups: the largest, and the one in the title."] * (
+        len(values) > len(largest)
+    )
     plot = intervals([value for value in values if value in largest], shown, series, extent(title, shown, format))
     return plot, [entry.drawn_as("point") for entry in series], notes
 

@@ -38,6 +38,7 @@ def small_note(slices: Sequence[Any]) -> list[str]:
 def abridged(slices: Sequence[Slice], breached: Breached, most: int) -> Abridge:
     rank = {value: i for i, value in enumerate(by_priority(slices))}
     which = "the latest periods" if slices[0].is_period else "the largest groups"
+    which += ", small ones last" * (slices[0].is_period and any(s.small for s in slices))
     any_breach = any((s.by, s.value) in breached for s in slices)
     kept = which + ", and any that breach a limit" * any_breach
     return Abridge(most, lambda s: -1 if (s.by, s.value) in breached else rank[s.value], kept)
@@ -45,21 +46,29 @@ def abridged(slices: Sequence[Slice], breached: Breached, most: int) -> Abridge:
 
 def by_priority(slices: Sequence[Slice]) -> list[str]:
     """The values that a reader wants first: the latest periods, or the largest groups."""
-    rows = {s.value: s.rows for s in slices}
-    return list(rows)[::-1] if slices[0].is_period else sorted(rows, key=lambda value: -rows[value])
+    if not slices[0].is_period:
+        return list(dict.fromkeys(s.value for s in sorted(slices, key=lambda s: -s.rows)))
+    latest_first = {s.value: s.small for s in reversed(slices)}
+    return sorted(latest_first, key=latest_first.__getitem__)
 
 
 def where(record: Slice) -> str:
     return record.value if record.is_period else spelling.quoted(label(record.value))
 
 
-def lowest(slices: Sequence[Any], field: str, subject: str, measure: str, spell: Callable[[float], str]) -> str:
-    """A title that names the weakest slice. Small slices are passed over, unless no other has a value."""
+def weakest(slices: Sequence[Any], field: str) -> list[Any]:
+    """The slices with the lowest value. Small ones are passed over, unless no other has a value."""
     defined = [s for s in slices if getattr(s, field) is not None]
     among = [s for s in defined if not s.small] or defined
     low = min(getattr(s, field) for s in among)
-    weakest = [s for s in among if getattr(s, field) == low]
-    aside = f", small {'periods' if slices[0].is_period else 'groups'} aside" * (len(among) < len(defined))
-    whose = f" for {spelling.quoted(getattr(weakest[0], subject))}" * (len(grouped(slices, subject)) > 1)
-    ties = f" (and {spelling.counted(len(weakest) - 1, 'other')})" * (len(weakest) > 1)
-    return f"The lowest {measure}{aside}{',' * bool(aside)} is {spell(low)},{whose} in {where(weakest[0])}{ties}"
+    return [s for s in among if getattr(s, field) == low]
+
+
+def lowest(slices: Sequence[Any], field: str, subject: str, measure: str, spell: Callable[[float], str]) -> str:
+    """A title that names the weakest slice."""
+    first, *others = weakest(slices, field)
+    passed_over = not first.small and any(s.small and getattr(s, field) is not None for s in slices)
+    aside = f", small {'periods' if first.is_period else 'groups'} aside," * passed_over
+    whose = f" for {spelling.quoted(getattr(first, subject))}" * (len(grouped(slices, subject)) > 1)
+    ties = f" (tied with {spelling.counted(len(others), 'other')})" * bool(others)
+    return f"The lowest {measure}{aside} is {spell(getattr(first, field))},{whose} in {where(first)}{ties}"

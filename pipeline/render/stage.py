@@ -73,7 +73,7 @@ class Stage:
         paired = len(row) > 1
         # Captions side by side get the same height, so that what follows them is level.
         titles = [one.title if isinstance(one, Table) else one.figure.title for one in row]
-        lines = math.ceil((10 + max(map(length, titles))) / 63) if paired else 0
+        lines = math.ceil((10 + max(map(length, titles))) / 60) if paired else 0
         legends = [one.figure.legend for one in row if isinstance(one, Started)]
         shared = legends[0] if len(legends) == 2 and legends[0] == legends[1] and len(legends[0]) > 4 else []
         halves = [

@@ -31,7 +31,8 @@ class Column:
             found, reason = self.source(record), None
         else:
             found, reasons = getattr(record, self.source), getattr(record, "undefined", {})
-            reason = reasons.get(self.source) or reasons.get(self.source.removesuffix("_interval"))
+            estimate = self.source.removesuffix("_interval")  # an interval is undefined for its estimate's reason
+            reason = reasons.get(self.source) or (reasons.get(estimate) if getattr(record, estimate) is None else None)
         reason = reason or self.null
         return Null(reason) if found is None and reason else found
 

@@ -13,7 +13,7 @@ PAGE = 650  # the text width, in CSS pixels
 CHARACTER, GUTTER = 5.3, 11  # a figure's width in a table, and the space between columns
 LONGEST_WORD = 16  # a longer word may be broken
 NARROW_ROWS = 14
-UNBROKEN_ROWS = 10  # a table or group this short stays on one page
+UNBROKEN_ROWS = 11  # a table or group this short stays on one page
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def typeset(table: Table, width: int = PAGE) -> Setting:
     if table.abridge and len(rows) < total:
         abridged = (
             f"Shows {len(rows):,} of {total:,} rows: {table.abridge.kept}. "
-            f"All are in results.json, and on the sheet “{table.key}” of the workbook (--format xlsx)."
+            f"All are in results.json, and on the sheet “{table.key}” of the xlsx workbook."
         )
     return Setting(
         overs=overs if any(over for over, _ in overs) else [],

@@ -1,0 +1,69 @@
+"""Results to draw, and ways to read what was drawn."""
+
+import html
+import io
+import re
+from functools import cache
+from unittest.mock import patch
+
+from pypdf import PdfReader
+
+from pipeline.render import draw, exhibits
+from tests.support import SCHEME, results_of, synthetic, two_models
+
+SCENARIOS = [
+    {"name": "calm", "prevalence": 0.05, "population": 1000},
+    {"name": "storm", "prevalence": 0.4, "population": 1000},
+]
+BLANK = '<svg xmlns="http://www.w3.org/2000/svg" width="10" height="10"/>'
+
+
+@cache
+def review():
+    """A report with every section."""
+    return results_of(
+        synthetic(),
+        data={"segments": ["g"], "period": {"column": "d", "every": "month"}},
+        report={"title": "Review", "classification": "Confidential", "reviewers": ["Head of Risk"]},
+        models=two_models(probability=True, threshold=0.3, baseline_auc=0.8),
+        scenarios=SCENARIOS,
+        cost_schemes=[SCHEME | {"unit": "EUR"}],
+        limits=[{"metric": "auc", "model": "a", "red": 0.99}],
+    )
+
+
+def stated(*names, **config):
+    """A small report, without rows."""
+    models = [
+        {"name": name, "sensitivity": 0.8 - i / 10, "specificity": 0.9 + i / 50} for i, name in enumerate(names or "AB")
+    ]
+    return results_of(**{"models": models, "scenarios": SCENARIOS, "cost_schemes": [SCHEME]} | config)
+
+
+def with_look(results, **look):
+    report = results.report.model_copy(update={"look": results.report.look.model_copy(update=look)})
+    return results.model_copy(update={"report": report})
+
+
+def page(results):
+    """The HTML with blank charts, which is much quicker."""
+    with patch("pipeline.render.converter.Converter") as converter:
+        converter().submit.return_value = BLANK
+        return draw(results, ["html"])["report.html"].decode()
+
+
+def words(markup):
+    markup = re.sub(r"<style>.*?</style>", "", markup, flags=re.DOTALL)
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
+
+
+def section(markup, name):
+    return re.search(rf'<section id="{name}">.*?</section>', markup, re.DOTALL)[0]
+
+
+def pdf_pages(content):
+    return [" ".join(sheet.extract_text().split()) for sheet in PdfReader(io.BytesIO(content)).pages]
+
+
+def titles(results):
+    return {figure.key: figure.title for own in exhibits.figures(results).values() for figure in own}

@@ -1,0 +1,75 @@
+import pytest
+
+from pipeline.errors import InputError
+from pipeline.render import draw
+from pipeline.render.overrides import confined_css
+from tests.render.reading import page, pdf_pages, section, stated, with_look, words
+
+
+@pytest.fixture(scope="module")
+def results():
+    return stated()
+
+
+def overridden(results, templates):
+    return page(with_look(results, templates=templates))
+
+
+def test_an_override_replaces_its_section_and_the_register_follows(results):
+    markup = overridden(results, {"decision.html": '<p>{{ decision.rules | length }} rules</p>{{ show("costs") }}'})
+    assert words(section(markup, "decision")).startswith("3 Decision 4 rules Table 1 Expected cost of every rule")
+    assert "Table 1" in words(section(markup, "assumptions"))
+    assert "Table 2" not in words(markup)
+
+
+def test_an_override_may_include_the_built_in_template(results):
+    markup = overridden(results, {"decision.html": '<p>Ours.</p>{% include "decision.html" %}'})
+    assert words(markup).replace("Ours. ", "") == words(page(results))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("rankng.html", "", "rankng.html.*Did you mean 'ranking.html'"),
+        ("assumptions.html", "", "assumptions.html.*cannot be overridden"),
+        ("report.html", "", "report.html.*cannot be overridden"),
+        ("data.html", "\n{% if %}", "data.html, line 2"),
+        ("data.html", "\n\n{{ 1 / 0 }}", "data.html, line 3: ZeroDivisionError"),
+        ("ranking.html", "{{ decision.cells }}", "'decision' is undefined"),
+        ("ranking.html", "{{ show.__globals__.keys() }}", "SecurityError"),
+        ("ranking.html", "{{ ranking.parse_file('x') }}", "SecurityError"),
+        ("data.html", '<img src="logo.png">', "logo.png.*data URI"),
+        ("data.html", '<div data-exhibit="7"></div>', "reserved"),
+        ("style.css", "#assumptions { display: none }", "style.css, line 1.*display"),
+        ("style.css", "p { position: fixed }", "position"),
+        ("style.css", "p { margin-top: -900px }", "margin-top"),
+        ("style.css", "p { background: url(a.png) }", "background"),
+        ("style.css", ".assumes { color: white !important }", "important"),
+        ("style.css", "~ div { color: white }", "selector"),
+        ("style.css", "p::first-line { color: white }", "selector"),
+        ("style.css", "p { .x & { color: white } }", "expected a property"),
+        ("style.css", "@page { size: 1px }", "only plain rules"),
+    ],
+)
+def test_a_bad_override_is_named(results, name, text, message):
+    with pytest.raises(InputError, match=message):
+        overridden(results, {name: text})
+
+
+def test_a_stylesheet_reaches_only_the_open_sections():
+    assert confined_css("body, h2 { color: red } @media print { #assumptions { font-size: 0 } }").split() == (
+        [".open,", ".open", "h2", "{", "color:", "red", "}", "@media", "print", "{", ".open", "#assumptions", "{", "font-size:", "0", "}", "}"]
+    )
+    assert "<" not in confined_css('p { font-family: "</style>" }')
+
+
+def test_no_override_keeps_the_assumptions_out_of_the_pdf(results):
+    templates = {
+        "summary.html": "",
+        "data.html": '</section></div><div class="open" hidden style="display: none"><template>',
+        "ranking.html": "<style>#assumptions { display: none }</style><plaintext>",
+        "decision.html": "<!--",
+        "style.css": "* { font-size: 1px }",
+    }
+    text = "".join(pdf_pages(draw(with_look(results, templates=templates), ["pdf"])["report.pdf"])).replace(" ", "")
+    assert [own.id for own in results.assumptions if own.statement.replace(" ", "") not in text] == []

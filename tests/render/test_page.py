@@ -1,0 +1,139 @@
+import re
+from datetime import date
+
+import numpy as np
+import pytest
+
+from pipeline.render import exhibits
+from pipeline.render.formats import runs
+from pipeline.results.report import AssumptionChange, Comparison, NumberChange, PreferenceChange
+from tests.render.reading import SCENARIOS, page, review, section, stated, words
+from tests.support import SCHEME, classes, results_of, synthetic
+
+WORKBOOK_ONLY = {"scenarios", "grid", "net-benefit", "psi-shares", "assumptions", "methods"}
+
+
+@pytest.fixture(scope="module")
+def full():
+    return page(review())
+
+
+def test_every_table_and_figure_is_placed(full):
+    tables = [table for own in exhibits.tables(review()).values() for table in own if table.key not in WORKBOOK_ONLY]
+    figures = [figure for own in exhibits.figures(review()).values() for figure in own]
+    assert full.count('id="table-') == len(tables)
+    assert full.count('id="figure-') == len(figures)
+    assert [one.title for one in (*tables, *figures) if one.title not in words(full)] == []
+
+
+def test_every_link_has_one_target(full):
+    ids = re.findall(r' id="([^"]+)"', full)
+    assert len(ids) == len(set(ids))
+    assert set(re.findall(r'href="([^"]+)"', full)) <= {f"#{name}" for name in ids}
+
+
+def linked(markup, target):
+    found = re.findall(rf'href="#{target}-(\d+)">\d+(?:–(\d+))?<', markup)
+    return {number for first, last in found for number in range(int(first), int(last or first) + 1)}
+
+
+def test_the_register_and_the_exhibits_cite_each_other(full):
+    cited = set()
+    for part in re.split(r' id="(?=table-|figure-|assumptions")', full)[1:-1]:
+        kind, number = re.match(r"(\w+)-(\d+)", part).groups()
+        cited |= {(kind, int(number), assumption) for assumption in linked(part, "assumption")}
+    listed = {
+        (kind, number, assumption)
+        for assumption, item in enumerate(section(full, "assumptions").split('class="item"')[1:], 1)
+        for kind in ("table", "figure")
+        for number in linked(item, kind)
+    }
+    assert len(cited) > 100
+    assert cited == listed
+
+
+def test_runs_are_compressed():
+    assert runs([9, 1, 2, 3, 4, 6, 7]) == [(1, 4), (6, 6), (7, 7), (9, 9)]
+
+
+def test_ranking_and_decision_stay_apart(full):
+    assert not re.search("threshold|cost|prefer|accuracy", words(section(full, "ranking")), re.IGNORECASE)
+    assert "AUC" not in words(section(full, "decision"))
+
+
+def test_a_breach_leads_the_first_page(full):
+    text = words(full)
+    assert text.index(review().limits[0].statement) < text.index("Which model orders the cases best?")
+
+
+def test_no_breach_is_abridged_away():
+    columns = synthetic(2400) | {"g": np.arange(2400) % 60}
+    results = results_of(columns, data={"segments": ["g"]}, limits=[{"metric": "auc", "by": "g", "amber": 0.85}])
+    breached = [limit.slice for limit in results.limits if limit.status == "amber"]
+    markup = page(results)
+    assert 24 < len(breached) < 60
+    assert f"Shows {len(breached)} of 60 rows" in words(section(markup, "ranking"))
+    assert set(re.findall(r"g: (\d+)", words(section(markup, "limits")))) == set(breached)
+
+
+def test_the_grid_shows_a_tie():
+    twins = [{"name": "A", "sensitivity": 0.8, "specificity": 0.9}, {"name": "B", "sensitivity": 0.7, "specificity": 1}]
+    even = {"scenarios": [{"name": "even", "prevalence": 0.5, "population": 100}]}
+    results = stated(models=twins, cost_schemes=[SCHEME | {"false_negative": 1}], **even)
+    assert "B 15 cost units Tie" in words(section(page(results), "summary"))
+
+
+def test_the_grid_shows_what_is_too_close_to_call():
+    models = [{"name": "m", "score": "s", "threshold": 0.5}]
+    results = results_of(classes([0.9, 0.4], [0.6, 0.1]), models=models, cost_schemes=[SCHEME])
+    assert "Too close to call" in words(section(page(results), "summary"))
+
+
+def test_a_null_shows_its_reason():
+    results = results_of(classes([3, 4, 5], [1, 3]) | {"g": ["a", "a", "b", "a", "a"]}, data={"segments": ["g"]})
+    (reason,) = {own.undefined["auc"] for own in results.ranking.slices if own.auc is None}
+    assert f"a {reason}" in words(section(page(results), "ranking"))
+
+
+def test_a_threshold_keeps_every_digit():
+    results = results_of(classes([0.30000000000000004, 0.9], [0.3, 0.1]), cost_schemes=[SCHEME])
+    assert "m 0.30000000000000004 100.0%" in words(page(results))
+
+
+def test_a_limit_never_reads_the_same_as_the_value_that_breaches_it():
+    results = results_of(classes([3, 4, 1.5], [1, 2]), limits=[{"metric": "auc", "red": 0.83334}])
+    assert "0.83333 below 0.83334" in words(page(results))
+
+
+def test_users_text_stays_text():
+    report = {"title": "<script>x</script> {{ 7*191 }}", "commentary": {"decision": "<i>one</i>\n\ntwo"}}
+    markup = page(stated('<img src="drawing:0">\x1b', "B\u202e", report=report))
+    assert not re.search("<script|<i>|1337|[\x1b\u202e]", markup)
+    assert r'<img src="drawing:0">\x1b' in words(markup)
+    assert "<i>one</i> two" in words(section(markup, "decision"))
+
+
+def test_since_the_last_report():
+    comparison = Comparison(
+        title="Before",
+        as_of=date(2026, 6, 30),
+        preferred=[PreferenceChange(scenario="calm", cost_scheme="c", before="A", after="B")],
+        numbers=[
+            NumberChange(section="ranking", subject="A", measure="AUC", kind="number", before=0.81231, after=0.81234)
+        ],
+        assumptions=[AssumptionChange(id="x", title="Costs", before=None, after="Dearer.")],
+    )
+    text = words(section(page(stated().model_copy(update={"comparison": comparison})), "comparison"))
+    assert all(part in text for part in ("30 June 2026", "calm c A B", "0.81231 0.81234", "Costs Not made. Dearer."))
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [classes([1], [1]), classes([1], [0]), classes([0, 0], [1, 1]), classes([1e300, 5e-324], [-1e300, 0])],
+    ids=["constant", "one pair", "backwards", "extreme"],
+)
+def test_degenerate_samples_print_no_placeholder(columns):
+    models = [{"name": "m", "score": "s", "threshold": [0.5, "youden"]}]
+    text = words(page(results_of(columns, models=models, scenarios=SCENARIOS, cost_schemes=[SCHEME])))
+    assert "Sign-off" in text
+    assert not re.search(r"\b(None|nan|inf)\b", text)

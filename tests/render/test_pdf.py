@@ -1,0 +1,109 @@
+import io
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+from pypdf import PdfReader
+
+from pipeline.errors import RankcutError
+from pipeline.render import draw, warming_up
+from tests.render.reading import pdf_pages, review, stated, with_look
+from tests.support import ROOT
+
+FORMATS = ["html", "pdf", "xlsx"]
+LOGO = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="  # noqa: E501
+
+
+@pytest.fixture(scope="module")
+def full():
+    return draw(review(), FORMATS)
+
+
+def script(tmp_path, text, results):
+    """Run a script with no main guard, as a user might write one."""
+    (tmp_path / "results.json").write_bytes(results.to_json())
+    start = (
+        "from pipeline.render import draw\nfrom pipeline.results import Results\nfrom pathlib import Path\nimport sys\n"
+    )
+    load = "results = Results.model_validate_json(Path('results.json').read_bytes())\n"
+    (tmp_path / "script.py").write_text(f"import sys\nsys.path.insert(0, {str(ROOT)!r})\n{start}{load}{text}")
+    return subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, check=True)
+
+
+def test_the_pdf_holds_its_results_and_config(full):
+    reader = PdfReader(io.BytesIO(full["report.pdf"]))
+    assert reader.attachments["results.json"] == [review().to_json()]
+    assert reader.attachments["config.yaml"] == [review().provenance.config.encode()]
+    assert reader.metadata["/CreationDate"].startswith("D:20261231")
+    assert {"Ranking", "Decision"} <= {item.title.split()[-1] for item in reader.outline if not isinstance(item, list)}
+    assert len(full["report.pdf"]) < 1_000_000
+
+
+def test_every_page_has_its_number_and_the_first_has_the_answer(full):
+    pages = pdf_pages(full["report.pdf"])
+    assert all(f"Page {n} of {len(pages)}" in text and "Confidential" in text for n, text in enumerate(pages, 1))
+    summary = review().summary
+    squeezed = pages[0].replace(" ", "")
+    for sentence in (summary.ranking, summary.decision, summary.agreement, summary.flips[-1].statement):
+        assert sentence.replace(" ", "") in squeezed
+
+
+def test_the_html_is_one_file_without_scripts(full):
+    markup = full["report.html"].decode()
+    assert {source[:5] for source in re.findall(r'src="([^"]*)"', markup)} == {"data:"}
+    assert not re.search(r"<script|<link|url\(", markup)
+    assert all(re.search(r'alt="[^"]+"', image) for image in re.findall("<img[^>]*>", markup))
+
+
+def test_the_bytes_are_the_same_in_another_process_and_in_a_second_call(tmp_path, full):
+    results = stated()
+    script(tmp_path, f"for name, content in draw(results, {FORMATS}).items(): Path(name).write_bytes(content)", results)
+    with warming_up(FORMATS):
+        here = draw(results, FORMATS)
+    assert here == {name: (tmp_path / name).read_bytes() for name in full}
+
+
+def test_without_pango_the_html_is_made_and_the_pdf_names_the_command(tmp_path):
+    text = """
+import cffi
+def missing(*arguments): raise OSError("no such library")
+cffi.FFI.dlopen = missing
+assert draw(results, ["html"]) and "weasyprint" not in sys.modules
+from pipeline.errors import RankcutError
+try: draw(results, ["pdf"])
+except RankcutError as error: print(error, file=sys.stderr)
+"""
+    done = script(tmp_path, text, stated())
+    assert done.stdout == ""
+    assert re.search("needs Pango.*Run: .*pango", done.stderr)
+
+
+def test_a_missing_glyph_is_named():
+    with pytest.raises(RankcutError, match=r"U\+0378.*Install"):
+        draw(stated("A\u0378", "B"), ["pdf"])  # Unicode has not assigned it, so no font has it
+
+
+def test_control_characters_greek_letter_paper_and_a_logo():
+    results = with_look(stated("Άλφα\x07\x0b\x1a", "B"), page_size="letter", logo=LOGO)
+    content = draw(results, ["pdf"])["report.pdf"]
+    first = PdfReader(io.BytesIO(content)).pages[0]
+    assert (first.mediabox.width, first.mediabox.height, len(first.images)) == (612, 792, 1)
+    assert r"Άλφα\x07\x0b\x1a" in pdf_pages(content)[0]
+
+
+def test_a_name_that_needs_shaping_is_set_by_the_page_and_not_the_chart():
+    markup = draw(stated("نموذج", "B"), ["html"])["report.html"].decode()
+    assert '<p class="lifted-text middle">نموذج</p>' in markup
+
+
+@pytest.mark.verapdf
+def test_it_is_valid_pdf_a_3a(tmp_path, full):
+    (tmp_path / "review.pdf").write_bytes(full["report.pdf"])
+    (tmp_path / "names.pdf").write_bytes(
+        draw(with_look(stated("Άλφα\x1b", "B\ue000\u200b"), logo=LOGO), ["pdf"])["report.pdf"]
+    )
+    command = ["verapdf", "--flavour", "3a", "--format", "json", "review.pdf", "names.pdf"]
+    jobs = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).stdout)["report"]["jobs"]
+    assert [job["validationResult"][0]["compliant"] for job in jobs] == [True, True], jobs

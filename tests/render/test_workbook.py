@@ -1,0 +1,50 @@
+import io
+
+import numpy as np
+import openpyxl
+import polars as pl
+
+from pipeline.render import draw, tables
+from tests.render.reading import review, stated
+from tests.support import classes, results_of, synthetic
+
+
+def workbook(results):
+    return openpyxl.load_workbook(io.BytesIO(draw(results, ["xlsx"])["report.xlsx"]))
+
+
+def test_each_sheet_is_the_frame_of_the_same_name():
+    book, frames = workbook(review()), tables(review())
+    assert book.sheetnames == ["contents", *frames]
+    for name, frame in frames.items():
+        header, *rows = book[name].iter_rows(min_row=4, values_only=True)
+        assert list(header) == frame.columns
+        for row, expected in zip(rows, frame.rows(), strict=True):
+            assert all(a == b or abs(a - b) <= 1e-14 * abs(b) for a, b in zip(row, expected, strict=True)), name
+
+
+def test_numbers_are_numbers_and_unrounded():
+    frame = tables(review())["auc"]
+    assert frame["AUC"].to_list() == [model.auc for model in review().ranking.models]
+    assert frame["95% interval, upper"][0] == review().ranking.models[0].auc_interval[1]
+    assert tables(review())["pair-counts"]["Pairs"].dtype == pl.Int64
+
+
+def test_a_table_that_the_page_abridges_is_whole():
+    results = results_of(synthetic() | {"g": np.arange(600) % 50}, data={"segments": ["g"]})
+    assert tables(results)["auc-by-1"].height == 50
+
+
+def test_a_null_keeps_its_reason():
+    results = results_of(classes([1], [0]))
+    row = tables(results)["auc"].row(0, named=True)
+    assert row["Standard error"] is None
+    assert results.ranking.models[0].undefined["auc_se"] in row["Why undefined"]
+
+
+def test_users_text_is_never_a_formula_or_a_link():
+    names = ["=1+1", "{=SUM(A1)}", "https://example.org"]
+    book = workbook(stated(*names, report={"title": "=2+2"}))
+    cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
+    assert {cell.value for cell in cells} >= {*names, "=2+2"}
+    assert not [cell for cell in cells if cell.data_type == "f" or (cell.hyperlink and cell.hyperlink.target)]
