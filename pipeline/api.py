@@ -75,7 +75,7 @@ def run_config(
         sending.check_ready(job, has_pdf="pdf" in names)
     done = run(job, Path(out), names)
     if send:
-        sending.deliver(done.folder)
+        sending.deliver_new(done.folder)
     return Report(done.results, done.folder)
 
 

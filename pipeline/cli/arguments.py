@@ -118,6 +118,6 @@ def parser() -> ArgumentParser:
     schedule.add_argument("--no-send", action="store_true", help="leave out --send, though the config has an email")
     schedule.add_argument("--env-file", type=_path, metavar="FILE", help="the file that sets the config's secrets")
 
-    schema = command("schema", "print a JSON Schema")
-    schema.add_argument("subject", choices=["config", "results"])
+    schema = command("schema", "print the JSON Schema of a config or of results.json, or the config reference")
+    schema.add_argument("subject", choices=["config", "results", "reference"])
     return top

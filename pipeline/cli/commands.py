@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pipeline.cli.terminal import emit, say, stages
 from pipeline.config.job import load
-from pipeline.errors import DeliveryError, InputError, RankcutError
+from pipeline.errors import InputError
 from pipeline.spelling import counted
 
 RED_LIMIT = 3
@@ -27,12 +27,9 @@ def run(config: Path, out: Path, formats: list[str], as_of: date | None, send: b
     say(*in_brief(done.results))
     emit(done.folder)
     if send:
-        from pipeline.delivery.sending import deliver
+        from pipeline.delivery.sending import deliver_new
 
-        try:
-            deliver(done.folder, tell=say)
-        except (RankcutError, OSError) as error:  # whatever the cause, the exit code must say that the report is whole
-            raise DeliveryError(str(error)) from error
+        deliver_new(done.folder, say)
     return RED_LIMIT if done.results.red_limit_breached else 0
 
 
@@ -108,8 +105,10 @@ def schedule(config: Path, out: Path, formats: list[str], scheduler: str, no_sen
 
 
 def schema(subject: str) -> None:
-    from pipeline.config.reference import json_schema
+    from pipeline.config.reference import DIALECT, json_schema, reference_page
     from pipeline.results import Results
 
-    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    emit(json.dumps(json_schema() if subject == "config" else dialect | Results.model_json_schema(), indent=1))
+    if subject == "reference":
+        emit(reference_page())
+    else:
+        emit(json.dumps(json_schema() if subject == "config" else DIALECT | Results.model_json_schema(), indent=1))

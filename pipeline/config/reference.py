@@ -7,6 +7,7 @@ from pipeline.config.metrics import METRICS
 from pipeline.config.schema import Config
 
 Schema = dict[str, Any]
+DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 PAGE_HEAD = """\
 # Config reference
 
@@ -31,7 +32,7 @@ def _allow_short_forms(node: Any) -> Any:
 
 def json_schema() -> Schema:
     schema = _allow_short_forms(Config.model_json_schema())
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, "title": "rankcut config"}
+    return DIALECT | schema | {"title": "rankcut config"}
 
 
 def _options(node: Schema) -> Iterator[Schema]:
@@ -71,4 +72,4 @@ def reference_page() -> str:
     breaches = {"low": "below it", "high": "above it", "far": "further than it from {:g}"}
     metrics = [f"| `{name}` | {m.section} | {breaches[m.bad].format(m.ideal)} |" for name, m in METRICS.items()]
     head = "\n## Metrics for limits\n\n| Metric | Section | A value breaches a limit when it is |\n| --- | --- | --- |"
-    return "\n".join([PAGE_HEAD.rstrip(), *_tables("", schema, schema["$defs"], set()), head, *metrics]) + "\n"
+    return "\n".join([PAGE_HEAD.rstrip(), *_tables("", schema, schema["$defs"], set()), head, *metrics])

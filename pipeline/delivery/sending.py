@@ -14,7 +14,7 @@ from pipeline.config.job import Job
 from pipeline.delivery.log import Log, locked_log
 from pipeline.delivery.message import audience, compose
 from pipeline.delivery.smtp import Outcome, Server, server_for, transmit
-from pipeline.errors import DeliveryError, InputError
+from pipeline.errors import DeliveryError, InputError, RankcutError
 from pipeline.progress import quiet
 
 Tell = Callable[[str], None]
@@ -49,6 +49,14 @@ def deliver(folder: Path, *, again: bool = False, tell: Tell = quiet) -> None:
             "If the email section is wrong, mend it and run the config again. Nobody is mailed twice.",
         ]
         raise DeliveryError("\n".join(["The report is whole, but its email failed.", *failures, *advice]))
+
+
+def deliver_new(folder: Path, tell: Tell = quiet) -> None:
+    """Send a run that was just made. Whatever fails now, the error must say that the report is whole."""
+    try:
+        deliver(folder, tell=tell)
+    except (RankcutError, OSError) as error:
+        raise DeliveryError(str(error)) from error
 
 
 def rehearse(folder: Path, *, again: bool = False, tell: Tell = quiet) -> Path:

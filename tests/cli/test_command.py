@@ -11,6 +11,7 @@ import pytest
 
 from pipeline.cli.terminal import harmless
 from tests.cli.harness import RED, SCORES, finish, project, rankcut, results_of, run, run_arguments, start
+from tests.support import ROOT
 
 
 def test_a_default_run_prints_its_folder_and_the_verdicts(tmp_path, monkeypatch):
@@ -141,3 +142,15 @@ def test_a_log_that_cannot_be_written_does_not_stop_the_report(tmp_path):
     os.close(writer)
     assert done.code == 0
     assert rankcut("verify", done.folder).code == 0
+
+
+@pytest.mark.parametrize(
+    ("subject", "path"),
+    [
+        ("config", "configs/config.schema.json"),
+        ("results", "docs/results.schema.json"),
+        ("reference", "docs/config-reference.md"),
+    ],
+)
+def test_the_published_schemas_and_reference_are_current(subject, path):
+    assert rankcut("schema", subject).out.strip() == (ROOT / path).read_text().strip(), "run `make reference`"

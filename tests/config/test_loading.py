@@ -1,4 +1,3 @@
-import json
 from datetime import date
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from hypothesis import strategies as st
 
 from pipeline import bounds
 from pipeline.config import from_text, load
-from pipeline.config.reference import json_schema, reference_page
+from pipeline.config.reference import json_schema
 from pipeline.errors import InputError
 from tests.support import ROOT
 
@@ -184,8 +183,3 @@ def test_the_json_schema_accepts_the_examples_and_rejects_an_unknown_key(example
     jsonschema.validate(config, json_schema())
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(config | {"model": []}, json_schema())
-
-
-def test_the_published_schema_and_reference_are_current():
-    assert json.loads((ROOT / "configs/config.schema.json").read_text()) == json_schema(), "run `make reference`"
-    assert (ROOT / "docs/config-reference.md").read_text() == reference_page(), "run `make reference`"
