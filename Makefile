@@ -7,7 +7,7 @@ BIN := .venv/bin
 
 python = "$(or $(PYTHON),$(error Python 3.11 or later was not found. Name it: make PYTHON=/path/to/python))"
 
-.PHONY: report test lint setup
+.PHONY: report test lint reference setup
 
 report: setup
 	$(BIN)/python configs/make_examples.py
@@ -21,6 +21,11 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: setup
+	$(BIN)/rankcut schema config > configs/config.schema.json
+	$(BIN)/rankcut schema results > docs/results.schema.json
+	$(BIN)/rankcut schema reference > docs/config-reference.md
 
 setup: .venv/.synced
 	@sh .ci/pdf_libraries.sh
