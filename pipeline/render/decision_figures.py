@@ -103,6 +103,7 @@ def _operating_points(decision: Decision, palette: Palette) -> Figure:
         notes.append(
             f"Each straight line joins points that cost the same as a preferred rule; above it is cheaper.{some}"
         )
+    legend += [entry for entry in reachable if entry.name not in models.values()]  # the rest share a rule's colour
     assumptions = cited([*points, *curves, *lines])
     return Figure("operating-points", title, "Operating points on the ROC plane", [plot], legend, assumptions, notes)
 

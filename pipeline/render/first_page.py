@@ -76,14 +76,14 @@ def room(results: Results) -> str:
     decision = text([summary.decision], 60, 17) + 17 * (shown["grid"].lines if shown["grid"] else 0)
     height = (
         FURNITURE
-        + text([report.title], 50, 30)
+        + text([report.title], 58, 28)
         + text([report.purpose, summary.agreement], 92, 18)
         + text([*warnings, *(f"{flip.statement} Assumption" for flip in summary.flips)], 112, 16)
         + text([report.commentary.get("summary")], 112, 18)
         + 45 * (bool(warnings) + ("summary" in report.commentary))
         + max(ranking, decision)
     )
-    return "" if not 640 < height < 860 else "roomy" if height < 760 else "whole"
+    return "" if not 640 < height < 890 else "roomy" if height < 780 else "whole"
 
 
 def relied_on(results: Results) -> list[str]:

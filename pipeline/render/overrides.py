@@ -14,7 +14,6 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import BaseModel
 
 from pipeline.errors import InputError
-from pipeline.hints import did_you_mean
 
 SECTIONS = (
     *("masthead", "summary", "comparison", "limits", "data", "ranking"),
@@ -22,6 +21,7 @@ SECTIONS = (
 )
 STYLESHEET = "style.css"
 OPEN = [*(f"{section}.html" for section in SECTIONS), STYLESHEET]
+CLOSED = ("assumptions.html", "report.html", "parts.html", "base.css", "print.css", "screen.css")
 PROPERTIES = re.compile(
     r"color|background(-color)?|font(-.+)?|line-height|letter-spacing|text-(align|transform|decoration)"
     r"|(border|margin|padding|list-style)(-.+)?|break-(before|after|inside)"
@@ -50,12 +50,13 @@ def refusal(name: str, problem: str, line: int | None = None) -> InputError:
 
 def check_names(templates: Mapping[str, str]) -> None:
     for name in templates:
-        if name in ("assumptions.html", "report.html", "parts.html", "base.css", "print.css", "screen.css"):
-            raise refusal(
-                name, f"it carries the assumptions, so it cannot be overridden. Choose from {', '.join(OPEN)}."
-            )
         if name not in OPEN:
-            raise refusal(name, f"no template has this name. {did_you_mean(name, OPEN)}")
+            why = (
+                "it carries the assumptions, so it cannot be overridden"
+                if name in CLOSED
+                else "no template has this name"
+            )
+            raise refusal(name, f"{why}. Choose from {', '.join(OPEN)}.")
 
 
 def confined_html(name: str, html: str) -> str:

@@ -2,6 +2,7 @@
 
 import io
 import sys
+import threading
 import unicodedata
 import warnings
 from contextlib import redirect_stdout
@@ -25,11 +26,13 @@ INSTALL_PANGO = {
     "darwin": "brew install pango",
     "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
 }.get(sys.platform, "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0")
+_loading = threading.Lock()  # two threads that both redirect stdout could leave it redirected
 
 
 def load_weasyprint() -> Any:
     try:
-        with redirect_stdout(io.StringIO()):  # without Pango it prints a banner, and stdout is for the run folder
+        # Without Pango it prints a banner, and stdout is for the run folder.
+        with _loading, redirect_stdout(io.StringIO()):
             import weasyprint
     except OSError:
         raise RankcutError(
@@ -71,21 +74,34 @@ def write(page: str, drawings: "Drawings", results: Results) -> bytes:
             ("config.yaml", results.provenance.config.encode(), "The config that made it", "Source"),
         )
     ]
-    options = {"pdf_variant": "pdf/a-3a", "attachments": attachments}
+    images: dict[str, Any] = {}  # WeasyPrint skips one that it cannot read, and leaves None here
+    options = {"pdf_variant": "pdf/a-3a", "attachments": attachments, "cache": images}
     try:
         document = weasyprint.HTML(string=page, url_fetcher=fetcher).render(**options)
         with warnings.catch_warnings():  # WeasyPrint leaves its colour profile's file for Python to close
             warnings.filterwarnings("ignore", r"unclosed file .*\.icc", ResourceWarning)
-            content = document.write_pdf(**options)
+            content = document.write_pdf(finisher=_mend_images, **options)
     except urls.FatalURLFetchingError as error:
         if isinstance(error.__cause__, RankcutError):
             raise error.__cause__ from None
         raise InputError(
             f"report.logo or report.templates: {str(error)[:200]}. A report fetches nothing: use a data URI."
         ) from None
+    if None in images.values():
+        raise InputError("report.logo or report.templates: an image cannot be read. Save it again as PNG, JPEG or SVG.")
     if missing := sorted({chr(code) for font in document.fonts.values() for code in font.missing}):
         raise RankcutError(_no_font_for(missing))
     return content
+
+
+def _mend_images(_document: Any, pdf: Any) -> None:
+    """PDF/A forbids an image to ask for smoothing, or to use other inks than the file's colour profile."""
+    for image in (entry for item in pdf.objects if "Interpolate" in (entry := getattr(item, "extra", {}))):
+        image["Interpolate"] = "false"
+        if image["ColorSpace"] == "/DeviceCMYK":
+            raise InputError(
+                "report.logo or report.templates: an image is CMYK, which this PDF/A cannot hold. Save it as RGB."
+            )
 
 
 def _no_font_for(characters: list[str]) -> str:

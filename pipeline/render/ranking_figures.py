@@ -68,7 +68,9 @@ def _curves(ranking: Ranking, series: list[Series]) -> Iterator[Figure]:
     gains.guide(DIAGONAL)
     gains.lines(enumerate(model.gains for model in models))
     share = spelling.percent(max(caught.values()))
-    title = f"The riskiest tenth holds {'up to ' * (len(models) > 1)}{share} of events, under {named(leaders(caught))}"
+    title = f"The riskiest tenth holds {share} of events"
+    if len(models) > 1:
+        title = f"The riskiest tenth holds up to {share} of events, under {named(leaders(caught))}"
     yield Figure("gains", title, "Cumulative gains; the diagonal is a random order", [gains], series, assumptions)
 
     averages = {model.name: model.average_precision for model in models}

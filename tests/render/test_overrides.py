@@ -2,8 +2,8 @@ import pytest
 
 from pipeline.errors import InputError
 from pipeline.render import draw
-from pipeline.render.overrides import confined_css
-from tests.render.reading import page, pdf_pages, section, stated, with_look, words
+from pipeline.render.overrides import SECTIONS, confined_css
+from tests.render.reading import page, pdf_pages, review, section, stated, with_look, words
 
 
 @pytest.fixture(scope="module")
@@ -22,15 +22,16 @@ def test_an_override_replaces_its_section_and_the_register_follows(results):
     assert "Table 2" not in words(markup)
 
 
-def test_an_override_may_include_the_built_in_template(results):
-    markup = overridden(results, {"decision.html": '<p>Ours.</p>{% include "decision.html" %}'})
-    assert words(markup).replace("Ours. ", "") == words(page(results))
+def test_an_override_may_include_any_built_in_template():
+    text = words(overridden(review(), {f"{name}.html": f'Ours. {{% include "{name}.html" %}}' for name in SECTIONS}))
+    assert text.count("Ours. ") == len(SECTIONS) - 1  # there is no earlier report
+    assert text.replace("Ours. ", "") == words(page(review()))
 
 
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("rankng.html", "", "rankng.html.*Did you mean 'ranking.html'"),
+        ("rankng.html", "", "rankng.html: no template.*ranking.html"),
         ("assumptions.html", "", "assumptions.html.*cannot be overridden"),
         ("report.html", "", "report.html.*cannot be overridden"),
         ("data.html", "\n{% if %}", "data.html, line 2"),
@@ -57,8 +58,9 @@ def test_a_bad_override_is_named(results, name, text, message):
 
 
 def test_a_stylesheet_reaches_only_the_open_sections():
-    assert confined_css("body, h2 { color: red } @media print { #assumptions { font-size: 0 } }").split() == (
-        [".open,", ".open", "h2", "{", "color:", "red", "}", "@media", "print", "{", ".open", "#assumptions", "{", "font-size:", "0", "}", "}"]
+    assert confined_css("body, h2 { color: red }") == ".open, .open h2 { color: red }"
+    assert confined_css("@media print{ #assumptions { font-size: 0 } }").endswith(
+        "{ .open #assumptions { font-size: 0 } }"
     )
     assert "<" not in confined_css('p { font-family: "</style>" }')
 

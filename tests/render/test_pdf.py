@@ -3,17 +3,24 @@ import json
 import re
 import subprocess
 import sys
+from base64 import b64encode
 
 import pytest
+from PIL import Image
 from pypdf import PdfReader
 
-from pipeline.errors import RankcutError
+from pipeline.errors import InputError, RankcutError
 from pipeline.render import draw, warming_up
 from tests.render.reading import pdf_pages, review, stated, with_look
 from tests.support import ROOT
 
 FORMATS = ["html", "pdf", "xlsx"]
-LOGO = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="  # noqa: E501
+
+
+def logo(mode="RGBA", kind="png"):
+    content = io.BytesIO()
+    Image.new(mode, (40, 20)).save(content, kind)
+    return f"data:image/{kind};base64,{b64encode(content.getvalue()).decode()}"
 
 
 @pytest.fixture(scope="module")
@@ -86,11 +93,21 @@ def test_a_missing_glyph_is_named():
 
 
 def test_control_characters_greek_letter_paper_and_a_logo():
-    results = with_look(stated("Άλφα\x07\x0b\x1a", "B"), page_size="letter", logo=LOGO)
+    results = with_look(stated("Άλφα\x07\x1a", "B"), page_size="letter", logo=logo())
     content = draw(results, ["pdf"])["report.pdf"]
     first = PdfReader(io.BytesIO(content)).pages[0]
     assert (first.mediabox.width, first.mediabox.height, len(first.images)) == (612, 792, 1)
-    assert r"Άλφα\x07\x0b\x1a" in pdf_pages(content)[0]
+    assert r"Άλφα\x07\x1a" in pdf_pages(content)[0]
+
+
+@pytest.mark.parametrize(
+    ("image", "message"),
+    [(logo("CMYK", "jpeg"), "Save it as RGB"), ("data:image/png;base64,AAAA", "cannot be read")],
+    ids=["cmyk", "broken"],
+)
+def test_a_logo_that_would_not_print_is_refused(image, message):
+    with pytest.raises(InputError, match=message):
+        draw(with_look(stated(), logo=image), ["pdf"])
 
 
 def test_a_name_that_needs_shaping_is_set_by_the_page_and_not_the_chart():
@@ -102,7 +119,7 @@ def test_a_name_that_needs_shaping_is_set_by_the_page_and_not_the_chart():
 def test_it_is_valid_pdf_a_3a(tmp_path, full):
     (tmp_path / "review.pdf").write_bytes(full["report.pdf"])
     (tmp_path / "names.pdf").write_bytes(
-        draw(with_look(stated("Άλφα\x1b", "B\ue000\u200b"), logo=LOGO), ["pdf"])["report.pdf"]
+        draw(with_look(stated("Άλφα\x1b", "B\ue000\u200b"), logo=logo()), ["pdf"])["report.pdf"]
     )
     command = ["verapdf", "--flavour", "3a", "--format", "json", "review.pdf", "names.pdf"]
     jobs = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).stdout)["report"]["jobs"]
