@@ -45,7 +45,7 @@ def evaluate(job: Job, *, frame: Any = None, progress: Progress = quiet) -> Resu
     findings = vars(analyses)
     sections = Sections(**{name: found.section for name, found in findings.items()})
     limits = assess(config, sections, cites.limits)
-    tipping = list(tips(sections.decision, cites))
+    tipping = tips(sections.decision, cites)
     methods = [(name, method) for name, found in findings.items() for method in found.methods]
     cited = vars(sections) | {"limits": limits}
     return Results(

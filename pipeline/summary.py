@@ -40,7 +40,7 @@ def _ranking_verdict(ranking: Ranking, leaders: list[str]) -> tuple[bool | None,
         return None, "No model has scores, so none can be ranked."
     first, *others = sorted(ranking.models, key=lambda model: -model.auc)
     second = next((model.auc for model in others if model.name not in leaders), 0.5)
-    decimals = max(apart(first.auc, second), apart(first.auc, 0.5))
+    decimals = max(apart(first.auc, other) for other in (second, 0.5, 1, *(first.auc_interval or ())))
     auc = f"an AUC of {fixed(first.auc, decimals)}"
     if first.auc_interval and len(leaders) == 1:
         auc += " (95% interval {} to {})".format(*(fixed(end, decimals) for end in first.auc_interval))
@@ -61,6 +61,8 @@ def _ranking_verdict(ranking: Ranking, leaders: list[str]) -> tuple[bool | None,
         return False, f"{opening} Its lead over {_names(close)} could be noise."
     if untested:
         return None, f"{opening} Its lead over {_names(untested)} cannot be tested on this sample."
+    if ranking.small:
+        return None, f"{opening} The sample is too small to say that its lead is more than noise."
     weakest = p_value(max(p for p in tests.values() if p is not None))
     p_text = f"p {weakest}" if weakest.startswith("<") else f"p {'=' if len(others) == 1 else 'at most'} {weakest}"
     rivals = quoted(others[0].name) if len(others) == 1 else "every other model"
@@ -121,7 +123,7 @@ def _confidence(decision: Decision) -> str:
             return f"{tie}It is too close to call against {_names(close[0].close_rivals)}."
         return f"{tie}The choice is too close to call in {_share_of(len(close), cells)}."
     if not any(cell.runner_up for cell in cells):
-        return "No other rule is within capacity."
+        return "No rule that flags other cases can be used within capacity."
     stated = ", taking stated rates as exact" * any(rule.method == "stated" for rule in decision.rules)
     return f"{'Its' if single else 'Every'} lead is more than noise{stated}."
 
@@ -144,8 +146,13 @@ def _agreement(best: str | None, clear: bool | None, ranking: Ranking, decision:
     where = "" if len(cells) == 1 else f" in {_share_of(len(against), cells)}"
     preferred = f"{_names(winners)} is" if len(winners) == 1 else "other rules are"
     text = f"Ranking and decision disagree: {ranker}, but {preferred} preferred{where}"
-    level = all(any(model_of[rule] == best for rule in (*c.tied_with, *c.same_as)) for c in against)
+    alike = all(any(model_of[rule] == best for rule in cell.same_as) for cell in against)
+    level = all(
+        any(model_of[cost.rule] == best and cost.feasible and cost.excess == 0 for cost in c.costs) for c in against
+    )
     close = all(any(model_of[rule] == best for rule in c.close_rivals) for c in against)
+    if alike:
+        return True, f"{text}, though the best ranker's rule flags the same cases."
     if level:
         return True, f"{text}, though only on a tie."
     if close:

@@ -35,7 +35,7 @@ def test_a_baseline_that_wins_is_a_disagreement():
 
 def test_a_threshold_that_flags_nobody_does_not_take_the_baselines_credit():
     summary = summary_of(synthetic(), two_models(threshold=2), prevalence=0.001)
-    assert summary.disagree and "only on a tie" in summary.agreement
+    assert summary.disagree and "flags the same cases" in summary.agreement
 
 
 @pytest.mark.parametrize(
@@ -57,3 +57,14 @@ def test_an_untestable_lead_is_not_called_clear_and_chance_is_called_chance():
     summary = summary_of(rows, two_models())
     assert summary.lead_is_clear is None
     assert "cannot be tested" in summary.ranking and "no better than chance" in summary.ranking
+
+
+def test_four_cases_give_no_clear_lead_whatever_the_p_value():
+    results = results_of(classes([4, 3], [2, 1]) | {"t": [3, 1, 4, 2]}, models=two_models())
+    assert results.ranking.pairs[0].p_value < 0.05 and results.summary.lead_is_clear is None
+    assert "too small" in results.summary.ranking
+
+
+def test_an_auc_near_one_is_not_printed_as_one():
+    summary = summary_of(classes([*range(100, 199), 98.5], range(100)), [{"name": "m", "score": "s"}])
+    assert "AUC of 0.9999 (95% interval 0.9996 to 1.0000)" in summary.ranking

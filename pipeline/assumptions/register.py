@@ -12,7 +12,7 @@ from pipeline.results.decision import CarryOver
 from pipeline.results.report import Assumption
 from pipeline.spelling import apart, counted, fixed, percent, quoted, stated
 
-MOST_TIPS = 4
+MOST_TIPS = 2  # the decision section tabulates them all
 
 
 def _records(path: str, node: object) -> Iterator[tuple[str, Record]]:
@@ -67,5 +67,5 @@ def _change_in_words(test: CarryOver) -> str:
     return (
         f"The {test.rate} of {quoted(test.rule)} {'rose' if test.later_rate > test.earlier_rate else 'fell'} from "
         f"{percent(test.earlier_rate)} in {test.earlier} to {percent(test.later_rate)} in {test.later} "
-        f"(interval of the change: {low} to {high} points)."
+        f"({low} to {high} points, allowing for the number of comparisons)."
     )

@@ -72,9 +72,11 @@ def _state_sample(cites: Citations, data: Data, ledger: Ledger) -> None:
     text = f"A case is an event when {data.label} is {quoted(data.event)}. The recorded outcomes are right and final."
     cites.sample += cites.state("event", "The event", text)
     if data.missing == "exclude":
-        text = "A row with a missing value is left out for every model, and such rows do not differ from the rest."
+        text = (
+            "A row that lacks a required value is left out for every model, and such rows do not differ from the rest."
+        )
     else:
-        text = "No row has a missing value: one would have stopped the run."
+        text = "No label, score or other required value is missing: one would have stopped the run."
     (rows,) = cites.state("matched cases", "Matched cases", f"Every model is judged on the same rows. {text}")
     cites.sample.append(rows)
     cites.entries[rows] = cites.entries[rows].model_copy(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pipeline.assumptions.settings import Citations
@@ -48,7 +48,14 @@ def _sentence(cell: Cell, what: str, now: float, tip: TippingPoint, rising: bool
     return f"In {cell_in_words(cell)}, {quoted(cell.preferred)} gives way to {quoted(tip.successor)} if {what} {move}."
 
 
-def tips(decision: Decision, cites: Citations) -> Iterator[Tip]:
+def tips(decision: Decision, cites: Citations) -> list[Tip]:
+    found = list(_tips(decision, cites))
+    if any(rule.method == "min_cost" for rule in decision.rules):  # a new run would choose that threshold afresh
+        return [replace(tip, statement=f"{tip.statement[:-1]}, with thresholds unchanged.") for tip in found]
+    return found
+
+
+def _tips(decision: Decision, cites: Citations) -> Iterator[Tip]:
     points = {point.rule: point for point in decision.operating_points}
     capacities = {scenario.name: scenario.capacity for scenario in decision.scenarios}
     barred = {rule.name for rule in decision.rules if rule.barred}

@@ -38,8 +38,10 @@ def _cannot_fit(losses: ByClass[Losses]) -> dict[str, str]:
     events, non_events = (side.extremes for side in losses)
     if not (events and non_events):
         return dict.fromkeys(["intercept", "slope"], "It needs both outcomes among probabilities between 0 and 1.")
+    if min(events + non_events) == max(events + non_events):
+        return {"slope": "The probabilities between 0 and 1 are all equal, so there is no slope."}
     if min(events) >= max(non_events) or max(events) <= min(non_events):
-        return {"slope": "The probabilities of events and non-events do not overlap, so no finite slope fits."}
+        return {"slope": "Events and non-events overlap in at most one probability, so no finite slope fits."}
     return {}
 
 

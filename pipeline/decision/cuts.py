@@ -1,15 +1,14 @@
 """From the config's rules to definite thresholds."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 
 from pipeline.config.costs import CostScheme
 from pipeline.config.schema import Config, Model, RuleSpec
 from pipeline.config.thresholds import Threshold
 from pipeline.decision.cost import Conditions
 from pipeline.decision.folds import HeldOut, cross_validate
-from pipeline.decision.search import Ladder, choose
+from pipeline.decision.search import Ladder, choose, last_within_capacity
 from pipeline.tally.curves import Curve
 from pipeline.tally.flags import Comparison, Cut
 from pipeline.tally.passes import Scope
@@ -39,24 +38,34 @@ def choose_thresholds(
 
     choices = {}
     for model, curve in curves.items():
-        choosers = {
-            rule.name: partial(choose, threshold=rule.threshold, cell=cell(rule.threshold))
-            for rule in config.rules
-            if rule.model.name == model and rule.chosen and rule.threshold
-        }
-        if not choosers:
+        thresholds = {r.name: r.threshold for r in config.rules if r.model.name == model and r.chosen and r.threshold}
+        if not thresholds:
             continue
         ladder = Ladder.of(curve)
-        rungs = {name: chooser(ladder) for name, chooser in choosers.items()}
+        rungs = {name: choose(ladder, threshold, cell(threshold)) for name, threshold in thresholds.items()}
+        attained = {name: rung for name, rung in rungs.items() if rung is not None}
+        held_out: dict[str, HeldOut] = {}
+        if judged_here and attained:
+            ways = [
+                _in_a_fold(ladder, rung, thresholds[name], cell(thresholds[name])) for name, rung in attained.items()
+            ]
+            found = cross_validate(curve, ways, [*attained.values()], config.analysis.folds, config.analysis.seed)
+            held_out = dict(zip(attained, found, strict=True)) if found else {}
         for name, rung in rungs.items():
-            choices[name] = Choice(threshold_at(scope, model, curve, rung or 0), attainable=rung is not None)
-        if judged_here:
-            final = [rung or 0 for rung in rungs.values()]
-            held = cross_validate(curve, [*choosers.values()], final, config.analysis.folds, config.analysis.seed)
-            for name, held_out in zip(choosers, held or (), strict=False):
-                if choices[name].attainable:
-                    choices[name] = replace(choices[name], held_out=held_out)
+            choices[name] = Choice(threshold_at(scope, model, curve, rung or 0), rung is not None, held_out.get(name))
     return choices
+
+
+def _in_a_fold(
+    whole: Ladder, final: int, threshold: Threshold, cell: tuple[CostScheme, Conditions] | None
+) -> Callable[[Ladder], int]:
+    """How a fold picks its rung, given the rung that was picked on the whole sample."""
+    point = whole.point(final)
+    if point.sensitivity == point.false_positive_rate and point.sensitivity in (0, 1):
+        return lambda _: final  # flagging nobody or everybody has the same rates on any rows
+    # A bound on volume holds in every fold, or chance alone would put a rule over the capacity that it was fitted to.
+    top = last_within_capacity(whole, cell[1]) if cell else final if threshold.kind == "max_flagged" else whole.top
+    return lambda training: min(choose(training, threshold, cell) or 0, top)
 
 
 def comparison_of(model: Model, inclusive: bool) -> Comparison:

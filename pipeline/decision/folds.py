@@ -18,7 +18,8 @@ CROSS_VALIDATION = Declaration(
     name="Cross-validation",
     formula="Each class is dealt into folds at random, from a fixed seed, with the cases tied at an event's score "
     "spread evenly. For each fold the threshold is chosen on the others and counted on that fold, and the counts are "
-    "added. Projections, costs and preferences use those rates.",
+    "added. No fold's threshold may pass a capacity or a maximum share flagged on the whole sample. Projections, "
+    "costs and preferences use those rates.",
     limits="It judges the way of choosing, not the one printed threshold. Where scores are heavily tied or rows are "
     "clustered, the folds resemble each other and some optimism remains; the wider cost intervals allow for that.",
 )
@@ -61,7 +62,7 @@ def _per_case(masses: Masses) -> Measures:
 
 
 def cross_validate(
-    curve: Curve, choosers: list[Callable[[Ladder], int | None]], final_rungs: list[int], folds: int, seed: int
+    curve: Curve, choosers: list[Callable[[Ladder], int]], final_rungs: list[int], folds: int, seed: int
 ) -> list[HeldOut] | None:
     """Each chooser's held-out rates, or None if the rarer class has a single case."""
     cases = [side.cases.astype(np.int64) for side in (curve.events, curve.non_events)]
@@ -75,7 +76,7 @@ def cross_validate(
     unsettled = np.zeros((len(choosers), 2))
     for dealt in zip(_deal_evenly(cases[0], folds, rng), _deal_non_events(cases[1], folds, rng), strict=True):
         training = Ladder.from_bins(*(_scaled(per_case[side], cases[side] - dealt[side]) for side in (0, 1)))
-        rungs = [choose(training) or 0 for choose in choosers]
+        rungs = [choose(training) for choose in choosers]
         for side, bins_per_rung in enumerate((1, 2)):
             held = _scaled(per_case[side], dealt[side])
             for key, values in held.items():

@@ -100,11 +100,14 @@ def lowest(ladder: Ladder, terms: Callable[[OperatingPoint], list[Any]], top: in
         rungs = np.unique(rungs[:, :-1][bounds <= good_enough])[:, None] + step * np.arange(BRANCHES + 1)
 
 
+def last_within_capacity(ladder: Ladder, conditions: Conditions) -> int:
+    if conditions.capacity >= conditions.population:
+        return ladder.top
+    return ladder.first(lambda point: not conditions.allows(conditions.flagged(point))) - 1
+
+
 def cheapest(ladder: Ladder, scheme: CostScheme, conditions: Conditions) -> int:
-    top = ladder.top
-    if conditions.capacity < conditions.population:
-        top = ladder.first(lambda point: not conditions.allows(conditions.flagged(point))) - 1
-    return lowest(ladder, lambda point: cost_terms(point, scheme, conditions), top)
+    return lowest(ladder, lambda point: cost_terms(point, scheme, conditions), last_within_capacity(ladder, conditions))
 
 
 def choose(ladder: Ladder, threshold: Threshold, cell: tuple[CostScheme, Conditions] | None) -> int | None:

@@ -2,21 +2,24 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from pipeline.assumptions.declarations import Declaration
 from pipeline.config.costs import CostScheme
+from pipeline.decision.confusion import rates
 from pipeline.decision.cost import Conditions
 from pipeline.decision.rules import Contender
 from pipeline.intervals import Z
 from pipeline.results.base import Interval
 from pipeline.tally.flags import Flags
-from pipeline.tally.moments import Spread, effective_size, mean_and_square
+from pipeline.tally.moments import Spread, mean_and_square
 from pipeline.tally.sorting import Floats
 
 COST_INTERVALS = Declaration(
     name="Intervals on costs, and too close to call",
     formula="A cost, or the difference of two on the same rows, is a mean over events plus a mean over non-events; "
-    "its interval is ± 1.96 standard errors. So that small counts cannot look certain, each class gains imaginary "
+    "its interval is ± 1.96 standard errors, or Student's multiple with clusters. "
+    "So that small counts cannot look certain, each class gains imaginary "
     "cases: two flagged and two passed for one rule, or one that each rule alone flags for a pair. For a "
     "cross-validated rule, the variance of the cases that its folds treat differently is added and the sum is "
     "doubled. A lead is too close to call when its interval over any feasible rule includes 0.",
@@ -94,24 +97,44 @@ class CostUncertainty:
             )
             # The covariance shrinks in step with the variances, so that the correlation stays within ±1.
             shrunk = events * non_events / (spread.events * spread.non_events or math.inf)
-            doubling = 2 if rule.held_out or (over and over.held_out) else 1
+            factor = self._widening * (2 if rule.held_out or (over and over.held_out) else 1)
             between = spread.between * min(math.sqrt(shrunk), 1)
-            spread = Spread(doubling * events, doubling * non_events, doubling * between)
+            spread = Spread(factor * events, factor * non_events, factor * between)
             self._estimates[key] = _Estimate(spread, (shift, other_shift))
         return self._estimates[key]
+
+    def _size(self, event: bool, *rules: Contender | None) -> float:
+        """How many independent cases one class is worth, which sets the weight of an imaginary one."""
+        side = self.flags.side(event)
+        if self.flags.joint.simple:
+            return side.units
+        rate = "sensitivity" if event else "specificity"
+        sizes = [found[1] for rule in rules if rule and rule.measured and (found := rates(self.flags, rule.name)[rate])]
+        return min(sizes, default=side.units)
+
+    @cached_property
+    def _widening(self) -> float:
+        """With clusters, the variance factor that turns the normal quantile into Student's."""
+        if not (clusters := self.flags.joint.clusters):
+            return 1.0
+        from scipy.special import stdtrit  # slow to load, and seldom needed
+
+        return float(stdtrit(max(clusters - 1, 1), 0.975) / Z) ** 2
 
     def _adjusted(
         self, event: bool, rule: Contender, over: Contender | None, row: Floats, other: Floats, variance: float
     ) -> tuple[float, float]:
         """One class's variance with its imaginary cases, and how far they move its mean."""
-        if not rule.measured:
+        if not rule.measured and not self.scheme.amount_columns(event):
             return variance, 0.0
         side = self.flags.side(event)
-        size, mean = effective_size(side), mean_and_square(side, row)[0]
+        size, mean = self._size(event, rule, over), mean_and_square(side, row)[0]
         mean_stake, square_stake = mean_and_square(side, self._priced(event, 0.0) - self._priced(event, 1.0))
         stake = math.copysign(math.sqrt(square_stake), mean_stake)  # what passing a case costs beyond flagging it
-        if over and over.measured:
+        if over and over.measured == rule.measured:
             imaginary = [stake, -stake]
+        elif not rule.measured:  # only the amounts are uncertain
+            imaginary = [0.0, 2 * mean]
         else:
             flagged = mean_and_square(side, self._priced(event, 1.0) - other)[0]
             imaginary = [flagged, flagged + stake] * 2

@@ -13,8 +13,9 @@ from pipeline.ranking.auc import AUC, count_pairs
 from pipeline.ranking.delong import BASELINE_TEST, DELONG, holm, standard_error, wald, why_no_error
 from pipeline.ranking.distribution import describe_scores
 from pipeline.results.base import Notice
+from pipeline.results.data import SMALL_BELOW
 from pipeline.results.ranking import BaselineTest, Distribution, Pair, RankedModel, RankedSlice, Ranking
-from pipeline.spelling import apart, fixed, percent, quoted
+from pipeline.spelling import apart, counted, fixed, percent, quoted
 from pipeline.tally.curves import Curves, trace_curves
 from pipeline.tally.passes import Inquiry, Scope, both, together
 from pipeline.tally.slices import SliceScope
@@ -48,10 +49,10 @@ def count(scope: Scope, signs: Mapping[str, int], slices: list[SliceScope], cite
     return Counted(scores, [record for records in sliced for record in records])
 
 
-def rank(scorers: list[Scorer], curves: Curves, counted: Counted, up_to: float, cites: Citations) -> Findings[Ranking]:
+def rank(scorers: list[Scorer], curves: Curves, tallied: Counted, up_to: float, cites: Citations) -> Findings[Ranking]:
     models = [
         _model(scorer, curves, distribution, up_to, cites)
-        for scorer, (distribution, _) in zip(scorers, counted.scores, strict=True)
+        for scorer, (distribution, _) in zip(scorers, tallied.scores, strict=True)
     ]
     tests = [
         _baseline_test(model, scorer.baseline_auc, cites)
@@ -61,13 +62,14 @@ def rank(scorers: list[Scorer], curves: Curves, counted: Counted, up_to: float, 
     first = curves.by_model[scorers[0].name]
     ranking = Ranking(
         prevalence=first.events.total / (first.events.total + first.non_events.total),
+        small=curves.placements.fewest_units < SMALL_BELOW,
         models=models,
         pairs=_pairs(models, curves, cites),
         baseline_tests=tests,
-        slices=counted.slices,
+        slices=tallied.slices,
     )
     methods = [AUC, DELONG, roc.KS, roc.PARTIAL_AUC, precision.AVERAGE_PRECISION] + [BASELINE_TEST] * bool(tests)
-    two_valued = [model.name for model, (_, two) in zip(models, counted.scores, strict=True) if two]
+    two_valued = [model.name for model, (_, two) in zip(models, tallied.scores, strict=True) if two]
     notices = [
         Notice(code=code, section="ranking", message=text) for code, text in _notices(models, two_valued, curves)
     ]
@@ -159,6 +161,9 @@ def _baseline_test(model: RankedModel, baseline: float, cites: Citations) -> Bas
 
 
 def _notices(models: list[RankedModel], two_valued: list[str], curves: Curves) -> Iterator[tuple[str, str]]:
+    if (units := curves.placements.fewest_units) < SMALL_BELOW:
+        size = counted(units, "cluster" if curves.placements.clusters else "case")
+        yield "small_sample", f"One class has only {size}, so AUC intervals are too narrow and p-values too small."
     for model in models:
         if model.auc < 0.5 - 1e-12:
             auc = fixed(model.auc, apart(model.auc, 0.5))

@@ -91,6 +91,8 @@ class RankedSlice(Slice):
 class Ranking(Plain):
     prevalence: float | None = None
     """The sample's: the precision of a random order."""
+    small: bool = False
+    """A class has fewer independent cases than `data.small_below`, so the tests overstate the evidence."""
     models: list[RankedModel] = Field(default_factory=list)
     pairs: list[Pair] = Field(default_factory=list)
     baseline_tests: list[BaselineTest] = Field(default_factory=list)

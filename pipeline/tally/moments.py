@@ -21,6 +21,7 @@ class Moments(NamedTuple):
     rows: int
     units: float  # independent cases: rows, repeated rows or clusters
     sums: Floats
+    row_squares: Floats  # the sums again, but with sampling weights squared
     products: Floats  # summed over units
     shared: list[tuple[Places, Floats]]  # the ids and feature sums of clusters that hold an event
 
@@ -28,13 +29,15 @@ class Moments(NamedTuple):
 def moments(part: Part, width: int, fill: Callable[[Floats, slice], None]) -> Moments:
     """`fill` writes features 1 to `width` of some rows into a matrix with one line for each feature."""
     block, design = part.block, part.design
-    units, sums, products, shared = 0.0, np.zeros(width + 1), np.zeros((width + 1, width + 1)), []
+    sums, squares, products = np.zeros(width + 1), np.zeros(width + 1), np.zeros((width + 1, width + 1))
+    units, shared = 0.0, []
     for span in part.spans():
         features = np.empty((width + 1, span.stop - span.start))
         features[0] = 1.0
         fill(features[1:], span)
         weighted = features if block.weight is None else features * block.weight[span]
-        sums += weighted.sum(axis=1)
+        sums += (own := weighted.sum(axis=1))
+        squares += weighted @ block.weight[span] if design.sampling_weights and block.weight is not None else own
         if block.cluster is not None and design.event_clusters is not None:
             starts = run_starts(block.cluster[span])
             weighted, ids = np.add.reduceat(weighted, starts, axis=1), block.cluster[span][starts]
@@ -42,7 +45,7 @@ def moments(part: Part, width: int, fill: Callable[[Floats, slice], None]) -> Mo
             shared.append((ids[has_event], weighted[:, has_event]))
         products += weighted @ (features if design.simple else weighted).T
         units += weighted.shape[1]
-    return Moments(block.size, float(sums[0]) if design.simple else units, sums, products, shared)
+    return Moments(block.size, float(sums[0]) if design.simple else units, sums, squares, products, shared)
 
 
 @dataclass(frozen=True)
@@ -80,8 +83,17 @@ class Joint:
         return len(here), sums[:, here] @ other_sums[:, there].T
 
     @property
+    def fewest_units(self) -> float:
+        """The number of independent cases in the class that has fewer."""
+        return min(self.events.units, self.non_events.units)
+
+    @property
     def has_variance(self) -> bool:
-        return min(self.events.units, self.non_events.units) > 1
+        return self.fewest_units > 1
+
+    @property
+    def clusters(self) -> float | None:
+        return self.events.units + self.non_events.units - self._overlap[0] if self.events.shared else None
 
     def spread(self, of_events: Floats, of_non_events: Floats) -> Spread:
         """The variance of (a mean over events) + (a mean over non-events), each of a weighted sum of features.
@@ -90,7 +102,7 @@ class Joint:
         """
         a, b = _centred(self.events, of_events), _centred(self.non_events, of_non_events)
         overlap, products = self._overlap
-        between = 2 * _bessel(self.events.units + self.non_events.units - overlap) * float(a @ products @ b)
+        between = 2 * _bessel(self.clusters or 0) * float(a @ products @ b)
         return Spread(
             _bessel(self.events.units) * _square(a, self.events.products),
             _bessel(self.non_events.units) * _square(b, self.non_events.products),
@@ -109,20 +121,13 @@ class Joint:
         size = bottom**2 / self._square_of_sum(*cases)
         variance = self._square_of_sum(hits[0] - share * cases[0], hits[1] - share * cases[1]) / bottom**2
         if variance > 0 and size > 1 + 1e-9:
-            rows = sum(
-                side.rows for side, used in zip((self.events, self.non_events), cases, strict=True) if used.any()
-            )
-            size = min(share * (1 - share) / (variance * _bessel(size)), rows)
+            as_rows = bottom**2 / float(cases[0] @ self.events.row_squares + cases[1] @ self.non_events.row_squares)
+            size = min(share * (1 - share) / (variance * _bessel(size)), as_rows)
         return share, max(size, 1.0)
 
     def _square_of_sum(self, a: Floats, b: Floats) -> float:
         own = _square(a, self.events.products) + _square(b, self.non_events.products)
         return Spread(own, 0.0, 2 * float(a @ self._overlap[1] @ b)).total
-
-
-def effective_size(side: Moments) -> float:
-    """Kish's: the number of equally weighted independent cases that one class is worth."""
-    return float(side.sums[0] ** 2 / side.products[0, 0])
 
 
 def mean_and_square(side: Moments, coefficients: Floats) -> tuple[float, float]:

@@ -65,4 +65,4 @@ def test_certain_rows_that_come_true_add_nothing_to_the_fit_and_mark_no_bin():
 
 def test_separated_classes_have_no_slope():
     model = calibrated(classes([0.6, 0.7], [0.1, 0.6]))
-    assert model.slope is None and "overlap" in model.undefined["slope"]
+    assert model.slope is None and "at most one" in model.undefined["slope"]

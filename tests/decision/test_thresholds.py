@@ -165,7 +165,7 @@ def test_folds_never_outnumber_the_rarer_class_and_one_row_bars_the_rule():
     assert results_of(classes([8, 9], range(6)), **config).decision.rules[0].cross_validated.folds == 2
     results = results_of(classes([9], range(6)), **config)
     assert results.decision.cells[0].preferred != "m" and results.decision.cells[0].too_close_to_call
-    assert [notice.code for notice in results.notices] == ["not_cross_validated"]
+    assert [notice.code for notice in results.notices] == ["small_sample", "not_cross_validated"]
 
 
 def test_a_threshold_can_be_chosen_on_a_separate_file(tmp_path):
@@ -176,3 +176,23 @@ def test_a_threshold_can_be_chosen_on_a_separate_file(tmp_path):
         models=[{"name": "m", "score": "s", "threshold": "youden"}],
     ).decision.rules[0]
     assert (rule.threshold, rule.tp, rule.fp, rule.cross_validated, rule.barred) == (0.6, 2, 1, None, None)
+
+
+@pytest.mark.parametrize("threshold", [{"min_cost": {"scenario": "s", "cost_scheme": "c"}}, {"max_flagged": 0.1}])
+def test_chance_does_not_put_a_rule_over_the_capacity_that_it_was_fitted_to(threshold):
+    config = {"scenarios": [{"name": "s", "prevalence": "observed", "capacity": 200}], "cost_schemes": [SCHEME]}
+    for seed in range(12):
+        results = results_of(
+            synthetic(2000, seed=seed), models=[{"name": "m", "score": "s", "threshold": threshold}], **config
+        )
+        assert results.decision.cells[0].preferred == "m"
+
+
+def test_a_chosen_rule_that_flags_nobody_costs_what_flagging_nobody_costs():
+    model = {"name": "m", "score": "s", "threshold": {"min_cost": {"scenario": "observed", "cost_scheme": "c"}}}
+    rng, idle = np.random.default_rng(0), []
+    for _ in range(15):
+        decision = results_of(classes(rng.random(20), rng.random(180)), models=[model], cost_schemes=[SCHEME]).decision
+        if decision.rules[0].threshold is None:
+            idle.append((decision.cells[0].costs[0].cost, decision.cells[0].preferred))
+    assert set(idle) == {(100, "flag nobody")}

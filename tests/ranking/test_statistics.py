@@ -132,14 +132,15 @@ def test_pair_counts_pass_32_bits():
     ],
 )
 def test_notices(events, non_events, codes):
-    assert [notice.code for notice in results_of(classes(events, non_events)).notices] == codes
+    assert [notice.code for notice in results_of(classes(events * 30, non_events * 30)).notices] == codes
 
 
 def test_crossing_curves_get_a_notice_and_nested_ones_do_not():
     rows = classes([8, 7, 6, 5], [9, 3, 2, 1, 1])
     crossing = results_of(rows | {"t": [9, 9, 9, 0, 4, 3, 2, 1, 1]}, models=two_models())
     nested = results_of(rows | {"t": [8, 7, 6, 0, 9, 3, 2, 1, 1]}, models=two_models())
-    assert ([notice.code for notice in crossing.notices], nested.notices) == (["roc_curves_cross"], [])
+    assert [notice.code for notice in crossing.notices] == ["small_sample", "roc_curves_cross"]
+    assert [notice.code for notice in nested.notices] == ["small_sample"]
 
 
 @pytest.mark.parametrize("design", [{}, {"weight": {"column": "u", "kind": "sampling"}, "cluster": "customer"}])
