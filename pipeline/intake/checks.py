@@ -8,7 +8,7 @@ import polars as pl
 from pipeline.config.fields import LARGEST
 from pipeline.intake import ids, labels, numbers, slices
 from pipeline.intake.blocks import Part
-from pipeline.intake.column import Batch, Column
+from pipeline.intake.column import Batch, Column, size_of
 from pipeline.intake.ledger import Ledger
 from pipeline.intake.plan import Plan, key_of
 from pipeline.rows import Block
@@ -30,18 +30,18 @@ def selected(batch: Batch, plan: Plan) -> Batch:
 
 def check(batch: Batch, plan: Plan) -> Checked:
     data = plan.data
-    ledger = Ledger(read=_size(batch))
+    ledger = Ledger(read=size_of(batch))
     batch = selected(batch, plan)
-    ledger.excluded[f"not selected by data.{'choose_on.' * plan.choosing}where"] = ledger.read - _size(batch)
+    ledger.excluded[f"not selected by data.{'choose_on.' * plan.choosing}where"] = ledger.read - size_of(batch)
     id_column = ids.cleaned(batch[data.id]) if data.id and data.id in batch else None
     if data.weight:
-        before = _size(batch)
+        before = size_of(batch)
         batch = _only(batch, (_weights(batch[data.weight.column], plan) != 0).fill_null(True))
-        ledger.excluded["weight of zero"] = before - _size(batch)
+        ledger.excluded["weight of zero"] = before - size_of(batch)
 
-    rows = _Rows(ledger, plan, _size(batch))
+    rows = _Rows(ledger, plan, size_of(batch))
     if data.id and id_column and not plan.choosing:
-        own_ids = id_column if len(id_column.values) == _size(batch) else ids.cleaned(batch[data.id])
+        own_ids = id_column if len(id_column.values) == size_of(batch) else ids.cleaned(batch[data.id])
         rows.need(own_ids, own_ids.values, "id")
         for key in (key for key in batch if key.startswith(MATCHED)):
             name = key.removeprefix(MATCHED)
@@ -101,10 +101,6 @@ class _Rows:
         values = numbers.to_floats(column)
         self.need(column, values, what)
         return values
-
-
-def _size(batch: Batch) -> int:
-    return len(next(iter(batch.values())).values)
 
 
 def _only(batch: Batch, kept: pl.Series) -> Batch:

@@ -61,6 +61,10 @@ def batch_of(frame: pl.DataFrame, place: Place, mark: Mark | None) -> Batch:
     return batch
 
 
+def size_of(batch: Batch) -> int:
+    return len(next(iter(batch.values())).values)
+
+
 def counted_from(first: int, origin: str) -> Place:
     return lambda row: f"{origin}, row {first + row}"
 

@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+from dataclasses import replace
 from typing import Literal
 
 import fastexcel
@@ -21,7 +22,8 @@ def open_table(file: File, wanted: Wanted) -> Table:
         sheet, text, top = _sheet(book, file, wanted)
         origin = f"{file.name}, sheet {sheet!r}"
         places = wanted.locate(_cells(text.row(top)), origin)
-        floats = _load(book, sheet, "float")
+        # Text such as 007 reads as a float too, but only a real number also reads as true or false.
+        floats, truths = _load(book, sheet, "float"), _load(book, sheet, "boolean")
     except (fastexcel.FastExcelError, pl.exceptions.PanicException, OSError) as error:
         reason = str(error).partition("\n")[0]
         raise InputError(
@@ -35,14 +37,15 @@ def open_table(file: File, wanted: Wanted) -> Table:
         batch = {}
         for name, place in places.items():
             column = Column(name, text.to_series(place), counted_from(1, origin), wanted.decimal).take(rows)
-            batch[name] = _restored(column, floats.to_series(place).gather(rows), name in wanted.numbers)
+            real = floats.to_series(place).set(truths.to_series(place).is_null(), None)
+            batch[name] = _restored(column, real.gather(rows), name in wanted.numbers)
         return batch
 
     details = f"Excel, sheet {sheet}" + f", header on row {top + 1}" * (top > 0)
     return Table(lambda: iter([load] * bool(len(rows))), details)
 
 
-def _load(book: fastexcel.ExcelReader, sheet: str, kind: Literal["string", "float"]) -> pl.DataFrame:
+def _load(book: fastexcel.ExcelReader, sheet: str, kind: Literal["string", "float", "boolean"]) -> pl.DataFrame:
     """Every cell as one type, since a guessed type turns the cells that do not fit it into nulls."""
     return book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=kind).to_polars()
 
@@ -71,18 +74,16 @@ def _sheet(book: fastexcel.ExcelReader, file: File, wanted: Wanted) -> tuple[str
 
 
 def _restored(column: Column, floats: pl.Series, numeric: bool) -> Column:
-    """A number read as text keeps only nine decimals, so its digits come from the same cell read as a float."""
-    text = column.values
-    rounded = text.cast(pl.Float64, strict=False)
-    is_number = rounded.is_not_null() & floats.is_not_null()
-    text = floats.cast(pl.String).zip_with((is_number & (rounded != floats)).fill_null(False), text)
-    if numeric and not numbers.is_huge(floats):
-        typed_in = Column(column.name, text.set(is_number, None), column.place, column.mark)
-        if typed_in.values.null_count() == len(text):
-            return Column(column.name, floats.alias(column.name), column.place)
-        if column.mark == "comma" or numbers.marks_shown([typed_in.values]) == {"comma"}:
-            # Real numbers take the mark of the text among them.
-            text = text.str.replace(".", ",", literal=True).zip_with(is_number, text)
-            return Column(column.name, text.alias(column.name), column.place, "comma")
-    text = text.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}")
-    return Column(column.name, text.alias(column.name), column.place, "point")
+    """The column with each number's digits. `floats` is null where a cell holds text, even text such as 1.234."""
+    text, is_number = column.values, floats.is_not_null()
+    typed_in = replace(column, values=text.set(is_number, None).replace("", None))
+    if numeric and typed_in.values.null_count() == len(text) and not numbers.is_huge(floats):
+        return replace(column, values=floats)
+    rounded = (text.cast(pl.Float64, strict=False) != floats).fill_null(False)  # as text, it has only nine decimals
+    text = floats.cast(pl.String).zip_with(rounded, text).str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}")
+    if not is_number.any():
+        return replace(column, values=text)
+    mark = numbers.mark_of(typed_in) if numeric else "point"
+    if mark == "comma":  # real numbers take the mark of the text among them
+        text = text.str.replace(".", ",", literal=True).zip_with(is_number, text)
+    return replace(column, values=text, mark=mark)

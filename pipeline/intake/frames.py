@@ -62,5 +62,5 @@ def digest(frame: pl.DataFrame) -> str:
             if kind == b"t":
                 total.update(part.str.len_bytes().to_numpy().astype("<i8").tobytes() + part.str.join("")[0].encode())
             else:
-                total.update(part.to_numpy().astype(f"<{kind.decode()}8", copy=False).data)
+                total.update((part.to_numpy() + 0).astype(f"<{kind.decode()}8", copy=False).data)  # -0 + 0 is 0
     return total.hexdigest()

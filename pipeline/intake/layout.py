@@ -69,7 +69,8 @@ def find_layout(text: Text, wanted: Wanted) -> Layout:
     width = max(widths, key=lambda size: (widths[size], size == len(header)), default=len(header))
     numeric = [place for name, place in places.items() if name in wanted.numbers]
     cells = pl.Series([row[place].strip() for row in body if len(row) == width for place in numeric], dtype=pl.String)
-    return Layout(separator, line, len(header), width, places, wanted.decimal or _mark(cells, separator))
+    mark = wanted.decimal or (_mark(cells, separator) if wanted.columns else None)
+    return Layout(separator, line, len(header), width, places, mark)
 
 
 def _mark(cells: pl.Series, separator: str) -> Mark | None:

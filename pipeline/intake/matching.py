@@ -10,7 +10,7 @@ from pipeline.config.schema import Model
 from pipeline.errors import InputError
 from pipeline.intake import ids, numbers, threads
 from pipeline.intake.checks import EXCLUDE, MATCHED
-from pipeline.intake.column import Batch, Column, as_text
+from pipeline.intake.column import Batch, Column, as_text, size_of
 from pipeline.intake.ledger import MIXED_PRECISION, Ledger
 from pipeline.intake.plan import Plan, column_of, key_of
 from pipeline.intake.sources import Source
@@ -34,7 +34,7 @@ def matched(labelled: Source, own: Sequence[tuple[Source, Sequence[Model]]], pla
 
         columns, start = {key_of(model): _column(theirs, model, source.origin) for model in models}, 0
         for batch in batches:
-            own_rows = rows.slice(start, len(batch[plan.data.label].values))
+            own_rows = rows.slice(start, size_of(batch))
             start += len(own_rows)
             batch.update({key: _beside(column, own_rows) for key, column in columns.items()})
             batch[MATCHED + source.origin] = replace(batch[plan.data.label], values=own_rows.is_not_null())
@@ -46,7 +46,7 @@ def matched(labelled: Source, own: Sequence[tuple[Source, Sequence[Model]]], pla
 
 def _loaded(source: Source) -> list[Batch]:
     batches = list(threads.in_order(lambda piece: piece(), source.pieces()))
-    if any(len(column.values) for batch in batches for column in batch.values()):
+    if any(map(size_of, batches)):
         return batches
     raise InputError(f"{source.origin} is empty: it has no rows.")
 

@@ -61,7 +61,7 @@ def parse(column: Column) -> pl.Series:
     if values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Null):
         return values.cast(pl.Float64)
     text = values.cast(pl.String).str.strip_chars()
-    mark = column.mark or _mark_of(column, text)
+    mark = mark_of(column)
     plain = text if mark == "point" else text.str.replace_many([".", ","], [",", "."])
     floats = plain.cast(pl.Float64, strict=False)
     if floats.null_count() == text.null_count():
@@ -75,8 +75,11 @@ def parse(column: Column) -> pl.Series:
     return floats
 
 
-def _mark_of(column: Column, text: pl.Series) -> Mark:
-    """The mark of a column whose source has not settled it."""
+def mark_of(column: Column) -> Mark:
+    """The source's decimal mark or, if that is not settled, the one that the column's own text proves."""
+    if column.mark:
+        return column.mark
+    text = column.values.cast(pl.String).str.strip_chars()
     if not text.str.contains("[.,]").any():
         return "point"
     if marks := marks_shown([text.head(1000)]) or marks_shown([text]):

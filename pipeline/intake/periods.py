@@ -12,6 +12,8 @@ from pipeline.intake.column import Column, as_text, is_absent
 SPANS = ("day", "week", "month", "quarter", "year")
 HELD_BY = {"day": SPANS, "week": ("week",), "month": SPANS[2:], "quarter": SPANS[3:], "year": SPANS[4:]}
 TIME = r"(?i)[T\s:,]+\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([AP]M)?\s*(Z|UTC|GMT)?([-+]\d\d(:?\d\d)?)?$"
+DIRECTIVES = {"day": "dejFDxcsv+", "week": "VUW", "month": "mbBh", "quarter": "q"}  # what a format names
+ISO_TIME = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]|$)"
 DAY_OR_MONTH_FIRST = r"^\d{1,2}([-/.])\d{1,2}[-/.](\d{4}|\d\d)\b"
 # Spellings that can be read only one way, once their punctuation is spaces: a shape, its format, and what it names.
 SPELLINGS = [
@@ -33,6 +35,8 @@ def day_values(column: Column, period: Period) -> pl.Series:
     values = column.values
     if values.dtype in (pl.Date, pl.Datetime):
         return values.cast(pl.Date) if values.dtype == pl.Date else values.dt.date()
+    if not period.format and values.dtype == pl.String and values.str.contains(ISO_TIME).all():
+        return values.str.head(10)
     distinct = values.unique()
     text = as_text(distinct)
     if not period.format:
@@ -41,8 +45,9 @@ def day_values(column: Column, period: Period) -> pl.Series:
         days = text.str.to_date(period.format, strict=False)
         if days.null_count():
             days = days.fill_null(text.str.replace(TIME, "").str.to_date(period.format, strict=False))
-        if period.every == "week" and not re.search(r"%-?[dejFDxcsVUW+v]", period.format):
-            column.refuse(values.is_not_null(), "which names a month or more, so its week is not known.")
+        span = next((span for span, signs in DIRECTIVES.items() if re.search(f"%-?[{signs}]", period.format)), "year")
+        if period.every not in HELD_BY[span]:
+            column.refuse(values.is_not_null(), _too_coarse(span, period.every))
         unread = ~is_absent(text, "nat") & (days.dt.year() < 1000).fill_null(True)  # %Y takes 26 for the year 26
         if unread.any():
             why = f"which is not a date of the format {period.format!r}. Correct it, or data.period.format."
@@ -57,12 +62,16 @@ def period_name(day: date | str | None, every: str) -> str | None:
             return None
         day, span = _read(day)
         if every not in HELD_BY[span]:
-            raise ValueError(f"which names a {span}, so its {every} is not known. Set data.period.every to {span}.")
+            raise ValueError(_too_coarse(span, every))
     if day is None:
         return None
     if every == "week":
         return f"{day.isocalendar().year:04}-W{day.isocalendar().week:02}"
     return f"{day.year:04}" + {"month": f"-{day.month:02}", "quarter": f"-Q{(day.month + 2) // 3}", "year": ""}[every]
+
+
+def _too_coarse(span: str, every: str) -> str:
+    return f"which names a {span}, so its {every} is not known. Set data.period.every to {span}."
 
 
 @lru_cache(maxsize=1 << 16)

@@ -1,5 +1,6 @@
 """One run's reading: open each source that the config names, check its rows, and record what was read."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from pipeline.config import Job
 from pipeline.config.schema import Model
 from pipeline.errors import InputError
 from pipeline.intake import ids, local, plan
-from pipeline.intake.column import Table, counted_from
+from pipeline.intake.column import Table, counted_from, size_of
 from pipeline.intake.files import File, Watch
 from pipeline.intake.plan import Plan
 from pipeline.intake.sources import Source, open_file, source_of
@@ -163,6 +164,7 @@ class _Reading:
                 f"{wanted.sheet_setting} has no effect, since {files[0].name} is not a workbook. Remove it."
             )
         tables = [open_file(file, wanted) for file in files]
+        self._refuse_copies(files, tables, setting)
         self.files[role] = [(file, table.reading) for file, table in zip(files, tables, strict=True)]
         self.records += [partial(self._record, role, file, table) for file, table in zip(files, tables, strict=True)]
         return source_of(tables, listed(paths))
@@ -175,6 +177,16 @@ class _Reading:
             bytes=self.watch.size(file),
             reading=table.reading,
         )
+
+    def _refuse_copies(self, files: list[File], tables: list[Table], setting: str) -> None:
+        """A stray copy in a folder would count its rows twice. Only files of equal size wait for their hashes."""
+        sizes = Counter((self.watch.size(file), *file.partition.items()) for file in files)
+        seen: dict[object, File] = {}
+        for file, table in zip(files, tables, strict=True):
+            if sizes[key := (self.watch.size(file), *file.partition.items())] > 1:
+                first = seen.setdefault((key, self.watch.sha256(file)), file)
+                if first is not file and any(size_of(piece()) for piece in table.pieces()):
+                    raise InputError(f"{setting}: {file.name} is a copy of {first.name}. Leave one of them out.")
 
     def _refuse_same_bytes(self, where: str | None, setting: str) -> None:
         """One file may serve both purposes only if each takes its own sheet, or has its own condition."""

@@ -26,6 +26,8 @@ class Coded:
         """The names that these rows have, and the rows' places among them. Past the limit, the places mean nothing."""
         codes = self.codes.filter(rows)
         present = codes.unique().sort().to_numpy()
+        if len(present) == len(self.names):
+            return self.names, codes.to_numpy().astype(np.uint8, copy=False)
         places = np.zeros(len(self.names), np.uint8)
         places[present] = np.arange(len(present)).astype(np.uint8)
         return [self.names[code] for code in present], places.take(codes.to_numpy())
@@ -60,8 +62,19 @@ def _plain(values: pl.Series) -> pl.Series:
 
 
 def _coded(values: pl.Series, distinct: pl.Series, names: pl.Series) -> Coded:
-    codes = names.rank("dense") - 1
-    return Coded(names.drop_nulls().unique().sort().to_list(), values.replace_strict(distinct, codes).cast(pl.UInt32))
+    """Each row gets the code of its value's name. Looking up by position is several times quicker than a join."""
+    known = names.drop_nulls().unique().sort().to_list()
+    codes = (names.rank("dense") - 1).cast(pl.UInt8 if len(known) <= 256 else pl.UInt32)
+    if values.dtype == pl.String:
+        places = values.cast(pl.Enum(distinct.drop_nulls())).to_physical()
+        found = codes.filter(distinct.is_not_null()).gather(places)
+        if_null = codes.filter(distinct.is_null()).first()
+        return Coded(known, found if if_null is None else found.fill_null(if_null))
+    if values.dtype == pl.Date and len(values) and not values.null_count():
+        days = distinct.to_physical().to_numpy()
+        by_day = pl.zeros(int(np.ptp(days)) + 1, codes.dtype, eager=True).scatter(days - days.min(), codes)
+        return Coded(known, by_day.gather(values.to_physical() - int(days.min())))
+    return Coded(known, values.replace_strict(distinct, codes).cast(codes.dtype))
 
 
 def refuse_too_many(name: str, count: int, setting: str, is_period: bool) -> None:

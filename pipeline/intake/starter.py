@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -121,8 +121,11 @@ def _profile(parts: list[Column]) -> _Profile:
     absent = is_absent(text)
     few = text.filter(~absent).head(labels.MOST_SPELLINGS)
     values = list({labels.label_key(value): value for value in few}.values())
-    try:
-        floats = pl.concat([numbers.to_floats(part) for part in parts])
+    try:  # either mark will do to tell numbers from text
+        marks = numbers.marks_shown([few]) or {"point"}
+        floats = pl.concat(
+            [numbers.to_floats(replace(part, mark=part.mark or max(marks), place=str)) for part in parts]
+        )
     except InputError:
         floats = None
     dated = len(few) > 0 and few.str.contains(r"^\d{4}-\d\d(-\d\d|$)").all()

@@ -55,7 +55,8 @@ class Text:
         """The first lines, enough to see how the file is laid out."""
         head = self.decoded(next(self.chunks(min(CHUNK_BYTES, 1 << 18)), b""), 0)
         if "\0" in head:
-            raise self.wrong_encoding(self.file.name)
+            line = head.count("\n", 0, head.index("\0")) + 1
+            raise self.wrong_encoding(f"{self.file.name}, line {line}, which has a NUL byte")
         if not head.strip():
             raise InputError(f"{self.file.name} is empty.")
         return head

@@ -27,10 +27,11 @@ class Wanted:
     sheet_setting: str = "data.sheet"
 
     def fit(self, header: Iterable[str]) -> tuple[bool, int, int]:
-        """How like the header a row is: whether it has every column, how many it has, and its filled cells."""
+        """How like the header a row is: whether it has every column, how many it has, and its cells with words."""
         cells = {folded(cell) for cell in header} - {""}
         found = {name for name in self.columns if folded(name) in cells}
-        return bool(found) and found >= set(self.columns) - self.optional, len(found), len(cells)
+        worded = sum(any(map(str.isalpha, cell)) for cell in cells)
+        return bool(found) and found >= set(self.columns) - self.optional, len(found), worded
 
     def header_among(self, rows: Sequence[Sequence[str]]) -> int:
         """The first row that holds every column. Failing that, the nearest, so that `locate` can say what it lacks."""

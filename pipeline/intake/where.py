@@ -1,6 +1,7 @@
 """The `where` condition: one SQL expression about one row."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice, product
 
@@ -16,6 +17,7 @@ QUOTED = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`""")
 BEYOND_THE_ROW = re.compile(r"(?i)\b(select|over)\b|\(\s*(from|table|with|values)\s|--|/\*|\$|;")
 READS_A_FILE = re.compile(r"(?i)\bread_(csv|parquet|ipc|\w*json)\b")  # anywhere, so that no quoting can hide it
 SPELLS_OUT = re.compile(r"(?i)\|\||::\s*(text|varchar|string)|\bas\s+(text|varchar|string)|\bconcat")
+PLAIN_NUMBER = r"^\s*-?[\d.,]+\s*$"
 MOST_TRIALS = 1024
 
 
@@ -30,7 +32,7 @@ class Condition:
         readings = [self._readings(batch[name], period) for name in self.columns]
         failure = ""
         for columns in islice(product(*readings), MOST_TRIALS):
-            frame = pl.DataFrame(list(columns)).with_row_index("\0")
+            frame = pl.DataFrame(dict(zip(self.columns, columns, strict=True))).with_row_index("\0")
             try:
                 # Beside a plain column, SQL refuses an aggregate, whose value would depend on the batch.
                 result = frame.sql(f'SELECT ({self.sql}) AS holds, "\0" FROM self').get_column("holds")
@@ -43,7 +45,7 @@ class Condition:
         if "GROUP BY" in failure:
             failure = "it may look at one row only, so it cannot hold an aggregate"
         for name in self.columns:
-            if batch[name].values.dtype == pl.String and batch[name].values.str.contains(r"^\s*-?[\d.,]+\s*$").any():
+            if batch[name].values.dtype == pl.String and batch[name].values.str.contains(PLAIN_NUMBER).any():
                 numbers.parse(batch[name])  # text among its numbers is the likely cause, and this names the row
         raise InputError(f"{self.setting} cannot be applied: {failure}. Quote text and dates, and not numbers.")
 
@@ -64,29 +66,58 @@ class Condition:
                 return [days, days.cast(pl.String)]
             why = "which data.where cannot compare as a date. Use ISO dates, or make it data.period with a format."
             column.refuse(text.str.contains(DAY_OR_MONTH_FIRST), why)
-        typed = _typed(replace(column, values=text))
+        if self._is_ordered_against_a_column(column.name) and text.str.contains(PLAIN_NUMBER).any():
+            return [numbers.parse(column).fill_nan(None)]  # as text, 9 would come after 10 without an error
+        typed = _typed(replace(column, values=text, place=str))  # finding a real place costs a pass over the file
         return [text, *typed] if SPELLS_OUT.search(self.sql) else [*typed, text]
+
+    def _is_ordered_against_a_column(self, name: str) -> bool:
+        one, other = re.escape(name), "|".join(map(re.escape, self.columns))
+        order = r"""["`]?\s*(?:[<>]=?|\bbetween\b)\s*["`]?"""
+        return bool(re.search(rf"(?i)(?<!\w)({one}{order}({other})|({other}){order}{one})(?!\w)", self.sql))
 
 
 def _typed(column: Column) -> list[pl.Series]:
     """The text as each type that all its values have."""
-    distinct = column.values.unique()
-    text = distinct.set(is_absent(distinct), None)
-    naive = text.str.replace(r"(:\d\d(?:\.\d+)?)(Z|[-+]\d\d:?\d\d)$", "${1}").str.replace("T", " ", literal=True)
-    kinds = [
-        text.str.to_date("%Y-%m-%d", strict=False),
-        naive.str.replace(r"^(.{10})$", "${1} 00:00")
-        .str.replace(r"^(.{16})$", "${1}:00")
-        .str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False),
-        text.str.to_lowercase().replace_strict({"true": True, "false": False}, default=None),
-    ]
+    found = []
+    for convert in (_as_numbers, _as_dates, _as_times, _as_truths):
+        # A few rows rule out most types, which saves converting every row.
+        few = replace(column, values=column.values.head(50))
+        if _converted(few, convert) is not None and (values := _converted(column, convert)) is not None:
+            found.append(values)
+    return found
+
+
+def _converted(column: Column, convert: Callable[[Column], pl.Series]) -> pl.Series | None:
     try:
-        floats = numbers.parse(replace(column, values=text))
-        kinds.insert(0, text.cast(pl.Int128, strict=False) if numbers.is_huge(floats) else floats)
+        values = convert(column)
     except InputError:
-        pass
-    whole = [kind for kind in kinds if kind.null_count() == text.null_count()]
-    return [column.values.replace_strict(distinct, kind, return_dtype=kind.dtype) for kind in whole]
+        return None
+    return values if is_absent(column.values.filter(values.is_null())).all() else None
+
+
+def _as_numbers(column: Column) -> pl.Series:
+    floats = numbers.parse(column).fill_nan(None)
+    return column.values.cast(pl.Int128, strict=False) if numbers.is_huge(floats) else floats
+
+
+def _as_dates(column: Column) -> pl.Series:
+    return column.values.str.to_date("%Y-%m-%d", strict=False)
+
+
+def _as_times(column: Column) -> pl.Series:
+    """The time as written, without its offset."""
+    text = column.values.str.replace("T", " ", literal=True)
+    times = text.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False, cache=False)
+    if times.null_count() > text.null_count():
+        text = text.str.replace(r"(:\d\d(?:\.\d+)?)\s*(Z|UTC|[-+]\d\d(:?\d\d)?)$", "${1}")
+        text = text.str.replace(r"^(.{10})$", "${1} 00:00").str.replace(r"^(.{16})$", "${1}:00")
+        times = text.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False, cache=False)
+    return times
+
+
+def _as_truths(column: Column) -> pl.Series:
+    return column.values.str.to_lowercase().replace_strict({"true": True, "false": False}, default=None)
 
 
 def parse_condition(sql: str, setting: str) -> Condition:

@@ -68,6 +68,8 @@ def test_a_query_cannot_write(tmp_path, sqlite, text):
     [
         ("select * from u", "no such table"),
         ("select * from t where 0", "no rows"),
+        ("select y, null as s from t", "missing"),
+        ("select y, x'00' as s from t", "Cast it"),
         ("select y from t", "does not have"),
         ("select y, s, s from t", "'s'"),
         ("select y, nullif(s, 0.25) as s from t", "row 3"),

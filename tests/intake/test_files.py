@@ -21,6 +21,7 @@ def test_a_partitioned_folder(tmp_path):
         "t/code=007/part-0.parquet": PAIR,
         "t/code=a%20b/part-0.parquet": PAIR,
         "t/code=a%20b/part-1.parquet": PAIR.clear(),
+        "t/code=a%20b/part-2.parquet": PAIR.clear(),
         "t/code=__HIVE_DEFAULT_PARTITION__/part-0.parquet": PAIR,
         "t/_SUCCESS": "",
         "t/_temporary/part-9.parquet": PAIR,
@@ -54,6 +55,7 @@ def test_names_are_not_patterns(tmp_path, name):
         ({"scores.csv": FOUR}, {"path": "score.csv"}, "Did you mean 'scores.csv'"),
         ({"a.csv": FOUR}, {"path": ["a.csv", "*.csv"]}, "twice"),
         ({"t/a.csv": FOUR, "t/000000_0": FOUR}, {"path": "t"}, "no known format"),
+        ({"t/a.csv": FOUR, "t/a (1).csv": FOUR}, {"path": "t"}, "is a copy of"),
         ({"t/_SUCCESS": ""}, {"path": "t"}, "empty folder"),
         ({"a.csv": ""}, {}, "a.csv is empty"),
         ({"a.csv": FOUR}, {"sheet": "x"}, "not a workbook"),
@@ -116,3 +118,23 @@ def test_rows_read_again_are_the_rows_that_would_have_been_kept(tmp_path, monkey
     parted = seen()
     assert parted[:-1] == whole[:-1]
     assert len(parted[-1]) > 2 and all(0 < block.size < 70 for block in parted[-1])
+
+
+@pytest.mark.parametrize(
+    "extra", [{}, {"cluster": "band"}, {"period": {"column": "day", "every": "month", "format": "%F"}}]
+)
+@pytest.mark.parametrize("ending", ["csv", "parquet"])
+def test_a_file_may_give_no_rows_or_only_empty_cells(tmp_path, ending, extra):
+    rows = synthetic(60)
+    files = {
+        f"a.{ending}": rows.with_columns(amount=0),
+        f"b.{ending}": rows.clear(),
+        f"c.{ending}": rows[:5].select(
+            *(pl.lit(None).alias(c) for c in rows.columns if c not in ("day", "amount")), "day", "amount"
+        ),
+        f"d.{ending}": rows,
+    }
+    settings = SETTINGS | extra
+    assert scores(read(tmp_path, files, path=list(files), **settings)) == scores(
+        read(tmp_path, {"e.csv": rows}, **settings)
+    )

@@ -104,6 +104,11 @@ def test_a_bad_cell_far_down_is_refused_with_its_row(tmp_path, cell, words):
     assert "sheet 'A', row 1103" in message and words in message
 
 
+def test_a_number_typed_as_text_follows_the_mark_of_its_column(tmp_path):
+    assert scores(read(tmp_path, workbook(A=[["y", "s"], [1, "3.945"], [0, "1.781,04"]]))) == ([3945], [1781.04])
+    assert "data.decimal" in refusal(tmp_path, workbook(A=[["y", "s"], [1, "3.945"], [0, 0.5]]))
+
+
 @pytest.mark.parametrize("gap", ["null", "NaN"])
 def test_ndjson_types_may_change_from_line_to_line(tmp_path, gap):
     lines = ['{"Y":1,"s":1,"g":"007"}', "", '{"s":0.30000000000000004,"Y":false,"g":7}', f'{{"Y":0,"s":{gap}}}']

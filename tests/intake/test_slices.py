@@ -88,6 +88,7 @@ def test_a_time_falls_in_the_period_of_its_own_zone(tmp_path):
         (46112, {}, "not a date"),
         ("2026-03", {"every": "week"}, "names a month"),
         ("03/2026", {"every": "week", "format": "%m/%Y"}, "names a month"),
+        ("2026", {"format": "%Y"}, "names a year"),
         ("03/04/26", {"format": "%d/%m/%Y"}, "not a date of the format"),
         ("2026-03-01", {"reference": "2026-04"}, "data.period.reference"),
     ],

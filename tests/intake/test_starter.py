@@ -38,6 +38,12 @@ def test_a_saved_file_with_awkward_names_and_gaps(tmp_path):
     assert evaluate(job).data.rows_used == 3
 
 
+@pytest.mark.parametrize("content", [",y,s\n0,1,0.9\n1,0,0.4\n2,0,0.1\n", 'y,s\n1,"0,9"\n0,"0,4"\n0,"0,1"\n'])
+def test_an_unnamed_index_or_a_decimal_comma_does_not_hide_the_columns(tmp_path, content):
+    write(tmp_path / "s.csv", content)
+    assert evaluate(filled_in(starter_config(tmp_path / "s.csv", tmp_path), tmp_path, 1)).ranking.models[0].auc == 1
+
+
 def test_a_file_without_a_label_or_a_score_is_refused(tmp_path):
     for columns, words in [({"s": [1, 2, 3]}, "label"), ({"y": [1, 0, 0], "n": list("abc")}, "score")]:
         write(tmp_path / "s.parquet", pl.DataFrame(columns))

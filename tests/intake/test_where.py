@@ -74,6 +74,7 @@ def test_conditions_that_are_refused(tmp_path, where, words):
 
 def test_text_among_the_numbers_of_a_condition_is_named(tmp_path):
     assert "line 3: column 'n' is 'many'" in refusal(tmp_path, "y,s,n\n1,1,5\n0,1,many\n", where="n > 1")
+    assert "'many'" in refusal(tmp_path, "y,s,n\n1,10,9\n0,1,many\n", where="s >= n")
 
 
 def test_day_first_dates_are_never_compared_as_text(tmp_path):
