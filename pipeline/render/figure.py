@@ -28,7 +28,7 @@ THEME = {
     },
     "axisX": {"grid": False},
     "axisY": {"domain": False, "ticks": False, "labelPadding": 5},
-    "legend": {"orient": "bottom", "direction": "vertical", "labelLimit": 0},
+    "legend": {"orient": "bottom", "direction": "vertical", "symbolOpacity": 1, "labelLimit": 0},
 }
 
 
@@ -125,28 +125,31 @@ class Plot:
         mark = {"type": "text", "fontSize": FONT_SIZE, "color": INK, "baseline": "middle"} | mark
         self._add(rows, "x y text", mark, text={"field": "text", "type": "nominal"})
 
-    def chart(self, data: Callable[[int, Rows], Any]) -> alt.LayerChart:
+    def chart(self, data: Callable[[int, Rows], Any], *, legend: bool) -> alt.LayerChart:
         """`data` turns a layer's number and rows into something that Altair takes as data."""
+        names = json.dumps([series.name for series in self.series])
+        key = {"legend": {"title": None, "labelExpr": f"{names}[datum.value]"} if legend else None}
+
+        def encoding(channels: dict[str, Any]) -> alt.FacetedEncoding:
+            return alt.FacetedEncoding(**{n: c | key if c["field"] == "series" else c for n, c in channels.items()})
+
         with alt.utils.schemapi.debug_mode(False):  # or Altair validates every part as it is made
             layers = [
-                alt.Chart(data(i, rows), mark=mark, encoding=alt.FacetedEncoding(**channels))  # type: ignore[arg-type]
+                alt.Chart(data(i, rows), mark=mark, encoding=encoding(channels))  # type: ignore[arg-type]
                 for i, (rows, mark, channels) in enumerate(self.layers)
             ]
             return alt.LayerChart(layer=layers, width=self.inner[0], height=self.inner[1])
 
     def spec(self) -> dict[str, Any]:
         """As Vega-Lite of exactly this plot's size, without a legend. The rows bypass Altair, for speed."""
-        spec = self.chart(lambda i, _: alt.NamedData(f"layer{i}")).to_dict(validate=False)
+        spec = self.chart(lambda i, _: alt.NamedData(f"layer{i}"), legend=False).to_dict(validate=False)
         spec["datasets"] = {f"layer{i}": rows for i, (rows, _, _) in enumerate(self.layers)}
-        config = THEME | {"legend": {"disable": True}}
-        return spec | {"config": config, "autosize": "none", "padding": self.padding, "background": None}
+        return spec | {"config": THEME, "autosize": "none", "padding": self.padding, "background": None}
 
     def _by(self, look: str) -> dict[str, Any]:
-        names = json.dumps([series.name for series in self.series])
         values = [getattr(series, look) for series in self.series]
         scale = {"domain": list(range(len(values))), "range": [list(v) if look == "dash" else v for v in values]}
-        legend = {"title": None, "labelExpr": f"{names}[datum.value]"}
-        return {"field": "series", "type": "nominal", "scale": scale, "legend": legend}
+        return {"field": "series", "type": "nominal", "scale": scale}
 
     def _add(self, rows: Sequence[tuple[Any, ...]], names: str, mark: dict[str, Any], **channels: Any) -> None:
         if not rows:
@@ -181,10 +184,14 @@ class Figure:
         def frame(_: int, rows: Rows) -> pl.DataFrame:
             return pl.DataFrame(rows, infer_schema_length=None)
 
-        panels = [plot.chart(frame).properties(title=plot.heading) for plot in self.plots]
+        panels = [plot.chart(frame, legend=True).properties(title=plot.heading) for plot in self.plots]
         title = alt.Title(self.title, subtitle=self.subtitle, anchor="start")
         config: Any = THEME
-        return alt.concat(*panels, columns=3, title=title, config=config, description=self.title)
+        chart = alt.concat(*panels, columns=3, title=title, config=config, description=self.title)
+        apart: Any = dict.fromkeys(
+            ("color", "fill", "shape", "strokeDash"), "independent"
+        )  # each panel numbers its own series
+        return chart.resolve_scale(**apart)
 
 
 def panel_width(count: int) -> int:

@@ -24,6 +24,7 @@ SHAPES = (  # SVG paths in the square from -1 to 1
     "M1.15,0L-.9,1.15V-1.15Z",
     "M-1.15,0L.9,1.15V-1.15Z",
 )
+TINTS = (0.52, 0.3, 0.68, 0.18, 0.41)  # of a colour on the preference map
 INK, MUTED, GREY, FAINT = "#1c2026", "#565d66", "#8a9098", "#e4e6e9"
 
 
@@ -66,8 +67,10 @@ def palette(results: Results) -> Palette:
     """A rule takes its model's colour. A model's further rules get a dash, shape and tint of their own."""
     rules = results.decision.rules
     names = dict.fromkeys([model.name for model in results.ranking.models] + [r.model for r in rules if r.model])
-    looks = zip(names, cycle(COLOURS), cycle(DASHES), cycle(SHAPES))
-    models = {name: Series(name, colour, dash, shape, tint(colour, 0.45)) for name, colour, dash, shape in looks}
+    looks = zip(names, cycle(COLOURS), cycle(DASHES), cycle(SHAPES), cycle(TINTS[:2]))
+    models = {
+        name: Series(name, colour, dash, shape, tint(colour, depth)) for name, colour, dash, shape, depth in looks
+    }
     baselines = iter([(GREY, DASHES[2], SHAPES[6], "#eef0f2"), (MUTED, DASHES[5], SHAPES[7], "#c3c7cc")])
     seen: Counter[str] = Counter()
     by_rule = {}
@@ -77,7 +80,7 @@ def palette(results: Results) -> Palette:
             continue
         model, nth = models[rule.model], seen[rule.model]
         index = len(models) + seen.total() - len(seen) if nth else list(models).index(rule.model)
-        fill = tint(model.colour, (0.45, 0.22, 0.68, 0.33, 0.56)[nth % 5])
+        fill = tint(model.colour, TINTS[(list(models).index(rule.model) % 2 + nth) % len(TINTS)])
         by_rule[rule.name] = Series(
             rule.name, model.colour, DASHES[index % len(DASHES)], SHAPES[index % len(SHAPES)], fill
         )

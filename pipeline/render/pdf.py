@@ -76,8 +76,9 @@ def write(page: str, drawings: "Drawings", results: Results) -> bytes:
     ]
     images: dict[str, Any] = {}  # WeasyPrint skips one that it cannot read, and leaves None here
     options = {"pdf_variant": "pdf/a-3a", "attachments": attachments, "cache": images}
+    fonts = weasyprint.text.fonts.FontConfiguration()
     try:
-        document = weasyprint.HTML(string=page, url_fetcher=fetcher).render(**options)
+        document = weasyprint.HTML(string=page, url_fetcher=fetcher).render(font_config=fonts, **options)
         with warnings.catch_warnings():  # WeasyPrint leaves its colour profile's file for Python to close
             warnings.filterwarnings("ignore", r"unclosed file .*\.icc", ResourceWarning)
             content = document.write_pdf(finisher=_mend_images, **options)
@@ -87,6 +88,8 @@ def write(page: str, drawings: "Drawings", results: Results) -> bytes:
         raise InputError(
             f"report.logo or report.templates: {str(error)[:200]}. A report fetches nothing: use a data URI."
         ) from None
+    finally:
+        fonts.__del__()  # it has no other way to remove its temporary folder, and a collection may never come
     if None in images.values():
         raise InputError("report.logo or report.templates: an image cannot be read. Save it again as PNG, JPEG or SVG.")
     if missing := sorted({chr(code) for font in document.fonts.values() for code in font.missing}):

@@ -37,7 +37,8 @@ def figure(chart: PreferenceMap, palette: Palette) -> Figure:
         taken += boxes
     plot.labels(_region_labels(plot, chart, regions, taken), fontWeight=600, color=INK, fontSize=11)
 
-    notes = ["The map leaves out capacity and per-case costs, and marks no cell that they decide."]
+    notes = ["The legend lists the regions from the top down."] * (len(regions) > 1)
+    notes += ["The map leaves out capacity and per-case costs, and marks no cell that they decide."]
     if chart.cells_left_out:
         notes.append(f"It leaves {spelling.counted(chart.cells_left_out, 'cell')} unmarked.")
     if chart.points:

@@ -1,5 +1,6 @@
 import altair as alt
 import pytest
+import vl_convert
 
 from pipeline.errors import RankcutError
 from pipeline.render import charts, exhibits
@@ -56,6 +57,12 @@ def test_the_api_gives_valid_altair_charts_with_their_data():
     assert all(isinstance(chart, alt.TopLevelMixin) and chart.to_dict() for chart in found.values())
     rows = [row for own in found["roc"].to_dict()["datasets"].values() for row in own if row.get("series") == 0]
     assert [(row["x"], row["y"]) for row in rows] == review().ranking.models[0].roc
+
+
+def test_each_panel_of_an_api_chart_has_its_models_colour():
+    svg = vl_convert.vegalite_to_svg(charts(review())["distributions"].to_dict(), allowed_base_urls=[])
+    assert 'stroke="#0072b2"' in svg
+    assert 'stroke="#d55e00"' in svg
 
 
 def test_a_failure_to_convert_is_an_error_and_not_a_hang():

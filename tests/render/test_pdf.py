@@ -3,7 +3,7 @@ import json
 import re
 import subprocess
 import sys
-from base64 import b64encode
+from base64 import b64decode, b64encode
 
 import pytest
 from PIL import Image
@@ -62,6 +62,12 @@ def test_the_html_is_one_file_without_scripts(full):
     assert {source[:5] for source in re.findall(r'src="([^"]*)"', markup)} == {"data:"}
     assert not re.search(r"<script|<link|url\(", markup)
     assert all(re.search(r'alt="[^"]+"', image) for image in re.findall("<img[^>]*>", markup))
+
+
+def test_a_chart_has_no_legend_of_its_own_beyond_its_edge(full):
+    svgs = [b64decode(found) for found in re.findall(rb"svg\+xml;base64,([^\"]+)", full["report.html"])]
+    assert any(b"role-axis" in svg for svg in svgs)
+    assert not any(b"role-legend" in svg for svg in svgs)
 
 
 def test_the_bytes_are_the_same_in_another_process_and_in_a_second_call(tmp_path, full):
