@@ -15,7 +15,7 @@ from pipeline.results.report import Heading, Look, Provenance
 
 LIBRARIES = ("rankcut", "polars", "numpy", "scipy", "altair", "vl-convert-python", "weasyprint")
 LOGO_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}
-TEMPLATE_TYPES = (".html", ".css", ".j2")
+TEMPLATE_TYPES = (".html", ".css")
 
 
 def heading(job: Job) -> Heading:

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
-from pipeline.config.costs import CostScheme, Price, Scenario
+from pipeline.config.costs import CostScheme, Scenario
 from pipeline.config.data import Data
 from pipeline.config.schema import Config, Model
 from pipeline.results.data import Data as Ledger
 from pipeline.results.report import Assumption
-from pipeline.spelling import counted, exact, listed, percent, quoted, slug, stated, stated_percent
+from pipeline.spelling import counted, exact, listed, percent, price, quoted, slug, stated, stated_percent
 
 
 @dataclass
@@ -169,13 +169,9 @@ def _scenario(scenario: Scenario, ledger: Ledger | None) -> str:
     return f"{text} At most {stated(scenario.capacity)} can be flagged, on average."
 
 
-def price_in_words(price: Price) -> str:
-    return f"{stated(price.times)} × {price.column}" if price.column else stated(price.times)
-
-
 def _scheme(scheme: CostScheme) -> str:
     parts = [
-        f"{outcome} {price_in_words(getattr(scheme, key))}{'' if _given(scheme, key) else ' (the default)'}"
+        f"{outcome} {price(**dict(getattr(scheme, key)))}{'' if _given(scheme, key) else ' (the default)'}"
         for outcome, key in [
             ("a false alarm costs", "false_positive"),
             ("a missed event", "false_negative"),

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from pipeline.assumptions.declarations import Declaration
-from pipeline.intervals import wilson
+from pipeline.intervals import LEVEL, wilson
 from pipeline.results.base import as_count
 from pipeline.results.monitoring import ReliabilityBin
 from pipeline.tally.bins import Binned
@@ -41,11 +41,14 @@ def reliability_bins(fine: ByClass[Binned]) -> list[ReliabilityBin]:
     from scipy.special import betainc, betaincc  # slow to load, and only calibration needs it
 
     weight, squared, scores = (a + b for a, b in zip(*fine, strict=True))
-    edges, bins = [0.0, *FINE_EDGES, 1.0], []
-    for start, stop in pairwise(_borders(weight)):
+    edges, spans, bins = [0.0, *FINE_EDGES, 1.0], list(pairwise(_borders(weight))), []
+    for start, stop in spans:
         cases, events, expected = (float(sums[start:stop].sum()) for sums in (weight, fine.events.weight, scores))
         size, rate, mean = cases**2 / squared[start:stop].sum(), min(events / cases, 1.0), min(expected / cases, 1.0)
         shape = (size * rate + 0.5, size * (1 - rate) + 0.5)
+        under, over = betainc(*shape, mean), betaincc(*shape, mean)
+        # The test alone would call tiny probabilities with no event too low, so the gap's sign counts too.
+        marked = rate != mean and (under if rate > mean else over) < LEVEL / (2 * len(spans))
         bins.append(
             ReliabilityBin(
                 lower=edges[start],
@@ -56,17 +59,9 @@ def reliability_bins(fine: ByClass[Binned]) -> list[ReliabilityBin]:
                 mean_probability=mean,
                 event_rate=rate,
                 interval=wilson(rate, size),
-                p_underestimated=betainc(*shape, mean),
-                p_overestimated=betaincc(*shape, mean),
+                p_underestimated=under,
+                p_overestimated=over,
+                finding=("too low" if rate > mean else "too high") if marked else None,
             )
         )
     return bins
-
-
-def marked(bins: list[ReliabilityBin], level: float) -> tuple[int, int]:
-    """How many bins underestimate the risk, and how many overestimate it.
-
-    The test alone would mark a bin of tiny probabilities with no event as underestimating, so the gap's sign counts.
-    """
-    under = sum(b.p_underestimated < level and b.event_rate > b.mean_probability for b in bins)
-    return under, sum(b.p_overestimated < level and b.event_rate < b.mean_probability for b in bins)

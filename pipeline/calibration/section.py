@@ -6,8 +6,7 @@ from typing import Any
 from pipeline.assumptions.declarations import Declaration, Findings, cite
 from pipeline.assumptions.settings import Citations
 from pipeline.calibration.fit import FIT, fit_line
-from pipeline.calibration.reliability import FINE_EDGES, RELIABILITY, marked, reliability_bins
-from pipeline.intervals import LEVEL
+from pipeline.calibration.reliability import FINE_EDGES, RELIABILITY, reliability_bins
 from pipeline.results.base import as_count
 from pipeline.results.monitoring import CalibratedModel, CalibratedSlice, Calibration
 from pipeline.spelling import counted
@@ -74,18 +73,8 @@ def _score(scope: Scope, model: str) -> Inquiry[_Scored]:
 
 def _model(scope: Scope, model: str, cites: Citations) -> Inquiry[CalibratedModel]:
     scored = yield from _score(scope, model)
-    bins = reliability_bins(scored.bins)
-    level = LEVEL / (2 * len(bins))
-    under, over = marked(bins, level)
-    return CalibratedModel(
-        assumptions=cite(cites.scores[model], cites.variance),
-        name=model,
-        bins=bins,
-        bins_underestimated=under,
-        bins_overestimated=over,
-        bin_level=level,
-        **scored.fields,
-    )
+    ids = cite(cites.scores[model], cites.variance)
+    return CalibratedModel(assumptions=ids, name=model, bins=reliability_bins(scored.bins), **scored.fields)
 
 
 def _slice(part: SliceScope, model: str, cites: Citations) -> Inquiry[CalibratedSlice]:

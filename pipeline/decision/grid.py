@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import combinations, product
 
 from pipeline.assumptions.declarations import cite
-from pipeline.assumptions.settings import Citations, price_in_words
+from pipeline.assumptions.settings import Citations
 from pipeline.decision import plane
 from pipeline.decision.break_even import break_even_prevalence, break_even_ratio
 from pipeline.decision.cells import NO_RATIO, Pricing, Thresholds
@@ -107,10 +107,10 @@ class Grid:
             undefined={"cost_ratio": reason} if ratio is None else {},
             name=scheme.name,
             unit=scheme.unit,
-            false_positive=price_in_words(scheme.false_positive),
-            false_negative=price_in_words(scheme.false_negative),
-            true_positive=price_in_words(scheme.true_positive),
-            true_negative=price_in_words(scheme.true_negative),
+            false_positive=records.Price(**dict(scheme.false_positive)),
+            false_negative=records.Price(**dict(scheme.false_negative)),
+            true_positive=records.Price(**dict(scheme.true_positive)),
+            true_negative=records.Price(**dict(scheme.true_negative)),
             cost_ratio=ratio,
         )
 

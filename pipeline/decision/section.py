@@ -55,6 +55,9 @@ def thresholds_of(scope: Scope, curves: Mapping[str, Curve]) -> list[Thresholds]
 def decide(config: Config, scenarios: list[Conditions], counted: Counted, cites: Citations) -> Findings[Decision]:
     flags = counted.flags
     rules = contenders(config, counted.choices, flags, cites)
+    if not (config.rules or config.scenarios or config.cost_schemes):  # there is nothing to project or to price
+        decision = Decision(rules=[rule.record for rule in rules], net_benefit=counted.net_benefit)
+        return Findings(decision, [NET_BENEFIT] if counted.net_benefit else [])
     by_name = {rule.name: rule for rule in rules}
     pricings = [
         Pricing(scheme, by_name, counted.thresholds, CostUncertainty(flags, scheme) if flags else None)

@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import Any
 
 from pipeline import spelling
-from pipeline.render.formats import AMOUNT, COUNT, NUMBER, PERCENT, SPELT, THRESHOLD, Format
+from pipeline.render.formats import AMOUNT, COUNT, NUMBER, PERCENT, SPELT, STATED, THRESHOLD, Format
 from pipeline.render.table import Abridge, Column, Null, Table, joined
 from pipeline.results.decision import Cell, Decision
 
@@ -27,6 +27,14 @@ MOST_CELLS = 20
 DOUBTS = {"too close to call": "*", "tie": "="}  # verdicts, and how a crowded grid marks them
 
 
+def _price(heading: str, field: str) -> Iterator[Column]:
+    """In words on the page. Elsewhere it is a number, with the column that it multiplies beside it."""
+    price, over = attrgetter(field), "Cost of one case"
+    yield Column(heading, lambda scheme: spelling.price(**dict(price(scheme))), SPELT, over, in_full=False)
+    yield Column(heading, attrgetter(f"{field}.times"), STATED, over, on_page=False)
+    yield Column(f"{heading}, times the column", attrgetter(f"{field}.column"), over=over, on_page=False)
+
+
 def tables(decision: Decision) -> Iterator[Table]:
     yield Table(
         "cost-schemes",
@@ -35,10 +43,10 @@ def tables(decision: Decision) -> Iterator[Table]:
         [
             Column("Cost scheme", "name"),
             Column("Unit", "unit"),
-            Column("False alarm", "false_positive", format=SPELT, over="Cost of one case"),
-            Column("Miss", "false_negative", format=SPELT, over="Cost of one case"),
-            Column("Event flagged", "true_positive", format=SPELT, over="Cost of one case"),
-            Column("Non-event passed", "true_negative", format=SPELT, over="Cost of one case"),
+            *_price("False alarm", "false_positive"),
+            *_price("Miss", "false_negative"),
+            *_price("Event flagged", "true_positive"),
+            *_price("Non-event passed", "true_negative"),
             Column("Cost ratio", "cost_ratio", NUMBER, null="There is no single ratio"),
         ],
         notes=["The cost ratio is the extra cost of a miss over the extra cost of a false alarm."],

@@ -26,7 +26,7 @@ def calibration_figures(calibration: Calibration, palette: Palette) -> Iterator[
         plot.whiskers((0, b.mean_probability, b.interval[0], b.mean_probability, b.interval[1]) for b in model.bins)
         plot.points([(0, b.mean_probability, b.event_rate) for b in model.bins], size=24)
         plots.append(plot)
-    off = [model.name for model in models if model.bins_underestimated or model.bins_overestimated]
+    off = [model.name for model in models if any(band.finding for band in model.bins)]
     title = "No band's event rate differs from its predicted risk by more than noise"
     if off:
         title = f"Predicted risk is off by more than noise in at least one band for {named(off)}"

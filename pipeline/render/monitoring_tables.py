@@ -7,7 +7,7 @@ from pipeline import spelling
 from pipeline.render import slices
 from pipeline.render.formats import AMOUNT, COUNT, DECIMAL, P_VALUE, PERCENT, RATIO, SPELT, STATED, each
 from pipeline.render.table import Abridge, Column, Null, Table, joined
-from pipeline.results.monitoring import Calibration, LimitResult, ReliabilityBin, Stability
+from pipeline.results.monitoring import Calibration, LimitResult, Stability
 
 MODEL = attrgetter("model")
 SEVERITY = {"red": -2, "amber": -1, "not_assessed": 0, "green": 1}
@@ -34,7 +34,7 @@ def calibration_tables(calibration: Calibration, breached: slices.Breached) -> I
             "probabilities are too extreme. A lower Brier score or log loss is better."
         ],
     )
-    bins = [joined(b, model=m.name, finding=_finding(b, m.bin_level)) for m in models for b in m.bins]
+    bins = [joined(b, model=m.name) for m in models for b in m.bins]
     yield Table(
         "reliability",
         "Calibration by band of predicted risk",
@@ -71,12 +71,6 @@ def calibration_tables(calibration: Calibration, breached: slices.Breached) -> I
             group=MODEL,
             abridge=slices.abridged(own, breached, 24),
         )
-
-
-def _finding(band: ReliabilityBin, level: float) -> str | None:
-    if band.event_rate > band.mean_probability:
-        return "too low" if band.p_underestimated < level else None
-    return "too high" if band.p_overestimated < level and band.event_rate < band.mean_probability else None
 
 
 def stability_tables(stability: Stability, breached: slices.Breached) -> Iterator[Table]:

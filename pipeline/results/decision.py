@@ -57,15 +57,20 @@ class Scenario(Record):
     capacity: float | None
 
 
-class CostScheme(Record):
-    """Each cost in words, such as "10" or "0.6 × amount"."""
+class Price(Plain):
+    """The cost of one case: `times` itself, or `times` the case's value in `column`."""
 
+    times: float
+    column: str | None
+
+
+class CostScheme(Record):
     name: str
     unit: str
-    false_positive: str
-    false_negative: str
-    true_positive: str
-    true_negative: str
+    false_positive: Price
+    false_negative: Price
+    true_positive: Price
+    true_negative: Price
     cost_ratio: float | None
     """(cFN - cTP) / (cFP - cTN). Null with per-case costs, or when a false alarm costs nothing extra."""
 

@@ -21,6 +21,8 @@ class ReliabilityBin(Plain):
     p_underestimated: float
     """The Jeffreys test: small when the model puts the risk too low."""
     p_overestimated: float
+    finding: Literal["too low", "too high"] | None
+    """Of the predicted risk, when a tail is below 5% shared among both tails of all the bins."""
 
 
 class CalibrationScores(Plain):
@@ -36,11 +38,6 @@ class CalibrationScores(Plain):
 class CalibratedModel(CalibrationScores, Record):
     name: str
     bins: list[ReliabilityBin]
-    bins_underestimated: int
-    """Bins with p_underestimated below `bin_level`."""
-    bins_overestimated: int
-    bin_level: float
-    """5% shared among both tails of all the bins."""
 
 
 class CalibratedSlice(CalibrationScores, Slice):

@@ -43,10 +43,10 @@ def test_bins_hold_the_rows_they_say_and_give_both_tails_of_the_jeffreys_test():
         assert (group.p_underestimated, group.p_overestimated) == pytest.approx((p, 1 - p), abs=1e-9)
 
 
-@pytest.mark.parametrize(("probability", "marks"), [(0.1, (1, 0)), (0.2, (0, 0)), (0.4, (0, 1))])
-def test_a_model_that_overestimates_does_not_pass(probability, marks):
+@pytest.mark.parametrize(("probability", "finding"), [(0.1, "too low"), (0.2, None), (0.4, "too high")])
+def test_a_model_that_overestimates_does_not_pass(probability, finding):
     model = calibrated(classes([probability] * 100, [probability] * 400))
-    assert (model.bins_underestimated, model.bins_overestimated) == marks
+    assert [band.finding for band in model.bins] == [finding]
     assert model.slope is None and model.intercept == pytest.approx(special.logit(0.2) - special.logit(probability))
 
 
@@ -60,7 +60,7 @@ def test_certain_rows_that_come_true_add_nothing_to_the_fit_and_mark_no_bin():
     events, others = [0.2, 0.6, 0.7], [0.1, 0.3, 0.65]
     plain, padded = calibrated(classes(events, others)), calibrated(classes([*events, 1], [*others, *[0] * 50]))
     assert (padded.intercept, padded.slope) == pytest.approx((plain.intercept, plain.slope))
-    assert padded.bins_underestimated == 0
+    assert not any(band.finding for band in padded.bins)
 
 
 def test_separated_classes_have_no_slope():
