@@ -138,9 +138,7 @@ class Watch:
             except (OSError, InputError):
                 changed = [", ".join(paths)]
             if changed:
-                raise RankcutError(
-                    f"{changed[0]} changed during the run. Run again once it is fully written."
-                ) from None
+                raise change_in(changed[0]) from None
 
     def stop(self) -> None:
         self._stopped.set()
@@ -169,6 +167,10 @@ class Watch:
             while not self._stopped.is_set() and (size := file.readinto(buffer)):
                 digest.update(buffer[:size])
         return digest.hexdigest()
+
+
+def change_in(name: str) -> RankcutError:
+    return RankcutError(f"{name} changed during the run. Run again once it is fully written.")
 
 
 def _state(status: os.stat_result) -> tuple[int, ...]:

@@ -195,7 +195,8 @@ class _Reading:
             return
         for file, reading in self.files[CHOOSING]:
             for other, other_reading in self.files.get(self.role, []):
-                alike = self.watch.size(file) == self.watch.size(other) and reading == other_reading
+                same_sheet = file.format != "excel" or reading == other_reading
+                alike = same_sheet and self.watch.size(file) == self.watch.size(other)
                 if alike and self.watch.sha256(file) == self.watch.sha256(other):
                     raise InputError(
                         f"{setting}: {file.name} has the same bytes as {other.name}, whose rows judge the thresholds. "

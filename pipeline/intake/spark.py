@@ -8,9 +8,11 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.errors import InputError, RankcutError
+from pipeline.errors import InputError
 from pipeline.intake import blocks, checks, ids
+from pipeline.intake.blocks import Part
 from pipeline.intake.column import Batch, as_text, batch_of, shown
+from pipeline.intake.files import change_in
 from pipeline.intake.ledger import Ledger
 from pipeline.intake.plan import Plan
 from pipeline.intake.spark_source import Rows, failures
@@ -28,13 +30,15 @@ class _Reader:
     plan: Plan
     names: list[str]
     origin: str
-    zones: dict[str, str]
+    zones: dict[str, str | None]
 
     def batches(self, arrows: Iterable[Any]) -> Iterator[Batch]:
         for group in blocks.grouped(map(pl.DataFrame, arrows), lambda frame: 2 * frame.height):
             frame = pl.concat(group, rechunk=True)
             columns = dict(zip(self.names, frame, strict=True))
-            columns |= {name: columns[name].dt.convert_time_zone(zone) for name, zone in self.zones.items()}
+            for name, zone in self.zones.items():
+                times = columns[name].dt.convert_time_zone(zone or "UTC")
+                columns[name] = times if zone else times.dt.replace_time_zone(None)
             place = partial(self._place, columns.get(self.plan.data.id or ""))
             yield batch_of(pl.DataFrame(columns), place, self.plan.wanted.decimal)
 
@@ -43,13 +47,18 @@ class _Reader:
         text = None if id_values is None else as_text(id_values.slice(row, 1))[0]
         return f"{self.origin}, id {shown(text)}" if text else self.origin
 
-    def ledger(self, arrows: Iterable[Any]) -> list[Ledger]:
-        total = Ledger()
+    def survey(self, share: int, arrows: Iterable[Any]) -> list[tuple[Ledger, list[Part]]]:
+        """A partition's ledger, and its events unless they are more than its share of the limit."""
+        total, events = Ledger(), []
         for batch in self.batches(arrows):
-            total.add(checks.check(batch, self.plan).ledger, self.plan)
+            checked = checks.check(batch, self.plan)
+            total.add(checked.ledger, self.plan)
+            events.append(checked.parts[True])
+            if total.rows[True] > share:
+                events.clear()
         for others in (total.labels, *total.flags.values()):  # so that no rows travel with it
             others.update({key: replace(seen, first=partial(str, seen.first())) for key, seen in others.items()})
-        return [total]
+        return [(total, events)]
 
     def blocks(self, event: bool, slices: Mapping[str, list[str]], arrows: Iterable[Any]) -> Iterator[Block]:
         parts = (checks.check(batch, self.plan).parts[event].coded(slices) for batch in self.batches(arrows))
@@ -99,10 +108,14 @@ class SparkSample:
 
 def gather(rows: Rows, plan: Plan) -> tuple[SparkSample, Data]:
     reader, ledger = _Reader(plan, rows.names, rows.origin, rows.zones), Ledger()
-    for account in _collected(rows.frame, reader.ledger, rows.origin):
+    most = MOST_EVENT_SCORES // max(1, len(plan.models))
+    with failures(f"Spark failed on {rows.origin}"):
+        share = most // max(1, rows.frame.rdd.getNumPartitions())
+    surveys = _collected(rows.frame, partial(reader.survey, share), rows.origin)
+    for account, _ in surveys:
         ledger.add(account, plan)
     data = ledger.close(plan, rows.origin)
-    if data.events > (most := MOST_EVENT_SCORES // max(1, len(plan.models))):
+    if data.events > most:
         raise InputError(
             f"{rows.origin} has {data.events:,} events, but the limit for `engine: spark` is {most:,} with "
             f"{counted(len(plan.models), 'model')}. Use fewer models, or a sample of the events with sampling weights."
@@ -110,7 +123,9 @@ def gather(rows: Rows, plan: Plan) -> tuple[SparkSample, Data]:
     if plan.data.id:
         _refuse_repeats(rows, reader)
     slices = ledger.slice_names
-    events = _collected(rows.frame, partial(reader.blocks, True, slices), rows.origin)
+    events = [part.coded(slices) for _, parts in surveys for part in parts]
+    if sum(block.size for block in events) < data.events:  # they lie unevenly, so they take a pass of their own
+        events = _collected(rows.frame, partial(reader.blocks, True, slices), rows.origin)
     _refuse_change(sum(block.size for block in events), data.events, rows.origin)
     sample = SparkSample(
         blocks.merged(events), slices, ledger.ranges, ledger.single_precision, rows.frame, reader, data.non_events
@@ -149,4 +164,4 @@ def _refuse_repeats(rows: Rows, reader: _Reader) -> None:
 
 def _refuse_change(found: int, expected: int, origin: str) -> None:
     if found != expected:
-        raise RankcutError(f"{origin} changed during the run. Run again once it is fully written.")
+        raise change_in(origin)

@@ -17,7 +17,7 @@ from pipeline.config import Job
 from pipeline.config.data import Data
 from pipeline.errors import InputError, RankcutError
 from pipeline.intake.columnar import readable
-from pipeline.intake.files import File
+from pipeline.intake.files import File, change_in
 from pipeline.intake.plan import Plan
 from pipeline.intake.wanted import Wanted, folded
 
@@ -27,7 +27,7 @@ class Rows:
     frame: Any  # its columns are c0, c1, ... in the order of `names`
     names: list[str]
     origin: str
-    zones: dict[str, str]  # the time zone that the files store with a column, which Spark drops
+    zones: dict[str, str | None]  # the time zone that the files store with each column of times; Spark puts its own
 
 
 def refuse_unsupported(job: Job, plan: Plan, given_frame: bool) -> None:
@@ -93,7 +93,7 @@ def session() -> Iterator[Any]:
 
 @contextmanager
 def failures(what: str) -> Iterator[None]:
-    from py4j.protocol import Py4JError  # type: ignore[import-untyped]
+    from py4j.protocol import Py4JError
     from pyspark.errors import AnalysisException, PySparkException
 
     try:
@@ -123,7 +123,7 @@ def from_files(spark: Any, files: Sequence[File], schema: dict[str, pl.DataType]
         value = functions.nullif(_decoded(folder), functions.lit("__HIVE_DEFAULT_PARTITION__"))
         frame = frame.withColumn(key, value)
     kinds = {name: list(schema.values())[place] for name, place in wanted.locate(list(schema), origin).items()}
-    zones = {name: kind.time_zone for name, kind in kinds.items() if isinstance(kind, pl.Datetime) and kind.time_zone}
+    zones = {name: kind.time_zone for name, kind in kinds.items() if isinstance(kind, pl.Datetime)}
     return _picked(frame, wanted, origin, zones)
 
 
@@ -149,10 +149,10 @@ def watched(spark: Any, data: Data, wanted: Wanted, origin: str) -> Iterator[tup
     digest = _digest(rows)
     yield rows, digest
     if _digest(opened()) != digest:
-        raise RankcutError(f"{origin} changed during the run. Run again once it is fully written.")
+        raise change_in(origin)
 
 
-def _picked(frame: Any, wanted: Wanted, origin: str, zones: dict[str, str]) -> Rows:
+def _picked(frame: Any, wanted: Wanted, origin: str, zones: dict[str, str | None]) -> Rows:
     places = wanted.locate(frame.columns, origin)
     numbered = frame.toDF(*(f"s{place}" for place in range(len(frame.columns))))
     picked = numbered.selectExpr(*(f"s{place} AS c{index}" for index, place in enumerate(places.values())))

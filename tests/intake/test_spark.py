@@ -21,6 +21,7 @@ OPTIONS = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.ui.enabled": "false",
+    "spark.sql.session.timeZone": "America/New_York",
     "spark.sql.shuffle.partitions": "2",
 }
 
@@ -130,9 +131,26 @@ def test_rows_are_checked_across_partitions(spark, tmp_path, changed, words):
 
 
 @pytest.mark.spark
+def test_times_that_spark_wrote_fall_in_the_same_periods_on_both_engines(spark, tmp_path):
+    spark.sql("select id as y, id as s, timestamp'2026-04-01 01:00:00Z' as at from range(2)").write.parquet(
+        f"{tmp_path}/t"
+    )
+    settings = {"path": "t", "period": {"column": "at", "every": "month"}}
+    for config in ({}, SPARK):
+        assert read(tmp_path, {}, config=config, **settings).sample.slices == {"at": ["2026-04"]}
+
+
+@pytest.mark.spark
 def test_the_limit_on_events(spark, folder, monkeypatch):
     monkeypatch.setattr("pipeline.intake.spark.MOST_EVENT_SCORES", 300)
     assert "limit for `engine: spark` is 100 with 3 models" in refusal(folder, {}, path="t[1]", **ON_SPARK)
+
+
+@pytest.mark.spark
+def test_events_that_crowd_into_one_partition_are_all_collected(spark, tmp_path, monkeypatch):
+    monkeypatch.setattr("pipeline.intake.spark.MOST_EVENT_SCORES", 3)
+    files = {"a.parquet": pl.DataFrame({"y": [1] * 3, "s": [0.7, 0.8, 0.9]}), "b.parquet": PAIR.filter(y=0).drop("id")}
+    assert list(read(tmp_path, files, path="*.parquet", config=SPARK).sample.events.scores["m"]) == [0.7, 0.8, 0.9]
 
 
 @pytest.mark.spark
