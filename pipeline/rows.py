@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 T = TypeVar("T")
 Floats = NDArray[np.float64]
-BLOCK_ROWS = 1 << 20  # fixed, so that float sums do not depend on the number of threads
+BLOCK_ROWS = 1 << 19  # fixed, so that float sums do not depend on the number of threads
 
 
 @dataclass(frozen=True)

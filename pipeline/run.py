@@ -10,7 +10,7 @@ from pipeline.comparison import with_comparison
 from pipeline.config.job import Job
 from pipeline.evaluate import evaluate
 from pipeline.progress import Progress, quiet
-from pipeline.render import draw
+from pipeline.render import draw, warming_up
 from pipeline.results import Results
 
 
@@ -24,10 +24,11 @@ def run(job: Job, out: Path, formats: Collection[str], progress: Progress = quie
     """Make the report and seal it in a new folder under `out`. results.json is written whatever the formats."""
     check_destination(out / series_name(job.series))
     earlier = find_earlier(job, out)
-    results = evaluate(job, progress=progress)
-    if job.config.report.compare_with:
-        results = with_comparison(results, earlier.results if earlier else None, earlier.input if earlier else None)
-    to_draw = [name for name in formats if name != "json"]
-    drawn = draw(results, to_draw, progress) if to_draw else {}
+    with warming_up(formats):
+        results = evaluate(job, progress=progress)
+        if job.config.report.compare_with:
+            results = with_comparison(results, earlier.results if earlier else None, earlier.input if earlier else None)
+        to_draw = [name for name in formats if name != "json"]
+        drawn = draw(results, to_draw, progress) if to_draw else {}
     progress("Sealing the run")
     return Run(seal(job, results, drawn, out, earlier.folder if earlier else None), results)

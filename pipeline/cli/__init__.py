@@ -1,5 +1,6 @@
 """The `rankcut` command. Nothing heavy is imported until a command needs it."""
 
+import gc
 import signal
 from collections.abc import Sequence
 from types import FrameType
@@ -15,6 +16,15 @@ class Terminated(KeyboardInterrupt):
 
 def _terminate(number: int, frame: FrameType | None) -> None:
     raise Terminated
+
+
+def program() -> int:
+    """The `rankcut` executable. Python's own clean-up would spend up to half a second on objects about to vanish."""
+    gc.set_threshold(100_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

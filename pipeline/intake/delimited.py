@@ -47,6 +47,8 @@ class _Reader:
             line = self._line(index, body.count(b"\n") + 1)
             raise InputError(f"{line}: the file ends in the middle of a number. It is cut off: export it again.")
         frame = self._regular(body, typed=True)
+        if frame is None and b"\n\n" in body and b'"' not in body:  # some Windows programs double every line end
+            frame = self._regular(re.sub(rb"\n\n+", b"\n", body).lstrip(b"\n"), typed=True)
         frame = self._regular(body, typed=False) if frame is None else frame
         frame = self._row_by_row(body, index) if frame is None else frame
         return batch_of(frame, partial(self._place, index), self.layout.mark)

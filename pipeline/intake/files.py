@@ -13,12 +13,12 @@ from datetime import timedelta
 from pathlib import Path
 from urllib.parse import unquote
 
+from pipeline import bounds
 from pipeline.config import Job
 from pipeline.errors import InputError, RankcutError
 from pipeline.hints import did_you_mean
 from pipeline.spelling import counted
 
-MOST_FILES = 20_000
 FORMATS = {
     **dict.fromkeys([".parquet", ".parq", ".pq"], "parquet"),
     **dict.fromkeys([".arrow", ".arrows", ".ipc", ".feather"], "arrow"),
@@ -53,8 +53,10 @@ def listing(job: Job, paths: Sequence[str], setting: str) -> list[File]:
             names = _names(job, written, setting)
         except (OSError, RuntimeError) as error:
             raise InputError(f"{setting} is {written!r}, which cannot be read: {error}.") from None
-        if len(files) + len(names) > MOST_FILES:
-            raise InputError(f"{setting} names over {MOST_FILES:,} files, which is the limit. Combine them into fewer.")
+        if len(files) + len(names) > bounds.FILES_PER_PATH:
+            raise InputError(
+                f"{setting} names over {bounds.FILES_PER_PATH:,} files, which is the limit. Combine them into fewer."
+            )
         for name in names:
             pairs = (folder.split("=", 1) for folder in Path(name).parent.parts if "=" in folder)
             partition = {unquote(k): None if v == "__HIVE_DEFAULT_PARTITION__" else unquote(v) for k, v in pairs}

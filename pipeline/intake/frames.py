@@ -57,10 +57,13 @@ def digest(frame: pl.DataFrame) -> str:
         else:
             kind, values = b"t", as_text(values)
         total.update(name.encode() + b"\0" + kind + values.is_null().to_numpy().tobytes())
+        values = values.drop_nulls()
+        if kind == b"t":
+            total.update(values.str.len_bytes().to_numpy().astype("<i8").data)
         for start in range(0, len(values), BLOCK_ROWS):
-            part = values.slice(start, BLOCK_ROWS).drop_nulls()
+            part = values.slice(start, BLOCK_ROWS)
             if kind == b"t":
-                total.update(part.str.len_bytes().to_numpy().astype("<i8").tobytes() + part.str.join("")[0].encode())
+                total.update(part.str.join("")[0].encode())
             else:
                 total.update((part.to_numpy() + 0).astype(f"<{kind.decode()}8", copy=False).data)  # -0 + 0 is 0
     return total.hexdigest()

@@ -11,6 +11,7 @@ from pipeline.intake.labels import Seen, refuse_third
 from pipeline.intake.plan import Plan, column_of
 from pipeline.intake.slices import in_order, refuse_too_many
 from pipeline.results.data import Data, Exclusion
+from pipeline.tolerance import RELATIVE
 
 Others = dict[str | Decimal, Seen]
 MIXED_PRECISION = (
@@ -85,6 +86,8 @@ class Ledger:
         whole = not data.weight or data.weight.kind == "frequency"
         if whole and total >= EXACT_BELOW:
             raise InputError(f"{origin}: the frequency weights add up to {total:.3g}, but the limit is 2^53.")
+        if min(self.weights.values()) < RELATIVE * total:
+            raise InputError(f"{origin}: one class has less than {RELATIVE:g} of the total weight. Check the weights.")
         return Data(
             label=data.label,
             event=data.event,

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial, reduce
 
-from pipeline.intake import blocks, checks, ids, threads
+from pipeline import threads
+from pipeline.intake import blocks, checks, ids
 from pipeline.intake.blocks import Part
 from pipeline.intake.column import Column, Piece
 from pipeline.intake.ledger import Ledger

@@ -6,9 +6,10 @@ from functools import partial
 
 import polars as pl
 
+from pipeline import threads
 from pipeline.config.schema import Model
 from pipeline.errors import InputError
-from pipeline.intake import ids, numbers, threads
+from pipeline.intake import ids, numbers
 from pipeline.intake.checks import EXCLUDE, MATCHED
 from pipeline.intake.column import Batch, Column, as_text, size_of
 from pipeline.intake.ledger import MIXED_PRECISION, Ledger

@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from pipeline import bounds
 from pipeline.errors import InputError
 from pipeline.intake import blocks, checks, ids
 from pipeline.intake.blocks import Part
@@ -19,8 +20,6 @@ from pipeline.intake.spark_source import Rows, failures
 from pipeline.results.data import Data
 from pipeline.rows import Block, T
 from pipeline.spelling import counted
-
-MOST_EVENT_SCORES = 20_000_000  # events times models: each executor's workers get a copy
 
 
 @dataclass(frozen=True)
@@ -108,7 +107,7 @@ class SparkSample:
 
 def gather(rows: Rows, plan: Plan) -> tuple[SparkSample, Data]:
     reader, ledger = _Reader(plan, rows.names, rows.origin, rows.zones), Ledger()
-    most = MOST_EVENT_SCORES // max(1, len(plan.models))
+    most = bounds.SPARK_EVENT_SCORES // max(1, len(plan.models))
     with failures(f"Spark failed on {rows.origin}"):
         share = most // max(1, rows.frame.rdd.getNumPartitions())
     surveys = _collected(rows.frame, partial(reader.survey, share), rows.origin)

@@ -3,17 +3,17 @@
 Those counts give each model's whole ROC curve, exactly, and a row's place is its DeLong placement.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline import threads
 from pipeline.tally.moments import Joint, Moments, moments
-from pipeline.tally.part import Part
-from pipeline.tally.passes import Inquiry, Scope
+from pipeline.tally.part import SPAN_ROWS, Part
+from pipeline.tally.passes import Inquiry, Scope, T
 from pipeline.tally.sorting import Floats, Places, bins_among, run_starts
 
 Sums = NDArray[Any]  # int64 without weights, so that pair counts stay exact; float64 with them
@@ -26,10 +26,7 @@ class Masses:
     weight: Sums
     cases: Sums  # what folds are dealt from: rows, or repeated rows under frequency weights
     amounts: Mapping[str, Floats]  # weight times amount
-
-    @cached_property
-    def running(self) -> Sums:
-        return running(self.weight)
+    running: Sums  # of the weight
 
     @property
     def total(self) -> Any:
@@ -105,7 +102,7 @@ def _amounts(part: Part) -> list[tuple[str, Floats]]:
 def _masses(sums: list[Sums], names: list[str], sign: int) -> Masses:
     sums = [values[::-sign] for values in sums]
     first_amount = len(sums) - len(names)
-    return Masses(sums[0], sums[first_amount - 1], dict(zip(names, sums[first_amount:], strict=True)))
+    return Masses(sums[0], sums[first_amount - 1], dict(zip(names, sums[first_amount:], strict=True)), running(sums[0]))
 
 
 def _placement_moments(part: Part, placements: Floats) -> Moments:
@@ -114,44 +111,49 @@ def _placement_moments(part: Part, placements: Floats) -> Moments:
 
 @dataclass(frozen=True)
 class _PlaceNonEvents:
-    knots: dict[str, Floats]  # ascending
-    losses: dict[str, Floats]  # for each bin, the share of events that a non-event there outranks
+    tables: dict[str, tuple[Floats, Floats]]  # each model's knots and losses
 
     def __call__(self, part: Part) -> tuple[tuple[tuple[_Scattered, ...], ...], Moments, list[str]]:
-        placements, counts = np.empty((len(self.knots), part.block.size)), []
-        for placed, (model, knots) in zip(placements, self.knots.items(), strict=True):
+        placements, counts = np.empty((len(self.tables), part.block.size)), []
+        for placed, (model, (knots, losses)) in zip(placements, self.tables.items(), strict=True):
             ordered = part.ordered(model)
             bins = bins_among(knots, ordered.values)
-            placed[ordered.rows] = self.losses[model].take(bins)
+            placed[ordered.rows] = losses.take(bins)
             counts.append(tuple(_Scattered(2 * len(knots) + 1, bins, values) for values in _measures(part, model)))
         return tuple(counts), _placement_moments(part, placements), [name for name, _ in _amounts(part)]
 
 
-def _event_masses(events: Part, model: str, sign: int) -> tuple[Floats, Masses]:
+@dataclass(frozen=True)
+class _Events:
+    """One model's events, before the non-events are placed among them."""
+
+    knots: Floats  # ascending
+    rows: Places  # at each knot
+    masses: Masses
+    losses: Floats  # for each bin, the share of events that a non-event there outranks
+
+
+def _at_knots(events: Part, model: str, sign: int) -> _Events:
     values = events.ordered(model).values
     starts = run_starts(values)
-    rows = np.diff(starts, append=len(values))
+    rows = np.full(len(starts), len(values))
+    rows[:-1] = starts[1:]
+    rows -= starts
     sums = [rows if measure is None else np.add.reduceat(measure, starts) for measure in _measures(events, model)]
-    return values[starts], _masses(sums, [name for name, _ in _amounts(events)], sign)
+    masses = _masses(sums, [name for name, _ in _amounts(events)], sign)
+    # These arrays are as long as there are events, so they are filled in place.
+    losses = np.empty(2 * len(starts) + 1)
+    in_gaps, at_knots = losses[::-sign][::2], losses[::-sign][1::2]
+    np.subtract(masses.total, masses.running, out=in_gaps)
+    np.add(in_gaps[:-1], in_gaps[1:], out=at_knots)
+    in_gaps *= 2
+    losses /= 2 * masses.total
+    return _Events(values if len(starts) == len(values) else values[starts], rows, masses, losses)
 
 
-def _losses(events: Masses, sign: int) -> Floats:
-    losses = np.empty(2 * len(events.weight) + 1)
-    riskiest_first = losses[::-sign]
-    riskiest_first[::2] = (events.total - events.running) / events.total
-    riskiest_first[1::2] = (riskiest_first[:-1:2] + riskiest_first[2::2]) / 2
-    return losses
-
-
-def _place_events(events: Part, curves: dict[str, Curve], signs: Mapping[str, int]) -> Moments:
-    placements = np.empty((len(curves), events.block.size))
-    for placed, (model, curve) in zip(placements, curves.items(), strict=True):
-        ahead = curve.non_events.running
-        losses = (ahead[1:-1:2] + ahead[2::2]) / (2 * curve.non_events.total)
-        ordered = events.ordered(model)
-        rows = np.diff(run_starts(ordered.values), append=events.block.size)
-        placed[ordered.rows] = np.repeat(losses[:: -signs[model]], rows)
-    return _placement_moments(events, placements)
+def _for_each(work: Callable[[int], T], models: int, events: Part) -> list[T]:
+    """Models take a thread each, where there are enough events to repay it."""
+    return list((threads.in_order if events.block.size > SPAN_ROWS else map)(work, range(models)))
 
 
 def trace_curves(scope: Scope, signs: Mapping[str, int]) -> Inquiry[Curves | None]:
@@ -159,20 +161,25 @@ def trace_curves(scope: Scope, signs: Mapping[str, int]) -> Inquiry[Curves | Non
 
     None if there is no model, or if the rows have one class only.
     """
-    if not signs or not scope.events.block.size:
+    part, models = scope.events, list(signs)
+    if not models or not part.block.size:
         return None
-    events = {model: _event_masses(scope.events, model, sign) for model, sign in signs.items()}
+    events = _for_each(lambda index: _at_knots(part, models[index], signs[models[index]]), len(models), part)
     counts, non_event_moments, amounts = yield from scope.of_non_events(
-        _PlaceNonEvents(
-            knots={model: knots for model, (knots, _) in events.items()},
-            losses={model: _losses(masses, signs[model]) for model, (_, masses) in events.items()},
-        )
+        _PlaceNonEvents({model: (own.knots, own.losses) for model, own in zip(models, events, strict=True)})
     )
     if not non_event_moments.rows:
         return None
-    curves = {}
-    for (model, (knots, masses)), sums in zip(events.items(), counts, strict=True):
-        non_events = _masses([scattered.dense() for scattered in sums], sorted(set(amounts)), signs[model])
-        curves[model] = Curve(knots[:: -signs[model]], masses, non_events)
-    event_moments = _place_events(scope.events, curves, signs)
-    return Curves(curves, Joint(event_moments, non_event_moments, scope.events.design.simple))
+    placements = np.empty((len(models), part.block.size))
+
+    def finish(index: int) -> Curve:
+        """Place the model's events among the non-events, now that those are counted."""
+        own, sign = events[index], signs[models[index]]
+        non_events = _masses([scattered.dense() for scattered in counts[index]], sorted(set(amounts)), sign)
+        losses = np.add(non_events.running[1:-1:2], non_events.running[2::2], out=own.losses[: len(own.knots)])
+        losses /= 2 * non_events.total
+        placements[index, part.ordered(models[index]).rows] = np.repeat(losses[::-sign], own.rows)
+        return Curve(own.knots[::-sign], own.masses, non_events)
+
+    curves = dict(zip(models, _for_each(finish, len(models), part), strict=True))
+    return Curves(curves, Joint(_placement_moments(part, placements), non_event_moments, part.design.simple))

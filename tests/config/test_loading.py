@@ -50,7 +50,8 @@ def test_all_errors_come_together_each_with_its_line():
     text += "limits: [{metric: auc, model: n, red: 0.7}]"
     assert refusal(text).splitlines() == [
         "c.yaml:3: report.title is repeated: it is also set on line 2. Keep one.",
-        "c.yaml:6: scenarios[0].prevalence is 2, but must lie between 0 and 1, and be neither. For 2%, write 0.02 or 2%.",
+        "c.yaml:6: scenarios[0].prevalence is 2, but must lie between 0 and 1, and be neither. "
+        "For 2%, write 0.02 or 2%.",
         "c.yaml:7: scenarios[0].capasity is not a known key. Did you mean 'capacity'?",
         "c.yaml:8: limits[0].model is 'n', which is not a model. Choose from 'm'.",
     ]
