@@ -10,6 +10,7 @@ from urllib.parse import quote, quote_plus
 
 import polars as pl
 
+from pipeline import garbage
 from pipeline.config import Job
 from pipeline.config.data import Data
 from pipeline.errors import InputError, RankcutError
@@ -48,7 +49,7 @@ def fetch(job: Job, data: Data, wanted: Wanted) -> tuple[pl.DataFrame, Place, st
     if not re.match(r"(?i)[\s(]*(select|with)\b", code):
         raise InputError(f"{setting} must be one SELECT statement, since rankcut only reads.")
     parts = []
-    with _connected(sqlalchemy, str(data.connection_env)) as (connection, secrets):
+    with _connected(sqlalchemy, str(data.connection_env)) as (connection, secrets), garbage.uncollected():
         kind = connection.dialect.name
         if kind not in ("postgresql", "sqlite") and WRITES.search(code):  # those two are held to reading anyway
             raise InputError(f"{setting} must be one SELECT statement, with no word that could change data.")

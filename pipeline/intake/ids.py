@@ -85,7 +85,7 @@ def joined(columns: Sequence[Column], values: Sequence[pl.Series]) -> Column:
         index = int(np.searchsorted(starts, row, side="right")) - 1
         return places[index](row - int(starts[index]))
 
-    return Column(columns[0].name, pl.concat(values), place)
+    return Column(columns[0].name, pl.concat(values, rechunk=True), place)
 
 
 def _having(suspects: Keys, reload: Reload) -> Column:

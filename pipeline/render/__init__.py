@@ -3,7 +3,6 @@
 Importing this package is cheap. Each library loads when a format first needs it, or earlier under `warming_up`.
 """
 
-import gc
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -11,6 +10,7 @@ from contextvars import ContextVar
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from pipeline import garbage
 from pipeline.progress import Progress, quiet
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def draw(results: "Results", formats: Collection[str], progress: Progress = quie
 
     shown, files = printable(results), {}
     if "html" in formats or "pdf" in formats:
-        with closing(_converter()) as converter, _no_garbage_collection():
+        with closing(_converter()) as converter, garbage.uncollected():
             from pipeline.render import pdf
             from pipeline.render.drawings import Drawings
             from pipeline.render.page import compose
@@ -107,18 +107,3 @@ def _load(pdf: bool) -> None:
     import_module("altair")
     if pdf:
         import_module("pipeline.render.pdf").load_weasyprint()
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Layout makes a great many objects that all live to the end, so collecting is a tenth of its time for nothing."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if not gc.get_freeze_count():  # count them all as old, or the next allocation would collect them at once
-            gc.freeze()
-            gc.unfreeze()
-        if was_enabled:
-            gc.enable()
