@@ -22,6 +22,7 @@ class Reading:
     reason: str | None = None  # why there is no value
     slice: str | None = None
     small: bool = False
+    is_period: bool = False
     cross_validated: bool = False
 
 
@@ -53,7 +54,7 @@ def _readings(limit: Limit, model: str, rule: str | None, sections: Sections) ->
         small = {period.period for period in stability.periods if period.small}
         for psi in stability.psi:
             if psi.model == model and psi.period != stability.reference:
-                yield Reading(psi.value, psi.assumptions, slice=psi.period, small=psi.period in small)
+                yield Reading(psi.value, psi.assumptions, slice=psi.period, small=psi.period in small, is_period=True)
         return
     part = getattr(sections, section)
     if limit.by:
@@ -69,7 +70,7 @@ def _read(record: Record, metric: str) -> Reading:
     value = getattr(held_out or record, metric)
     reason = record.undefined.get(metric, "No case is flagged.") if value is None else None
     if isinstance(record, Slice):
-        return Reading(value, record.assumptions, reason, record.value, record.small)
+        return Reading(value, record.assumptions, reason, record.value, record.small, record.is_period)
     return Reading(value, record.assumptions, reason, cross_validated=bool(held_out))
 
 
@@ -84,7 +85,9 @@ def _breaches(value: float, level: float | None, metric: Metric) -> bool:
 def _judge(limit: Limit, model: str, rule: str | None, reading: Reading, ids: list[str]) -> LimitResult:
     metric, value = METRICS[limit.metric], reading.value
     status: Literal["green", "amber", "red", "not_assessed"] = "not_assessed"
-    where = f" for {limit.by or 'period'} {quoted(reading.slice)}" if reading.slice else ""
+    where = ""
+    if reading.slice:
+        where = f" in {reading.slice}" if reading.is_period else f" for {limit.by} {quoted(reading.slice)}"
     subject = f"{metric.title} of {quoted(rule or model)}{where}{' (a small slice)' * reading.small}"
     if value is None:
         statement = f"{subject} is not assessed. {reading.reason}"

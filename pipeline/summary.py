@@ -97,7 +97,8 @@ def _decision_verdict(decision: Decision) -> str:
 
 def _safest(decision: Decision) -> str:
     least = [regret for regret in decision.regrets if regret.least]
-    if len(least) != 1 or least[0].worst is None:
+    usable = [regret for regret in decision.regrets if regret.worst is not None]
+    if len(least) != 1 or least[0].worst is None or len(usable) == 1:
         return ""
     rule, worst = quoted(least[0].rule), f"{significant(least[0].worst)} {least[0].unit}"
     return f" As one rule for all, {rule} risks the least: at worst {worst} more than the preferred rule."

@@ -21,6 +21,14 @@ class Premise:
         return Assumption(id=self.id, title=self.title, statement=self.statement, origin="method", status="declared")
 
 
+SAMPLE_PREVALENCE = Premise(
+    id="sample-prevalence",
+    title="The sample's prevalence",
+    statement="Figures that mix events with non-events, such as the precision or the share flagged in the sample, "
+    "hold at the sample's prevalence only.",
+)
+
+
 @dataclass(frozen=True)
 class Declaration:
     name: str

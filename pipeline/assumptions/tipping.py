@@ -49,10 +49,14 @@ def _sentence(cell: Cell, what: str, now: float, tip: TippingPoint, rising: bool
 
 
 def tips(decision: Decision, cites: Citations) -> list[Tip]:
-    found = list(_tips(decision, cites))
-    if any(rule.method == "min_cost" for rule in decision.rules):  # a new run would choose that threshold afresh
-        return [replace(tip, statement=f"{tip.statement[:-1]}, with thresholds unchanged.") for tip in found]
-    return found
+    # A run with another value for one of these would choose its `min_cost` threshold afresh.
+    tuned_to = {name for rule in decision.rules if rule.method == "min_cost" for name in rule.assumptions}
+    return [
+        replace(tip, statement=f"{tip.statement[:-1]}, with thresholds unchanged.")
+        if tip.assumption in tuned_to
+        else tip
+        for tip in _tips(decision, cites)
+    ]
 
 
 def _tips(decision: Decision, cites: Citations) -> Iterator[Tip]:
@@ -75,7 +79,7 @@ def _tips(decision: Decision, cites: Citations) -> Iterator[Tip]:
             ("specificity", 1 - point.false_positive_rate, moves.specificity_below),
         ]:
             if tip:
-                text = _sentence(cell, f"its {name} alone", rate, tip, rising=False, share=True)
+                text = _sentence(cell, f"the former's {name} alone", rate, tip, rising=False, share=True)
                 yield Tip(RATES_ID, "rates", _log_odds(rate) - _log_odds(tip.value), text)
         shut_out = {c.rule for c in cell.costs if not c.feasible and c.excess < 0} - barred
         if shut_out and (capacity := capacities[cell.scenario]) is not None:

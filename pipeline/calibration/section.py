@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.assumptions.declarations import Declaration, Findings, cite
+from pipeline.assumptions.declarations import SAMPLE_PREVALENCE, Declaration, Findings, cite
 from pipeline.assumptions.settings import Citations
 from pipeline.calibration.fit import FIT, fit_line
 from pipeline.calibration.reliability import FINE_EDGES, RELIABILITY, reliability_bins
@@ -21,6 +21,7 @@ SCORES = Declaration(
     "what happened). Expected events are the sum of the probabilities.",
     reference="Brier (1950), Monthly Weather Review 78, 1–3.",
     limits="All hold at the sample's prevalence only. Brier score and log loss reward good ranking too.",
+    premises=(SAMPLE_PREVALENCE,),
 )
 
 
@@ -73,7 +74,7 @@ def _score(scope: Scope, model: str) -> Inquiry[_Scored]:
 
 def _model(scope: Scope, model: str, cites: Citations) -> Inquiry[CalibratedModel]:
     scored = yield from _score(scope, model)
-    ids = cite(cites.scores[model], cites.variance)
+    ids = cite(cites.scores[model], cites.variance, SCORES.ids)
     return CalibratedModel(assumptions=ids, name=model, bins=reliability_bins(scored.bins), **scored.fields)
 
 

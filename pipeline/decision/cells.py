@@ -111,6 +111,7 @@ class Pricing:
             cost=best.cost,
             tied_with=[rival.rule for rival in open_rivals if rival.excess == 0],
             same_as=[name for name in standings if name in twins and name != best.name],
+            decided_by_capacity=any(not cost.feasible and cost.excess < 0 for cost in costs),
             runner_up=open_rivals[0].rule if open_rivals else None,
             too_close_to_call=bool(close) if measured else None,
             close_rivals=close,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pipeline.assumptions.declarations import Declaration
+from pipeline.assumptions.declarations import SAMPLE_PREVALENCE, Declaration
 from pipeline.intervals import wilson
 from pipeline.results.base import as_count
 from pipeline.tally.flags import Flags
@@ -15,6 +15,7 @@ RATES = Declaration(
     "sample size in them is the number of independent cases that would give the same variance.",
     reference="Wilson (1927), Journal of the American Statistical Association 22, 209–212.",
     limits="For a threshold chosen on these rows, the in-sample intervals do not allow for the choosing.",
+    premises=(SAMPLE_PREVALENCE,),
 )
 EMPTY = {
     "sensitivity": "There are no events.",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pipeline.assumptions.declarations import Declaration
+from pipeline.assumptions.declarations import SAMPLE_PREVALENCE, Declaration
 from pipeline.assumptions.settings import Citations
 from pipeline.config.schema import EVERYBODY
 from pipeline.results.decision import NetBenefit
@@ -17,13 +17,14 @@ NET_BENEFIT = Declaration(
     formula="Flagging at probability ≥ t: net benefit = caught / cases − false alarms / cases × t / (1 − t).",
     reference="Vickers and Elkin (2006), Medical Decision Making 26, 565–574.",
     limits="It holds at the sample's prevalence only, and takes the cost ratio from t, not from the cost schemes.",
+    premises=(SAMPLE_PREVALENCE,),
 )
 
 
 def _records(model: str, tp: Floats | float, fp: Floats | float, cases: float, ids: list[str]) -> list[NetBenefit]:
     values = (tp - fp * THRESHOLDS / (1 - THRESHOLDS)) / cases
     return [
-        NetBenefit(assumptions=ids, model=model, threshold=threshold, value=value)
+        NetBenefit(assumptions=ids + NET_BENEFIT.ids, model=model, threshold=threshold, value=value)
         for threshold, value in zip(THRESHOLDS.tolist(), values.tolist(), strict=True)
     ]
 

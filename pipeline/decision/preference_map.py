@@ -31,10 +31,6 @@ def reigns(rules: list[Contender]) -> Iterator[tuple[str, float, float]]:
         since = until
 
 
-def decided_by_capacity(cell: Cell) -> bool:
-    return any(not cost.feasible and cost.excess < 0 for cost in cell.costs)
-
-
 def _decades_around(values: list[float]) -> tuple[float, float]:
     return 10.0 ** math.floor(math.log10(min(values) / 1.5)), 10.0 ** math.ceil(math.log10(max(values) * 1.5))
 
@@ -44,7 +40,7 @@ def preference_map(rules: list[Contender], cells: list[Cell], per_case: set[str]
     points = [
         MapPoint(scenario=c.scenario, cost_scheme=c.cost_scheme, prevalence=c.prevalence, cost_ratio=c.cost_ratio)
         for c in cells
-        if c.cost_ratio and c.cost_scheme not in per_case and not decided_by_capacity(c)
+        if c.cost_ratio and c.cost_scheme not in per_case and not c.decided_by_capacity
     ]
     prevalences, ratios = [cell.prevalence for cell in cells] or [0.01, 0.2], [p.cost_ratio for p in points] or [2, 50]
     (left, right), (bottom, top) = _decades_around(prevalences), _decades_around(ratios)

@@ -7,7 +7,7 @@ from typing import Any
 from pipeline.assumptions.declarations import cite
 from pipeline.assumptions.settings import Citations
 from pipeline.config.schema import EVERYBODY, NOBODY, Config, RuleSpec
-from pipeline.decision.confusion import EMPTY, confusion_at, measured_confusion, rates
+from pipeline.decision.confusion import EMPTY, RATES, confusion_at, measured_confusion, rates
 from pipeline.decision.cuts import Choice, cut_of
 from pipeline.decision.folds import HeldOut
 from pipeline.decision.points import OperatingPoint, measured_point, stated_point
@@ -39,6 +39,11 @@ class Contender:
     def measured(self) -> bool:
         return self.record.method not in ("stated", "baseline")
 
+    @property
+    def uncertain(self) -> bool:
+        """Other rows would give it other rates. A rule left without a threshold flags nobody on any."""
+        return self.measured and not (self.record.comparison and self.record.threshold is None)
+
 
 def contenders(config: Config, choices: Mapping[str, Choice], flags: Flags | None, cites: Citations) -> list[Contender]:
     """The config's rules in order, then the two baselines."""
@@ -69,7 +74,7 @@ def _measured(
         barred = UNCHECKED
     ids = assumptions_of(rule, cites)
     record = Rule(
-        assumptions=cite(ids, cites.variance),
+        assumptions=cite(ids, cites.variance, RATES.ids),
         name=rule.name,
         model=rule.model.name,
         method=rule.threshold.kind if rule.threshold else "flag",

@@ -58,7 +58,7 @@ class CostUncertainty:
         return interval and (min(max(interval[0], self._least(conditions)), cost), interval[1])
 
     def of_excess(self, rule: Contender, over: Contender, excess: float, conditions: Conditions) -> Interval | None:
-        if over.measured and not rule.measured:
+        if over.uncertain and not rule.uncertain:
             return self._estimate(over, rule).around(excess, conditions, sign=-1)
         return self._estimate(rule, over).around(excess, conditions)
 
@@ -75,7 +75,7 @@ class CostUncertainty:
         """The coefficients of a row's cost under a rule, or under flagging a fixed share of the class."""
 
         def flagged(column: str | None) -> Floats:
-            if isinstance(rule, Contender) and rule.measured:
+            if isinstance(rule, Contender) and rule.uncertain:
                 return self.flags.flagged(rule.name, event, column)
             share = rule.point.side(event).flagged[None] if isinstance(rule, Contender) else rule
             return share * self.flags.every(event, column)
@@ -85,7 +85,7 @@ class CostUncertainty:
         return flag.times * flagged(flag.column) + leave.times * passed
 
     def _estimate(self, rule: Contender, over: Contender | None) -> _Estimate:
-        """Of `rule`'s cost less `over`'s. If only one of them is measured, it is `rule`."""
+        """Of `rule`'s cost less `over`'s. If only one of them is uncertain, it is `rule`."""
         key = (rule.name, over.name if over else None)
         if key not in self._estimates:
             others = [self._priced(event, over) if over else 0 * self.flags.every(event) for event in (True, False)]
@@ -109,7 +109,9 @@ class CostUncertainty:
         if self.flags.joint.simple:
             return side.units
         rate = "sensitivity" if event else "specificity"
-        sizes = [found[1] for rule in rules if rule and rule.measured and (found := rates(self.flags, rule.name)[rate])]
+        sizes = [
+            found[1] for rule in rules if rule and rule.uncertain and (found := rates(self.flags, rule.name)[rate])
+        ]
         return min(sizes, default=side.units)
 
     @cached_property
@@ -125,15 +127,15 @@ class CostUncertainty:
         self, event: bool, rule: Contender, over: Contender | None, row: Floats, other: Floats, variance: float
     ) -> tuple[float, float]:
         """One class's variance with its imaginary cases, and how far they move its mean."""
-        if not rule.measured and not self.scheme.amount_columns(event):
+        if not rule.uncertain and not self.scheme.amount_columns(event):
             return variance, 0.0
         side = self.flags.side(event)
         size, mean = self._size(event, rule, over), mean_and_square(side, row)[0]
         mean_stake, square_stake = mean_and_square(side, self._priced(event, 0.0) - self._priced(event, 1.0))
         stake = math.copysign(math.sqrt(square_stake), mean_stake)  # what passing a case costs beyond flagging it
-        if over and over.measured == rule.measured:
+        if over and over.uncertain == rule.uncertain:
             imaginary = [stake, -stake]
-        elif not rule.measured:  # only the amounts are uncertain
+        elif not rule.uncertain:  # only the amounts are uncertain
             imaginary = [0.0, 2 * mean]
         else:
             flagged = mean_and_square(side, self._priced(event, 1.0) - other)[0]

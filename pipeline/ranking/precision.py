@@ -4,18 +4,12 @@ from bisect import bisect_right
 
 import numpy as np
 
-from pipeline.assumptions.declarations import Declaration, Premise
+from pipeline.assumptions.declarations import SAMPLE_PREVALENCE, Declaration
 from pipeline.results.base import Points
 from pipeline.results.ranking import Decile
 from pipeline.tally.curves import Curve
 from pipeline.tally.drawing import knots_to_draw, points, vertices_to_draw
 
-SAMPLE_PREVALENCE = Premise(
-    id="sample-prevalence",
-    title="The sample's prevalence",
-    statement="Average precision, gains, and the precision, accuracy and flag rate measured on the sample hold at the "
-    "sample's prevalence only.",
-)
 AVERAGE_PRECISION = Declaration(
     name="Average precision and gains",
     formula="Average precision is the sum, over distinct scores, of the rise in recall times the precision there, "

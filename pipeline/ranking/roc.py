@@ -60,10 +60,15 @@ def roc_points(curve: Curve) -> Points:
     return points(*_rates(curve, vertices_to_draw(curve)))
 
 
+def material_gap(curve: Curve) -> float:
+    """In sensitivity. With few events it rises to about two standard errors, or every pair of curves would cross."""
+    return max(MATERIAL_GAP, float(curve.events.cases.sum()) ** -0.5)
+
+
 def crossing(a: Curve, b: Curve) -> tuple[float, float] | None:
     """If each curve leads materially somewhere, the false-positive rates at which a and b lead the most."""
     rates = np.arange(1, 200) / 200
     lead = sensitivity_at(a, rates) - sensitivity_at(b, rates)
-    if min(lead.max(), -lead.min()) < MATERIAL_GAP:
+    if min(lead.max(), -lead.min()) < material_gap(a):
         return None
     return float(rates[lead.argmax()]), float(rates[lead.argmin()])

@@ -16,6 +16,7 @@ from pipeline.results.decision import Cell
 
 MOST_BREACHES, MOST_CONTRADICTED = 4, 2
 MOST_SCHEMES = 3
+MOST_SPELT_OUT = 4  # preferred rules whose threshold is printed
 FURNITURE = 345  # the height of what every first page has: rules, headings, notes and the contents
 LINES = 15  # of text in a panel's table
 
@@ -46,12 +47,15 @@ def panels(results: Results) -> dict[str, Any]:
     models = sorted(results.ranking.models, key=lambda model: -model.auc)
     longest = max((length(model.name) for model in models), default=0)
     rules = [rule for rule in results.decision.rules if rule.model]
+    grid = _grid(results.decision.cells)
+    preferred = {cell.preferred for row in grid.rows for cell in row} if grid else set()
     return {
         "summary": results.summary,
         "models": models[: max(3, LINES // 2 // (1 + longest // 34))],
         "model_count": len(models),
         "spell_auc": LEADING.speller([model.auc for model in models]),
-        "grid": _grid(results.decision.cells),
+        "grid": grid,
+        "in_use": [rule for rule in rules if rule.name in preferred and rule.method != "stated"][:MOST_SPELT_OUT],
         "rules": [] if results.decision.cells else rules[:5],
         "rule_count": len(rules),
         "colours": {name: series.colour for name, series in palette(results).rules.items()},
@@ -74,6 +78,7 @@ def room(results: Results) -> str:
     warnings += [f"Contradicted {own.title} (assumption) {own.evidence}" for own in found["contradicted"]]
     ranking = text([summary.ranking], 38, 17) + text((model.name for model in shown["models"]), 24, 14)
     decision = text([summary.decision], 60, 17) + 17 * (shown["grid"].lines if shown["grid"] else 0)
+    decision += text([" ".join(f"{rule.name} {rule.description}" for rule in shown["in_use"])], 80, 13)
     height = (
         FURNITURE
         + text([report.title], 58, 28)
@@ -100,7 +105,9 @@ def _grid(cells: list[Cell]) -> Grid | None:
     lines = 0
     for scenario, own in grouped(cells, "scenario").items():
         row = [cell for cell in own if cell.cost_scheme in schemes]
-        longest = max(length(cell.preferred) // per_line + (verdict(cell) in DOUBTS) for cell in row)
+        longest = max(
+            length(cell.preferred) // per_line + (verdict(cell) in DOUBTS) + cell.decided_by_capacity for cell in row
+        )
         needed = 2 + max(length(scenario) // 16, longest)
         if rows and lines + needed > LINES:
             break

@@ -98,13 +98,22 @@ def stability_tables(stability: Stability, breached: slices.Breached) -> Iterato
     )
     if not stability.psi:
         return
+    small = {volume.period for volume in stability.periods if volume.small}
     yield Table(
         "psi",
         "Population stability index",
         stability.psi,
-        [Column("Period", "period"), Column("Model", MODEL), Column("PSI", "value", DECIMAL, spread=True)],
+        [
+            Column("Period", "period", on_page=False),
+            Column("Period", lambda psi: slices.label(psi.period, psi.period in small), in_full=False),
+            Column("Model", MODEL),
+            Column("PSI", "value", DECIMAL, spread=True),
+        ],
         subtitle=f"Each period's scores against those of {stability.reference}",
-        notes=[f"Each bin's share is floored at {spelling.stated(stability.floor or 0)}."],
+        notes=[
+            f"Each bin's share is floored at {spelling.stated(stability.floor or 0)}.",
+            *slices.small_note(stability.periods),
+        ],
         across=MODEL,
         most_across=6,
         abridge=recent,
@@ -114,6 +123,7 @@ def stability_tables(stability: Stability, breached: slices.Breached) -> Iterato
         "The bins of the index",
         stability.bins,
         [Column("Model", "model"), Column("Bins, from the reference period alone", lambda own: "; ".join(own.bins))],
+        notes=["A square bracket includes its end, and a round one does not. results.json has the edges unrounded."],
         abridge=Abridge(6),
     )
     bins = {own.model: own.bins for own in stability.bins}

@@ -1,6 +1,7 @@
 """The page as tagged PDF/A-3a, with the results and the config inside it."""
 
 import io
+import re
 import sys
 import threading
 import unicodedata
@@ -26,6 +27,8 @@ INSTALL_PANGO = {
     "darwin": "brew install pango",
     "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
 }.get(sys.platform, "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0")
+# When text fills a line exactly and only its last space overflows, WeasyPrint breaks after the line's first word.
+SPACE_BEFORE_INLINE = re.compile(r"(?<=[^>\s])\s+(<(?:a|b|span|sup)\b[^>]*>)")
 _loading = threading.Lock()  # two threads that both redirect stdout could leave it redirected
 
 
@@ -78,6 +81,7 @@ def write(page: str, drawings: "Drawings", results: Results) -> bytes:
     options = {"pdf_variant": "pdf/a-3a", "attachments": attachments, "cache": images}
     fonts = weasyprint.text.fonts.FontConfiguration()
     try:
+        page = SPACE_BEFORE_INLINE.sub(r"\1 ", page)
         document = weasyprint.HTML(string=page, url_fetcher=fetcher).render(font_config=fonts, **options)
         with warnings.catch_warnings():  # WeasyPrint leaves its colour profile's file for Python to close
             warnings.filterwarnings("ignore", r"unclosed file .*\.icc", ResourceWarning)

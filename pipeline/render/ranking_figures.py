@@ -43,6 +43,8 @@ def _aucs(ranking: Ranking, series: list[Series]) -> Figure:
     real = sum(p < 0.05 for p in tested)
     if not tested:
         title = "No difference in AUC can be tested"
+    elif ranking.small:
+        title = "The sample is too small to settle a difference in AUC"
     elif len(ranking.pairs) == 1:
         title = f"The difference in AUC {'is more than' if real else 'could be'} noise"
     else:

@@ -52,7 +52,7 @@ def tables(ranking: Ranking, breached: slices.Breached) -> Iterator[Table]:
             notes=slices.small_note(own),
             across=MODEL,
             most_across=4,
-            abridge=slices.abridged(own, breached, 24),
+            abridge=slices.abridged(own, breached, 36),
         )
 
 
@@ -113,7 +113,10 @@ def _tests(ranking: Ranking) -> Iterator[Table]:
             Column("Adjusted p", "p_holm", P_VALUE),
         ],
         subtitle="DeLong's paired test, two-sided",
-        notes=["An adjusted p below 0.05 means more than noise, allowing for the number of pairs (Holm)."],
+        notes=[
+            "The adjusted p allows for the number of pairs (Holm).",
+            "In a sample this small, a low p is weak evidence." if ranking.small else "Below 0.05 is more than noise.",
+        ],
         abridge=Abridge(
             max(10, len(ranking.models) - 1), lambda p: best not in (p.a, p.b), "first those with the highest AUC"
         ),

@@ -192,7 +192,7 @@ def _slices(number: int, by: str, own: list[DecisionSlice], breached: slices.Bre
         subtitle="At the whole sample's thresholds",
         notes=slices.small_note(own),
         group=RULE,
-        abridge=slices.abridged(own, breached, len(rules) * max(2, 26 // len(rules))),
+        abridge=slices.abridged(own, breached, len(rules) * max(2, 50 // len(rules))),
     )
     largest = next((s for s in own if s.largest), None)
     if segment and largest and len(own) > len(rules):

@@ -148,6 +148,8 @@ class Cell(Record):
     """Rules that cost the same but flag other cases."""
     same_as: list[str]
     """Rules that flag the same rows as the preferred one, and so count as one with it."""
+    decided_by_capacity: bool
+    """A cheaper rule is over capacity."""
     runner_up: str | None
     too_close_to_call: bool | None
     close_rivals: list[str]

@@ -61,8 +61,9 @@ class PeriodVolume(Record):
 
 class PsiBins(Record):
     model: str
+    edges: list[float]
     bins: list[str]
-    """Each bin in words, lowest scores first."""
+    """Each bin as an interval, lowest scores first, with its edges rounded for reading."""
 
 
 class Psi(Record):

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
@@ -43,14 +44,13 @@ def lower_edges(bins: list[Border]) -> list[float]:
 
 
 def in_words(bins: list[Border], spell: Callable[[float], str]) -> list[str]:
-    words = []
-    for below, above in zip([None, *bins], [*bins, None], strict=True):
-        if below and above and below[0] == above[0]:
-            words.append(f"= {spell(above[0])}")
-        else:
-            ends = [f"> {spell(below[0])}"] if below else []
-            words.append(", ".join(ends + ([f"{'≤' if above[1] else '<'} {spell(above[0])}"] if above else [])))
-    return words
+    """Each bin as an interval, or as the one score that it holds."""
+    ends: list[Border] = [(-math.inf, True), *bins, (math.inf, False)]
+    names = {-math.inf: "−∞", math.inf: "∞"} | {score: spell(score) for score, _ in bins}
+    return [
+        names[low] if low == high else f"({names[low]}, {names[high]}{']' if closed else ')'}"
+        for (low, _), (high, closed) in pairwise(ends)
+    ]
 
 
 def psi(shares: Floats, reference: Floats) -> float:

@@ -39,8 +39,10 @@ def _drift(
     weights = [events.weight + non_events.weight for events, non_events in counts]
     shares = {name: weight / weight.sum() for name, weight in zip(periods, weights, strict=True)}
     ids = cite(cites.scores[model], cites.slices[reference.column], PSI.ids)
-    words = in_words(bins, lambda score: exact(reference.scope.as_typed(model, score)))
-    return PsiBins(assumptions=ids, model=model, bins=words), [
+    edges = {score: reference.scope.as_typed(model, score) for score, _ in bins}
+    digits = next(n for n in range(6, 18) if len({f"{edge:.{n}g}" for edge in edges.values()}) == len(edges))
+    words = in_words(bins, lambda score: exact(float(f"{edges[score]:.{digits}g}")))
+    return PsiBins(assumptions=ids, model=model, edges=list(edges.values()), bins=words), [
         Psi(assumptions=ids, model=model, period=name, value=psi(own, shares[reference.value]), shares=own.tolist())
         for name, own in shares.items()
     ]

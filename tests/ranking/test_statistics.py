@@ -135,12 +135,18 @@ def test_notices(events, non_events, codes):
     assert [notice.code for notice in results_of(classes(events * 30, non_events * 30)).notices] == codes
 
 
-def test_crossing_curves_get_a_notice_and_nested_ones_do_not():
-    rows = classes([8, 7, 6, 5], [9, 3, 2, 1, 1])
-    crossing = results_of(rows | {"t": [9, 9, 9, 0, 4, 3, 2, 1, 1]}, models=two_models())
-    nested = results_of(rows | {"t": [8, 7, 6, 0, 9, 3, 2, 1, 1]}, models=two_models())
-    assert [notice.code for notice in crossing.notices] == ["small_sample", "roc_curves_cross"]
-    assert [notice.code for notice in nested.notices] == ["small_sample"]
+@pytest.mark.parametrize(
+    ("rival", "copies", "crossed"),
+    [
+        ([9, 9, 9, 0, 4, 3, 2, 1, 1], 30, True),
+        ([9, 9, 9, 0, 4, 3, 2, 1, 1], 1, False),
+        ([8, 7, 6, 0, 9, 3, 2, 1, 1], 30, False),
+    ],
+)
+def test_curves_that_cross_by_more_than_noise_get_a_notice(rival, copies, crossed):
+    rows = pl.DataFrame(classes([8, 7, 6, 5], [9, 3, 2, 1, 1]) | {"t": rival})
+    notices = results_of(pl.concat([rows] * copies), models=two_models()).notices
+    assert ("roc_curves_cross" in [notice.code for notice in notices]) == crossed
 
 
 @pytest.mark.parametrize("design", [{}, {"weight": {"column": "u", "kind": "sampling"}, "cluster": "customer"}])

@@ -137,3 +137,17 @@ def test_degenerate_samples_print_no_placeholder(columns):
     text = words(page(results_of(columns, models=models, scenarios=SCENARIOS, cost_schemes=[SCHEME])))
     assert "Sign-off" in text
     assert not re.search(r"\b(None|nan|inf)\b", text)
+
+
+def test_the_first_page_spells_out_the_preferred_rule_and_says_when_capacity_decides():
+    models = [{"name": "wide", "score": "s", "threshold": 0.2}, {"name": "narrow", "score": "s", "threshold": 0.5}]
+    scenarios = [{"name": "s", "prevalence": 0.3, "population": 1000, "capacity": 300}]
+    first = words(
+        section(page(results_of(synthetic(), models=models, scenarios=scenarios, cost_schemes=[SCHEME])), "summary")
+    )
+    assert "Flag when s ≥ 0.5" in first and "Flag when s ≥ 0.2" not in first and "Capacity decides" in first
+
+
+def test_a_model_without_a_threshold_still_shows_its_decision_curve():
+    results = results_of(synthetic(), models=[{"name": "m", "score": "s", "probability": True}])
+    assert "Decision curves" in words(section(page(results), "decision"))

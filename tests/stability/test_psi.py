@@ -55,7 +55,7 @@ def test_deciles_stay_exact_when_blocks_are_only_sketched(arrange):
 def test_a_named_reference_its_bins_and_the_volumes():
     rows = two_months([1, 2, 3, 3], [2, 2])
     stability = results_of(rows, data={"period": MONTHLY | {"reference": "2026-02"}}).stability
-    assert stability.bins[0].bins == ["< 2", "= 2", "> 2"]
+    assert stability.bins[0].bins == ["(−∞, 2)", "2", "(2, ∞)"]
     assert one(stability.psi, period="2026-01").shares == [0.25, 0.25, 0.5]
     first = stability.periods[0]
     assert (first.rows, first.events, first.event_rate) == (4, 2, 0.5)
