@@ -1,5 +1,6 @@
 """YAML text as plain dicts, lists and strings, with the line of each value. No value's type is guessed."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +12,13 @@ from pipeline.errors import InputError
 Location = tuple[str | int, ...]
 Problem = tuple[Location, str]
 NULL, MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
+HINTS = {  # for text that does not parse: what an editor hides, or a paste brings along
+    r"^ *\t": "Indent with spaces, not tabs.",
+    r"(^ *|[:-])\xa0": "The file has no-break spaces, as text from a web page does. Retype them as plain spaces.",
+    r"^```": "Remove the ``` lines.",
+    r": +\{(as_of|previous_)": "Put a value that starts with a date placeholder in quotes.",
+}
+USUAL_HINT = "Check the indentation and the quotes."
 
 
 @dataclass
@@ -74,7 +82,7 @@ def parse(text: str, name: str) -> Document:
         root = yaml.compose(text, Loader=yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = "Indent with spaces, not tabs." if "'\\t'" in str(error) else "Check the indentation and the quotes."
+        hint = next((hint for sign, hint in HINTS.items() if re.search(sign, text, re.MULTILINE)), USUAL_HINT)
         raise InputError(f"{name}:{line}: this is not valid YAML: {error.problem}. {hint}") from None
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise InputError(f"{name}: this is not valid YAML: {str(error).splitlines()[0]}.") from None

@@ -77,11 +77,11 @@ def _within(accepts: Callable[[float], bool], demand: str) -> AfterValidator:
 
 
 def _text(value: Any) -> str:
-    if not isinstance(value, str | int | float):
+    if not isinstance(value, str | int | float | None):
         raise ValueError(f"is {shown(value)}, but must be text. Put it in quotes if it holds a colon or brackets.")
-    text = str(value).strip()
+    text = "" if value is None else str(value).strip()
     if not text:
-        raise ValueError("is empty, but must have a value.")
+        raise ValueError("is empty, but must have a value. If the value is null or starts with #, put it in quotes.")
     if re.search("[\x00\ud800-\udfff]", text):
         raise ValueError("holds a character that is not text. Remove it.")
     return text

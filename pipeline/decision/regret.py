@@ -16,8 +16,8 @@ REGRET = Declaration(
 def regrets(rules: list[Rule], cells: list[Cell]) -> list[Regret]:
     """Costs in different units cannot be compared, so each unit has its own least regret."""
     found = []
-    for unit in dict.fromkeys(cell.unit for cell in cells):
-        group = [cell for cell in cells if cell.unit == unit]
+    for unit in dict.fromkeys(cell.unit.casefold() for cell in cells):
+        group = [cell for cell in cells if cell.unit.casefold() == unit]
         ids = cite(*(cell.assumptions for cell in group))
         records = [_regret(rule, index, group, ids) for index, rule in enumerate(rules)]
         least = min(record.worst for record in records if record.worst is not None)

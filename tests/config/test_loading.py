@@ -102,11 +102,13 @@ SMTP = "email: {from: a@example.org, to: b@example.org, smtp: {host: localhost, 
         (SMTP % "security: none, username: u, password_env: P", "in the clear"),
         ("assumptions:\n  - Note: claims are closed", "Put it in quotes"),
         ("report:\n\ttitle: T", "not tabs"),
+        ("report:\n  title:\xa0T\n  owner: O", "no-break spaces"),
+        ("report:\n  title: {as_of} review", "date placeholder"),
     ],
 )
 def test_a_bad_setting_is_refused_with_its_line(text, words):
     message = refusal(text)
-    assert words in message and message.startswith(("c.yaml:1:", "c.yaml:2:"))
+    assert words in message and message.startswith(("c.yaml:1:", "c.yaml:2:", "c.yaml:3:"))
 
 
 def test_stated_rates_need_a_prevalence_and_a_population():

@@ -66,6 +66,7 @@ def test_a_rule_over_capacity_cannot_be_preferred(capacity, preferred):
 
 def test_regrets_in_different_units_are_never_compared():
     schemes = [TEN | {"unit": "EUR"}, {"name": "d", "unit": "hours", "false_positive": 1, "false_negative": 1}]
+    schemes.append(TEN | {"name": "e", "unit": "eur"})
     regrets = results_of(models=[A, B], scenarios=[HIGH], cost_schemes=schemes).decision.regrets
     assert [(regret.unit, regret.rule) for regret in regrets if regret.least] == [("EUR", "A"), ("hours", "B")]
 
