@@ -1,12 +1,12 @@
-"""The decision section's tables of what each rule costs, and of what would change the answer."""
+"""The decision section's tables of what each rule costs."""
 
 from collections.abc import Iterator
 from operator import attrgetter
 from typing import Any
 
 from pipeline import spelling
-from pipeline.render.formats import AMOUNT, COUNT, NUMBER, PERCENT, SPELT, STATED, THRESHOLD, Format
-from pipeline.render.table import Abridge, Column, Null, Table, joined
+from pipeline.render.formats import AMOUNT, COUNT, NUMBER, PERCENT, SPELT, STATED, THRESHOLD
+from pipeline.render.table import Abridge, Column, Table, joined
 from pipeline.results.decision import Cell, Decision
 
 CELL = [
@@ -15,14 +15,6 @@ CELL = [
     Column("Unit", "unit", on_page=False),
     Column("Population", "population", COUNT, on_page=False),
 ]
-TIPPING = {  # field of Robustness: what moves, how it is spelt
-    "prevalence_below": ("Prevalence", "Below", PERCENT),
-    "prevalence_above": ("Prevalence", "Above", PERCENT),
-    "cost_ratio_below": ("Cost ratio", "Below", NUMBER),
-    "cost_ratio_above": ("Cost ratio", "Above", NUMBER),
-    "sensitivity_below": ("Sensitivity", "Below", PERCENT),
-    "specificity_below": ("Specificity", "Below", PERCENT),
-}
 MOST_CELLS = 20
 DOUBTS = {"too close to call": "*", "tie": "="}  # verdicts, and how a crowded grid marks them
 
@@ -55,10 +47,6 @@ def tables(decision: Decision) -> Iterator[Table]:
         yield _grid(decision.cells)
         yield _preferred(decision.cells)
         yield from _costs(decision.cells)
-        yield _tipping_points(decision.cells)
-    if len(decision.cells) > 1:
-        yield _regrets(decision)
-    yield from _break_evens(decision)
 
 
 def verdict(cell: Cell) -> str:
@@ -199,94 +187,3 @@ def _costs(cells: list[Cell]) -> Iterator[Table]:
         group=_heading,
         abridge=Abridge(count * max(1, min(6, 18 // count)), kept="the first scenarios and cost schemes"),
     )
-
-
-def _tipping_points(cells: list[Cell]) -> Table:
-    def columns(field: str, moves: str, side: str, style: Format) -> list[Column]:
-        point = attrgetter(f"robustness.{field}")
-
-        def value(cell: Cell) -> float | Null:
-            if point(cell):
-                return point(cell).value
-            unmeasured = moves == "Cost ratio" and cell.cost_ratio is None
-            return Null(cell.undefined["cost_ratio"] if unmeasured else "There is no tipping point in this direction")
-
-        return [
-            Column(side, value, style, moves),
-            Column(f"{side}, to", lambda cell: point(cell) and point(cell).successor, over=moves, on_page=False),
-        ]
-
-    moved = [column for field, spelt in TIPPING.items() for column in columns(field, *spelt)]
-    return Table(
-        "tipping-points",
-        "Where the preferred rule would lose",
-        cells,
-        [
-            Column("Scenario", "scenario"),
-            Column("Cost scheme", "cost_scheme"),
-            Column("Preferred", "preferred"),
-            Column("Now", "prevalence", PERCENT, "Prevalence"),
-            *moved[:4],
-            Column("Now", "cost_ratio", NUMBER, "Cost ratio", "A false alarm costs nothing extra"),
-            *moved[4:],
-        ],
-        subtitle="One thing moves at a time, and all else stays as stated",
-        abridge=Abridge(MOST_CELLS),
-    )
-
-
-def _regrets(decision: Decision) -> Table:
-    populations = {scenario.name: scenario.population for scenario in decision.scenarios}
-    return Table(
-        "regrets",
-        "If one rule must serve everywhere: its worst regret",
-        decision.regrets,
-        [
-            Column("Rule", "rule"),
-            Column("Worst regret", "worst", AMOUNT),
-            Column("Unit", "unit"),
-            Column("Per cases", lambda regret: populations.get(regret.scenario), COUNT),
-            Column("Scenario", "scenario", over="Where it is worst"),
-            Column("Cost scheme", "cost_scheme", over="Where it is worst"),
-            Column("Standing", lambda regret: "least regret" if regret.least else None),
-        ],
-        notes=["Regret is what a rule costs above the preferred rule."],
-        tone=lambda regret: "strong" * regret.least,
-        abridge=Abridge(10, lambda r: -1 if r.least else 1e300 if r.worst is None else r.worst, "the least regrets"),
-    )
-
-
-def _break_evens(decision: Decision) -> Iterator[Table]:
-    preferred = {cell.preferred for cell in decision.cells}
-    kinds = [
-        ("cost-ratios", "Cost ratio", decision.break_even_cost_ratios, "ratio", NUMBER, "Scenario", "scenario"),
-        (
-            "prevalences",
-            "Prevalence",
-            decision.break_even_prevalences,
-            "prevalence",
-            PERCENT,
-            "Cost scheme",
-            "cost_scheme",
-        ),
-    ]
-    for key, measure, records, field, style, side, side_field in kinds:
-        across = attrgetter(side_field)
-        yield Table(
-            f"break-even-{key}",
-            f"The {measure.lower()} at which two rules cost the same",
-            records,  # type: ignore[arg-type]
-            [
-                Column("Rule A", "a"),
-                Column("Rule B", "b"),
-                Column("Cheaper above it", lambda pair: pair.cheaper_above or Null("They always cost the same")),
-                Column(side, across),
-                Column(measure, field, style, null="One rule always wins", spread=True),
-            ],
-            notes=["Where there is no break-even, the rule named is the cheaper throughout. Capacity is left aside."],
-            across=across,
-            most_across=5,
-            abridge=Abridge(
-                15, lambda pair: len({pair.a, pair.b} - preferred), "first the pairs with a preferred rule"
-            ),
-        )

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from pipeline.render import cost_tables, monitoring_tables, ranking_tables, record_tables, rule_tables
+from pipeline.render import cost_tables, flip_tables, monitoring_tables, ranking_tables, record_tables, rule_tables
 from pipeline.render.table import Table
 from pipeline.results import Results
 
@@ -21,7 +21,11 @@ def tables(results: Results) -> dict[str, list[Table]]:
         "comparison": record_tables.comparison_tables(results.comparison),
         "data": record_tables.data_tables(results.data, results.choosing_data, results.provenance.inputs),
         "ranking": ranking_tables.tables(results.ranking, of_models),
-        "decision": [*rule_tables.tables(results.decision, of_rules), *cost_tables.tables(results.decision)],
+        "decision": [
+            *rule_tables.tables(results.decision, of_rules),
+            *cost_tables.tables(results.decision),
+            *flip_tables.tables(results.decision),
+        ],
         "calibration": monitoring_tables.calibration_tables(results.calibration, of_models),
         "stability": monitoring_tables.stability_tables(results.stability, of_models),
         "assumptions": record_tables.register_tables(results.assumptions, results.methods),

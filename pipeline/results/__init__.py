@@ -1,5 +1,5 @@
 """The shape of results.json, the only thing that passes from the analysis to the report."""
 
-from pipeline.results.report import FORMAT_VERSION, Results
+from pipeline.results.report import Results
 
-__all__ = ["FORMAT_VERSION", "Results"]
+__all__ = ["Results"]

@@ -11,8 +11,6 @@ from pipeline.results.decision import Decision, Status
 from pipeline.results.monitoring import Calibration, LimitResult, Stability
 from pipeline.results.ranking import Ranking
 
-FORMAT_VERSION = 1
-
 
 class Look(Plain):
     accent: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
