@@ -8,7 +8,9 @@ from pipeline.results import Results
 from pipeline.results.base import Part
 from pipeline.results.data import Input
 from pipeline.results.report import Assumption, AssumptionChange, Comparison, NumberChange, PreferenceChange
-from pipeline.spelling import stated
+from pipeline.spelling import significant
+
+COMMON_CASES = 1000
 
 
 class Headline(NamedTuple):
@@ -60,14 +62,14 @@ def _wording(assumption: Assumption | None, other: Assumption | None) -> str | N
 
 
 def _numbers(before: Results, after: Results) -> Iterator[NumberChange]:
-    old, new = dict(_headlines(before)), dict(_headlines(after))
+    old, new = dict(_headlines(before, after)), dict(_headlines(after, before))
     for headline in new | old:
         was, now = old.get(headline), new.get(headline)
         if was != now and (was is None or now is None or not isclose(was, now, rel_tol=1e-12)):
             yield NumberChange(**headline._asdict(), before=was, after=now)
 
 
-def _headlines(results: Results) -> Iterator[tuple[Headline, float | None]]:
+def _headlines(results: Results, other: Results) -> Iterator[tuple[Headline, float | None]]:
     if data := results.data:
         yield Headline("data", "Sample", "Rows used", "count"), data.rows_used
         yield Headline("data", "Sample", "Events", "count"), data.events
@@ -79,10 +81,15 @@ def _headlines(results: Results) -> Iterator[tuple[Headline, float | None]]:
             rates = rule.cross_validated or rule  # the rates that its costs rest on
             yield Headline("decision", rule.name, "Sensitivity", "share"), rates.sensitivity
             yield Headline("decision", rule.name, "Specificity", "share"), rates.specificity
+    populations = {scenario.name: scenario.population for scenario in other.decision.scenarios}
     for cell in results.decision.cells:
-        # Costs in other units, or for other populations, are never set side by side.
-        measure = f"Cost of the preferred rule for {stated(cell.population)} cases"
-        yield Headline("decision", f"{cell.scenario}, {cell.cost_scheme}", measure, "cost", cell.unit), cell.cost
+        # Costs in other units are never set side by side, and those for other populations only on a common one.
+        cases = cell.population if populations.get(cell.scenario, cell.population) == cell.population else COMMON_CASES
+        measure, cost = (
+            f"Cost of the preferred rule for {significant(cases)} cases",
+            cell.cost * (cases / cell.population),
+        )
+        yield Headline("decision", f"{cell.scenario}, {cell.cost_scheme}", measure, "cost", cell.unit), cost
     for calibrated in results.calibration.models:
         yield Headline("calibration", calibrated.name, "Brier score", "number"), calibrated.brier
         yield Headline("calibration", calibrated.name, "Observed / expected", "number"), calibrated.observed_to_expected

@@ -92,7 +92,9 @@ def _decision_verdict(decision: Decision) -> str:
             parts += [f"other rules in {sum(count for _, count in wins[3:])}"] * (len(wins) > 4)
             verdict = f"The preferred rule varies over the {len(cells)} combinations of scenario and costs: "
             verdict += f"{listed(parts)}.{_safest(decision)}"
-    return f"{verdict} {_confidence(decision)}"
+    twins = list(dict.fromkeys(rule for cell in cells for rule in cell.same_as))
+    alike = f" {_names(twins)} flag{'s' * (len(twins) == 1)} the same cases as a preferred rule." if twins else ""
+    return f"{verdict} {_confidence(decision)}{alike}"
 
 
 def _safest(decision: Decision) -> str:

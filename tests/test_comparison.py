@@ -1,6 +1,8 @@
 import hashlib
 import shutil
 
+import pytest
+
 from tests.cli.harness import SCORES, edit, project, rankcut, results_of, run
 
 REPORT = {"title": "Claims, {as_of:%B}", "compare_with": "previous"}
@@ -79,3 +81,10 @@ def test_a_named_run_is_relative_to_the_config_and_must_be_intact(tmp_path):
         assert done.code == 2
         assert "report.compare_with" in done.err
         assert "has changed" in done.err
+
+
+def test_costs_for_different_populations_are_compared_per_thousand_cases(tmp_path):
+    month(tmp_path, 1)
+    (tmp_path / "scores.csv").write_text(SCORES + "0,.1,.1\n0,.1,.1\n")
+    (cost,) = [number for number in results_of(month(tmp_path, 2))["comparison"]["numbers"] if number["kind"] == "cost"]
+    assert (cost["before"], cost["after"]) == pytest.approx((375, 300)) and "1,000 cases" in cost["measure"]

@@ -36,6 +36,7 @@ def test_a_baseline_that_wins_is_a_disagreement():
 def test_a_threshold_that_flags_nobody_does_not_take_the_baselines_credit():
     summary = summary_of(synthetic(), two_models(threshold=2), prevalence=0.001)
     assert summary.disagree and "flags the same cases" in summary.agreement
+    assert "“a” and “b” flag the same cases as a preferred rule." in summary.decision
 
 
 @pytest.mark.parametrize(

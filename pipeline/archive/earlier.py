@@ -10,6 +10,7 @@ from pipeline.config.job import Job
 from pipeline.errors import InputError, RankcutError
 from pipeline.results import Results
 from pipeline.results.data import Input
+from pipeline.spelling import quoted
 
 PREVIOUS = "previous"
 ROLE = "previous report"
@@ -37,7 +38,9 @@ def find_earlier(job: Job, out: Path | None) -> Earlier | None:
 def as_earlier(run: SealedRun, name: str) -> Earlier:
     results, sealed = run.results(), run.manifest.outputs[RESULTS]
     # It is named as the config names it: a run id or an output folder would make results.json differ between runs.
-    return Earlier(run.folder, results, Input(role=ROLE, name=name, sha256=sealed.sha256, bytes=sealed.bytes))
+    which = f"results.json of {quoted(results.report.title)}, as of {results.report.as_of}"
+    source = Input(role=ROLE, name=name, sha256=sealed.sha256, bytes=sealed.bytes, reading=which)
+    return Earlier(run.folder, results, source)
 
 
 def _previous(job: Job, out: Path | None) -> SealedRun | None:

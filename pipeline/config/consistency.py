@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 
 from pipeline import bounds
-from pipeline.config.costs import CostScheme, Price
+from pipeline.config.costs import CostScheme, Price, Scenario
 from pipeline.config.data import Data
 from pipeline.config.document import Location, Problem
 from pipeline.config.email import Email
@@ -22,11 +22,8 @@ def problems(config: Config) -> Iterator[Problem]:
         yield from _data(config.data, config)
     for index, model in enumerate(config.models):
         yield from _model(model, ("models", index), config)
-    for index, scenario in enumerate(() if config.data else config.scenarios):
-        if scenario.prevalence is None:
-            yield ("scenarios", index, "prevalence"), "must be a number, since there is no data to observe it in."
-        if scenario.population is None:
-            yield ("scenarios", index, "population"), "is required, since there is no sample to take its size from."
+    for index, scenario in enumerate(config.scenarios):
+        yield from _scenario(scenario, ("scenarios", index), config)
     if config.cost_schemes and not config.scenarios_or_default:
         yield ("cost_schemes",), "has no effect without data or a scenario. Add a scenario."
     for index, scheme in enumerate(config.cost_schemes):
@@ -107,6 +104,8 @@ def _data(data: Data, config: Config) -> Iterator[Problem]:
         yield from _idle(data, at, ["encoding", "max_age"], "when no file is read")
     if not any(rule.chosen for rule in config.rules):
         yield from _idle(data, at, ["choose_on"], "when no threshold is chosen by a method")
+    if data.id and data.id.casefold() in map(str.casefold, data.segments):
+        yield (*at, "segments"), f"names the id, {data.id!r}, which would put single rows in the report. Remove it."
     other = data.choose_on
     filtered_apart = other and other.where and data.where and other.where != data.where
     if other and (other.path, other.sheet) == (data.path, data.sheet) and not filtered_apart:
@@ -154,6 +153,15 @@ def _thresholds(model: Model, at: Location, config: Config) -> Iterator[Problem]
             if name not in known[key]:
                 place = (*at, "threshold", index, "min_cost", key)
                 yield place, f"is {name!r}, which is not a {key.replace('_', ' ')}. {did_you_mean(name, known[key])}"
+
+
+def _scenario(scenario: Scenario, at: Location, config: Config) -> Iterator[Problem]:
+    if not config.data and scenario.prevalence is None:
+        yield (*at, "prevalence"), "must be a number, since there is no data to observe it in."
+    if not config.data and scenario.population is None:
+        yield (*at, "population"), "is required, since there is no sample to take its size from."
+    if scenario.capacity and scenario.capacity < 1 < (scenario.population or math.inf):
+        yield (*at, "capacity"), f"is {scenario.capacity:g}, but must be a number of cases, not a share."
 
 
 def _margins(wrong: Price, right: Price) -> list[float]:
@@ -205,8 +213,11 @@ def _limit_levels(limit: Limit, at: Location) -> Iterator[Problem]:
     if limit.amber is None and limit.red is None:
         yield at, "needs amber, red or both."
     for key, level in [("amber", limit.amber), ("red", limit.red)]:
-        if level is not None and not low <= level <= high:
-            span = f"between {low:g} and {high:g}" if high == 1 else "at 0 or above"
+        if level is not None and metric.ideal and level > high:
+            example = f"To allow {metric.ideal - 0.1:g} to {metric.ideal + 0.1:g}, write 0.1."
+            yield (*at, key), f"is {level:g}, but must be a distance from {metric.ideal:g}, up to {high:g}. {example}"
+        elif level is not None and not low <= level <= high:
+            span = f"between {low:g} and {high:g}" if high <= 1 else "at 0 or above"
             yield (*at, key), f"is {level:g}, but a limit on {limit.metric} lies {span}."
     if limit.amber is not None and limit.red is not None:
         side, ordered = (

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import model_validator
 
-from pipeline.config.fields import Money, Name, NotNegative, Positive, Prevalence, Section, Text
+from pipeline.config.fields import Capacity, Money, Name, Population, Prevalence, Section, Text
 
 
 class Scenario(Section):
@@ -12,9 +12,9 @@ class Scenario(Section):
     """Its name in the report."""
     prevalence: Prevalence
     """The share of cases that are events: `0.02`, `2%`, or `observed` for the sample's own."""
-    population: Positive | None = None
+    population: Population | None = None
     """The number of cases. Default: the sample's size."""
-    capacity: NotNegative | None = None
+    capacity: Capacity | None = None
     """The most cases that can be flagged."""
     source: Text | None = None
     """Where these figures come from."""

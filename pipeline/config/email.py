@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from pipeline.config.fields import Address, Choice, Positive, Section, Several, Text, Variable
+from pipeline.config.fields import Address, Choice, Mailbox, Positive, Section, Several, Text, Variable, split_mailbox
 
 
 class Smtp(Section):
@@ -27,8 +27,8 @@ class Smtp(Section):
 
 
 class Email(Section):
-    sender: Address = Field(alias="from")
-    """The sender's address."""
+    mailbox: Mailbox = Field(alias="from")
+    """The sender's address, alone or as `Model Risk <reports@example.org>`."""
     to: Annotated[Several[Address], Field(min_length=1)]
     """The recipients."""
     cc: Several[Address] = ()
@@ -37,3 +37,7 @@ class Email(Section):
     """Further recipients when a red limit is breached."""
     smtp: Smtp
     """How to reach the mail server."""
+
+    @property
+    def sender(self) -> str:
+        return split_mailbox(self.mailbox)[1]

@@ -65,6 +65,12 @@ def _number(value: Any) -> float:
     return number + 0.0
 
 
+def _no_percent(value: Any) -> Any:
+    if str(value).strip().endswith("%"):
+        raise ValueError(f"is {value}, but must be a number of cases, not a share.")
+    return value
+
+
 def _within(accepts: Callable[[float], bool], demand: str) -> AfterValidator:
     def check(number: float) -> float:
         if not accepts(number):
@@ -118,6 +124,12 @@ def matching(pattern: str, demand: str, *, secret: bool = False) -> AfterValidat
     return AfterValidator(check)
 
 
+def split_mailbox(text: str) -> tuple[str, str]:
+    """The name, if any, and the address of `Model Risk <reports@example.org>`."""
+    name, _, address = text.rpartition("<")
+    return name.strip().strip('"'), address.removesuffix(">")
+
+
 def shown(value: Any) -> str:
     """A value as an error message names it."""
     if value is None:
@@ -142,7 +154,8 @@ _NUMBER_SCHEMA = WithJsonSchema({"type": ["number", "string"], "pattern": r"^[-+
 Number = Annotated[float, BeforeValidator(_number), _NUMBER_SCHEMA]
 Money = Annotated[Number, _within(lambda x: abs(x) <= LARGEST, f"lie within ±{LARGEST:g}")]
 Positive = Annotated[Money, _within(lambda x: x > 0, "be above 0")]
-NotNegative = Annotated[Money, _within(lambda x: x >= 0, "not be negative")]
+Population = Annotated[Positive, BeforeValidator(_no_percent)]
+Capacity = Annotated[Money, _within(lambda x: x >= 0, "not be negative"), BeforeValidator(_no_percent)]
 Share = Annotated[Number, _within(lambda x: 0 <= x <= 1, "lie between 0 and 1")]
 OpenShare = Annotated[Number, _within(lambda x: 1e-12 <= x < 1, "lie between 0 and 1, and be neither")]
 Prevalence = Annotated[OpenShare | None, BeforeValidator(_observed), WithJsonSchema({"type": ["number", "string"]})]
@@ -153,9 +166,15 @@ Encoding = Annotated[Text, AfterValidator(_encoding)]
 Variable = Annotated[
     Text, matching(r"[A-Za-z_][A-Za-z0-9_]*", "the name of an environment variable, not its value", secret=True)
 ]
-Address = Annotated[
-    Text, matching(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w.-]+", "one email address, such as reviewer@example.org")
+_ADDRESS = r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w.-]+"
+Mailbox = Annotated[
+    Text,
+    matching(
+        rf"{_ADDRESS}|[^<>@=\x00-\x1f\x7f-\x9f\u2028\u2029]*<{_ADDRESS}>",
+        "one email address, such as reviewer@example.org",
+    ),
 ]
+Address = Annotated[Mailbox, AfterValidator(lambda text: split_mailbox(text)[1])]
 Choice = Annotated[T, BeforeValidator(_lower)]
 Several = Annotated[
     tuple[T, ...], BeforeValidator(_as_list), Field(json_schema_extra={"x-one-or-several": True})

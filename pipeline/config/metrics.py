@@ -14,6 +14,7 @@ class Metric:
 
 
 UNBOUNDED = (0.0, float("inf"))
+DISTANCES = (0.0, 0.5)  # more is most likely the ratio itself, such as 0.9, and would never be breached
 
 METRICS = {
     "auc": Metric("AUC", "ranking", "low"),
@@ -28,7 +29,7 @@ METRICS = {
     "brier": Metric("Brier score", "calibration", "high"),
     "log_loss": Metric("Log loss", "calibration", "high", span=UNBOUNDED),
     "intercept": Metric("Calibration intercept", "calibration", "far", span=UNBOUNDED),
-    "slope": Metric("Calibration slope", "calibration", "far", ideal=1.0, span=UNBOUNDED),
-    "observed_to_expected": Metric("Observed / expected", "calibration", "far", ideal=1.0, span=UNBOUNDED),
+    "slope": Metric("Calibration slope", "calibration", "far", ideal=1.0, span=DISTANCES),
+    "observed_to_expected": Metric("Observed / expected", "calibration", "far", ideal=1.0, span=DISTANCES),
     "psi": Metric("PSI", "stability", "high", span=UNBOUNDED),
 }

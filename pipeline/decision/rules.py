@@ -150,7 +150,9 @@ def notices(rules: list[Contender]) -> Iterator[Notice]:
         name = quoted(rule.name)
         if rule.barred:
             code = "constraint_not_met" if rule.barred == UNATTAINABLE else "not_cross_validated"
-            yield Notice(code=code, section="decision", message=f"{name} cannot be preferred. {rule.barred}")
+            yield Notice(
+                code=code, section="decision", message=f"{name} cannot be preferred. {rule.barred}", warning=True
+            )
         elif rule.comparison and rule.threshold is None:
             message = f"{name} flags nobody: by its method, no threshold does better."
             yield Notice(code="flags_nobody", section="decision", message=message)
@@ -158,4 +160,4 @@ def notices(rules: list[Contender]) -> Iterator[Notice]:
             message = (
                 f"{name} flags {'every' if rule.flag_rate else 'no'} case. Check its threshold against the scores."
             )
-            yield Notice(code="threshold_outside_scores", section="decision", message=message)
+            yield Notice(code="threshold_outside_scores", section="decision", message=message, warning=True)

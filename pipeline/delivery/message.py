@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from email import policy
 from email.header import Header
+from email.headerregistry import Address
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from html import escape
@@ -10,6 +11,7 @@ from html import escape
 from pipeline.archive.manifest import PDF
 from pipeline.archive.stored import SealedRun
 from pipeline.config.email import Email
+from pipeline.config.fields import split_mailbox
 from pipeline.delivery.findings import breaches
 from pipeline.results import Results
 
@@ -30,7 +32,7 @@ def compose(email: Email, run: SealedRun, results: Results) -> EmailMessage:
     everyone = audience(email, results)
     international = not all(map(str.isascii, [email.sender, *everyone]))
     message = EmailMessage(policy.SMTP.clone(utf8=international, refold_source="none"))
-    message["From"] = email.sender
+    message["From"] = Address(split_mailbox(email.mailbox)[0], *email.sender.split("@"))
     message["To"] = [address for address in everyone if address in email.to]
     if copied := [address for address in everyone if address not in email.to]:
         message["Cc"] = copied
@@ -67,6 +69,7 @@ def _sections(run: SealedRun, results: Results) -> list[tuple[str, list[str]]]:
         ("Decision", [summary.decision]),
         ("Do they agree?", [summary.agreement]),
         ("Breached limits", breaches(results, BREACHES_SHOWN)),
+        ("Check before relying on this", [notice.message for notice in results.notices if notice.warning]),
         (
             "For the record",
             [*record, "Keep this message: `rankcut verify RUN --digest SHA256` checks a run against it."],

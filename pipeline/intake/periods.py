@@ -70,6 +70,11 @@ def period_name(day: date | str | None, every: str) -> str | None:
     return f"{day.year:04}" + {"month": f"-{day.month:02}", "quarter": f"-Q{(day.month + 2) // 3}", "year": ""}[every]
 
 
+def first_day(text: str) -> date:
+    """Of the day, week, month, quarter or year that the text names. A ValueError if it names none."""
+    return _read(text)[0]
+
+
 def _too_coarse(span: str, every: str) -> str:
     return f"which names a {span}, so its {every} is not known. Set data.period.every to {span}."
 

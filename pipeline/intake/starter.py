@@ -53,9 +53,12 @@ def starter_config(scores: Path, folder: Path) -> str:
         raise InputError(f"{scores}: no column beside {label.name!r} holds numbers, so none can be a score.")
     models = models[:MOST_MODELS]
     rest = [column for column in columns if column is not label and not any(column is model for model in models)]
-    segments = [
-        c.name for c in rest if 2 <= len(c.values) <= MOST_SEGMENT_VALUES and c.floats is None and not c.is_dated
-    ]
+    outcomes = set(map(labels.label_key, label.values))
+    flags = [c for c in rest if c.named("pred|flag") and set(map(labels.label_key, c.values)) == outcomes]
+    wordy = [c for c in rest if c.floats is None and not c.is_dated and not any(c is flag for flag in flags)]
+    segments = [column.name for column in wordy if 2 <= len(column.values) <= MOST_SEGMENT_VALUES]
+    spare = [column for column in graded if not any(column is used for used in (*models, *flags))]
+    weight = next((column.name for column in rest if column.floats is not None and column.named(r"\bweight")), None)
     dated = next((column.name for column in rest if column.is_dated), None)
     identifier = next((column.name for column in rest if column.named(r"\bid\b")), None)
     others = ", ".join(_yaml(column.name) for column in two_valued[:6] if column is not label)
@@ -77,6 +80,7 @@ def starter_config(scores: Path, folder: Path) -> str:
         *([f"  segments: [{', '.join(map(_yaml, segments[:MOST_SEGMENTS]))}]"] if segments else []),
         *([f"  # period: {{column: {_yaml(dated)}, every: month}}"] if dated else []),
         *([f"  # id: {_yaml(identifier)}  # checks that no row comes twice"] if identifier else []),
+        *([f"  # weight: {{column: {_yaml(weight)}, kind: sampling}}  # or frequency"] if weight else []),
         "",
         "models:  # the first is the champion",
     ]
@@ -88,6 +92,8 @@ def starter_config(scores: Path, folder: Path) -> str:
             *(["    # probability: true  # if it is the chance of the event; adds calibration"] * _is_share(model)),
             "    # threshold:  # the number in use, or a method such as youden",
         ]
+    for key, columns in [("score", spare[:MOST_MODELS]), ("flag", flags)]:
+        lines += [f"  # - {{name: {_yaml(c.name[:100])}, {key}: {_yaml(c.name)}}}" for c in columns]
     lines += [
         "",
         "# With thresholds and costs, the report also says which rule is cheapest.",

@@ -9,15 +9,16 @@ import polars as pl
 
 from pipeline.config.data import Period
 from pipeline.errors import InputError
-from pipeline.intake import numbers
+from pipeline.intake import numbers, ordering
 from pipeline.intake.column import Batch, Column, as_text, is_absent
-from pipeline.intake.periods import DAY_OR_MONTH_FIRST, day_values
+from pipeline.intake.periods import DAY_OR_MONTH_FIRST, ISO_TIME
 
 QUOTED = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`""")
 BEYOND_THE_ROW = re.compile(r"(?i)\b(select|over)\b|\(\s*(from|table|with|values)\s|--|/\*|\$|;")
 READS_A_FILE = re.compile(r"(?i)\bread_(csv|parquet|ipc|\w*json)\b")  # anywhere, so that no quoting can hide it
 SPELLS_OUT = re.compile(r"(?i)\|\||::\s*(text|varchar|string)|\bas\s+(text|varchar|string)|\bconcat")
 PLAIN_NUMBER = r"^\s*-?[\d.,]+\s*$"
+BARE_DATE = re.compile(r"\b\d{4}[-/]\d\d([-/]\d\d)?\b|\b\d\d?([-/])\d\d?\2\d{4}\b")
 MOST_TRIALS = 1024
 
 
@@ -51,6 +52,13 @@ class Condition:
 
     def _readings(self, column: Column, period: Period | None) -> list[pl.Series]:
         values = column.values
+        bounds = ordering.literals(self.sql, column.name, ordered=True)
+        compared = bounds + ordering.literals(self.sql, column.name, ordered=False)
+        if not compared or not all(map(ordering.ISO_DATE.fullmatch, compared)):
+            ordering.refuse_misleading_order(column, bounds)
+        elif not values.dtype.is_temporal() and not as_text(values).replace("", None).str.contains(ISO_TIME).all():
+            days = ordering.as_days(column, period)
+            return [days, days.cast(pl.String)]
         if values.dtype.is_float():
             return [values.fill_nan(None)]  # or NaN would count as above every number
         if values.dtype.is_temporal() or values.dtype.is_numeric():
@@ -60,12 +68,9 @@ class Condition:
         if values.dtype == pl.Boolean:
             return [values]
         text = as_text(values).replace("", None)
-        if re.search(r"'\d{4}-\d\d", self.sql) and text.str.contains(DAY_OR_MONTH_FIRST).any():
-            if period and period.format and period.column == column.name:
-                days = day_values(column, period)
-                return [days, days.cast(pl.String)]
-            why = "which data.where cannot compare as a date. Use ISO dates, or make it data.period with a format."
-            column.refuse(text.str.contains(DAY_OR_MONTH_FIRST), why)
+        if re.search(r"'\d{4}-\d\d", self.sql) and text.str.contains(DAY_OR_MONTH_FIRST).any():  # as in a cast
+            days = ordering.as_days(column, period)
+            return [days, days.cast(pl.String)]
         if self._is_ordered_against_a_column(column.name) and text.str.contains(PLAIN_NUMBER).any():
             return [numbers.parse(column).fill_nan(None)]  # as text, 9 would come after 10 without an error
         typed = _typed(replace(column, values=text, place=str))  # finding a real place costs a pass over the file
@@ -124,6 +129,8 @@ def parse_condition(sql: str, setting: str) -> Condition:
     # Polars opens the files that a subquery names while it parses, so this check must come first.
     if READS_A_FILE.search(sql) or BEYOND_THE_ROW.search(QUOTED.sub("''", sql)):
         raise InputError(f"{setting} must be one condition on a row's own columns: no subquery, window or comment.")
+    if bare := BARE_DATE.search(QUOTED.sub("''", sql)):
+        raise InputError(f"{setting} would work out {bare[0]} as a sum. Write a date in quotes, as '2026-03-31'.")
     try:
         columns = tuple(dict.fromkeys(pl.sql_expr(sql).meta.root_names()))
     except pl.exceptions.PolarsError as error:

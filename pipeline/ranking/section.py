@@ -71,7 +71,8 @@ def rank(scorers: list[Scorer], curves: Curves, tallied: Counted, up_to: float, 
     methods = [AUC, DELONG, roc.KS, roc.PARTIAL_AUC, precision.AVERAGE_PRECISION] + [BASELINE_TEST] * bool(tests)
     two_valued = [model.name for model, (_, two) in zip(models, tallied.scores, strict=True) if two]
     notices = [
-        Notice(code=code, section="ranking", message=text) for code, text in _notices(models, two_valued, curves)
+        Notice(code=code, section="ranking", message=text, warning=code == "auc_below_half")
+        for code, text in _notices(models, two_valued, curves)
     ]
     return Findings(ranking, methods, notices)
 

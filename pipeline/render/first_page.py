@@ -14,7 +14,7 @@ from pipeline.render.typeset import length
 from pipeline.results import Results
 from pipeline.results.decision import Cell
 
-MOST_BREACHES, MOST_CONTRADICTED = 4, 2
+MOST_BREACHES, MOST_CONTRADICTED, MOST_WARNINGS = 4, 2, 3
 MOST_SCHEMES = 3
 MOST_SPELT_OUT = 4  # preferred rules whose threshold is printed
 FURNITURE = 345  # the height of what every first page has: rules, headings, notes and the contents
@@ -39,6 +39,7 @@ def alerts(results: Results) -> dict[str, Any]:
         "other_breaches": breaches[MOST_BREACHES:],
         "contradicted": contradicted[:MOST_CONTRADICTED],
         "other_contradicted": contradicted[MOST_CONTRADICTED:],
+        "warnings": [notice for notice in results.notices if notice.warning][:MOST_WARNINGS],
         "statuses": {status: len(own) for status, own in grouped(results.limits, "status").items()},
     }
 
@@ -76,6 +77,7 @@ def room(results: Results) -> str:
     report, summary, found, shown = results.report, results.summary, alerts(results), panels(results)
     warnings = [f"Amber limit {limit.statement}" for limit in found["breaches"]]
     warnings += [f"Contradicted {own.title} (assumption) {own.evidence}" for own in found["contradicted"]]
+    warnings += [f"Check {notice.message}" for notice in found["warnings"]]
     ranking = text([summary.ranking], 38, 17) + text((model.name for model in shown["models"]), 24, 14)
     decision = text([summary.decision], 60, 17) + 17 * (shown["grid"].lines if shown["grid"] else 0)
     decision += text([" ".join(f"{rule.name} {rule.description}" for rule in shown["in_use"])], 80, 13)

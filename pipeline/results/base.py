@@ -34,6 +34,8 @@ class Notice(Plain):
     code: str
     section: Part
     message: str
+    warning: bool = False
+    """The config may not say what its author meant, so the first page and the email show it too."""
 
 
 class Slice(Record):

@@ -135,3 +135,17 @@ def test_a_dry_run_writes_the_message_and_needs_no_password(tmp_path, serve, mon
     assert email.message_from_bytes(path.read_bytes(), policy=email.policy.default)["To"] == "ann@example.org"
     assert rankcut("send", folder).code == 0
     assert mailbox.recipients == [["ann@example.org"]]
+
+
+def test_addresses_may_carry_a_name(tmp_path, mailbox):
+    names = {"from": "Risk, Zürich <reports@example.org>", "to": "Reviewer <ann@example.org>"}
+    assert send(tmp_path, mailbox, email=mailbox.section() | names).code == 0
+    assert (mailbox.last()["From"], mailbox.recipients) == (
+        '"Risk, Zürich" <reports@example.org>',
+        [["ann@example.org"]],
+    )
+
+
+def test_a_sign_of_a_mistaken_config_is_in_the_message(tmp_path, mailbox):
+    assert send(tmp_path, mailbox, models=[{"name": "A", "score": "a", "direction": "lower"}]).code == 0
+    assert "below chance" in mailbox.last().get_body(["plain"]).get_content()

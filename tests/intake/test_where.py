@@ -82,3 +82,36 @@ def test_day_first_dates_are_never_compared_as_text(tmp_path):
     assert "cannot compare as a date" in refusal(tmp_path, content, where=where)
     period = {"column": "d", "every": "month", "format": "%d/%m/%Y"}
     assert scores(read(tmp_path, content, where=where, period=period)) == ([1], [2])
+
+
+@pytest.mark.parametrize("spelling", ["%Y%m%d", "%Y/%m/%d", "%d%b%Y", "%d %b %Y", "%b %Y", "%Y-%m", "%Y%m", "%F 09:30"])
+@pytest.mark.parametrize(
+    "where",
+    ["d >= '2026-02-01' and d < '2026-04-01'", "d between '2026-02-01' and '2026-03-31'", "'2026-01-31' < d and s < 4"],
+)
+def test_dates_are_compared_as_dates_however_they_are_spelt(tmp_path, spelling, where):
+    days = [date(2026, 1, 15), date(2026, 2, 1), date(2026, 3, 9), date(2026, 12, 1)]
+    content = "y,s,d\n" + "".join(f"{y},{s},{day:{spelling}}\n" for y in (0, 1) for s, day in enumerate(days, 1))
+    assert scores(read(tmp_path, content, where=where)) == ([2, 3], [2, 3])
+
+
+@pytest.mark.parametrize("name", ["s.csv", "s.parquet"])
+@pytest.mark.parametrize(
+    ("where", "words"),
+    [
+        ("day >= 2026-02-01", "in quotes"),
+        ("day >= 01/02/2026", "in quotes"),
+        ("day >= '01/02/2026'", "cannot order"),
+        ("day <= '2026-02'", "cannot order"),
+        ("high > '5'", "cannot order"),
+    ],
+)
+def test_an_order_that_text_would_get_wrong_is_refused(tmp_path, name, where, words):
+    assert words in refusal(tmp_path, {name: ROWS}, where=where)
+
+
+@pytest.mark.parametrize("where", ["month >= '2026-02'", "grade > 'A5'", "word >= 'b'", "code > '007'"])
+def test_codes_of_one_width_and_words_are_ordered_as_text(tmp_path, where):
+    rows = ["1,2026-01,A5,apple,007", "2,2026-02,B1,cherry,010"]
+    content = "y,s,month,grade,word,code\n" + "".join(f"{y},{row}\n" for y in (0, 1) for row in rows)
+    assert scores(read(tmp_path, content, where=where)) == ([2], [2])

@@ -151,3 +151,8 @@ def test_the_first_page_spells_out_the_preferred_rule_and_says_when_capacity_dec
 def test_a_model_without_a_threshold_still_shows_its_decision_curve():
     results = results_of(synthetic(), models=[{"name": "m", "score": "s", "probability": True}])
     assert "Decision curves" in words(section(page(results), "decision"))
+
+
+def test_a_score_that_runs_the_wrong_way_is_flagged_on_the_first_page():
+    html = page(results_of(synthetic(), models=[{"name": "m", "score": "s", "direction": "lower"}]))
+    assert "below chance" in words(html.partition('id="summary"')[0])
