@@ -54,12 +54,13 @@ def byte_size(block: Block) -> int:
     return sum(array.nbytes for array in arrays) + (0 if block.weight is None else block.weight.nbytes)
 
 
-def grouped(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
-    """Runs of items that make up about a block. Each block costs the tally a pass over the events."""
+def grouped(items: Iterable[T], size: Callable[[T], int], events: int = 0) -> Iterator[list[T]]:
+    """Runs of items that make up about a block. Each block sweeps the events, so with many it pays to be larger."""
+    most = 1.25 * min(max(BLOCK_ROWS, events // 3), 3 * BLOCK_ROWS)
     group: list[T] = []
     rows = 0
     for item in filter(size, items):
-        if group and rows + size(item) > 1.25 * BLOCK_ROWS:
+        if group and rows + size(item) > most:
             yield group
             group, rows = [], 0
         group.append(item)

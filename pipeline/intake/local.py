@@ -81,7 +81,8 @@ def gather(source: Source, plan: Plan) -> Gathered:
         event_block, cut = blocks.by_cluster(event_block, _merged(rest, plan, slices), clusters)
         loaders = [partial(_as_is, block) for block in cut]
     else:
-        loaders = [partial(_merged, group, plan, slices) for group in blocks.grouped(rest, lambda stored: stored.size)]
+        groups = blocks.grouped(rest, lambda stored: stored.size, event_block.size)
+        loaders = [partial(_merged, group, plan, slices) for group in groups]
     sample = LocalSample(event_block, slices, ledger.ranges, ledger.single_precision, loaders)
     return Gathered(sample, data, ordered, reload_ids)
 
