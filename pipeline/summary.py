@@ -100,9 +100,13 @@ def _decision_verdict(decision: Decision) -> str:
 def _safest(decision: Decision) -> str:
     least = [regret for regret in decision.regrets if regret.least]
     usable = [regret for regret in decision.regrets if regret.worst is not None]
-    if len(least) != 1 or least[0].worst is None or len(usable) == 1:
+    if len(least) != 1 or len(usable) == 1:
         return ""
-    rule, worst = quoted(least[0].rule), f"{significant(least[0].worst)} {least[0].unit}"
+    regret = least[0]
+    cases = next((s.population for s in decision.scenarios if s.name == regret.scenario), None)
+    if not (regret.worst and cases):
+        return f" As one rule for all, {quoted(regret.rule)} would cost no more anywhere."
+    rule, worst = quoted(regret.rule), f"{significant(regret.worst)} {regret.unit} per {significant(cases)} cases"
     return f" As one rule for all, {rule} risks the least: at worst {worst} more than the preferred rule."
 
 

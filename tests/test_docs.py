@@ -33,8 +33,6 @@ def checkout(tmp_path_factory):
 
 @pytest.mark.parametrize("code", blocks("python"))
 def test_python_examples_run(code, checkout, monkeypatch):
-    if "pyspark" in code:
-        pytest.skip("the Spark tests cover this")
     monkeypatch.chdir(checkout)
     names = {}
     exec(code, names)
@@ -74,5 +72,6 @@ def test_the_review_example_finds_its_planted_decline(checkout):
 
 
 def test_the_stated_example_reverses_with_prevalence():
-    cells = pipeline.evaluate_config(ROOT / "configs/stated.yaml").results.decision.cells
-    assert [cell.preferred for cell in cells] == ["B", "A"]
+    results = pipeline.evaluate_config(ROOT / "configs/stated.yaml").results
+    assert [cell.preferred for cell in results.decision.cells] == ["B", "A"]
+    assert "“A” risks the least: at worst 388 cost units per 10,000 cases more" in results.summary.decision
