@@ -6,7 +6,7 @@ from datetime import date, datetime
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -15,7 +15,7 @@ from pipeline.archive.stored import open_results
 from pipeline.config import Job, from_mapping, load
 from pipeline.errors import InputError
 from pipeline.evaluate import evaluate
-from pipeline.hints import did_you_mean
+from pipeline.formats import Format, checked_formats
 from pipeline.results import Results
 from pipeline.run import run
 
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
-Format = Literal["html", "pdf", "json", "xlsx"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,9 +64,7 @@ def run_config(
     send: bool = False,
 ) -> Report:
     """Do what `rankcut run` does. A red limit does not raise: read `report.results.red_limit_breached`."""
-    names = formats.split(",") if isinstance(formats, str) else list(formats)
-    for name in set(names) - set(get_args(Format)):
-        raise InputError(f"{name!r} is not a format. {did_you_mean(name, get_args(Format))}")
+    names = checked_formats(formats.split(",") if isinstance(formats, str) else list(formats))
     job = _job(config, as_of)
     if send:
         from pipeline.delivery import sending

@@ -1,7 +1,6 @@
 """What changed between two reports. It reads their results only, and computes no statistic."""
 
 from collections.abc import Iterator
-from math import isclose
 from typing import Literal, NamedTuple
 
 from pipeline.results import Results
@@ -9,6 +8,7 @@ from pipeline.results.base import Part
 from pipeline.results.data import Input
 from pipeline.results.report import Assumption, AssumptionChange, Comparison, NumberChange, PreferenceChange
 from pipeline.spelling import significant
+from pipeline.tolerance import difference
 
 COMMON_CASES = 1000
 
@@ -65,7 +65,7 @@ def _numbers(before: Results, after: Results) -> Iterator[NumberChange]:
     old, new = dict(_headlines(before, after)), dict(_headlines(after, before))
     for headline in new | old:
         was, now = old.get(headline), new.get(headline)
-        if was != now and (was is None or now is None or not isclose(was, now, rel_tol=1e-12)):
+        if was != now and (was is None or now is None or difference(was, now)):
             yield NumberChange(**headline._asdict(), before=was, after=now)
 
 

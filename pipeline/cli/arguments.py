@@ -6,9 +6,9 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from pipeline.hints import did_you_mean
+from pipeline.errors import InputError
+from pipeline.formats import FORMATS, checked_formats
 
-FORMATS = ("html", "pdf", "json", "xlsx")
 EXIT_CODES = """exit codes:
   0  done
   1  the environment failed (disk full, library missing, database down)
@@ -29,11 +29,10 @@ class _Version(Action):
 
 
 def _formats(text: str) -> list[str]:
-    names = text.lower().replace(",", " ").split() or [""]
-    for name in names:
-        if name not in FORMATS:
-            raise ArgumentTypeError(f"{name!r} is not a format. {did_you_mean(name, FORMATS)}")
-    return [name for name in FORMATS if name in names]
+    try:
+        return checked_formats(text.lower().replace(",", " ").split() or [""])
+    except InputError as error:
+        raise ArgumentTypeError(str(error)) from None
 
 
 def _date(text: str) -> date:

@@ -12,6 +12,7 @@ import altair as alt
 
 from pipeline import spelling
 from pipeline.render.palette import FAINT, GREY, INK, MUTED, Series
+from pipeline.tolerance import at_most
 
 FULL, HALF, THIRD = 650, 315, 208  # widths in CSS pixels
 FONT = "Report Sans, Source Sans Pro, Liberation Sans, Arial, sans-serif"
@@ -206,4 +207,4 @@ def named(names: Sequence[str]) -> str:
 def leaders(values: dict[str, float]) -> list[str]:
     """The names with the highest value: several, if they tie."""
     best = max(values.values())
-    return [name for name, value in values.items() if abs(value - best) <= 1e-12 * abs(best)]
+    return [name for name, value in values.items() if at_most(best, value)]

@@ -15,7 +15,7 @@ Box = tuple[float, float, float, float]  # left, top, right and bottom, in pixel
 
 def figure(chart: PreferenceMap, palette: Palette) -> Figure:
     # From the top left corner down, so that the legend reads in the order of the regions.
-    regions = sorted((r for r in chart.regions if r.lower != r.upper), key=lambda r: -sum(r.lower) - sum(r.upper))
+    regions = sorted(chart.regions, key=lambda r: -sum(r.lower) - sum(r.upper))
     series = [palette.rules[region.rule].drawn_as("area") for region in regions]
     across, up = (chart.prevalences[0], chart.prevalences[-1]), chart.cost_ratio_range
     x = Axis("Prevalence", across, log=True, ticks={t: spelling.stated_percent(t) for t in _ticks(*across)})

@@ -132,7 +132,6 @@ def _rules(decision: Decision) -> Iterator[Table]:
 
 def _projections(decision: Decision) -> Iterator[Table]:
     scenarios = {scenario.name: scenario for scenario in decision.scenarios}
-    place = {name: i for i, name in enumerate(scenarios)}
     yield Table(
         "scenarios",
         "Scenarios",
@@ -155,7 +154,7 @@ def _projections(decision: Decision) -> Iterator[Table]:
     yield Table(
         "projections",
         "What each rule would do in each scenario",
-        sorted(decision.projections, key=lambda projection: place[projection.scenario]),
+        decision.projections,
         [
             Column("Scenario", "scenario", on_page=False),
             Column("Rule", "rule"),
