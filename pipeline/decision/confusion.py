@@ -3,6 +3,7 @@
 from typing import Any
 
 from pipeline.assumptions.declarations import SAMPLE_PREVALENCE, Declaration
+from pipeline.decision.points import OperatingPoint
 from pipeline.intervals import wilson
 from pipeline.results.base import as_count
 from pipeline.tally.flags import Flags
@@ -57,10 +58,10 @@ def measured_confusion(flags: Flags, rule: str) -> dict[str, Any]:
     return fields
 
 
-def confusion_at(sensitivity: float, specificity: float, events: float, non_events: float) -> dict[str, Any]:
-    """The counts and rates that two rates give among so many events and non-events."""
-    tp, tn = events * sensitivity, non_events * specificity
-    fn, fp = events * (1 - sensitivity), non_events * (1 - specificity)
+def confusion_at(point: OperatingPoint, events: float, non_events: float) -> dict[str, Any]:
+    """The counts and rates that an operating point gives among so many events and non-events."""
+    tp, fn = events * point.sensitivity, events * point.events.passed[None]
+    fp, tn = non_events * point.false_positive_rate, non_events * point.specificity
     return {
         "tp": tp,
         "fp": fp,

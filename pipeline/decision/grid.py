@@ -116,7 +116,7 @@ class Grid:
 
     def _projection(self, rule: Contender, conditions: Conditions) -> records.Projection:
         point, flagged = rule.point, conditions.flagged(rule.point)
-        fields = confusion_at(point.sensitivity, point.specificity, conditions.cases(True), conditions.cases(False))
+        fields = confusion_at(point, conditions.cases(True), conditions.cases(False))
         return records.Projection(
             assumptions=cite(rule.assumptions, self.cites.scenarios[conditions.name], PROJECTION.ids),
             undefined={"precision": EMPTY["precision"]} if fields["precision"] is None else {},

@@ -92,9 +92,9 @@ def _measured(
 
 def _in_the_sample(point: OperatingPoint, flags: Flags) -> dict[str, Any]:
     events, non_events = float(flags.side(True).sums[0]), float(flags.side(False).sums[0])
-    fields = confusion_at(point.sensitivity, point.specificity, events, non_events)
+    fields = confusion_at(point, events, non_events)
     fields["flag_rate"] = (fields["tp"] + fields["fp"]) / (events + non_events)
-    return fields | {name: as_count(round(fields[name], 6)) for name in ("tp", "fp", "fn", "tn")}
+    return fields | {name: as_count(fields[name]) for name in ("tp", "fp", "fn", "tn")}
 
 
 def _cross_validated(held_out: HeldOut, flags: Flags, rule: str) -> CrossValidated:

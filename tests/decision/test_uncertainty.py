@@ -136,3 +136,11 @@ def test_one_observed_amount_gives_no_confident_verdict():
     rows = classes([0.9], [0.6, 0.7, 0.8]) | {"amount": [50, 1, 1, 1]}
     scheme = SCHEME | {"false_negative": {"column": "amount"}}
     assert results_of(rows, models=FIXED, cost_schemes=[scheme]).decision.cells[0].too_close_to_call
+
+
+def test_tiny_sampling_weights_are_not_rounded_out_of_any_count():
+    rows, data = synthetic(), {"weight": {"column": "u", "kind": "sampling"}}
+    models = [{"name": "m", "score": "s", "threshold": "youden"}]
+    plain, tiny = (results_of(rows | {"u": rows["u"] * k}, data=data, models=models).decision.rules for k in (1, 1e-10))
+    for whole, scaled in [(plain[0].cross_validated, tiny[0].cross_validated), (plain[-1], tiny[-1])]:
+        assert (1e10 * scaled.tp, 1e10 * scaled.fp) == pytest.approx((whole.tp, whole.fp))
