@@ -7,7 +7,7 @@ from functools import lru_cache
 import polars as pl
 
 from pipeline.config.data import Period
-from pipeline.intake.column import Column, as_text, is_absent
+from pipeline.intake.column import ABSENT, Column, as_text, is_absent
 
 SPANS = ("day", "week", "month", "quarter", "year")
 HELD_BY = {"day": SPANS, "week": ("week",), "month": SPANS[2:], "quarter": SPANS[3:], "year": SPANS[4:]}
@@ -58,7 +58,7 @@ def day_values(column: Column, period: Period) -> pl.Series:
 def period_name(day: date | str | None, every: str) -> str | None:
     """Null if the date is missing. A ValueError words what else is wrong with it."""
     if isinstance(day, str):
-        if day.lower() in ("", "na", "n/a", "nan", "nat", "null", "#n/a"):
+        if day.lower() in (*ABSENT, "nat"):
             return None
         day, span = _read(day)
         if every not in HELD_BY[span]:

@@ -102,3 +102,10 @@ def test_a_missing_date_is_a_missing_value(tmp_path):
     assert "row 3" in refusal(tmp_path, with_column(["2026-03-01", None, "NA"]), **settings)
     rows = read(tmp_path, with_column(["2026-03-01", None, "NA"]), missing="exclude", **settings)
     assert excluded(rows) == {"missing date": 2}
+
+
+@pytest.mark.parametrize("absent", ["NA", "<NA>", "\\N", "NaT"])
+def test_every_spelling_of_a_missing_value_is_a_missing_date(tmp_path, absent):
+    content = f"y,s,d\n1,0.9,2026-01-05\n0,0.1,2026-01-06\n0,0.5,{absent}\n"
+    rows = read(tmp_path, content, period={"column": "d", "every": "month"}, missing="exclude")
+    assert (rows.data.rows_used, [each.reason for each in rows.data.excluded]) == (2, ["missing date"])
