@@ -55,6 +55,8 @@ def _cost_curves(decision: Decision, palette: Palette) -> Figure:
     if cheapest.threshold is not None:
         cost = f"{spelling.significant(cheapest.cost)} {basis(first)}"
         reach = f"{named(best)} reach{'es' * (len(best) == 1)} the lowest cost, {cost}"
+    if any(scenario.name == first.scenario and scenario.capacity is not None for scenario in decision.scenarios):
+        reach += " within capacity" if cheapest.threshold is None else ", within capacity"
     title = f"For {spelling.quoted(first.scenario)} under {spelling.quoted(first.cost_scheme)}, {reach}"
     notes = ["Marks are the cheapest thresholds within capacity. The dearest costs may run off the top."]
     notes += ["Shows only the first scenarios, cost schemes or models."] * left_out

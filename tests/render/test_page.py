@@ -156,3 +156,9 @@ def test_a_model_without_a_threshold_still_shows_its_decision_curve():
 def test_a_score_that_runs_the_wrong_way_is_flagged_on_the_first_page():
     html = page(results_of(synthetic(), models=[{"name": "m", "score": "s", "direction": "lower"}]))
     assert "below chance" in words(html.partition('id="summary"')[0])
+
+
+def test_the_cost_curves_title_says_when_it_holds_only_within_capacity():
+    scenarios = [{"name": "s", "prevalence": 0.3, "population": 1000, "capacity": 0}]
+    text = words(page(results_of(synthetic(), scenarios=scenarios, cost_schemes=[SCHEME])))
+    assert "no threshold beats flagging nobody within capacity" in text
