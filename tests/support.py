@@ -12,9 +12,9 @@ import numpy as np
 import polars as pl
 from hypothesis import strategies as st
 
-from pipeline.analysis import analyse
-from pipeline.config import from_mapping
-from pipeline.evaluate import evaluate
+from rankcut.workflow.analysis import study_of
+from rankcut.workflow.evaluate import evaluate
+from rankcut.workflow.jobs import from_mapping
 
 ROOT = Path(__file__).parent.parent
 AS_OF = date(2026, 12, 31)
@@ -59,9 +59,9 @@ def results_of(columns=None, *, data=None, block_rows=None, **config):
         return evaluate(job, frame=pl.DataFrame(columns))
 
     def in_small_blocks(config, sample, *rest):
-        return analyse(config, SmallBlocks(sample, block_rows), *rest)
+        return study_of(config, SmallBlocks(sample, block_rows), *rest)
 
-    with patch("pipeline.evaluate.analyse", in_small_blocks):
+    with patch("rankcut.workflow.evaluate.study_of", in_small_blocks):
         return evaluate(job, frame=pl.DataFrame(columns))
 
 

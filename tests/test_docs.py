@@ -7,9 +7,9 @@ import shutil
 import pytest
 import yaml
 
-import pipeline
-from pipeline.config import Config
-from pipeline.spelling import slug
+import rankcut
+from rankcut.config import Config
+from rankcut.text.spelling import slug
 from tests.support import ROOT, one
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -36,7 +36,7 @@ def test_python_examples_run(code, checkout, monkeypatch):
     monkeypatch.chdir(checkout)
     names = {}
     exec(code, names)
-    assert names["pipeline"] is pipeline
+    assert names["rankcut"] is rankcut
 
 
 @pytest.mark.parametrize("code", blocks("yaml"))
@@ -47,7 +47,7 @@ def test_yaml_examples_are_valid_and_run_if_their_data_exists(code, checkout):
     assert Config.model_validate(filled)
     if "synthetic_" in code:
         (checkout / "configs/example.yaml").write_text(code)
-        assert pipeline.evaluate_config(checkout / "configs/example.yaml").results.decision.cells
+        assert rankcut.evaluate_config(checkout / "configs/example.yaml").results.decision.cells
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -59,19 +59,19 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 
 def test_in_the_main_example_the_best_ranker_is_not_the_cheapest_rule(checkout):
-    results = pipeline.evaluate_config(checkout / "configs/claims.yaml").results
+    results = rankcut.evaluate_config(checkout / "configs/claims.yaml").results
     cell = one(results.decision.cells, scenario="expected", cost_scheme="standard")
     assert (results.summary.best_ranked, results.summary.lead_is_clear) == ("boosted trees", True)
     assert (cell.preferred, cell.too_close_to_call) == ("network score", False)
 
 
 def test_the_review_example_finds_its_planted_decline(checkout):
-    results = pipeline.evaluate_config(checkout / "configs/review.yaml").results
+    results = rankcut.evaluate_config(checkout / "configs/review.yaml").results
     assert one(results.limits, status="red").slice == "2026-12"
     assert one(results.assumptions, id="rates-carry-over").status == "contradicted"
 
 
 def test_the_stated_example_reverses_with_prevalence():
-    results = pipeline.evaluate_config(ROOT / "configs/stated.yaml").results
+    results = rankcut.evaluate_config(ROOT / "configs/stated.yaml").results
     assert [cell.preferred for cell in results.decision.cells] == ["B", "A"]
     assert "“A” risks the least: at worst 388 cost units per 10,000 cases more" in results.summary.decision

@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.config.metrics import METRICS
+from rankcut.sections.results import METRICS
 from tests.support import classes, one, results_of, synthetic, two_models
 
 ROWS = classes([0.9, 0.4], [0.6, 0.1])  # AUC 0.75, Brier score 0.185, observed = expected

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-import pipeline
+from rankcut import open_run
 from tests.cli.harness import project, rankcut, results_of, run
 from tests.support import leaves
 
@@ -15,8 +15,8 @@ pytestmark = pytest.mark.parametrize("folder", STORED, ids=lambda folder: folder
 
 def test_it_verifies_and_every_value_survives_opening(folder):
     assert rankcut("verify", folder).code == 0
-    opened = json.loads(pipeline.open_run(folder).results.to_json())
-    assert leaves(results_of(folder)).items() <= leaves(opened).items()
+    opened = json.loads(open_run(folder).results.to_json())
+    assert leaves(results_of(folder), skip=["format_version"]).items() <= leaves(opened).items()
 
 
 def test_it_is_drawn_again(folder, tmp_path):

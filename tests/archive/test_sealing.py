@@ -8,9 +8,9 @@ from itertools import count
 
 import pytest
 
-from pipeline.archive import manifest
-from pipeline.archive.folders import series_name
-from pipeline.archive.stored import runs_in
+from rankcut.archive import manifest
+from rankcut.archive.folders import series_name
+from rankcut.archive.stored import runs_in
 from tests.cli.harness import SCORES, finish, project, rankcut, results_of, run, run_arguments, start
 
 
@@ -78,10 +78,12 @@ def test_a_write_that_the_system_cuts_short_leaves_nothing(tmp_path):
     assert list((tmp_path / "out/claims-triage").iterdir()) == []
 
 
-@pytest.mark.parametrize("step", ["pipeline.run.evaluate", "pipeline.run.draw", "os.fsync", "pathlib.Path.rename"])
+@pytest.mark.parametrize(
+    "step", ["rankcut.workflow.run.evaluate", "rankcut.workflow.run.draw", "os.fsync", "pathlib.Path.rename"]
+)
 def test_a_kill_leaves_no_run_and_a_later_run_clears_up(tmp_path, step):
     config, series = project(tmp_path), tmp_path / "out/claims-triage"
-    kill = f"import pathlib, pipeline.run; {step} = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)"
+    kill = f"import pathlib, rankcut.workflow.run; {step} = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)"
     formats = "pdf" if step.endswith("draw") else "json"
     assert finish(start(*run_arguments(config, formats=formats), before=kill)).code == -signal.SIGKILL
     assert runs_in(series) == []

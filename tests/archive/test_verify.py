@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from pipeline.archive.stored import read_results
+from rankcut.archive.stored import read_results
 from tests.cli.harness import SCORES, SECTIONS, edit, project, rankcut, run
 
 
@@ -154,8 +154,8 @@ def test_stored_results_are_read_back_exactly(folder):
 @pytest.mark.parametrize(
     ("old", "new", "code", "words"),
     [
-        ('"format_version": 1', '"format_version": 2', 2, "newer format 2"),
-        ('"format_version": 1,', "", 2, "no format_version"),
+        ('"format_version": 2', '"format_version": 3', 2, "newer format 3"),
+        ('"format_version": 2,', "", 2, "no format_version"),
         ("{", "", 2, "not valid JSON"),
         ('"auc": 0.75', '"auc": "high"', 2, "damaged at ranking.models.0.auc"),
         ('"auc": 0.75', '"auc": 0.95', 5, "has changed"),
@@ -170,7 +170,7 @@ def test_render_refuses_results_that_are_newer_damaged_or_changed(tmp_path, fold
 
 
 def test_render_never_overwrites_or_writes_into_a_run(tmp_path, folder, monkeypatch):
-    monkeypatch.setattr("pipeline.render.draw", lambda *_: {"report.html": b"new", "report.pdf": b"new"})
+    monkeypatch.setattr("rankcut.report.documents.draw", lambda *_: {"report.html": b"new", "report.pdf": b"new"})
     (tmp_path / "link").symlink_to(folder)
     (tmp_path / "report.pdf").write_text("signed")
     for out in [folder, folder / "inside", tmp_path / "link", tmp_path]:

@@ -4,7 +4,7 @@ from operator import getitem
 
 import pytest
 
-from pipeline.assumptions.register import _records
+from rankcut.assumptions.register import cited_records
 from tests.support import SCHEME, differences, one, results_of, synthetic
 
 SECTIONS = ("ranking", "decision", "calibration", "stability", "limits")
@@ -30,7 +30,7 @@ ROWS = synthetic(decimals=2)
 
 
 def records(results):
-    found = [pair for name in SECTIONS for pair in _records(name, getattr(results, name))]
+    found = [pair for name in SECTIONS for pair in cited_records(name, getattr(results, name))]
     return [record for _, record in found]
 
 

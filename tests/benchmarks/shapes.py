@@ -139,7 +139,7 @@ def timed(command, folder):
 def main(rows, names):
     skipped = {"Excel": rows > EXCEL_ROWS, "PostgreSQL": DATABASE not in os.environ}
     command = [Path(sys.executable).with_name("rankcut"), "run", "job.yaml", "--format", "json"]
-    api = [sys.executable, "-c", "import pipeline; pipeline.evaluate_config('job.yaml')"]
+    api = [sys.executable, "-c", "import rankcut; rankcut.evaluate_config('job.yaml')"]
     print("| Shape | Command, s | Times the plain job | API, s | Peak GB |")
     for shape in ["plain", *(name for name in names or list(SHAPES)[1:] if not skipped.get(name))]:
         with tempfile.TemporaryDirectory() as folder:

@@ -8,7 +8,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.cli import main
+from rankcut.cli import main
 
 PROGRAM = str(Path(sys.executable).with_name("rankcut"))
 # A has an AUC of 12/16 and, at 0.7, one false alarm and one miss. B has 11/16, one false alarm and two misses.
@@ -21,7 +21,7 @@ SECTIONS = {
 }
 RED = [{"metric": "auc", "model": "A", "red": 0.9}]
 # For tests of what happens after drawing, which is the slow stage.
-NO_DRAWING = "import pipeline.run; pipeline.run.draw = lambda *_: {'report.pdf': b'%PDF'}"
+NO_DRAWING = "import rankcut.workflow.run; rankcut.workflow.run.draw = lambda *_: {'report.pdf': b'%PDF'}"
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def run(config, *options, formats="json"):
 
 def start(*arguments, before="", **options):
     """The command in a process of its own, after the Python statements in `before`."""
-    script = f"import os, signal, sys\n{before}\nfrom pipeline.cli import main\nsys.exit(main())"
+    script = f"import os, signal, sys\n{before}\nfrom rankcut.cli import main\nsys.exit(main())"
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen([sys.executable, "-c", script, *map(str, arguments)], **streams | options)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from pipeline.cli.terminal import harmless
+from rankcut.cli.terminal import harmless
 from tests.cli.harness import RED, SCORES, finish, project, rankcut, results_of, run, run_arguments, start
 from tests.support import ROOT
 
@@ -68,7 +68,7 @@ def test_an_output_path_that_is_a_file_fails_before_the_data_is_read(tmp_path):
 def test_help_and_config_errors_import_nothing_heavy(tmp_path, arguments):
     list_modules = "import atexit; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
     modules = set(finish(start(*arguments, before=list_modules, cwd=tmp_path)).err.split())
-    assert "pipeline.cli" in modules
+    assert "rankcut.cli" in modules
     assert not modules & {"polars", "numpy", "scipy", "rich", "altair", "weasyprint"}
 
 

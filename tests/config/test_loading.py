@@ -7,10 +7,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline import bounds
-from pipeline.config import from_text, load
-from pipeline.config.reference import json_schema
-from pipeline.errors import InputError
+from rankcut.cli.reference import json_schema
+from rankcut.config import bounds, from_text, load
+from rankcut.errors import InputError
 from tests.support import ROOT
 
 SECTIONS = {

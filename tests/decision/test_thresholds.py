@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.decision import folds, search
+from rankcut.sections.decision.analysis.rules import folds, search
 from tests.support import SCHEME, classes, one, results_of, synthetic, tables
 
 PRICED = {"name": "c", "false_positive": 2, "true_positive": 1, "false_negative": {"column": "amount", "times": 2}}

@@ -85,10 +85,10 @@ def mailbox(serve):
 def waits(monkeypatch):
     """The pauses between tries, which are recorded and not taken."""
     waits = []
-    monkeypatch.setattr("pipeline.delivery.sending.sleep", waits.append)
+    monkeypatch.setattr("rankcut.delivery.sending.sleep", waits.append)
     return waits
 
 
 @pytest.fixture(autouse=True)
 def quick_pdf(monkeypatch):
-    monkeypatch.setattr("pipeline.run.draw", lambda *_: {"report.pdf": b"%PDF\r\n.\r\n\n" + bytes(range(256))})
+    monkeypatch.setattr("rankcut.workflow.run.draw", lambda *_: {"report.pdf": b"%PDF\r\n.\r\n\n" + bytes(range(256))})

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from pipeline.config.job import load
-from pipeline.delivery.timetable import timetable
+from rankcut.delivery.timetable import timetable
+from rankcut.workflow.jobs import load
 from tests.cli.harness import PROGRAM, project, rankcut
 
 AWKWARD = 'it\'s 100% "$HOME" `id` é'

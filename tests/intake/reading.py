@@ -3,9 +3,9 @@
 import polars as pl
 import pytest
 
-from pipeline import intake
-from pipeline.config import from_mapping
-from pipeline.errors import InputError
+from rankcut import intake
+from rankcut.errors import InputError
+from rankcut.workflow.jobs import from_mapping
 
 FOUR = "y,s\n1,0.9\n1,0.4\n0,0.6\n0,0.1\n"
 FOUR_SCORES = ([0.9, 0.4], [0.6, 0.1])

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.errors import InputError, RankcutError
-from pipeline.intake import database
+from rankcut.errors import InputError, RankcutError
+from rankcut.intake import database
 from tests.intake.reading import read, refusal, scores, slices
 
 PASSWORD = "s3cret-word"

@@ -7,8 +7,8 @@ import pyzstd
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pipeline.errors import InputError
-from pipeline.intake import delimited, text
+from rankcut.errors import InputError
+from rankcut.intake import delimited, text
 from tests.intake.reading import FOUR, FOUR_SCORES, read, refusal, scores, slices
 
 seeded = settings(

@@ -7,9 +7,9 @@ import time
 import polars as pl
 import pytest
 
-from pipeline import intake
-from pipeline.errors import RankcutError
-from pipeline.intake import blocks, columnar, local
+from rankcut import intake
+from rankcut.errors import RankcutError
+from rankcut.intake import blocks, columnar, local
 from tests.intake.reading import FOUR, FOUR_SCORES, job, non_events, read, refusal, scores, slices
 from tests.intake.synthetic import SETTINGS, synthetic
 

@@ -12,7 +12,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from pipeline.evaluate import evaluate
+from rankcut.workflow.evaluate import evaluate
 from tests.intake.reading import FOUR_SCORES, assert_same_numbers, job, numbers_of, read, refusal, scores, slices
 from tests.intake.synthetic import SETTINGS, synthetic
 

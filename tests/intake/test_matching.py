@@ -3,7 +3,7 @@
 import polars as pl
 import pytest
 
-from pipeline.intake import blocks
+from rankcut.intake import blocks
 from tests.intake.reading import FOUR, by_class, excluded, non_events, read, refusal, scores
 
 OWN = {"id": "id", "models": [{"name": "m", "path": "m.csv", "score": "s"}]}

@@ -7,9 +7,9 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from pipeline import intake
-from pipeline.errors import RankcutError
-from pipeline.evaluate import evaluate
+from rankcut import intake
+from rankcut.errors import RankcutError
+from rankcut.workflow.evaluate import evaluate
 from tests.intake.reading import FOUR, assert_same_numbers, job, numbers_of, read, refusal, write
 from tests.intake.synthetic import SETTINGS, synthetic
 
@@ -83,7 +83,7 @@ def test_the_engines_agree(spark, folder, expected, capfd):
 
 @pytest.mark.spark
 def test_the_engines_agree_after_a_task_is_retried(spark, folder, expected, tmp_path, monkeypatch):
-    from pipeline.intake.spark import SparkSample
+    from rankcut.intake.spark import SparkSample
 
     fold = SparkSample.fold
 
@@ -142,13 +142,13 @@ def test_times_that_spark_wrote_fall_in_the_same_periods_on_both_engines(spark, 
 
 @pytest.mark.spark
 def test_the_limit_on_events(spark, folder, monkeypatch):
-    monkeypatch.setattr("pipeline.bounds.SPARK_EVENT_SCORES", 300)
+    monkeypatch.setattr("rankcut.config.bounds.SPARK_EVENT_SCORES", 300)
     assert "limit for `engine: spark` is 100 with 3 models" in refusal(folder, {}, path="t[1]", **ON_SPARK)
 
 
 @pytest.mark.spark
 def test_events_that_crowd_into_one_partition_are_all_collected(spark, tmp_path, monkeypatch):
-    monkeypatch.setattr("pipeline.bounds.SPARK_EVENT_SCORES", 3)
+    monkeypatch.setattr("rankcut.config.bounds.SPARK_EVENT_SCORES", 3)
     files = {"a.parquet": pl.DataFrame({"y": [1] * 3, "s": [0.7, 0.8, 0.9]}), "b.parquet": PAIR.filter(y=0).drop("id")}
     assert list(read(tmp_path, files, path="*.parquet", config=SPARK).sample.events.scores["m"]) == [0.7, 0.8, 0.9]
 

@@ -3,10 +3,10 @@ import re
 import polars as pl
 import pytest
 
-from pipeline.config import from_text
-from pipeline.errors import InputError
-from pipeline.evaluate import evaluate
-from pipeline.intake import starter_config
+from rankcut.errors import InputError
+from rankcut.intake import starter_config
+from rankcut.workflow.evaluate import evaluate
+from rankcut.workflow.jobs import from_text
 from tests.intake.reading import write
 from tests.intake.synthetic import synthetic
 

@@ -8,7 +8,8 @@ from unittest.mock import patch
 
 from pypdf import PdfReader
 
-from pipeline.render import draw, exhibits
+from rankcut.report import contents
+from rankcut.report.documents import draw
 from tests.support import SCHEME, results_of, synthetic, two_models
 
 SCENARIOS = [
@@ -47,7 +48,7 @@ def with_look(results, **look):
 
 def page(results):
     """The HTML with blank charts, which is much quicker."""
-    with patch("pipeline.render.converter.Converter") as converter:
+    with patch("rankcut.report.documents.Converter") as converter:
         converter().submit.return_value = BLANK
         return draw(results, ["html"])["report.html"].decode()
 
@@ -66,4 +67,4 @@ def pdf_pages(content):
 
 
 def titles(results):
-    return {figure.key: figure.title for own in exhibits.figures(results).values() for figure in own}
+    return {figure.key: figure.title for own in contents.figures(results).values() for figure in own}

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from pipeline.render import draw
+from rankcut.report.documents import draw
 from tests.render.reading import review, stated
 
 pytestmark = pytest.mark.browser

@@ -2,10 +2,11 @@ import altair as alt
 import pytest
 import vl_convert
 
-from pipeline.errors import RankcutError
-from pipeline.render import charts, exhibits
-from pipeline.render.converter import Converter
-from pipeline.render.palette import palette
+from rankcut.errors import RankcutError
+from rankcut.exhibits.palette import palette
+from rankcut.report import contents
+from rankcut.report.charts.converter import Converter
+from rankcut.report.notebook import charts
 from tests.render.reading import review, stated, titles
 from tests.support import SCHEME, classes, results_of, synthetic
 
@@ -40,7 +41,7 @@ def test_there_is_no_chart_of_slices_that_all_have_one_class():
 
 
 def test_a_model_keeps_its_colour():
-    figures = [figure for own in exhibits.figures(review()).values() for figure in own]
+    figures = [figure for own in contents.figures(review()).values() for figure in own]
     colours = {(entry.name, entry.colour) for figure in figures for entry in figure.legend if entry.name in ("a", "b")}
     assert colours == {("a", "#0072b2"), ("b", "#d55e00")}
 

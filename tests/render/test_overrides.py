@@ -1,8 +1,8 @@
 import pytest
 
-from pipeline.errors import InputError
-from pipeline.render import draw
-from pipeline.render.overrides import SECTIONS, confined_css
+from rankcut.errors import InputError
+from rankcut.report.documents import draw
+from rankcut.report.page.overrides import PARTS, confined_css
 from tests.render.reading import page, pdf_pages, review, section, stated, with_look, words
 
 
@@ -23,8 +23,8 @@ def test_an_override_replaces_its_section_and_the_register_follows(results):
 
 
 def test_an_override_may_include_any_built_in_template():
-    text = words(overridden(review(), {f"{name}.html": f'Ours. {{% include "{name}.html" %}}' for name in SECTIONS}))
-    assert text.count("Ours. ") == len(SECTIONS) - 1  # there is no earlier report
+    text = words(overridden(review(), {f"{name}.html": f'Ours. {{% include "{name}.html" %}}' for name in PARTS}))
+    assert text.count("Ours. ") == len(PARTS) - 1  # there is no earlier report
     assert text.replace("Ours. ", "") == words(page(review()))
 
 

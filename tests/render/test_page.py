@@ -4,9 +4,9 @@ from datetime import date
 import numpy as np
 import pytest
 
-from pipeline.render import exhibits
-from pipeline.render.formats import runs
-from pipeline.results.report import AssumptionChange, Comparison, NumberChange, PreferenceChange
+from rankcut.exhibits.formats import runs
+from rankcut.report import contents
+from rankcut.sections.comparison.records import AssumptionChange, Comparison, NumberChange, PreferenceChange
 from tests.render.reading import SCENARIOS, page, review, section, stated, words
 from tests.support import SCHEME, classes, results_of, synthetic
 
@@ -19,8 +19,8 @@ def full():
 
 
 def test_every_table_and_figure_is_placed(full):
-    tables = [table for own in exhibits.tables(review()).values() for table in own if table.key not in WORKBOOK_ONLY]
-    figures = [figure for own in exhibits.figures(review()).values() for figure in own]
+    tables = [table for own in contents.tables(review()).values() for table in own if table.key not in WORKBOOK_ONLY]
+    figures = [figure for own in contents.figures(review()).values() for figure in own]
     assert full.count('id="table-') == len(tables)
     assert full.count('id="figure-') == len(figures)
     assert [one.title for one in (*tables, *figures) if one.title not in words(full)] == []

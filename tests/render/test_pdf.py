@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
-from pipeline.errors import InputError, RankcutError
-from pipeline.render import draw, warming_up
+from rankcut.errors import InputError, RankcutError
+from rankcut.report.documents import draw, warmed_up
 from tests.render.reading import pdf_pages, review, stated, with_look
 from tests.support import ROOT
 
@@ -32,7 +32,8 @@ def script(tmp_path, text, results):
     """Run a script with no main guard, as a user might write one."""
     (tmp_path / "results.json").write_bytes(results.to_json())
     start = (
-        "from pipeline.render import draw\nfrom pipeline.results import Results\nfrom pathlib import Path\nimport sys\n"
+        "from rankcut.report.documents import draw\nfrom rankcut.sections.results import Results\n"
+        "from pathlib import Path\nimport sys\n"
     )
     load = "results = Results.model_validate_json(Path('results.json').read_bytes())\n"
     (tmp_path / "script.py").write_text(f"import sys\nsys.path.insert(0, {str(ROOT)!r})\n{start}{load}{text}")
@@ -73,8 +74,8 @@ def test_a_chart_has_no_legend_of_its_own_beyond_its_edge(full):
 def test_the_bytes_are_the_same_in_another_process_and_in_a_second_call(tmp_path, full):
     results = stated()
     script(tmp_path, f"for name, content in draw(results, {FORMATS}).items(): Path(name).write_bytes(content)", results)
-    with warming_up(FORMATS):
-        here = draw(results, FORMATS)
+    with warmed_up(FORMATS) as converter:
+        here = draw(results, FORMATS, converter=converter)
     assert here == {name: (tmp_path / name).read_bytes() for name in full}
 
 
@@ -84,7 +85,7 @@ import cffi
 def missing(*arguments): raise OSError("no such library")
 cffi.FFI.dlopen = missing
 assert draw(results, ["html"]) and "weasyprint" not in sys.modules
-from pipeline.errors import RankcutError
+from rankcut.errors import RankcutError
 try: draw(results, ["pdf"])
 except RankcutError as error: print(error, file=sys.stderr)
 """

@@ -4,7 +4,8 @@ import numpy as np
 import openpyxl
 import polars as pl
 
-from pipeline.render import draw, tables
+from rankcut.report.documents import draw
+from rankcut.report.notebook import tables
 from tests.render.reading import review, stated
 from tests.support import classes, results_of, synthetic
 

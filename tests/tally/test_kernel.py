@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.tally import part
-from pipeline.tally.sorting import bins_among, order
+from rankcut.tally import prepared
+from rankcut.tally.sorting import bins_among, order
 from tests.support import SCHEME, SmallBlocks, assert_same_numbers, results_of, scores, synthetic, two_models
 
 EVERYTHING = {
@@ -39,7 +39,7 @@ def test_bins_count_the_knots_below_and_at_a_value(knots, values):
 def test_row_order_and_block_size_change_nothing(design, monkeypatch):
     rows = pl.DataFrame(synthetic(decimals=2))
     expected = results_of(rows, data=SLICED | design, **EVERYTHING)
-    monkeypatch.setattr(part, "SPAN_ROWS", 16)
+    monkeypatch.setattr(prepared, "SPAN_ROWS", 16)
     shuffled = results_of(
         rows.sample(fraction=1, shuffle=True, seed=3), data=SLICED | design, block_rows=37, **EVERYTHING
     )

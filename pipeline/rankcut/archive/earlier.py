@@ -1,0 +1,49 @@
+"""Finding the run that `report.compare_with` names."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from rankcut.archive.folders import series_name
+from rankcut.archive.manifest import RESULTS
+from rankcut.archive.stored import SealedRun, open_run, runs_in
+from rankcut.config.job import Job
+from rankcut.errors import InputError, RankcutError
+from rankcut.records.data import Input
+from rankcut.sections.results import Results
+from rankcut.text.spelling import quoted
+
+PREVIOUS = "previous"
+ROLE = "previous report"
+
+
+@dataclass(frozen=True)
+class Earlier:
+    folder: Path
+    results: Results
+    input: Input
+
+
+def find_earlier(job: Job, out: Path | None) -> Earlier | None:
+    """None if the config asks for no comparison, or for `previous` when `out` holds no earlier run."""
+    wanted = job.config.report.compare_with
+    if wanted is None:
+        return None
+    try:
+        run = _previous(job, out) if wanted.casefold() == PREVIOUS else open_run(job.resolve(wanted))
+        return as_earlier(run, wanted) if run else None
+    except RankcutError as error:
+        raise InputError(f"{job.at('report', 'compare_with')}: {error}") from None
+
+
+def as_earlier(run: SealedRun, name: str) -> Earlier:
+    results, sealed = run.results(), run.manifest.outputs[RESULTS]
+    # It is named as the config names it: a run id or an output folder would make results.json differ between runs.
+    which = f"results.json of {quoted(results.report.title)}, as of {results.report.as_of}"
+    source = Input(role=ROLE, name=name, sha256=sealed.sha256, bytes=sealed.bytes, reading=which)
+    return Earlier(run.folder, results, source)
+
+
+def _previous(job: Job, out: Path | None) -> SealedRun | None:
+    folders = runs_in(out / series_name(job.series)) if out else []
+    runs = [run for run in map(open_run, folders) if run.manifest.as_of < job.as_of]
+    return max(runs, key=lambda run: (run.manifest.as_of, run.manifest.created), default=None)

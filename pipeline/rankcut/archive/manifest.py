@@ -1,0 +1,68 @@
+"""manifest.json: what a run was made from and what it wrote. Only this file holds the clock time and the host."""
+
+import hashlib
+import socket
+from collections.abc import Mapping
+from datetime import UTC, date, datetime
+from pathlib import Path
+from secrets import token_hex
+from typing import Annotated, Literal, Self
+
+from pydantic import AwareDatetime, Field
+
+from rankcut.config.job import Job
+from rankcut.records.base import ResultModel
+from rankcut.records.data import Input
+from rankcut.sections.results import Results
+
+MANIFEST, RESULTS, CONFIG, PDF = "manifest.json", "results.json", "config.yaml", "report.pdf"
+FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]  # never a path out of the run folder
+
+
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _spelled(folder: Path) -> str:
+    """JSON cannot hold the bytes of a name that is not UTF-8."""
+    return bytes(folder.resolve()).decode(errors="replace")
+
+
+class Output(ResultModel):
+    sha256: str
+    bytes: int
+
+
+class Manifest(ResultModel):
+    format_version: Literal[1] = 1
+    run_id: str
+    created: AwareDatetime
+    host: str
+    title: str
+    as_of: date
+    config_folder: str
+    """What the config's relative paths started from."""
+    compared_with: str | None
+    """The folder of the earlier run that "Since the last report" refers to."""
+    inputs: list[Input]
+    outputs: dict[FileName, Output]
+    versions: dict[str, str]
+
+    @classmethod
+    def of(cls, job: Job, results: Results, files: Mapping[str, bytes], compared_with: Path | None) -> Self:
+        now = datetime.now(UTC)
+        return cls(
+            run_id=f"{now:%Y%m%dT%H%M%SZ}-{token_hex(3)}",
+            created=now,
+            host=socket.gethostname(),
+            title=results.report.title,
+            as_of=results.report.as_of,
+            config_folder=_spelled(job.folder),
+            compared_with=_spelled(compared_with) if compared_with else None,
+            inputs=results.provenance.inputs,
+            outputs={name: Output(sha256=sha256(files[name]), bytes=len(files[name])) for name in sorted(files)},
+            versions=results.provenance.versions,
+        )
+
+    def to_json(self) -> bytes:
+        return self.model_dump_json(indent=1).encode() + b"\n"

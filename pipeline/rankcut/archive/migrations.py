@@ -1,0 +1,39 @@
+"""Bringing the results.json of an earlier format up to today's. No stored value changes but the version.
+
+A step adds what the later format requires, worked out as the earlier release would have. It never uses today's methods.
+"""
+
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def upgraded(results: Json) -> Json:
+    while step := STEPS.get(results["format_version"]):
+        step(results)
+        results["format_version"] += 1
+    return results
+
+
+def _from_format_1(results: Json) -> None:
+    """Format 2 stores the verdicts that format 1 left to whatever drew it."""
+    results["report"]["look"]["checks_exhibit_names"] = False
+    for pair in results["ranking"]["pairs"]:
+        pair["verdict"] = _pair_verdict(pair["p_holm"], results["ranking"]["small"])
+    for cell in results["decision"]["cells"]:
+        cell["verdict"] = _cell_verdict(cell)
+
+
+def _pair_verdict(p_holm: float | None, small: bool) -> str:
+    if p_holm is None or p_holm >= 0.05:
+        return "untested" if p_holm is None else "too_close"
+    return "small_sample" if small else "clear"
+
+
+def _cell_verdict(cell: Json) -> str:
+    if cell["tied_with"] or cell["runner_up"] is None:
+        return "tie" if cell["tied_with"] else "no_rival"
+    return {True: "too_close", False: "clear", None: "untested"}[cell["too_close_to_call"]]
+
+
+STEPS = {1: _from_format_1}

@@ -1,0 +1,100 @@
+"""Opening what an earlier run wrote, which may be damaged or come from a newer release."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+from pydantic_core import from_json, to_json
+
+from rankcut.archive.manifest import CONFIG, MANIFEST, RESULTS, Manifest, sha256
+from rankcut.archive.migrations import upgraded
+from rankcut.config.job import Job, SectionChecks, checked_job
+from rankcut.errors import InputError, RankcutError, VerificationError
+from rankcut.sections.results import Results
+
+Stored = TypeVar("Stored", Results, Manifest)
+
+
+@dataclass(frozen=True)
+class SealedRun:
+    folder: Path
+    manifest: Manifest
+    digest: str  # the SHA-256 of manifest.json, which vouches for every other file
+
+    def read(self, name: str) -> bytes:
+        """A file's bytes, if they are those that were sealed."""
+        path, output = self.folder / name, self.manifest.outputs.get(name)
+        if output is None:
+            raise VerificationError(f"{path} is not in the manifest.")
+        if not path.is_file():
+            raise VerificationError(f"{path} is missing.")
+        content = path.read_bytes()
+        if sha256(content) != output.sha256:
+            raise VerificationError(f"{path} has changed: its SHA-256 is {sha256(content)}, not {output.sha256}.")
+        return content
+
+    def results(self) -> Results:
+        results = read_results(self.folder / RESULTS)  # first, since "a newer format" says more than "changed"
+        self.read(RESULTS)
+        return results
+
+    def job(self) -> Job:
+        """The job as it was run, whatever the date and the working directory are now."""
+        text, folder = self.read(CONFIG).decode(), Path(self.manifest.config_folder)
+        return checked_job(text, CONFIG, folder, self.manifest.as_of, SectionChecks())  # the sections passed it then
+
+
+def open_run(folder: Path) -> SealedRun:
+    path = folder / MANIFEST
+    if not path.is_file():
+        if (folder / RESULTS).is_file():
+            raise VerificationError(f"{path} is missing, so nothing vouches for this run.")
+        runs = runs_in(folder)
+        hint = f"Did you mean {runs[-1]}?" if runs else "Give the folder that `rankcut run` printed."
+        raise InputError(f"{folder} is not a run folder: it holds no {MANIFEST}. {hint}")
+    content = path.read_bytes()
+    return SealedRun(folder, _parse(Manifest, content, path, VerificationError), sha256(content))
+
+
+def runs_in(series: Path) -> list[Path]:
+    """The finished runs of one report."""
+    return sorted(path.parent for path in series.glob(f"*/{MANIFEST}") if not path.parent.name.startswith("."))
+
+
+def open_results(run: Path) -> Results:
+    """From a results.json, or from a folder that holds one. If the folder has a manifest, the two must agree."""
+    if run.is_file() or ((run / RESULTS).is_file() and not (run / MANIFEST).exists()):
+        return read_results(run if run.is_file() else run / RESULTS)
+    return open_run(run).results()
+
+
+def read_results(path: Path) -> Results:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+    return _parse(Results, content, path, InputError)
+
+
+def _parse(shape: type[Stored], content: bytes, path: Path, damaged: type[RankcutError]) -> Stored:
+    advice = "Restore it from a copy, or make the report again."
+    try:
+        values = from_json(content)
+    except ValueError as error:
+        raise damaged(f"{path} is damaged: it is not valid JSON ({error}). {advice}") from None
+    version = values.get("format_version") if isinstance(values, dict) else None
+    known = shape.model_fields["format_version"].default
+    if not isinstance(version, int) or version < 1:
+        raise damaged(f"{path} is damaged, or was not written by rankcut: it has no format_version. {advice}")
+    if version > known:
+        raise InputError(f"{path} has the newer format {version}; this release reads format {known}. Upgrade rankcut.")
+    try:
+        if version < known:
+            content = to_json(upgraded(values))
+        return shape.model_validate_json(content)
+    except (KeyError, TypeError) as gap:
+        raise damaged(f"{path} is damaged: it is not whole in format {version} ({gap}). {advice}") from None
+    except ValidationError as failure:
+        first = failure.errors()[0]
+        raise damaged(f"{path} is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}. {advice}") from None

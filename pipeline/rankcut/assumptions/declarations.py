@@ -1,0 +1,79 @@
+"""A method is declared once, beside its function. The appendix and the register are built from these."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Generic, Literal, TypeVar
+
+from rankcut.records.base import Notice, Status
+from rankcut.records.report import Assumption
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class MethodAssumption:
+    """Something that a method takes for granted."""
+
+    id: str
+    title: str
+    statement: str
+
+    def entry(self) -> Assumption:
+        return Assumption(id=self.id, title=self.title, statement=self.statement, origin="method", status="declared")
+
+
+SAMPLE_PREVALENCE = MethodAssumption(
+    id="sample-prevalence",
+    title="The sample's prevalence",
+    statement="Figures that mix events with non-events, such as the precision or the share flagged in the sample, "
+    "hold at the sample's prevalence only.",
+)
+
+
+@dataclass(frozen=True)
+class MethodDeclaration:
+    """One entry of the methods appendix, with the assumptions that the method makes."""
+
+    name: str
+    formula: str
+    limits: str
+    reference: str | None = None
+    assumptions: tuple[MethodAssumption, ...] = ()
+
+    @property
+    def ids(self) -> list[str]:
+        return [assumption.id for assumption in self.assumptions]
+
+
+@dataclass(frozen=True)
+class TippingStatement:
+    """A sentence on how far one assumption can move before the preferred rule changes."""
+
+    assumption: str
+    kind: Literal["prevalence", "cost ratio", "rates", "capacity"]
+    distance: float  # the log of the factor by which a value, or its odds, must move
+    statement: str
+
+
+@dataclass(frozen=True)
+class AssumptionTest:
+    """What the data says about one assumption."""
+
+    status: Status
+    evidence: str
+
+
+@dataclass(frozen=True)
+class SectionResult(Generic[T]):
+    """What a section computes: its part of results.json, and what it adds to the appendix and the register."""
+
+    record: T
+    methods: list[MethodDeclaration] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    tipping_points: list[TippingStatement] = field(default_factory=list)
+    tested: Mapping[str, AssumptionTest] = field(default_factory=dict)  # by the assumption's id
+
+
+def cite(*groups: list[str]) -> list[str]:
+    """The ids of several groups, each once."""
+    return list(dict.fromkeys(name for group in groups for name in group))

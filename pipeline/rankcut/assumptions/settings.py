@@ -1,0 +1,182 @@
+"""Every config value that moves a number is an assumption. This words them and gives out their ids."""
+
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel
+
+from rankcut.config.costs import CostSchemeConfig, ScenarioConfig
+from rankcut.config.data import DataConfig
+from rankcut.config.schema import Config, ModelConfig
+from rankcut.records.data import Data as Ledger
+from rankcut.records.report import Assumption
+from rankcut.text.spelling import counted, exact, listed, percent, price, quoted, slug, stated, stated_percent
+
+
+@dataclass
+class Citations:
+    """The ids that a record must cite, by what it relies on. It holds none of the settings' values."""
+
+    entries: dict[str, Assumption] = field(default_factory=dict)
+    sample: list[str] = field(default_factory=list)
+    variance: list[str] = field(default_factory=list)
+    scores: dict[str, list[str]] = field(default_factory=dict)  # by model
+    rules: dict[str, list[str]] = field(default_factory=dict)  # by model
+    baseline_aucs: dict[str, list[str]] = field(default_factory=dict)
+    scenarios: dict[str, list[str]] = field(default_factory=dict)
+    schemes: dict[str, list[str]] = field(default_factory=dict)
+    slices: dict[str, list[str]] = field(default_factory=dict)  # by column
+    partial_auc: list[str] = field(default_factory=list)
+    choosing: list[str] = field(default_factory=list)
+    material_change: list[str] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)
+    authors: list[str] = field(default_factory=list)
+
+    def state(self, key: str, title: str, statement: str, given: bool = True, source: str | None = None) -> list[str]:
+        name = slug(key)
+        while name in self.entries:  # names that differ only in punctuation
+            name += "-again"
+        origin = "config" if given else "default"
+        fields = {"id": name, "title": title, "statement": statement, "origin": origin, "source": source}
+        self.entries[name] = Assumption.model_validate(fields | {"status": "declared"})
+        return [name]
+
+
+def citations(config: Config, ledger: Ledger | None) -> Citations:
+    cites = Citations()
+    if config.data and ledger:
+        _state_sample(cites, config.data, ledger)
+    for model in config.models:
+        _state_model(cites, model)
+    _state_analysis(cites, config)
+    for scenario in config.scenarios_or_default:
+        text, title = _scenario(scenario, ledger), f"Scenario {quoted(scenario.name)}"
+        own = cites.state(f"scenario {scenario.name}", title, text, bool(config.scenarios), scenario.source)
+        observed = scenario.prevalence is None or scenario.population is None
+        cites.scenarios[scenario.name] = own + (cites.sample if observed else [])
+    for scheme in config.cost_schemes:
+        title = f"Cost scheme {quoted(scheme.name)}"
+        own = cites.state(f"costs {scheme.name}", title, _scheme(scheme), source=scheme.source)
+        cites.schemes[scheme.name] = own + (cites.sample if scheme.per_case else [])
+    text = "The amber and red limits are the author's own. Each is tested on an estimate, whatever its interval."
+    cites.limits = cites.state("limits", "Limits", text)
+    for number, text in enumerate(config.assumptions, 1):
+        cites.authors += cites.state(f"author {number}", "The author's own", text)
+    return cites
+
+
+def _given(section: BaseModel, key: str) -> bool:
+    return key in section.model_fields_set
+
+
+def _state_sample(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
+    text = f"A case is an event when {data.label} is {quoted(data.event)}. The recorded outcomes are right and final."
+    cites.sample += cites.state("event", "The event", text)
+    if data.missing == "exclude":
+        text = (
+            "A row that lacks a required value is left out for every model, and such rows do not differ from the rest."
+        )
+    else:
+        text = "No label, score or other required value is missing: one would have stopped the run."
+    (rows,) = cites.state("matched cases", "Matched cases", f"Every model is judged on the same rows. {text}")
+    cites.sample.append(rows)
+    cites.entries[rows] = cites.entries[rows].model_copy(
+        update={
+            "origin": "config" if _given(data, "missing") else "default",
+            "status": "checked" if data.missing == "refuse" or not ledger.excluded else "declared",
+            "evidence": f"{ledger.rows_used:,} of {counted(ledger.rows_read, 'row')} read were used.",
+        }
+    )
+    if data.where:
+        cites.sample += cites.state("row filter", "Row filter", f"Only rows where {data.where} are used.")
+    if data.weight:
+        meaning = {
+            "frequency": "Each row stands for that many identical, independent cases.",
+            "sampling": "They are inverse chances of selection, taken as known, with rows drawn independently.",
+        }[data.weight.kind]
+        cites.sample += cites.state("weights", "Weights", f"Rows are weighted by {data.weight.column}. {meaning}")
+    if data.cluster:
+        text = f"Rows with the same {data.cluster} may be related; rows that differ in it are independent."
+    else:
+        text = "Rows are independent draws. If one customer has several rows, the intervals may be too narrow."
+    cites.variance = cites.state("independence", "Independence", text, bool(data.cluster))
+    for column in data.segments:
+        cites.slices[column] = []
+    if period := data.period:
+        text = f"Rows fall into {'ISO ' * (period.every == 'week')}{period.every}s by {period.column}"
+        text += f", read as {period.format}" if period.format else ""
+        text += f". The reference period is {period.reference or 'the first'}. Outcomes are equally complete in each."
+        cites.slices[period.column] = cites.state("periods", "Periods", text)
+
+
+def _state_model(cites: Citations, model: ModelConfig) -> None:
+    name = quoted(model.name)
+    if model.score:
+        meaning = "the probability of the event" if model.probability else f"{model.direction} means more risk"
+        text = f"Its score is {model.score}: {meaning}. The model was not fitted on these rows."
+        cites.scores[model.name] = cites.sample + cites.state(f"score {model.name}", f"Score of {name}", text)
+        labels = [threshold.label for threshold in model.threshold]
+        text = f"{'Thresholds' if len(labels) > 1 else 'Threshold'}: {listed(labels, len(labels))}. "
+        if any(threshold.fixed is not None for threshold in model.threshold):
+            text += f"A score equal to a stated threshold is {'' if model.inclusive else 'not '}flagged. "
+            text += "Stated thresholds were set without looking at these rows."
+        own = cites.state(f"threshold {model.name}", f"Threshold of {name}", text.strip(), source=model.source)
+        cites.rules[model.name] = cites.scores[model.name] + own
+    elif model.flag:
+        text = f"It flags a case when {model.flag} holds the event's value."
+        cites.rules[model.name] = cites.sample + cites.state(
+            f"flags {model.name}", f"Flags of {name}", text, source=model.source
+        )
+    elif model.sensitivity is not None and model.specificity is not None:
+        text = f"Sensitivity {stated_percent(model.sensitivity)} and specificity {stated_percent(model.specificity)}"
+        text += ", taken as exact: they have no interval."
+        cites.rules[model.name] = cites.state(
+            f"rates {model.name}", f"Stated rates of {name}", text, True, model.source
+        )
+    if model.baseline_auc is not None:
+        text = f"Its AUC at initial validation was {exact(model.baseline_auc)}, taken as exact."
+        cites.baseline_aucs[model.name] = cites.state(f"baseline {model.name}", f"Baseline of {name}", text)
+
+
+def _state_analysis(cites: Citations, config: Config) -> None:
+    analysis = config.analysis
+    text = f"Partial AUC covers false-positive rates from 0 to {stated_percent(analysis.partial_auc_up_to)}."
+    cites.partial_auc = cites.state("partial auc", "Partial AUC range", text, _given(analysis, "partial_auc_up_to"))
+    if other := config.data and config.data.choose_on:
+        where = f", where {other.where}" if other.where else ""
+        text = f"Thresholds are chosen on {listed(other.path)}{where}, which shares no case with the rows judged."
+        cites.choosing = cites.state("choosing sample", "Choosing thresholds", text)
+    else:
+        text = f"A threshold chosen on these rows is judged by cross-validation, with up to {analysis.folds} folds"
+        given = _given(analysis, "folds") or _given(analysis, "seed")
+        cites.choosing = cites.state("cross validation", "Cross-validation", f"{text} and seed {analysis.seed}.", given)
+    points = stated(100 * analysis.material_change)
+    text = f"A change in sensitivity or specificity between periods matters from {points} percentage points."
+    cites.material_change = cites.state("material change", "Material change", text, _given(analysis, "material_change"))
+
+
+def _scenario(scenario: ScenarioConfig, ledger: Ledger | None) -> str:
+    if scenario.prevalence is not None:
+        text = f"Prevalence is {stated_percent(scenario.prevalence)}"
+    else:
+        assert ledger
+        text = f"Prevalence is the sample's own, {percent(ledger.prevalence)}, taken as exact,"
+    if scenario.population is None:
+        text += " among as many cases as the sample stands for (the default)."
+    else:
+        text += f" among {stated(scenario.population)} cases."
+    if scenario.capacity is None:
+        return f"{text} Any number can be flagged."
+    return f"{text} At most {stated(scenario.capacity)} can be flagged, on average."
+
+
+def _scheme(scheme: CostSchemeConfig) -> str:
+    parts = [
+        f"{outcome} {price(**dict(getattr(scheme, key)))}{'' if _given(scheme, key) else ' (the default)'}"
+        for outcome, key in [
+            ("a false alarm costs", "false_positive"),
+            ("a missed event", "false_negative"),
+            ("a caught event", "true_positive"),
+            ("a correct pass", "true_negative"),
+        ]
+    ]
+    return f"In {scheme.unit}: {listed(parts)}."

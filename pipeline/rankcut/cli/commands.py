@@ -1,0 +1,114 @@
+"""One function for each command. Each imports its own stages, so that a config error does not wait for Polars."""
+
+import json
+from datetime import date
+from pathlib import Path
+
+from rankcut.cli.terminal import emit, say, stages
+from rankcut.errors import InputError
+from rankcut.text.spelling import counted
+from rankcut.workflow.jobs import load
+
+RED_LIMIT = 3
+STARTER = "rankcut.yaml"
+
+
+def run(config: Path, out: Path, formats: list[str], as_of: date | None, send: bool) -> int:
+    job = load(config, as_of)
+    if send:
+        from rankcut.delivery.sending import check_ready
+
+        check_ready(job, has_pdf="pdf" in formats)
+    with stages() as progress:
+        from rankcut.delivery.findings import in_brief
+        from rankcut.workflow.run import run as run_stages
+
+        done = run_stages(job, out, formats, progress)
+    say(*in_brief(done.results))
+    emit(done.folder)
+    if send:
+        from rankcut.delivery.sending import deliver_new
+
+        deliver_new(done.folder, say)
+    return RED_LIMIT if done.results.red_limit_breached else 0
+
+
+def init(scores: Path) -> None:
+    from rankcut.archive.folders import write_new
+    from rankcut.intake import starter_config
+
+    emit(*write_new(Path(), {STARTER: starter_config(scores, Path.cwd()).encode()}))
+    say(f"Fill in what {STARTER} leaves open, then: rankcut run {STARTER}")
+
+
+def check(config: Path, as_of: date | None) -> None:
+    job = load(config, as_of)
+    if job.config.schedule:
+        from rankcut.delivery.timetable import timetable
+
+        timetable(job)
+    with stages() as progress:
+        from rankcut.archive.earlier import find_earlier
+        from rankcut.workflow.evaluate import check as check_data
+
+        find_earlier(job, out=None)
+        data = check_data(job, progress)
+    if data is None:
+        say(f"{config} is valid. It reads no data.")
+        return
+    say(f"{config} and its data are valid: {counted(data.rows_used, 'row')}, {counted(data.events, 'event')}.")
+    say(*(f"Left out, {counted(exclusion.rows, 'row')}: {exclusion.reason}" for exclusion in data.excluded))
+
+
+def render(folder: Path, out: Path, formats: list[str]) -> None:
+    from rankcut.archive.folders import check_destination, write_new
+    from rankcut.archive.manifest import RESULTS
+    from rankcut.archive.stored import open_results
+    from rankcut.report.documents import draw
+
+    results = open_results(folder)
+    check_destination(out)
+    with stages() as progress:
+        files = draw(results, [name for name in formats if name != "json"], progress)
+    write_new(out, files | ({RESULTS: results.to_json()} if "json" in formats else {}))
+    emit(out)
+
+
+def verify(folder: Path, recompute: bool, inputs: Path | None, digest: str | None) -> None:
+    from rankcut.archive.verification import verified
+
+    if inputs and not inputs.is_dir():
+        raise InputError(f"--inputs is {inputs}, but must be the folder that holds the inputs now.")
+    sealed = verified(folder, digest)
+    say(f"{counted(len(sealed.manifest.outputs), 'file')} match the manifest, whose SHA-256 is {sealed.digest}.")
+    if recompute or inputs:
+        from rankcut.workflow.recomputation import recompute as compute_again
+
+        with stages() as progress:
+            remarks = compute_again(sealed, inputs, progress)
+        say(*remarks, "The inputs are unchanged, and give the same numbers.")
+
+
+def send(folder: Path, dry_run: bool, again: bool) -> None:
+    from rankcut.delivery.sending import deliver, rehearse
+
+    if dry_run:
+        emit(rehearse(folder, again=again, tell=say))
+    else:
+        deliver(folder, again=again, tell=say)
+
+
+def schedule(config: Path, out: Path, formats: list[str], scheduler: str, no_send: bool, env_file: Path | None) -> None:
+    from rankcut.delivery.schedulers import SCHEDULERS, plan
+
+    emit(SCHEDULERS[scheduler](plan(load(config), config, out, formats, send=not no_send, env_file=env_file)))
+
+
+def schema(subject: str) -> None:
+    from rankcut.cli.reference import DIALECT, json_schema, reference_page
+    from rankcut.sections.results import Results
+
+    if subject == "reference":
+        emit(reference_page())
+    else:
+        emit(json.dumps(json_schema() if subject == "config" else DIALECT | Results.model_json_schema(), indent=1))

@@ -1,0 +1,78 @@
+"""The config's JSON Schema, and the reference page made from it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rankcut.config.schema import Config
+from rankcut.sections.results import METRICS
+
+Schema = dict[str, Any]
+DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+PAGE_HEAD = """\
+# Config reference
+
+`make reference` writes this page and `configs/config.schema.json` from the same definitions that check a config.
+[Writing a config](config.md) explains how the keys work together.
+"""
+
+
+def _allow_short_forms(node: Any) -> Any:
+    if isinstance(node, list):
+        return [_allow_short_forms(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    node = {key: _allow_short_forms(value) for key, value in node.items()}
+    if node.pop("x-one-or-several", False):
+        several = {key: node.pop(key) for key in ("type", "items", "minItems") if key in node}
+        node["anyOf"] = [several["items"], several]
+    if short := node.pop("x-short-form", None):
+        node["type"] = ["object", *short]
+    return node
+
+
+def json_schema() -> Schema:
+    schema = _allow_short_forms(Config.model_json_schema())
+    schema["$defs"]["LimitConfig"]["properties"]["metric"]["enum"] = list(METRICS)
+    return DIALECT | schema | {"title": "rankcut config"}
+
+
+def _options(node: Schema) -> Iterator[Schema]:
+    yield node
+    for option in node.get("anyOf", []):
+        yield from _options(option)
+
+
+def _default(key: str, node: Schema, required: list[str]) -> str:
+    value = node.get("default")
+    if key in required:
+        return "required"
+    return f"`{str(value).lower()}`" if isinstance(value, str | int | float) else "`0`" if value else ""
+
+
+def _tables(title: str, section: Schema, definitions: Schema, seen: set[str]) -> Iterator[str]:
+    yield f"\n## {title or 'Top level'}\n"
+    if title and "description" in section:
+        yield f"{section['description']}\n"
+    yield "| Key | Default | Meaning |\n| --- | --- | --- |"
+    nested = {}
+    for key, node in section["properties"].items():
+        options = list(_options(node))
+        choices = [f"`{choice}`" for option in options for choice in option.get("enum", []) if key != "metric"]
+        meaning = node.get("description", "") + (f" One of {', '.join(choices)}." if choices else "")
+        yield f"| `{key}` | {_default(key, node, section.get('required', []))} | {meaning} |"
+        for name in (option["$ref"].rpartition("/")[2] for option in options if "$ref" in option):
+            if name not in seen and "properties" in definitions[name]:
+                seen.add(name)
+                nested[f"{title}.{key}".lstrip(".")] = definitions[name]
+    for name, definition in nested.items():
+        yield from _tables(name, definition, definitions, seen)
+
+
+def reference_page() -> str:
+    schema = json_schema()
+    breaches = {"low": "below it", "high": "above it", "far": "further than it from {:g}"}
+    metrics = [
+        f"| `{name}` | {section.name} | {breaches[m.bad].format(m.ideal)} |" for name, (m, section) in METRICS.items()
+    ]
+    head = "\n## Metrics for limits\n\n| Metric | Section | A value breaches a limit when it is |\n| --- | --- | --- |"
+    return "\n".join([PAGE_HEAD.rstrip(), *_tables("", schema, schema["$defs"], set()), head, *metrics])

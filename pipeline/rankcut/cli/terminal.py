@@ -1,0 +1,57 @@
+"""What the command shows. Standard output carries only a command's product; the rest goes to standard error."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TextIO
+
+from rankcut.runtime.progress import Progress
+
+# Escape sequences, line breaks and direction overrides in a name could repaint the screen or forge a log line.
+CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def harmless(text: str) -> str:
+    return CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def say(*lines: str) -> None:
+    """A log that cannot be written must not stop the report or change its exit code."""
+    with suppress(OSError):
+        _write(sys.stderr, "".join(f"{harmless(line)}\n" for line in lines))
+
+
+def emit(product: object) -> None:
+    _write(sys.stdout, f"{product}\n")
+
+
+def _write(stream: TextIO, text: str) -> None:
+    try:
+        stream.write(text)
+        stream.flush()
+    except OSError:
+        # Otherwise Python tries the write again on its way out, and prints that failure too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise
+
+
+@contextmanager
+def stages() -> Iterator[Progress]:
+    """A bar on a terminal, and a line for each stage anywhere else."""
+    if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+        yield say
+        return
+    from rich import console, progress
+
+    columns = (
+        progress.BarColumn(20),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+    )
+    with progress.Progress(
+        *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("Starting", total=None)  # how many stages there are depends on the data
+        yield lambda stage: bar.update(task, description=harmless(stage), refresh=True)

@@ -1,0 +1,192 @@
+"""Checks that involve more than one value: names that clash, settings that conflict or can have no effect."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+from rankcut.config import bounds
+from rankcut.config.costs import CostSchemeConfig, PriceConfig, ScenarioConfig
+from rankcut.config.data import DataConfig
+from rankcut.config.document import Location, Problem
+from rankcut.config.email import Email
+from rankcut.config.fields import ConfigModel
+from rankcut.config.schema import EVERYBODY, NOBODY, Config, ModelConfig
+from rankcut.text.hints import did_you_mean
+
+
+def problems(config: Config) -> Iterator[Problem]:
+    yield from _sizes(config)
+    yield from _names(config)
+    yield from _analysis(config)
+    if config.data:
+        yield from _data(config.data, config)
+    for index, model in enumerate(config.models):
+        yield from _model(model, ("models", index), config)
+    for index, scenario in enumerate(config.scenarios):
+        yield from _scenario(scenario, ("scenarios", index), config)
+    if config.cost_schemes and not config.scenarios_or_default:
+        yield ("cost_schemes",), "has no effect without data or a scenario. Add a scenario."
+    for index, scheme in enumerate(config.cost_schemes):
+        yield from _scheme(scheme, ("cost_schemes", index), config)
+    if config.email:
+        yield from _email(config.email, config)
+
+
+def _idle(section: ConfigModel, at: Location, keys: Iterable[str], reason: str) -> Iterator[Problem]:
+    for key in keys:
+        if key in section.model_fields_set and getattr(section, key) not in (None, ()):
+            yield (*at, key), f"has no effect {reason}. Remove it."
+
+
+def _repeats(values: Iterable[tuple[Location, str]]) -> Iterator[Problem]:
+    seen = set()
+    for location, value in values:
+        if value.casefold() in seen:
+            yield location, f"repeats {value!r}. Each must be different."
+        seen.add(value.casefold())
+
+
+def _sizes(config: Config) -> Iterator[Problem]:
+    segments = config.data.segments if config.data else ()
+    break_evens = math.comb(len(config.rules) + 2, 2) * (len(config.scenarios) + len(config.cost_schemes))
+    for location, size, limit, what in [
+        (("models",), len(config.models), bounds.MODELS, "models"),
+        (("models",), len(config.rules), bounds.RULES, "rules"),
+        (("scenarios",), max(1, len(config.scenarios)) * max(1, len(config.cost_schemes)), bounds.CELLS, "cells"),
+        (("scenarios",), break_evens, bounds.BREAK_EVENS, "break-even points"),
+        (("data", "segments"), len(segments), bounds.SEGMENT_COLUMNS, "segment columns"),
+    ]:
+        if size > limit:
+            yield location, f"makes {size:,} {what}, but the limit is {limit:,}. Split the report."
+
+
+def _names(config: Config) -> Iterator[Problem]:
+    for key in ("models", "scenarios", "cost_schemes"):
+        yield from _repeats(((key, index, "name"), item.name) for index, item in enumerate(getattr(config, key)))
+    taken = {NOBODY, EVERYBODY} | {rule.name.casefold() for rule in config.rules if rule.name != rule.model.name}
+    for index, model in enumerate(config.models):
+        if model.name.casefold() in taken:
+            yield ("models", index, "name"), f"is {model.name!r}, which is the name of another rule. Choose another."
+
+
+def _analysis(config: Config) -> Iterator[Problem]:
+    data, at = config.data, ("analysis",)
+    if not config.scored_models:
+        yield from _idle(config.analysis, at, ["partial_auc_up_to"], "without a scored model")
+    if not any(rule.chosen for rule in config.rules) or (data and data.choose_on):
+        yield from _idle(config.analysis, at, ["folds", "seed"], "when no threshold is cross-validated")
+    if not (data and data.period and config.rules):
+        yield from _idle(config.analysis, at, ["material_change"], "without data.period and a rule")
+    if not data and config.engine != "local":
+        yield from _idle(config, (), ["engine"], "without data")
+    has_probability = any(model.probability for model in config.models)
+    for part, exists in [("calibration", has_probability), ("stability", data and data.period)]:
+        if part in config.report.commentary and not exists:
+            yield ("report", "commentary", part), f"has no effect, since this report has no {part} section."
+
+
+def _data(data: DataConfig, config: Config) -> Iterator[Problem]:
+    at = ("data",)
+    if sum(map(bool, (data.path, data.query, data.table))) != 1:
+        yield at, "needs exactly one of path, query and table."
+    if data.query and not data.connection_env:
+        yield (*at, "query"), "needs data.connection_env, the environment variable that holds the connection string."
+    if not data.query:
+        yield from _idle(data, at, ["connection_env"], "without data.query")
+    if data.table and config.engine != "spark":
+        yield (*at, "table"), "needs `engine: spark`. For a database, use data.query."
+    if not data.path:
+        yield from _idle(data, at, ["sheet"], "without data.path")
+    if not (data.path or data.choose_on or any(model.path for model in config.models)):
+        yield from _idle(data, at, ["encoding", "max_age"], "when no file is read")
+    if not any(rule.chosen for rule in config.rules):
+        yield from _idle(data, at, ["choose_on"], "when no threshold is chosen by a method")
+    if data.id and data.id.casefold() in map(str.casefold, data.segments):
+        yield (*at, "segments"), f"names the id, {data.id!r}, which would put single rows in the report. Remove it."
+    other = data.choose_on
+    filtered_apart = other and other.where and data.where and other.where != data.where
+    if other and (other.path, other.sheet) == (data.path, data.sheet) and not filtered_apart:
+        yield (*at, "choose_on"), "names the rows that judge the thresholds. Remove it to cross-validate instead."
+    yield from _repeats(((*at, "segments", index), column) for index, column in enumerate(data.slice_columns))
+
+
+def _model(model: ModelConfig, at: Location, config: Config) -> Iterator[Problem]:
+    stated = model.sensitivity is not None or model.specificity is not None
+    if sum(map(bool, (model.score, model.flag, stated))) != 1:
+        yield at, "needs exactly one of: a score column, a flag column, or sensitivity with specificity."
+        return
+    if not model.score:
+        keys = ["direction", "probability", "threshold", "inclusive", "baseline_auc"]
+        yield from _idle(model, at, keys, "on a model without scores")
+    if stated:
+        if model.sensitivity is None or model.specificity is None:
+            yield at, "needs both sensitivity and specificity."
+        yield from _idle(model, at, ["path", "sheet"], "on a model given by its rates")
+        return
+    if not config.data:
+        yield at, "reads a column, so the config needs a data section."
+    elif model.path and not config.data.id:
+        yield (*at, "path"), "needs data.id, the column that matches this file's rows to the labels."
+    if not model.path:
+        yield from _idle(model, at, ["sheet"], "without a path of the model's own")
+    if model.score:
+        yield from _thresholds(model, at, config)
+    if model.probability and model.direction == "lower":
+        yield (*at, "probability"), "means the probability of the event, so direction cannot be lower."
+
+
+def _thresholds(model: ModelConfig, at: Location, config: Config) -> Iterator[Problem]:
+    if all(threshold.fixed is None for threshold in model.threshold) and not model.inclusive:
+        yield from _idle(model, at, ["inclusive"], "without a threshold given as a number")
+    yield from _repeats(((*at, "threshold", index), item.label) for index, item in enumerate(model.threshold))
+    known = {
+        "scenario": [scenario.name for scenario in config.scenarios_or_default],
+        "cost_scheme": [scheme.name for scheme in config.cost_schemes],
+    }
+    for index, threshold in enumerate(model.threshold):
+        if model.probability and threshold.fixed is not None and not 0 <= threshold.fixed <= 1:
+            yield (*at, "threshold", index), f"is {threshold.label}, but a probability lies between 0 and 1."
+        for key, name in threshold.min_cost or ():
+            if name not in known[key]:
+                place = (*at, "threshold", index, "min_cost", key)
+                yield place, f"is {name!r}, which is not a {key.replace('_', ' ')}. {did_you_mean(name, known[key])}"
+
+
+def _scenario(scenario: ScenarioConfig, at: Location, config: Config) -> Iterator[Problem]:
+    if not config.data and scenario.prevalence is None:
+        yield (*at, "prevalence"), "must be a number, since there is no data to observe it in."
+    if not config.data and scenario.population is None:
+        yield (*at, "population"), "is required, since there is no sample to take its size from."
+    if scenario.capacity and scenario.capacity < 1 < (scenario.population or math.inf):
+        yield (*at, "capacity"), f"is {scenario.capacity:g}, but must be a number of cases, not a share."
+
+
+def _margins(wrong: PriceConfig, right: PriceConfig) -> list[float]:
+    """How much more the wrong answer costs than the right one: a term for each column, and a fixed one."""
+    return [wrong.times - right.times] if wrong.column == right.column else [wrong.times, -right.times]
+
+
+def _scheme(scheme: CostSchemeConfig, at: Location, config: Config) -> Iterator[Problem]:
+    if scheme.per_case and not config.data:
+        yield at, "takes a cost from a column, so the config needs a data section."
+    miss = _margins(scheme.false_negative, scheme.true_positive)
+    alarm = _margins(scheme.false_positive, scheme.true_negative)
+    advice = "A right answer cannot cost more than the wrong one. Write a loss as positive and a benefit as negative."
+    # One small claim may cost less to miss than to investigate. A false alarm that pays would break the exact search.
+    if min(miss) < 0 and max(miss) <= 0:
+        yield (*at, "true_positive"), f"is above false_negative. {advice}"
+    if min(alarm) < 0:
+        yield (*at, "true_negative"), f"{'can be' if max(alarm) > 0 else 'is'} above false_positive. {advice}"
+    if not any(miss + alarm):
+        yield at, "gives right and wrong answers the same cost, so it cannot tell rules apart."
+
+
+def _email(email: Email, config: Config) -> Iterator[Problem]:
+    smtp, at = email.smtp, ("email", "smtp")
+    if bool(smtp.username) != bool(smtp.password_env):
+        yield at, "needs both username and password_env, or neither."
+    if smtp.security == "none":
+        if smtp.password_env:
+            yield (*at, "security"), "is none, which would send the password in the clear. Use starttls or tls."
+        yield from _idle(smtp, at, ["ca_file"], "with `security: none`")
+    if all(limit.red is None for limit in config.limits):
+        yield from _idle(email, ("email",), ["on_red"], "without a red limit")

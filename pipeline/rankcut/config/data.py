@@ -1,0 +1,82 @@
+"""The `data` section: where the rows are and what their columns mean."""
+
+from typing import Any, Literal
+
+from pydantic import model_validator
+
+from rankcut.config.fields import Choice, ConfigModel, Duration, Encoding, Several, Text, Variable
+
+
+class Weight(ConfigModel):
+    column: Text
+    """The column of weights."""
+    kind: Choice[Literal["frequency", "sampling"]]
+    """`frequency`: a row stands for that many identical rows. `sampling`: inverse chances of selection."""
+
+
+class Period(ConfigModel):
+    column: Text
+    """The column of dates."""
+    every: Choice[Literal["week", "month", "quarter", "year"]]
+    """The length of a period. Weeks are ISO weeks."""
+    format: Text | None = None
+    """How the dates are spelled, such as `%d/%m/%Y`. ISO dates and year-months need none."""
+    reference: Text | None = None
+    """The period that others are compared with, such as `2026-03`. Default: the first."""
+
+
+class ChoosingSample(ConfigModel, json_schema_extra={"x-short-form": ["string", "array"]}):
+    path: Several[Text]
+    """Files with the label, the scores of each model that has a threshold to choose, and any weights or amounts."""
+    sheet: Text | None = None
+    """The sheet of an Excel file."""
+    where: Text | None = None
+    """A SQL condition that selects its rows. `data.where` does not apply to them."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_path(cls, value: Any) -> Any:
+        return value if isinstance(value, dict) else {"path": value}
+
+
+class DataConfig(ConfigModel):
+    path: Several[Text] = ()
+    """A file, a list of files, a folder or a glob, relative to the config."""
+    query: Text | None = None
+    """A SQL query to read in place of `path`."""
+    connection_env: Variable | None = None
+    """The environment variable that holds the connection string for `query`."""
+    table: Text | None = None
+    """A catalog table to read in place of `path`, with `engine: spark`."""
+    label: Text
+    """The column of outcomes."""
+    event: Text
+    """The label's value that marks an event. It is never guessed."""
+    id: Text | None = None
+    """A column that is unique to each row. It matches models' own files to the labels."""
+    missing: Choice[Literal["refuse", "exclude"]] = "refuse"
+    """`exclude` drops a row with a missing value from every model, and counts it."""
+    where: Text | None = None
+    """A SQL condition that selects the rows to use."""
+    encoding: Encoding = "utf-8"
+    """The encoding of text files."""
+    decimal: Choice[Literal["point", "comma"]] | None = None
+    """The decimal mark in text files. Needed only when numbers such as 1,234 could be read either way."""
+    sheet: Text | None = None
+    """The sheet of an Excel file. Default: the one sheet that holds the named columns."""
+    weight: Weight | None = None
+    """Row weights."""
+    cluster: Text | None = None
+    """A column, such as the customer, whose rows are not independent. Intervals then allow for it."""
+    segments: Several[Text] = ()
+    """Columns to break the results down by."""
+    period: Period | None = None
+    """Breaks the results down over time, and adds the stability section."""
+    choose_on: ChoosingSample | None = None
+    """Other rows on which to choose thresholds, in place of cross-validation. A bare path will do."""
+    max_age: Duration | None = None
+    """Refuse an input file last changed longer ago than this, such as `7 days`."""
+
+    @property
+    def slice_columns(self) -> tuple[str, ...]:
+        return (*self.segments, *([self.period.column] if self.period else []))

@@ -1,0 +1,133 @@
+"""From a config's text to a checked job. Every error is reported at once, each with its line."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from rankcut.config import consistency
+from rankcut.config.dates import fill_dates, without_dates
+from rankcut.config.document import Document, Location, Problem, parse
+from rankcut.config.fields import shown
+from rankcut.config.schema import Config
+from rankcut.errors import InputError
+
+DATED_KEYS = {"title", "purpose", "path", "choose_on", "sheet", "query", "table", "where", "reference", "compare_with"}
+SHORT_FORM_KEYS = {"fixed", "times", "path", "[key]"}  # added by a validator, so absent from what the user wrote
+DEMANDS = {
+    "bool": "true or false",
+    "int": "a whole number",
+    "model": "a mapping of keys and values",
+    "dict": "a mapping of keys and values",
+    "string": "text",
+}
+
+
+@dataclass(frozen=True)
+class SectionChecks:
+    """What the report's sections add to the checks of a config. `workflow/jobs.py` gathers them."""
+
+    metrics: Collection[str] = ()
+    checks: Sequence[Callable[[Config], Iterable[Problem]]] = ()
+
+    def problems(self, config: Config) -> list[Problem]:
+        return [problem for check in (consistency.problems, *self.checks) for problem in check(config)]
+
+
+@dataclass(frozen=True)
+class Job:
+    """A checked config, with its dates filled in."""
+
+    config: Config
+    as_of: date
+    text: str  # the config as written
+    folder: Path  # what its relative paths start from
+    series: str  # the title without its dates: the same for every period's run
+    document: Document
+
+    def at(self, *location: str | int) -> str:
+        """The start of a message about a setting, such as `fraud.yaml:4: data.label`."""
+        return _place(self.document, location)
+
+    def resolve(self, path: str) -> Path:
+        return self.folder / Path(path).expanduser()
+
+
+def checked_job(text: str, name: str, folder: Path, as_of: date, sections: SectionChecks) -> Job:
+    """`name` is what messages call the config, and `folder` is what its relative paths start from."""
+    document = parse(text, name)
+    problems = list(document.problems)
+    values = _with_dates(document.values, as_of)
+    try:
+        config = Config.model_validate(values, context={"metrics": sections.metrics})
+    except ValidationError as failure:
+        problems += map(_explain, failure.errors())
+        raise _refusal(document, problems + _conflicts_in_the_rest(values, problems, sections)) from None
+    problems += sections.problems(config)
+    if problems:
+        raise _refusal(document, problems)
+    return Job(config, as_of, text, folder, without_dates(document.values["report"]["title"]), document)
+
+
+def _with_dates(value: Any, as_of: date, dated: bool = False) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_dates(item, as_of, key in DATED_KEYS) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_dates(item, as_of, dated) for item in value]
+    return fill_dates(value, as_of) if dated and isinstance(value, str) else value
+
+
+def _conflicts_in_the_rest(values: Any, problems: list[Problem], sections: SectionChecks) -> list[Problem]:
+    """Conflicts that hold however the broken sections are mended, so that one round of edits is enough."""
+    broken = {location[0] for location, _ in problems if location}
+    if not isinstance(values, dict) or broken & {"models", "data"}:
+        return []
+    rest = {key: value for key, value in values.items() if key not in broken} | {"report": {"title": "-"}}
+    found = sections.problems(Config.model_validate(rest))
+    leans_on = {
+        "cost_schemes": "scenarios",
+        "min_cost": "scenarios cost_schemes",
+        "on_red": "limits",
+        "table": "engine",
+    }
+    unsure = {key for key, sections in leans_on.items() if broken & set(sections.split())}
+    misspelt = broken - set(Config.model_fields)  # it may be the very section that a check looks for
+    return [] if misspelt else [problem for problem in found if not unsure & set(problem[0])]
+
+
+def _explain(error: ErrorDetails) -> Problem:
+    kind, found = error["type"], shown(error["input"])
+    if kind == "value_error":
+        return error["loc"], str(error["ctx"]["error"])
+    if kind == "missing":
+        why = " Name the label's value that marks an event: it is never guessed." * (error["loc"][-1] == "event")
+        return error["loc"], f"is required.{why}"
+    if kind == "too_short":
+        return error["loc"], "needs at least one valid entry."
+    demand = DEMANDS.get(kind.split("_")[0]) or error["msg"].removeprefix("Input should be ")
+    return error["loc"], f"is {found}, but must be {demand}."
+
+
+def _place(document: Document, location: Location) -> str:
+    written: Location = ()
+    for index, step in enumerate(location):
+        absent = (*written, step) not in document.lines
+        is_scalar = not any(line[:-1] == written for line in document.lines if line) if absent else False
+        if absent and (isinstance(step, int) or (is_scalar and step in SHORT_FORM_KEYS and index > 1)):
+            continue  # one value stood for a list, or a short form for a mapping
+        written = (*written, step)
+    path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in written).lstrip(".")
+    return f"{document.name}:{document.line(written)}: {path or 'the config'}"
+
+
+def _refusal(document: Document, problems: list[Problem]) -> InputError:
+    # A list whose entries all failed is also "too short"; the entries' own errors say more.
+    parents = {location[:length] for location, _ in problems for length in range(len(location))}
+    kept = [(at, text) for at, text in problems if not (at in parents and "at least one" in text)]
+    kept.sort(key=lambda problem: document.line(problem[0]))
+    lines = [f"{_place(document, location)} {text}" for location, text in kept[:50]]
+    return InputError("\n".join(lines + [f"... and {len(kept) - 50} more."] * (len(kept) > 50)))

@@ -1,0 +1,182 @@
+"""The config as a whole. Attribute docstrings feed the JSON Schema and the config reference."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, ValidationInfo
+
+from rankcut.config.costs import CostSchemeConfig, ScenarioConfig
+from rankcut.config.data import DataConfig
+from rankcut.config.email import Email
+from rankcut.config.fields import (
+    Choice,
+    ConfigModel,
+    Name,
+    Number,
+    OpenShare,
+    ReportPart,
+    Several,
+    Share,
+    Text,
+    matching,
+)
+from rankcut.config.thresholds import Threshold
+from rankcut.text.hints import did_you_mean
+
+NOBODY, EVERYBODY = "flag nobody", "flag everybody"
+OBSERVED = ScenarioConfig.model_construct(name="observed", prevalence=None)
+
+
+class ReportConfig(ConfigModel):
+    title: Text
+    """The report's title. It also names the folder of its runs."""
+    purpose: Text | None = None
+    """What the committee is asked to decide."""
+    owner: Text | None = None
+    """Who answers for the report."""
+    reviewers: Several[Text] = ()
+    """One line each on the sign-off page."""
+    compare_with: Text | None = None
+    """A run folder, or `previous` for the latest run with an earlier as-of date. Adds "Since the last report"."""
+    logo: Text | None = None
+    """A PNG, JPEG or SVG file for the first page."""
+    accent: Annotated[Text, matching(r"#[0-9a-fA-F]{6}", "a colour such as '#1f3a5f', in quotes")] = "#1f3a5f"
+    """The colour of headings and rules. Put it in quotes, or YAML takes it for a comment."""
+    page_size: Choice[Literal["a4", "letter"]] = "a4"
+    """The PDF's paper."""
+    classification: Name | None = None
+    """A line for each page's footer, such as "Confidential"."""
+    commentary: dict[ReportPart, Text] = Field(default_factory=dict)
+    """Your own plain text, under `summary`, `assumptions` or a section's name, such as `ranking`."""
+    templates: Text | None = None
+    """A folder of templates that override the built-in ones of the same name."""
+
+
+class ModelConfig(ConfigModel):
+    name: Name
+    """Its name in the report. The first model is the champion."""
+    score: Text | None = None
+    """The column of scores."""
+    flag: Text | None = None
+    """In place of `score`: a column of predicted classes, in the label's values."""
+    sensitivity: Share | None = None
+    """In place of `score`: the stated share of events that it flags."""
+    specificity: Share | None = None
+    """With `sensitivity`: the stated share of non-events that it passes."""
+    path: Several[Text] = ()
+    """Files of its own, matched to the labels by `data.id`."""
+    sheet: Text | None = None
+    """The sheet of its own Excel file."""
+    direction: Choice[Literal["higher", "lower"]] = "higher"
+    """Whether higher or lower scores mean more risk."""
+    probability: bool = False
+    """The score is the probability of the event. Adds calibration and net benefit."""
+    threshold: Several[Threshold] = ()
+    """One threshold or a list. Each makes a rule. There is no default."""
+    inclusive: bool = True
+    """Whether a score equal to a stated threshold is flagged."""
+    baseline_auc: Share | None = None
+    """The AUC at initial validation, to test for a decline."""
+    source: Text | None = None
+    """Where its thresholds or stated rates come from."""
+
+    @property
+    def sign(self) -> int:
+        """The score times this is its risk: higher always means riskier."""
+        return 1 if self.direction == "higher" else -1
+
+
+def _metric(name: str, info: ValidationInfo) -> str:
+    """The sections declare the metrics, and their keys come in the validation's context."""
+    known = (info.context or {}).get("metrics")
+    if known and name not in known:
+        raise ValueError(f"is {name!r}, which is not a metric. {did_you_mean(name, known)}")
+    return name
+
+
+class LimitConfig(ConfigModel):
+    metric: Annotated[Choice[str], AfterValidator(_metric)]
+    """The metric to watch."""
+    model: Name | None = None
+    """The model. Default: each model that has the metric."""
+    rule: Name | None = None
+    """For a decision metric, one rule. Default: each rule of the model."""
+    by: Text | None = None
+    """A segment column or the period column: the limit then holds for each of its slices."""
+    amber: Number | None = None
+    """Past this, the status is amber. A value at a limit is within it."""
+    red: Number | None = None
+    """Past this, the status is red and the command exits with 3."""
+
+
+class AnalysisConfig(ConfigModel):
+    partial_auc_up_to: OpenShare = 0.1
+    """The false-positive rate at which partial AUC stops."""
+    folds: Annotated[int, Field(ge=2, le=20)] = 5
+    """Folds for cross-validating a chosen threshold."""
+    seed: Annotated[int, Field(ge=0)] = 0
+    """The seed that deals rows into folds."""
+    material_change: OpenShare = 0.05
+    """How far sensitivity or specificity must move between periods for the change to matter."""
+
+
+@dataclass(frozen=True)
+class RuleSpec:
+    """A rule that the config asks for. Stated rates and predicted classes have no threshold."""
+
+    name: str
+    model: ModelConfig
+    threshold: Threshold | None
+
+    @property
+    def chosen(self) -> bool:
+        return self.threshold is not None and self.threshold.fixed is None
+
+
+class Config(ConfigModel):
+    report: ReportConfig
+    """The title page and the look of the report."""
+    data: DataConfig | None = None
+    """The rows. Leave it out when every model is given by its rates."""
+    models: Annotated[Several[ModelConfig], Field(min_length=1)]
+    """The models to compare."""
+    scenarios: Several[ScenarioConfig] = ()
+    """The conditions to project to. Default: the sample itself, named "observed"."""
+    cost_schemes: Several[CostSchemeConfig] = ()
+    """The prices of the four outcomes. Without one, no rule is preferred."""
+    assumptions: Several[Text] = ()
+    """Your own assumptions, printed with the generated ones."""
+    limits: Several[LimitConfig] = ()
+    """Your amber and red limits. None is built in."""
+    analysis: AnalysisConfig = Field(default_factory=AnalysisConfig)
+    """Settings of the methods. Each is stated in the report."""
+    engine: Choice[Literal["local", "spark"]] = "local"
+    """Where the rows are counted."""
+    email: Email | None = None
+    """Who gets the report from `--send`."""
+    schedule: Text | None = None
+    """Five cron fields, for `rankcut schedule`."""
+
+    @cached_property
+    def scored_models(self) -> list[ModelConfig]:
+        return [model for model in self.models if model.score]
+
+    @cached_property
+    def scenarios_or_default(self) -> tuple[ScenarioConfig, ...]:
+        return self.scenarios or ((OBSERVED,) if self.data else ())
+
+    @cached_property
+    def rules(self) -> list[RuleSpec]:
+        """The models' rules in config order, without the two baselines."""
+        rules = []
+        for model in self.models:
+            for threshold in model.threshold if model.score else (None,):
+                named_apart = threshold and len(model.threshold) > 1
+                name = f"{model.name} ({threshold.label})" if threshold and named_apart else model.name
+                rules.append(RuleSpec(name, model, threshold))
+        return rules
+
+    def amount_columns(self, event: bool) -> list[str]:
+        """The columns that per-case costs read for one class. The other class may leave them empty."""
+        return list(dict.fromkeys(name for scheme in self.cost_schemes for name in scheme.amount_columns(event)))

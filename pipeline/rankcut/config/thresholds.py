@@ -1,0 +1,82 @@
+"""The ways to write a threshold: a number, a method's name, or a method with its setting."""
+
+from typing import Any, Literal, cast
+
+from pydantic import model_validator
+
+from rankcut.config.fields import ConfigModel, Name, Number, Share, shown
+from rankcut.text.hints import did_you_mean
+
+Method = Literal[
+    "fixed",
+    "youden",
+    "closest_top_left",
+    "min_sensitivity",
+    "min_specificity",
+    "min_precision",
+    "max_flagged",
+    "min_cost",
+]
+BARE_METHODS = ("youden", "closest_top_left")
+
+
+class CellName(ConfigModel):
+    scenario: Name
+    """The name of a scenario."""
+    cost_scheme: Name
+    """The name of a cost scheme."""
+
+
+class Threshold(ConfigModel, json_schema_extra={"x-short-form": ["number", "string"]}):
+    """A number, `youden`, `closest_top_left`, or a mapping with one of these keys."""
+
+    fixed: Number | None = None
+    """A stated threshold. A bare number means the same."""
+    method: Literal["youden", "closest_top_left"] | None = None
+    """A method that needs no setting. Its bare name means the same."""
+    min_sensitivity: Share | None = None
+    """Flag the fewest cases that catch this share of events."""
+    min_specificity: Share | None = None
+    """Catch the most events while passing this share of non-events."""
+    min_precision: Share | None = None
+    """Catch the most events while this share of flags is right, at the sample's prevalence."""
+    max_flagged: Share | None = None
+    """Catch the most events while flagging at most this share of the sample."""
+    min_cost: CellName | None = None
+    """The cheapest threshold for one scenario and cost scheme, within the scenario's capacity."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_short_form(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            if sum(setting is not None for setting in value.values()) != 1:
+                raise ValueError("must hold exactly one method with its setting. For several, write a list.")
+            return value
+        word = str(value).strip().lower()
+        if word in BARE_METHODS:
+            return {"method": word}
+        if word in cls.model_fields:
+            raise ValueError(f"is {word}, which needs a setting. Write {{{word}: ...}}.")
+        if word[:1].isalpha():
+            raise ValueError(f"is {shown(value)}, but must be a number or a method. {did_you_mean(word, BARE_METHODS)}")
+        return {"fixed": value}
+
+    @property
+    def kind(self) -> Method:
+        return self.method or cast(Method, next(key for key, value in self if value is not None))
+
+    @property
+    def target(self) -> float | None:
+        """The bound of a constrained method."""
+        bounds = (self.min_sensitivity, self.min_specificity, self.min_precision, self.max_flagged)
+        return next((bound for bound in bounds if bound is not None), None)
+
+    @property
+    def label(self) -> str:
+        """What tells this threshold from the model's others, in a rule's name."""
+        if self.fixed is not None:
+            return repr(self.fixed).removesuffix(".0")
+        if self.min_cost:
+            return f"min cost, {self.min_cost.scenario}, {self.min_cost.cost_scheme}"
+        words = "Youden" if self.kind == "youden" else self.kind.replace("_", " ")
+        return words if self.target is None else f"{words} {self.target * 100:.10g}%"

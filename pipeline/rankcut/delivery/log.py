@@ -1,0 +1,110 @@
+"""The delivery log: who has had which results. It lies beside a report's runs, outside their seals."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+from filelock import FileLock
+from pydantic import ValidationError
+
+from rankcut.archive.earlier import PREVIOUS, ROLE
+from rankcut.archive.folders import replace
+from rankcut.archive.manifest import sha256
+from rankcut.archive.stored import SealedRun
+from rankcut.delivery.smtp import Outcome, Status
+from rankcut.errors import DeliveryError
+from rankcut.records.base import ResultModel
+from rankcut.sections.results import Results
+
+LOG, LOCK = "deliveries.jsonl", ".deliveries.lock"
+RETRY_DAYS = 6  # the longest gap that is a retry; next week's report goes out even if nothing has changed
+
+
+class Entry(ResultModel):
+    """One try for one recipient."""
+
+    time: datetime
+    run_id: str
+    as_of: date
+    results: str
+    """The fingerprint of the results."""
+    message_id: str
+    recipient: str
+    outcome: Status
+    detail: str
+
+
+def fingerprint(results: Results) -> str:
+    """Equal for a run and its retry, though that has a later date or a mended `email` section.
+
+    `compare_with: previous` does not count either, since a retry after midnight finds the first try.
+    """
+    body = results.model_dump_json(exclude={"provenance": True, "comparison": True, "report": {"as_of"}})
+    inputs = [item for item in results.provenance.inputs if (item.role, item.name.casefold()) != (ROLE, PREVIOUS)]
+    return sha256("".join([body, *(item.sha256 for item in inputs)]).encode())
+
+
+@dataclass
+class Log:
+    path: Path
+    run: SealedRun
+    results: str
+    entries: list[Entry]
+
+    def having(self, status: Status) -> set[str]:
+        """The recipients, in lower case, for whom these results have had that outcome."""
+        return {
+            entry.recipient.casefold()
+            for entry in self.entries
+            if (entry.results, entry.outcome) == (self.results, status)
+            and abs((entry.as_of - self.run.manifest.as_of).days) <= RETRY_DAYS
+        }
+
+    def expect(self, recipients: list[str], message_id: str) -> None:
+        """Write "unknown" ahead of sending. It stands if the process dies before `record` replaces it."""
+        unknown = Outcome("unknown", "rankcut stopped before the server's answer was recorded")
+        self._write(self.entries + self._entries(dict.fromkeys(recipients, unknown), message_id))
+
+    def record(self, outcomes: Mapping[str, Outcome], message_id: str) -> None:
+        self.entries += self._entries(outcomes, message_id)
+        self._write(self.entries)
+
+    def _entries(self, outcomes: Mapping[str, Outcome], message_id: str) -> list[Entry]:
+        return [
+            Entry(
+                time=datetime.now(UTC),
+                run_id=self.run.manifest.run_id,
+                as_of=self.run.manifest.as_of,
+                results=self.results,
+                message_id=message_id,
+                recipient=recipient,
+                outcome=outcome.status,
+                detail=outcome.detail,
+            )
+            for recipient, outcome in outcomes.items()
+        ]
+
+    def _write(self, entries: list[Entry]) -> None:
+        replace(self.path, "".join(f"{entry.model_dump_json()}\n" for entry in entries).encode())
+
+
+@contextmanager
+def locked_log(run: SealedRun, results: Results) -> Iterator[Log]:
+    """Only one process at a time decides whom to mail. The lock goes with its process, even a killed one."""
+    series = run.folder.resolve().parent
+    with FileLock(series / LOCK):
+        yield Log(series / LOG, run, fingerprint(results), _read(series / LOG))
+
+
+def _read(path: Path) -> list[Entry]:
+    entries = []
+    for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else [], start=1):
+        try:
+            entries += [Entry.model_validate_json(line)] if line.strip() else []
+        except ValidationError:
+            raise DeliveryError(
+                f"{path}:{number}: the delivery log is damaged, so nothing was sent. Mend or remove that line."
+            ) from None
+    return entries

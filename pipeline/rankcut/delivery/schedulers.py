@@ -1,0 +1,173 @@
+"""Text that makes cron, systemd or GitHub Actions run a config. Each has its own rules for quoting."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rankcut.archive.folders import series_name
+from rankcut.config.job import Job
+from rankcut.delivery.sending import email_of
+from rankcut.delivery.timetable import Timetable, timetable
+from rankcut.errors import InputError
+from rankcut.text.spelling import listed
+
+CRON_COMMAND_BYTES = 998
+
+
+@dataclass(frozen=True)
+class Plan:
+    job: Job
+    name: str
+    timetable: Timetable
+    config: Path
+    out: Path
+    options: list[str]
+    secrets: list[str]  # the names of environment variables, never their values
+    env_file: Path | None
+
+    def command(self) -> list[str]:
+        """With every path absolute, since a scheduler has its own PATH and working directory."""
+        program = shutil.which("rankcut", path=sysconfig.get_path("scripts")) or str(Path(sys.argv[0]).absolute())
+        return [program, "run", str(self.config), "--out", str(self.out), *self.options]
+
+    def about_secrets(self) -> list[str]:
+        lines = listed([f"{name}='...'" for name in self.secrets])
+        return [f"# Put {lines} in {self.env_file}, readable by you alone."] if self.secrets else []
+
+
+def plan(job: Job, config: Path, out: Path, formats: list[str], *, send: bool, env_file: Path | None) -> Plan:
+    name = f"rankcut-{series_name(job.series)}"
+    options, secrets = ["--format", ",".join(formats)], [job.config.data and job.config.data.connection_env]
+    if send and job.config.email:
+        options.append("--send")
+        secrets.append(email_of(job, has_pdf="pdf" in formats).smtp.password_env)
+    if any(secrets) and not env_file:
+        env_file = Path.home() / ".config" / f"{name}.env"
+    config, out, env_file = config.absolute(), out.absolute(), env_file and env_file.absolute()
+    for path in (config, out, env_file):
+        if re.search("[\x00-\x1f\x7f]", str(path)):
+            raise InputError(f"{str(path)!r} holds a control character, which a schedule cannot. Rename it.")
+    return Plan(job, name, timetable(job), config, out, options, [name for name in secrets if name], env_file)
+
+
+def cron(plan: Plan) -> str:
+    command = " ".join(map(_cron_word, plan.command()))
+    if plan.env_file:
+        command = f"set -a; . {_cron_word(str(plan.env_file))}; {command}"
+    if len(command.encode()) > CRON_COMMAND_BYTES:
+        raise InputError(f"The command is longer than cron's limit of {CRON_COMMAND_BYTES} bytes. Use shorter paths.")
+    return "\n".join([*plan.about_secrets(), f"{plan.timetable.for_cron()} {command}"])
+
+
+def _cron_word(word: str) -> str:
+    """Cron ends the command at a bare %, and some versions halve doubled backslashes.
+
+    With the escape outside the quotes, the line means the same to cron and when pasted into a shell.
+    """
+    pieces = filter(None, re.split(r"([%\\])", word))
+    return "".join({"%": "''\\%", "\\": "'\\'"}.get(piece) or shlex.quote(piece) for piece in pieces)
+
+
+def systemd(plan: Plan) -> str:
+    # Unit names are ASCII; other letters are written as systemd-escape writes them.
+    unit = "".join(chr(byte) if byte < 128 else f"\\x{byte:02x}" for byte in plan.name.encode())[:200]
+    program, *arguments = plan.command()
+    words = [_systemd_word(program), *(_systemd_word(word.replace("$", "$$")) for word in arguments)]
+    return "\n".join(
+        [
+            f"# ~/.config/systemd/user/{unit}.service",
+            "[Unit]",
+            f"Description={plan.name}",
+            "",
+            "[Service]",
+            "Type=oneshot",
+            *plan.about_secrets(),
+            *([f"EnvironmentFile={str(plan.env_file).replace('%', '%%')}"] if plan.env_file else []),
+            f"ExecStart={' '.join(words)}",
+            "",
+            f"# ~/.config/systemd/user/{unit}.timer",
+            f"# Start it with: systemctl --user enable --now {shlex.quote(unit)}.timer && loginctl enable-linger",
+            "[Unit]",
+            f"Description=Schedule of {plan.name}",
+            "",
+            "[Timer]",
+            *(f"OnCalendar={times}" for times in plan.timetable.for_systemd()),
+            "Persistent=true",
+            "",
+            "[Install]",
+            "WantedBy=timers.target",
+        ]
+    )
+
+
+def _systemd_word(word: str) -> str:
+    escaped = word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%")
+    return escaped if re.fullmatch(r"[\w/.,-]+", word) else f'"{escaped}"'
+
+
+def github(plan: Plan) -> str:
+    config, out = _in_repository(plan.config), _in_repository(plan.out)
+    job = plan.job.config
+    extras = ["database"] * bool(job.data and job.data.query) + ["spark"] * (job.engine == "spark")
+    package = f"rankcut[{','.join(extras)}]" if extras else "rankcut"
+    runs = {
+        "path": f"{out}/{series_name(plan.job.series)}",
+        "key": plan.name + "-${{ github.run_id }}-${{ github.run_attempt }}",
+    }
+    secrets = {"env": {name: f"${{{{ secrets.{name} }}}}" for name in plan.secrets}} if plan.secrets else {}
+    libraries = "libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-dejavu-core"
+    steps: list[dict[str, Any]] = [
+        {"uses": "actions/checkout@v5"},
+        {"uses": "actions/setup-python@v6", "with": {"python-version": "3.12"}},
+        {"run": f"sudo apt-get update && sudo apt-get install -y {libraries}"},
+        {
+            "run": f'pip install "{package} @ ${{RANKCUT_SOURCE:?}}"',
+            "env": {"RANKCUT_SOURCE": "${{ vars.RANKCUT_SOURCE }}"},
+        },
+        {
+            "name": "Fetch earlier runs and the delivery log",
+            "uses": "actions/cache/restore@v4",
+            "with": runs | {"restore-keys": f"{plan.name}-"},
+        },
+        {"run": shlex.join(["rankcut", "run", config, "--out", out, *plan.options])} | secrets,
+        {"if": "always()", "uses": "actions/cache/save@v4", "with": runs},
+        {
+            "if": "always()",
+            "uses": "actions/upload-artifact@v4",
+            "with": {"name": "runs-${{ github.run_attempt }}", "path": runs["path"]},
+        },
+    ]
+    workflow = {
+        "name": plan.name,
+        "on": {"schedule": [{"cron": plan.timetable.for_github()}], "workflow_dispatch": {}},
+        "permissions": {"contents": "read"},
+        "concurrency": plan.name,
+        "jobs": {"report": {"runs-on": "ubuntu-latest", "steps": steps}},
+    }
+    return (
+        f"# .github/workflows/{plan.name}.yaml. GitHub reads the schedule in UTC.\n"
+        "# Set the repository variable RANKCUT_SOURCE to the git+https URL of rankcut, or to the URL of its wheel.\n"
+        + yaml.safe_dump(workflow, sort_keys=False, allow_unicode=True, width=200).rstrip()
+    )
+
+
+def _in_repository(path: Path) -> str:
+    """A workflow starts at the root of its repository, for which the working directory stands."""
+    relative = Path(os.path.relpath(path)).as_posix()
+    if ".." in relative.split("/"):
+        raise InputError(f"{path} is outside the working directory. Run this from the root of its repository.")
+    if "${{" in relative:
+        raise InputError(f"{path} holds '${{{{', which GitHub would take for an expression. Rename it.")
+    return f"./{relative}" if relative.startswith("-") else relative
+
+
+SCHEDULERS: dict[str, Callable[[Plan], str]] = {"cron": cron, "systemd": systemd, "github": github}

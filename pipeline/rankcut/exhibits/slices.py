@@ -1,0 +1,83 @@
+"""What the tables and charts of segments and periods share."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from rankcut.exhibits.formats import COUNT
+from rankcut.exhibits.table import Abridge, Column, grouped
+from rankcut.records.base import Slice
+from rankcut.text import spelling
+
+if TYPE_CHECKING:
+    from rankcut.sections.limits.records import LimitResult
+
+Breached = Collection[tuple[str | None, str | None]]  # the column and value of each slice that breaches a limit
+
+
+def breached_slices(limits: "Sequence[LimitResult]", *, of_rules: bool = False) -> Breached:
+    """The slices in which a limit on a model's metric, or on a rule's, is amber or red. No table leaves them out."""
+    breaches = (limit for limit in limits if limit.status in ("red", "amber") and limit.by)
+    return {(limit.by, limit.slice) for limit in breaches if (limit.rule is not None) == of_rules}
+
+
+def by_column(slices: Sequence[Any]) -> Iterator[tuple[int, str, list[Any]]]:
+    """Each column's slices, with a number for keys: a column's own name may not suit a sheet."""
+    for number, (by, own) in enumerate(grouped(slices, "by").items(), 1):
+        yield number, by, own
+
+
+def label(value: str, small: bool = False) -> str:
+    return ((value.strip() and value) or "(empty)") + "\N{NO-BREAK SPACE}†" * small
+
+
+def leading_columns(slices: Sequence[Slice], *, sizes: bool = True) -> list[Column]:
+    return [
+        Column("Period" if slices[0].is_period else "Group", lambda s: label(s.value), on_page=False),
+        Column("Small", lambda s: "yes" if s.small else "no", on_page=False),
+        Column(label(slices[0].by), lambda s: label(s.value, s.small), in_full=False),
+        Column("Rows", "rows", COUNT, on_page=sizes),
+        Column("Events", "events", COUNT, on_page=sizes),
+    ]
+
+
+def small_note(slices: Sequence[Any]) -> list[str]:
+    return ["† Small: it has few events or few non-events, so its figures are unsteady."] * any(s.small for s in slices)
+
+
+def abridged(slices: Sequence[Slice], breached: Breached, most: int) -> Abridge:
+    rank = {value: i for i, value in enumerate(by_priority(slices))}
+    which = "the latest periods" if slices[0].is_period else "the largest groups"
+    which += ", small ones last" * (slices[0].is_period and any(s.small for s in slices))
+    any_breach = any((s.by, s.value) in breached for s in slices)
+    kept = which + ", and any that breach a limit" * any_breach
+    return Abridge(most, lambda s: -1 if (s.by, s.value) in breached else rank[s.value], kept)
+
+
+def by_priority(slices: Sequence[Slice]) -> list[str]:
+    """The values that a reader wants first: the latest periods, or the largest groups."""
+    if not slices[0].is_period:
+        return list(dict.fromkeys(s.value for s in sorted(slices, key=lambda s: -s.rows)))
+    latest_first = {s.value: s.small for s in reversed(slices)}
+    return sorted(latest_first, key=latest_first.__getitem__)
+
+
+def where(record: Slice) -> str:
+    return record.value if record.is_period else spelling.quoted(label(record.value))
+
+
+def weakest(slices: Sequence[Any], field: str) -> list[Any]:
+    """The slices with the lowest value. Small ones are passed over, unless no other has a value."""
+    defined = [s for s in slices if getattr(s, field) is not None]
+    among = [s for s in defined if not s.small] or defined
+    low = min(getattr(s, field) for s in among)
+    return [s for s in among if getattr(s, field) == low]
+
+
+def lowest(slices: Sequence[Any], field: str, subject: str, measure: str, spell: Callable[[float], str]) -> str:
+    """A title that names the weakest slice."""
+    first, *others = weakest(slices, field)
+    passed_over = not first.small and any(s.small and getattr(s, field) is not None for s in slices)
+    aside = f", small {'periods' if first.is_period else 'groups'} aside," * passed_over
+    whose = f" for {spelling.quoted(getattr(first, subject))}" * (len(grouped(slices, subject)) > 1)
+    ties = f" (tied with {spelling.counted(len(others), 'other')})" * bool(others)
+    return f"The lowest {measure}{aside} is {spell(getattr(first, field))},{whose} in {where(first)}{ties}"

@@ -1,0 +1,69 @@
+"""Rows that are already in memory: a Polars or pandas frame, or what a query gave."""
+
+import hashlib
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from rankcut.errors import InputError, RankcutError
+from rankcut.intake.column import Batch, Mark, Place, Table, as_text, batch_of
+from rankcut.intake.columnar import picked
+from rankcut.intake.wanted import Wanted
+from rankcut.tally.rows import BLOCK_ROWS
+
+FRAME = "the frame"
+
+
+def wanted_columns(frame: Any, wanted: Wanted) -> pl.DataFrame:
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        try:
+            return picked(frame.lazy(), wanted.locate(frame.collect_schema().names(), FRAME))
+        except pl.exceptions.PolarsError as error:
+            raise InputError(f"The frame cannot be collected: {error}") from None
+    if not any(kind.__module__.startswith("pandas") and kind.__name__ == "DataFrame" for kind in type(frame).__mro__):
+        raise InputError(f"The frame is a {type(frame).__name__}, but must be a Polars or pandas DataFrame.")
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    places = wanted.locate([str(name) for name in frame.columns], FRAME)
+    return pl.DataFrame({name: _from_pandas(frame.iloc[:, place]) for name, place in places.items()})
+
+
+def _from_pandas(values: Any) -> pl.Series:
+    if values.dtype == object or str(values.dtype).startswith(("period", "interval", "category")):
+        values = values.astype("string")  # these may hold anything, and their text says what
+    try:
+        return pl.Series(values, nan_to_null=True)
+    except ImportError:
+        raise RankcutError("Reading a pandas frame needs pyarrow. Install rankcut[pandas].") from None
+
+
+def table_of(frame: pl.DataFrame, place: Place, mark: Mark | None, reading: str) -> Table:
+    def load(start: int) -> Batch:
+        return batch_of(frame.slice(start, BLOCK_ROWS), lambda row: place(start + row), mark)
+
+    return Table(lambda: (partial(load, start) for start in range(0, frame.height, BLOCK_ROWS)), reading)
+
+
+def digest(frame: pl.DataFrame) -> str:
+    """SHA-256 of the values, laid out as docs/inputs.md says, so that no library's own format is part of it."""
+    total = hashlib.sha256(frame.height.to_bytes(8, "little"))
+    for name in sorted(frame.columns):
+        values = frame.get_column(name)
+        if values.dtype.is_float():
+            kind, values = b"f", values.cast(pl.Float64).fill_nan(None)
+        elif values.dtype.is_integer() and values.cast(pl.Int64, strict=False).null_count() == values.null_count():
+            kind, values = b"i", values.cast(pl.Int64)
+        else:
+            kind, values = b"t", as_text(values)
+        total.update(name.encode() + b"\0" + kind + values.is_null().to_numpy().tobytes())
+        values = values.drop_nulls()
+        if kind == b"t":
+            total.update(values.str.len_bytes().to_numpy().astype("<i8").data)
+        for start in range(0, len(values), BLOCK_ROWS):
+            part = values.slice(start, BLOCK_ROWS)
+            if kind == b"t":
+                total.update(part.str.join("")[0].encode())
+            else:
+                total.update((part.to_numpy() + 0).astype(f"<{kind.decode()}8", copy=False).data)  # -0 + 0 is 0
+    return total.hexdigest()

@@ -1,0 +1,77 @@
+"""Outcomes and predicted classes. Only a column's distinct values are looked at as text."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import partial
+
+import polars as pl
+
+from rankcut.errors import InputError
+from rankcut.intake.column import ABSENT, Column, as_text, shown
+from rankcut.intake.wanted import folded
+
+MOST_SPELLINGS = 200
+NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]*)?(e[-+]?[0-9]{1,3})?")
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A value other than the event."""
+
+    spelling: str
+    rows: int
+    first: Callable[[], str]
+
+    def __add__(self, later: "Seen") -> "Seen":
+        return Seen(min(self.spelling, later.spelling), self.rows + later.rows, self.first)
+
+
+def label_key(text: str) -> str | Decimal:
+    """Equal for equal labels: spacing and case do not count, and 1, 1.0 and true are one value."""
+    key = folded(text)
+    key = {"true": "1", "false": "0"}.get(key, key)
+    return Decimal(key.replace(",", ".")) if NUMBER.fullmatch(key) else key
+
+
+def classify(column: Column, event: str) -> tuple[pl.Series, dict[str | Decimal, Seen]]:
+    """True for the event, null for a missing value and false for the rest; and what the rest are."""
+    values = column.values
+    if values.dtype in (pl.Categorical, pl.Enum, pl.Null):
+        values = values.cast(pl.String)
+    distinct = values.unique().drop_nulls()
+    if len(distinct) > MOST_SPELLINGS:
+        raise InputError(
+            f"{column.place(0)}: column {column.name!r} has over {MOST_SPELLINGS} different values, "
+            "but must hold two classes. Name another column."
+        )
+    marked = pl.repeat(False, len(values), eager=True)
+    known = marked
+    others: dict[str | Decimal, Seen] = {}
+    for index, text in enumerate(as_text(distinct).fill_null("")):
+        key = label_key(text)
+        if key != label_key(event) and key in ABSENT:
+            continue
+        rows = (values == distinct.slice(index, 1)).fill_null(False)
+        known = known | rows
+        if key == label_key(event):
+            marked = marked | rows
+            continue
+        seen = Seen(text, int(rows.sum()), partial(column.place, rows.arg_max() or 0))
+        others[key] = others[key] + seen if key in others else seen
+    return (marked if known.all() else marked.set(~known, None)), others
+
+
+def refuse_third(name: str, event: str, others: list[Seen]) -> None:
+    """Point at the rarest value, which is the likeliest slip."""
+    if len(others) < 2:
+        return
+    *usual, odd = sorted(others, key=lambda seen: (-seen.rows, seen.spelling))
+    if odd.spelling.casefold() == name.casefold():
+        raise InputError(f"{odd.first()}: this row repeats the header. Remove it.")
+    beside = ", ".join(shown(seen.spelling) for seen in usual[:6]) + (", ..." if len(usual) > 6 else "")
+    raise InputError(
+        f"{odd.first()}: column {name!r} is {shown(odd.spelling)}, and elsewhere {beside}. It may hold only the event "
+        f"{event!r} and one other value. Check data.event, then correct the rows or leave them out with data.where."
+    )

@@ -1,0 +1,108 @@
+"""Any column to doubles, with null for what is missing. Text is read as people write it, or refused."""
+
+import math
+from collections.abc import Iterable
+from decimal import Decimal
+
+import polars as pl
+
+from rankcut.errors import InputError
+from rankcut.intake.column import EXACT_BELOW, Column, Mark, as_text, is_absent
+
+SYMBOL = "[€$£¥₹]"
+EITHER_WAY = r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"  # 1,234: a little over one, or over a thousand
+SIGNS: dict[Mark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}  # the mark, and what groups thousands
+
+
+def to_floats(column: Column) -> pl.Series:
+    """Finite doubles and nulls."""
+    floats = parse(column)
+    if not math.isfinite(floats.sum()):  # one quick pass clears nearly every column
+        column.refuse(floats.is_infinite(), "but must be finite, not infinite. Correct it, or leave it empty.")
+        floats = floats.fill_nan(None)
+    return floats
+
+
+def to_scores(column: Column) -> pl.Series:
+    """As `to_floats`, but two different whole numbers must not become a tie."""
+    floats = to_floats(column)
+    if not column.values.dtype.is_float() and is_huge(floats):
+        text = as_text(column.values)
+        whole = text.filter((floats.abs() >= EXACT_BELOW) & text.str.contains(r"^[-+]?[0-9]+$")).unique()
+        rounded = [value for value in whole if Decimal(float(value)) != Decimal(value)]
+        column.refuse(
+            text.is_in(rounded), "which a 64-bit float cannot hold exactly. Scale the scores down or rank them."
+        )
+    return floats
+
+
+def is_huge(floats: pl.Series) -> bool:
+    return bool((floats.abs() >= EXACT_BELOW).any())
+
+
+def marks_shown(columns: Iterable[pl.Series]) -> set[Mark]:
+    """The decimal marks that these texts prove. 0,25 and 1.234,5 prove a comma; 1,234 proves nothing."""
+    found: set[Mark] = set()
+    for text in columns:
+        telling = text.filter(~text.str.contains(EITHER_WAY))
+        for mark, (sign, group) in SIGNS.items():
+            proof = rf"^[^{sign}\pL]*[{sign}]\d+([eE][-+]?\d+)?[^.,\pL\d]*$|^\D*\d{{1,3}}([{group}]\d{{3}}){{2,}}\D*$"
+            if telling.str.contains(proof).any():
+                found.add(mark)
+    return found
+
+
+def parse(column: Column) -> pl.Series:
+    values = column.values
+    if values.dtype.is_temporal():
+        raise InputError(f"{column.place(0)}: column {column.name!r} holds dates or times, but must hold numbers.")
+    if values.dtype.is_decimal():  # by way of text, which rounds as a typed threshold does
+        return values.cast(pl.String).cast(pl.Float64)
+    if values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Null):
+        return values.cast(pl.Float64)
+    text = values.cast(pl.String).str.strip_chars()
+    mark = mark_of(column)
+    plain = text if mark == "point" else text.str.replace_many([".", ","], [",", "."])
+    floats = plain.cast(pl.Float64, strict=False)
+    if floats.null_count() == text.null_count():
+        return floats
+    rows = (floats.is_null() & ~is_absent(text, "none", ".", "-")).arg_true().to_numpy().astype(int)
+    if len(rows):
+        dressed = _undress(column.take(rows), plain.gather(rows), mark)
+        if text.str.ends_with("%").any():
+            column.refuse(floats.abs() > 1, "but other values in it have a percent sign. Write all of them one way.")
+        floats = floats.scatter(rows, dressed)
+    return floats
+
+
+def mark_of(column: Column) -> Mark:
+    """The source's decimal mark or, if that is not settled, the one that the column's own text proves."""
+    if column.mark:
+        return column.mark
+    text = column.values.cast(pl.String).str.strip_chars()
+    if not text.str.contains("[.,]").any():
+        return "point"
+    if marks := marks_shown([text.head(1000)]) or marks_shown([text]):
+        return max(marks)  # with both, the commas are then refused
+    advice = "Set data.decimal to `point` or `comma`."
+    column.refuse(text.str.contains(EITHER_WAY), f"where the mark may be decimal or may group thousands. {advice}")
+    return "point"
+
+
+def _undress(column: Column, text: pl.Series, mark: Mark) -> pl.Series:
+    """Numbers as a spreadsheet shows them: 57%, €1,234.50, (12), TRUE. `text` has a point as its decimal mark."""
+    symbols = text.str.extract(f"({SYMBOL})")
+    if (first := symbols.drop_nulls().first()) is not None:
+        column.refuse(symbols != first, f"but other values in it are in {first!s}. Convert them to one currency.")
+    text = text.str.replace(rf"^([-−(]?)\s*{SYMBOL}\s*|\s*{SYMBOL}$", "${1}").str.replace_all("−", "-", literal=True)
+    text = text.str.replace(r"^\((.*)\)$", "-${1}").str.replace(r"(?i)^true$", "1").str.replace(r"(?i)^false$", "0")
+    grouped = text.str.contains(r"^[-+]?[1-9]\d{0,2}([,'’\s]\d{3})+(\.\d*)?\s*%?$")
+    text = text.str.replace_all(r"[,'’\s]", "").zip_with(grouped, text)
+    # An exponent keeps 57% equal to 0.57; dividing by 100 does not.
+    floats = text.str.replace(r"\s*%$", "e-2").cast(pl.Float64, strict=False)
+    bad = floats.is_null()
+    other_mark = bad & text.str.contains(r"^[-+]?[\d.]*,[\d,.]*%?$")
+    advice = f"but the numbers are read with a decimal {mark}. Write all of them one way, or set data.decimal."
+    column.refuse(other_mark, advice)
+    column.refuse(bad, "which is not a number. Correct it, or leave it empty if it is missing.")
+    return floats

@@ -1,0 +1,95 @@
+"""Segment and period columns as a few names and a small code for each row."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from rankcut.config import bounds
+from rankcut.config.data import Period
+from rankcut.errors import InputError
+from rankcut.intake.column import Column, as_text
+from rankcut.intake.periods import day_values, period_name
+
+EMPTY = "(empty)"
+
+
+@dataclass(frozen=True)
+class Coded:
+    names: list[str]
+    codes: pl.Series  # places in `names`; null for a missing date
+
+    def among(self, rows: pl.Series) -> tuple[list[str], NDArray[np.uint8]]:
+        """The names that these rows have, and the rows' places among them. Past the limit, the places mean nothing."""
+        codes = self.codes.filter(rows)
+        present = codes.unique().sort().to_numpy()
+        if len(present) == len(self.names):
+            return self.names, codes.to_numpy().astype(np.uint8, copy=False)
+        places = np.zeros(len(self.names), np.uint8)
+        places[present] = np.arange(len(present)).astype(np.uint8)
+        return [self.names[code] for code in present], places.take(codes.to_numpy())
+
+
+def segments(column: Column) -> Coded:
+    values = _plain(column.values)
+    distinct = values.unique()
+    # A real "(empty)" gains quotes, and so does one that has them, so no two values ever share a name.
+    names = as_text(distinct).str.replace(r'^("*\(empty\)"*)$', '"${1}"').fill_null("").replace("", EMPTY)
+    return _coded(values, distinct, names)
+
+
+def periods(column: Column, period: Period) -> Coded:
+    days = day_values(Column(column.name, _plain(column.values), column.place), period)
+    distinct = days.unique(maintain_order=days.dtype == pl.String)  # so that the first bad row is the one named
+    if days.dtype == pl.Date:
+        years = distinct.dt.year()
+        if not years.is_between(1, 9999).all():
+            column.refuse(~days.dt.year().is_between(1, 9999), "which is out of range. Correct it.")
+    names = []
+    for day in distinct:
+        try:
+            names.append(period_name(day, period.every))
+        except ValueError as error:
+            column.refuse(days == day, str(error))
+    return _coded(days, distinct, pl.Series(names, dtype=pl.String))
+
+
+def _plain(values: pl.Series) -> pl.Series:
+    return values.cast(pl.String) if values.dtype in (pl.Categorical, pl.Enum, pl.Null, pl.Boolean) else values
+
+
+def _coded(values: pl.Series, distinct: pl.Series, names: pl.Series) -> Coded:
+    """Each row gets the code of its value's name. Looking up by position is several times quicker than a join."""
+    known = names.drop_nulls().unique().sort().to_list()
+    codes = (names.rank("dense") - 1).cast(pl.UInt8 if len(known) <= 256 else pl.UInt32)
+    if values.dtype == pl.String:
+        places = values.cast(pl.Enum(distinct.drop_nulls())).to_physical()
+        found = codes.filter(distinct.is_not_null()).gather(places)
+        if_null = codes.filter(distinct.is_null()).first()
+        return Coded(known, found if if_null is None else found.fill_null(if_null))
+    if values.dtype == pl.Date and len(values) and not values.null_count():
+        days = distinct.to_physical().to_numpy()
+        by_day = pl.zeros(int(np.ptp(days)) + 1, codes.dtype, eager=True).scatter(days - days.min(), codes)
+        return Coded(known, by_day.gather(values.to_physical() - int(days.min())))
+    return Coded(known, values.replace_strict(distinct, codes).cast(codes.dtype))
+
+
+def refuse_too_many(name: str, count: int, setting: str, is_period: bool) -> None:
+    if count > bounds.SLICES_PER_COLUMN:
+        what, advice = ("periods", "Use longer periods") if is_period else ("values", "Group them into fewer")
+        raise InputError(
+            f"{setting}: column {name!r} has at least {count:,} different {what}, but the limit is "
+            f"{bounds.SLICES_PER_COLUMN} slices for a column. {advice}, or select rows with data.where."
+        )
+
+
+def in_order(names: Iterable[str]) -> list[str]:
+    """Sorted with runs of digits as numbers, so band 2 comes before band 10. The empty slice is last."""
+
+    def key(name: str) -> tuple[bool, str, str]:
+        return name == EMPTY, re.sub(r"(?<![.\d])\d+", lambda digits: digits[0].zfill(20), name), name
+
+    return sorted(names, key=key)

@@ -1,0 +1,166 @@
+"""The Spark engine: the local engine's checks and the caller's tally, run on the executors."""
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from typing import Any
+
+import polars as pl
+
+from rankcut.config import bounds
+from rankcut.errors import InputError
+from rankcut.intake import blocks, checks, ids
+from rankcut.intake.blocks import Part
+from rankcut.intake.column import Batch, as_text, batch_of, shown
+from rankcut.intake.files import change_in
+from rankcut.intake.ledger import Ledger
+from rankcut.intake.plan import Plan
+from rankcut.intake.spark_source import Rows, failures
+from rankcut.records.data import Data
+from rankcut.tally.rows import Block, T
+from rankcut.text.spelling import counted
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """What an executor needs to turn Spark's Arrow batches into checked rows."""
+
+    plan: Plan
+    names: list[str]
+    origin: str
+    zones: dict[str, str | None]
+
+    def batches(self, arrows: Iterable[Any]) -> Iterator[Batch]:
+        for group in blocks.grouped(map(pl.DataFrame, arrows), lambda frame: 2 * frame.height):
+            frame = pl.concat(group, rechunk=True)
+            columns = dict(zip(self.names, frame, strict=True))
+            for name, zone in self.zones.items():
+                times = columns[name].dt.convert_time_zone(zone or "UTC")
+                columns[name] = times if zone else times.dt.replace_time_zone(None)
+            place = partial(self._place, columns.get(self.plan.data.id or ""))
+            yield batch_of(pl.DataFrame(columns), place, self.plan.wanted.decimal)
+
+    def _place(self, id_values: pl.Series | None, row: int) -> str:
+        """Rows have no order on Spark, so only an id can point at one."""
+        text = None if id_values is None else as_text(id_values.slice(row, 1))[0]
+        return f"{self.origin}, id {shown(text)}" if text else self.origin
+
+    def survey(self, share: int, arrows: Iterable[Any]) -> list[tuple[Ledger, list[Part]]]:
+        """A partition's ledger, and its events unless they are more than its share of the limit."""
+        total, events = Ledger(), []
+        for batch in self.batches(arrows):
+            checked = checks.check(batch, self.plan)
+            total.add(checked.ledger, self.plan)
+            events.append(checked.parts[True])
+            if total.rows[True] > share:
+                events.clear()
+        for others in (total.labels, *total.flags.values()):  # so that no rows travel with it
+            others.update({key: replace(seen, first=partial(str, seen.first())) for key, seen in others.items()})
+        return [(total, events)]
+
+    def blocks(self, event: bool, slices: Mapping[str, list[str]], arrows: Iterable[Any]) -> Iterator[Block]:
+        parts = (checks.check(batch, self.plan).parts[event].coded(slices) for batch in self.batches(arrows))
+        return map(blocks.merged, blocks.grouped(parts, lambda block: block.size))
+
+    def ids(self, arrows: Iterable[Any]) -> Iterator[Any]:
+        import pyarrow
+
+        for batch in self.batches(arrows):
+            values = ids.cleaned(checks.selected(batch, self.plan)[str(self.plan.data.id)]).values.drop_nulls()
+            yield pyarrow.record_batch({"id": values.cast(pl.String).to_arrow().cast(pyarrow.string())})
+
+
+@dataclass(frozen=True)
+class SparkSample:
+    events: Block
+    slices: Mapping[str, list[str]]
+    score_ranges: Mapping[str, tuple[float, float]]
+    single_precision: frozenset[str]
+    frame: Any
+    reader: _Reader
+    non_events: int
+
+    def fold(self, tally: Callable[[Block], T], add: Callable[[T, T], T]) -> T:
+        from pyspark import cloudpickle
+
+        context, reader, slices = self.frame.sparkSession.sparkContext, self.reader, self.slices
+        shared = context.broadcast(cloudpickle.dumps((tally, add)))  # type: ignore[no-untyped-call]
+
+        def add_sized(left: tuple[int, T], right: tuple[int, T], add: Callable[[T, T], T]) -> tuple[int, T]:
+            return left[0] + right[0], add(left[1], right[1])
+
+        def partition_total(arrows: Iterable[Any]) -> list[tuple[int, T]]:
+            own_tally, own_add = pickle.loads(shared.value)
+            tallies = ((block.size, own_tally(block)) for block in reader.blocks(False, slices, arrows))
+            first = next(tallies, None)
+            return [reduce(partial(add_sized, add=own_add), tallies, first)] if first else []
+
+        try:
+            # A tally is as large as the events, so the driver gets one for each core and not one for each file.
+            totals = _collected(self.frame.coalesce(context.defaultParallelism), partition_total, reader.origin)
+        finally:
+            shared.destroy()
+        _refuse_change(sum(size for size, _ in totals), self.non_events, reader.origin)
+        return reduce(add, (total for _, total in totals))
+
+
+def gather(rows: Rows, plan: Plan) -> tuple[SparkSample, Data]:
+    reader, ledger = _Reader(plan, rows.names, rows.origin, rows.zones), Ledger()
+    most = bounds.SPARK_EVENT_SCORES // max(1, len(plan.models))
+    with failures(f"Spark failed on {rows.origin}"):
+        share = most // max(1, rows.frame.rdd.getNumPartitions())
+    surveys = _collected(rows.frame, partial(reader.survey, share), rows.origin)
+    for account, _ in surveys:
+        ledger.add(account, plan)
+    data = ledger.close(plan, rows.origin)
+    if data.events > most:
+        raise InputError(
+            f"{rows.origin} has {data.events:,} events, but the limit for `engine: spark` is {most:,} with "
+            f"{counted(len(plan.models), 'model')}. Use fewer models, or a sample of the events with sampling weights."
+        )
+    if plan.data.id:
+        _refuse_repeats(rows, reader)
+    slices = ledger.slice_names
+    events = [part.coded(slices) for _, parts in surveys for part in parts]
+    if sum(block.size for block in events) < data.events:  # they lie unevenly, so they take a pass of their own
+        events = _collected(rows.frame, partial(reader.blocks, True, slices), rows.origin)
+    _refuse_change(sum(block.size for block in events), data.events, rows.origin)
+    sample = SparkSample(
+        blocks.merged(events), slices, ledger.ranges, ledger.single_precision, rows.frame, reader, data.non_events
+    )
+    return sample, data
+
+
+def _collected(frame: Any, work: Callable[[Iterable[Any]], Iterable[T]], origin: str) -> list[T]:
+    """What `work` gives for each partition, in partition order. Spark keeps one attempt's rows, so a retry is safe."""
+
+    def run(arrows: Iterable[Any]) -> Iterator[Any]:
+        import pyarrow
+
+        try:
+            results: list[Any] = list(work(arrows))
+        except InputError as refusal:  # sent home as a result, or Spark would retry it and bury its words
+            results = [refusal]
+        for result in results:
+            yield pyarrow.record_batch({"result": pyarrow.array([pickle.dumps(result)], pyarrow.binary())})
+
+    with failures(f"Spark failed on {origin}"):
+        results = [pickle.loads(row.result) for row in frame.mapInArrow(run, "result binary").collect()]
+    for result in results:
+        if isinstance(result, InputError):
+            raise result
+    return results
+
+
+def _refuse_repeats(rows: Rows, reader: _Reader) -> None:
+    with failures(f"Spark failed on {rows.origin}"):
+        repeated = rows.frame.mapInArrow(reader.ids, "id string").groupBy("id").count().where("count > 1")
+        first = repeated.selectExpr("min(id)").first()[0]
+    if first is not None:
+        raise InputError(f"{rows.origin}: the id {shown(first)} comes more than once. Each id must be unique.")
+
+
+def _refuse_change(found: int, expected: int, origin: str) -> None:
+    if found != expected:
+        raise change_in(origin)

@@ -1,0 +1,169 @@
+"""What Spark can read, and its rows as a Spark DataFrame of just the wanted columns."""
+
+import hashlib
+import os
+import re
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from rankcut.config import Job
+from rankcut.config.data import DataConfig
+from rankcut.errors import InputError, RankcutError
+from rankcut.intake.columnar import readable
+from rankcut.intake.files import File, change_in
+from rankcut.intake.plan import Plan
+from rankcut.intake.wanted import Wanted, folded
+
+
+@dataclass(frozen=True)
+class Rows:
+    frame: Any  # its columns are c0, c1, ... in the order of `names`
+    names: list[str]
+    origin: str
+    zones: dict[str, str | None]  # the time zone that the files store with each column of times; Spark puts its own
+
+
+def refuse_unsupported(job: Job, plan: Plan, given_frame: bool) -> None:
+    advice = {
+        "query": "Use data.table or Parquet files",
+        "cluster": "Remove it",
+        "choose_on": "Remove it to cross-validate",
+    }
+    found = [(job.at("data", key), fix) for key, fix in advice.items() if getattr(plan.data, key)]
+    for index, model in enumerate(job.config.models):
+        if model.path:
+            found.append((job.at("models", index, "path"), "Join the scores to the labels first"))
+    if given_frame:
+        found.append(("A frame from the Python API", "Name a Spark table or view in data.table"))
+    if found:
+        lines = (
+            f"{setting} does not work with `engine: spark`. {fix}, or use `engine: local`." for setting, fix in found
+        )
+        raise InputError("\n".join(lines))
+
+
+def parquet_schema(files: Sequence[File], wanted: Wanted) -> dict[str, pl.DataType]:
+    """The types of the wanted columns. Spark would read every file by the first one's, so they must agree."""
+    first: dict[str, pl.DataType] = {}
+    for file in files:
+        if file.format != "parquet":
+            raise InputError(
+                f"{file.name} is not Parquet, as `engine: spark` needs. Convert it, or use `engine: local`."
+            )
+        with readable(file, "Parquet"):
+            stored = dict(pl.scan_parquet(file.path, glob=False, hive_partitioning=False).collect_schema())
+        own = {folded(name) for name in stored}
+        stored |= {key: pl.String() for key in file.partition if folded(key) not in own}
+        header = list(stored)
+        schema = {header[place]: stored[header[place]] for place in wanted.locate(header, file.name).values()}
+        first = first or schema
+        if differing := sorted(name for name in first | schema if first.get(name) != schema.get(name)):
+            raise InputError(
+                f"{file.name}: column {differing[0]!r} differs in type or spelling from {files[0].name}. "
+                "With `engine: spark`, every file must store it alike."
+            )
+    return first
+
+
+@contextmanager
+def session() -> Iterator[Any]:
+    """The active session, or one that lasts for this run."""
+    try:
+        from pyspark.sql import SparkSession
+    except ImportError:
+        raise RankcutError("`engine: spark` needs PySpark. Install rankcut[spark].") from None
+    if active := SparkSession.getActiveSession():
+        yield active
+        return
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)  # the workers must be able to import this package
+    with failures("Spark did not start"):
+        spark = SparkSession.builder.config("spark.ui.showConsoleProgress", "false").getOrCreate()
+    try:
+        yield spark
+    finally:
+        spark.stop()
+
+
+@contextmanager
+def failures(what: str) -> Iterator[None]:
+    from py4j.protocol import Py4JError
+    from pyspark.errors import AnalysisException, PySparkException
+
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # only Arrow is used here
+            yield
+    except (Py4JError, PySparkException, OSError) as error:
+        lines = str(error).strip().splitlines()
+        reason = next(
+            (line for line in reversed(lines) if re.match(r"(Caused by: |: )?[\w.]+(Error|Exception): ", line)),
+            lines[0],
+        )
+        raise (InputError if isinstance(error, AnalysisException) else RankcutError)(
+            f"{what}: {reason[:500]}"
+        ) from None
+
+
+def from_files(spark: Any, files: Sequence[File], schema: dict[str, pl.DataType], wanted: Wanted, origin: str) -> Rows:
+    from pyspark.sql import functions
+
+    paths = [re.sub(r"([*?\[\]{}\\])", r"\\\1", f"file://{Path(os.path.normpath(file.path))}") for file in files]
+    with failures(f"Spark could not read {origin}"):
+        frame = spark.read.option("recursiveFileLookup", "true").parquet(*paths)
+    for key in schema.keys() - set(frame.columns):
+        # Spark's own reading of partition folders would turn 007 into 7.
+        folder = functions.regexp_extract(_decoded(functions.col("_metadata.file_path")), rf".*/\Q{key}\E=([^/]*)/", 1)
+        value = functions.nullif(_decoded(folder), functions.lit("__HIVE_DEFAULT_PARTITION__"))
+        frame = frame.withColumn(key, value)
+    kinds = {name: list(schema.values())[place] for name, place in wanted.locate(list(schema), origin).items()}
+    zones = {name: kind.time_zone for name, kind in kinds.items() if isinstance(kind, pl.Datetime)}
+    return _picked(frame, wanted, origin, zones)
+
+
+def _decoded(text: Any) -> Any:
+    """Percent escapes undone. A plus sign stays one."""
+    from pyspark.sql import functions
+
+    return functions.coalesce(
+        functions.try_url_decode(functions.replace(text, functions.lit("+"), functions.lit("%2B"))), text
+    )
+
+
+@contextmanager
+def watched(spark: Any, data: DataConfig, wanted: Wanted, origin: str) -> Iterator[tuple[Rows, str]]:
+    """The rows of a table or an address, and their digest. With no bytes to watch, it is taken again at the end."""
+
+    def opened() -> Rows:
+        with failures(f"Spark could not read {origin}"):
+            frame = spark.read.table(data.table) if data.table else spark.read.parquet(*data.path)
+            return _picked(frame, wanted, origin, {})
+
+    rows = opened()
+    digest = _digest(rows)
+    yield rows, digest
+    if _digest(opened()) != digest:
+        raise change_in(origin)
+
+
+def _picked(frame: Any, wanted: Wanted, origin: str, zones: dict[str, str | None]) -> Rows:
+    places = wanted.locate(frame.columns, origin)
+    numbered = frame.toDF(*(f"s{place}" for place in range(len(frame.columns))))
+    picked = numbered.selectExpr(*(f"s{place} AS c{index}" for index, place in enumerate(places.values())))
+    return Rows(picked, list(places), origin, zones)
+
+
+def _digest(rows: Rows) -> str:
+    """The rows' own SHA-256 hashes are added up, which no order or partitioning can change, and the sums are hashed."""
+    fields = ", ".join(f"'c{rank}', c{rows.names.index(name)}" for rank, name in enumerate(sorted(rows.names)))
+    hashed = rows.frame.selectExpr(f"sha2(to_json(named_struct({fields}), map('timeZone', 'UTC')), 256) AS hash")
+    sums = (f"sum(cast(conv(substr(hash, {start}, 16), 16, 10) AS decimal(38, 0)))" for start in (1, 17, 33, 49))
+    with failures(f"Spark could not read {rows.origin}"):
+        totals = hashed.selectExpr("count(*)", *sums).first()
+    return hashlib.sha256(" ".join([*sorted(rows.names), *map(str, totals)]).encode()).hexdigest()

@@ -1,0 +1,52 @@
+"""What all records in results.json share."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Interval = tuple[float, float]  # 95%
+Points = list[tuple[float, float]]  # x and y, thinned for drawing
+Count = int | float  # a float only when it is a sum of weights
+Status = Literal["checked", "contradicted", "declared"]  # of an assumption
+
+
+def as_count(value: float) -> Count:
+    """A whole number prints as one, whatever rounding it met on the way."""
+    return round(value) if abs(value - round(value)) <= 1e-13 * abs(value) else float(value)
+
+
+class ResultModel(BaseModel):
+    """A frozen mapping in results.json."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
+    )
+
+
+class Record(ResultModel):
+    """Numbers, with what they rest on."""
+
+    assumptions: list[str]
+    """Ids in the register."""
+    undefined: dict[str, str] = Field(default_factory=dict)
+    """For a field that is null because it is undefined, the reason."""
+
+
+class Notice(ResultModel):
+    code: str
+    section: str
+    message: str
+    warning: bool = False
+    """The config may not say what its author meant, so the first page and the email show it too."""
+
+
+class Slice(Record):
+    """The rows with one value of a segment column, or in one period."""
+
+    by: str
+    value: str
+    is_period: bool
+    rows: int
+    events: int
+    small: bool
+    """Its rarer class has fewer rows than `data.small_below`."""

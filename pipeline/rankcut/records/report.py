@@ -1,0 +1,64 @@
+"""The records that speak of the report itself: its heading, assumptions, methods and provenance."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from rankcut.records.base import ResultModel, Status
+from rankcut.records.data import Input
+
+
+class Look(ResultModel):
+    accent: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
+    page_size: Literal["a4", "letter"]
+    classification: str | None
+    logo: Annotated[str, Field(pattern=r"^data:image/")] | None
+    """A data URI."""
+    templates: dict[str, str]
+    """The text of each overriding template, by name."""
+    checks_exhibit_names: bool = True
+    """Whether an unknown name in `show()` is an error. It is false for a run of format 1, which must still be drawn."""
+
+
+class Heading(ResultModel):
+    title: str
+    series: str
+    """The title without its dates. It names the folder that holds every period's run."""
+    purpose: str | None
+    owner: str | None
+    reviewers: list[str]
+    as_of: date
+    commentary: dict[str, str]
+    look: Look
+
+
+class Assumption(ResultModel):
+    id: str
+    title: str
+    statement: str
+    origin: Literal["config", "default", "method"]
+    status: Status
+    source: str | None = None
+    evidence: str | None = None
+    tipping_points: list[str] = Field(default_factory=list)
+    used_by: list[str] = Field(default_factory=list)
+    """The lists in results.json whose records cite it, such as `decision.cells`."""
+
+
+class Method(ResultModel):
+    section: str
+    name: str
+    formula: str
+    reference: str | None
+    limits: str
+
+
+class Provenance(ResultModel):
+    inputs: list[Input]
+    config: str
+    """The config as written."""
+    config_sha256: str
+    command: str
+    """The command that makes this report again."""
+    versions: dict[str, str]

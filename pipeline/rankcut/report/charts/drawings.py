@@ -1,0 +1,86 @@
+"""The images of one report. A chart's SVG may still be on its way while the page is laid out."""
+
+import re
+import unicodedata
+from base64 import b64encode
+from concurrent.futures import Future
+from dataclasses import dataclass
+from xml.etree import ElementTree
+
+from rankcut.exhibits.figure import Plot
+from rankcut.report.charts.converter import Converter
+from rankcut.report.charts.vega_lite import plot_spec
+
+SVG = "{http://www.w3.org/2000/svg}"
+Svg = Future[str] | str
+
+
+@dataclass(frozen=True)
+class Label:
+    """Text that the page sets over a chart. Both of its coordinates are in percent of the chart's width."""
+
+    text: str
+    x: float
+    y: float
+    anchor: str
+
+
+@dataclass(frozen=True)
+class Drawing:
+    svg: Svg
+    labels: list[Label]
+
+
+def start_drawing(plot: Plot, converter: Converter) -> Drawing:
+    svg = converter.submit(plot_spec(plot))
+    if any(map(_needs_shaping, plot.texts)):
+        return Drawing(*_lift_labels(svg.result(), plot))
+    return Drawing(svg, [])
+
+
+def data_uri(svg: Svg) -> str:
+    """The image itself as an address, for a page that must stand alone."""
+    return f"data:image/svg+xml;base64,{b64encode(_finished(svg).encode()).decode()}"
+
+
+class ImageAddresses:
+    """Short addresses for a page whose layout should start before its images are drawn."""
+
+    SCHEME = "drawing:"
+
+    def __init__(self) -> None:
+        self._svgs: list[Svg] = []
+
+    def address(self, svg: Svg) -> str:
+        if svg not in self._svgs:
+            self._svgs.append(svg)
+        return f"{self.SCHEME}{self._svgs.index(svg)}"
+
+    def svg(self, address: str) -> str:
+        return _finished(self._svgs[int(address.removeprefix(self.SCHEME))])
+
+
+def _finished(svg: Svg) -> str:
+    return svg if isinstance(svg, str) else svg.result()
+
+
+def _needs_shaping(text: str) -> bool:
+    """WeasyPrint draws an SVG's text letter by letter, left to right. That garbles Arabic, Hebrew, Hindi or Thai."""
+    return any(unicodedata.bidirectional(c) in ("R", "AL") or unicodedata.category(c)[0] == "M" for c in text)
+
+
+def _lift_labels(svg: str, plot: Plot) -> tuple[str, list[Label]]:
+    labels = []
+
+    def visit(element: ElementTree.Element, x: float, y: float) -> None:
+        for across, down in re.findall(r"translate\(([^,]+),([^)]+)\)", element.get("transform", "")):
+            x, y = x + float(across), y + float(down)
+        if element.tag == f"{SVG}text" and element.text and _needs_shaping(element.text):
+            place = round(100 * x / plot.width, 2), round(100 * y / plot.width, 2)
+            labels.append(Label(element.text, *place, element.get("text-anchor", "start")))
+            element.text = ""
+        for child in element:
+            visit(child, x, y)
+
+    visit(root := ElementTree.fromstring(svg), 0, 0)
+    return ElementTree.tostring(root, encoding="unicode"), labels

@@ -1,0 +1,62 @@
+"""From results to the files of a report. Each library loads when a format first needs it, or under `warmed_up`."""
+
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from importlib import import_module
+
+from rankcut.report import contents
+from rankcut.report.charts.converter import Converter
+from rankcut.report.printable import printable
+from rankcut.runtime.garbage import gc_paused
+from rankcut.runtime.progress import Progress, quiet
+from rankcut.sections.results import Results
+
+WITH_CHARTS = {"html", "pdf"}
+
+
+def draw(
+    results: Results, formats: Collection[str], progress: Progress = quiet, converter: Converter | None = None
+) -> dict[str, bytes]:
+    """The content of each file, by name, for the formats among "html", "pdf" and "xlsx".
+
+    `converter` comes from `warmed_up`, and is closed here: the same charts give the same bytes only in a fresh one.
+    """
+    shown, files = printable(results), {}
+    if WITH_CHARTS.intersection(formats):
+        with closing(converter or Converter()) as charts, gc_paused():
+            from rankcut.report.charts.drawings import data_uri
+            from rankcut.report.page.compose import compose
+            from rankcut.report.pdf.writer import write_pdf
+
+            progress("Drawing the charts")
+            page = compose(shown, charts)
+            if "pdf" in formats:
+                progress("Laying out the PDF")
+                files["report.pdf"] = write_pdf(page, results)
+            if "html" in formats:
+                files["report.html"] = page.html("screen", data_uri).encode()
+    if "xlsx" in formats:
+        from rankcut.report import workbook
+
+        progress("Writing the workbook")
+        tables = [table for listed in contents.tables(shown).values() for table in listed]
+        files["report.xlsx"] = workbook.write(shown, tables)
+    return files
+
+
+@contextmanager
+def warmed_up(formats: Collection[str]) -> Iterator[Converter | None]:
+    """Start what `draw` will need in the background. Compute the numbers inside the block, and pass its value on."""
+    if not WITH_CHARTS.intersection(formats):
+        yield None
+        return
+    with closing(Converter()) as converter, ThreadPoolExecutor(1) as loader:
+        loader.submit(_load, "pdf" in formats)  # a failure here comes up again in `draw`
+        yield converter
+
+
+def _load(pdf: bool) -> None:
+    import_module("altair")
+    if pdf:
+        import_module("rankcut.report.pdf.weasy").load_weasyprint()

@@ -1,0 +1,64 @@
+"""What the page frame adds to the first page: its alerts, and an estimate of how full it is."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from rankcut.exhibits.table import cited, grouped
+from rankcut.sections.limits.exhibits import SEVERITY
+from rankcut.sections.results import Results
+from rankcut.sections.summary.exhibits import panels
+from rankcut.text.spelling import display_width
+
+MOST_BREACHES, MOST_CONTRADICTED, MOST_WARNINGS = 4, 2, 3
+FURNITURE = 345  # the height of what every first page has: rules, headings, notes and the contents
+
+
+def alerts(results: Results) -> dict[str, Any]:
+    breaches = sorted(
+        (m for m in results.limits if SEVERITY[m.status] < 0), key=lambda m: (SEVERITY[m.status], m.small)
+    )
+    contradicted = [assumption for assumption in results.assumptions if assumption.status == "contradicted"]
+    return {
+        "breaches": breaches[:MOST_BREACHES],
+        "other_breaches": breaches[MOST_BREACHES:],
+        "contradicted": contradicted[:MOST_CONTRADICTED],
+        "other_contradicted": contradicted[MOST_CONTRADICTED:],
+        "warnings": [notice for notice in results.notices if notice.warning][:MOST_WARNINGS],
+        "statuses": {status: len(own) for status, own in grouped(results.limits, "status").items()},
+    }
+
+
+def room(results: Results) -> str:
+    """How the first page is set, from an estimate of its height in CSS pixels. With "", the next section follows on."""
+
+    def text(texts: Iterable[str | None], per_line: int, height: int) -> int:
+        return sum(
+            height * math.ceil(display_width(line) / per_line) + 4
+            for text in texts
+            if text
+            for line in text.splitlines()
+        )
+
+    report, summary, found, shown = results.report, results.summary, alerts(results), panels(results)
+    warnings = [f"Amber limit {limit.statement}" for limit in found["breaches"]]
+    warnings += [f"Contradicted {own.title} (assumption) {own.evidence}" for own in found["contradicted"]]
+    warnings += [f"Check {notice.message}" for notice in found["warnings"]]
+    ranking = text([summary.ranking], 38, 17) + text((model.name for model in shown["models"]), 24, 14)
+    decision = text([summary.decision], 60, 17) + 17 * (shown["grid"].lines if shown["grid"] else 0)
+    decision += text([" ".join(f"{rule.name} {rule.description}" for rule in shown["in_use"])], 80, 13)
+    height = (
+        FURNITURE
+        + text([report.title], 58, 28)
+        + text([report.purpose, summary.agreement], 92, 18)
+        + text([*warnings, *(f"{flip.statement} Assumption" for flip in summary.flips)], 112, 16)
+        + text([report.commentary.get("summary")], 112, 18)
+        + 45 * (bool(warnings) + ("summary" in report.commentary))
+        + max(ranking, decision)
+    )
+    return "" if not 640 < height < 890 else "roomy" if height < 780 else "whole"
+
+
+def relied_on(results: Results) -> list[str]:
+    rules = [rule for rule in results.decision.rules if rule.model]
+    return cited([*results.ranking.models, *(results.decision.cells or rules)])

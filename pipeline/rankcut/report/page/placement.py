@@ -1,0 +1,148 @@
+"""Where the tables and figures go, and what numbers they get.
+
+A template calls `show()` where it wants them. Its output then becomes a list of blocks: its own HTML, and rows of
+numbered exhibits. The writers work from those blocks, and the register from the numbers.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from markupsafe import Markup
+
+from rankcut.exhibits.figure import FULL, HALF, Figure
+from rankcut.exhibits.palette import Series
+from rankcut.exhibits.table import Table
+from rankcut.report.charts.drawings import Drawing
+from rankcut.report.page.typeset import TypesetTable, typeset
+from rankcut.text.hints import did_you_mean
+from rankcut.text.spelling import display_width
+
+ANCHOR = re.compile(r'<div data-exhibit="(\d+)"></div>')  # what `show` leaves; it survives the cleaning of an override
+
+
+class ExhibitNameError(Exception):
+    """A template names a table or figure that its section never has."""
+
+
+@dataclass(frozen=True)
+class DrawnFigure:
+    """A figure whose panels are on their way to being SVG."""
+
+    figure: Figure
+    drawings: list[Drawing]
+
+    @property
+    def is_half(self) -> bool:
+        return len(self.figure.plots) == 1 and self.figure.plots[0].width == HALF
+
+
+Exhibit = Table | DrawnFigure
+
+
+@dataclass(frozen=True)
+class PlacedTable:
+    kind: ClassVar[str] = "Table"
+    number: int
+    table: Table
+    setting: TypesetTable
+
+
+@dataclass(frozen=True)
+class PlacedFigure:
+    kind: ClassVar[str] = "Figure"
+    number: int
+    drawn: DrawnFigure
+
+
+@dataclass(frozen=True)
+class ExhibitRow:
+    """One exhibit across the page, or two side by side."""
+
+    exhibits: list[PlacedTable | PlacedFigure]
+    title_lines: int  # captions side by side get the same height, so that what follows them is level
+    shared_legend: Sequence[Series]
+
+
+PageBlock = Markup | ExhibitRow
+
+
+@dataclass
+class SectionExhibits:
+    """The tables and figures of one section, and the functions by which its template asks for them."""
+
+    present: Mapping[str, Exhibit]
+    names: Sequence[str] | None  # all that the section can have, with "#" for a number; None accepts any name
+    rows: list[list[Exhibit]] = field(default_factory=list)
+
+    @property
+    def functions(self) -> dict[str, Any]:
+        return {"show": self.show, "has": self.has, "numbered": self.numbered}
+
+    def has(self, name: str) -> bool:
+        if name and self.names is not None and re.sub(r"\d+$", "#", name) not in self.names:
+            known = [known.replace("#", "1") for known in self.names]
+            raise ExhibitNameError(f"this section has no table or figure named {name!r}. {did_you_mean(name, known)}")
+        return name in self.present
+
+    def show(self, *names: str) -> Markup:
+        """Place those that this report has, in order. Two narrow ones in a row sit side by side."""
+        start = len(self.rows)
+        for exhibit in (self.present[name] for name in names if self.has(name)):
+            last = self.rows[-1] if len(self.rows) > start else []
+            if len(last) == 1 and _is_half(last[0]) and _is_half(exhibit):
+                last.append(exhibit)
+            else:
+                self.rows.append([exhibit])
+        return Markup("".join(f'<div data-exhibit="{index}"></div>' for index in range(start, len(self.rows))))
+
+    def numbered(self, prefix: str) -> list[int]:
+        self.has(f"{prefix}1")
+        return [int(name.removeprefix(prefix)) for name in self.present if name.startswith(prefix)]
+
+
+@dataclass
+class Numbering:
+    """Numbers the exhibits in the order of the page, and notes which of them rely on each assumption."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    relying: dict[str, dict[str, list[int]]] = field(default_factory=dict)  # assumption, kind, numbers
+
+    def blocks(self, html: str, exhibits: SectionExhibits) -> list[PageBlock]:
+        """A template's output as its own HTML and the rows of exhibits between."""
+        first, *rest = ANCHOR.split(html)
+        blocks: list[PageBlock] = [Markup(first)]
+        for index, text in zip(map(int, rest[::2]), rest[1::2], strict=True):
+            if index >= len(exhibits.rows):
+                raise ExhibitNameError("data-exhibit is reserved. Place a table or figure with show().")
+            blocks += [self._row(exhibits.rows[index]), Markup(text)]
+        return blocks
+
+    def _row(self, row: list[Exhibit]) -> ExhibitRow:
+        paired = len(row) > 1
+        titles = [one.title if isinstance(one, Table) else one.figure.title for one in row]
+        legends = [one.figure.legend for one in row if isinstance(one, DrawnFigure)]
+        shared = len(legends) == 2 and legends[0] == legends[1] and len(legends[0]) > 4
+        return ExhibitRow(
+            exhibits=[self._placed(one, HALF if paired else FULL) for one in row],
+            title_lines=math.ceil((10 + max(map(display_width, titles))) / 60) if paired else 0,
+            shared_legend=legends[0] if shared else [],
+        )
+
+    def _placed(self, exhibit: Exhibit, width: int) -> PlacedTable | PlacedFigure:
+        if isinstance(exhibit, Table):
+            return PlacedTable(self._next(PlacedTable.kind, exhibit.assumptions), exhibit, typeset(exhibit, width))
+        return PlacedFigure(self._next(PlacedFigure.kind, exhibit.figure.assumptions), exhibit)
+
+    def _next(self, kind: str, assumptions: Iterable[str]) -> int:
+        self.counts[kind] += 1
+        for slug in assumptions:
+            self.relying.setdefault(slug, {"Table": [], "Figure": []})[kind].append(self.counts[kind])
+        return self.counts[kind]
+
+
+def _is_half(exhibit: Exhibit) -> bool:
+    return typeset(exhibit).is_narrow if isinstance(exhibit, Table) else exhibit.is_half

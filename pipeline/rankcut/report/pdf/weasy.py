@@ -1,0 +1,112 @@
+"""Every use of WeasyPrint, including its internals: missing glyphs, unreadable images and the PDF's image objects.
+
+pyproject.toml caps its version for their sake. Check each of them before raising the cap.
+"""
+
+import io
+import re
+import sys
+import threading
+import warnings
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from rankcut.errors import InputError, RankcutError
+
+INSTALL_PANGO = {
+    "darwin": "brew install pango",
+    "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
+}.get(sys.platform, "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0")
+# When text fills a line exactly and only its last space overflows, WeasyPrint breaks after the line's first word.
+SPACE_BEFORE_INLINE = re.compile(r"(?<=[^>\s])\s+(<(?:a|b|span|sup)\b[^>]*>)")
+_loading = threading.Lock()  # two threads that both redirect stdout could leave it redirected
+
+
+def load_weasyprint() -> Any:
+    try:
+        # Without Pango it prints a banner, and stdout is for the run folder.
+        with _loading, redirect_stdout(io.StringIO()):
+            import weasyprint
+    except OSError:
+        raise RankcutError(
+            f"The PDF needs Pango, which could not be loaded. Run: {INSTALL_PANGO}\n"
+            "The HTML report does not need it: use --format html."
+        ) from None
+    return weasyprint
+
+
+@dataclass(frozen=True)
+class EmbeddedFile:
+    name: str
+    content: bytes
+    description: str
+    relationship: Literal["Data", "Source"]
+
+
+@dataclass(frozen=True)
+class LaidOut:
+    content: bytes
+    missing_characters: list[str]  # those that no font has
+
+
+def lay_out(
+    page: str, resource: Callable[[str], tuple[bytes | str, str] | None], files: list[EmbeddedFile], day: datetime
+) -> LaidOut:
+    """The page as tagged PDF/A-3a. `resource` gives the content and media type for the report's own addresses."""
+    weasyprint = load_weasyprint()
+    urls = weasyprint.urls
+
+    class Fetcher(urls.URLFetcher):  # type: ignore[misc,name-defined]
+        """It serves the report's own resources, and data URIs. It opens no other file and no connection."""
+
+        def fetch(self, url: str, headers: Any = None) -> Any:
+            if found := resource(url):
+                return urls.URLFetcherResponse(url, found[0], {"Content-Type": found[1]})
+            return super().fetch(url, headers)
+
+    fetcher = Fetcher(allowed_protocols={"data"}, fail_on_errors=True)
+    attachments = [
+        weasyprint.Attachment(
+            string=file.content,
+            name=file.name,
+            description=file.description,
+            relationship=file.relationship,
+            created=day,
+            modified=day,
+            url_fetcher=fetcher,
+        )
+        for file in files
+    ]
+    images: dict[str, Any] = {}  # WeasyPrint skips one that it cannot read, and leaves None here
+    options = {"pdf_variant": "pdf/a-3a", "attachments": attachments, "cache": images}
+    fonts = weasyprint.text.fonts.FontConfiguration()
+    try:
+        page = SPACE_BEFORE_INLINE.sub(r"\1 ", page)
+        document = weasyprint.HTML(string=page, url_fetcher=fetcher).render(font_config=fonts, **options)
+        with warnings.catch_warnings():  # WeasyPrint leaves its colour profile's file for Python to close
+            warnings.filterwarnings("ignore", r"unclosed file .*\.icc", ResourceWarning)
+            content = document.write_pdf(finisher=_mend_images, **options)
+    except urls.FatalURLFetchingError as error:
+        if isinstance(error.__cause__, RankcutError):
+            raise error.__cause__ from None
+        raise InputError(
+            f"report.logo or report.templates: {str(error)[:200]}. A report fetches nothing: use a data URI."
+        ) from None
+    finally:
+        fonts.__del__()  # it has no other way to remove its temporary folder, and a collection may never come
+    if None in images.values():
+        raise InputError("report.logo or report.templates: an image cannot be read. Save it again as PNG, JPEG or SVG.")
+    return LaidOut(content, sorted({chr(code) for font in document.fonts.values() for code in font.missing}))
+
+
+def _mend_images(_document: Any, pdf: Any) -> None:
+    """PDF/A forbids an image to ask for smoothing, or to use other inks than the file's colour profile."""
+    for image in (entry for item in pdf.objects if "Interpolate" in (entry := getattr(item, "extra", {}))):
+        image["Interpolate"] = "false"
+        if image["ColorSpace"] == "/DeviceCMYK":
+            raise InputError(
+                "report.logo or report.templates: an image is CMYK, which this PDF/A cannot hold. Save it as RGB."
+            )

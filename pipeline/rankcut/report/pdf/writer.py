@@ -1,0 +1,51 @@
+"""The page as a PDF, with its typefaces, and with the results and the config inside it."""
+
+import unicodedata
+from datetime import datetime, time
+from importlib.resources import files
+
+from rankcut.errors import RankcutError
+from rankcut.report.charts.drawings import ImageAddresses
+from rankcut.report.page.compose import Page
+from rankcut.report.pdf.weasy import EmbeddedFile, lay_out
+from rankcut.sections.results import Results
+
+FONTS = {  # they come as Python packages, so that every machine breaks the pages alike
+    "font:sans": ("font_source_sans_pro", "SourceSansPro-Regular.ttf"),
+    "font:sans-bold": ("font_source_sans_pro", "SourceSansPro-Semibold.ttf"),
+    "font:serif": ("font_source_serif_pro", "SourceSerifPro-Regular.ttf"),
+    "font:serif-bold": ("font_source_serif_pro", "SourceSerifPro-Semibold.ttf"),
+}
+
+
+def write_pdf(page: Page, results: Results) -> bytes:
+    images = ImageAddresses()
+
+    def resource(address: str) -> tuple[bytes | str, str] | None:
+        if address.startswith(images.SCHEME):
+            return images.svg(address), "image/svg+xml"
+        if address in FONTS:
+            package, name = FONTS[address]
+            return (files(package) / "files" / name).read_bytes(), "font/ttf"
+        return None
+
+    embedded = [
+        EmbeddedFile("results.json", results.to_json(), "Every number in this report", "Data"),
+        EmbeddedFile("config.yaml", results.provenance.config.encode(), "The config that made it", "Source"),
+    ]
+    pdf = lay_out(
+        page.html("print", images.address), resource, embedded, datetime.combine(results.report.as_of, time())
+    )
+    if pdf.missing_characters:
+        raise RankcutError(_no_font_for(pdf.missing_characters))
+    return pdf.content
+
+
+def _no_font_for(characters: list[str]) -> str:
+    names = [f"{c} (U+{ord(c):04X} {unicodedata.name(c, 'unnamed').lower()})" for c in characters[:8]]
+    more = f" and {len(characters) - 8} more" * (len(characters) > 8)
+    return (
+        f"No installed font has {', '.join(names)}{more}, so the PDF would print boxes and not be valid PDF/A. "
+        "Install one that does, take the characters out of the text, or use --format html. "
+        "On Debian or Ubuntu: sudo apt-get install fonts-noto-core fonts-noto-cjk fonts-symbola"
+    )

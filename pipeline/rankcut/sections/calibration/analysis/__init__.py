@@ -1,0 +1,85 @@
+"""The calibration section."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from rankcut.assumptions.declarations import SectionResult, cite
+from rankcut.assumptions.settings import Citations
+from rankcut.records.base import as_count
+from rankcut.sections.calibration.analysis.fit import fit_line
+from rankcut.sections.calibration.analysis.reliability import FINE_EDGES, RELIABILITY, reliability_bins
+from rankcut.sections.calibration.metrics import CalibrationSums
+from rankcut.sections.calibration.metrics.scores import impossible_outcomes
+from rankcut.sections.calibration.records import CalibratedModel, CalibratedSlice, Calibration, CalibrationScores
+from rankcut.sections.metric import Estimate, methods_of, metric_fields
+from rankcut.tally.bins import Binned, count_bins
+from rankcut.tally.likelihood import Losses, sum_losses
+from rankcut.tally.passes import ByClass, Inquiry, Scope, both, together
+from rankcut.tally.slices import SliceScope
+
+
+@dataclass(frozen=True)
+class _Scored:
+    fields: dict[str, Any]  # of CalibrationScores, with `undefined`
+    bins: ByClass[Binned]
+
+
+def _cannot_fit(losses: ByClass[Losses]) -> dict[str, str]:
+    if impossible := sum(side.impossible for side in losses):
+        return dict.fromkeys(["intercept", "slope"], impossible_outcomes(impossible))
+    events, non_events = (side.extremes for side in losses)
+    if not (events and non_events):
+        return dict.fromkeys(["intercept", "slope"], "It needs both outcomes among probabilities between 0 and 1.")
+    if min(events + non_events) == max(events + non_events):
+        return {"slope": "The probabilities between 0 and 1 are all equal, so there is no slope."}
+    if min(events) >= max(non_events) or max(events) <= min(non_events):
+        return {"slope": "Events and non-events overlap in at most one probability, so no finite slope fits."}
+    return {}
+
+
+def _score(scope: Scope, model: str) -> Inquiry[_Scored]:
+    edges = [scope.as_stored(model, edge) for edge in FINE_EDGES]
+    bins, losses = yield from both(count_bins(scope, model, edges, sum_scores=True), sum_losses(scope, model))
+    undefined = _cannot_fit(losses)
+    names = [name for name in ("intercept", "slope") if name not in undefined]
+    lines = yield from together(fit_line(scope, model, bins, name == "slope") for name in names)
+    fitted = {name: Estimate(None, reason=reason) for name, reason in undefined.items()}
+    for name, line in zip(names, lines, strict=True):
+        unsettled = Estimate(None, reason="The fit does not settle on a value.")
+        fitted[name] = unsettled if line is None else Estimate(float(line[int(name == "slope")]))
+    observed = float(bins.events.weight.sum())
+    sums = CalibrationSums(
+        cases=observed + float(bins.non_events.weight.sum()),
+        observed=observed,
+        expected=sum(float(side.scores.sum()) for side in bins),
+        squared_error=sum(side.squared_error for side in losses),
+        log_loss=sum(side.log_loss for side in losses),
+        impossible=sum(side.impossible for side in losses),
+        **fitted,
+    )
+    fields = {"observed": as_count(observed), "expected": sums.expected}
+    return _Scored(fields | metric_fields(CalibrationScores, sums), bins)
+
+
+def _model(scope: Scope, model: str, cites: Citations) -> Inquiry[CalibratedModel]:
+    scored = yield from _score(scope, model)
+    ids = cite(cites.scores[model], cites.variance, *(method.ids for method in methods_of(CalibrationScores)))
+    return CalibratedModel(assumptions=ids, name=model, bins=reliability_bins(scored.bins), **scored.fields)
+
+
+def _slice(part: SliceScope, model: str, cites: Citations) -> Inquiry[CalibratedSlice]:
+    header, scored = yield from both(part.header(), _score(part.scope, model))
+    ids = cite(cites.scores[model], cites.slices[part.column])
+    return CalibratedSlice(assumptions=ids, model=model, **header, **scored.fields)
+
+
+def calibrate(
+    scope: Scope, models: list[str], slices: list[tuple[SliceScope, str]], cites: Citations
+) -> Inquiry[SectionResult[Calibration]]:
+    """`slices` pairs each slice that a limit watches with the model that it watches."""
+    whole, sliced = yield from both(
+        together(_model(scope, model, cites) for model in models),
+        together(_slice(part, model, cites) for part, model in slices),
+    )
+    methods = [*methods_of(CalibrationScores), RELIABILITY]
+    return SectionResult(Calibration(models=whole, slices=sliced), methods if models else [])

@@ -1,0 +1,35 @@
+"""The reliability chart."""
+
+from collections.abc import Iterator
+
+from rankcut.exhibits import slice_plots
+from rankcut.exhibits.figure import Figure, Plot, named, panel_width, spanning
+from rankcut.exhibits.palette import Palette
+from rankcut.exhibits.table import cited
+from rankcut.sections.calibration.records import Calibration
+
+MOST_PANELS = 6
+
+
+def calibration_figures(calibration: Calibration, palette: Palette) -> Iterator[Figure]:
+    models = calibration.models
+    if not models:
+        return
+    shown, plots = models[:MOST_PANELS], []
+    for model in shown:
+        ends = [0, *(end for b in model.bins for end in (b.mean_probability, b.interval[1]))]
+        x, y = (spanning(title, ends, ".1~%", unit=True) for title in ("Predicted", "Observed"))
+        plot = Plot(x, y, [palette.models[model.name]], panel_width(len(shown)), 180, model.name * (len(models) > 1))
+        plot.guide([(end, end) for end in x.domain])
+        plot.whiskers((0, b.mean_probability, b.interval[0], b.mean_probability, b.interval[1]) for b in model.bins)
+        plot.points([(0, b.mean_probability, b.event_rate) for b in model.bins], size=24)
+        plots.append(plot)
+    off = [model.name for model in models if any(band.finding for band in model.bins)]
+    title = "No band's event rate differs from its predicted risk by more than noise"
+    if off:
+        title = f"Predicted risk is off by more than noise in at least one band for {named(off)}"
+    notes = [f"{slice_plots.INTERVALS} Above the diagonal, the model puts the risk too low."]
+    notes += [f"Shows the first {MOST_PANELS} of {len(models)} models."] * (len(models) > MOST_PANELS)
+    yield Figure(
+        "reliability-chart", title, "Event rate in each band of predicted risk", plots, [], cited(models), notes
+    )

@@ -1,0 +1,1 @@
+"""“Since the last report”: what changed between two runs."""

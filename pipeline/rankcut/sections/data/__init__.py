@@ -1,0 +1,1 @@
+"""Where the rows came from, and which were left out. Intake writes its record."""

@@ -1,0 +1,26 @@
+"""The entry points of the data section."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from rankcut.exhibits.table import Table
+from rankcut.sections.section import Headline, Section
+
+if TYPE_CHECKING:
+    from rankcut.sections.results import Results
+
+
+class DataSection(Section):
+    name, title = "data", "Data"
+    exhibit_names = ("sources", "rows", "choosing-rows")
+
+    def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
+        if data := results.data:
+            yield Headline(self.name, "Sample", "Rows used", "count"), data.rows_used
+            yield Headline(self.name, "Sample", "Events", "count"), data.events
+            yield Headline(self.name, "Sample", "Prevalence", "share"), data.prevalence
+
+    def tables(self, results: "Results") -> Iterable[Table]:
+        from rankcut.sections.data.exhibits import data_tables
+
+        return data_tables(results.data, results.choosing_data, results.provenance.inputs)

@@ -1,0 +1,131 @@
+"""The decision section: what it asks of the rows, and the records that it makes of the answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from rankcut.assumptions.declarations import MethodDeclaration, SectionResult
+from rankcut.assumptions.settings import Citations
+from rankcut.config.schema import Config
+from rankcut.sections.decision.analysis.costs.break_even import BREAK_EVEN
+from rankcut.sections.decision.analysis.costs.cells import ModelThresholds, Pricing
+from rankcut.sections.decision.analysis.costs.cost import (
+    COST,
+    PER_CASE_COST,
+    PROJECTION,
+    RATES_CARRY_OVER,
+    ResolvedScenario,
+)
+from rankcut.sections.decision.analysis.costs.grid import CostGrid
+from rankcut.sections.decision.analysis.costs.preference import TIPPING_POINTS
+from rankcut.sections.decision.analysis.costs.regret import REGRET
+from rankcut.sections.decision.analysis.costs.tipping_statements import tipping_statements
+from rankcut.sections.decision.analysis.costs.uncertainty import COST_INTERVALS, CostUncertainty
+from rankcut.sections.decision.analysis.net_benefit import NET_BENEFIT, net_benefit_curves
+from rankcut.sections.decision.analysis.rules.carry_over import CARRY_OVER_TEST, carry_over, carry_over_evidence
+from rankcut.sections.decision.analysis.rules.cuts import Choice, choose_thresholds, stored_cuts
+from rankcut.sections.decision.analysis.rules.evaluated import evaluate_rules, notices
+from rankcut.sections.decision.analysis.rules.folds import CROSS_VALIDATION
+from rankcut.sections.decision.analysis.rules.search import SEARCH, ThresholdCandidates
+from rankcut.sections.decision.analysis.rules.slices import SliceFlags, count_slice, slice_records
+from rankcut.sections.decision.records import Decision
+from rankcut.sections.decision.records.rules import Confusion, NetBenefit
+from rankcut.sections.metric import methods_of
+from rankcut.sections.study import Study
+from rankcut.tally.curves import trace_curves
+from rankcut.tally.flags import Flags, count_flags
+from rankcut.tally.passes import ByClass, Inquiry, Scope, all_three, answer, both, together
+
+
+@dataclass(frozen=True)
+class RuleCounts:
+    """What the section needs from the rows. The default is for a report of stated rates alone."""
+
+    choices: Mapping[str, Choice] = field(default_factory=dict)
+    flags: Flags | None = None
+    slices: list[SliceFlags] = field(default_factory=list)
+    thresholds: list[ModelThresholds] = field(default_factory=list)
+    net_benefit: list[NetBenefit] = field(default_factory=list)
+
+
+def analyse(study: Study) -> Inquiry[SectionResult[Decision]]:
+    config, scope = study.config, study.scope
+    scenarios = [ResolvedScenario.of(scenario, study.data) for scenario in config.scenarios_or_default]
+    if scope is None:
+        return decide(config, scenarios, RuleCounts(), study.cites)
+    probabilities = [model.name for model in config.scored_models if model.probability]
+    curves, counted, benefit = yield from all_three(
+        study.curves.result(),
+        _count_rules(study, scope, scenarios),
+        net_benefit_curves(scope, probabilities, study.cites),
+    )
+    thresholds = [
+        ModelThresholds(model, scope, curve, ThresholdCandidates.of(curve))
+        for model, curve in (curves.by_model if curves else {}).items()
+    ]
+    return decide(config, scenarios, replace(counted, thresholds=thresholds, net_benefit=benefit), study.cites)
+
+
+def _count_rules(study: Study, scope: Scope, scenarios: list[ResolvedScenario]) -> Inquiry[RuleCounts]:
+    """What each rule flags. This takes a pass of its own only if a threshold must first be read off the curves."""
+    config, choices = study.config, {}
+    if study.choosing:
+        signs = {rule.model.name: rule.model.sign for rule in config.rules if rule.chosen}
+        curves = answer(trace_curves(study.choosing, signs), study.choosing)
+        assert curves
+        choices = choose_thresholds(config, study.choosing, curves.by_model, scenarios, judged_here=False)
+    elif any(rule.chosen for rule in config.rules):
+        curves = yield from study.curves.result()
+        assert curves
+        choices = choose_thresholds(config, scope, curves.by_model, scenarios, judged_here=True)
+    cuts = stored_cuts(config, choices, scope)
+    flags, sliced = yield from both(
+        count_flags(scope, cuts, ByClass(config.amount_columns(True), config.amount_columns(False))),
+        together(count_slice(part, cuts) for part in study.slices if cuts),
+    )
+    return RuleCounts(choices, flags, sliced)
+
+
+def decide(
+    config: Config, scenarios: list[ResolvedScenario], counted: RuleCounts, cites: Citations
+) -> SectionResult[Decision]:
+    flags = counted.flags
+    rules = evaluate_rules(config, counted.choices, flags, cites)
+    if not (config.rules or config.scenarios or config.cost_schemes):  # there is nothing to project or to price
+        decision = Decision(rules=[rule.record for rule in rules], net_benefit=counted.net_benefit)
+        return SectionResult(decision, [NET_BENEFIT] if counted.net_benefit else [])
+    by_name = {rule.name: rule for rule in rules}
+    pricings = [
+        Pricing(scheme, by_name, counted.thresholds, CostUncertainty(flags, scheme) if flags else None)
+        for scheme in config.cost_schemes
+    ]
+    periods = [part for part in counted.slices if part.header["is_period"]]
+    decision = CostGrid(rules, scenarios, pricings, counted.thresholds, cites).decision()
+    decision = decision.model_copy(
+        update={
+            "net_benefit": counted.net_benefit,
+            "slices": slice_records(counted.slices, rules, cites),
+            "carry_over": carry_over(periods, rules, config.analysis.material_change, cites),
+        }
+    )
+    measured = any(rule.measured for rule in rules)
+    used: list[tuple[MethodDeclaration, object]] = [
+        *((method, measured) for method in methods_of(Confusion)),
+        (SEARCH, counted.choices or decision.cost_curves),
+        (CROSS_VALIDATION, any(rule.held_out for rule in rules)),
+        (PROJECTION, True),
+        (COST, True),
+        (PER_CASE_COST, any(scheme.per_case for scheme in config.cost_schemes)),
+        (COST_INTERVALS, measured and decision.cells),
+        (BREAK_EVEN, config.rules),
+        (TIPPING_POINTS, decision.cells),
+        (REGRET, decision.cells),
+        (NET_BENEFIT, decision.net_benefit),
+        (CARRY_OVER_TEST, decision.carry_over),
+    ]
+    return SectionResult(
+        decision,
+        methods=[method for method, applies in used if applies],
+        notices=list(notices(rules)),
+        tipping_points=tipping_statements(decision, cites),
+        tested={RATES_CARRY_OVER.id: carry_over_evidence(decision.carry_over)} if decision.carry_over else {},
+    )

@@ -1,0 +1,1 @@
+"""From operating points to projections, costs and the preferred rule."""

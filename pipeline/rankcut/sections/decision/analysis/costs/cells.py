@@ -1,0 +1,159 @@
+"""One cell of the grid: every rule's cost in one scenario under one cost scheme, and the verdict."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from rankcut.config.costs import CostSchemeConfig
+from rankcut.config.schema import EVERYBODY, NOBODY
+from rankcut.sections.decision.analysis.costs.cost import ResolvedScenario, class_cost, cost, cost_ratio, cost_terms
+from rankcut.sections.decision.analysis.costs.preference import Contest, Standing, prefer
+from rankcut.sections.decision.analysis.costs.uncertainty import CostUncertainty
+from rankcut.sections.decision.analysis.rules.cuts import threshold_at
+from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
+from rankcut.sections.decision.analysis.rules.search import ThresholdCandidates, cheapest
+from rankcut.sections.decision.records.costs import Cell, CellVerdict, CheapestThreshold, RuleCost
+from rankcut.stats.tolerance import difference
+from rankcut.tally.curves import Curve
+from rankcut.tally.flags import Flags
+from rankcut.tally.passes import Scope
+
+NO_RATIO = "A false alarm costs no more than a correct pass, so there is no cost ratio."
+
+
+@dataclass(frozen=True)
+class ModelThresholds:
+    """Every threshold of one scored model."""
+
+    model: str
+    scope: Scope
+    curve: Curve
+    ladder: ThresholdCandidates
+
+    def at(self, rung: int) -> float | None:
+        return threshold_at(self.scope, self.model, self.curve, rung)
+
+    def cheapest(self, scheme: CostSchemeConfig, conditions: ResolvedScenario) -> CheapestThreshold:
+        rung = cheapest(self.ladder, scheme, conditions)
+        point = self.ladder.point(rung)
+        return CheapestThreshold(
+            model=self.model,
+            threshold=self.at(rung),
+            sensitivity=point.sensitivity,
+            specificity=point.specificity,
+            flagged=conditions.flagged(point),
+            cost=cost(point, scheme, conditions),
+        )
+
+
+def same_rows(a: EvaluatedRule, b: EvaluatedRule, flags: Flags | None) -> bool:
+    if a.measured and b.measured and flags:
+        return not flags.differ[flags.rules.index(a.name), flags.rules.index(b.name)]
+    # Otherwise rules are known to agree only when both flag nobody, or both everybody.
+    rates = {rate for rule in (a, b) for rate in (rule.in_sample.sensitivity, rule.in_sample.false_positive_rate)}
+    return a is b or rates in ({0}, {1})
+
+
+def _standing(rule: EvaluatedRule, scheme: CostSchemeConfig, conditions: ResolvedScenario) -> Standing:
+    point = rule.point
+    terms = cost_terms(point, scheme, conditions)
+    return Standing(
+        name=rule.name,
+        cost=sum(terms) + 0.0,
+        gross=sum(map(abs, terms)),
+        flagged=conditions.flagged(point),
+        event_cost=class_cost(point, scheme, True),
+        non_event_cost=class_cost(point, scheme, False),
+        sensitivity=point.sensitivity,
+        false_positive_rate=point.false_positive_rate,
+    )
+
+
+def _verdict(*, tied: bool, contested: bool, measured: bool, close: bool) -> CellVerdict:
+    if tied:
+        return "tie"
+    if not contested:
+        return "no_rival"
+    if not measured:
+        return "untested"
+    return "too_close" if close else "clear"
+
+
+@dataclass(frozen=True)
+class Pricing:
+    """All the rules under one cost scheme."""
+
+    scheme: CostSchemeConfig
+    rules: Mapping[str, EvaluatedRule]
+    thresholds: list[ModelThresholds]
+    uncertainty: CostUncertainty | None
+
+    @property
+    def ratio(self) -> float | None:
+        return cost_ratio(self.scheme, self.rules[NOBODY].point, self.rules[EVERYBODY].point)
+
+    def cell(self, conditions: ResolvedScenario, assumptions: list[str]) -> Cell:
+        standings = {name: _standing(rule, self.scheme, conditions) for name, rule in self.rules.items()}
+        eligible = [standing for name, standing in standings.items() if not self.rules[name].record.barred]
+        best = prefer(eligible, conditions)
+        flags = self.uncertainty.flags if self.uncertainty else None
+        twins = {name for name, rule in self.rules.items() if same_rows(rule, self.rules[best.name], flags)}
+        optima = {model.model: model.cheapest(self.scheme, conditions) for model in self.thresholds}
+        costs = [self._rule_cost(s, best, s.name in twins, optima, conditions) for s in standings.values()]
+        rivals = sorted((c for c in costs if c.feasible and c.rule not in twins), key=lambda rival: rival.cost)
+        open_rivals = [rival for rival in rivals if not self.rules[rival.rule].record.barred]
+        measured = any(rule.measured for rule in self.rules.values())
+        close = [c.rule for c in rivals if measured and (c.excess_interval or (c.excess,))[0] <= 0]
+        contest = Contest(
+            best, [s for s in eligible if s.name not in twins], standings[NOBODY], standings[EVERYBODY], conditions
+        )
+        tied = [rival.rule for rival in open_rivals if rival.excess == 0]
+        ratio = self.ratio
+        undefined = {} if measured else {"too_close_to_call": "No rate was measured, so there is no interval."}
+        return Cell(
+            assumptions=assumptions,
+            undefined=undefined | ({"cost_ratio": NO_RATIO} if ratio is None else {}),
+            scenario=conditions.name,
+            cost_scheme=self.scheme.name,
+            unit=self.scheme.unit,
+            population=conditions.population,
+            prevalence=conditions.prevalence,
+            cost_ratio=ratio,
+            preferred=best.name,
+            cost=best.cost,
+            tied_with=tied,
+            same_as=[name for name in standings if name in twins and name != best.name],
+            decided_by_capacity=any(not cost.feasible and cost.excess < 0 for cost in costs),
+            runner_up=open_rivals[0].rule if open_rivals else None,
+            verdict=_verdict(tied=bool(tied), contested=bool(open_rivals), measured=measured, close=bool(close)),
+            too_close_to_call=bool(close) if measured else None,
+            close_rivals=close,
+            costs=costs,
+            cheapest_thresholds=list(optima.values()),
+            robustness=contest.robustness(ratio),
+        )
+
+    def _rule_cost(
+        self,
+        own: Standing,
+        best: Standing,
+        twin: bool,
+        optima: Mapping[str, CheapestThreshold],
+        conditions: ResolvedScenario,
+    ) -> RuleCost:
+        rule, intervals = self.rules[own.name], self.uncertainty
+        excess = 0.0 if own.costs_the_same(best) else own.cost - best.cost
+        in_sample = cost(rule.in_sample, self.scheme, conditions) if rule.held_out else own.cost
+        above = None
+        if optimum := optima.get(rule.record.model or ""):
+            above = difference(in_sample, optimum.cost)
+        paired = intervals and not twin and intervals.of_excess(rule, self.rules[best.name], excess, conditions)
+        return RuleCost(
+            rule=own.name,
+            cost=own.cost,
+            interval=intervals.of_cost(rule, own.cost, conditions) if intervals else None,
+            feasible=conditions.allows(own.flagged),
+            excess=excess,
+            excess_interval=paired or None,
+            in_sample_cost=in_sample if rule.held_out else None,
+            above_cheapest_threshold=above,
+        )

@@ -1,0 +1,118 @@
+"""Which rule is preferred, and how far one assumption can move before another takes over."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from rankcut.assumptions.declarations import MethodDeclaration
+from rankcut.config.schema import EVERYBODY, NOBODY
+from rankcut.sections.decision.analysis.costs.cost import ResolvedScenario
+from rankcut.sections.decision.records.costs import Robustness, TippingPoint
+from rankcut.stats.tolerance import RELATIVE, at_most
+
+TIPPING_POINTS = MethodDeclaration(
+    name="Tipping points",
+    formula="Cost and the number flagged are linear in prevalence, in the cost ratio and in each rate. A tipping point "
+    "is the nearest value at which another feasible rule becomes cheaper, or the preferred rule passes the capacity. "
+    "For sensitivity and specificity, only the preferred rule's rate falls.",
+    limits="One thing moves at a time, thresholds stay where they are, and sampling error is left out.",
+)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A rule in one cell."""
+
+    name: str
+    cost: float
+    gross: float  # costs and benefits before they cancel: the scale of any rounding error
+    flagged: float
+    event_cost: float  # per event
+    non_event_cost: float
+    sensitivity: float
+    false_positive_rate: float
+
+    def costs_the_same(self, other: "Standing") -> bool:
+        return abs(self.cost - other.cost) <= RELATIVE * max(self.gross, other.gross)
+
+
+def prefer(standings: list[Standing], conditions: ResolvedScenario) -> Standing:
+    """The cheapest within capacity. A tie goes to the one that flags fewer, then to a baseline, then to the first."""
+    feasible = [standing for standing in standings if conditions.allows(standing.flagged)]
+    cheapest = min(feasible, key=lambda standing: standing.cost)
+    tied = [standing for standing in feasible if standing.costs_the_same(cheapest)]
+    fewest = min(standing.flagged for standing in tied)
+    return min((s for s in tied if at_most(s.flagged, fewest)), key=lambda s: s.name not in (NOBODY, EVERYBODY))
+
+
+Slopes = Mapping[str, tuple[float, float]]  # by rule: the change in cost and in cases flagged; absent means none
+
+
+def _while_negative(value: float, slope: float) -> tuple[float, float]:
+    """The t ≥ 0 for which value + slope × t is below 0."""
+    if slope == 0:
+        return 0.0, math.inf if value < 0 else 0.0
+    return (max(-value / slope, 0.0), math.inf) if slope < 0 else (0.0, -value / slope)
+
+
+@dataclass(frozen=True)
+class Contest:
+    preferred: Standing
+    rivals: list[Standing]  # rules that could be preferred, and that flag other rows than the preferred one
+    nobody: Standing
+    everybody: Standing
+    conditions: ResolvedScenario
+
+    def robustness(self, ratio: float | None) -> Robustness:
+        """`ratio` is the cell's cost ratio."""
+        own, everyone, conditions = self.preferred, [self.preferred, *self.rivals], self.conditions
+        size, events, non_events = conditions.population, conditions.cases(True), conditions.cases(False)
+        by_prevalence = {
+            s.name: (size * (s.event_cost - s.non_event_cost), size * (s.sensitivity - s.false_positive_rate))
+            for s in everyone
+        }
+        by_ratio = {s.name: (events * s.event_cost / ratio, 0.0) for s in everyone} if ratio and ratio > 0 else {}
+        sensitivity, specificity = own.sensitivity, 1 - own.false_positive_rate
+        by_sensitivity, by_specificity = {}, {}
+        if own.name not in (NOBODY, EVERYBODY):  # a baseline's rates cannot fall
+            if sensitivity:
+                by_sensitivity[own.name] = (events * (own.event_cost - self.nobody.event_cost) / sensitivity, events)
+            if specificity:
+                saved = own.non_event_cost - self.everybody.non_event_cost
+                by_specificity[own.name] = (non_events * saved / specificity, -non_events)
+        return Robustness(
+            prevalence_below=self._tip(by_prevalence, conditions.prevalence, 0.0),
+            prevalence_above=self._tip(by_prevalence, conditions.prevalence, 1.0),
+            cost_ratio_below=self._tip(by_ratio, ratio or 0.0, 0.0),
+            cost_ratio_above=self._tip(by_ratio, ratio or 0.0, math.inf),
+            sensitivity_below=self._tip(by_sensitivity, sensitivity, 0.0),
+            specificity_below=self._tip(by_specificity, specificity, 0.0),
+        )
+
+    def _tip(self, slopes: Slopes, start: float, end: float) -> TippingPoint | None:
+        """Move a value from `start` towards `end`, and find where the preferred rule first loses."""
+        if not slopes:
+            return None
+        own, sign, reach = self.preferred, math.copysign(1, end - start), abs(end - start) * (1 - 1e-9)
+        room = self.conditions.capacity * (1 + RELATIVE) or math.ulp(0)
+        own_cost_slope, own_flag_slope = slopes[own.name]
+        losing = [_while_negative(room - own.flagged, -sign * own_flag_slope)]
+        for rival in self.rivals:
+            cost_slope, flag_slope = slopes.get(rival.name, (0.0, 0.0))
+            closing = 0.0 if math.isclose(cost_slope, own_cost_slope, rel_tol=RELATIVE) else cost_slope - own_cost_slope
+            cheaper = _while_negative(0.0 if rival.costs_the_same(own) else rival.cost - own.cost, sign * closing)
+            feasible = _while_negative(rival.flagged - room, sign * flag_slope)
+            losing.append((max(cheaper[0], feasible[0]), min(cheaper[1], feasible[1])))
+        spells = [(begins, min(ends, reach)) for begins, ends in losing if begins < min(ends, reach)]
+        if not spells:
+            return None
+        begins, ends = min(spells)
+        beyond = sign * (begins + min((ends - begins) / 2, 1e-7 * (start + begins)))
+        moved = [
+            replace(rival, cost=rival.cost + beyond * slope[0], flagged=rival.flagged + beyond * slope[1])
+            for rival in self.rivals
+            for slope in [slopes.get(rival.name, (0.0, 0.0))]
+        ]
+        has_feasible = any(self.conditions.allows(rival.flagged) for rival in moved)
+        successor = prefer(moved, self.conditions).name if has_feasible else NOBODY
+        return TippingPoint(value=start + sign * begins, successor=successor)

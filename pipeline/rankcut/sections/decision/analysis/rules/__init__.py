@@ -1,0 +1,1 @@
+"""From the config's rules to thresholds, counts and operating points."""

@@ -1,0 +1,71 @@
+"""Confusion counts, measured on rows or expected from an operating point."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from rankcut.records.base import as_count
+from rankcut.sections.decision.analysis.rules.points import OperatingPoint
+from rankcut.sections.decision.metrics import OUTCOMES, Outcome
+from rankcut.sections.decision.records.rules import Confusion
+from rankcut.sections.metric import Estimate, metric_fields
+from rankcut.stats.intervals import wilson
+from rankcut.tally.flags import Flags
+from rankcut.tally.sorting import Floats
+
+
+@dataclass(frozen=True)
+class MeasuredOutcomes:
+    """What one rule did on the rows."""
+
+    flags: Flags
+    rule: str
+
+    def coefficients(self, outcomes: tuple[Outcome, ...]) -> tuple[Floats, Floats]:
+        """What picks the cases with these outcomes out of the events' sums, and out of the non-events'."""
+
+        def of_class(event: bool, if_flagged: Outcome, if_passed: Outcome) -> Floats:
+            flagged, every = self.flags.flagged(self.rule, event), self.flags.every(event)
+            return float(if_flagged in outcomes) * flagged + float(if_passed in outcomes) * (every - flagged)
+
+        return of_class(True, "tp", "fn"), of_class(False, "fp", "tn")
+
+    def count(self, outcome: Outcome) -> float:
+        events, non_events = self.coefficients((outcome,))
+        return max(float(events @ self.flags.side(True).sums + non_events @ self.flags.side(False).sums), 0.0)
+
+    def proportion(self, hits: tuple[Outcome, ...], among: tuple[Outcome, ...]) -> tuple[float, float] | None:
+        """A share and its effective sample size, or None if there are no cases to take it among."""
+        return self.flags.joint.proportion(self.coefficients(hits), self.coefficients(among))
+
+    def correct_rate(self, event: bool) -> tuple[float, float] | None:
+        """The `proportion` for the sensitivity (of events) or for the specificity (of non-events)."""
+        return self.proportion(("tp",), ("tp", "fn")) if event else self.proportion(("tn",), ("fp", "tn"))
+
+    def share(self, hits: tuple[Outcome, ...], among: tuple[Outcome, ...], if_empty: str) -> Estimate:
+        found = self.proportion(hits, among)
+        return Estimate(found[0], wilson(*found)) if found else Estimate(None, reason=if_empty)
+
+
+@dataclass(frozen=True)
+class ExpectedOutcomes:
+    """What an operating point gives among so many events and non-events. Its shares have no interval."""
+
+    counts: dict[Outcome, float]
+
+    @classmethod
+    def at(cls, point: OperatingPoint, events: float, non_events: float) -> "ExpectedOutcomes":
+        tp, fn = events * point.sensitivity, events * point.events.passed[None]
+        fp, tn = non_events * point.false_positive_rate, non_events * point.specificity
+        return cls({"tp": tp, "fp": fp, "fn": fn, "tn": tn})
+
+    def count(self, outcome: Outcome) -> float:
+        return self.counts[outcome]
+
+    def share(self, hits: tuple[Outcome, ...], among: tuple[Outcome, ...], if_empty: str) -> Estimate:
+        cases = sum(map(self.count, among))
+        return Estimate(sum(map(self.count, hits)) / cases) if cases else Estimate(None, reason=if_empty)
+
+
+def confusion_fields(outcomes: MeasuredOutcomes | ExpectedOutcomes) -> dict[str, Any]:
+    """The fields of a Confusion, with `undefined`."""
+    return metric_fields(Confusion, outcomes) | {str(name): as_count(outcomes.count(name)) for name in OUTCOMES}

@@ -1,0 +1,93 @@
+"""From the config's rules to definite thresholds."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from rankcut.config.costs import CostSchemeConfig
+from rankcut.config.schema import Config, ModelConfig, RuleSpec
+from rankcut.config.thresholds import Threshold
+from rankcut.sections.decision.analysis.costs.cost import ResolvedScenario
+from rankcut.sections.decision.analysis.rules.folds import HeldOut, cross_validate
+from rankcut.sections.decision.analysis.rules.search import ThresholdCandidates, choose, last_within_capacity
+from rankcut.tally.curves import Curve
+from rankcut.tally.flags import Comparison, Cut
+from rankcut.tally.passes import Scope
+
+
+@dataclass(frozen=True)
+class Choice:
+    threshold: float | None  # as a user would type it; None flags nobody
+    attainable: bool
+    held_out: HeldOut | None = None
+
+
+def threshold_at(scope: Scope, model: str, curve: Curve, rung: int) -> float | None:
+    return scope.as_typed(model, curve.knots[rung - 1]) if rung else None
+
+
+def choose_thresholds(
+    config: Config, scope: Scope, curves: Mapping[str, Curve], scenarios: list[ResolvedScenario], judged_here: bool
+) -> dict[str, Choice]:
+    """Each chosen rule's threshold. Where the same rows will judge it, it is also cross-validated."""
+
+    def cell(threshold: Threshold) -> tuple[CostSchemeConfig, ResolvedScenario] | None:
+        if not (names := threshold.min_cost):
+            return None
+        scheme = next(scheme for scheme in config.cost_schemes if scheme.name == names.cost_scheme)
+        return scheme, next(scenario for scenario in scenarios if scenario.name == names.scenario)
+
+    choices = {}
+    for model, curve in curves.items():
+        thresholds = {r.name: r.threshold for r in config.rules if r.model.name == model and r.chosen and r.threshold}
+        if not thresholds:
+            continue
+        ladder = ThresholdCandidates.of(curve)
+        rungs = {name: choose(ladder, threshold, cell(threshold)) for name, threshold in thresholds.items()}
+        attained = {name: rung for name, rung in rungs.items() if rung is not None}
+        held_out: dict[str, HeldOut] = {}
+        if judged_here and attained:
+            ways = [
+                _in_a_fold(ladder, rung, thresholds[name], cell(thresholds[name])) for name, rung in attained.items()
+            ]
+            found = cross_validate(curve, ways, [*attained.values()], config.analysis.folds, config.analysis.seed)
+            held_out = dict(zip(attained, found, strict=True)) if found else {}
+        for name, rung in rungs.items():
+            choices[name] = Choice(threshold_at(scope, model, curve, rung or 0), rung is not None, held_out.get(name))
+    return choices
+
+
+def _in_a_fold(
+    whole: ThresholdCandidates, final: int, threshold: Threshold, cell: tuple[CostSchemeConfig, ResolvedScenario] | None
+) -> Callable[[ThresholdCandidates], int]:
+    """How a fold picks its rung, given the rung that was picked on the whole sample."""
+    point = whole.point(final)
+    if point.sensitivity == point.false_positive_rate and point.sensitivity in (0, 1):
+        return lambda _: final  # flagging nobody or everybody has the same rates on any rows
+    # A bound on volume holds in every fold, or chance alone would put a rule over the capacity that it was fitted to.
+    top = last_within_capacity(whole, cell[1]) if cell else final if threshold.kind == "max_flagged" else whole.top
+    return lambda training: min(choose(training, threshold, cell) or 0, top)
+
+
+def comparison_of(model: ModelConfig, inclusive: bool) -> Comparison:
+    if model.direction == "higher":
+        return ">=" if inclusive else ">"
+    return "<=" if inclusive else "<"
+
+
+def cut_of(rule: RuleSpec, choices: Mapping[str, Choice]) -> Cut | None:
+    """With the threshold as typed. Stated rates have no cut."""
+    model = rule.model
+    if not rule.threshold:
+        return Cut(model.name) if model.flag else None
+    if rule.chosen:
+        return Cut(model.name, comparison_of(model, True), choices[rule.name].threshold)
+    return Cut(model.name, comparison_of(model, model.inclusive), rule.threshold.fixed)
+
+
+def stored_cuts(config: Config, choices: Mapping[str, Choice], scope: Scope) -> dict[str, Cut]:
+    """Every rule that reads rows, with its threshold at the precision of its scores."""
+    return {
+        rule.name: cut if cut.threshold is None else replace(cut, threshold=scope.as_stored(cut.model, cut.threshold))
+        for rule in config.rules
+        if (cut := cut_of(rule, choices))
+    }

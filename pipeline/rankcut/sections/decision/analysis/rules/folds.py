@@ -1,0 +1,105 @@
+"""Cross-validation of chosen thresholds. Folds are dealt from the tally's counts, so row order cannot matter."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from rankcut.assumptions.declarations import MethodDeclaration
+from rankcut.sections.decision.analysis.rules.points import ClassShares, Measures, OperatingPoint
+from rankcut.sections.decision.analysis.rules.search import ThresholdCandidates
+from rankcut.tally.curves import BinTotals, Curve
+from rankcut.tally.passes import ByClass
+from rankcut.tally.sorting import Places
+
+MOST_TO_DRAW = 10**9  # NumPy's limit for drawing without replacement; past it, evenness changes nothing visible
+
+CROSS_VALIDATION = MethodDeclaration(
+    name="Cross-validation",
+    formula="Each class is dealt into folds at random, from a fixed seed, with the cases tied at an event's score "
+    "spread evenly. For each fold the threshold is chosen on the others and counted on that fold, and the counts are "
+    "added. No fold's threshold may pass a capacity or a maximum share flagged on the whole sample. Projections, "
+    "costs and preferences use those rates.",
+    limits="It judges the way of choosing, not the one printed threshold. Where scores are heavily tied or rows are "
+    "clustered, the folds resemble each other and some optimism remains; the wider cost intervals allow for that.",
+)
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    folds: int
+    point: OperatingPoint
+    unsettled: ByClass[float]  # the share of each class that its fold's threshold and the final one treat differently
+
+
+def _deal_evenly(cases: Places, folds: int, rng: np.random.Generator) -> Iterator[Places]:
+    """Shuffle the bins, lay their cases in a line, and deal them round the folds."""
+    shuffled = rng.permutation(len(cases))
+    ends = np.empty_like(cases)
+    ends[shuffled] = cases[shuffled].cumsum()
+    starts = ends - cases
+    for fold in range(folds):
+        yield (ends + folds - 1 - fold) // folds - (starts + folds - 1 - fold) // folds
+
+
+def _deal_non_events(cases: Places, folds: int, rng: np.random.Generator) -> Iterator[Places]:
+    """Cases between two knots have scores of their own. Spreading them evenly would copy one fold's luck to all."""
+    left, total = cases[::2].copy(), int(cases.sum())
+    if total >= MOST_TO_DRAW:
+        yield from _deal_evenly(cases, folds, rng)
+        return
+    for fold, at_knots in enumerate(_deal_evenly(cases[1::2], folds, rng)):
+        size = (total + folds - 1 - fold) // folds - at_knots.sum()
+        dealt = np.empty_like(cases)
+        dealt[1::2], dealt[::2] = at_knots, left if fold == folds - 1 else rng.multivariate_hypergeometric(left, size)
+        left -= dealt[::2]
+        yield dealt
+
+
+def _per_case(masses: BinTotals) -> Measures:
+    cases = np.maximum(masses.cases, 1)
+    return {None: masses.weight / cases, **{key: values / cases for key, values in masses.amounts.items()}}
+
+
+def cross_validate(
+    curve: Curve, choosers: list[Callable[[ThresholdCandidates], int]], final_rungs: list[int], folds: int, seed: int
+) -> list[HeldOut] | None:
+    """Each chooser's held-out rates, or None if the rarer class has a single case."""
+    cases = [side.cases.astype(np.int64) for side in (curve.events, curve.non_events)]
+    folds = min(folds, *(int(side.sum()) for side in cases))
+    if folds < 2:
+        return None
+    rng = np.random.default_rng(seed)
+    per_case = [_per_case(curve.events), _per_case(curve.non_events)]
+    totals = [dict.fromkeys(side, 0.0) for side in per_case]
+    flagged = [[dict.fromkeys(side, 0.0) for side in per_case] for _ in choosers]
+    unsettled = np.zeros((len(choosers), 2))
+    for dealt in zip(_deal_evenly(cases[0], folds, rng), _deal_non_events(cases[1], folds, rng), strict=True):
+        training = ThresholdCandidates.from_bins(
+            *(_scaled(per_case[side], cases[side] - dealt[side]) for side in (0, 1))
+        )
+        rungs = [choose(training) for choose in choosers]
+        for side, bins_per_rung in enumerate((1, 2)):
+            held = _scaled(per_case[side], dealt[side])
+            for key, values in held.items():
+                totals[side][key] += float(values.sum())
+                for index, rung in enumerate(rungs):
+                    flagged[index][side][key] += float(values[: rung * bins_per_rung].sum())
+            for index, ends in enumerate(zip(rungs, final_rungs, strict=True)):
+                unsettled[index, side] += held[None][min(ends) * bins_per_rung : max(ends) * bins_per_rung].sum()
+    return [
+        HeldOut(
+            folds,
+            OperatingPoint(*(_side(sums[side], totals[side]) for side in (0, 1))),
+            ByClass(*(float(moved[side] / totals[side][None]) for side in (0, 1))),
+        )
+        for sums, moved in zip(flagged, unsettled, strict=True)
+    ]
+
+
+def _scaled(per_case: Measures, cases: Places) -> Measures:
+    return {key: values * cases for key, values in per_case.items()}
+
+
+def _side(flagged: Measures, totals: Measures) -> ClassShares:
+    return ClassShares.from_sums({key: min(value, totals[key]) for key, value in flagged.items()}, totals)

@@ -1,0 +1,172 @@
+"""The charts of the decision section."""
+
+from collections.abc import Iterator
+
+from rankcut.exhibits import slice_plots, slices
+from rankcut.exhibits.figure import Axis, Figure, Plot, leaders, named, panel_width, shares, spanning
+from rankcut.exhibits.palette import GREY, INK, Palette, Series
+from rankcut.exhibits.slice_plots import PlottedValue
+from rankcut.exhibits.table import cited, grouped
+from rankcut.sections.decision.exhibits import preference_map
+from rankcut.sections.decision.records import Decision
+from rankcut.sections.decision.records.charts import CostCurve
+from rankcut.sections.decision.records.costs import Cell
+from rankcut.sections.decision.records.rules import DecisionSlice
+from rankcut.sections.decision.wording import basis
+from rankcut.text import spelling
+
+MOST_PANELS = 6
+
+
+def figures(decision: Decision, palette: Palette) -> Iterator[Figure]:
+    if decision.preference_map:
+        yield preference_map.figure(decision.preference_map, palette)
+    if decision.cost_curves:
+        yield _cost_curves(decision, palette)
+    if any(rule.model for rule in decision.rules) and decision.operating_points:
+        yield _operating_points(decision, palette)
+    if decision.net_benefit:
+        yield _net_benefit(decision, palette)
+    for number, by, own in slices.by_column(decision.slices):
+        yield _by_slice(f"rates-chart-by-{number}", by, own, palette)
+
+
+def _cost_curves(decision: Decision, palette: Palette) -> Figure:
+    """Models share a panel only if their scores share a scale."""
+    by_cell = [
+        (cell, curves)
+        for cell in decision.cells
+        if (
+            curves := [
+                c for c in decision.cost_curves if (c.scenario, c.cost_scheme) == (cell.scenario, cell.cost_scheme)
+            ]
+        )
+    ]
+    first, curves = by_cell[0]
+    if len(curves) == 1 or all(0 <= x <= 1 for curve in curves for x, _ in curve.points):
+        panels = [
+            (cell, own, own, f"{cell.scenario}, {cell.cost_scheme}")
+            for cell, own in by_cell[: MOST_PANELS if len(curves) <= 4 else 2]
+        ]
+        left_out = len(decision.cells) > len(panels)
+    else:
+        panels = [(first, [curve], curves, curve.model) for curve in curves[:MOST_PANELS]]
+        left_out = len(decision.cells) > 1 or len(curves) > len(panels)
+    plots = [_cost_plot(*panel, palette, panel_width(len(panels))) for panel in panels]
+    best = leaders({entry.model: -entry.cost for entry in first.cheapest_thresholds})
+    cheapest = next(entry for entry in first.cheapest_thresholds if entry.model == best[0])
+    reach = "no threshold beats flagging nobody"
+    if cheapest.threshold is not None:
+        cost = f"{spelling.significant(cheapest.cost)} {basis(first)}"
+        reach = f"{named(best)} reach{'es' * (len(best) == 1)} the lowest cost, {cost}"
+    if any(scenario.name == first.scenario and scenario.capacity is not None for scenario in decision.scenarios):
+        reach += " within capacity" if cheapest.threshold is None else ", within capacity"
+    title = f"For {spelling.quoted(first.scenario)} under {spelling.quoted(first.cost_scheme)}, {reach}"
+    notes = ["Marks are the cheapest thresholds within capacity. The dearest costs may run off the top."]
+    notes += ["Shows only the first scenarios, cost schemes or models."] * left_out
+    legend = list(dict.fromkeys(entry.drawn_as("both") for plot in plots for entry in plot.series))
+    return Figure(
+        "cost-curves", title, "Cost against threshold, in-sample", plots, legend, cited(decision.cost_curves), notes
+    )
+
+
+def _cost_plot(
+    cell: Cell, shown: list[CostCurve], scaled_to: list[CostCurve], heading: str, palette: Palette, width: int
+) -> Plot:
+    costs = [cost for curve in scaled_to for _, cost in curve.points]
+    # One end of a curve can be so dear that it flattens the part that matters.
+    cheaper_end = max(min(curve.points[0][1], curve.points[-1][1]) for curve in scaled_to)
+    low = min(costs)
+    top = max(low + 1.6 * (cheaper_end - low), low + 0.5 * abs(low), *(best.cost for best in cell.cheapest_thresholds))
+    y = spanning(basis(cell), [low, min(max(costs), top)], "~s" if max(map(abs, (low, top))) >= 1000 else ",~r")
+    x = spanning("Threshold", [x for curve in shown for x, _ in curve.points])
+    place = {curve.model: i for i, curve in enumerate(shown)}
+    plot = Plot(x, y, palette.of_models(place), width, 155, heading)
+    plot.lines(enumerate(curve.points for curve in shown), clip=True, strokeWidth=1.3)
+    marks = [best for best in cell.cheapest_thresholds if best.model in place]
+    plot.points([(place[m.model], m.threshold, m.cost) for m in marks if m.threshold is not None], size=30, clip=True)
+    return plot
+
+
+def _operating_points(decision: Decision, palette: Palette) -> Figure:
+    points, curves, lines = decision.operating_points, decision.reachable_rates, decision.equal_cost_lines[:MOST_PANELS]
+    legend = [palette.rules[point.rule].drawn_as("point") for point in points]
+    reachable = palette.of_models(curve.model for curve in curves)
+    plot = Plot(shares("False-positive rate"), shares("Sensitivity"), legend + reachable, height=215)
+    plot.lines(enumerate((curve.points for curve in curves), len(legend)), strokeWidth=0.9, opacity=0.55)
+    plot.guide(*(line.points for line in lines), color=INK, strokeWidth=0.5)
+    plot.points(((i, point.false_positive_rate, point.sensitivity) for i, point in enumerate(points)), size=56)
+    models = {rule.name: rule.model for rule in decision.rules}
+    caught = {point.rule: point.sensitivity for point in points if models[point.rule]}
+    best, share = leaders(caught), spelling.percent(max(caught.values()))
+    if len(caught) == 1:
+        title = f"{named(best)} catches {share} of events"
+    else:
+        title = f"Of the models' rules, {named(best)} catch{'es' * (len(best) == 1)} the most events, {share}"
+    notes = ["Curves are the rates that each model's thresholds reach."] * bool(curves)
+    if lines:
+        some = f" The first {len(lines)} are drawn." * (len(decision.equal_cost_lines) > len(lines))
+        notes.append(
+            f"Each straight line joins points that cost the same as a preferred rule; above it is cheaper.{some}"
+        )
+    legend += [entry for entry in reachable if entry.name not in models.values()]  # the rest share a rule's colour
+    assumptions = cited([*points, *curves, *lines])
+    return Figure("operating-points", title, "Operating points on the ROC plane", [plot], legend, assumptions, notes)
+
+
+def _net_benefit(decision: Decision, palette: Palette) -> Figure:
+    curves = {
+        name: [(r.threshold, r.value) for r in own] for name, own in grouped(decision.net_benefit, "model").items()
+    }
+    series = [palette.models.get(name) or palette.rules.get(name) or Series(name, GREY) for name in curves]
+    top = max(0.001, *(record.value for record in decision.net_benefit))
+    useful = [record.threshold for record in decision.net_benefit if record.value > 0.02 * top]
+    x = Axis("Threshold probability", (0, min(1, 1.25 * max(useful, default=1))), ".0%")
+    plot = Plot(x, Axis("Net benefit per case", (-0.15 * top, 1.07 * top)), series, height=215, left=42)
+    plot.guide([(end, 0) for end in x.domain])
+    plot.lines(enumerate(curves.values()), clip=True)
+    wins = dict.fromkeys((name for name in curves if name in palette.models), 0.0)
+    steps = grouped(decision.net_benefit, "threshold")
+    for records in steps.values():
+        baseline = max([0, *(record.value for record in records if record.model not in wins)])
+        for record in records:
+            if record.model in wins and record.value > baseline + 1e-12:
+                wins[record.model] += 1
+    best, most = leaders(wins), max(wins.values())
+    title = "No model beats flagging everybody or nobody at any threshold"
+    if most:
+        beats = f"{named(best)} beat{'s' * (len(best) == 1)}"
+        title = f"{beats} flagging everybody or nobody at {most:.0f} of {len(steps)} thresholds"
+    notes = [
+        "Net benefit is events caught, less false alarms weighted by the threshold's odds. Flagging nobody has none."
+    ]
+    return Figure(
+        "decision-curves",
+        title,
+        "Decision curves, at the sample's prevalence",
+        [plot],
+        series,
+        cited(decision.net_benefit),
+        notes,
+    )
+
+
+def _by_slice(key: str, by: str, own: list[DecisionSlice], palette: Palette) -> Figure:
+    place = {name: i for i, name in enumerate(grouped(own, "rule"))}
+    series = [palette.rules[name] for name in place]
+    plots, notes, weakest = [], [], slices.weakest(own, "sensitivity")[0]
+    for rate in ("sensitivity", "specificity"):
+        estimates = [
+            PlottedValue(
+                place[s.rule], slices.label(s.value), getattr(s, rate), getattr(s, f"{rate}_interval"), s.small
+            )
+            for s in own
+            if getattr(s, rate) is not None
+        ]
+        plot, legend, own_notes = slice_plots.by_slice(own, estimates, series, rate.capitalize(), ".1~%", weakest)
+        plots.append(plot)
+        notes += own_notes
+    title = slices.lowest(own, "sensitivity", "rule", "sensitivity", spelling.percent)
+    return Figure(
+        key, title, f"Sensitivity and specificity by {by}", plots, legend, cited(own), list(dict.fromkeys(notes))
+    )

@@ -1,0 +1,220 @@
+"""The decision section's tables of what each rule flags."""
+
+from collections.abc import Collection, Iterator
+from operator import attrgetter
+from typing import Any
+
+from rankcut.exhibits import slices
+from rankcut.exhibits.formats import AMOUNT, COUNT, DIFFERENCE, PERCENT, POINTS, RATIO, STATED, THRESHOLD
+from rankcut.exhibits.table import Abridge, Column, Table, joined
+from rankcut.sections.decision.records import Decision
+from rankcut.sections.decision.records.rules import Confusion, DecisionSlice
+from rankcut.sections.metric import metrics_of
+from rankcut.text import spelling
+
+RULE = attrgetter("rule")
+INTERVALS = [name for name in Confusion.model_fields if name.endswith("_interval")]
+METRIC_KEYS = [metric.key for metric in metrics_of(Confusion)]
+CLASS_RATES = ("sensitivity", "specificity")  # all that is known of a rule with stated rates
+CARRY_OVER = {"checked": "held", "contradicted": "changed", "declared": "not settled"}
+
+
+def tables(decision: Decision, breached: slices.Breached) -> Iterator[Table]:
+    if not any(rule.model for rule in decision.rules) and not decision.cells:
+        return
+    yield from _rules(decision)
+    yield from _projections(decision)
+    yield Table(
+        "net-benefit",
+        "Net benefit",
+        decision.net_benefit,
+        [
+            Column("Model", "model"),
+            Column("Threshold", "threshold", STATED),
+            Column("Net benefit", "value", DIFFERENCE),
+        ],
+    )
+    for number, by, own in slices.by_column(decision.slices):
+        yield from _slices(number, by, own, breached)
+    yield Table(
+        "carry-over",
+        "Did the rates hold from period to period?",
+        decision.carry_over,
+        [
+            Column("Rule", "rule"),
+            Column("Rate", "rate"),
+            Column("Finding", lambda test: CARRY_OVER[test.status]),
+            Column("Periods", "earlier", over="Earlier"),
+            Column("Rate", "earlier_rate", PERCENT, over="Earlier"),
+            Column("Periods", "later", over="Later"),
+            Column("Rate", "later_rate", PERCENT, over="Later"),
+            Column("Points", "change", POINTS, over="Change"),
+            Column("Interval", "interval", POINTS.interval, over="Change"),
+        ],
+        notes=[
+            f"A change of {spelling.significant(100 * test.material_change)} percentage points is material. "
+            "A rate has changed when the change is both significant and material, and has held only when the "
+            "intervals exclude a material change. Each row gives the comparison that says most."
+            for test in decision.carry_over[:1]
+        ],
+        tone=lambda test: "red" * (test.status == "contradicted"),
+        abridge=Abridge(16, lambda test: -(test.status == "contradicted"), "every change, then the first"),
+    )
+
+
+def _counts(**options: Any) -> list[Column]:
+    return [
+        Column("Flagged (TP)", "tp", COUNT, over="Events", **options),
+        Column("Missed (FN)", "fn", COUNT, over="Events", **options),
+        Column("Flagged (FP)", "fp", COUNT, over="Non-events", **options),
+        Column("Passed (TN)", "tn", COUNT, over="Non-events", **options),
+    ]
+
+
+def _rate_columns(
+    *, with_interval: Collection[str] = (), off_page: Collection[str] = (), without: Collection[str] = ()
+) -> Iterator[Column]:
+    """A value and an interval for each metric. The page shows the interval only for those `with_interval`."""
+    for metric in (metric for metric in metrics_of(Confusion) if metric.key not in without):
+        name, on_page, paired = metric.heading or metric.title, metric.key not in off_page, metric.key in with_interval
+        yield Column(
+            "Rate" if paired else name, metric.key, metric.format, over=name if paired else "", on_page=on_page
+        )
+        if metric.interval_key in Confusion.model_fields:
+            yield Column(
+                "95% interval", metric.interval_key, metric.format.interval, over=name, on_page=on_page and paired
+            )
+
+
+def _rules(decision: Decision) -> Iterator[Table]:
+    rules = decision.rules
+    yield Table(
+        "rules",
+        "The rules, and where they came from",
+        rules,
+        [
+            Column("Rule", "name"),
+            Column("Model", "model", on_page=False),
+            Column("Threshold", "threshold", THRESHOLD, on_page=False),
+            Column("What it does", "description"),
+            Column("Origin", lambda rule: " ".join(filter(None, [rule.origin, rule.barred]))),
+        ],
+    )
+    rows: list[Any] = []
+    for rule in rules:
+        rows.append(rule)
+        if rule.cross_validated:
+            reasons = dict.fromkeys(INTERVALS, "It is not estimated under cross-validation") | {
+                "precision": "No case is flagged"
+            }
+            rows.append(joined(rule.cross_validated, name=f"{rule.name}, cross-validated", undefined=reasons))
+    tuned = [
+        "A threshold chosen on the rows that judge it looks better than it is. Its cross-validated row judges each "
+        "fold by a threshold chosen on the others, and only that row is projected and costed."
+    ] * any(rule.cross_validated for rule in rules)
+    yield Table(
+        "confusion",
+        "What each rule did in the sample",
+        [row for row in rows if row.tp is not None],
+        [Column("Rule", "name"), *_counts(), *_rate_columns(without=set(METRIC_KEYS) - {"flag_rate"})],
+        notes=tuned,
+    )
+    measured = any(rule.tp is not None for rule in rules)
+    need_cases = set(METRIC_KEYS) - set(CLASS_RATES)
+    rates = _rate_columns(
+        with_interval=[*CLASS_RATES, "precision"], off_page=() if measured else need_cases, without=["flag_rate"]
+    )
+    yield Table(
+        "rates",
+        "Rates of each rule",
+        [row for row in rows if getattr(row, "method", None) != "baseline"],
+        [Column("Rule", "name"), *rates],
+        notes=[
+            "Sensitivity is the share of events flagged, and specificity the share of non-events passed.",
+            *["Precision, the share of flags that are events, and accuracy hold at the sample's prevalence only."]
+            * bool(measured),
+        ],
+    )
+
+
+def _projections(decision: Decision) -> Iterator[Table]:
+    scenarios = {scenario.name: scenario for scenario in decision.scenarios}
+    yield Table(
+        "scenarios",
+        "Scenarios",
+        decision.scenarios,
+        [
+            Column("Scenario", "name"),
+            Column("Prevalence", "prevalence", PERCENT),
+            Column("Population", "population", COUNT),
+            Column("Capacity", "capacity", COUNT),
+        ],
+    )
+
+    def heading(name: str) -> str:
+        scenario = scenarios[name]
+        cases = spelling.counted(scenario.population, "case")
+        capacity = "" if scenario.capacity is None else f", capacity {spelling.stated(scenario.capacity)}"
+        return f"{name}: {cases} at a prevalence of {spelling.percent(scenario.prevalence)}{capacity}"
+
+    count = len(decision.rules)
+    yield Table(
+        "projections",
+        "What each rule would do in each scenario",
+        decision.projections,
+        [
+            Column("Scenario", "scenario", on_page=False),
+            Column("Rule", "rule"),
+            *_counts(),
+            Column("All flagged", "flagged", AMOUNT),
+            Column("Precision", "precision", PERCENT),
+            Column("Accuracy", "accuracy", PERCENT),
+            Column("Capacity", lambda projection: None if projection.within_capacity else "exceeded"),
+        ],
+        subtitle="Expected cases, if sensitivity and specificity carry over",
+        group=lambda projection: heading(projection.scenario),
+        abridge=Abridge(count * max(1, 28 // count), kept="the first scenarios"),
+    )
+
+
+def _slices(number: int, by: str, own: list[DecisionSlice], breached: slices.Breached) -> Iterator[Table]:
+    rules = {name: i for i, name in enumerate(dict.fromkeys(map(RULE, own)))}
+    own = sorted(own, key=lambda s: rules[s.rule])
+    segment = not own[0].is_period
+    yield Table(
+        f"rates-by-{number}",
+        f"Counts and rates by {by}",
+        own,
+        [
+            Column("Rule", RULE, on_page=False),
+            *slices.leading_columns(own, sizes=False),
+            *(Column(field.upper(), field, COUNT) for field in ("tp", "fn", "fp", "tn")),
+            *_rate_columns(with_interval=[*CLASS_RATES, "accuracy"], off_page=["accuracy"]),
+        ],
+        subtitle="At the whole sample's thresholds",
+        notes=slices.small_note(own),
+        group=RULE,
+        abridge=slices.abridged(own, breached, len(rules) * max(2, 50 // len(rules))),
+    )
+    largest = next((s for s in own if s.largest), None)
+    if segment and largest and len(own) > len(rules):
+        yield Table(
+            f"ratios-by-{number}",
+            f"Flag and error rates by {by}, against the largest group",
+            own,
+            [
+                Column("Rule", RULE),
+                *slices.leading_columns(own, sizes=False),
+                Column("Flagged", "flag_rate_ratio", RATIO, spread=True),
+                Column("Misses", "false_negative_rate_ratio", RATIO, spread=True),
+                Column("False alarms", "false_positive_rate_ratio", RATIO, spread=True),
+            ],
+            subtitle=f"Each rate as a multiple of that in {slices.where(largest)}",
+            notes=[
+                "Misses are a share of the group's events, and false alarms of its non-events.",
+                *slices.small_note(own),
+            ],
+            across=RULE,
+            most_across=4,
+            abridge=slices.abridged(own, breached, max(16, len(rules))),
+        )

@@ -1,0 +1,107 @@
+"""The decision section's tables of what would change the answer."""
+
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from typing import Any
+
+from rankcut.exhibits.formats import AMOUNT, COUNT, NUMBER, PERCENT, Format
+from rankcut.exhibits.table import Abridge, Column, Null, Table
+from rankcut.sections.decision.exhibits.cost_tables import MOST_CELLS
+from rankcut.sections.decision.records import Decision
+from rankcut.sections.decision.records.costs import Cell
+
+TIPPING = {  # field of Robustness: what moves, how it is spelt
+    "prevalence_below": ("Prevalence", "Below", PERCENT),
+    "prevalence_above": ("Prevalence", "Above", PERCENT),
+    "cost_ratio_below": ("Cost ratio", "Below", NUMBER),
+    "cost_ratio_above": ("Cost ratio", "Above", NUMBER),
+    "sensitivity_below": ("Sensitivity", "Below", PERCENT),
+    "specificity_below": ("Specificity", "Below", PERCENT),
+}
+
+
+def tables(decision: Decision) -> Iterator[Table]:
+    if decision.cells:
+        yield _tipping_points(decision.cells)
+    if len(decision.cells) > 1:
+        yield _regrets(decision)
+    preferred = {cell.preferred for cell in decision.cells}
+    ratio = Column("Cost ratio", "ratio", NUMBER, spread=True)
+    yield _break_evens("cost-ratios", decision.break_even_cost_ratios, ratio, "scenario", preferred)
+    prevalence = Column("Prevalence", "prevalence", PERCENT, spread=True)
+    yield _break_evens("prevalences", decision.break_even_prevalences, prevalence, "cost_scheme", preferred)
+
+
+def _tipping_points(cells: list[Cell]) -> Table:
+    def columns(field: str, moves: str, side: str, style: Format) -> list[Column]:
+        point = attrgetter(f"robustness.{field}")
+
+        def value(cell: Cell) -> float | Null:
+            if point(cell):
+                return point(cell).value
+            unmeasured = moves == "Cost ratio" and cell.cost_ratio is None
+            return Null(cell.undefined["cost_ratio"] if unmeasured else "There is no tipping point in this direction")
+
+        return [
+            Column(side, value, style, moves),
+            Column(f"{side}, to", lambda cell: point(cell) and point(cell).successor, over=moves, on_page=False),
+        ]
+
+    moved = [column for field, spelt in TIPPING.items() for column in columns(field, *spelt)]
+    return Table(
+        "tipping-points",
+        "Where the preferred rule would lose",
+        cells,
+        [
+            Column("Scenario", "scenario"),
+            Column("Cost scheme", "cost_scheme"),
+            Column("Preferred", "preferred"),
+            Column("Now", "prevalence", PERCENT, "Prevalence"),
+            *moved[:4],
+            Column("Now", "cost_ratio", NUMBER, "Cost ratio", "A false alarm costs nothing extra"),
+            *moved[4:],
+        ],
+        subtitle="One thing moves at a time, and all else stays as stated",
+        abridge=Abridge(MOST_CELLS),
+    )
+
+
+def _regrets(decision: Decision) -> Table:
+    populations = {scenario.name: scenario.population for scenario in decision.scenarios}
+    return Table(
+        "regrets",
+        "If one rule must serve everywhere: its worst regret",
+        decision.regrets,
+        [
+            Column("Rule", "rule"),
+            Column("Worst regret", "worst", AMOUNT),
+            Column("Unit", "unit"),
+            Column("Per cases", lambda regret: populations.get(regret.scenario), COUNT),
+            Column("Scenario", "scenario", over="Where it is worst"),
+            Column("Cost scheme", "cost_scheme", over="Where it is worst"),
+            Column("Standing", lambda regret: "least regret" if regret.least else None),
+        ],
+        notes=["Regret is what a rule costs above the preferred rule."],
+        tone=lambda regret: "strong" * regret.least,
+        abridge=Abridge(10, lambda r: -1 if r.least else 1e300 if r.worst is None else r.worst, "the least regrets"),
+    )
+
+
+def _break_evens(key: str, pairs: Sequence[Any], measure: Column, side: str, preferred: set[str]) -> Table:
+    across = attrgetter(side)
+    return Table(
+        f"break-even-{key}",
+        f"The {measure.heading.lower()} at which two rules cost the same",
+        pairs,
+        [
+            Column("Rule A", "a"),
+            Column("Rule B", "b"),
+            Column("Cheaper above it", lambda pair: pair.cheaper_above or Null("They always cost the same")),
+            Column(side.replace("_", " ").capitalize(), across),
+            measure,
+        ],
+        notes=["Where there is no break-even, the rule named is the cheaper throughout. Capacity is left aside."],
+        across=across,
+        most_across=5,
+        abridge=Abridge(15, lambda pair: len({pair.a, pair.b} - preferred), "first the pairs with a preferred rule"),
+    )

@@ -1,0 +1,35 @@
+"""What each rule flags, and what that costs. No AUC appears here."""
+
+from pydantic import Field
+
+from rankcut.records.base import ResultModel
+from rankcut.sections.decision.records.charts import CostCurve, EqualCostLine, PreferenceMap, ReachableRates, RulePoint
+from rankcut.sections.decision.records.costs import (
+    BreakEvenCostRatio,
+    BreakEvenPrevalence,
+    Cell,
+    CostScheme,
+    Projection,
+    Regret,
+    Scenario,
+)
+from rankcut.sections.decision.records.rules import CarryOver, DecisionSlice, NetBenefit, Rule
+
+
+class Decision(ResultModel):
+    rules: list[Rule]
+    scenarios: list[Scenario] = Field(default_factory=list)
+    cost_schemes: list[CostScheme] = Field(default_factory=list)
+    projections: list[Projection] = Field(default_factory=list)
+    cells: list[Cell] = Field(default_factory=list)
+    break_even_cost_ratios: list[BreakEvenCostRatio] = Field(default_factory=list)
+    break_even_prevalences: list[BreakEvenPrevalence] = Field(default_factory=list)
+    regrets: list[Regret] = Field(default_factory=list)
+    preference_map: PreferenceMap | None = None
+    cost_curves: list[CostCurve] = Field(default_factory=list)
+    reachable_rates: list[ReachableRates] = Field(default_factory=list)
+    operating_points: list[RulePoint] = Field(default_factory=list)
+    equal_cost_lines: list[EqualCostLine] = Field(default_factory=list)
+    net_benefit: list[NetBenefit] = Field(default_factory=list)
+    slices: list[DecisionSlice] = Field(default_factory=list)
+    carry_over: list[CarryOver] = Field(default_factory=list)

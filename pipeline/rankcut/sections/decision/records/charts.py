@@ -1,0 +1,61 @@
+"""The points of the decision section's charts."""
+
+from rankcut.records.base import Interval, Points, Record, ResultModel
+
+
+class Region(ResultModel):
+    """The cost ratios between which a rule is cheapest, at each of the map's prevalences."""
+
+    rule: str
+    lower: list[float]
+    upper: list[float]
+
+
+class MapPoint(ResultModel):
+    scenario: str
+    cost_scheme: str
+    prevalence: float
+    cost_ratio: float
+
+
+class PreferenceMap(Record):
+    """It leaves out capacity and per-case costs, and marks no cell that they decide."""
+
+    prevalences: list[float]
+    cost_ratio_range: Interval
+    regions: list[Region]
+    points: list[MapPoint]
+    cells_left_out: int
+
+
+class CostCurve(Record):
+    """In-sample cost against threshold, capacity aside. Only the first few cells have one."""
+
+    scenario: str
+    cost_scheme: str
+    model: str
+    points: Points
+
+
+class ReachableRates(Record):
+    """The false-positive rates and sensitivities that a model's thresholds reach."""
+
+    model: str
+    points: Points
+
+
+class RulePoint(Record):
+    """The rates that a rule is costed at."""
+
+    rule: str
+    false_positive_rate: float
+    sensitivity: float
+
+
+class EqualCostLine(Record):
+    """The line on the ROC plane through a cell's preferred rule. Everything above it is cheaper."""
+
+    scenario: str
+    cost_scheme: str
+    rule: str
+    points: Points

@@ -1,0 +1,85 @@
+"""What each rule flags, in the whole sample and in each slice."""
+
+from typing import Annotated, Literal
+
+from rankcut.records.base import Count, Interval, Record, ResultModel, Slice, Status
+from rankcut.sections.decision.metrics.rates import ACCURACY, FLAG_RATE, PRECISION, SENSITIVITY, SPECIFICITY
+
+
+class Confusion(ResultModel):
+    """Counts, and the rates that follow from them. Stated rates have no counts; baselines' rates have no interval."""
+
+    tp: Count | None = None
+    fp: Count | None = None
+    fn: Count | None = None
+    tn: Count | None = None
+    sensitivity: Annotated[float | None, SENSITIVITY] = None
+    specificity: Annotated[float | None, SPECIFICITY] = None
+    precision: Annotated[float | None, PRECISION] = None
+    accuracy: Annotated[float | None, ACCURACY] = None
+    flag_rate: Annotated[float | None, FLAG_RATE] = None
+    sensitivity_interval: Interval | None = None
+    specificity_interval: Interval | None = None
+    precision_interval: Interval | None = None
+    accuracy_interval: Interval | None = None
+    flag_rate_interval: Interval | None = None
+
+
+class CrossValidated(Confusion):
+    folds: int
+
+
+class Rule(Confusion, Record):
+    """In-sample figures. Where `cross_validated` is set, everything downstream uses that instead."""
+
+    name: str
+    model: str | None
+    """Null for the two baselines."""
+    method: str
+    threshold: float | None
+    comparison: Literal[">=", ">", "<=", "<"] | None
+    description: str
+    """The rule in words, such as "Flag when p_v3 ≥ 0.1"."""
+    origin: str
+    """Where it came from, and what the method implies."""
+    cross_validated: CrossValidated | None = None
+    barred: str | None = None
+    """Why it cannot be preferred in any cell."""
+
+    @property
+    def expected_rates(self) -> Confusion:
+        """The rates to expect on new cases: the cross-validated ones, if the threshold was chosen on these rows."""
+        return self.cross_validated or self
+
+
+class NetBenefit(Record):
+    model: str
+    """A probability model, or "flag everybody". Flagging nobody has a net benefit of 0."""
+    threshold: float
+    value: float
+
+
+class DecisionSlice(Confusion, Slice):
+    """Counts at the whole sample's threshold. Ratios are to the largest slice of a segment column."""
+
+    rule: str
+    largest: bool = False
+    flag_rate_ratio: float | None = None
+    false_negative_rate_ratio: float | None = None
+    false_positive_rate_ratio: float | None = None
+
+
+class CarryOver(Record):
+    """Whether one rate of one rule held across periods, with the comparison that says most about it."""
+
+    rule: str
+    rate: Literal["sensitivity", "specificity"]
+    status: Status
+    material_change: float
+    earlier: str | None = None
+    later: str | None = None
+    earlier_rate: float | None = None
+    later_rate: float | None = None
+    change: float | None = None
+    interval: Interval | None = None
+    """Of the change. Unless the status is `checked`, it is widened for the number of comparisons."""

@@ -1,0 +1,82 @@
+"""The entry points of the decision section."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from rankcut.assumptions.declarations import SectionResult
+from rankcut.config import Config
+from rankcut.exhibits.figure import Figure
+from rankcut.exhibits.palette import Palette
+from rankcut.exhibits.slices import breached_slices
+from rankcut.exhibits.table import Table
+from rankcut.sections.decision.records import Decision
+from rankcut.sections.decision.records.rules import Confusion, Rule
+from rankcut.sections.metric import Metric, metrics_of
+from rankcut.sections.section import Headline, MeasuredSection, Reading, Subject
+from rankcut.text.spelling import significant
+
+if TYPE_CHECKING:
+    from rankcut.sections.results import Results
+    from rankcut.sections.study import Study
+    from rankcut.tally.passes import Inquiry
+
+
+COMMON_CASES = 1000
+
+
+class DecisionSection(MeasuredSection):
+    name, title = "decision", "Decision"
+    metrics, needs, measures_rules = metrics_of(Confusion), "a rule", True
+    exhibit_names = (
+        *("rules", "confusion", "rates", "scenarios", "projections", "net-benefit"),
+        *("rates-by-#", "ratios-by-#", "rates-chart-by-#", "carry-over"),
+        *("cost-schemes", "grid", "preferred", "costs", "cheapest-thresholds"),
+        *("tipping-points", "regrets", "break-even-cost-ratios", "break-even-prevalences"),
+        *("preference-map", "cost-curves", "operating-points", "decision-curves"),
+    )
+
+    def analyse(self, study: "Study") -> "Inquiry[SectionResult[Decision]]":
+        from rankcut.sections.decision.analysis import analyse
+
+        return analyse(study)
+
+    def subjects(self, config: Config) -> list[Subject]:
+        return [Subject(rule.model.name, rule.name) for rule in config.rules]
+
+    def readings(self, results: "Results", metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
+        decision = results.decision
+        if not by:
+            return [_reading(rule, metric) for rule in decision.rules if rule.name == subject.rule]
+        found = [Reading.of(s, metric) for s in decision.slices if (s.by, s.rule) == (by, subject.rule)]
+        return found or [Reading(None, [], "Stated rates cannot be broken down.")]
+
+    def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
+        for rule in results.decision.rules:
+            if rule.method != "baseline":
+                yield from self.headline_metrics(rule.name, rule.expected_rates)
+        populations = {scenario.name: scenario.population for scenario in other.decision.scenarios}
+        for cell in results.decision.cells:
+            # Costs in other units are never set side by side, and those for other populations only on a common one.
+            same_population = populations.get(cell.scenario, cell.population) == cell.population
+            cases = cell.population if same_population else COMMON_CASES
+            subject = f"{cell.scenario}, {cell.cost_scheme}"
+            measure = f"Cost of the preferred rule for {significant(cases)} cases"
+            yield Headline(self.name, subject, measure, "cost", cell.unit), cell.cost * (cases / cell.population)
+
+    def tables(self, results: "Results") -> Iterator[Table]:
+        from rankcut.sections.decision.exhibits import cost_tables, rule_tables, tipping_tables
+
+        yield from rule_tables.tables(results.decision, breached_slices(results.limits, of_rules=True))
+        yield from cost_tables.tables(results.decision)
+        yield from tipping_tables.tables(results.decision)
+
+    def figures(self, results: "Results", palette: Palette) -> Iterable[Figure]:
+        from rankcut.sections.decision.exhibits.figures import figures
+
+        return figures(results.decision, palette)
+
+
+def _reading(rule: Rule, metric: Metric[Any]) -> Reading:
+    value = getattr(rule.expected_rates, metric.key)
+    reason = rule.undefined.get(metric.key, "No case is flagged.") if value is None else None
+    return Reading(value, rule.assumptions, reason, cross_validated=rule.cross_validated is not None)

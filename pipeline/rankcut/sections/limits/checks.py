@@ -1,0 +1,52 @@
+"""Checks of the config's limits: that each has something to apply to, and levels that its metric can reach."""
+
+from collections.abc import Iterator
+
+from rankcut.config.document import Location, Problem
+from rankcut.config.schema import Config, LimitConfig
+from rankcut.sections.results import METRICS
+from rankcut.text.hints import did_you_mean
+
+
+def problems(config: Config) -> Iterator[Problem]:
+    for index, limit in enumerate(config.limits):
+        yield from _subject(limit, ("limits", index), config)
+        yield from _levels(limit, ("limits", index))
+
+
+def _subject(limit: LimitConfig, at: Location, config: Config) -> Iterator[Problem]:
+    metric, section = METRICS[limit.metric]
+    references = [
+        ("model", limit.model, [model.name for model in config.models], "a model"),
+        ("rule", limit.rule, [rule.name for rule in config.rules], "a rule"),
+        ("by", limit.by, list(section.slice_columns(config)), f"a column that {limit.metric} is broken down by"),
+    ]
+    unknown = [(key, name, known, what) for key, name, known, what in references if name and name not in known]
+    for key, name, known, what in unknown:
+        yield (*at, key), f"is {name!r}, which is not {what}. {did_you_mean(name, known)}"
+    if lacking := section.why_unavailable(metric, config):
+        yield (*at, "metric"), f"is {limit.metric}, which needs {lacking}."
+    elif limit.rule and not section.measures_rules:
+        yield (*at, "rule"), f"does not apply: {limit.metric} belongs to a model. Name the model instead."
+    elif not unknown and not section.watched_by(limit, config):
+        yield at, f"has nothing to apply to: {limit.metric} needs {section.needs}."
+
+
+def _levels(limit: LimitConfig, at: Location) -> Iterator[Problem]:
+    metric, _ = METRICS[limit.metric]
+    low, high = metric.span
+    if limit.amber is None and limit.red is None:
+        yield at, "needs amber, red or both."
+    for key, level in [("amber", limit.amber), ("red", limit.red)]:
+        if level is not None and metric.ideal and level > high:
+            example = f"To allow {metric.ideal - 0.1:g} to {metric.ideal + 0.1:g}, write 0.1."
+            yield (*at, key), f"is {level:g}, but must be a distance from {metric.ideal:g}, up to {high:g}. {example}"
+        elif level is not None and not low <= level <= high:
+            span = f"between {low:g} and {high:g}" if high <= 1 else "at 0 or above"
+            yield (*at, key), f"is {level:g}, but a limit on {limit.metric} lies {span}."
+    if limit.amber is not None and limit.red is not None:
+        side, ordered = (
+            ("below", limit.red < limit.amber) if metric.bad == "low" else ("above", limit.red > limit.amber)
+        )
+        if not ordered:
+            yield (*at, "red"), f"is {limit.red:g}, but for {limit.metric} it must lie {side} amber ({limit.amber:g})."

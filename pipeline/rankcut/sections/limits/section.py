@@ -1,0 +1,37 @@
+"""The entry points of the limits section."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from rankcut.assumptions.declarations import SectionResult
+from rankcut.config import Config
+from rankcut.config.document import Problem
+from rankcut.exhibits.table import Table
+from rankcut.sections.limits.records import LimitResult
+from rankcut.sections.section import Review, Section
+
+if TYPE_CHECKING:
+    from rankcut.sections.results import Results
+
+
+class LimitsSection(Section):
+    name, title = "limits", "Limits"
+    exhibit_names = ("limits",)
+
+    def check(self, config: Config) -> Iterable[Problem]:
+        from rankcut.sections.limits.checks import problems
+
+        return problems(config)
+
+    def review(self, review: Review) -> SectionResult[list[LimitResult]]:
+        from rankcut.sections.limits.analysis import assess
+
+        return SectionResult(assess(review.config, review.results, review.cites.limits))
+
+    def is_shown(self, results: "Results") -> bool:
+        return bool(results.limits)
+
+    def tables(self, results: "Results") -> Iterable[Table]:
+        from rankcut.sections.limits.exhibits import limit_tables
+
+        return limit_tables(results.limits)

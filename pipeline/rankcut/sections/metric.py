@@ -1,0 +1,84 @@
+"""How a metric is declared. Limits, tables, the config reference, comparisons and the appendix read the declaration.
+
+A record names its metrics in its fields, as in `ks: Annotated[float | None, KS]`. That is all the listing there is.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Generic, Literal, TypeVar
+
+from pydantic import BaseModel
+
+from rankcut.assumptions.declarations import MethodDeclaration
+from rankcut.exhibits.formats import Format
+from rankcut.records.base import Interval
+
+Basis = TypeVar("Basis")
+UNBOUNDED = (0.0, math.inf)
+DISTANCES = (0.0, 0.5)  # from a ratio of 1. More is most likely the ratio itself, such as 0.9, and is never breached.
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A metric's value in one sample or slice."""
+
+    value: float | None
+    interval: Interval | None = None
+    reason: str | None = None  # why the value or, if there is a value, the interval is undefined
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Metric(Generic[Basis]):
+    key: str  # its name in a limit, and its field in the record. Its interval's field is `<key>_interval`.
+    title: str
+    estimate: Callable[[Basis], Estimate]  # each section has its own kind of basis, such as a ROC curve
+    methods: tuple[MethodDeclaration, ...]  # its formula, reference, limits and assumptions
+    format: Format
+    bad: Literal["low", "high", "far"]
+    ideal: float = 0.0  # limits on a "far" metric are distances from this value
+    span: tuple[float, float] = (0.0, 1.0)  # the limits that make sense
+    heading: str | None = None  # of its column, if not the title
+    over: str = ""  # a heading that its column shares with its neighbours
+    headline: bool = False  # whether "Since the last report" follows it
+
+    @property
+    def interval_key(self) -> str:
+        return f"{self.key}_interval"
+
+
+@cache
+def metrics_of(record: type[BaseModel]) -> list[Metric[Any]]:
+    """The metrics that a record's fields name, in the order of the fields."""
+    named = {
+        key: item for key, field in record.model_fields.items() for item in field.metadata if isinstance(item, Metric)
+    }
+    assert all(key == metric.key for key, metric in named.items()), "a field bears its metric's key"
+    return list(named.values())
+
+
+def methods_of(record: type[BaseModel]) -> list[MethodDeclaration]:
+    return list(dict.fromkeys(method for metric in metrics_of(record) for method in metric.methods))
+
+
+def metric_fields(record: type[BaseModel], basis: object) -> dict[str, Any]:
+    """The record's fields for all its metrics, computed from `basis`, with the reasons for nulls under `undefined`."""
+    return _fields(record, ((metric, metric.estimate(basis)) for metric in metrics_of(record)))
+
+
+def undefined_fields(record: type[BaseModel], reason: str) -> dict[str, Any]:
+    """The same when, for one reason, none of the metrics has a value."""
+    return _fields(record, ((metric, Estimate(None, reason=reason)) for metric in metrics_of(record)))
+
+
+def _fields(record: type[BaseModel], estimates: Iterable[tuple[Metric[Any], Estimate]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    undefined: dict[str, str] = {}
+    for metric, estimate in estimates:
+        found: Mapping[str, object] = {metric.key: estimate.value, metric.interval_key: estimate.interval}
+        for key in (key for key in found if key in record.model_fields):
+            fields[key] = found[key]
+            if found[key] is None and estimate.reason:
+                undefined[key] = estimate.reason
+    return fields | {"undefined": undefined}

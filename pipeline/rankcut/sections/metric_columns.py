@@ -1,0 +1,17 @@
+"""Table columns made from a record's metrics, so that a new metric appears without an edit to any table."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel
+
+from rankcut.exhibits.table import Column
+from rankcut.sections.metric import metrics_of
+
+
+def metric_columns(record: type[BaseModel], *, without: tuple[str, ...] = (), **options: Any) -> Iterator[Column]:
+    """A column for the value of each metric. A table that lays some out by hand names those in `without`."""
+    for metric in metrics_of(record):
+        if metric.key not in without:
+            yield replace(Column(metric.heading or metric.title, metric.key, metric.format, metric.over), **options)

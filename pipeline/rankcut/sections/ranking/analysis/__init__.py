@@ -1,0 +1,208 @@
+"""The ranking section: from curves to records."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, Literal
+
+from rankcut.assumptions.declarations import SectionResult, cite
+from rankcut.assumptions.settings import Citations
+from rankcut.records.base import Notice
+from rankcut.records.data import SMALL_BELOW
+from rankcut.sections.metric import methods_of, metric_fields, undefined_fields
+from rankcut.sections.ranking.analysis import precision, roc
+from rankcut.sections.ranking.analysis.delong import BASELINE_TEST, holm, standard_error, why_no_error
+from rankcut.sections.ranking.analysis.distribution import describe_scores
+from rankcut.sections.ranking.metrics import MeasuredCurve
+from rankcut.sections.ranking.metrics.auc import count_pairs
+from rankcut.sections.ranking.records import (
+    BaselineTest,
+    Distribution,
+    Pair,
+    PairVerdict,
+    RankedModel,
+    RankedSlice,
+    Ranking,
+    RankingMetrics,
+)
+from rankcut.stats.intervals import LEVEL, upper_tail, wald
+from rankcut.tally.curves import Curves, trace_curves
+from rankcut.tally.passes import Inquiry, Scope, all_three, both, together
+from rankcut.tally.slices import SliceScope
+from rankcut.text.spelling import apart, counted, fixed, percent, quoted
+
+MOST_CROSSINGS = 3
+
+
+@dataclass(frozen=True)
+class ScoredModel:
+    """All that ranking may know of a model."""
+
+    name: str
+    column: str
+    direction: Literal["higher", "lower"]
+    sign: int  # 1 if higher scores are riskier, and -1 if lower ones are
+    baseline_auc: float | None
+
+
+def rank(
+    scored: list[ScoredModel],
+    tracing: Inquiry[Curves | None],
+    scope: Scope,
+    slices: Sequence[SliceScope],
+    up_to: float,
+    cites: Citations,
+) -> Inquiry[SectionResult[Ranking]]:
+    """`tracing` gives the whole sample's curves, and `up_to` is the false-positive rate at which partial AUC stops."""
+    signs = {model.name: model.sign for model in scored}
+    curves, described, sliced = yield from all_three(
+        tracing,
+        together(describe_scores(scope, model) for model in signs),
+        together(_rank_slice(part, signs, cites) for part in slices),
+    )
+    assert curves, "the whole sample has both classes"
+    models = [
+        _model(model, curves, distribution, up_to, cites)
+        for model, (distribution, _) in zip(scored, described, strict=True)
+    ]
+    tests = [
+        _baseline_test(ranked, model.baseline_auc, cites)
+        for ranked, model in zip(models, scored, strict=True)
+        if model.baseline_auc is not None
+    ]
+    first, small = curves.by_model[scored[0].name], curves.placements.fewest_units < SMALL_BELOW
+    ranking = Ranking(
+        prevalence=first.events.total / (first.events.total + first.non_events.total),
+        small=small,
+        models=models,
+        pairs=_pairs(models, curves, small, cites),
+        baseline_tests=tests,
+        slices=[record for records in sliced for record in records],
+    )
+    # The appendix lists first the methods that hold at any prevalence.
+    methods = sorted([*methods_of(RankingMetrics), roc.PARTIAL_AUC], key=lambda method: bool(method.assumptions))
+    two_valued = [model.name for model, (_, two) in zip(models, described, strict=True) if two]
+    notices = [
+        Notice(code=code, section="ranking", message=text, warning=code == "auc_below_half")
+        for code, text in _notices(models, two_valued, curves)
+    ]
+    return SectionResult(ranking, [*methods, BASELINE_TEST] if tests else methods, notices)
+
+
+def _statistics(curves: Curves, model: str) -> dict[str, Any]:
+    """The fields of RankingMetrics, with `undefined`."""
+    measured = MeasuredCurve(curves.by_model[model], standard_error(curves, {model: 1}), why_no_error(curves))
+    fields = metric_fields(RankingMetrics, measured)
+    fields["auc_se"] = measured.auc_error
+    if measured.auc_error is None:
+        fields["undefined"]["auc_se"] = measured.why_no_error
+    return fields
+
+
+def _model(
+    scored: ScoredModel, curves: Curves, distribution: Distribution, up_to: float, cites: Citations
+) -> RankedModel:
+    curve = curves.by_model[scored.name]
+    return RankedModel(
+        assumptions=cite(
+            cites.scores[scored.name], cites.variance, cites.partial_auc, *(m.ids for m in methods_of(RankingMetrics))
+        ),
+        name=scored.name,
+        column=scored.column,
+        direction=scored.direction,
+        **_statistics(curves, scored.name),
+        **vars(count_pairs(curve)),
+        partial_auc=roc.partial_auc(curve, up_to),
+        roc=roc.roc_points(curve),
+        precision_recall=precision.precision_recall_points(curve),
+        gains=precision.gains_points(curve),
+        deciles=precision.deciles(curve),
+        distribution=distribution,
+    )
+
+
+def _rank_slice(part: SliceScope, signs: Mapping[str, int], cites: Citations) -> Inquiry[list[RankedSlice]]:
+    header, curves = yield from both(part.header(), trace_curves(part.scope, signs))
+    reason = f"This slice has no {'non-events' if header['events'] else 'events'}, so there are no pairs to order."
+    one_class = undefined_fields(RankingMetrics, reason)
+    one_class["undefined"]["auc_se"] = reason
+    return [
+        RankedSlice(
+            assumptions=cite(cites.scores[model], cites.variance, cites.slices[part.column]),
+            model=model,
+            **header,
+            **(_statistics(curves, model) if curves else one_class),
+        )
+        for model in signs
+    ]
+
+
+def _pairs(models: list[RankedModel], curves: Curves, small: bool, cites: Citations) -> list[Pair]:
+    pairs = list(combinations(models, 2))
+    errors = [standard_error(curves, {a.name: 1, b.name: -1}) for a, b in pairs]
+    z_scores = [(a.auc - b.auc) / error if error else None for (a, b), error in zip(pairs, errors, strict=True)]
+    p_values = [None if z is None else 2 * upper_tail(abs(z)) for z in z_scores]
+    return [
+        Pair(
+            assumptions=cite(*cites.scores.values(), cites.variance),  # Holm's adjustment involves every model
+            undefined={} if error else dict.fromkeys(["interval", "z", "p_value", "p_holm"], why_no_error(curves)),
+            a=a.name,
+            b=b.name,
+            difference=a.auc - b.auc,
+            interval=wald(a.auc - b.auc, error, floor=-1.0),
+            z=z,
+            p_value=p,
+            p_holm=p_holm,
+            verdict=_verdict(p_holm, small),
+        )
+        for (a, b), error, z, p, p_holm in zip(pairs, errors, z_scores, p_values, holm(p_values), strict=True)
+    ]
+
+
+def _verdict(p_holm: float | None, small: bool) -> PairVerdict:
+    if p_holm is None:
+        return "untested"
+    if p_holm >= LEVEL:
+        return "too_close"
+    return "small_sample" if small else "clear"
+
+
+def _baseline_test(model: RankedModel, baseline: float, cites: Citations) -> BaselineTest:
+    z = (baseline - model.auc) / model.auc_se if model.auc_se else None
+    return BaselineTest(
+        assumptions=cite(cites.scores[model.name], cites.variance, cites.baseline_aucs[model.name]),
+        undefined=dict.fromkeys(["z", "p_value"], model.undefined["auc_se"]) if z is None else {},
+        model=model.name,
+        baseline_auc=baseline,
+        auc=model.auc,
+        z=z,
+        p_value=None if z is None else upper_tail(z),
+    )
+
+
+def _notices(models: list[RankedModel], two_valued: list[str], curves: Curves) -> Iterator[tuple[str, str]]:
+    if (units := curves.placements.fewest_units) < SMALL_BELOW:
+        size = counted(units, "cluster" if curves.placements.clusters else "case")
+        yield "small_sample", f"One class has only {size}, so AUC intervals are too narrow and p-values too small."
+    for model in models:
+        if model.auc < 0.5 - 1e-12:
+            auc = fixed(model.auc, apart(model.auc, 0.5))
+            advice = f"Check the event, and that {model.direction} scores do mean more risk."
+            yield "auc_below_half", f"{quoted(model.name)} has an AUC of {auc}, below chance. {advice}"
+    for name in two_valued:
+        advice = "If they are predicted classes, its AUC understates the model behind them."
+        yield "two_valued_score", f"The score of {quoted(name)} takes only two values. {advice}"
+    best_first = sorted(models, key=lambda model: -model.auc)
+    crossings = [
+        (a.name, b.name, rates)
+        for a, b in combinations(best_first, 2)
+        if (rates := roc.crossing(curves.by_model[a.name], curves.by_model[b.name]))
+    ]
+    for index, (a, b, rates) in enumerate(crossings[:MOST_CROSSINGS], 1):
+        more = len(crossings) - index if index == MOST_CROSSINGS else 0
+        yield (
+            "roc_curves_cross",
+            f"The ROC curves of {quoted(a)} and {quoted(b)} cross in this sample: the first leads at a false-positive "
+            f"rate of {percent(rates[0])} and the second at {percent(rates[1])}, each by at least "
+            f"{100 * roc.MATERIAL_GAP:g} points of sensitivity.{f' Other pairs that cross: {more}.' * bool(more)}",
+        )

@@ -1,0 +1,124 @@
+"""The charts of the ranking section."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from rankcut.exhibits import slice_plots, slices
+from rankcut.exhibits.figure import Axis, Figure, Plot, leaders, named, panel_width, shares, spanning
+from rankcut.exhibits.palette import GREY, INK, Palette, Series
+from rankcut.exhibits.slice_plots import PlottedValue
+from rankcut.exhibits.table import cited
+from rankcut.sections.ranking.records import RankedModel, RankedSlice, Ranking
+from rankcut.text import spelling
+
+MOST_PANELS = 6
+DIAGONAL = [(0, 0), (1, 1)]
+
+
+def figures(ranking: Ranking, palette: Palette) -> Iterator[Figure]:
+    if not ranking.models:
+        return
+    series = palette.of_models(model.name for model in ranking.models)
+    if 1 < len(series) <= MOST_PANELS:
+        yield _aucs(ranking, series)
+    yield from _curves(ranking, series)
+    yield _distributions(ranking.models, palette)
+    for number, by, own in slices.by_column(ranking.slices):
+        if any(s.auc is not None for s in own):
+            yield _by_slice(f"auc-chart-by-{number}", by, own, series)
+
+
+def _highest(values: dict[str, float], measure: str, value: str) -> str:
+    best = leaders(values)
+    if len(values) == 1:
+        return f"The {measure} of {named(best)} is {value}"
+    return f"{named(best)} {'has' if len(best) == 1 else 'share'} the highest {measure}, {value}"
+
+
+def _aucs(ranking: Ranking, series: list[Series]) -> Figure:
+    estimates = [PlottedValue(i, model.name, model.auc, model.auc_interval) for i, model in enumerate(ranking.models)]
+    x = slice_plots.extent("AUC", estimates, ".3~f")
+    plot = slice_plots.intervals([model.name for model in ranking.models], estimates, series, x, least_height=177)
+    real = sum(pair.verdict == "clear" for pair in ranking.pairs)
+    if all(pair.verdict == "untested" for pair in ranking.pairs):
+        title = "No difference in AUC can be tested"
+    elif ranking.small:
+        title = "The sample is too small to settle a difference in AUC"
+    elif len(ranking.pairs) == 1:
+        title = f"The difference in AUC {'is more than' if real else 'could be'} noise"
+    else:
+        how_many = f"{real} are" if real > 1 else "one is" if real else "none is"
+        title = f"Of {len(ranking.pairs)} differences in AUC, {how_many} more than noise"
+    notes = ["The paired test decides, and not whether intervals overlap."]
+    return Figure(
+        "auc-intervals", title, "AUC, with 95% intervals", [plot], [], cited([*ranking.models, *ranking.pairs]), notes
+    )
+
+
+def _curves(ranking: Ranking, series: list[Series]) -> Iterator[Figure]:
+    models, assumptions = ranking.models, cited(ranking.models)
+    aucs = {model.name: model.auc for model in models}
+    roc = Plot(shares("False-positive rate"), shares("Sensitivity"), series, height=215)
+    roc.guide(DIAGONAL)
+    roc.lines(enumerate(model.roc for model in models))
+    title = _highest(aucs, "AUC", spelling.fixed(max(aucs.values()), 3))
+    yield Figure("roc", title, "ROC curves; the diagonal is a random order", [roc], series, assumptions)
+
+    caught = {model.name: model.deciles[0].captured for model in models}
+    gains = Plot(shares("Share of cases, riskiest first"), shares("Share of events"), series, height=215)
+    gains.guide(DIAGONAL)
+    gains.lines(enumerate(model.gains for model in models))
+    share = spelling.percent(max(caught.values()))
+    title = f"The riskiest tenth holds {share} of events"
+    if len(models) > 1:
+        title = f"The riskiest tenth holds up to {share} of events, under {named(leaders(caught))}"
+    yield Figure("gains", title, "Cumulative gains; the diagonal is a random order", [gains], series, assumptions)
+
+    averages = {model.name: model.average_precision for model in models}
+    precision = Plot(shares("Recall (sensitivity)"), shares("Precision"), series, height=215)
+    if ranking.prevalence is not None:
+        precision.guide([(0, ranking.prevalence), (1, ranking.prevalence)])
+    curves = ([(0, model.precision_recall[0][1]), *model.precision_recall] for model in models)
+    precision.lines(enumerate(curves), interpolate="step-before")
+    title = _highest(averages, "average precision", spelling.fixed(max(averages.values()), 3))
+    subtitle = "Precision and recall; the level line is a random order"
+    yield Figure("precision-recall", title, subtitle, [precision], series, assumptions)
+
+
+def _distributions(models: Sequence[RankedModel], palette: Palette) -> Figure:
+    top = sorted(models, key=lambda model: -model.auc)[:MOST_PANELS]
+    shown = [model for model in models if model in top]
+    non_events = Series("Non-events", GREY, fill="#d3d6da", drawn="area")
+    plots = []
+    for model in shown:
+        bins, own = model.distribution, Series("Events", palette.models[model.name].colour)
+        edges = bins.edges
+        score = f"Score ({model.direction} is riskier)"
+        x = spanning(score, edges) if edges[0] == edges[-1] else Axis(score, (edges[0], edges[-1]))
+        y = spanning("Share of the class", [0, *bins.events, *bins.non_events], ".0%", unit=True)
+        heading = model.name * (len(models) > 1)
+        plot = Plot(x, y, [own, non_events], panel_width(len(shown)), 215 if len(models) == 1 else 140, heading)
+        plot.areas((1, edge, share, 0) for edge, share in _steps(edges, bins.non_events))
+        plot.lines([(0, [(edges[0], 0), *_steps(edges, bins.events), (edges[-1], 0)])])
+        plots.append(plot)
+    gaps = {model.name: model.ks for model in models}
+    title = _highest(gaps, "separation of the classes (KS)", spelling.fixed(max(gaps.values()), 3))
+    notes = [f"Shows the {MOST_PANELS} models with the highest AUC."] * (len(models) > MOST_PANELS)
+    legend = [Series("Events", plots[0].series[0].colour if len(plots) == 1 else INK), non_events]
+    return Figure("distributions", title, "Scores of events and of non-events", plots, legend, cited(models), notes)
+
+
+def _steps(edges: Sequence[float], heights: Sequence[float]) -> list[tuple[float, float]]:
+    return [(edge, height) for ends, height in zip(pairwise(edges), heights, strict=True) for edge in ends]
+
+
+def _by_slice(key: str, by: str, own: list[RankedSlice], series: list[Series]) -> Figure:
+    place = {entry.name: i for i, entry in enumerate(series)}
+    estimates = [
+        PlottedValue(place[s.model], slices.label(s.value), s.auc, s.auc_interval, s.small)
+        for s in own
+        if s.auc is not None
+    ]
+    plot, legend, notes = slice_plots.by_slice(own, estimates, series, "AUC", ".3~f", slices.weakest(own, "auc")[0])
+    title = slices.lowest(own, "auc", "model", "AUC", lambda value: spelling.fixed(value, 3))
+    return Figure(key, title, f"AUC by {by}", [plot], legend, cited(own), notes)

@@ -1,0 +1,133 @@
+"""The tables of the ranking section."""
+
+from collections.abc import Iterator
+from operator import attrgetter
+
+from rankcut.exhibits import slices
+from rankcut.exhibits.formats import AMOUNT, COUNT, DECIMAL, DIFFERENCE, LEADING, P_VALUE, PERCENT, RATIO, STATED
+from rankcut.exhibits.table import Abridge, Column, Table, joined
+from rankcut.sections.metric_columns import metric_columns
+from rankcut.sections.ranking.records import Ranking, RankingMetrics
+from rankcut.text import spelling
+
+MODEL = attrgetter("model")
+
+
+def tables(ranking: Ranking, breached: slices.Breached) -> Iterator[Table]:
+    if not ranking.models:
+        return
+    yield from _models(ranking)
+    yield from _tests(ranking)
+    yield Table(
+        "deciles",
+        "Events by tenth of the cases, riskiest first",
+        [joined(d, model=model.name) for model in ranking.models for d in model.deciles],
+        [
+            Column("Model", MODEL),
+            Column("Tenth", "decile", COUNT),
+            Column("Events", "events", AMOUNT, on_page=False),
+            Column("Event rate", "event_rate", PERCENT, spread=True),
+            Column("Lift", "lift", RATIO, spread=True),
+            Column("Events so far", "captured", PERCENT, spread=True),
+        ],
+        notes=["Lift is the tenth's event rate over the sample's. Cases that tie across a border are shared out."],
+        cites=ranking.models,
+        across=MODEL,
+        most_across=4,
+        abridge=Abridge(max(10, 2 * len(ranking.models)), lambda d: d.decile, "the riskiest tenths"),
+    )
+    for number, by, own in slices.by_column(ranking.slices):
+        yield Table(
+            f"auc-by-{number}",
+            f"AUC by {by}",
+            own,
+            [
+                *slices.leading_columns(own),
+                Column("Model", MODEL),
+                Column("AUC", "auc", DECIMAL, spread=True),
+                Column("95% interval", "auc_interval", DECIMAL.interval, spread=True),
+                *metric_columns(RankingMetrics, without=("auc",), on_page=False),
+            ],
+            notes=slices.small_note(own),
+            across=MODEL,
+            most_across=4,
+            abridge=slices.abridged(own, breached, 36),
+        )
+
+
+def _models(ranking: Ranking) -> Iterator[Table]:
+    up_to = spelling.stated_percent(ranking.models[0].partial_auc.up_to)
+    yield Table(
+        "auc",
+        "How well each model ranks",
+        ranking.models,
+        [
+            Column("Model", "name"),
+            Column("AUC", "auc", LEADING),
+            Column("Standard error", "auc_se", DECIMAL, on_page=False),
+            Column("95% interval", "auc_interval", DECIMAL.interval),
+            *metric_columns(RankingMetrics, without=("auc",)),
+            Column("Raw", lambda m: m.partial_auc.raw, DECIMAL, over="Partial AUC"),
+            Column("Standardised", lambda m: m.partial_auc.standardised, DECIMAL, over="Partial AUC"),
+        ],
+        notes=[
+            f"Partial AUC covers false-positive rates up to {up_to}.",
+            "Average precision holds at the sample's prevalence only.",
+        ],
+    )
+    yield Table(
+        "pair-counts",
+        "The pairs behind each AUC",
+        ranking.models,
+        [
+            Column("Model", "name"),
+            Column("Score", "column"),
+            Column("Riskier when", "direction"),
+            Column("Wins", "wins", COUNT),
+            Column("Ties", "ties", COUNT),
+            Column("Pairs", "pairs", COUNT),
+        ],
+        notes=[
+            "A pair is one event and one non-event, and a win is a pair in which the event has the riskier score.",
+            "AUC = (wins + ties / 2) / pairs.",
+        ],
+    )
+
+
+def _tests(ranking: Ranking) -> Iterator[Table]:
+    best = max(ranking.models, key=lambda model: model.auc).name
+    yield Table(
+        "paired-tests",
+        "Are the differences more than noise?",
+        ranking.pairs,
+        [
+            Column("Model A", "a"),
+            Column("Model B", "b"),
+            Column("AUC, A − B", "difference", DIFFERENCE),
+            Column("95% interval", "interval", DIFFERENCE.interval),
+            Column("z", "z", RATIO),
+            Column("p", "p_value", P_VALUE),
+            Column("Adjusted p", "p_holm", P_VALUE),
+        ],
+        subtitle="DeLong's paired test, two-sided",
+        notes=[
+            "The adjusted p allows for the number of pairs (Holm).",
+            "In a sample this small, a low p is weak evidence." if ranking.small else "Below 0.05 is more than noise.",
+        ],
+        abridge=Abridge(
+            max(10, len(ranking.models) - 1), lambda p: best not in (p.a, p.b), "first those with the highest AUC"
+        ),
+    )
+    yield Table(
+        "baseline-tests",
+        "Against the initial validation",
+        ranking.baseline_tests,
+        [
+            Column("Model", "model"),
+            Column("AUC at validation", "baseline_auc", STATED),
+            Column("AUC now", "auc", DECIMAL),
+            Column("z", "z", RATIO),
+            Column("p", "p_value", P_VALUE),
+        ],
+        notes=["One-sided: a p below 0.05 means that the AUC has fallen. The test treats the earlier AUC as exact."],
+    )

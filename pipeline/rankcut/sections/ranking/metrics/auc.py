@@ -1,0 +1,68 @@
+"""AUC and Gini, from exact pair counts."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from rankcut.assumptions.declarations import MethodDeclaration
+from rankcut.exhibits.formats import DECIMAL
+from rankcut.records.base import Count
+from rankcut.sections.metric import Estimate, Metric
+from rankcut.sections.ranking.metrics import MeasuredCurve
+from rankcut.stats.intervals import wald
+
+if TYPE_CHECKING:
+    from rankcut.tally.curves import Curve
+
+
+PAIR_COUNTING = MethodDeclaration(
+    name="AUC and Gini",
+    formula="Over every pair of one event and one non-event: AUC = (wins + ties / 2) / pairs, where a win gives the "
+    "event the riskier score. With weights, a pair counts the product of its two. Gini = 2 × AUC − 1.",
+    reference="Hanley and McNeil (1982), Radiology 143, 29–36.",
+    limits="AUC measures order only. It is not accuracy, and says nothing of what a threshold will cost.",
+)
+DELONG = MethodDeclaration(
+    name="Intervals and paired tests for AUC",
+    formula="A row's placement is the share of its pairs that it wins. Var(AUC) = Var(events' placements) / events + "
+    "Var(non-events' placements) / non-events. The interval is AUC ± 1.96 standard errors, clipped to 0 and 1. Two "
+    "models are compared on the differences of their placements, two-sided, with Holm's adjustment over all pairs. "
+    "With sampling weights or clusters, the weighted deviations are summed within each row or cluster before squaring.",
+    reference="DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44, 837–845; Obuchowski (1997), Biometrics 53, "
+    "567–578; Holm (1979), Scandinavian Journal of Statistics 6, 65–70.",
+    limits="A large-sample method: with few events or few clusters, or an AUC near 1, the interval is too narrow.",
+)
+
+
+@dataclass(frozen=True)
+class PairCounts:
+    wins: Count
+    ties: Count
+    pairs: Count
+
+    @property
+    def auc(self) -> float:
+        return min((2 * self.wins + self.ties) / (2 * self.pairs), 1.0)
+
+
+def count_pairs(curve: "Curve") -> PairCounts:
+    events, non_events = curve.events, curve.non_events
+    wins = (events.weight @ (non_events.total - curve.fp[1:])).item()
+    ties = (events.weight @ non_events.weight[1::2]).item()
+    return PairCounts(wins, ties, events.total * non_events.total)
+
+
+def _auc(measured: MeasuredCurve) -> Estimate:
+    auc = count_pairs(measured.curve).auc
+    return Estimate(auc, wald(auc, measured.auc_error), measured.why_no_error)
+
+
+def _gini(measured: MeasuredCurve) -> Estimate:
+    return Estimate(2 * count_pairs(measured.curve).auc - 1)
+
+
+AUC = Metric(
+    key="auc", title="AUC", estimate=_auc, methods=(PAIR_COUNTING, DELONG), format=DECIMAL, bad="low", headline=True
+)
+GINI = Metric(
+    key="gini", title="Gini", estimate=_gini, methods=(PAIR_COUNTING,), format=DECIMAL, bad="low", span=(-1.0, 1.0)
+)

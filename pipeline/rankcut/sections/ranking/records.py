@@ -1,0 +1,113 @@
+"""How well each model orders the cases. No threshold, scenario or cost appears here."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from rankcut.records.base import Count, Interval, Points, Record, ResultModel, Slice
+from rankcut.sections.ranking.metrics.auc import AUC, GINI
+from rankcut.sections.ranking.metrics.average_precision import AVERAGE_PRECISION
+from rankcut.sections.ranking.metrics.ks import KS
+
+PairVerdict = Literal["clear", "too_close", "small_sample", "untested"]
+
+
+class PartialAuc(ResultModel):
+    up_to: float
+    """The false-positive rate at which it stops."""
+    raw: float
+    standardised: float
+
+
+class Decile(ResultModel):
+    """A tenth of the cases, riskiest first. Cases that tie across a border are shared out in proportion."""
+
+    decile: int
+    events: float
+    event_rate: float
+    lift: float
+    captured: float
+    """The share of all events in this decile and the riskier ones."""
+
+
+class Distribution(ResultModel):
+    """The share of each class in bins of the raw score. There is one more edge than there are bins."""
+
+    edges: list[float]
+    events: list[float]
+    non_events: list[float]
+
+
+class RankingMetrics(ResultModel):
+    """What is measured for each model, in the whole sample and in each slice."""
+
+    auc: Annotated[float | None, AUC] = None
+    auc_se: float | None = None
+    auc_interval: Interval | None = None
+    gini: Annotated[float | None, GINI] = None
+    ks: Annotated[float | None, KS] = None
+    average_precision: Annotated[float | None, AVERAGE_PRECISION] = None
+    """Holds at the sample's prevalence only."""
+
+
+class RankedModel(RankingMetrics, Record):
+    name: str
+    column: str
+    direction: Literal["higher", "lower"]
+    auc: float
+    wins: Count
+    ties: Count
+    pairs: Count
+    gini: float
+    ks: float
+    average_precision: float
+    """Holds at the sample's prevalence only."""
+    partial_auc: PartialAuc
+    roc: Points
+    """False-positive rate, sensitivity."""
+    precision_recall: Points
+    """Recall, precision. A precision holds from the point before up to its own."""
+    gains: Points
+    """Share of cases, share of events."""
+    deciles: list[Decile]
+    distribution: Distribution
+
+
+class Pair(Record):
+    a: str
+    b: str
+    difference: float
+    interval: Interval | None
+    z: float | None
+    p_value: float | None
+    p_holm: float | None
+    verdict: PairVerdict
+    """Whether the difference is more than noise, at 5% after Holm's adjustment.
+
+    With `small_sample` the test says so, but a class has too few independent cases to trust it.
+    """
+
+
+class BaselineTest(Record):
+    """One-sided: a small p means that the AUC has fallen since the initial validation."""
+
+    model: str
+    baseline_auc: float
+    auc: float
+    z: float | None
+    p_value: float | None
+
+
+class RankedSlice(RankingMetrics, Slice):
+    model: str
+
+
+class Ranking(ResultModel):
+    prevalence: float | None = None
+    """The sample's: the precision of a random order."""
+    small: bool = False
+    """A class has fewer independent cases than `data.small_below`, so the tests overstate the evidence."""
+    models: list[RankedModel] = Field(default_factory=list)
+    pairs: list[Pair] = Field(default_factory=list)
+    baseline_tests: list[BaselineTest] = Field(default_factory=list)
+    slices: list[RankedSlice] = Field(default_factory=list)

@@ -1,0 +1,66 @@
+"""The list of sections, which is also the shape of results.json."""
+
+from typing import Annotated, Any, Literal
+
+from rankcut.records.base import Notice, ResultModel
+from rankcut.records.data import Data
+from rankcut.records.report import Assumption, Heading, Method, Provenance
+from rankcut.sections.calibration.records import Calibration
+from rankcut.sections.calibration.section import CalibrationSection
+from rankcut.sections.comparison.records import Comparison
+from rankcut.sections.comparison.section import ComparisonSection
+from rankcut.sections.data.section import DataSection
+from rankcut.sections.decision.records import Decision
+from rankcut.sections.decision.section import DecisionSection
+from rankcut.sections.limits.records import LimitResult
+from rankcut.sections.limits.section import LimitsSection
+from rankcut.sections.metric import Metric
+from rankcut.sections.ranking.records import Ranking
+from rankcut.sections.ranking.section import RankingSection
+from rankcut.sections.section import MeasuredSection, Section
+from rankcut.sections.stability.records import Stability
+from rankcut.sections.stability.section import StabilitySection
+from rankcut.sections.summary.records import Summary
+from rankcut.sections.summary.section import SummarySection
+
+
+class Results(ResultModel):
+    """Every number in a rankcut report, and every chart's points. It holds no rows, clock time or host name."""
+
+    format_version: Literal[2] = 2
+    report: Heading
+
+    # The sections, in the order of the page.
+    summary: Annotated[Summary, SummarySection()]
+    comparison: Annotated[Comparison | None, ComparisonSection()] = None
+    limits: Annotated[list[LimitResult], LimitsSection()]
+    data: Annotated[Data | None, DataSection()]
+    """Null when every model is given by its rates."""
+    ranking: Annotated[Ranking, RankingSection()]
+    decision: Annotated[Decision, DecisionSection()]
+    calibration: Annotated[Calibration, CalibrationSection()]
+    stability: Annotated[Stability, StabilitySection()]
+
+    choosing_data: Data | None = None
+    """The separate rows on which thresholds were chosen."""
+    notices: list[Notice]
+    assumptions: list[Assumption]
+    methods: list[Method]
+    provenance: Provenance
+
+    @property
+    def red_limit_breached(self) -> bool:
+        return any(limit.status == "red" for limit in self.limits)
+
+    def to_json(self) -> bytes:
+        """The bytes of results.json."""
+        return self.model_dump_json(indent=1).encode() + b"\n"
+
+
+SECTIONS = [item for field in Results.model_fields.values() for item in field.metadata if isinstance(item, Section)]
+METRICS: dict[str, tuple[Metric[Any], MeasuredSection]] = {  # by key, each with the section that measures it
+    metric.key: (metric, section)
+    for section in SECTIONS
+    if isinstance(section, MeasuredSection)
+    for metric in section.metrics
+}

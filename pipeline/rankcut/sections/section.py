@@ -1,0 +1,153 @@
+"""What a section can do. Each folder's `section.py` overrides the steps that it needs.
+
+That file is the only one in its folder that is shown everything. It hands the arithmetic, the tables and the figures
+their own part alone, and imports each when it is first needed, so that checking a config stays quick.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from rankcut.assumptions.declarations import SectionResult, TippingStatement
+from rankcut.assumptions.settings import Citations
+from rankcut.config import Config
+from rankcut.config.document import Problem
+from rankcut.config.schema import LimitConfig
+from rankcut.exhibits.figure import Figure
+from rankcut.exhibits.formats import PERCENT
+from rankcut.exhibits.palette import Palette
+from rankcut.exhibits.table import Table
+from rankcut.records.base import Record, Slice
+from rankcut.sections.metric import Metric
+
+if TYPE_CHECKING:
+    from rankcut.sections.results import Results
+    from rankcut.sections.study import Study
+    from rankcut.tally.passes import Inquiry
+
+
+class Headline(NamedTuple):
+    """A number that "Since the last report" follows: all that must be the same for two values to be comparable."""
+
+    section: str
+    subject: str
+    measure: str
+    kind: Literal["count", "share", "number", "cost"]
+    unit: str | None = None
+
+
+@dataclass(frozen=True)
+class Review:
+    """What a section is given when it works from the other sections' results and not from rows."""
+
+    config: Config
+    cites: Citations
+    results: "Results"  # so far: it lacks this section, and the reviewing sections that come before it on the page
+    tipping_points: list[TippingStatement]
+    compare: bool  # whether to compare with an earlier report
+    earlier: "Results | None"  # None on a report's first run
+
+
+class Section:
+    name: str  # its field in results.json, and its template without ".html"
+    title: str
+    exhibit_names: tuple[str, ...] = ()  # what its template may `show`; "#" stands for a number
+    on_first_page = False  # otherwise it has a number and a heading
+
+    def check(self, config: Config) -> Iterable[Problem]:
+        """What is wrong with this section's config keys."""
+        return ()
+
+    def analyse(self, study: "Study") -> "Inquiry[SectionResult[Any] | None]":
+        """Compute its record from the rows. All sections do this side by side, and share each pass."""
+        yield from ()
+        return None
+
+    def review(self, review: Review) -> SectionResult[Any] | None:
+        """Compute its record from the sections that follow it on the page."""
+        return None
+
+    def headlines(self, results: "Results", other: "Results") -> Iterable[tuple[Headline, float | None]]:
+        """Its numbers that are compared with those of the report `other`."""
+        return ()
+
+    def is_shown(self, results: "Results") -> bool:
+        """Whether it has anything to say."""
+        return True
+
+    def variables(self, results: "Results") -> dict[str, Any]:
+        """All that its template sees."""
+        return {self.name: getattr(results, self.name)}
+
+    def tables(self, results: "Results") -> Iterable[Table]:
+        return ()
+
+    def figures(self, results: "Results", palette: Palette) -> Iterable[Figure]:
+        return ()
+
+
+class Subject(NamedTuple):
+    """What a metric is measured for."""
+
+    model: str
+    rule: str | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A metric's value where a limit looks at it."""
+
+    value: float | None
+    assumptions: list[str]
+    reason: str | None = None  # why there is no value
+    slice: str | None = None
+    small: bool = False
+    is_period: bool = False
+    cross_validated: bool = False
+
+    @classmethod
+    def of(cls, record: Record, metric: Metric[Any]) -> "Reading":
+        value = getattr(record, metric.key)
+        reason = record.undefined[metric.key] if value is None else None
+        if isinstance(record, Slice):
+            return cls(value, record.assumptions, reason, record.value, record.small, record.is_period)
+        return cls(value, record.assumptions, reason)
+
+
+class MeasuredSection(Section):
+    """A section with metrics. The defaults suit a record with the lists `models` and `slices`."""
+
+    metrics: Sequence[Metric[Any]]
+    needs = "a scored model"  # what a limit on its metrics cannot do without
+    measures_rules = False  # otherwise its metrics belong to models
+
+    def subjects(self, config: Config) -> list[Subject]:
+        return [Subject(model.name) for model in config.scored_models]
+
+    def slice_columns(self, config: Config) -> Sequence[str]:
+        """The columns that its metrics are broken down by."""
+        return config.data.slice_columns if config.data else ()
+
+    def why_unavailable(self, metric: Metric[Any], config: Config) -> str | None:
+        """The setting that the metric needs and this config lacks."""
+        return None
+
+    def watched_by(self, limit: LimitConfig, config: Config) -> list[Subject]:
+        """Everything that a limit on one of its metrics applies to."""
+        return [s for s in self.subjects(config) if limit.model in (None, s.model) and limit.rule in (None, s.rule)]
+
+    def readings(self, results: "Results", metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
+        """The metric on the whole sample or, with `by`, in each slice of that column. Never empty."""
+        record = getattr(results, self.name)
+        if by:
+            return [Reading.of(s, metric) for s in record.slices if (s.by, s.model) == (by, subject.model)]
+        return [Reading.of(model, metric) for model in record.models if model.name == subject.model]
+
+    def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
+        for model in getattr(results, self.name).models:
+            yield from self.headline_metrics(model.name, model)
+
+    def headline_metrics(self, subject: str, record: object) -> Iterator[tuple[Headline, float | None]]:
+        for metric in sorted((m for m in self.metrics if m.headline), key=lambda metric: metric.title):
+            headline = Headline(self.name, subject, metric.title, "share" if metric.format is PERCENT else "number")
+            yield headline, getattr(record, metric.key)

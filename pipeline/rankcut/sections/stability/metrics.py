@@ -1,0 +1,43 @@
+"""The population stability index."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rankcut.assumptions.declarations import MethodAssumption, MethodDeclaration
+from rankcut.exhibits.formats import DECIMAL
+from rankcut.sections.metric import UNBOUNDED, Estimate, Metric
+
+FLOOR = 0.0001
+
+PSI_BINS = MethodAssumption(
+    id="psi-bins",
+    title="PSI's bins and floor",
+    statement="PSI uses the reference period's deciles as bins, or its distinct scores if there are at most ten. A "
+    f"share below {FLOOR} is raised to {FLOOR}, which sets how much an empty bin counts.",
+)
+METHOD = MethodDeclaration(
+    name="Population stability index (PSI)",
+    formula="The sum over bins of (share − reference share) × ln(share / reference share). Edge k is the smallest "
+    "reference score with at least k tenths of the cases at or below it, and bins are closed on the right. A score "
+    "that is an edge more than once has a bin to itself. With ten or fewer distinct reference scores, each has a bin, "
+    "and so has each gap.",
+    limits="Chance alone gives about (bins − 1) × (1 / cases + 1 / reference cases), so small periods look unstable. "
+    "A shift in the scores need not mean that the model has got worse.",
+    assumptions=(PSI_BINS,),
+)
+
+
+class BinShares(NamedTuple):
+    """The share of cases in each bin, now and in the reference."""
+
+    now: Sequence[float]
+    reference: Sequence[float]
+
+
+def _psi(shares: BinShares) -> Estimate:
+    floored = [(max(now, FLOOR), max(then, FLOOR)) for now, then in zip(*shares, strict=True)]
+    return Estimate(math.fsum((now - then) * math.log(now / then) for now, then in floored))
+
+
+PSI = Metric(key="psi", title="PSI", estimate=_psi, methods=(METHOD,), format=DECIMAL, bad="high", span=UNBOUNDED)

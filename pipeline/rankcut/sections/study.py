@@ -1,0 +1,30 @@
+"""What the workflow hands to each section's `analyse`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from rankcut.assumptions.settings import Citations
+from rankcut.config import Config
+from rankcut.records.data import Data
+from rankcut.tally.curves import Curves, trace_curves
+from rankcut.tally.passes import Scope, SharedInquiry
+from rankcut.tally.slices import SliceScope
+
+
+@dataclass(frozen=True)
+class Study:
+    """The config, and the rows to put questions to. A report of stated rates has no rows."""
+
+    config: Config
+    cites: Citations
+    data: Data | None = None
+    scope: Scope | None = None  # the whole sample
+    slices: Sequence[SliceScope] = field(default_factory=list)
+    choosing: Scope | None = None  # the separate rows on which thresholds are chosen
+
+    @cached_property
+    def curves(self) -> SharedInquiry[Curves | None]:
+        """Every scored model's ROC counts on the whole sample. Ranking and decision both read them."""
+        assert self.scope
+        return SharedInquiry(trace_curves(self.scope, {model.name: model.sign for model in self.config.scored_models}))

@@ -1,0 +1,24 @@
+"""The verdicts that the first page, the terminal and the email share."""
+
+from rankcut.records.base import ResultModel
+
+
+class Flip(ResultModel):
+    """An assumption that could change the answer."""
+
+    assumption: str
+    statement: str
+
+
+class Summary(ResultModel):
+    """The sentences that the first page, the terminal and the email share."""
+
+    best_ranked: str | None
+    lead_is_clear: bool | None
+    """Whether the best ranker beats every other model at 5%, after Holm's adjustment."""
+    disagree: bool | None
+    ranking: str
+    decision: str
+    agreement: str
+    flips: list[Flip]
+    """At most four, nearest tipping point first."""

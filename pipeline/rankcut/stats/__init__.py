@@ -1,0 +1,1 @@
+"""Intervals, tests and tolerances that more than one section uses."""

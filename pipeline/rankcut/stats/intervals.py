@@ -1,0 +1,30 @@
+"""The 95% intervals that more than one section uses."""
+
+import math
+from statistics import NormalDist
+from typing import Any
+
+Z = NormalDist().inv_cdf(0.975)
+LEVEL = 0.05
+
+
+def upper_tail(z: float) -> float:
+    return math.erfc(z / math.sqrt(2)) / 2
+
+
+def wilson_ends(share: Any, size: Any, z: float = Z) -> tuple[Any, Any]:
+    """Wilson's score interval, for numbers or arrays."""
+    pull = z * z / size
+    centre = (share + pull / 2) / (1 + pull)
+    half = (pull * share * (1 - share) + pull * pull / 4) ** 0.5 / (1 + pull)
+    return centre - half, centre + half
+
+
+def wilson(share: float, size: float) -> tuple[float, float]:
+    low, high = wilson_ends(share, size)
+    return 0.0 if share == 0 else max(low, 0.0), 1.0 if share == 1 else min(high, 1.0)
+
+
+def wald(estimate: float, error: float | None, floor: float = 0.0) -> tuple[float, float] | None:
+    """estimate ± 1.96 standard errors, kept between `floor` and 1. None without a standard error."""
+    return None if error is None else (max(estimate - Z * error, floor), min(estimate + Z * error, 1.0))

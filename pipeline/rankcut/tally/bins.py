@@ -1,0 +1,45 @@
+"""Counts between given edges of a model's scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rankcut.tally.passes import ByClass, Inquiry, Scope
+from rankcut.tally.prepared import PreparedBlock
+from rankcut.tally.sorting import Floats
+
+
+class Binned(NamedTuple):
+    weight: Floats
+    variance_weight: Floats  # weight squared over this is the bin's effective size
+    scores: Floats  # weight times score; zeros unless asked for
+
+
+@dataclass(frozen=True)
+class _CountBins:
+    model: str
+    edges: Floats
+    sum_scores: bool
+
+    def __call__(self, part: PreparedBlock) -> Binned:
+        values, weights = part.ordered(self.model).values, part.ordered_weights(self.model)
+        starts = np.concatenate([[0], values.searchsorted(self.edges)])
+        rows = np.diff(starts, append=len(values))
+
+        def sums(of: Floats | None) -> Floats:
+            totals = rows.astype(np.float64)
+            if of is not None and len(of):
+                totals[rows > 0] = np.add.reduceat(of, starts[rows > 0])
+            return totals
+
+        weight = sums(weights)
+        squared = sums(weights**2) if part.design.sampling_weights and weights is not None else weight
+        scores = sums(values if weights is None else values * weights) if self.sum_scores else np.zeros(len(rows))
+        return Binned(weight, squared, scores)
+
+
+def count_bins(scope: Scope, model: str, edges: Sequence[float], sum_scores: bool = False) -> Inquiry[ByClass[Binned]]:
+    """Bin i holds the scores from edge i - 1 up to, but not including, edge i. Both ends are open."""
+    return scope.of_both(_CountBins(model, np.array(edges, dtype=np.float64), sum_scores))

@@ -1,0 +1,172 @@
+"""Gathers the questions of every analysis into as few passes over the rows as possible.
+
+A question is a function of one block whose answers add up. An inquiry is a generator that yields
+questions, is sent their totals, and in the end returns a result. Inquiries that run `together`
+share each pass.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from rankcut.tally.prepared import PreparedBlock, SamplingDesign
+from rankcut.tally.rows import Block, Sample
+
+T = TypeVar("T")
+U = TypeVar("U")
+V = TypeVar("V")
+Where = tuple[str, int] | None  # a slice's column and code, or the whole sample
+Ask = tuple[Where, Callable[[PreparedBlock], Any]]
+Inquiry = Generator[list[Ask], list[Any], T]
+
+
+class ByClass(NamedTuple, Generic[T]):
+    events: T
+    non_events: T
+
+    def of(self, event: bool) -> T:
+        return self.events if event else self.non_events
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The whole sample or one slice of it. Analyses pass it to the tally and never look inside."""
+
+    sample: Sample
+    all_events: PreparedBlock
+    where: Where = None
+
+    @classmethod
+    def of(cls, sample: Sample, sampling_weights: bool) -> "Scope":
+        clusters = sample.events.cluster
+        design = SamplingDesign(sampling_weights, None if clusters is None else np.unique(clusters))
+        return cls(sample, PreparedBlock(sample.events, design))
+
+    @cached_property
+    def events(self) -> PreparedBlock:
+        return self.all_events.take(self.all_events.rows_of(*self.where)) if self.where else self.all_events
+
+    def slices(self, column: str) -> dict[str, "Scope"]:
+        return {value: replace(self, where=(column, code)) for code, value in enumerate(self.sample.slices[column])}
+
+    def as_stored(self, model: str, value: float) -> float:
+        """A threshold at the precision of the model's scores, so that a stored 0.7 meets 0.7."""
+        with np.errstate(over="ignore"):
+            return float(np.float32(value)) if model in self.sample.single_precision else value
+
+    def as_typed(self, model: str, score: float) -> float:
+        """The shortest decimal that `as_stored` turns back into this score."""
+        return float(str(np.float32(score))) + 0.0 if model in self.sample.single_precision else float(score) + 0.0
+
+    def of_non_events(self, question: Callable[[PreparedBlock], T]) -> Inquiry[T]:
+        (total,) = yield [(self.where, question)]
+        if total is None:  # a slice with events only
+            nothing = self.all_events.take(np.arange(0))
+            return question(PreparedBlock(replace(nothing.block, event=False), nothing.design))
+        return total
+
+    def of_both(self, question: Callable[[PreparedBlock], T]) -> Inquiry[ByClass[T]]:
+        non_events = yield from self.of_non_events(question)
+        return ByClass(question(self.events), non_events)
+
+
+def together(inquiries: Iterable[Inquiry[T]]) -> Inquiry[list[T]]:
+    running = dict(enumerate(inquiries))
+    results: dict[int, T] = {}
+    replies: dict[int, Any] = dict.fromkeys(running)
+    while True:
+        asked = {}
+        for key, reply in replies.items():
+            try:
+                asked[key] = running[key].send(reply)
+            except StopIteration as finished:
+                results[key] = finished.value
+        if not asked:
+            return [results[key] for key in running]
+        totals = iter((yield [ask for asks in asked.values() for ask in asks]))
+        replies = {key: [next(totals) for _ in asks] for key, asks in asked.items()}
+
+
+def both(first: Inquiry[T], second: Inquiry[U]) -> Inquiry[tuple[T, U]]:
+    """`together`, for two inquiries with different results."""
+    inquiries: list[Inquiry[Any]] = [first, second]
+    one, other = yield from together(inquiries)
+    return one, other
+
+
+def all_three(first: Inquiry[T], second: Inquiry[U], third: Inquiry[V]) -> Inquiry[tuple[T, U, V]]:
+    """`together`, for three inquiries with different results."""
+    inquiries: list[Inquiry[Any]] = [first, second, third]
+    one, two, three = yield from together(inquiries)
+    return one, two, three
+
+
+class SharedInquiry(Generic[T]):
+    """An inquiry whose result several others need. However many wait for it, its questions are put once."""
+
+    def __init__(self, inquiry: Inquiry[T]) -> None:
+        self._inquiry = inquiry
+        self._asks: list[Ask] | None = None
+        self._result: list[T] = []
+
+    def result(self) -> Inquiry[T]:
+        if self._asks is None and not self._result:
+            self._advance(None)
+        while not self._result:
+            asks = self._asks
+            assert asks is not None
+            totals = yield asks
+            if asks is self._asks and not self._result:  # otherwise another caller has passed the totals on
+                self._advance(totals)
+        return self._result[0]
+
+    def _advance(self, totals: Any) -> None:
+        try:
+            self._asks = self._inquiry.send(totals)
+        except StopIteration as finished:
+            self._result.append(finished.value)
+
+
+def answer(inquiry: Inquiry[T], scope: Scope | None) -> T:
+    """Run an inquiry to its end, with one pass over the non-events for each round of questions.
+
+    `scope` may be None only if the inquiry asks nothing.
+    """
+    try:
+        asks = next(inquiry)
+        while True:
+            assert scope
+            distinct = {id(ask): ask for ask in asks}
+            tally = partial(_tally, list(distinct.values()), scope.all_events.design)
+            totals = dict(zip(distinct, scope.sample.fold(tally, add), strict=True))
+            asks = inquiry.send([totals[id(ask)] for ask in asks])
+            del totals  # the next pass should not hold this one's sums
+    except StopIteration as finished:
+        return finished.value
+
+
+def _tally(asks: list[Ask], design: SamplingDesign, block: Block) -> tuple[Any, ...]:
+    whole = PreparedBlock(block, design)
+    by_slice = defaultdict(list)
+    for index, (where, _) in enumerate(asks):
+        by_slice[where].append(index)
+    answers: list[Any] = [None] * len(asks)
+    for where, indexes in by_slice.items():
+        part = whole.take(whole.rows_of(*where)) if where else whole
+        for index in indexes if part.block.size else ():
+            answers[index] = asks[index][1](part)
+    return tuple(answers)
+
+
+def add(a: Any, b: Any) -> Any:
+    """Tuples add item by item, None is nothing, and the rest use `+`: so lists gather."""
+    if a is None or b is None:
+        return b if a is None else a
+    if isinstance(a, tuple):
+        items = map(add, a, b)
+        return type(a)(*items) if hasattr(a, "_fields") else tuple(items)
+    return a + b

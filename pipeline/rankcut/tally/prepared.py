@@ -1,0 +1,76 @@
+"""A block of rows, with the work that several questions about it can share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from rankcut.tally.rows import Block
+from rankcut.tally.sorting import Floats, Ordered, Places, order, run_starts
+
+SPAN_ROWS = 1 << 15  # a few columns of this length fit in the processor's cache
+
+
+@dataclass(frozen=True)
+class SamplingDesign:
+    """How the rows were sampled, which decides how their variance is counted."""
+
+    sampling_weights: bool = False
+    event_clusters: Places | None = None  # ascending; None when rows are independent
+
+    @property
+    def simple(self) -> bool:
+        """Each row, or each unit of a frequency weight, is an independent case."""
+        return not self.sampling_weights and self.event_clusters is None
+
+
+@dataclass
+class PreparedBlock:
+    block: Block
+    design: SamplingDesign
+    _ordered: dict[str, Ordered] = field(default_factory=dict)
+    _grouped: dict[str, tuple[Places, Places]] = field(default_factory=dict)
+
+    def ordered(self, model: str) -> Ordered:
+        if model not in self._ordered:
+            self._ordered[model] = order(self.block.scores[model])
+        return self._ordered[model]
+
+    def ordered_weights(self, model: str) -> Floats | None:
+        return None if self.block.weight is None else self.block.weight.take(self.ordered(model).rows)
+
+    @cached_property
+    def cluster_starts(self) -> Places | None:
+        return None if self.block.cluster is None else run_starts(self.block.cluster)
+
+    def spans(self) -> Iterator[slice]:
+        """Short runs of rows that split no cluster."""
+        starts = np.arange(0, self.block.size, SPAN_ROWS)
+        if self.cluster_starts is not None:
+            starts = np.unique(self.cluster_starts[self.cluster_starts.searchsorted(starts, "right") - 1])
+        for start, stop in pairwise([*starts.tolist(), self.block.size]):
+            yield slice(start, stop)
+
+    def rows_of(self, column: str, code: int) -> Places:
+        """The rows of one slice, in their own order."""
+        if column not in self._grouped:
+            codes = self.block.slices[column]
+            ends = np.concatenate([[0], np.bincount(codes, minlength=256).cumsum()])
+            self._grouped[column] = codes.argsort(kind="stable"), ends
+        grouped, ends = self._grouped[column]
+        return grouped[ends[code] : ends[code + 1]]
+
+    def take(self, rows: Places) -> "PreparedBlock":
+        """Some of the rows. Slices are neither costed nor sliced again, so those columns stay behind."""
+        block = self.block
+        taken = Block(
+            event=block.event,
+            size=len(rows),
+            scores={name: values.take(rows) for name, values in block.scores.items()},
+            flags={name: values.take(rows) for name, values in block.flags.items()},
+            weight=None if block.weight is None else block.weight.take(rows),
+            cluster=None if block.cluster is None else block.cluster.take(rows),
+        )
+        return PreparedBlock(taken, self.design)

@@ -1,0 +1,1 @@
+"""How numbers, names and hints are written in sentences."""

@@ -1,0 +1,79 @@
+"""Numbers and lists as the report's sentences and tables spell them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from unicodedata import east_asian_width
+
+MINUS = "\N{MINUS SIGN}"
+
+
+def fixed(value: float, decimals: int) -> str:
+    return f"{value:z,.{decimals}f}".replace("-", MINUS)
+
+
+def significant(value: float, digits: int = 3) -> str:
+    """At least this many digits, all of the whole part, and no trailing zero."""
+    if value == 0 or abs(value) < 1e-7:
+        return f"{value:z.{digits}g}".replace("-", MINUS)
+    text = fixed(value, max(0, digits - 1 - math.floor(math.log10(abs(value)))))
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def exact(value: float) -> str:
+    """Every digit, and a plain hyphen, so that it can be typed into a config."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def stated(value: float) -> str:
+    """A value from the config, with the digits that its author gave."""
+    return significant(value, 12)
+
+
+def price(times: float, column: str | None) -> str:
+    return f"{stated(times)} × {column}" if column else stated(times)
+
+
+def stated_percent(share: float) -> str:
+    return f"{stated(100 * share)}%"
+
+
+def percent(share: float) -> str:
+    """One decimal, or more where that would turn a share near an end into 0% or 100%."""
+    from_end = 100 * min(abs(share), abs(1 - share))
+    decimals = 1 if from_end == 0 or from_end >= 0.95 else min(7, 1 - math.floor(math.log10(from_end)))
+    return f"{fixed(100 * share, decimals)}%"
+
+
+def apart(value: float, other: float, decimals: int = 3) -> int:
+    """The fewest decimals, from `decimals` up, at which two different values read differently."""
+    return next((d for d in range(decimals, 16) if fixed(value, d) != fixed(other, d)), decimals)
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else fixed(p, apart(p, 0.05))
+
+
+def counted(number: float, noun: str, plural: str | None = None) -> str:
+    return f"{significant(number)} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    """Such as "a, b and c". Past `most`, the rest are counted."""
+    shown = [*names[: most - 1], f"{len(names) - most + 1} others"] if len(names) > most else list(names)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def quoted(name: str) -> str:
+    return f"“{name}”"
+
+
+def slug(text: str) -> str:
+    """Letters and digits of any script, joined by hyphens. It is empty if the text has none."""
+    return "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text).casefold()))
+
+
+def display_width(text: str) -> int:
+    """In the widths of a figure: a Chinese, Japanese or Korean character takes two."""
+    return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text)

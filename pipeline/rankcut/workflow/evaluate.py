@@ -1,0 +1,63 @@
+"""From a checked config to the content of results.json."""
+
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from rankcut import intake
+from rankcut.archive.earlier import Earlier
+from rankcut.assumptions.settings import citations
+from rankcut.config import Job
+from rankcut.records.data import Data
+from rankcut.runtime.progress import Progress, quiet
+from rankcut.sections.results import SECTIONS, Results
+from rankcut.sections.section import Review
+from rankcut.sections.study import Study
+from rankcut.workflow.analysis import analyse, study_of
+from rankcut.workflow.draft import Draft
+from rankcut.workflow.heading import heading, provenance
+
+
+def check(job: Job, progress: Progress = quiet) -> Data | None:
+    """Every check of the config and the data, and nothing else."""
+    heading(job)
+    if not job.config.data:
+        return None
+    with intake.read(job, progress=progress) as rows:
+        return rows.data
+
+
+def evaluate(
+    job: Job, *, frame: Any = None, compare: bool = False, earlier: Earlier | None = None, progress: Progress = quiet
+) -> Results:
+    """Read the rows, let each section analyse them, then let each review the sections after it on the page.
+
+    `frame` supplies the rows in place of `data.path`. With `compare`, the results say what has changed since
+    `earlier`, or that there is no earlier report.
+    """
+    config, report = job.config, heading(job)
+    if config.data:
+        # BLAS's own threads would compete with the blocks', and could change the order of float sums.
+        with intake.read(job, frame=frame, progress=progress) as rows, threadpool_limits(1, "blas"):
+            progress("Counting")
+            cites = citations(config, rows.data)
+            analysed = analyse(study_of(config, rows.sample, rows.choosing_sample, rows.data, cites))
+        data, choosing_data, inputs, notices = rows.data, rows.choosing_data, rows.inputs, rows.notices
+    else:
+        cites = citations(config, None)
+        analysed = analyse(Study(config, cites))
+        data, choosing_data, inputs, notices = None, None, [], []
+
+    origin = provenance(job, [*inputs, earlier.input] if earlier else inputs, from_frame=frame is not None)
+    draft = Draft(
+        {"report": report, "data": data, "choosing_data": choosing_data, "provenance": origin}, notices, cites
+    )
+    for name, result in analysed.items():
+        draft.add(name, result)
+    for section in reversed([section for section in SECTIONS if section.name not in analysed]):
+        review = Review(
+            config, cites, draft.so_far(), draft.tipping_points, compare, earlier.results if earlier else None
+        )
+        if reviewed := section.review(review):
+            draft.add(section.name, reviewed)
+    return draft.finished()

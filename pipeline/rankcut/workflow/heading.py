@@ -1,0 +1,73 @@
+"""What a report says of itself: its title page, its look and how to make it again."""
+
+import base64
+import hashlib
+import platform
+import shlex
+from importlib.metadata import version
+from pathlib import Path
+
+from rankcut.config import Job, bounds
+from rankcut.errors import InputError
+from rankcut.records.data import Input
+from rankcut.records.report import Heading, Look, Provenance
+
+LIBRARIES = ("rankcut", "polars", "numpy", "scipy", "altair", "vl-convert-python", "weasyprint")
+LOGO_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}
+TEMPLATE_TYPES = (".html", ".css")
+
+
+def heading(job: Job) -> Heading:
+    report = job.config.report
+    return Heading(
+        title=report.title,
+        series=job.series,
+        purpose=report.purpose,
+        owner=report.owner,
+        reviewers=list(report.reviewers),
+        as_of=job.as_of,
+        commentary={str(part): text for part, text in report.commentary.items()},
+        look=Look(
+            accent=report.accent,
+            page_size=report.page_size,
+            classification=report.classification,
+            logo=_logo(job, job.resolve(report.logo)) if report.logo else None,
+            templates=_templates(job, job.resolve(report.templates)) if report.templates else {},
+        ),
+    )
+
+
+def _read(job: Job, key: str, path: Path) -> bytes:
+    try:
+        if path.stat().st_size > bounds.DESIGN_FILE_BYTES:
+            raise InputError(f"{job.at('report', key)}: {path.name} is over {bounds.DESIGN_FILE_BYTES:,} bytes.")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{job.at('report', key)}: {path.name} cannot be read: {error.strerror}.") from None
+
+
+def _logo(job: Job, path: Path) -> str:
+    if not (kind := LOGO_TYPES.get(path.suffix.lower())):
+        raise InputError(f"{job.at('report', 'logo')} is {path.name}, but must be a PNG, JPEG or SVG file.")
+    return f"data:{kind};base64,{base64.b64encode(_read(job, 'logo', path)).decode()}"
+
+
+def _templates(job: Job, folder: Path) -> dict[str, str]:
+    paths = sorted(path for path in folder.glob("*") if path.suffix in TEMPLATE_TYPES and path.name[0] != ".")
+    if not paths:
+        raise InputError(f"{job.at('report', 'templates')} must be a folder that holds .html or .css templates.")
+    try:
+        return {path.name: _read(job, "templates", path).decode("utf-8-sig") for path in paths}
+    except UnicodeDecodeError:
+        raise InputError(f"{job.at('report', 'templates')} holds a file that is not UTF-8. Save it as UTF-8.") from None
+
+
+def provenance(job: Job, inputs: list[Input], from_frame: bool) -> Provenance:
+    command = shlex.join(["rankcut", "run", job.document.name, "--as-of", job.as_of.isoformat()])
+    return Provenance(
+        inputs=inputs,
+        config=job.text,
+        config_sha256=hashlib.sha256(job.text.encode()).hexdigest(),
+        command=f"rankcut.evaluate_frame(frame, config, as_of={job.as_of.isoformat()!r})" if from_frame else command,
+        versions={"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
+    )

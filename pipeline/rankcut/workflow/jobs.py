@@ -1,0 +1,40 @@
+"""From a config file, a mapping or text to a job that every section has checked."""
+
+import json
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rankcut.config import bounds
+from rankcut.config.job import Job, SectionChecks, checked_job
+from rankcut.errors import InputError
+from rankcut.sections.results import METRICS, SECTIONS
+
+CHECKS = SectionChecks(METRICS, [section.check for section in SECTIONS])
+
+
+def load(path: Path, as_of: date | None = None) -> Job:
+    try:
+        with path.open("rb") as file:
+            content = file.read(bounds.CONFIG_BYTES + 1)
+        if len(content) > bounds.CONFIG_BYTES:
+            raise InputError(f"{path}: the limit for a config is {bounds.CONFIG_BYTES:,} bytes. Is this a data file?")
+        text = content.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: the config cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: the config's encoding is not UTF-8. Save it as UTF-8.") from None
+    return from_text(text, path.name, path.absolute().parent, as_of)
+
+
+def from_mapping(values: Mapping[str, Any], folder: Path, as_of: date | None = None) -> Job:
+    """A mapping goes through the same text as a file, so both get the same checks and the same record."""
+    plain = json.loads(json.dumps(dict(values), default=str))
+    return from_text(yaml.safe_dump(plain, sort_keys=False, allow_unicode=True), "config", folder, as_of)
+
+
+def from_text(text: str, name: str, folder: Path, as_of: date | None = None) -> Job:
+    return checked_job(text, name, folder, as_of or date.today(), CHECKS)

@@ -1,0 +1,31 @@
+"""The stages of a run, in order."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from rankcut.archive.earlier import find_earlier
+from rankcut.archive.folders import check_destination, seal, series_name
+from rankcut.config.job import Job
+from rankcut.report.documents import draw, warmed_up
+from rankcut.runtime.progress import Progress, quiet
+from rankcut.sections.results import Results
+from rankcut.workflow.evaluate import evaluate
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    results: Results
+
+
+def run(job: Job, out: Path, formats: Collection[str], progress: Progress = quiet) -> Run:
+    """Make the report and seal it in a new folder under `out`. results.json is written whatever the formats."""
+    check_destination(out / series_name(job.series))
+    earlier = find_earlier(job, out)
+    with warmed_up(formats) as converter:
+        results = evaluate(job, compare=bool(job.config.report.compare_with), earlier=earlier, progress=progress)
+        to_draw = [name for name in formats if name != "json"]
+        drawn = draw(results, to_draw, progress, converter) if to_draw else {}
+    progress("Sealing the run")
+    return Run(seal(job, results, drawn, out, earlier.folder if earlier else None), results)
