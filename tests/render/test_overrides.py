@@ -75,3 +75,18 @@ def test_no_override_keeps_the_assumptions_out_of_the_pdf(results):
     }
     text = "".join(pdf_pages(draw(with_look(results, templates=templates), ["pdf"])["report.pdf"])).replace(" ", "")
     assert [own.id for own in results.assumptions if own.statement.replace(" ", "") not in text] == []
+
+
+@pytest.mark.parametrize("call", ['show("auc", "rocc")', 'has("costs")', 'numbered("auc-per-")'])
+def test_a_name_that_the_section_never_has_is_refused_with_its_line(call):
+    with pytest.raises(InputError, match=r"ranking.html, line 2: this section has no table or figure named"):
+        overridden(review(), {"ranking.html": f"<p>Ours.</p>\n{{{{ {call} }}}}"})
+
+
+def test_a_name_that_only_this_report_lacks_is_passed_over():
+    assert "Ours." in overridden(stated(), {"ranking.html": 'Ours.{{ show("roc", "auc-by-3") }}'})
+
+
+def test_a_run_of_format_1_is_still_drawn_with_a_mistyped_name():
+    results = with_look(stated(), checks_exhibit_names=False)
+    assert "Ours." in overridden(results, {"ranking.html": 'Ours.{{ show("rocc") }}'})
