@@ -87,7 +87,8 @@ def test_other_wording_is_a_difference_only_within_one_release(folder):
     forge(folder, lambda results: results["provenance"]["versions"].update(rankcut="0.0.1"))
     done = rankcut("verify", folder, "--recompute")
     assert done.code == 0
-    assert "Wording: summary.ranking is 'Other words.'" in done.err
+    assert "revised the wording. To reproduce what this run has, use rankcut 0.0.1" in done.err
+    assert "summary.ranking is 'Other words.'" in done.err
     forge(folder, lambda results: results["summary"].update(best_ranked="B"))
     assert rankcut("verify", folder, "--recompute").code == 5
 

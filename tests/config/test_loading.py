@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rankcut.cli.reference import json_schema
-from rankcut.config import bounds, from_text, load
+from rankcut.config import bounds
 from rankcut.errors import InputError
+from rankcut.workflow.jobs import from_text, load
 from tests.support import ROOT
 
 SECTIONS = {

@@ -1,11 +1,11 @@
 """Computing a sealed run's numbers again from its config and inputs."""
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from math import isclose
 from pathlib import Path
-from typing import Any
+
+from pydantic_core import from_json
 
 from rankcut.archive.earlier import ROLE, Earlier, as_earlier
 from rankcut.archive.manifest import RESULTS
@@ -14,23 +14,18 @@ from rankcut.config.job import Job
 from rankcut.errors import InputError, VerificationError
 from rankcut.records.data import Input
 from rankcut.runtime.progress import Progress, quiet
+from rankcut.workflow.differences import differences
 from rankcut.workflow.evaluate import evaluate
 from rankcut.workflow.moved_inputs import moved_to
+from rankcut.workflow.revisions import revisions_since
 
 SHOWN = 20
-# Another processor or library may round the last digits differently. Whole counts must be equal.
-RELATIVE, ABSOLUTE = 1e-9, 1e-12
-NOT_COMPUTED: dict[str, Any] = {"provenance": True, "report": {"look"}}
-SENTENCES = re.compile(
-    r"methods.*|summary\.(ranking|decision|agreement)"
-    r"|.*\.(statement|title|message|description|origin|evidence|barred|tipping_points(\[\d+\])?|undefined\.\w+)"
-)
-NAMING_KEYS = ("name", "id", "metric", "a", "b", "model", "rule", "scenario", "cost_scheme", "period")
+NOT_COMPUTED = ("format_version", "provenance", "report.look")
 MOVED = "If the inputs have moved, name their folder with --inputs."
 
 
 def recompute(run: SealedRun, inputs: Path | None = None, progress: Progress = quiet) -> list[str]:
-    """Raise if anything differs. Return remarks on changed versions, which alone are no difference."""
+    """Raise if anything differs. Return remarks on what is no difference: changed versions and revised methods."""
     stored, job = run.results(), _for_audit(run.job(), inputs)
     earlier = _earlier(run, job)
     try:
@@ -41,20 +36,25 @@ def recompute(run: SealedRun, inputs: Path | None = None, progress: Progress = q
     remarks = [
         f"{name} was {then[name]} and is now {now[name]}." for name in then if now.get(name, then[name]) != then[name]
     ]
-    old, new = (results.model_dump(mode="json", exclude=NOT_COMPUTED) for results in (stored, fresh))
     found = list(_inputs(stored.provenance.inputs, fresh.provenance.inputs))  # first, since they explain the rest
-    for path, was, is_now in _values(old, new, ""):
-        # Another release may word the same finding differently.
-        reworded = then.get("rankcut") != now["rankcut"] and SENTENCES.fullmatch(path)
-        line = f"{path} is {_shown(was)} in the run, but {_shown(is_now)} when computed again."
-        (remarks if reworded else found).append(f"Wording: {line}" if reworded else line)
+    release = then.get("rankcut", now["rankcut"])
+    revisions = revisions_since(release) if release != now["rankcut"] else []
+    revised: dict[str, list[str]] = defaultdict(list)
+    for difference in differences(from_json(run.read(RESULTS)), fresh.model_dump(mode="json")):
+        if difference.field.startswith(NOT_COMPUTED):
+            continue
+        revision = next((revision for revision in revisions if revision.explains(difference, job.config)), None)
+        (revised[revision.method] if revision else found).append(str(difference))
+    for method, lines in revised.items():
+        remarks.append(f"A later release revised {method}. To reproduce what this run has, use rankcut {release}:")
+        remarks += [f"  {line}" for line in _first(lines, SHOWN)]
     if found:
-        raise VerificationError("\n".join(_first(found) + _first(remarks)))
-    return _first(remarks)
+        raise VerificationError("\n".join(_first(found, SHOWN) + remarks))
+    return remarks
 
 
-def _first(lines: list[str]) -> list[str]:
-    return lines if len(lines) <= SHOWN else [*lines[:SHOWN], f"... and {len(lines) - SHOWN:,} more."]
+def _first(lines: list[str], most: int) -> list[str]:
+    return lines if len(lines) <= most else [*lines[:most], f"... and {len(lines) - most:,} more."]
 
 
 def _for_audit(job: Job, inputs: Path | None) -> Job:
@@ -99,24 +99,3 @@ def _inputs(stored: list[Input], fresh: list[Input]) -> Iterator[str]:
             yield f"The input {item.name} is missing."
     for item in unmatched:
         yield f"The input {item.name} is extra: the run did not read it."
-
-
-def _values(then: Any, now: Any, path: str) -> Iterator[tuple[str, Any, Any]]:
-    """The path of each value that differs, with both versions of it."""
-    if isinstance(then, dict) and isinstance(now, dict):
-        for key in then | now:
-            yield from _values(then.get(key), now.get(key), f"{path}.{key}".lstrip("."))
-    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
-        for index, (old, new) in enumerate(zip(then, now, strict=True)):
-            names = [old[key] for key in NAMING_KEYS if isinstance(old, dict) and isinstance(old.get(key), str)]
-            yield from _values(old, new, f"{path}[{', '.join(names) or index}]")
-    elif isinstance(then, float) and isinstance(now, float) and isclose(then, now, rel_tol=RELATIVE, abs_tol=ABSOLUTE):
-        return
-    elif then != now:
-        yield path, then, now
-
-
-def _shown(value: Any) -> str:
-    if isinstance(value, list):
-        return f"a list of {len(value)}"
-    return "null" if value is None else "a record" if isinstance(value, dict) else repr(value)

@@ -1,0 +1,44 @@
+"""The methods that each release revised, and the fields of results.json that they move.
+
+When an earlier run is computed again, a change in one of these fields is a remark. Any other change is a difference,
+so counts and estimates must still agree. A release that revises a method adds it here, as narrowly as it can.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from rankcut.config import Config
+from rankcut.workflow.differences import Difference
+
+
+@dataclass(frozen=True)
+class Revision:
+    method: str
+    fields: str  # a regular expression for the fields, each with everything below it
+    applies: Callable[[Config], bool] = lambda _: True
+    only_where_undefined: bool = False  # it gives a value where there was none, and moves no value
+
+    def explains(self, difference: Difference, config: Config) -> bool:
+        if self.only_where_undefined and difference.stored is not None:
+            return False
+        return bool(re.fullmatch(rf"({self.fields})(\..*)?", difference.field)) and self.applies(config)
+
+
+WORDING = Revision(  # any release may word a finding differently, or state more of what it assumes
+    "the wording",
+    r"methods|assumptions|notices|comparison\.assumptions|summary\.(ranking|decision|agreement|flips)"
+    r"|.*\.(assumptions|statement|title|description|origin|barred|undefined)",
+)
+REVISIONS: dict[str, list[Revision]] = {
+    "0.2.0": [],
+}
+
+
+def revisions_since(release: str) -> list[Revision]:
+    later = (revision for name, listed in REVISIONS.items() if _number(name) > _number(release) for revision in listed)
+    return [*later, WORDING]
+
+
+def _number(release: str) -> list[int]:
+    return [int(part) for part in re.findall(r"[0-9]{1,9}", release)[:3]]
