@@ -92,11 +92,16 @@ def _decision_verdict(decision: Decision) -> str:
             verdict = f"{quoted(wins[0][0])} is preferred in {_share_of(len(cells), cells)} of scenario and costs."
         else:
             parts = [f"{quoted(rule)} in {count}" for rule, count in wins[: 4 if len(wins) == 4 else 3]]
-            parts += [f"other rules in {sum(count for _, count in wins[3:])}"] * (len(wins) > 4)
+            if len(wins) > 4:
+                parts.append(f"other rules in {sum(count for _, count in wins[3:])}")
             verdict = f"The preferred rule varies over the {len(cells)} combinations of scenario and costs: "
             verdict += f"{listed(parts)}.{_safest(decision)}"
-    twins = list(dict.fromkeys(rule for cell in cells for rule in cell.same_as))
-    alike = f" {_names(twins)} flag{'s' * (len(twins) == 1)} the same cases as a preferred rule." if twins else ""
+    identical = list(dict.fromkeys(rule for cell in cells for rule in cell.same_as))
+    alike = (
+        f" {_names(identical)} flag{'s' if len(identical) == 1 else ''} the same cases as a preferred rule."
+        if identical
+        else ""
+    )
     return f"{verdict} {_confidence(decision)}{alike}"
 
 
@@ -134,7 +139,7 @@ def _confidence(decision: Decision) -> str:
         return f"{tie}The choice is too close to call in {_share_of(len(close), cells)}."
     if not any(cell.runner_up for cell in cells):
         return "No rule that flags other cases can be used within capacity."
-    stated = ", taking stated rates as exact" * any(rule.method == "stated" for rule in decision.rules)
+    stated = ", taking stated rates as exact" if any(rule.method == "stated" for rule in decision.rules) else ""
     return f"{'Its' if single else 'Every'} lead is more than noise{stated}."
 
 
@@ -167,4 +172,4 @@ def _agreement(best: str | None, clear: bool | None, ranking: Ranking, decision:
         return True, f"{text}, though only on a tie."
     if close:
         return True, f"{text}, though by a margin that could be noise."
-    return True, f"{text}{', and the lead in ranking could be noise' * (clear is False)}."
+    return True, f"{text}{', and the lead in ranking could be noise' if clear is False else ''}."

@@ -13,11 +13,7 @@ from rankcut.sections.results import Results
 from rankcut.text.spelling import display_width
 
 MOST_SCHEMES = 3
-
-
 MOST_SPELT_OUT = 4  # preferred rules whose threshold is printed
-
-
 LINES = 15  # of text in a panel's table
 
 
@@ -59,8 +55,8 @@ def _grid(cells: list[Cell]) -> FirstPageGrid | None:
     per_line = 56 // len(schemes)
     rows: list[list[Cell]] = []
     lines = 0
-    for scenario, own in grouped(cells, "scenario").items():
-        row = [cell for cell in own if cell.cost_scheme in schemes]
+    for scenario, of_scenario in grouped(cells, "scenario").items():
+        row = [cell for cell in of_scenario if cell.cost_scheme in schemes]
         longest = max(
             display_width(cell.preferred) // per_line + (verdict(cell) in DOUBTS) + cell.decided_by_capacity
             for cell in row

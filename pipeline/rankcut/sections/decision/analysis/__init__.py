@@ -7,7 +7,7 @@ from rankcut.assumptions.declarations import MethodDeclaration, SectionResult
 from rankcut.assumptions.settings import Citations
 from rankcut.config.schema import Config
 from rankcut.sections.decision.analysis.costs.break_even import BREAK_EVEN
-from rankcut.sections.decision.analysis.costs.cells import ModelThresholds, Pricing
+from rankcut.sections.decision.analysis.costs.cells import ModelThresholds, SchemeCosts
 from rankcut.sections.decision.analysis.costs.cost import (
     COST,
     PER_CASE_COST,
@@ -22,7 +22,7 @@ from rankcut.sections.decision.analysis.costs.tipping_statements import tipping_
 from rankcut.sections.decision.analysis.costs.uncertainty import COST_INTERVALS, CostUncertainty
 from rankcut.sections.decision.analysis.net_benefit import NET_BENEFIT, net_benefit_curves
 from rankcut.sections.decision.analysis.rules.carry_over import CARRY_OVER_TEST, carry_over, carry_over_evidence
-from rankcut.sections.decision.analysis.rules.cuts import Choice, choose_thresholds, stored_cuts
+from rankcut.sections.decision.analysis.rules.cuts import ChosenThreshold, choose_thresholds, stored_cuts
 from rankcut.sections.decision.analysis.rules.evaluated import evaluate_rules, notices
 from rankcut.sections.decision.analysis.rules.folds import CROSS_VALIDATION
 from rankcut.sections.decision.analysis.rules.search import SEARCH, ThresholdCandidates
@@ -40,7 +40,7 @@ from rankcut.tally.passes import ByClass, Inquiry, Scope, all_three, answer, bot
 class RuleCounts:
     """What the section needs from the rows. The default is for a report of stated rates alone."""
 
-    choices: Mapping[str, Choice] = field(default_factory=dict)
+    choices: Mapping[str, ChosenThreshold] = field(default_factory=dict)
     flags: Flags | None = None
     slices: list[SliceFlags] = field(default_factory=list)
     thresholds: list[ModelThresholds] = field(default_factory=list)
@@ -94,12 +94,12 @@ def decide(
         decision = Decision(rules=[rule.record for rule in rules], net_benefit=counted.net_benefit)
         return SectionResult(decision, [NET_BENEFIT] if counted.net_benefit else [])
     by_name = {rule.name: rule for rule in rules}
-    pricings = [
-        Pricing(scheme, by_name, counted.thresholds, CostUncertainty(flags, scheme) if flags else None)
+    scheme_costs = [
+        SchemeCosts(scheme, by_name, counted.thresholds, CostUncertainty(flags, scheme) if flags else None)
         for scheme in config.cost_schemes
     ]
     periods = [part for part in counted.slices if part.header["is_period"]]
-    decision = CostGrid(rules, scenarios, pricings, counted.thresholds, cites).decision()
+    decision = CostGrid(rules, scenarios, scheme_costs, counted.thresholds, cites).decision()
     decision = decision.model_copy(
         update={
             "net_benefit": counted.net_benefit,

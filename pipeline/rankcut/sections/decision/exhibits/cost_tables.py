@@ -107,7 +107,7 @@ def _preferred(cells: list[Cell]) -> Table:
             Column("Same flags as", lambda cell: "; ".join(cell.same_as) or None, on_page=False),
             Column("Close rivals", lambda cell: "; ".join(cell.close_rivals) or None, on_page=False),
         ],
-        subtitle="The cheapest rule within capacity" + f"; {basis(cells[0])}" * one_basis,
+        subtitle="The cheapest rule within capacity" + (f"; {basis(cells[0])}" if one_basis else ""),
         notes=[text for key, text in meanings.items() if any(cell.verdict == key for cell in cells)],
         abridge=Abridge(MOST_CELLS),
     )
@@ -126,7 +126,13 @@ def _costs(cells: list[Cell]) -> Iterator[Table]:
         return lambda row: None if row.standing == "preferred" else getattr(row, field)
 
     rows = [_within(cell, cost, standing=standing(cell, cost)) for cell in cells for cost in cell.costs]
-    count, tuned = len(cells[0].costs), any(row.in_sample_cost is not None for row in rows)
+    count, notes = len(cells[0].costs), []
+    if any(not row.interval for row in rows):
+        notes.append("A cost with no interval rests on nothing that was measured.")
+    if any(row.in_sample_cost is not None for row in rows):
+        notes.append("For a chosen threshold, the cost is cross-validated and the in-sample cost is optimistic.")
+    if any(row.above_cheapest_threshold is not None for row in rows):
+        notes.append("“Above its best” is what the rule costs beyond its own model's cheapest threshold.")
     yield Table(
         "costs",
         "Expected cost of every rule",
@@ -144,15 +150,10 @@ def _costs(cells: list[Cell]) -> Iterator[Table]:
             Column("Above its best", "above_cheapest_threshold", AMOUNT, over="In-sample"),
             Column("Standing", "standing"),
         ],
-        notes=[
-            *["A cost with no interval rests on nothing that was measured."] * any(not row.interval for row in rows),
-            *["For a chosen threshold, the cost is cross-validated and the in-sample cost is optimistic."] * tuned,
-            *["“Above its best” is what the rule costs beyond its own model's cheapest threshold."]
-            * any(row.above_cheapest_threshold is not None for row in rows),
-        ],
+        notes=notes,
         cites=cells,
         group=_heading,
-        tone=lambda row: "strong" * (row.standing == "preferred"),
+        tone=lambda row: "strong" if row.standing == "preferred" else "",
         abridge=Abridge(count * max(1, min(8, 36 // count)), kept="the first scenarios and cost schemes"),
     )
     count = max(1, len(cells[0].cheapest_thresholds))

@@ -27,8 +27,8 @@ def figures(decision: Decision, palette: Palette) -> Iterator[Figure]:
         yield _operating_points(decision, palette)
     if decision.net_benefit:
         yield _net_benefit(decision, palette)
-    for number, by, own in slices.by_column(decision.slices):
-        yield _by_slice(f"rates-chart-by-{number}", by, own, palette)
+    for number, by, records in slices.by_column(decision.slices):
+        yield _by_slice(f"rates-chart-by-{number}", by, records, palette)
 
 
 def _cost_curves(decision: Decision, palette: Palette) -> Figure:
@@ -45,8 +45,8 @@ def _cost_curves(decision: Decision, palette: Palette) -> Figure:
     first, curves = by_cell[0]
     if len(curves) == 1 or all(0 <= x <= 1 for curve in curves for x, _ in curve.points):
         panels = [
-            (cell, own, own, f"{cell.scenario}, {cell.cost_scheme}")
-            for cell, own in by_cell[: MOST_PANELS if len(curves) <= 4 else 2]
+            (cell, of_cell, of_cell, f"{cell.scenario}, {cell.cost_scheme}")
+            for cell, of_cell in by_cell[: MOST_PANELS if len(curves) <= 4 else 2]
         ]
         left_out = len(decision.cells) > len(panels)
     else:
@@ -58,12 +58,13 @@ def _cost_curves(decision: Decision, palette: Palette) -> Figure:
     reach = "no threshold beats flagging nobody"
     if cheapest.threshold is not None:
         cost = f"{spelling.significant(cheapest.cost)} {basis(first)}"
-        reach = f"{named(best)} reach{'es' * (len(best) == 1)} the lowest cost, {cost}"
+        reach = f"{named(best)} reach{'es' if len(best) == 1 else ''} the lowest cost, {cost}"
     if any(scenario.name == first.scenario and scenario.capacity is not None for scenario in decision.scenarios):
         reach += " within capacity" if cheapest.threshold is None else ", within capacity"
     title = f"For {spelling.quoted(first.scenario)} under {spelling.quoted(first.cost_scheme)}, {reach}"
     notes = ["Marks are the cheapest thresholds within capacity. The dearest costs may run off the top."]
-    notes += ["Shows only the first scenarios, cost schemes or models."] * left_out
+    if left_out:
+        notes.append("Shows only the first scenarios, cost schemes or models.")
     legend = list(dict.fromkeys(entry.drawn_as("both") for plot in plots for entry in plot.series))
     return Figure(
         "cost-curves", title, "Cost against threshold, in-sample", plots, legend, cited(decision.cost_curves), notes
@@ -102,10 +103,10 @@ def _operating_points(decision: Decision, palette: Palette) -> Figure:
     if len(caught) == 1:
         title = f"{named(best)} catches {share} of events"
     else:
-        title = f"Of the models' rules, {named(best)} catch{'es' * (len(best) == 1)} the most events, {share}"
-    notes = ["Curves are the rates that each model's thresholds reach."] * bool(curves)
+        title = f"Of the models' rules, {named(best)} catch{'es' if len(best) == 1 else ''} the most events, {share}"
+    notes = ["Curves are the rates that each model's thresholds reach."] if curves else []
     if lines:
-        some = f" The first {len(lines)} are drawn." * (len(decision.equal_cost_lines) > len(lines))
+        some = f" The first {len(lines)} are drawn." if len(decision.equal_cost_lines) > len(lines) else ""
         notes.append(
             f"Each straight line joins points that cost the same as a preferred rule; above it is cheaper.{some}"
         )
@@ -116,7 +117,8 @@ def _operating_points(decision: Decision, palette: Palette) -> Figure:
 
 def _net_benefit(decision: Decision, palette: Palette) -> Figure:
     curves = {
-        name: [(r.threshold, r.value) for r in own] for name, own in grouped(decision.net_benefit, "model").items()
+        name: [(r.threshold, r.value) for r in records]
+        for name, records in grouped(decision.net_benefit, "model").items()
     }
     series = [palette.models.get(name) or palette.rules.get(name) or Series(name, GREY) for name in curves]
     top = max(0.001, *(record.value for record in decision.net_benefit))
@@ -135,7 +137,7 @@ def _net_benefit(decision: Decision, palette: Palette) -> Figure:
     best, most = leaders(wins), max(wins.values())
     title = "No model beats flagging everybody or nobody at any threshold"
     if most:
-        beats = f"{named(best)} beat{'s' * (len(best) == 1)}"
+        beats = f"{named(best)} beat{'s' if len(best) == 1 else ''}"
         title = f"{beats} flagging everybody or nobody at {most:.0f} of {len(steps)} thresholds"
     notes = [
         "Net benefit is events caught, less false alarms weighted by the threshold's odds. Flagging nobody has none."
@@ -151,22 +153,22 @@ def _net_benefit(decision: Decision, palette: Palette) -> Figure:
     )
 
 
-def _by_slice(key: str, by: str, own: list[DecisionSlice], palette: Palette) -> Figure:
-    place = {name: i for i, name in enumerate(grouped(own, "rule"))}
+def _by_slice(key: str, by: str, records: list[DecisionSlice], palette: Palette) -> Figure:
+    place = {name: i for i, name in enumerate(grouped(records, "rule"))}
     series = [palette.rules[name] for name in place]
-    plots, notes, weakest = [], [], slices.weakest(own, "sensitivity")[0]
+    plots, notes, weakest = [], [], slices.weakest(records, "sensitivity")[0]
     for rate in ("sensitivity", "specificity"):
         estimates = [
             PlottedValue(
                 place[s.rule], slices.label(s.value), getattr(s, rate), getattr(s, f"{rate}_interval"), s.small
             )
-            for s in own
+            for s in records
             if getattr(s, rate) is not None
         ]
-        plot, legend, own_notes = slice_plots.by_slice(own, estimates, series, rate.capitalize(), ".1~%", weakest)
+        plot, legend, plot_notes = slice_plots.by_slice(records, estimates, series, rate.capitalize(), ".1~%", weakest)
         plots.append(plot)
-        notes += own_notes
-    title = slices.lowest(own, "sensitivity", "rule", "sensitivity", spelling.percent)
+        notes += plot_notes
+    title = slices.lowest(records, "sensitivity", "rule", "sensitivity", spelling.percent)
     return Figure(
-        key, title, f"Sensitivity and specificity by {by}", plots, legend, cited(own), list(dict.fromkeys(notes))
+        key, title, f"Sensitivity and specificity by {by}", plots, legend, cited(records), list(dict.fromkeys(notes))
     )

@@ -37,7 +37,7 @@ def figure(chart: PreferenceMap, palette: Palette) -> Figure:
         taken += boxes
     plot.labels(_region_labels(plot, chart, regions, taken), fontWeight=600, color=INK, fontSize=11)
 
-    notes = ["The legend lists the regions from the top down."] * (len(regions) > 1)
+    notes = ["The legend lists the regions from the top down."] if len(regions) > 1 else []
     notes += ["The map leaves out capacity and per-case costs, and marks no cell that they decide."]
     if chart.cells_left_out:
         notes.append(f"It leaves {spelling.counted(chart.cells_left_out, 'cell')} unmarked.")
@@ -54,12 +54,12 @@ def figure(chart: PreferenceMap, palette: Palette) -> Figure:
 def _finding(dearest_first: list[str], palette: Palette) -> str:
     if len(dearest_first) == 1:
         return f"{named(dearest_first)} is cheapest across the whole map"
-    own = [rule for rule in dearest_first if rule not in palette.baselines]
-    if not own:
+    of_models = [rule for rule in dearest_first if rule not in palette.baselines]
+    if not of_models:
         return "No model's rule is cheapest anywhere on the map"
-    if len(own) == 1:
-        return f"Of the models' rules, only {named(own)} is cheapest anywhere on the map"
-    return f"As events grow commoner or misses dearer, {named(own[-1:])} gives way to {named(own[:1])}"
+    if len(of_models) == 1:
+        return f"Of the models' rules, only {named(of_models)} is cheapest anywhere on the map"
+    return f"As events grow commoner or misses dearer, {named(of_models[-1:])} gives way to {named(of_models[:1])}"
 
 
 def _ticks(low: float, high: float) -> list[float]:

@@ -34,8 +34,8 @@ def tables(decision: Decision, breached: slices.Breached) -> Iterator[Table]:
             Column("Net benefit", "value", DIFFERENCE),
         ],
     )
-    for number, by, own in slices.by_column(decision.slices):
-        yield from _slices(number, by, own, breached)
+    for number, by, records in slices.by_column(decision.slices):
+        yield from _slices(number, by, records, breached)
     yield Table(
         "carry-over",
         "Did the rates hold from period to period?",
@@ -57,7 +57,7 @@ def tables(decision: Decision, breached: slices.Breached) -> Iterator[Table]:
             "intervals exclude a material change. Each row gives the comparison that says most."
             for test in decision.carry_over[:1]
         ],
-        tone=lambda test: "red" * (test.status == "contradicted"),
+        tone=lambda test: "red" if test.status == "contradicted" else "",
         abridge=Abridge(16, lambda test: -(test.status == "contradicted"), "every change, then the first"),
     )
 
@@ -108,32 +108,33 @@ def _rules(decision: Decision) -> Iterator[Table]:
                 "precision": "No case is flagged"
             }
             rows.append(joined(rule.cross_validated, name=f"{rule.name}, cross-validated", undefined=reasons))
-    tuned = [
+    optimism = (
         "A threshold chosen on the rows that judge it looks better than it is. Its cross-validated row judges each "
         "fold by a threshold chosen on the others, and only that row is projected and costed."
-    ] * any(rule.cross_validated for rule in rules)
+    )
     yield Table(
         "confusion",
         "What each rule did in the sample",
         [row for row in rows if row.tp is not None],
         [Column("Rule", "name"), *_counts(), *_rate_columns(without=set(METRIC_KEYS) - {"flag_rate"})],
-        notes=tuned,
+        notes=[optimism] if any(rule.cross_validated for rule in rules) else [],
     )
     measured = any(rule.tp is not None for rule in rules)
     need_cases = set(METRIC_KEYS) - set(CLASS_RATES)
     rates = _rate_columns(
         with_interval=[*CLASS_RATES, "precision"], off_page=() if measured else need_cases, without=["flag_rate"]
     )
+    notes = ["Sensitivity is the share of events flagged, and specificity the share of non-events passed."]
+    if measured:
+        notes.append(
+            "Precision, the share of flags that are events, and accuracy hold at the sample's prevalence only."
+        )
     yield Table(
         "rates",
         "Rates of each rule",
         [row for row in rows if getattr(row, "method", None) != "baseline"],
         [Column("Rule", "name"), *rates],
-        notes=[
-            "Sensitivity is the share of events flagged, and specificity the share of non-events passed.",
-            *["Precision, the share of flags that are events, and accuracy hold at the sample's prevalence only."]
-            * bool(measured),
-        ],
+        notes=notes,
     )
 
 
@@ -177,34 +178,34 @@ def _projections(decision: Decision) -> Iterator[Table]:
     )
 
 
-def _slices(number: int, by: str, own: list[DecisionSlice], breached: slices.Breached) -> Iterator[Table]:
-    rules = {name: i for i, name in enumerate(dict.fromkeys(map(RULE, own)))}
-    own = sorted(own, key=lambda s: rules[s.rule])
-    segment = not own[0].is_period
+def _slices(number: int, by: str, records: list[DecisionSlice], breached: slices.Breached) -> Iterator[Table]:
+    rules = {name: i for i, name in enumerate(dict.fromkeys(map(RULE, records)))}
+    records = sorted(records, key=lambda s: rules[s.rule])
+    segment = not records[0].is_period
     yield Table(
         f"rates-by-{number}",
         f"Counts and rates by {by}",
-        own,
+        records,
         [
             Column("Rule", RULE, on_page=False),
-            *slices.leading_columns(own, sizes=False),
+            *slices.leading_columns(records, sizes=False),
             *(Column(field.upper(), field, COUNT) for field in ("tp", "fn", "fp", "tn")),
             *_rate_columns(with_interval=[*CLASS_RATES, "accuracy"], off_page=["accuracy"]),
         ],
         subtitle="At the whole sample's thresholds",
-        notes=slices.small_note(own),
+        notes=slices.small_note(records),
         group=RULE,
-        abridge=slices.abridged(own, breached, len(rules) * max(2, 50 // len(rules))),
+        abridge=slices.abridged(records, breached, len(rules) * max(2, 50 // len(rules))),
     )
-    largest = next((s for s in own if s.largest), None)
-    if segment and largest and len(own) > len(rules):
+    largest = next((s for s in records if s.largest), None)
+    if segment and largest and len(records) > len(rules):
         yield Table(
             f"ratios-by-{number}",
             f"Flag and error rates by {by}, against the largest group",
-            own,
+            records,
             [
                 Column("Rule", RULE),
-                *slices.leading_columns(own, sizes=False),
+                *slices.leading_columns(records, sizes=False),
                 Column("Flagged", "flag_rate_ratio", RATIO, spread=True),
                 Column("Misses", "false_negative_rate_ratio", RATIO, spread=True),
                 Column("False alarms", "false_positive_rate_ratio", RATIO, spread=True),
@@ -212,9 +213,9 @@ def _slices(number: int, by: str, own: list[DecisionSlice], breached: slices.Bre
             subtitle=f"Each rate as a multiple of that in {slices.where(largest)}",
             notes=[
                 "Misses are a share of the group's events, and false alarms of its non-events.",
-                *slices.small_note(own),
+                *slices.small_note(records),
             ],
             across=RULE,
             most_across=4,
-            abridge=slices.abridged(own, breached, max(16, len(rules))),
+            abridge=slices.abridged(records, breached, max(16, len(rules))),
         )

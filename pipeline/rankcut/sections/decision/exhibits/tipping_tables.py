@@ -82,7 +82,7 @@ def _regrets(decision: Decision) -> Table:
             Column("Standing", lambda regret: "least regret" if regret.least else None),
         ],
         notes=["Regret is what a rule costs above the preferred rule."],
-        tone=lambda regret: "strong" * regret.least,
+        tone=lambda regret: "strong" if regret.least else "",
         abridge=Abridge(10, lambda r: -1 if r.least else 1e300 if r.worst is None else r.worst, "the least regrets"),
     )
 

@@ -20,7 +20,11 @@ BREAK_EVEN = MethodDeclaration(
 def _balance(
     a: EvaluatedRule, b: EvaluatedRule, on_events: float, on_non_events: float
 ) -> tuple[float | None, str | None]:
-    """Given what a costs beyond b in each class: the weight of events at which they tie, and who wins above it."""
+    """The weight w of events at which two rules cost the same, and the cheaper rule above it.
+
+    `on_events` and `on_non_events` are a's cost less b's, per case of each class, so w × on_events + on_non_events = 0.
+    If there is no such w above 0, it is None and the rule named is the cheaper throughout.
+    """
     lead = on_events or on_non_events
     cheaper = None if lead == 0 else a.name if lead < 0 else b.name
     return (-on_non_events / on_events if on_events * on_non_events < 0 else None), cheaper
@@ -32,7 +36,7 @@ def _why_none(field: str, value: float | None, cheaper: str | None) -> dict[str,
 
 
 def break_even_ratio(
-    a: EvaluatedRule, b: EvaluatedRule, conditions: ResolvedScenario, ids: list[str]
+    a: EvaluatedRule, b: EvaluatedRule, scenario: ResolvedScenario, ids: list[str]
 ) -> BreakEvenCostRatio:
     weight, cheaper = _balance(
         a,
@@ -40,13 +44,13 @@ def break_even_ratio(
         difference(b.point.sensitivity, a.point.sensitivity),
         difference(a.point.false_positive_rate, b.point.false_positive_rate),
     )
-    ratio = weight and weight * (1 - conditions.prevalence) / conditions.prevalence
+    ratio = weight and weight * (1 - scenario.prevalence) / scenario.prevalence
     return BreakEvenCostRatio(
         assumptions=ids,
         undefined=_why_none("ratio", ratio, cheaper),
         a=a.name,
         b=b.name,
-        scenario=conditions.name,
+        scenario=scenario.name,
         ratio=ratio,
         cheaper_above=cheaper,
     )

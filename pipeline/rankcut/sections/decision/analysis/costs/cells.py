@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rankcut.config.costs import CostSchemeConfig
 from rankcut.config.schema import EVERYBODY, NOBODY
 from rankcut.sections.decision.analysis.costs.cost import ResolvedScenario, class_cost, cost, cost_ratio, cost_terms
-from rankcut.sections.decision.analysis.costs.preference import Contest, Standing, prefer
+from rankcut.sections.decision.analysis.costs.preference import CostedRule, TippingSearch, prefer
 from rankcut.sections.decision.analysis.costs.uncertainty import CostUncertainty
 from rankcut.sections.decision.analysis.rules.cuts import threshold_at
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
@@ -27,25 +27,26 @@ class ModelThresholds:
     model: str
     scope: Scope
     curve: Curve
-    ladder: ThresholdCandidates
+    candidates: ThresholdCandidates
 
-    def at(self, rung: int) -> float | None:
-        return threshold_at(self.scope, self.model, self.curve, rung)
+    def at(self, position: int) -> float | None:
+        return threshold_at(self.scope, self.model, self.curve, position)
 
-    def cheapest(self, scheme: CostSchemeConfig, conditions: ResolvedScenario) -> CheapestThreshold:
-        rung = cheapest(self.ladder, scheme, conditions)
-        point = self.ladder.point(rung)
+    def cheapest(self, scheme: CostSchemeConfig, scenario: ResolvedScenario) -> CheapestThreshold:
+        position = cheapest(self.candidates, scheme, scenario)
+        point = self.candidates.point(position)
         return CheapestThreshold(
             model=self.model,
-            threshold=self.at(rung),
+            threshold=self.at(position),
             sensitivity=point.sensitivity,
             specificity=point.specificity,
-            flagged=conditions.flagged(point),
-            cost=cost(point, scheme, conditions),
+            flagged=scenario.flagged(point),
+            cost=cost(point, scheme, scenario),
         )
 
 
 def same_rows(a: EvaluatedRule, b: EvaluatedRule, flags: Flags | None) -> bool:
+    """Whether two rules flag exactly the same rows."""
     if a.measured and b.measured and flags:
         return not flags.differ[flags.rules.index(a.name), flags.rules.index(b.name)]
     # Otherwise rules are known to agree only when both flag nobody, or both everybody.
@@ -53,14 +54,14 @@ def same_rows(a: EvaluatedRule, b: EvaluatedRule, flags: Flags | None) -> bool:
     return a is b or rates in ({0}, {1})
 
 
-def _standing(rule: EvaluatedRule, scheme: CostSchemeConfig, conditions: ResolvedScenario) -> Standing:
+def _costed(rule: EvaluatedRule, scheme: CostSchemeConfig, scenario: ResolvedScenario) -> CostedRule:
     point = rule.point
-    terms = cost_terms(point, scheme, conditions)
-    return Standing(
+    terms = cost_terms(point, scheme, scenario)
+    return CostedRule(
         name=rule.name,
         cost=sum(terms) + 0.0,
         gross=sum(map(abs, terms)),
-        flagged=conditions.flagged(point),
+        flagged=scenario.flagged(point),
         event_cost=class_cost(point, scheme, True),
         non_event_cost=class_cost(point, scheme, False),
         sensitivity=point.sensitivity,
@@ -68,10 +69,10 @@ def _standing(rule: EvaluatedRule, scheme: CostSchemeConfig, conditions: Resolve
     )
 
 
-def _verdict(*, tied: bool, contested: bool, measured: bool, close: bool) -> CellVerdict:
+def _verdict(*, tied: bool, has_rival: bool, measured: bool, close: bool) -> CellVerdict:
     if tied:
         return "tie"
-    if not contested:
+    if not has_rival:
         return "no_rival"
     if not measured:
         return "untested"
@@ -79,8 +80,8 @@ def _verdict(*, tied: bool, contested: bool, measured: bool, close: bool) -> Cel
 
 
 @dataclass(frozen=True)
-class Pricing:
-    """All the rules under one cost scheme."""
+class SchemeCosts:
+    """All the rules under one cost scheme. It makes that scheme's cell for any scenario."""
 
     scheme: CostSchemeConfig
     rules: Mapping[str, EvaluatedRule]
@@ -91,20 +92,24 @@ class Pricing:
     def ratio(self) -> float | None:
         return cost_ratio(self.scheme, self.rules[NOBODY].point, self.rules[EVERYBODY].point)
 
-    def cell(self, conditions: ResolvedScenario, assumptions: list[str]) -> Cell:
-        standings = {name: _standing(rule, self.scheme, conditions) for name, rule in self.rules.items()}
-        eligible = [standing for name, standing in standings.items() if not self.rules[name].record.barred]
-        best = prefer(eligible, conditions)
+    def cell(self, scenario: ResolvedScenario, assumptions: list[str]) -> Cell:
+        costed_rules = {name: _costed(rule, self.scheme, scenario) for name, rule in self.rules.items()}
+        eligible = [rule for name, rule in costed_rules.items() if not self.rules[name].record.barred]
+        best = prefer(eligible, scenario)
         flags = self.uncertainty.flags if self.uncertainty else None
-        twins = {name for name, rule in self.rules.items() if same_rows(rule, self.rules[best.name], flags)}
-        optima = {model.model: model.cheapest(self.scheme, conditions) for model in self.thresholds}
-        costs = [self._rule_cost(s, best, s.name in twins, optima, conditions) for s in standings.values()]
-        rivals = sorted((c for c in costs if c.feasible and c.rule not in twins), key=lambda rival: rival.cost)
+        identical = {name for name, rule in self.rules.items() if same_rows(rule, self.rules[best.name], flags)}
+        optima = {model.model: model.cheapest(self.scheme, scenario) for model in self.thresholds}
+        costs = [self._rule_cost(s, best, s.name in identical, optima, scenario) for s in costed_rules.values()]
+        rivals = sorted((c for c in costs if c.feasible and c.rule not in identical), key=lambda rival: rival.cost)
         open_rivals = [rival for rival in rivals if not self.rules[rival.rule].record.barred]
         measured = any(rule.measured for rule in self.rules.values())
         close = [c.rule for c in rivals if measured and (c.excess_interval or (c.excess,))[0] <= 0]
-        contest = Contest(
-            best, [s for s in eligible if s.name not in twins], standings[NOBODY], standings[EVERYBODY], conditions
+        tipping = TippingSearch(
+            best,
+            [s for s in eligible if s.name not in identical],
+            costed_rules[NOBODY],
+            costed_rules[EVERYBODY],
+            scenario,
         )
         tied = [rival.rule for rival in open_rivals if rival.excess == 0]
         ratio = self.ratio
@@ -112,46 +117,46 @@ class Pricing:
         return Cell(
             assumptions=assumptions,
             undefined=undefined | ({"cost_ratio": NO_RATIO} if ratio is None else {}),
-            scenario=conditions.name,
+            scenario=scenario.name,
             cost_scheme=self.scheme.name,
             unit=self.scheme.unit,
-            population=conditions.population,
-            prevalence=conditions.prevalence,
+            population=scenario.population,
+            prevalence=scenario.prevalence,
             cost_ratio=ratio,
             preferred=best.name,
             cost=best.cost,
             tied_with=tied,
-            same_as=[name for name in standings if name in twins and name != best.name],
+            same_as=[name for name in costed_rules if name in identical and name != best.name],
             decided_by_capacity=any(not cost.feasible and cost.excess < 0 for cost in costs),
             runner_up=open_rivals[0].rule if open_rivals else None,
-            verdict=_verdict(tied=bool(tied), contested=bool(open_rivals), measured=measured, close=bool(close)),
+            verdict=_verdict(tied=bool(tied), has_rival=bool(open_rivals), measured=measured, close=bool(close)),
             too_close_to_call=bool(close) if measured else None,
             close_rivals=close,
             costs=costs,
             cheapest_thresholds=list(optima.values()),
-            robustness=contest.robustness(ratio),
+            robustness=tipping.robustness(ratio),
         )
 
     def _rule_cost(
         self,
-        own: Standing,
-        best: Standing,
-        twin: bool,
+        costed: CostedRule,
+        best: CostedRule,
+        is_identical: bool,
         optima: Mapping[str, CheapestThreshold],
-        conditions: ResolvedScenario,
+        scenario: ResolvedScenario,
     ) -> RuleCost:
-        rule, intervals = self.rules[own.name], self.uncertainty
-        excess = 0.0 if own.costs_the_same(best) else own.cost - best.cost
-        in_sample = cost(rule.in_sample, self.scheme, conditions) if rule.held_out else own.cost
+        rule, intervals = self.rules[costed.name], self.uncertainty
+        excess = 0.0 if costed.costs_the_same(best) else costed.cost - best.cost
+        in_sample = cost(rule.in_sample, self.scheme, scenario) if rule.held_out else costed.cost
         above = None
         if optimum := optima.get(rule.record.model or ""):
             above = difference(in_sample, optimum.cost)
-        paired = intervals and not twin and intervals.of_excess(rule, self.rules[best.name], excess, conditions)
+        paired = intervals and not is_identical and intervals.of_excess(rule, self.rules[best.name], excess, scenario)
         return RuleCost(
-            rule=own.name,
-            cost=own.cost,
-            interval=intervals.of_cost(rule, own.cost, conditions) if intervals else None,
-            feasible=conditions.allows(own.flagged),
+            rule=costed.name,
+            cost=costed.cost,
+            interval=intervals.of_cost(rule, costed.cost, scenario) if intervals else None,
+            feasible=scenario.allows(costed.flagged),
             excess=excess,
             excess_interval=paired or None,
             in_sample_cost=in_sample if rule.held_out else None,

@@ -15,18 +15,18 @@ CELLS_DRAWN = 6
 
 
 def cost_curve(
-    model: ModelThresholds, scheme: CostSchemeConfig, conditions: ResolvedScenario, ids: list[str]
+    model: ModelThresholds, scheme: CostSchemeConfig, scenario: ResolvedScenario, ids: list[str]
 ) -> CostCurve:
-    rungs = np.union1d(knots_to_draw(model.curve), [cheapest(model.ladder, scheme, conditions)])[1:]
-    thresholds = np.array([model.at(rung) for rung in rungs])
-    drawn = points(thresholds, cost(model.ladder.point(rungs), scheme, conditions))
+    positions = np.union1d(knots_to_draw(model.curve), [cheapest(model.candidates, scheme, scenario)])[1:]
+    thresholds = np.array([model.at(position) for position in positions])
+    drawn = points(thresholds, cost(model.candidates.point(positions), scheme, scenario))
     return CostCurve(
-        assumptions=ids, scenario=conditions.name, cost_scheme=scheme.name, model=model.model, points=sorted(drawn)
+        assumptions=ids, scenario=scenario.name, cost_scheme=scheme.name, model=model.model, points=sorted(drawn)
     )
 
 
 def reachable_rates(model: ModelThresholds, ids: list[str]) -> ReachableRates:
-    point = model.ladder.point(knots_to_draw(model.curve))
+    point = model.candidates.point(knots_to_draw(model.curve))
     drawn = points(np.append(point.false_positive_rate, 1), np.append(point.sensitivity, 1))
     return ReachableRates(assumptions=ids, model=model.model, points=drawn)
 

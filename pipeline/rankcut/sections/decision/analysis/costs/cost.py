@@ -87,13 +87,13 @@ def class_cost(point: OperatingPoint, scheme: CostSchemeConfig, event: bool) -> 
     return float(sum(class_terms(point, scheme, event)))
 
 
-def cost_terms(point: OperatingPoint, scheme: CostSchemeConfig, conditions: ResolvedScenario) -> list[Any]:
+def cost_terms(point: OperatingPoint, scheme: CostSchemeConfig, scenario: ResolvedScenario) -> list[Any]:
     """The cost of each priced outcome. Their sum is the cost."""
-    return [conditions.cases(event) * term for event in (True, False) for term in class_terms(point, scheme, event)]
+    return [scenario.cases(event) * term for event in (True, False) for term in class_terms(point, scheme, event)]
 
 
-def cost(point: OperatingPoint, scheme: CostSchemeConfig, conditions: ResolvedScenario) -> Any:
-    return sum(cost_terms(point, scheme, conditions))
+def cost(point: OperatingPoint, scheme: CostSchemeConfig, scenario: ResolvedScenario) -> Any:
+    return sum(cost_terms(point, scheme, scenario))
 
 
 def cost_ratio(scheme: CostSchemeConfig, nobody: OperatingPoint, everybody: OperatingPoint) -> float | None:

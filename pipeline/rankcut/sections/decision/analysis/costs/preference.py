@@ -20,8 +20,8 @@ TIPPING_POINTS = MethodDeclaration(
 
 
 @dataclass(frozen=True)
-class Standing:
-    """A rule in one cell."""
+class CostedRule:
+    """A rule's cost and volume in one cell, with the rates and per-case costs that they follow from."""
 
     name: str
     cost: float
@@ -32,16 +32,16 @@ class Standing:
     sensitivity: float
     false_positive_rate: float
 
-    def costs_the_same(self, other: "Standing") -> bool:
+    def costs_the_same(self, other: "CostedRule") -> bool:
         return abs(self.cost - other.cost) <= RELATIVE * max(self.gross, other.gross)
 
 
-def prefer(standings: list[Standing], conditions: ResolvedScenario) -> Standing:
+def prefer(costed_rules: list[CostedRule], scenario: ResolvedScenario) -> CostedRule:
     """The cheapest within capacity. A tie goes to the one that flags fewer, then to a baseline, then to the first."""
-    feasible = [standing for standing in standings if conditions.allows(standing.flagged)]
-    cheapest = min(feasible, key=lambda standing: standing.cost)
-    tied = [standing for standing in feasible if standing.costs_the_same(cheapest)]
-    fewest = min(standing.flagged for standing in tied)
+    feasible = [rule for rule in costed_rules if scenario.allows(rule.flagged)]
+    cheapest = min(feasible, key=lambda rule: rule.cost)
+    tied = [rule for rule in feasible if rule.costs_the_same(cheapest)]
+    fewest = min(rule.flagged for rule in tied)
     return min((s for s in tied if at_most(s.flagged, fewest)), key=lambda s: s.name not in (NOBODY, EVERYBODY))
 
 
@@ -56,33 +56,35 @@ def _while_negative(value: float, slope: float) -> tuple[float, float]:
 
 
 @dataclass(frozen=True)
-class Contest:
-    preferred: Standing
-    rivals: list[Standing]  # rules that could be preferred, and that flag other rows than the preferred one
-    nobody: Standing
-    everybody: Standing
-    conditions: ResolvedScenario
+class TippingSearch:
+    """Finds the tipping points of one cell's preferred rule."""
+
+    preferred: CostedRule
+    rivals: list[CostedRule]  # rules that could be preferred, and that flag other rows than the preferred one
+    nobody: CostedRule
+    everybody: CostedRule
+    scenario: ResolvedScenario
 
     def robustness(self, ratio: float | None) -> Robustness:
-        """`ratio` is the cell's cost ratio."""
-        own, everyone, conditions = self.preferred, [self.preferred, *self.rivals], self.conditions
-        size, events, non_events = conditions.population, conditions.cases(True), conditions.cases(False)
+        """The nearest tipping point in each direction. `ratio` is the cell's cost ratio."""
+        best, everyone, scenario = self.preferred, [self.preferred, *self.rivals], self.scenario
+        size, events, non_events = scenario.population, scenario.cases(True), scenario.cases(False)
         by_prevalence = {
             s.name: (size * (s.event_cost - s.non_event_cost), size * (s.sensitivity - s.false_positive_rate))
             for s in everyone
         }
         by_ratio = {s.name: (events * s.event_cost / ratio, 0.0) for s in everyone} if ratio and ratio > 0 else {}
-        sensitivity, specificity = own.sensitivity, 1 - own.false_positive_rate
+        sensitivity, specificity = best.sensitivity, 1 - best.false_positive_rate
         by_sensitivity, by_specificity = {}, {}
-        if own.name not in (NOBODY, EVERYBODY):  # a baseline's rates cannot fall
+        if best.name not in (NOBODY, EVERYBODY):  # a baseline's rates cannot fall
             if sensitivity:
-                by_sensitivity[own.name] = (events * (own.event_cost - self.nobody.event_cost) / sensitivity, events)
+                by_sensitivity[best.name] = (events * (best.event_cost - self.nobody.event_cost) / sensitivity, events)
             if specificity:
-                saved = own.non_event_cost - self.everybody.non_event_cost
-                by_specificity[own.name] = (non_events * saved / specificity, -non_events)
+                saved = best.non_event_cost - self.everybody.non_event_cost
+                by_specificity[best.name] = (non_events * saved / specificity, -non_events)
         return Robustness(
-            prevalence_below=self._tip(by_prevalence, conditions.prevalence, 0.0),
-            prevalence_above=self._tip(by_prevalence, conditions.prevalence, 1.0),
+            prevalence_below=self._tip(by_prevalence, scenario.prevalence, 0.0),
+            prevalence_above=self._tip(by_prevalence, scenario.prevalence, 1.0),
             cost_ratio_below=self._tip(by_ratio, ratio or 0.0, 0.0),
             cost_ratio_above=self._tip(by_ratio, ratio or 0.0, math.inf),
             sensitivity_below=self._tip(by_sensitivity, sensitivity, 0.0),
@@ -93,26 +95,28 @@ class Contest:
         """Move a value from `start` towards `end`, and find where the preferred rule first loses."""
         if not slopes:
             return None
-        own, sign, reach = self.preferred, math.copysign(1, end - start), abs(end - start) * (1 - 1e-9)
-        room = self.conditions.capacity * (1 + RELATIVE) or math.ulp(0)
-        own_cost_slope, own_flag_slope = slopes[own.name]
-        losing = [_while_negative(room - own.flagged, -sign * own_flag_slope)]
+        best, sign, reach = self.preferred, math.copysign(1, end - start), abs(end - start) * (1 - 1e-9)
+        room = self.scenario.capacity * (1 + RELATIVE) or math.ulp(0)
+        best_cost_slope, best_flag_slope = slopes[best.name]
+        losing = [_while_negative(room - best.flagged, -sign * best_flag_slope)]
         for rival in self.rivals:
             cost_slope, flag_slope = slopes.get(rival.name, (0.0, 0.0))
-            closing = 0.0 if math.isclose(cost_slope, own_cost_slope, rel_tol=RELATIVE) else cost_slope - own_cost_slope
-            cheaper = _while_negative(0.0 if rival.costs_the_same(own) else rival.cost - own.cost, sign * closing)
+            closing = (
+                0.0 if math.isclose(cost_slope, best_cost_slope, rel_tol=RELATIVE) else cost_slope - best_cost_slope
+            )
+            cheaper = _while_negative(0.0 if rival.costs_the_same(best) else rival.cost - best.cost, sign * closing)
             feasible = _while_negative(rival.flagged - room, sign * flag_slope)
             losing.append((max(cheaper[0], feasible[0]), min(cheaper[1], feasible[1])))
-        spells = [(begins, min(ends, reach)) for begins, ends in losing if begins < min(ends, reach)]
-        if not spells:
+        spans = [(begins, min(ends, reach)) for begins, ends in losing if begins < min(ends, reach)]
+        if not spans:
             return None
-        begins, ends = min(spells)
+        begins, ends = min(spans)
         beyond = sign * (begins + min((ends - begins) / 2, 1e-7 * (start + begins)))
         moved = [
             replace(rival, cost=rival.cost + beyond * slope[0], flagged=rival.flagged + beyond * slope[1])
             for rival in self.rivals
             for slope in [slopes.get(rival.name, (0.0, 0.0))]
         ]
-        has_feasible = any(self.conditions.allows(rival.flagged) for rival in moved)
-        successor = prefer(moved, self.conditions).name if has_feasible else NOBODY
+        has_feasible = any(self.scenario.allows(rival.flagged) for rival in moved)
+        successor = prefer(moved, self.scenario).name if has_feasible else NOBODY
         return TippingPoint(value=start + sign * begins, successor=successor)

@@ -13,7 +13,7 @@ from rankcut.stats.tolerance import at_most, difference
 STEPS = 40
 
 
-def reigns(rules: list[EvaluatedRule]) -> Iterator[tuple[str, float, float]]:
+def cheapest_ranges(rules: list[EvaluatedRule]) -> Iterator[tuple[str, float, float]]:
     """Each rule that is ever the cheapest, with the range of (cost ratio × odds of an event) where it is."""
     # Baselines come last in the list, and win ties against rules that do just what they do.
     ranked = sorted(rules, key=lambda rule: rule.record.method != "baseline")
@@ -46,7 +46,7 @@ def preference_map(rules: list[EvaluatedRule], cells: list[Cell], per_case: set[
     prevalences, ratios = [cell.prevalence for cell in cells] or [0.01, 0.2], [p.cost_ratio for p in points] or [2, 50]
     (left, right), (bottom, top) = _decades_around(prevalences), _decades_around(ratios)
     right = min(right, 0.5 if max(prevalences) <= 1 / 3 else (1 + max(prevalences)) / 2)
-    spans = list(reigns([rule for rule in rules if not rule.record.barred]))
+    spans = list(cheapest_ranges([rule for rule in rules if not rule.record.barred]))
     # Borders get a point where they meet the frame, so that clipping them bends no line.
     corners = [at / (at + ratio) for _, at, _ in spans[1:] for ratio in (bottom, top)]
     grid = np.unique([*np.geomspace(left, right, STEPS), *(p for p in corners if left < p < right)])

@@ -31,13 +31,14 @@ COST_INTERVALS = MethodDeclaration(
 
 @dataclass(frozen=True)
 class _Estimate:
-    """Per case of each class, so that one estimate serves every scenario."""
+    """The sampling error of a mean cost per event and per non-event. One such estimate serves every scenario."""
 
     spread: VarianceComponents
     shifts: tuple[float, float]  # how far the imaginary cases move the events' and the non-events' mean
 
-    def around(self, value: float, conditions: ResolvedScenario, sign: int = 1) -> Interval | None:
-        a, b = conditions.cases(True), conditions.cases(False)
+    def around(self, value: float, scenario: ResolvedScenario, sign: int = 1) -> Interval | None:
+        """The 95% interval of a total over a events and b non-events: variance = a² V₁ + b² V₀ + 2ab Cov."""
+        a, b = scenario.cases(True), scenario.cases(False)
         variance = VarianceComponents(
             a * a * self.spread.events, b * b * self.spread.non_events, a * b * self.spread.between
         ).total
@@ -55,21 +56,21 @@ class CostUncertainty:
     scheme: CostSchemeConfig
     _estimates: dict[tuple[str, str | None], _Estimate] = field(default_factory=dict)
 
-    def of_cost(self, rule: EvaluatedRule, cost: float, conditions: ResolvedScenario) -> Interval | None:
-        interval = None if rule.record.method == "stated" else self._estimate(rule, None).around(cost, conditions)
-        return interval and (min(max(interval[0], self._least(conditions)), cost), interval[1])
+    def of_cost(self, rule: EvaluatedRule, cost: float, scenario: ResolvedScenario) -> Interval | None:
+        interval = None if rule.record.method == "stated" else self._estimate(rule, None).around(cost, scenario)
+        return interval and (min(max(interval[0], self._least(scenario)), cost), interval[1])
 
     def of_excess(
-        self, rule: EvaluatedRule, over: EvaluatedRule, excess: float, conditions: ResolvedScenario
+        self, rule: EvaluatedRule, over: EvaluatedRule, excess: float, scenario: ResolvedScenario
     ) -> Interval | None:
         if over.uncertain and not rule.uncertain:
-            return self._estimate(over, rule).around(excess, conditions, sign=-1)
-        return self._estimate(rule, over).around(excess, conditions)
+            return self._estimate(over, rule).around(excess, scenario, sign=-1)
+        return self._estimate(rule, over).around(excess, scenario)
 
-    def _least(self, conditions: ResolvedScenario) -> float:
+    def _least(self, scenario: ResolvedScenario) -> float:
         """A cost that no rule can beat."""
         return sum(
-            conditions.cases(event)
+            scenario.cases(event)
             * min(price.times if not price.column else 0 if price.times >= 0 else -math.inf for price in prices)
             for event in (True, False)
             for prices in [self.scheme.prices(event)]
@@ -89,7 +90,12 @@ class CostUncertainty:
         return flag.times * flagged(flag.column) + leave.times * passed
 
     def _estimate(self, rule: EvaluatedRule, over: EvaluatedRule | None) -> _Estimate:
-        """Of `rule`'s cost less `over`'s. If only one of them is uncertain, it is `rule`."""
+        """The sampling error of `rule`'s cost or, with `over`, of the difference in cost on the same rows.
+
+        Each class's variance is s² / n, where s² is the variance of a row's cost (or difference in cost); with weights
+        or clusters it is the sandwich estimator of Obuchowski (1997), Biometrics 53, 567–578.
+        If only one of the two rules has sampling error, it must be `rule`.
+        """
         key = (rule.name, over.name if over else None)
         if key not in self._estimates:
             others = [self._priced(event, over) if over else 0 * self.flags.every(event) for event in (True, False)]
@@ -128,22 +134,26 @@ class CostUncertainty:
     def _adjusted(
         self, event: bool, rule: EvaluatedRule, over: EvaluatedRule | None, row: Floats, other: Floats, variance: float
     ) -> tuple[float, float]:
-        """One class's variance with its imaginary cases, and how far they move its mean."""
+        """The variance of one class's mean once k imaginary cases are added, and how far they move that mean.
+
+        Variance = (sum of squared deviations of the n real and k imaginary cases) / (n + k)². For one rate this is
+        the interval of Agresti and Coull (1998), and for a paired difference that of Bonett and Price (2012).
+        """
         if not rule.uncertain and not self.scheme.amount_columns(event):
             return variance, 0.0
         side = self.flags.side(event)
         size, mean = self._size(event, rule, over), mean_and_square(side, row)[0]
-        mean_stake, square_stake = mean_and_square(side, self._priced(event, 0.0) - self._priced(event, 1.0))
-        stake = math.copysign(math.sqrt(square_stake), mean_stake)  # what passing a case costs beyond flagging it
+        mean_extra, square_extra = mean_and_square(side, self._priced(event, 0.0) - self._priced(event, 1.0))
+        extra = math.copysign(math.sqrt(square_extra), mean_extra)  # what passing a case costs beyond flagging it
         if over and over.uncertain == rule.uncertain:
-            imaginary = [stake, -stake]
+            imaginary = [extra, -extra]
         elif not rule.uncertain:  # only the amounts are uncertain
             imaginary = [0.0, 2 * mean]
         else:
             flagged = mean_and_square(side, self._priced(event, 1.0) - other)[0]
-            imaginary = [flagged, flagged + stake] * 2
+            imaginary = [flagged, flagged + extra] * 2
         padded = size + len(imaginary)
         shift = sum(value - mean for value in imaginary) / padded
         squares = size * (size * variance + shift**2) + sum((value - mean - shift) ** 2 for value in imaginary)
-        unsettled = sum(each.held_out.unsettled.of(event) for each in (rule, over) if each and each.held_out)
-        return squares / padded**2 + square_stake * unsettled / size, shift
+        reassigned = sum(each.held_out.reassigned.of(event) for each in (rule, over) if each and each.held_out)
+        return squares / padded**2 + square_extra * reassigned / size, shift

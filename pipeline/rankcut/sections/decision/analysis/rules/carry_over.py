@@ -61,6 +61,11 @@ def _comparisons(periods: int) -> tuple[_Spans, _Spans]:
 
 
 def _newcombe(before: tuple[Floats, Floats], after: tuple[Floats, Floats], z: float) -> tuple[Floats, Floats]:
+    """The interval of a difference of two independent rates, each given as (rate, sample size).
+
+    Each end is the difference ± the root of the summed squares of the distances to the two Wilson ends on that side.
+    Newcombe (1998), Statistics in Medicine 17, 873–890, method 10.
+    """
     (low_before, high_before), (low_after, high_after) = wilson_ends(*before, z), wilson_ends(*after, z)
     change = after[0] - before[0]
     return (
@@ -103,9 +108,9 @@ def _tested(record: CarryOver, known: dict[str, tuple[float, float, float]], com
     if not complete or at_most(record.material_change, reach.max()):
         low, high = _newcombe(before, after, -NormalDist().inv_cdf(LEVEL / 2 / (tests * len(change))))
         proven = np.maximum(low, -high)  # how much of the change is beyond doubt
-        damning = (proven > 0) & at_most(record.material_change, abs(change))
-        status = "contradicted" if damning.any() else "declared"
-        shown = int(np.where(damning, proven + 2, proven).argmax())
+        contradicts = (proven > 0) & at_most(record.material_change, abs(change))
+        status = "contradicted" if contradicts.any() else "declared"
+        shown = int(np.where(contradicts, proven + 2, proven).argmax())
     return record.model_copy(
         update={
             "status": status,

@@ -15,19 +15,21 @@ from rankcut.tally.passes import Scope
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenThreshold:
+    """A threshold that was chosen by a method, not stated."""
+
     threshold: float | None  # as a user would type it; None flags nobody
     attainable: bool
     held_out: HeldOut | None = None
 
 
-def threshold_at(scope: Scope, model: str, curve: Curve, rung: int) -> float | None:
-    return scope.as_typed(model, curve.knots[rung - 1]) if rung else None
+def threshold_at(scope: Scope, model: str, curve: Curve, position: int) -> float | None:
+    return scope.as_typed(model, curve.knots[position - 1]) if position else None
 
 
 def choose_thresholds(
     config: Config, scope: Scope, curves: Mapping[str, Curve], scenarios: list[ResolvedScenario], judged_here: bool
-) -> dict[str, Choice]:
+) -> dict[str, ChosenThreshold]:
     """Each chosen rule's threshold. Where the same rows will judge it, it is also cross-validated."""
 
     def cell(threshold: Threshold) -> tuple[CostSchemeConfig, ResolvedScenario] | None:
@@ -41,25 +43,28 @@ def choose_thresholds(
         thresholds = {r.name: r.threshold for r in config.rules if r.model.name == model and r.chosen and r.threshold}
         if not thresholds:
             continue
-        ladder = ThresholdCandidates.of(curve)
-        rungs = {name: choose(ladder, threshold, cell(threshold)) for name, threshold in thresholds.items()}
-        attained = {name: rung for name, rung in rungs.items() if rung is not None}
+        candidates = ThresholdCandidates.of(curve)
+        positions = {name: choose(candidates, threshold, cell(threshold)) for name, threshold in thresholds.items()}
+        attained = {name: position for name, position in positions.items() if position is not None}
         held_out: dict[str, HeldOut] = {}
         if judged_here and attained:
-            ways = [
-                _in_a_fold(ladder, rung, thresholds[name], cell(thresholds[name])) for name, rung in attained.items()
+            choosers = [
+                _in_a_fold(candidates, position, thresholds[name], cell(thresholds[name]))
+                for name, position in attained.items()
             ]
-            found = cross_validate(curve, ways, [*attained.values()], config.analysis.folds, config.analysis.seed)
+            found = cross_validate(curve, choosers, [*attained.values()], config.analysis.folds, config.analysis.seed)
             held_out = dict(zip(attained, found, strict=True)) if found else {}
-        for name, rung in rungs.items():
-            choices[name] = Choice(threshold_at(scope, model, curve, rung or 0), rung is not None, held_out.get(name))
+        for name, position in positions.items():
+            choices[name] = ChosenThreshold(
+                threshold_at(scope, model, curve, position or 0), position is not None, held_out.get(name)
+            )
     return choices
 
 
 def _in_a_fold(
     whole: ThresholdCandidates, final: int, threshold: Threshold, cell: tuple[CostSchemeConfig, ResolvedScenario] | None
 ) -> Callable[[ThresholdCandidates], int]:
-    """How a fold picks its rung, given the rung that was picked on the whole sample."""
+    """The function that picks a candidate on a fold's training rows. `final` is the one picked on the whole sample."""
     point = whole.point(final)
     if point.sensitivity == point.false_positive_rate and point.sensitivity in (0, 1):
         return lambda _: final  # flagging nobody or everybody has the same rates on any rows
@@ -74,8 +79,8 @@ def comparison_of(model: ModelConfig, inclusive: bool) -> Comparison:
     return "<=" if inclusive else "<"
 
 
-def cut_of(rule: RuleSpec, choices: Mapping[str, Choice]) -> Cut | None:
-    """With the threshold as typed. Stated rates have no cut."""
+def cut_of(rule: RuleSpec, choices: Mapping[str, ChosenThreshold]) -> Cut | None:
+    """How a rule flags rows, with its threshold as a user would type it. None for a rule with stated rates."""
     model = rule.model
     if not rule.threshold:
         return Cut(model.name) if model.flag else None
@@ -84,7 +89,7 @@ def cut_of(rule: RuleSpec, choices: Mapping[str, Choice]) -> Cut | None:
     return Cut(model.name, comparison_of(model, model.inclusive), rule.threshold.fixed)
 
 
-def stored_cuts(config: Config, choices: Mapping[str, Choice], scope: Scope) -> dict[str, Cut]:
+def stored_cuts(config: Config, choices: Mapping[str, ChosenThreshold], scope: Scope) -> dict[str, Cut]:
     """Every rule that reads rows, with its threshold at the precision of its scores."""
     return {
         rule.name: cut if cut.threshold is None else replace(cut, threshold=scope.as_stored(cut.model, cut.threshold))

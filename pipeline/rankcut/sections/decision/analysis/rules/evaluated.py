@@ -9,7 +9,7 @@ from rankcut.assumptions.settings import Citations
 from rankcut.config.schema import EVERYBODY, NOBODY, Config, RuleSpec
 from rankcut.records.base import Notice
 from rankcut.sections.decision.analysis.rules.confusion import ExpectedOutcomes, MeasuredOutcomes, confusion_fields
-from rankcut.sections.decision.analysis.rules.cuts import Choice, cut_of
+from rankcut.sections.decision.analysis.rules.cuts import ChosenThreshold, cut_of
 from rankcut.sections.decision.analysis.rules.descriptions import description, origin
 from rankcut.sections.decision.analysis.rules.folds import HeldOut
 from rankcut.sections.decision.analysis.rules.points import OperatingPoint, measured_point, stated_point
@@ -44,12 +44,12 @@ class EvaluatedRule:
 
     @property
     def uncertain(self) -> bool:
-        """Other rows would give it other rates. A rule left without a threshold flags nobody on any."""
+        """Whether its rates have sampling error. A rule left without a threshold flags nobody, so it has none."""
         return self.measured and not (self.record.comparison and self.record.threshold is None)
 
 
 def evaluate_rules(
-    config: Config, choices: Mapping[str, Choice], flags: Flags | None, cites: Citations
+    config: Config, choices: Mapping[str, ChosenThreshold], flags: Flags | None, cites: Citations
 ) -> list[EvaluatedRule]:
     """The config's rules in order, then the two baselines."""
     found = []
@@ -68,7 +68,7 @@ def assumptions_of(rule: RuleSpec, cites: Citations) -> list[str]:
 
 
 def _measured(
-    rule: RuleSpec, choices: Mapping[str, Choice], flags: Flags, cites: Citations, chosen_elsewhere: bool
+    rule: RuleSpec, choices: Mapping[str, ChosenThreshold], flags: Flags, cites: Citations, chosen_elsewhere: bool
 ) -> EvaluatedRule:
     cut, choice = cut_of(rule, choices), choices.get(rule.name)
     assert cut
@@ -150,7 +150,7 @@ def _baseline(name: str, rate: float, flags: Flags | None, cites: Citations) -> 
 
 
 def notices(rules: list[EvaluatedRule]) -> Iterator[Notice]:
-    for rule in (contender.record for contender in rules if contender.measured):
+    for rule in (evaluated.record for evaluated in rules if evaluated.measured):
         name = quoted(rule.name)
         if rule.barred:
             code = "constraint_not_met" if rule.barred == UNATTAINABLE else "not_cross_validated"

@@ -27,9 +27,11 @@ CROSS_VALIDATION = MethodDeclaration(
 
 @dataclass(frozen=True)
 class HeldOut:
+    """The rates of a way of choosing a threshold, on rows that took no part in the choice."""
+
     folds: int
     point: OperatingPoint
-    unsettled: ByClass[float]  # the share of each class that its fold's threshold and the final one treat differently
+    reassigned: ByClass[float]  # the share of each class that its fold's and the final threshold treat differently
 
 
 def _deal_evenly(cases: Places, folds: int, rng: np.random.Generator) -> Iterator[Places]:
@@ -43,7 +45,11 @@ def _deal_evenly(cases: Places, folds: int, rng: np.random.Generator) -> Iterato
 
 
 def _deal_non_events(cases: Places, folds: int, rng: np.random.Generator) -> Iterator[Places]:
-    """Cases between two knots have scores of their own. Spreading them evenly would copy one fold's luck to all."""
+    """Each fold's count of non-events in every bin.
+
+    Those tied with an event are spread evenly. Those between two events' scores are drawn at random, since spreading
+    them evenly would make every fold a small copy of the whole sample.
+    """
     left, total = cases[::2].copy(), int(cases.sum())
     if total >= MOST_TO_DRAW:
         yield from _deal_evenly(cases, folds, rng)
@@ -62,9 +68,16 @@ def _per_case(masses: BinTotals) -> Measures:
 
 
 def cross_validate(
-    curve: Curve, choosers: list[Callable[[ThresholdCandidates], int]], final_rungs: list[int], folds: int, seed: int
+    curve: Curve,
+    choosers: list[Callable[[ThresholdCandidates], int]],
+    final_positions: list[int],
+    folds: int,
+    seed: int,
 ) -> list[HeldOut] | None:
-    """Each chooser's held-out rates, or None if the rarer class has a single case."""
+    """The held-out rates of each way of choosing, or None if the rarer class has a single case.
+
+    A chooser picks a candidate on the training folds. `final_positions` holds what each picked on the whole sample.
+    """
     cases = [side.cases.astype(np.int64) for side in (curve.events, curve.non_events)]
     folds = min(folds, *(int(side.sum()) for side in cases))
     if folds < 2:
@@ -73,27 +86,29 @@ def cross_validate(
     per_case = [_per_case(curve.events), _per_case(curve.non_events)]
     totals = [dict.fromkeys(side, 0.0) for side in per_case]
     flagged = [[dict.fromkeys(side, 0.0) for side in per_case] for _ in choosers]
-    unsettled = np.zeros((len(choosers), 2))
+    reassigned = np.zeros((len(choosers), 2))
     for dealt in zip(_deal_evenly(cases[0], folds, rng), _deal_non_events(cases[1], folds, rng), strict=True):
         training = ThresholdCandidates.from_bins(
             *(_scaled(per_case[side], cases[side] - dealt[side]) for side in (0, 1))
         )
-        rungs = [choose(training) for choose in choosers]
-        for side, bins_per_rung in enumerate((1, 2)):
+        positions = [choose(training) for choose in choosers]
+        for side, bins_per_candidate in enumerate((1, 2)):
             held = _scaled(per_case[side], dealt[side])
             for key, values in held.items():
                 totals[side][key] += float(values.sum())
-                for index, rung in enumerate(rungs):
-                    flagged[index][side][key] += float(values[: rung * bins_per_rung].sum())
-            for index, ends in enumerate(zip(rungs, final_rungs, strict=True)):
-                unsettled[index, side] += held[None][min(ends) * bins_per_rung : max(ends) * bins_per_rung].sum()
+                for index, position in enumerate(positions):
+                    flagged[index][side][key] += float(values[: position * bins_per_candidate].sum())
+            for index, ends in enumerate(zip(positions, final_positions, strict=True)):
+                reassigned[index, side] += held[None][
+                    min(ends) * bins_per_candidate : max(ends) * bins_per_candidate
+                ].sum()
     return [
         HeldOut(
             folds,
             OperatingPoint(*(_side(sums[side], totals[side]) for side in (0, 1))),
             ByClass(*(float(moved[side] / totals[side][None]) for side in (0, 1))),
         )
-        for sums, moved in zip(flagged, unsettled, strict=True)
+        for sums, moved in zip(flagged, reassigned, strict=True)
     ]
 
 

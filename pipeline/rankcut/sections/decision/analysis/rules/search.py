@@ -1,7 +1,7 @@
 """The exact search for a threshold.
 
 Flagging a further non-event never helps, so an optimum lies at an event's score or at "flag nobody".
-Those candidates form a ladder: rung k flags the k riskiest distinct event scores.
+The candidates are kept in order: the one at position k flags the k riskiest distinct event scores.
 """
 
 from bisect import bisect_left
@@ -35,7 +35,7 @@ SEARCH = MethodDeclaration(
 
 @dataclass(frozen=True)
 class ThresholdCandidates:
-    """For each class: running sums at every rung, and totals."""
+    """Every candidate threshold of one model: how many cases, and how much of each amount, it flags in each class."""
 
     events: Measures
     non_events: Measures
@@ -60,73 +60,84 @@ class ThresholdCandidates:
 
     @property
     def top(self) -> int:
+        """The last position, which flags every event."""
         return len(self.events[None]) - 1
 
-    def point(self, rungs: Any) -> OperatingPoint:
-        """The operating point at a rung, or at an array or slice of them."""
+    def point(self, positions: Any) -> OperatingPoint:
+        """The operating point at a position, or at an array or slice of them."""
         event_totals = {key: sums[-1] for key, sums in self.events.items()}
         return OperatingPoint(
-            ClassShares.from_sums({key: sums[rungs] for key, sums in self.events.items()}, event_totals),
-            ClassShares.from_sums({key: sums[rungs] for key, sums in self.non_events.items()}, self.non_event_totals),
+            ClassShares.from_sums({key: sums[positions] for key, sums in self.events.items()}, event_totals),
+            ClassShares.from_sums(
+                {key: sums[positions] for key, sums in self.non_events.items()}, self.non_event_totals
+            ),
         )
 
     def first(self, holds: Callable[[OperatingPoint], Any]) -> int:
-        """The first rung where something that stays true becomes true; one past the top if it never does."""
-        return bisect_left(range(self.top + 1), True, key=lambda rung: bool(holds(self.point(rung))))
+        """The first position where `holds` is true, or `top + 1`. Once true, it must stay true at later positions."""
+        return bisect_left(range(self.top + 1), True, key=lambda position: bool(holds(self.point(position))))
 
-    def fewest_with_same_catch(self, rung: int) -> int:
-        return int(self.events[None].searchsorted(self.events[None][rung]))
+    def fewest_with_same_catch(self, position: int) -> int:
+        """The first position that catches as many events as this one."""
+        return int(self.events[None].searchsorted(self.events[None][position]))
 
 
-def lowest(ladder: ThresholdCandidates, terms: Callable[[OperatingPoint], list[Any]], top: int) -> int:
-    """The first rung up to `top` where a sum of terms is lowest. Each term only rises, or only falls.
+def lowest(candidates: ThresholdCandidates, terms: Callable[[OperatingPoint], list[Any]], top: int) -> int:
+    """The first position up to `top` where a sum of terms is lowest. Each term only rises, or only falls.
 
-    The ends of a stretch of rungs then bound the sum inside it, so most stretches need no closer look.
+    This is a branch-and-bound search. The terms at the two ends of a stretch of positions bound the sum inside it,
+    so only the stretches that could hold the minimum are divided further.
     """
     step = 1
     while step * BRANCHES**2 < top:
         step *= BRANCHES
-    rungs = np.arange(0, top + step, step)[None, :]
+    positions = np.arange(0, top + step, step)[None, :]
     while True:
-        rungs = np.minimum(rungs, top)
-        parts = terms(ladder.point(rungs))
+        positions = np.minimum(positions, top)
+        parts = terms(candidates.point(positions))
         totals = np.asarray(sum(parts))
         best = totals.argmin()
         good_enough = totals.flat[best] + RELATIVE * sum(abs(part.flat[best]) for part in parts)
         if step == 1:
-            return int(rungs[totals <= good_enough].min())
+            return int(positions[totals <= good_enough].min())
         bounds = sum(np.minimum(part[:, :-1], part[:, 1:]) for part in parts)
         step //= BRANCHES
-        rungs = np.unique(rungs[:, :-1][bounds <= good_enough])[:, None] + step * np.arange(BRANCHES + 1)
+        positions = np.unique(positions[:, :-1][bounds <= good_enough])[:, None] + step * np.arange(BRANCHES + 1)
 
 
-def last_within_capacity(ladder: ThresholdCandidates, conditions: ResolvedScenario) -> int:
-    if conditions.capacity >= conditions.population:
-        return ladder.top
-    return ladder.first(lambda point: not conditions.allows(conditions.flagged(point))) - 1
+def last_within_capacity(candidates: ThresholdCandidates, scenario: ResolvedScenario) -> int:
+    if scenario.capacity >= scenario.population:
+        return candidates.top
+    return candidates.first(lambda point: not scenario.allows(scenario.flagged(point))) - 1
 
 
-def cheapest(ladder: ThresholdCandidates, scheme: CostSchemeConfig, conditions: ResolvedScenario) -> int:
-    return lowest(ladder, lambda point: cost_terms(point, scheme, conditions), last_within_capacity(ladder, conditions))
+def cheapest(candidates: ThresholdCandidates, scheme: CostSchemeConfig, scenario: ResolvedScenario) -> int:
+    return lowest(
+        candidates, lambda point: cost_terms(point, scheme, scenario), last_within_capacity(candidates, scenario)
+    )
 
 
 def choose(
-    ladder: ThresholdCandidates, threshold: Threshold, cell: tuple[CostSchemeConfig, ResolvedScenario] | None
+    candidates: ThresholdCandidates, threshold: Threshold, cell: tuple[CostSchemeConfig, ResolvedScenario] | None
 ) -> int | None:
-    """The rung that a method picks, or None if its constraint cannot be met. `cell` is for `min_cost`."""
+    """The position that a method picks, or None if its constraint cannot be met. `cell` is for `min_cost`."""
     if cell:
-        return cheapest(ladder, *cell)
+        return cheapest(candidates, *cell)
     if threshold.method:
         power = 1 if threshold.method == "youden" else 2
-        return lowest(ladder, lambda at: [at.events.passed[None] ** power, at.false_positive_rate**power], ladder.top)
+        return lowest(
+            candidates, lambda at: [at.events.passed[None] ** power, at.false_positive_rate**power], candidates.top
+        )
     target = threshold.target
     if threshold.kind == "min_sensitivity":
-        return ladder.first(lambda point: at_most(target, point.sensitivity))
+        return candidates.first(lambda point: at_most(target, point.sensitivity))
     if threshold.kind == "min_specificity":
-        return ladder.fewest_with_same_catch(ladder.first(lambda point: not at_most(target, point.specificity)) - 1)
-    caught, flagged = ladder.events[None], ladder.events[None] + ladder.non_events[None]
+        return candidates.fewest_with_same_catch(
+            candidates.first(lambda point: not at_most(target, point.specificity)) - 1
+        )
+    caught, flagged = candidates.events[None], candidates.events[None] + candidates.non_events[None]
     if threshold.kind == "max_flagged":
-        meets = at_most(flagged, target * (caught[-1] + ladder.non_event_totals[None]))
+        meets = at_most(flagged, target * (caught[-1] + candidates.non_event_totals[None]))
     else:
         meets = (caught > 0) & at_most(target * flagged, caught)
-    return ladder.fewest_with_same_catch(np.flatnonzero(meets)[-1]) if meets.any() else None
+    return candidates.fewest_with_same_catch(np.flatnonzero(meets)[-1]) if meets.any() else None
