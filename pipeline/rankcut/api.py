@@ -29,10 +29,24 @@ ConfigSource = str | PathLike[str] | Mapping[str, Any]
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """Results, and the tables, charts and documents that can be made from them."""
+    """Results, and the tables, charts and documents that can be made from them. Printing it shows the verdicts.
+
+    Attributes:
+        results: The content of results.json, as typed, frozen objects.
+        folder: The sealed run, or None if nothing was written.
+
+    Example:
+        >>> report = rankcut.evaluate_config("configs/stated.yaml")
+        >>> [cell.preferred for cell in report.results.decision.cells]
+        ['B', 'A']
+        >>> report.tables["assumptions"].columns[:3]
+        ['Number', 'Id', 'Title']
+        >>> pathlib.Path("review.xlsx").write_bytes(report.xlsx()) > 0
+        True
+    """
 
     results: Results
-    folder: Path | None = None  # the sealed run, if there is one
+    folder: Path | None = None
 
     def __repr__(self) -> str:
         summary = self.results.summary
@@ -40,19 +54,34 @@ class Report:
 
     @cached_property
     def tables(self) -> dict[str, pl.DataFrame]:
+        """Every table in full, as a Polars frame, under the name of its sheet in the workbook."""
         return notebook.tables(self.results)
 
     @cached_property
     def charts(self) -> "dict[str, alt.TopLevelMixin]":
+        """Every figure by name, as an Altair chart with its title and legend."""
         return notebook.charts(self.results)
 
     def html(self) -> str:
+        """Draw the report as one HTML page that needs no other file.
+
+        Raises:
+            InputError: A template in `report.templates` is wrong.
+            RankcutError: The charts could not be drawn.
+        """
         return documents.draw(self.results, ["html"])["report.html"].decode()
 
     def pdf(self) -> bytes:
+        """Draw the report, and return the bytes of a PDF/A file.
+
+        Raises:
+            InputError: The logo or a template in `report.templates` is wrong.
+            RankcutError: The charts could not be drawn, or Pango or a font is missing.
+        """
         return documents.draw(self.results, ["pdf"])["report.pdf"]
 
     def xlsx(self) -> bytes:
+        """Return the bytes of an Excel workbook with every table in full, one to a sheet."""
         return documents.draw(self.results, ["xlsx"])["report.xlsx"]
 
 
@@ -64,7 +93,29 @@ def run_config(
     as_of: date | str | None = None,
     send: bool = False,
 ) -> Report:
-    """Do what `rankcut run` does. A red limit does not raise: read `report.results.red_limit_breached`."""
+    """Make the report and seal it in a new folder, as `rankcut run` does.
+
+    Args:
+        config: The path of a YAML config, or a mapping with the same keys. Paths in a mapping start from the working
+            directory.
+        out: The folder under which runs are kept.
+        formats: Any of "html", "pdf", "xlsx" and "json". results.json is always written.
+        as_of: The report's date, as a date or as text such as "2026-12-31". The default is today.
+        send: Whether to email the report to those in the config's `email` section who have not had these results.
+
+    Returns:
+        The report, with its `folder`. A red limit raises nothing: read `results.red_limit_breached`.
+
+    Raises:
+        InputError: The config, the data or an argument is wrong. No run is left.
+        DeliveryError: The run is sealed, but its email failed.
+        RankcutError: The environment failed, such as a full disk or a database that is down.
+
+    Example:
+        >>> report = rankcut.run_config("configs/stated.yaml", out="reports", formats=["json"])
+        >>> sorted(path.name for path in report.folder.iterdir())
+        ['config.yaml', 'manifest.json', 'results.json']
+    """
     names = checked_formats(formats.split(",") if isinstance(formats, str) else list(formats))
     job = _job(config, as_of)
     if send:
@@ -78,14 +129,49 @@ def run_config(
 
 
 def evaluate_config(config: ConfigSource, *, as_of: date | str | None = None) -> Report:
-    """Compute a config's results, and write nothing."""
+    """Compute a config's results, and write nothing. `report.compare_with` is not acted on.
+
+    Args:
+        config: The path of a YAML config, or a mapping with the same keys. Paths in a mapping start from the working
+            directory.
+        as_of: The report's date, as a date or as text such as "2026-12-31". The default is today.
+
+    Returns:
+        The report, with no `folder`.
+
+    Raises:
+        InputError: The config, the data or the date is wrong.
+        RankcutError: The environment failed, such as a database that is down.
+
+    Example:
+        >>> rankcut.evaluate_config("configs/stated.yaml", as_of="2026-12-31").results.report.as_of
+        datetime.date(2026, 12, 31)
+    """
     return Report(evaluate(_job(config, as_of)))
 
 
 def evaluate_frame(
     frame: "pl.DataFrame | pl.LazyFrame | pd.DataFrame", config: Mapping[str, Any], *, as_of: date | str | None = None
 ) -> Report:
-    """Compute the results for a frame, and write nothing. The config needs no `data.path` and no title."""
+    """Compute the results for the rows of a frame, and write nothing.
+
+    Args:
+        frame: A Polars frame, eager or lazy, or a pandas frame, which needs the `pandas` extra.
+        config: A mapping with a config's keys. It needs no title, and may not name a path, query or table in `data`.
+        as_of: The report's date, as a date or as text such as "2026-12-31". The default is today.
+
+    Returns:
+        The report, with no `folder`.
+
+    Raises:
+        InputError: The config, the frame or the date is wrong.
+
+    Example:
+        >>> frame = polars.DataFrame({"fraud": [1, 1, 0, 0], "p": [0.9, 0.4, 0.6, 0.1]})
+        >>> config = {"data": {"label": "fraud", "event": 1}, "models": [{"name": "new", "score": "p"}]}
+        >>> rankcut.evaluate_frame(frame, config).results.ranking.models[0].auc
+        0.75
+    """
     data = config.get("data")
     if not isinstance(data, Mapping):
         raise InputError("The config needs a data section that names the label and the event.")
@@ -96,7 +182,23 @@ def evaluate_frame(
 
 
 def open_run(folder: str | PathLike[str]) -> Report:
-    """Open a stored run. Its results.json is checked against the manifest."""
+    """Open a stored run, of this release or an earlier one. It needs no data.
+
+    Args:
+        folder: A run folder. Its results.json is checked against its manifest.
+
+    Returns:
+        The report as it was sealed.
+
+    Raises:
+        InputError: The folder holds no run, or its results.json is unreadable or comes from a newer release.
+        VerificationError: results.json differs from the manifest, or the manifest is damaged.
+
+    Example:
+        >>> made = rankcut.run_config("configs/stated.yaml", formats=["json"])
+        >>> rankcut.open_run(made.folder).results == made.results
+        True
+    """
     return Report(open_results(Path(folder)), Path(folder))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from rankcut.cli.terminal import harmless
+from rankcut.cli.terminal import escape_controls
 from tests.cli.harness import RED, SCORES, finish, project, rankcut, results_of, run, run_arguments, start
 from tests.support import ROOT
 
@@ -104,7 +104,7 @@ def test_init_never_overwrites(tmp_path, monkeypatch):
 
 
 def test_control_characters_are_spelled_out():
-    assert harmless("a\x1b[2J\r\nb\x9b\u202e Ω") == r"a\x1b[2J\r\nb\x9b\u202e Ω"
+    assert escape_controls("a\x1b[2J\r\nb\x9b\u202e Ω") == r"a\x1b[2J\r\nb\x9b\u202e Ω"
 
 
 def test_a_name_cannot_repaint_the_terminal(tmp_path):

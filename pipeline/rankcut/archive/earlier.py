@@ -24,7 +24,7 @@ class Earlier:
 
 
 def find_earlier(job: Job, out: Path | None) -> Earlier | None:
-    """None if the config asks for no comparison, or for `previous` when `out` holds no earlier run."""
+    """The run to compare with. None if the config names none, or says `previous` and `out` holds no earlier run."""
     wanted = job.config.report.compare_with
     if wanted is None:
         return None

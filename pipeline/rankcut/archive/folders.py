@@ -43,7 +43,7 @@ def check_destination(folder: Path) -> None:
 
 
 def seal(job: Job, results: Results, drawn: Mapping[str, bytes], out: Path, compared_with: Path | None) -> Path:
-    """Write a new run under a hidden name, then give it its own in one step."""
+    """Write a new run into a hidden folder, then rename that in one step. Returns the run folder."""
     files = {**drawn, RESULTS: results.to_json(), CONFIG: job.text.encode()}
     manifest = Manifest.of(job, results, files, compared_with)
     series = out / series_name(results.report.series)
@@ -113,7 +113,7 @@ def _create(path: Path, content: bytes, mode: int = 0o666) -> None:
 
 
 def _flush_folder(folder: Path) -> None:
-    """Make its entries survive a power cut. Windows and some network drives cannot."""
+    """Flush the folder's list of files to disk, to survive a power cut. Windows and some network drives cannot."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -23,8 +23,8 @@ def sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _spelled(folder: Path) -> str:
-    """JSON cannot hold the bytes of a name that is not UTF-8."""
+def _path_as_text(folder: Path) -> str:
+    """The absolute path. Bytes that are not UTF-8 are replaced, since JSON cannot hold them."""
     return bytes(folder.resolve()).decode(errors="replace")
 
 
@@ -57,8 +57,8 @@ class Manifest(ResultModel):
             host=socket.gethostname(),
             title=results.report.title,
             as_of=results.report.as_of,
-            config_folder=_spelled(job.folder),
-            compared_with=_spelled(compared_with) if compared_with else None,
+            config_folder=_path_as_text(job.folder),
+            compared_with=_path_as_text(compared_with) if compared_with else None,
             inputs=results.provenance.inputs,
             outputs={name: Output(sha256=sha256(files[name]), bytes=len(files[name])) for name in sorted(files)},
             versions=results.provenance.versions,

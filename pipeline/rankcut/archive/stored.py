@@ -63,7 +63,7 @@ def runs_in(series: Path) -> list[Path]:
 
 
 def open_results(run: Path) -> Results:
-    """From a results.json, or from a folder that holds one. If the folder has a manifest, the two must agree."""
+    """Read a results.json, given the file or its folder. If the folder has a manifest, the two must agree."""
     if run.is_file() or ((run / RESULTS).is_file() and not (run / MANIFEST).exists()):
         return read_results(run if run.is_file() else run / RESULTS)
     return open_run(run).results()

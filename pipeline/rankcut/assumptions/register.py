@@ -25,7 +25,7 @@ def cited_records(path: str, node: object) -> Iterator[tuple[str, Record]]:
 
 
 def citations_in(name: str, record: object) -> list[tuple[str, str]]:
-    """Each assumption that one section cites, with each list that cites it."""
+    """Pairs of an assumption's id and the path of a list that cites it, for one section's record."""
     return list(
         dict.fromkeys((cited, path) for path, item in cited_records(name, record) for cited in item.assumptions)
     )

@@ -32,6 +32,7 @@ class Citations:
     authors: list[str] = field(default_factory=list)
 
     def state(self, key: str, title: str, statement: str, given: bool = True, source: str | None = None) -> list[str]:
+        """Add an assumption, and return its id in a list. `given` is false for a value left at its default."""
         name = slug(key)
         while name in self.entries:  # names that differ only in punctuation
             name += "-again"
@@ -50,13 +51,13 @@ def citations(config: Config, ledger: Ledger | None) -> Citations:
     _state_analysis(cites, config)
     for scenario in config.scenarios_or_default:
         text, title = _scenario(scenario, ledger), f"Scenario {quoted(scenario.name)}"
-        own = cites.state(f"scenario {scenario.name}", title, text, bool(config.scenarios), scenario.source)
+        ids = cites.state(f"scenario {scenario.name}", title, text, bool(config.scenarios), scenario.source)
         observed = scenario.prevalence is None or scenario.population is None
-        cites.scenarios[scenario.name] = own + (cites.sample if observed else [])
+        cites.scenarios[scenario.name] = ids + (cites.sample if observed else [])
     for scheme in config.cost_schemes:
         title = f"Cost scheme {quoted(scheme.name)}"
-        own = cites.state(f"costs {scheme.name}", title, _scheme(scheme), source=scheme.source)
-        cites.schemes[scheme.name] = own + (cites.sample if scheme.per_case else [])
+        ids = cites.state(f"costs {scheme.name}", title, _scheme(scheme), source=scheme.source)
+        cites.schemes[scheme.name] = ids + (cites.sample if scheme.per_case else [])
     text = "The amber and red limits are the author's own. Each is tested on an estimate, whatever its interval."
     cites.limits = cites.state("limits", "Limits", text)
     for number, text in enumerate(config.assumptions, 1):
@@ -102,7 +103,7 @@ def _state_sample(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
     for column in data.segments:
         cites.slices[column] = []
     if period := data.period:
-        text = f"Rows fall into {'ISO ' * (period.every == 'week')}{period.every}s by {period.column}"
+        text = f"Rows fall into {'ISO ' if period.every == 'week' else ''}{period.every}s by {period.column}"
         text += f", read as {period.format}" if period.format else ""
         text += f". The reference period is {period.reference or 'the first'}. Outcomes are equally complete in each."
         cites.slices[period.column] = cites.state("periods", "Periods", text)
@@ -119,8 +120,8 @@ def _state_model(cites: Citations, model: ModelConfig) -> None:
         if any(threshold.fixed is not None for threshold in model.threshold):
             text += f"A score equal to a stated threshold is {'' if model.inclusive else 'not '}flagged. "
             text += "Stated thresholds were set without looking at these rows."
-        own = cites.state(f"threshold {model.name}", f"Threshold of {name}", text.strip(), source=model.source)
-        cites.rules[model.name] = cites.scores[model.name] + own
+        ids = cites.state(f"threshold {model.name}", f"Threshold of {name}", text.strip(), source=model.source)
+        cites.rules[model.name] = cites.scores[model.name] + ids
     elif model.flag:
         text = f"It flags a case when {model.flag} holds the event's value."
         cites.rules[model.name] = cites.sample + cites.state(

@@ -20,11 +20,11 @@ def run(config: Path, out: Path, formats: list[str], as_of: date | None, send: b
 
         check_ready(job, has_pdf="pdf" in formats)
     with stages() as progress:
-        from rankcut.delivery.findings import in_brief
+        from rankcut.delivery.highlights import highlights
         from rankcut.workflow.run import run as run_stages
 
         done = run_stages(job, out, formats, progress)
-    say(*in_brief(done.results))
+    say(*highlights(done.results))
     emit(done.folder)
     if send:
         from rankcut.delivery.sending import deliver_new
@@ -90,18 +90,19 @@ def verify(folder: Path, recompute: bool, inputs: Path | None, digest: str | Non
 
 
 def send(folder: Path, dry_run: bool, again: bool) -> None:
-    from rankcut.delivery.sending import deliver, rehearse
+    from rankcut.delivery.sending import deliver, write_dry_run
 
     if dry_run:
-        emit(rehearse(folder, again=again, tell=say))
+        emit(write_dry_run(folder, again=again, tell=say))
     else:
         deliver(folder, again=again, tell=say)
 
 
 def schedule(config: Path, out: Path, formats: list[str], scheduler: str, no_send: bool, env_file: Path | None) -> None:
-    from rankcut.delivery.schedulers import SCHEDULERS, plan
+    from rankcut.delivery.schedulers import SCHEDULERS, scheduled_run
 
-    emit(SCHEDULERS[scheduler](plan(load(config), config, out, formats, send=not no_send, env_file=env_file)))
+    scheduled = scheduled_run(load(config), config, out, formats, send=not no_send, env_file=env_file)
+    emit(SCHEDULERS[scheduler](scheduled))
 
 
 def schema(subject: str) -> None:

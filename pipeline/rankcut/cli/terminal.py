@@ -13,17 +13,19 @@ from rankcut.runtime.progress import Progress
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
-def harmless(text: str) -> str:
+def escape_controls(text: str) -> str:
+    """The text with each control character written as a visible escape."""
     return CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def say(*lines: str) -> None:
-    """A log that cannot be written must not stop the report or change its exit code."""
+    """Print to standard error. If that fails, the report goes on and its exit code is the same."""
     with suppress(OSError):
-        _write(sys.stderr, "".join(f"{harmless(line)}\n" for line in lines))
+        _write(sys.stderr, "".join(f"{escape_controls(line)}\n" for line in lines))
 
 
 def emit(product: object) -> None:
+    """Print the command's product, such as a run folder, to standard output."""
     _write(sys.stdout, f"{product}\n")
 
 
@@ -54,4 +56,4 @@ def stages() -> Iterator[Progress]:
         *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
     ) as bar:
         task = bar.add_task("Starting", total=None)  # how many stages there are depends on the data
-        yield lambda stage: bar.update(task, description=harmless(stage), refresh=True)
+        yield lambda stage: bar.update(task, description=escape_controls(stage), refresh=True)

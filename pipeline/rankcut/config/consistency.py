@@ -31,7 +31,8 @@ def problems(config: Config) -> Iterator[Problem]:
         yield from _email(config.email, config)
 
 
-def _idle(section: ConfigModel, at: Location, keys: Iterable[str], reason: str) -> Iterator[Problem]:
+def _without_effect(section: ConfigModel, at: Location, keys: Iterable[str], reason: str) -> Iterator[Problem]:
+    """A problem for each of `keys` that the user set, although it can have no effect."""
     for key in keys:
         if key in section.model_fields_set and getattr(section, key) not in (None, ()):
             yield (*at, key), f"has no effect {reason}. Remove it."
@@ -71,13 +72,13 @@ def _names(config: Config) -> Iterator[Problem]:
 def _analysis(config: Config) -> Iterator[Problem]:
     data, at = config.data, ("analysis",)
     if not config.scored_models:
-        yield from _idle(config.analysis, at, ["partial_auc_up_to"], "without a scored model")
+        yield from _without_effect(config.analysis, at, ["partial_auc_up_to"], "without a scored model")
     if not any(rule.chosen for rule in config.rules) or (data and data.choose_on):
-        yield from _idle(config.analysis, at, ["folds", "seed"], "when no threshold is cross-validated")
+        yield from _without_effect(config.analysis, at, ["folds", "seed"], "when no threshold is cross-validated")
     if not (data and data.period and config.rules):
-        yield from _idle(config.analysis, at, ["material_change"], "without data.period and a rule")
+        yield from _without_effect(config.analysis, at, ["material_change"], "without data.period and a rule")
     if not data and config.engine != "local":
-        yield from _idle(config, (), ["engine"], "without data")
+        yield from _without_effect(config, (), ["engine"], "without data")
     has_probability = any(model.probability for model in config.models)
     for part, exists in [("calibration", has_probability), ("stability", data and data.period)]:
         if part in config.report.commentary and not exists:
@@ -91,15 +92,15 @@ def _data(data: DataConfig, config: Config) -> Iterator[Problem]:
     if data.query and not data.connection_env:
         yield (*at, "query"), "needs data.connection_env, the environment variable that holds the connection string."
     if not data.query:
-        yield from _idle(data, at, ["connection_env"], "without data.query")
+        yield from _without_effect(data, at, ["connection_env"], "without data.query")
     if data.table and config.engine != "spark":
         yield (*at, "table"), "needs `engine: spark`. For a database, use data.query."
     if not data.path:
-        yield from _idle(data, at, ["sheet"], "without data.path")
+        yield from _without_effect(data, at, ["sheet"], "without data.path")
     if not (data.path or data.choose_on or any(model.path for model in config.models)):
-        yield from _idle(data, at, ["encoding", "max_age"], "when no file is read")
+        yield from _without_effect(data, at, ["encoding", "max_age"], "when no file is read")
     if not any(rule.chosen for rule in config.rules):
-        yield from _idle(data, at, ["choose_on"], "when no threshold is chosen by a method")
+        yield from _without_effect(data, at, ["choose_on"], "when no threshold is chosen by a method")
     if data.id and data.id.casefold() in map(str.casefold, data.segments):
         yield (*at, "segments"), f"names the id, {data.id!r}, which would put single rows in the report. Remove it."
     other = data.choose_on
@@ -116,18 +117,18 @@ def _model(model: ModelConfig, at: Location, config: Config) -> Iterator[Problem
         return
     if not model.score:
         keys = ["direction", "probability", "threshold", "inclusive", "baseline_auc"]
-        yield from _idle(model, at, keys, "on a model without scores")
+        yield from _without_effect(model, at, keys, "on a model without scores")
     if stated:
         if model.sensitivity is None or model.specificity is None:
             yield at, "needs both sensitivity and specificity."
-        yield from _idle(model, at, ["path", "sheet"], "on a model given by its rates")
+        yield from _without_effect(model, at, ["path", "sheet"], "on a model given by its rates")
         return
     if not config.data:
         yield at, "reads a column, so the config needs a data section."
     elif model.path and not config.data.id:
         yield (*at, "path"), "needs data.id, the column that matches this file's rows to the labels."
     if not model.path:
-        yield from _idle(model, at, ["sheet"], "without a path of the model's own")
+        yield from _without_effect(model, at, ["sheet"], "without a path of the model's own")
     if model.score:
         yield from _thresholds(model, at, config)
     if model.probability and model.direction == "lower":
@@ -136,7 +137,7 @@ def _model(model: ModelConfig, at: Location, config: Config) -> Iterator[Problem
 
 def _thresholds(model: ModelConfig, at: Location, config: Config) -> Iterator[Problem]:
     if all(threshold.fixed is None for threshold in model.threshold) and not model.inclusive:
-        yield from _idle(model, at, ["inclusive"], "without a threshold given as a number")
+        yield from _without_effect(model, at, ["inclusive"], "without a threshold given as a number")
     yield from _repeats(((*at, "threshold", index), item.label) for index, item in enumerate(model.threshold))
     known = {
         "scenario": [scenario.name for scenario in config.scenarios_or_default],
@@ -187,6 +188,6 @@ def _email(email: Email, config: Config) -> Iterator[Problem]:
     if smtp.security == "none":
         if smtp.password_env:
             yield (*at, "security"), "is none, which would send the password in the clear. Use starttls or tls."
-        yield from _idle(smtp, at, ["ca_file"], "with `security: none`")
+        yield from _without_effect(smtp, at, ["ca_file"], "with `security: none`")
     if all(limit.red is None for limit in config.limits):
-        yield from _idle(email, ("email",), ["on_red"], "without a red limit")
+        yield from _without_effect(email, ("email",), ["on_red"], "without a red limit")

@@ -23,5 +23,5 @@ def fill_dates(text: str, as_of: date) -> str:
 
 
 def without_dates(text: str) -> str:
-    """What stays the same from one period to the next."""
+    """The text without its date placeholders, which is the same for every period."""
     return PLACEHOLDER.sub("", text)

@@ -47,9 +47,9 @@ class Document:
         return self._convert_mapping(node, location, depth + 1)
 
     def _convert_mapping(self, node: yaml.Node, location: Location, depth: int) -> dict[str, Any]:
-        own: dict[str, Any] = {}
+        explicit: dict[str, Any] = {}
         inherited: dict[str, Any] = {}
-        # Own keys go first, so that their lines win over those of the keys that `<<` merges in.
+        # Keys written here go first, so that their lines win over those of the keys that `<<` merges in.
         for key, value in sorted(node.value, key=lambda pair: pair[0].tag == MERGE):
             if key.tag == MERGE:
                 for parent in value.value if isinstance(value, yaml.SequenceNode) else [value]:
@@ -61,12 +61,12 @@ class Document:
                 self.problems.append((location, "has a key that is not text. Put text with braces in quotes."))
             else:
                 place = (*location, key.value)
-                if key.value in own:
+                if key.value in explicit:
                     self.problems.append((place, f"is repeated: it is also set on line {self.lines[place]}. Keep one."))
                     self.lines[place] = key.start_mark.line + 1
                 self.lines.setdefault(place, key.start_mark.line + 1)
-                own[key.value] = self._convert(value, place, depth)
-        return inherited | own
+                explicit[key.value] = self._convert(value, place, depth)
+        return inherited | explicit
 
 
 def _too_large(name: str) -> InputError:

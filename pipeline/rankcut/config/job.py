@@ -18,7 +18,7 @@ from rankcut.errors import InputError
 
 DATED_KEYS = {"title", "purpose", "path", "choose_on", "sheet", "query", "table", "where", "reference", "compare_with"}
 SHORT_FORM_KEYS = {"fixed", "times", "path", "[key]"}  # added by a validator, so absent from what the user wrote
-DEMANDS = {
+EXPECTED_TYPES = {
     "bool": "true or false",
     "int": "a whole number",
     "model": "a mapping of keys and values",
@@ -82,19 +82,19 @@ def _with_dates(value: Any, as_of: date, dated: bool = False) -> Any:
 
 
 def _conflicts_in_the_rest(values: Any, problems: list[Problem], sections: SectionChecks) -> list[Problem]:
-    """Conflicts that hold however the broken sections are mended, so that one round of edits is enough."""
+    """Conflicts among the sections that are valid. They are reported too, so that one round of edits is enough."""
     broken = {location[0] for location, _ in problems if location}
     if not isinstance(values, dict) or broken & {"models", "data"}:
         return []
     rest = {key: value for key, value in values.items() if key not in broken} | {"report": {"title": "-"}}
     found = sections.problems(Config.model_validate(rest))
-    leans_on = {
+    depends_on = {
         "cost_schemes": "scenarios",
         "min_cost": "scenarios cost_schemes",
         "on_red": "limits",
         "table": "engine",
     }
-    unsure = {key for key, sections in leans_on.items() if broken & set(sections.split())}
+    unsure = {key for key, sections in depends_on.items() if broken & set(sections.split())}
     misspelt = broken - set(Config.model_fields)  # it may be the very section that a check looks for
     return [] if misspelt else [problem for problem in found if not unsure & set(problem[0])]
 
@@ -104,11 +104,11 @@ def _explain(error: ErrorDetails) -> Problem:
     if kind == "value_error":
         return error["loc"], str(error["ctx"]["error"])
     if kind == "missing":
-        why = " Name the label's value that marks an event: it is never guessed." * (error["loc"][-1] == "event")
+        why = " Name the label's value that marks an event: it is never guessed." if error["loc"][-1] == "event" else ""
         return error["loc"], f"is required.{why}"
     if kind == "too_short":
         return error["loc"], "needs at least one valid entry."
-    demand = DEMANDS.get(kind.split("_")[0]) or error["msg"].removeprefix("Input should be ")
+    demand = EXPECTED_TYPES.get(kind.split("_")[0]) or error["msg"].removeprefix("Input should be ")
     return error["loc"], f"is {found}, but must be {demand}."
 
 
@@ -130,4 +130,4 @@ def _refusal(document: Document, problems: list[Problem]) -> InputError:
     kept = [(at, text) for at, text in problems if not (at in parents and "at least one" in text)]
     kept.sort(key=lambda problem: document.line(problem[0]))
     lines = [f"{_place(document, location)} {text}" for location, text in kept[:50]]
-    return InputError("\n".join(lines + [f"... and {len(kept) - 50} more."] * (len(kept) > 50)))
+    return InputError("\n".join([*lines, f"... and {len(kept) - 50} more."] if len(kept) > 50 else lines))

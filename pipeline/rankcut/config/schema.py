@@ -83,7 +83,7 @@ class ModelConfig(ConfigModel):
 
     @property
     def sign(self) -> int:
-        """The score times this is its risk: higher always means riskier."""
+        """1 or -1. Multiplying the score by it gives a value for which higher always means riskier."""
         return 1 if self.direction == "higher" else -1
 
 

@@ -12,7 +12,7 @@ from rankcut.archive.manifest import PDF
 from rankcut.archive.stored import SealedRun
 from rankcut.config.email import Email
 from rankcut.config.fields import split_mailbox
-from rankcut.delivery.findings import breaches
+from rankcut.delivery.highlights import breaches
 from rankcut.sections.results import Results
 
 SUBJECT_LENGTH = 200
@@ -52,7 +52,7 @@ def _one_line(text: str) -> str:
 
 
 def _subject(results: Results) -> str:
-    text = "Red limit breached: " * results.red_limit_breached + _one_line(results.report.title)
+    text = ("Red limit breached: " if results.red_limit_breached else "") + _one_line(results.report.title)
     if len(text) > SUBJECT_LENGTH:
         text = f"{text[:SUBJECT_LENGTH]}..."
     # Encoded here, because the standard header parser would decode a title such as =?utf-8?q?=0A?= to a line break.

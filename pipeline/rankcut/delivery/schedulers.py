@@ -24,7 +24,9 @@ CRON_COMMAND_BYTES = 998
 
 
 @dataclass(frozen=True)
-class Plan:
+class ScheduledRun:
+    """All that a scheduler must know to run one config."""
+
     job: Job
     name: str
     timetable: Timetable
@@ -35,7 +37,7 @@ class Plan:
     env_file: Path | None
 
     def command(self) -> list[str]:
-        """With every path absolute, since a scheduler has its own PATH and working directory."""
+        """The command's words. Every path is absolute, since a scheduler has its own PATH and working directory."""
         program = shutil.which("rankcut", path=sysconfig.get_path("scripts")) or str(Path(sys.argv[0]).absolute())
         return [program, "run", str(self.config), "--out", str(self.out), *self.options]
 
@@ -44,7 +46,9 @@ class Plan:
         return [f"# Put {lines} in {self.env_file}, readable by you alone."] if self.secrets else []
 
 
-def plan(job: Job, config: Path, out: Path, formats: list[str], *, send: bool, env_file: Path | None) -> Plan:
+def scheduled_run(
+    job: Job, config: Path, out: Path, formats: list[str], *, send: bool, env_file: Path | None
+) -> ScheduledRun:
     name = f"rankcut-{series_name(job.series)}"
     options, secrets = ["--format", ",".join(formats)], [job.config.data and job.config.data.connection_env]
     if send and job.config.email:
@@ -56,16 +60,16 @@ def plan(job: Job, config: Path, out: Path, formats: list[str], *, send: bool, e
     for path in (config, out, env_file):
         if re.search("[\x00-\x1f\x7f]", str(path)):
             raise InputError(f"{str(path)!r} holds a control character, which a schedule cannot. Rename it.")
-    return Plan(job, name, timetable(job), config, out, options, [name for name in secrets if name], env_file)
+    return ScheduledRun(job, name, timetable(job), config, out, options, [name for name in secrets if name], env_file)
 
 
-def cron(plan: Plan) -> str:
-    command = " ".join(map(_cron_word, plan.command()))
-    if plan.env_file:
-        command = f"set -a; . {_cron_word(str(plan.env_file))}; {command}"
+def cron(run: ScheduledRun) -> str:
+    command = " ".join(map(_cron_word, run.command()))
+    if run.env_file:
+        command = f"set -a; . {_cron_word(str(run.env_file))}; {command}"
     if len(command.encode()) > CRON_COMMAND_BYTES:
         raise InputError(f"The command is longer than cron's limit of {CRON_COMMAND_BYTES} bytes. Use shorter paths.")
-    return "\n".join([*plan.about_secrets(), f"{plan.timetable.for_cron()} {command}"])
+    return "\n".join([*run.about_secrets(), f"{run.timetable.for_cron()} {command}"])
 
 
 def _cron_word(word: str) -> str:
@@ -77,30 +81,30 @@ def _cron_word(word: str) -> str:
     return "".join({"%": "''\\%", "\\": "'\\'"}.get(piece) or shlex.quote(piece) for piece in pieces)
 
 
-def systemd(plan: Plan) -> str:
+def systemd(run: ScheduledRun) -> str:
     # Unit names are ASCII; other letters are written as systemd-escape writes them.
-    unit = "".join(chr(byte) if byte < 128 else f"\\x{byte:02x}" for byte in plan.name.encode())[:200]
-    program, *arguments = plan.command()
+    unit = "".join(chr(byte) if byte < 128 else f"\\x{byte:02x}" for byte in run.name.encode())[:200]
+    program, *arguments = run.command()
     words = [_systemd_word(program), *(_systemd_word(word.replace("$", "$$")) for word in arguments)]
     return "\n".join(
         [
             f"# ~/.config/systemd/user/{unit}.service",
             "[Unit]",
-            f"Description={plan.name}",
+            f"Description={run.name}",
             "",
             "[Service]",
             "Type=oneshot",
-            *plan.about_secrets(),
-            *([f"EnvironmentFile={str(plan.env_file).replace('%', '%%')}"] if plan.env_file else []),
+            *run.about_secrets(),
+            *([f"EnvironmentFile={str(run.env_file).replace('%', '%%')}"] if run.env_file else []),
             f"ExecStart={' '.join(words)}",
             "",
             f"# ~/.config/systemd/user/{unit}.timer",
             f"# Start it with: systemctl --user enable --now {shlex.quote(unit)}.timer && loginctl enable-linger",
             "[Unit]",
-            f"Description=Schedule of {plan.name}",
+            f"Description=Schedule of {run.name}",
             "",
             "[Timer]",
-            *(f"OnCalendar={times}" for times in plan.timetable.for_systemd()),
+            *(f"OnCalendar={times}" for times in run.timetable.for_systemd()),
             "Persistent=true",
             "",
             "[Install]",
@@ -114,16 +118,16 @@ def _systemd_word(word: str) -> str:
     return escaped if re.fullmatch(r"[\w/.,-]+", word) else f'"{escaped}"'
 
 
-def github(plan: Plan) -> str:
-    config, out = _in_repository(plan.config), _in_repository(plan.out)
-    job = plan.job.config
-    extras = ["database"] * bool(job.data and job.data.query) + ["spark"] * (job.engine == "spark")
+def github(run: ScheduledRun) -> str:
+    config, out = _in_repository(run.config), _in_repository(run.out)
+    job = run.job.config
+    extras = (["database"] if job.data and job.data.query else []) + (["spark"] if job.engine == "spark" else [])
     package = f"rankcut[{','.join(extras)}]" if extras else "rankcut"
     runs = {
-        "path": f"{out}/{series_name(plan.job.series)}",
-        "key": plan.name + "-${{ github.run_id }}-${{ github.run_attempt }}",
+        "path": f"{out}/{series_name(run.job.series)}",
+        "key": run.name + "-${{ github.run_id }}-${{ github.run_attempt }}",
     }
-    secrets = {"env": {name: f"${{{{ secrets.{name} }}}}" for name in plan.secrets}} if plan.secrets else {}
+    secrets = {"env": {name: f"${{{{ secrets.{name} }}}}" for name in run.secrets}} if run.secrets else {}
     libraries = "libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-dejavu-core"
     steps: list[dict[str, Any]] = [
         {"uses": "actions/checkout@v5"},
@@ -136,9 +140,9 @@ def github(plan: Plan) -> str:
         {
             "name": "Fetch earlier runs and the delivery log",
             "uses": "actions/cache/restore@v4",
-            "with": runs | {"restore-keys": f"{plan.name}-"},
+            "with": runs | {"restore-keys": f"{run.name}-"},
         },
-        {"run": shlex.join(["rankcut", "run", config, "--out", out, *plan.options])} | secrets,
+        {"run": shlex.join(["rankcut", "run", config, "--out", out, *run.options])} | secrets,
         {"if": "always()", "uses": "actions/cache/save@v4", "with": runs},
         {
             "if": "always()",
@@ -147,14 +151,14 @@ def github(plan: Plan) -> str:
         },
     ]
     workflow = {
-        "name": plan.name,
-        "on": {"schedule": [{"cron": plan.timetable.for_github()}], "workflow_dispatch": {}},
+        "name": run.name,
+        "on": {"schedule": [{"cron": run.timetable.for_github()}], "workflow_dispatch": {}},
         "permissions": {"contents": "read"},
-        "concurrency": plan.name,
+        "concurrency": run.name,
         "jobs": {"report": {"runs-on": "ubuntu-latest", "steps": steps}},
     }
     return (
-        f"# .github/workflows/{plan.name}.yaml. GitHub reads the schedule in UTC.\n"
+        f"# .github/workflows/{run.name}.yaml. GitHub reads the schedule in UTC.\n"
         "# Set the repository variable RANKCUT_SOURCE to the git+https URL of rankcut, or to the URL of its wheel.\n"
         + yaml.safe_dump(workflow, sort_keys=False, allow_unicode=True, width=200).rstrip()
     )
@@ -170,4 +174,4 @@ def _in_repository(path: Path) -> str:
     return f"./{relative}" if relative.startswith("-") else relative
 
 
-SCHEDULERS: dict[str, Callable[[Plan], str]] = {"cron": cron, "systemd": systemd, "github": github}
+SCHEDULERS: dict[str, Callable[[ScheduledRun], str]] = {"cron": cron, "systemd": systemd, "github": github}

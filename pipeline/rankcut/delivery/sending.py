@@ -59,7 +59,7 @@ def deliver_new(folder: Path, tell: Tell = quiet) -> None:
         raise DeliveryError(str(error)) from error
 
 
-def rehearse(folder: Path, *, again: bool = False, tell: Tell = quiet) -> Path:
+def write_dry_run(folder: Path, *, again: bool = False, tell: Tell = quiet) -> Path:
     """Write the message beside the run folder. It needs no server and no password, and is not logged."""
     run = verified(folder)
     results = run.results()

@@ -10,7 +10,10 @@ from rankcut.text import spelling
 
 @dataclass(frozen=True)
 class Format:
-    """`speller` sees a whole column first, so that its numbers can share their decimals."""
+    """How a column's values are written.
+
+    `speller` takes the whole column and returns the function that writes one value, so that all share their decimals.
+    """
 
     speller: Callable[[Sequence[Any]], Callable[[Any], str]]
     excel: str | None  # None for text
@@ -54,7 +57,7 @@ def _difference(value: float) -> str:
 
 
 def _points(change: float) -> str:
-    return f"{'+' * (change > 0)}{spelling.fixed(100 * change, 1)}"
+    return f"{'+' if change > 0 else ''}{spelling.fixed(100 * change, 1)}"
 
 
 TEXT = each(str, None)
@@ -74,7 +77,7 @@ P_VALUE = each(spelling.p_value, "0.0000")
 
 
 def runs(numbers: Sequence[int]) -> list[tuple[int, int]]:
-    """First and last of each run of three or more; any other number is a run of its own."""
+    """Consecutive numbers as ranges: 1, 2, 3, 7 gives (1, 3) and (7, 7). A range needs three numbers or more."""
     found: list[list[int]] = []
     for number in sorted(set(numbers)):
         if found and found[-1][-1] == number - 1:

@@ -27,27 +27,28 @@ class PlottedValue:
 
 
 def by_slice(
-    own: Sequence[Slice],
+    records: Sequence[Slice],
     estimates: Sequence[PlottedValue],
     series: Sequence[Series],
     title: str,
     format: str,
     named: Slice,
 ) -> tuple[Plot, list[Series], list[str]]:
-    """The plot that suits the column, with its legend and notes. It always holds the slice that its title names."""
-    values = list(dict.fromkeys(slices.label(s.value) for s in own))
-    if own[0].is_period:
+    """A trend for periods or a list of intervals for groups, with its legend and notes. `named` is never left out."""
+    values = list(dict.fromkeys(slices.label(s.value) for s in records))
+    if records[0].is_period:
         plot = trend(values, estimates, series, extent(title, estimates, format))
-        notes = [INTERVALS] * (len(estimates) <= MOST_POINTS and any(e.interval for e in estimates))
-        gaps = ["A gap is a period in which it is undefined."] * (len(estimates) < len(own))
+        notes = [INTERVALS] if len(estimates) <= MOST_POINTS and any(e.interval for e in estimates) else []
+        gaps = ["A gap is a period in which it is undefined."] if len(estimates) < len(records) else []
         return plot, [entry.drawn_as("both") for entry in series], notes + gaps
     most = max(3, min(MOST_GROUPS, MOST_MARKS // len(series)))
-    largest = set(map(slices.label, [*slices.by_priority(own)[:most], named.value]))
+    largest = set(map(slices.label, [*slices.by_priority(records)[:most], named.value]))
     shown = [estimate for estimate in estimates if estimate.at in largest]
-    notes = [INTERVALS] + ["Hollow marks are small groups."] * any(estimate.small for estimate in shown)
-    notes += [f"Shows {len(largest)} of {len(values)} groups: the largest, and the one in the title."] * (
-        len(values) > len(largest)
-    )
+    notes = [INTERVALS]
+    if any(estimate.small for estimate in shown):
+        notes.append("Hollow marks are small groups.")
+    if len(values) > len(largest):
+        notes.append(f"Shows {len(largest)} of {len(values)} groups: the largest, and the one in the title.")
     plot = intervals([value for value in values if value in largest], shown, series, extent(title, shown, format))
     return plot, [entry.drawn_as("point") for entry in series], notes
 
@@ -62,7 +63,11 @@ def intervals(
     left = 12 + round(5.4 * max(display_width(line) for lines in labels for line in lines))
     plot = Plot(x, Axis(None, (row * len(groups), 0), ticks={}), series, HALF, row * len(groups) + 38, left=left)
     plot.guide(*([(end, row * i) for end in x.domain] for i in range(len(groups))), color=FAINT)
-    placed = [(e, y) for i, own in enumerate(inside) for e, y in zip(own, _centred(i, row, len(own), 8), strict=True)]
+    placed = [
+        (e, y)
+        for i, members in enumerate(inside)
+        for e, y in zip(members, _centred(i, row, len(members), 8), strict=True)
+    ]
     plot.whiskers([(e.series, e.interval[0], y, e.interval[1], y) for e, y in placed if e.interval], strokeWidth=1.2)
     plot.points([(e.series, e.value, y) for e, y in placed if not e.small])
     plot.points([(e.series, e.value, y) for e, y in placed if e.small], size=30, filled=False, strokeWidth=1)
@@ -81,7 +86,7 @@ def intervals(
 def trend(
     periods: Sequence[str], estimates: Sequence[PlottedValue], series: Sequence[Series], y: Axis, width: int = HALF
 ) -> Plot:
-    """A period with no value breaks the line."""
+    """A line for each series along the periods. A period with no value breaks the line."""
     place = {period: i for i, period in enumerate(periods)}
     every = math.ceil(len(periods) / ((width - 50) // 52))
     ticks: dict[float, str] = {i: period for period, i in place.items() if i % every == 0}

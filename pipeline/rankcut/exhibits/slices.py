@@ -22,12 +22,12 @@ def breached_slices(limits: "Sequence[LimitResult]", *, of_rules: bool = False) 
 
 def by_column(slices: Sequence[Any]) -> Iterator[tuple[int, str, list[Any]]]:
     """Each column's slices, with a number for keys: a column's own name may not suit a sheet."""
-    for number, (by, own) in enumerate(grouped(slices, "by").items(), 1):
-        yield number, by, own
+    for number, (by, records) in enumerate(grouped(slices, "by").items(), 1):
+        yield number, by, records
 
 
 def label(value: str, small: bool = False) -> str:
-    return ((value.strip() and value) or "(empty)") + "\N{NO-BREAK SPACE}†" * small
+    return ((value.strip() and value) or "(empty)") + ("\N{NO-BREAK SPACE}†" if small else "")
 
 
 def leading_columns(slices: Sequence[Slice], *, sizes: bool = True) -> list[Column]:
@@ -41,15 +41,16 @@ def leading_columns(slices: Sequence[Slice], *, sizes: bool = True) -> list[Colu
 
 
 def small_note(slices: Sequence[Any]) -> list[str]:
-    return ["† Small: it has few events or few non-events, so its figures are unsteady."] * any(s.small for s in slices)
+    note = "† Small: it has few events or few non-events, so its figures are unsteady."
+    return [note] if any(s.small for s in slices) else []
 
 
 def abridged(slices: Sequence[Slice], breached: Breached, most: int) -> Abridge:
     rank = {value: i for i, value in enumerate(by_priority(slices))}
     which = "the latest periods" if slices[0].is_period else "the largest groups"
-    which += ", small ones last" * (slices[0].is_period and any(s.small for s in slices))
+    which += ", small ones last" if slices[0].is_period and any(s.small for s in slices) else ""
     any_breach = any((s.by, s.value) in breached for s in slices)
-    kept = which + ", and any that breach a limit" * any_breach
+    kept = f"{which}, and any that breach a limit" if any_breach else which
     return Abridge(most, lambda s: -1 if (s.by, s.value) in breached else rank[s.value], kept)
 
 
@@ -77,7 +78,7 @@ def lowest(slices: Sequence[Any], field: str, subject: str, measure: str, spell:
     """A title that names the weakest slice."""
     first, *others = weakest(slices, field)
     passed_over = not first.small and any(s.small and getattr(s, field) is not None for s in slices)
-    aside = f", small {'periods' if first.is_period else 'groups'} aside," * passed_over
-    whose = f" for {spelling.quoted(getattr(first, subject))}" * (len(grouped(slices, subject)) > 1)
-    ties = f" (tied with {spelling.counted(len(others), 'other')})" * bool(others)
+    aside = f", small {'periods' if first.is_period else 'groups'} aside," if passed_over else ""
+    whose = f" for {spelling.quoted(getattr(first, subject))}" if len(grouped(slices, subject)) > 1 else ""
+    ties = f" (tied with {spelling.counted(len(others), 'other')})" if others else ""
     return f"The lowest {measure}{aside} is {spell(getattr(first, field))},{whose} in {where(first)}{ties}"

@@ -39,7 +39,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Abridge:
-    """The page shows about `most` rows, lowest `rank` first. It shows every row that ranks below zero."""
+    """How a long table is shortened: the page keeps the `most` rows of lowest `rank`, and all that rank below zero."""
 
     most: int
     rank: Callable[[Any], float] = lambda _: 0
@@ -90,7 +90,7 @@ def cited(records: Iterable[Any]) -> list[str]:
 
 
 def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + "." * (not text.endswith("."))
+    return text[:1].upper() + text[1:] + ("" if text.endswith(".") else ".")
 
 
 def grouped(records: Iterable[Any], field: str) -> dict[Any, list[Any]]:

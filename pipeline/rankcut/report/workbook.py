@@ -44,7 +44,7 @@ def write(results: Results, tables: list[Table]) -> bytes:
 def _sheet(sheet: Any, table: Table, cited: str, style: Any) -> None:
     """Text goes through `write_string`, which never makes a formula or a link of it."""
     sheet.write_string(0, 0, table.title, style(bold=True, font_size=12))
-    about = [f"{table.subtitle}." * bool(table.subtitle), *table.notes, f"Assumptions: {cited}." * bool(cited)]
+    about = [f"{table.subtitle}." if table.subtitle else "", *table.notes, f"Assumptions: {cited}." if cited else ""]
     sheet.write_string(1, 0, " ".join(filter(None, about)))
     for column, (name, kind, values) in enumerate(table.flat()):
         heading = style(bold=True, bottom=1, text_wrap=True, align="left" if kind.is_text else "right")

@@ -14,7 +14,7 @@ def fixed(value: float, decimals: int) -> str:
 
 
 def significant(value: float, digits: int = 3) -> str:
-    """At least this many digits, all of the whole part, and no trailing zero."""
+    """Rounded to `digits` significant digits, without trailing zeros. The whole part is never rounded."""
     if value == 0 or abs(value) < 1e-7:
         return f"{value:z.{digits}g}".replace("-", MINUS)
     text = fixed(value, max(0, digits - 1 - math.floor(math.log10(abs(value)))))
@@ -22,7 +22,7 @@ def significant(value: float, digits: int = 3) -> str:
 
 
 def exact(value: float) -> str:
-    """Every digit, and a plain hyphen, so that it can be typed into a config."""
+    """The value with every digit and an ASCII minus sign, so that it can be typed into a config."""
     return repr(float(value)).removesuffix(".0")
 
 
@@ -75,5 +75,5 @@ def slug(text: str) -> str:
 
 
 def display_width(text: str) -> int:
-    """In the widths of a figure: a Chinese, Japanese or Korean character takes two."""
+    """The text's width, counted in digits. A Chinese, Japanese or Korean character is as wide as two."""
     return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text)

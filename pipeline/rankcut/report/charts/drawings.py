@@ -34,7 +34,7 @@ class Drawing:
 def start_drawing(plot: Plot, converter: Converter) -> Drawing:
     svg = converter.submit(plot_spec(plot))
     if any(map(_needs_shaping, plot.texts)):
-        return Drawing(*_lift_labels(svg.result(), plot))
+        return Drawing(*_extract_labels(svg.result(), plot))
     return Drawing(svg, [])
 
 
@@ -69,7 +69,8 @@ def _needs_shaping(text: str) -> bool:
     return any(unicodedata.bidirectional(c) in ("R", "AL") or unicodedata.category(c)[0] == "M" for c in text)
 
 
-def _lift_labels(svg: str, plot: Plot) -> tuple[str, list[Label]]:
+def _extract_labels(svg: str, plot: Plot) -> tuple[str, list[Label]]:
+    """Take the text that needs shaping out of the SVG, with its position, so that the page can set it."""
     labels = []
 
     def visit(element: ElementTree.Element, x: float, y: float) -> None:

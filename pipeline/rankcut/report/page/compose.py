@@ -51,7 +51,7 @@ def compose(results: Results, converter: Converter) -> Page:
     exhibits, numbering = _exhibits(results, converter), Numbering()
 
     def body(name: str, variables: dict[str, Any]) -> list[PageBlock]:
-        file, offered = f"{name}.html", exhibits.get(name) or _offer(results, {}, ())
+        file, offered = f"{name}.html", exhibits.get(name) or _section_exhibits(results, {}, ())
         if file not in overriding:
             return numbering.blocks(built_in.get_template(file).render(variables | offered.functions), offered)
         html = overrides.confined_html(file, _run(sandbox, file, overriding[file], variables | offered.functions))
@@ -102,17 +102,17 @@ def _exhibits(results: Results, converter: Converter) -> dict[str, SectionExhibi
         for name, figures in contents.figures(results).items()
     }
     tables = {name: {table.key: table for table in listed} for name, listed in contents.tables(results).items()}
-    return {s.name: _offer(results, {**tables[s.name], **drawn[s.name]}, s.exhibit_names) for s in SECTIONS}
+    return {s.name: _section_exhibits(results, {**tables[s.name], **drawn[s.name]}, s.exhibit_names) for s in SECTIONS}
 
 
-def _offer(results: Results, present: dict[str, Exhibit], names: Sequence[str]) -> SectionExhibits:
+def _section_exhibits(results: Results, present: dict[str, Exhibit], names: Sequence[str]) -> SectionExhibits:
     return SectionExhibits(present, names if results.report.look.checks_exhibit_names else None)
 
 
 def _numbered_sections(results: Results) -> list[Section]:
     """A section with nothing to say is left out, unless the author has commented on it or it has a notice."""
-    spoken_of = {*results.report.commentary, *(notice.section for notice in results.notices)}
-    return [s for s in SECTIONS if not s.on_first_page and (s.is_shown(results) or s.name in spoken_of)]
+    mentioned = {*results.report.commentary, *(notice.section for notice in results.notices)}
+    return [s for s in SECTIONS if not s.on_first_page and (s.is_shown(results) or s.name in mentioned)]
 
 
 def _environment(kind: type[Environment], numbers: dict[str, int]) -> Environment:

@@ -11,7 +11,7 @@ from rankcut.sections.summary.exhibits import panels
 from rankcut.text.spelling import display_width
 
 MOST_BREACHES, MOST_CONTRADICTED, MOST_WARNINGS = 4, 2, 3
-FURNITURE = 345  # the height of what every first page has: rules, headings, notes and the contents
+FIXED_HEIGHT = 345  # the height of what every first page has: rules, headings, notes and the contents
 
 
 def alerts(results: Results) -> dict[str, Any]:
@@ -25,7 +25,7 @@ def alerts(results: Results) -> dict[str, Any]:
         "contradicted": contradicted[:MOST_CONTRADICTED],
         "other_contradicted": contradicted[MOST_CONTRADICTED:],
         "warnings": [notice for notice in results.notices if notice.warning][:MOST_WARNINGS],
-        "statuses": {status: len(own) for status, own in grouped(results.limits, "status").items()},
+        "statuses": {status: len(limits) for status, limits in grouped(results.limits, "status").items()},
     }
 
 
@@ -42,13 +42,13 @@ def room(results: Results) -> str:
 
     report, summary, found, shown = results.report, results.summary, alerts(results), panels(results)
     warnings = [f"Amber limit {limit.statement}" for limit in found["breaches"]]
-    warnings += [f"Contradicted {own.title} (assumption) {own.evidence}" for own in found["contradicted"]]
+    warnings += [f"Contradicted {entry.title} (assumption) {entry.evidence}" for entry in found["contradicted"]]
     warnings += [f"Check {notice.message}" for notice in found["warnings"]]
     ranking = text([summary.ranking], 38, 17) + text((model.name for model in shown["models"]), 24, 14)
     decision = text([summary.decision], 60, 17) + 17 * (shown["grid"].lines if shown["grid"] else 0)
     decision += text([" ".join(f"{rule.name} {rule.description}" for rule in shown["in_use"])], 80, 13)
     height = (
-        FURNITURE
+        FIXED_HEIGHT
         + text([report.title], 58, 28)
         + text([report.purpose, summary.agreement], 92, 18)
         + text([*warnings, *(f"{flip.statement} Assumption" for flip in summary.flips)], 112, 16)

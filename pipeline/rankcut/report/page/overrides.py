@@ -107,8 +107,9 @@ def _declaration(declaration: Any) -> str:
     )
     reaches_out = name.startswith("border-image") or computed or (negative and name != "letter-spacing")
     if not PROPERTIES.fullmatch(name) or declaration.important or reaches_out:
+        important = " !important" if declaration.important else ""
         problem = (
-            f"“{name}: {value}{' !important' * declaration.important}” is not allowed, as it could hide an assumption. "
+            f"“{name}: {value}{important}” is not allowed, as it could hide an assumption. "
             "Set colours, fonts, borders, spacing and page breaks, with plain values."
         )
         raise refusal(STYLESHEET, problem, declaration.source_line)

@@ -56,7 +56,7 @@ def typeset(table: Table, width: int = PAGE) -> TypesetTable:
         for heading, run in groupby(lines, lambda line: table.group(line[0][0]) if table.group else "")
     ]
     overs = [(over, len(list(run))) for over, run in groupby(column.over for column in columns)]
-    least, wanted = _needs(columns, by_column)
+    least, wanted = _width_bounds(columns, by_column)
     widths = _fit(least, wanted, width)
     abridged = ""
     if table.abridge and len(rows) < total:
@@ -70,7 +70,7 @@ def typeset(table: Table, width: int = PAGE) -> TypesetTable:
             TypesetCell(column.heading, column.format.is_text and not column.format.is_figure) for column in columns
         ],
         groups=groups,
-        widths=[round(100 * own / sum(widths), 2) for own in widths],
+        widths=[round(100 * pixels / sum(widths), 2) for pixels in widths],
         scale=round(min(1, width / sum(widths)), 2),
         is_narrow=sum(wanted) < 0.52 * PAGE and len(rows) <= NARROW_ROWS,
         footnotes=footnotes,
@@ -138,7 +138,7 @@ def _letter(index: int) -> str:
     return chr(ord("a") + index % 26) * (1 + index // 26)
 
 
-def _needs(columns: Sequence[Column], cells: Sequence[Sequence[TypesetCell]]) -> tuple[list[float], list[float]]:
+def _width_bounds(columns: Sequence[Column], cells: Sequence[Sequence[TypesetCell]]) -> tuple[list[float], list[float]]:
     """The least width of each column, and the width at which it would not wrap. Numbers never wrap."""
     spans = Counter(column.over for column in columns)
     least, wanted = [], []
@@ -148,7 +148,7 @@ def _needs(columns: Sequence[Column], cells: Sequence[Sequence[TypesetCell]]) ->
         words = [display_width(word) + 0.5 for text in wrapping for word in text.split()]
         words += [display_width(word) / spans[column.over] for word in column.over.split()]
         narrowest = max(min(LONGEST_WORD, max(words)), 0 if column.format.is_text else longest)
-        gutter = GUTTER + 8 * column.format.is_text
+        gutter = GUTTER + (8 if column.format.is_text else 0)
         least.append(gutter + CHARACTER * narrowest)
         wanted.append(
             gutter + CHARACTER * max(narrowest, min(longest, 70), min(display_width(column.heading), 40) * 0.6)
@@ -157,9 +157,9 @@ def _needs(columns: Sequence[Column], cells: Sequence[Sequence[TypesetCell]]) ->
 
 
 def _fit(least: list[float], wanted: list[float], width: int) -> list[float]:
-    """Text gets what it wants if there is room, and otherwise shares what is left."""
+    """Each column's width: `wanted` or more if the table fits, and otherwise between `least` and `wanted`."""
     if sum(wanted) <= width:
-        return [own + (width - sum(wanted)) / len(wanted) for own in wanted]
+        return [pixels + (width - sum(wanted)) / len(wanted) for pixels in wanted]
     if sum(least) >= width:
         return least
     share = (width - sum(least)) / (sum(wanted) - sum(least))

@@ -43,7 +43,7 @@ def write_pdf(page: Page, results: Results) -> bytes:
 
 def _no_font_for(characters: list[str]) -> str:
     names = [f"{c} (U+{ord(c):04X} {unicodedata.name(c, 'unnamed').lower()})" for c in characters[:8]]
-    more = f" and {len(characters) - 8} more" * (len(characters) > 8)
+    more = f" and {len(characters) - 8} more" if len(characters) > 8 else ""
     return (
         f"No installed font has {', '.join(names)}{more}, so the PDF would print boxes and not be valid PDF/A. "
         "Install one that does, take the characters out of the text, or use --format html. "
