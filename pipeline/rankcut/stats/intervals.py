@@ -9,18 +9,23 @@ LEVEL = 0.05
 
 
 def upper_tail(z: float) -> float:
+    """The chance that a standard normal variable exceeds z."""
     return math.erfc(z / math.sqrt(2)) / 2
 
 
 def wilson_ends(share: Any, size: Any, z: float = Z) -> tuple[Any, Any]:
-    """Wilson's score interval, for numbers or arrays."""
-    pull = z * z / size
-    centre = (share + pull / 2) / (1 + pull)
-    half = (pull * share * (1 - share) + pull * pull / 4) ** 0.5 / (1 + pull)
+    """Wilson's score interval, for numbers or arrays: every p with (share − p)² ≤ z² × p × (1 − p) / size.
+
+    Wilson (1927), Journal of the American Statistical Association 22, 209–212.
+    """
+    shrinkage = z * z / size
+    centre = (share + shrinkage / 2) / (1 + shrinkage)
+    half = (shrinkage * share * (1 - share) + shrinkage * shrinkage / 4) ** 0.5 / (1 + shrinkage)
     return centre - half, centre + half
 
 
 def wilson(share: float, size: float) -> tuple[float, float]:
+    """Wilson's 95% interval for one share, with its ends exact at 0 and 1."""
     low, high = wilson_ends(share, size)
     return 0.0 if share == 0 else max(low, 0.0), 1.0 if share == 1 else min(high, 1.0)
 

@@ -13,7 +13,7 @@ from rankcut.tally.sorting import Floats
 
 class Binned(NamedTuple):
     weight: Floats
-    variance_weight: Floats  # weight squared over this is the bin's effective size
+    variance_weight: Floats  # Σw² under sampling weights, else Σw. The effective size is weight² / this.
     scores: Floats  # weight times score; zeros unless asked for
 
 
@@ -23,8 +23,8 @@ class _CountBins:
     edges: Floats
     sum_scores: bool
 
-    def __call__(self, part: PreparedBlock) -> Binned:
-        values, weights = part.ordered(self.model).values, part.ordered_weights(self.model)
+    def __call__(self, prepared: PreparedBlock) -> Binned:
+        values, weights = prepared.ordered(self.model).values, prepared.ordered_weights(self.model)
         starts = np.concatenate([[0], values.searchsorted(self.edges)])
         rows = np.diff(starts, append=len(values))
 
@@ -35,7 +35,7 @@ class _CountBins:
             return totals
 
         weight = sums(weights)
-        squared = sums(weights**2) if part.design.sampling_weights and weights is not None else weight
+        squared = sums(weights**2) if prepared.design.sampling_weights and weights is not None else weight
         scores = sums(values if weights is None else values * weights) if self.sum_scores else np.zeros(len(rows))
         return Binned(weight, squared, scores)
 

@@ -65,7 +65,7 @@ def running(values: Sums) -> Sums:
 
 
 @dataclass
-class _Scattered:
+class _SparseBinSums:
     """Sums for each bin. One block fills few of the bins, so it hands over its rows' bins and not a full array."""
 
     size: int
@@ -77,8 +77,8 @@ class _Scattered:
             return self.values
         return self._added_to(np.zeros(self.size, dtype=np.int64 if self.values is None else np.float64))
 
-    def __add__(self, other: "_Scattered") -> "_Scattered":
-        return _Scattered(self.size, None, other._added_to(self.dense()))
+    def __add__(self, other: "_SparseBinSums") -> "_SparseBinSums":
+        return _SparseBinSums(self.size, None, other._added_to(self.dense()))
 
     def _added_to(self, total: Sums) -> Sums:
         if self.bins is None:
@@ -88,18 +88,18 @@ class _Scattered:
         return total
 
 
-def _measures(part: PreparedBlock, model: str) -> list[Floats | None]:
+def _row_contributions(prepared: PreparedBlock, model: str) -> list[Floats | None]:
     """What each row adds to its bin, in score order: its weight, its cases, then its amounts."""
-    weights, rows = part.ordered_weights(model), part.ordered(model).rows
-    amounts = [values.take(rows) * (1.0 if weights is None else weights) for _, values in _amounts(part)]
-    return [weights, *([None] if part.design.sampling_weights else []), *amounts]
+    weights, rows = prepared.ordered_weights(model), prepared.ordered(model).rows
+    amounts = [values.take(rows) * (1.0 if weights is None else weights) for _, values in _amounts(prepared)]
+    return [weights, *([None] if prepared.design.sampling_weights else []), *amounts]
 
 
-def _amounts(part: PreparedBlock) -> list[tuple[str, Floats]]:
-    return sorted(part.block.amounts.items())
+def _amounts(prepared: PreparedBlock) -> list[tuple[str, Floats]]:
+    return sorted(prepared.block.amounts.items())
 
 
-def _masses(sums: list[Sums], names: list[str], sign: int) -> BinTotals:
+def _bin_totals(sums: list[Sums], names: list[str], sign: int) -> BinTotals:
     sums = [values[::-sign] for values in sums]
     first_amount = len(sums) - len(names)
     return BinTotals(
@@ -107,50 +107,56 @@ def _masses(sums: list[Sums], names: list[str], sign: int) -> BinTotals:
     )
 
 
-def _placement_moments(part: PreparedBlock, placements: Floats) -> Moments:
-    return moments(part, len(placements), lambda features, span: np.copyto(features, placements[:, span]))
+def _placement_moments(prepared: PreparedBlock, placements: Floats) -> Moments:
+    return moments(prepared, len(placements), lambda features, span: np.copyto(features, placements[:, span]))
 
 
 @dataclass(frozen=True)
 class _PlaceNonEvents:
     tables: dict[str, tuple[Floats, Floats]]  # each model's knots and losses
 
-    def __call__(self, part: PreparedBlock) -> tuple[tuple[tuple[_Scattered, ...], ...], Moments, list[str]]:
-        placements, counts = np.empty((len(self.tables), part.block.size)), []
+    def __call__(self, prepared: PreparedBlock) -> tuple[tuple[tuple[_SparseBinSums, ...], ...], Moments, list[str]]:
+        placements, counts = np.empty((len(self.tables), prepared.block.size)), []
         for placed, (model, (knots, losses)) in zip(placements, self.tables.items(), strict=True):
-            ordered = part.ordered(model)
+            ordered = prepared.ordered(model)
             bins = bins_among(knots, ordered.values)
             placed[ordered.rows] = losses.take(bins)
-            counts.append(tuple(_Scattered(2 * len(knots) + 1, bins, values) for values in _measures(part, model)))
-        return tuple(counts), _placement_moments(part, placements), [name for name, _ in _amounts(part)]
+            counts.append(
+                tuple(
+                    _SparseBinSums(2 * len(knots) + 1, bins, values) for values in _row_contributions(prepared, model)
+                )
+            )
+        return tuple(counts), _placement_moments(prepared, placements), [name for name, _ in _amounts(prepared)]
 
 
 @dataclass(frozen=True)
-class _Events:
+class _EventKnots:
     """One model's events, before the non-events are placed among them."""
 
     knots: Floats  # ascending
     rows: Places  # at each knot
-    masses: BinTotals
+    totals: BinTotals
     losses: Floats  # for each bin, the share of events that a non-event there outranks
 
 
-def _at_knots(events: PreparedBlock, model: str, sign: int) -> _Events:
+def _at_knots(events: PreparedBlock, model: str, sign: int) -> _EventKnots:
     values = events.ordered(model).values
     starts = run_starts(values)
     rows = np.full(len(starts), len(values))
     rows[:-1] = starts[1:]
     rows -= starts
-    sums = [rows if measure is None else np.add.reduceat(measure, starts) for measure in _measures(events, model)]
-    masses = _masses(sums, [name for name, _ in _amounts(events)], sign)
+    sums = [
+        rows if measure is None else np.add.reduceat(measure, starts) for measure in _row_contributions(events, model)
+    ]
+    totals = _bin_totals(sums, [name for name, _ in _amounts(events)], sign)
     # These arrays are as long as there are events, so they are filled in place.
     losses = np.empty(2 * len(starts) + 1)
     in_gaps, at_knots = losses[::-sign][::2], losses[::-sign][1::2]
-    np.subtract(masses.total, masses.running, out=in_gaps)
+    np.subtract(totals.total, totals.running, out=in_gaps)
     np.add(in_gaps[:-1], in_gaps[1:], out=at_knots)
     in_gaps *= 2
-    losses /= 2 * masses.total
-    return _Events(values if len(starts) == len(values) else values[starts], rows, masses, losses)
+    losses /= 2 * totals.total
+    return _EventKnots(values if len(starts) == len(values) else values[starts], rows, totals, losses)
 
 
 def _for_each(work: Callable[[int], T], models: int, events: PreparedBlock) -> list[T]:
@@ -163,25 +169,27 @@ def trace_curves(scope: Scope, signs: Mapping[str, int]) -> Inquiry[Curves | Non
 
     None if there is no model, or if the rows have one class only.
     """
-    part, models = scope.events, list(signs)
-    if not models or not part.block.size:
+    prepared, models = scope.events, list(signs)
+    if not models or not prepared.block.size:
         return None
-    events = _for_each(lambda index: _at_knots(part, models[index], signs[models[index]]), len(models), part)
+    events = _for_each(lambda index: _at_knots(prepared, models[index], signs[models[index]]), len(models), prepared)
     counts, non_event_moments, amounts = yield from scope.of_non_events(
-        _PlaceNonEvents({model: (own.knots, own.losses) for model, own in zip(models, events, strict=True)})
+        _PlaceNonEvents({model: (knotted.knots, knotted.losses) for model, knotted in zip(models, events, strict=True)})
     )
     if not non_event_moments.rows:
         return None
-    placements = np.empty((len(models), part.block.size))
+    placements = np.empty((len(models), prepared.block.size))
 
     def finish(index: int) -> Curve:
         """Place the model's events among the non-events, now that those are counted."""
-        own, sign = events[index], signs[models[index]]
-        non_events = _masses([scattered.dense() for scattered in counts[index]], sorted(set(amounts)), sign)
-        losses = np.add(non_events.running[1:-1:2], non_events.running[2::2], out=own.losses[: len(own.knots)])
+        knotted, sign = events[index], signs[models[index]]
+        non_events = _bin_totals([sparse.dense() for sparse in counts[index]], sorted(set(amounts)), sign)
+        losses = np.add(non_events.running[1:-1:2], non_events.running[2::2], out=knotted.losses[: len(knotted.knots)])
         losses /= 2 * non_events.total
-        placements[index, part.ordered(models[index]).rows] = np.repeat(losses[::-sign], own.rows)
-        return Curve(own.knots[::-sign], own.masses, non_events)
+        placements[index, prepared.ordered(models[index]).rows] = np.repeat(losses[::-sign], knotted.rows)
+        return Curve(knotted.knots[::-sign], knotted.totals, non_events)
 
-    curves = dict(zip(models, _for_each(finish, len(models), part), strict=True))
-    return Curves(curves, JointMoments(_placement_moments(part, placements), non_event_moments, part.design.simple))
+    curves = dict(zip(models, _for_each(finish, len(models), prepared), strict=True))
+    return Curves(
+        curves, JointMoments(_placement_moments(prepared, placements), non_event_moments, prepared.design.simple)
+    )

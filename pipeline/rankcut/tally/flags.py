@@ -46,6 +46,7 @@ class Flags:
     differ: NDArray[np.bool_]  # for each pair of rules, whether any row tells them apart
 
     def side(self, event: bool) -> Moments:
+        """The moments of the events, or of the non-events."""
         return self.joint.events if event else self.joint.non_events
 
     def every(self, event: bool, column: str | None = None) -> Floats:
@@ -71,9 +72,9 @@ class _CountFlags:
     cuts: tuple[Cut, ...]
     amounts: ByClass[Sequence[str]]
 
-    def __call__(self, part: PreparedBlock) -> tuple[Moments, NDArray[np.int64], NDArray[np.bool_]]:
-        flags = [cut.flags(part.block) for cut in self.cuts]
-        amounts = [part.block.amounts[name] for name in self.amounts.of(part.block.event)]
+    def __call__(self, prepared: PreparedBlock) -> tuple[Moments, NDArray[np.int64], NDArray[np.bool_]]:
+        flags = [cut.flags(prepared.block) for cut in self.cuts]
+        amounts = [prepared.block.amounts[name] for name in self.amounts.of(prepared.block.event)]
         terms = [(flag, amount) for flag in [None, *flags] for amount in [None, *amounts]][1:]
 
         def fill(features: Floats, span: slice) -> None:
@@ -85,7 +86,7 @@ class _CountFlags:
         patterns = [np.packbits(flag).tobytes() for flag in flags]
         kinds = np.array([patterns.index(pattern) for pattern in patterns])
         counts = np.array([np.count_nonzero(flag) for flag in flags], dtype=np.int64)
-        return moments(part, len(terms), fill), counts, kinds[:, None] != kinds
+        return moments(prepared, len(terms), fill), counts, kinds[:, None] != kinds
 
 
 def count_flags(scope: Scope, cuts: Mapping[str, Cut], amounts: ByClass[Sequence[str]] = NO_AMOUNTS) -> Inquiry[Flags]:

@@ -17,14 +17,14 @@ class Losses(NamedTuple):
     extremes: list[float]  # among them are the lowest and highest probability strictly between 0 and 1
 
 
-def _total(values: Floats, weights: Floats | None) -> float:
+def _weighted_sum(values: Floats, weights: Floats | None) -> float:
     return float(values.sum() if weights is None else values @ weights)
 
 
-def _uncertain(part: PreparedBlock, model: str, span: slice) -> tuple[Floats, Floats | None]:
+def _strictly_inside(prepared: PreparedBlock, model: str, span: slice) -> tuple[Floats, Floats | None]:
     """The probabilities strictly between 0 and 1, and their weights."""
-    p = part.block.scores[model][span]
-    weights = None if part.block.weight is None else part.block.weight[span]
+    p = prepared.block.scores[model][span]
+    weights = None if prepared.block.weight is None else prepared.block.weight[span]
     if p.min() > 0 and p.max() < 1:
         return p, weights
     keep = (p > 0) & (p < 1)
@@ -35,13 +35,13 @@ def _uncertain(part: PreparedBlock, model: str, span: slice) -> tuple[Floats, Fl
 class _SumLosses:
     model: str
 
-    def __call__(self, part: PreparedBlock) -> Losses:
-        block, total = part.block, Losses(0.0, 0.0, 0, [])
-        for span in part.spans():
+    def __call__(self, prepared: PreparedBlock) -> Losses:
+        block, total = prepared.block, Losses(0.0, 0.0, 0, [])
+        for span in prepared.spans():
             every = block.scores[self.model][span]
-            squared = _total((every - block.event) ** 2, None if block.weight is None else block.weight[span])
-            p, weights = _uncertain(part, self.model, span)
-            log_loss = -_total(np.log(p) if block.event else np.log1p(-p), weights)
+            squared = _weighted_sum((every - block.event) ** 2, None if block.weight is None else block.weight[span])
+            p, weights = _strictly_inside(prepared, self.model, span)
+            log_loss = -_weighted_sum(np.log(p) if block.event else np.log1p(-p), weights)
             impossible = int(np.count_nonzero(every == 1 - block.event))
             total = add(total, Losses(squared, log_loss, impossible, [p.min(), p.max()] if len(p) else []))
         return total._replace(extremes=[min(total.extremes), max(total.extremes)] if total.extremes else [])
@@ -58,7 +58,7 @@ def newton_terms(p: Floats, weights: Floats | None, event: bool, line: Floats) -
     for_outcome = np.minimum(sign * line[1] * x + sign * line[0], 700.0)  # beyond 700, exp overflows
     odds = np.exp(for_outcome)
     residual = 1 / (1 + odds)
-    loss = -_total(np.log(residual) + for_outcome, weights)
+    loss = -_weighted_sum(np.log(residual) + for_outcome, weights)
     information = residual * odds * residual
     if weights is not None:
         residual *= weights
@@ -72,8 +72,11 @@ class _SumNewtonTerms:
     model: str
     line: Floats
 
-    def __call__(self, part: PreparedBlock) -> Floats:
-        terms = (newton_terms(*_uncertain(part, self.model, s), part.block.event, self.line) for s in part.spans())
+    def __call__(self, prepared: PreparedBlock) -> Floats:
+        terms = (
+            newton_terms(*_strictly_inside(prepared, self.model, s), prepared.block.event, self.line)
+            for s in prepared.spans()
+        )
         return sum(terms, np.zeros(6))
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from rankcut.tally.prepared import PreparedBlock
 from rankcut.tally.sorting import Floats, Places, run_starts
 
-NOISE = 1e-13  # a variance below this share of the terms that cancel in it is rounding error
+ROUNDING = 1e-13  # a variance below this share of the terms that cancel in it is rounding error
 
 
 class Moments(NamedTuple):
@@ -26,18 +26,21 @@ class Moments(NamedTuple):
     shared: list[tuple[Places, Floats]]  # the ids and feature sums of clusters that hold an event
 
 
-def moments(part: PreparedBlock, width: int, fill: Callable[[Floats, slice], None]) -> Moments:
-    """`fill` writes features 1 to `width` of some rows into a matrix with one line for each feature."""
-    block, design = part.block, part.design
+def moments(prepared: PreparedBlock, width: int, fill: Callable[[Floats, slice], None]) -> Moments:
+    """The sums and cross-products of `width` features over one block.
+
+    `fill(matrix, rows)` writes the features of those rows into the matrix, which has one line for each feature.
+    """
+    block, design = prepared.block, prepared.design
     sums, squares, products = np.zeros(width + 1), np.zeros(width + 1), np.zeros((width + 1, width + 1))
     units, shared = 0.0, []
-    for span in part.spans():
+    for span in prepared.spans():
         features = np.empty((width + 1, span.stop - span.start))
         features[0] = 1.0
         fill(features[1:], span)
         weighted = features if block.weight is None else features * block.weight[span]
-        sums += (own := weighted.sum(axis=1))
-        squares += weighted @ block.weight[span] if design.sampling_weights and block.weight is not None else own
+        sums += (span_sums := weighted.sum(axis=1))
+        squares += weighted @ block.weight[span] if design.sampling_weights and block.weight is not None else span_sums
         if block.cluster is not None and design.event_clusters is not None:
             starts = run_starts(block.cluster[span])
             weighted, ids = np.add.reduceat(weighted, starts, axis=1), block.cluster[span][starts]
@@ -59,7 +62,7 @@ class VarianceComponents:
     @property
     def total(self) -> float:
         total = self.events + self.non_events + self.between
-        return total if total > NOISE * (self.events + self.non_events) else 0.0
+        return total if total > ROUNDING * (self.events + self.non_events) else 0.0
 
 
 @dataclass(frozen=True)
@@ -71,13 +74,13 @@ class JointMoments:
     simple: bool
 
     @cached_property
-    def _overlap(self) -> tuple[int, Floats]:
+    def _mixed_clusters(self) -> tuple[int, Floats]:
         """The number of clusters with rows of both classes, and their cross-products."""
         if not (self.events.shared and self.non_events.shared):
             return 0, np.zeros((len(self.events.sums), len(self.non_events.sums)))
         (ids, sums), (other_ids, other_sums) = (
-            (np.concatenate([ids for ids, _ in side.shared]), np.hstack([sums for _, sums in side.shared]))
-            for side in (self.events, self.non_events)
+            (np.concatenate([ids for ids, _ in of_class.shared]), np.hstack([sums for _, sums in of_class.shared]))
+            for of_class in (self.events, self.non_events)
         )
         _, here, there = np.intersect1d(ids, other_ids, assume_unique=True, return_indices=True)
         return len(here), sums[:, here] @ other_sums[:, there].T
@@ -93,58 +96,81 @@ class JointMoments:
 
     @property
     def clusters(self) -> float | None:
-        return self.events.units + self.non_events.units - self._overlap[0] if self.events.shared else None
+        return self.events.units + self.non_events.units - self._mixed_clusters[0] if self.events.shared else None
 
-    def spread(self, of_events: Floats, of_non_events: Floats) -> VarianceComponents:
+    def variance_of_means(self, of_events: Floats, of_non_events: Floats) -> VarianceComponents:
         """The variance of (a mean over events) + (a mean over non-events), each of a weighted sum of features.
 
-        With independent rows this is DeLong's estimator, and with clusters Obuchowski's.
+        Each argument holds one coefficient for each feature. For a unit (a row or a cluster), let a be the sum of
+        weight × (value − mean) / total weight over its events, and b the same over its non-events. Then
+
+            variance = m / (m − 1) × Σa² + n / (n − 1) × Σb² + 2 × c / (c − 1) × Σab,
+
+        where m units hold an event, n hold a non-event, and c is the number of clusters. With independent rows this is
+        the estimator of DeLong et al. (1988), Biometrics 44, 837–845, and with clusters that of Obuchowski (1997),
+        Biometrics 53, 567–578.
         """
         a, b = _centred(self.events, of_events), _centred(self.non_events, of_non_events)
-        overlap, products = self._overlap
+        mixed, products = self._mixed_clusters
         between = 2 * _bessel(self.clusters or 0) * float(a @ products @ b)
         return VarianceComponents(
-            _bessel(self.events.units) * _square(a, self.events.products),
-            _bessel(self.non_events.units) * _square(b, self.non_events.products),
-            between if overlap else 0.0,
+            _bessel(self.events.units) * _quadratic_form(a, self.events.products),
+            _bessel(self.non_events.units) * _quadratic_form(b, self.non_events.products),
+            between if mixed else 0.0,
         )
 
     def proportion(self, hits: tuple[Floats, Floats], cases: tuple[Floats, Floats]) -> tuple[float, float] | None:
-        """A ratio of two sums over both classes, and how many independent cases it is worth. None if it is 0 / 0."""
-        top, bottom = (float(a @ self.events.sums + b @ self.non_events.sums) for a, b in (hits, cases))
-        if bottom <= 0:
+        """The share hits / cases, and its effective sample size. None if it is 0 / 0.
+
+        Each argument holds the coefficients for the events and for the non-events. With sampling weights or clusters,
+
+            variance = Σ over units of (hits − share × cases)² / (Σ cases)²,    size = share × (1 − share) / variance,
+
+        and the size is at most Kish's for the rows, (Σw)² / Σw². See Korn and Graubard (1998), Survey Methodology 24,
+        193–201.
+        """
+        numerator, denominator = (float(a @ self.events.sums + b @ self.non_events.sums) for a, b in (hits, cases))
+        if denominator <= 0:
             return None
-        share = min(max(top / bottom, 0.0), 1.0)
+        share = min(max(numerator / denominator, 0.0), 1.0)
         if self.simple:
-            return share, bottom
+            return share, denominator
         # Kish's size takes each unit's rows to move as one. It stands in where the sample shows no variance.
-        size = bottom**2 / self._square_of_sum(*cases)
-        variance = self._square_of_sum(hits[0] - share * cases[0], hits[1] - share * cases[1]) / bottom**2
+        size = denominator**2 / self._square_of_sum(*cases)
+        variance = self._square_of_sum(hits[0] - share * cases[0], hits[1] - share * cases[1]) / denominator**2
         if variance > 0 and size > 1 + 1e-9:
-            as_rows = bottom**2 / float(cases[0] @ self.events.row_squares + cases[1] @ self.non_events.row_squares)
+            as_rows = denominator**2 / float(
+                cases[0] @ self.events.row_squares + cases[1] @ self.non_events.row_squares
+            )
             size = min(share * (1 - share) / (variance * _bessel(size)), as_rows)
         return share, max(size, 1.0)
 
     def _square_of_sum(self, a: Floats, b: Floats) -> float:
-        own = _square(a, self.events.products) + _square(b, self.non_events.products)
-        return VarianceComponents(own, 0.0, 2 * float(a @ self._overlap[1] @ b)).total
+        """Σ over units of (a · its events' features + b · its non-events' features)²."""
+        within_classes = _quadratic_form(a, self.events.products) + _quadratic_form(b, self.non_events.products)
+        return VarianceComponents(within_classes, 0.0, 2 * float(a @ self._mixed_clusters[1] @ b)).total
 
 
-def mean_and_square(side: Moments, coefficients: Floats) -> tuple[float, float]:
+def mean_and_square(of_class: Moments, coefficients: Floats) -> tuple[float, float]:
     """The mean of a weighted sum of features, and the mean of its square."""
-    return float(coefficients @ side.sums / side.sums[0]), _square(coefficients, side.products) / side.products[0, 0]
+    return float(coefficients @ of_class.sums / of_class.sums[0]), _quadratic_form(
+        coefficients, of_class.products
+    ) / of_class.products[0, 0]
 
 
-def _centred(side: Moments, coefficients: Floats) -> Floats:
-    centred = coefficients / side.sums[0]
-    centred[0] = -(centred[1:] @ side.sums[1:]) / side.sums[0]
+def _centred(of_class: Moments, coefficients: Floats) -> Floats:
+    """The coefficients of (value − its mean) / total weight. Feature 0, the constant, carries the mean."""
+    centred = coefficients / of_class.sums[0]
+    centred[0] = -(centred[1:] @ of_class.sums[1:]) / of_class.sums[0]
     return centred
 
 
-def _square(coefficients: Floats, products: Floats) -> float:
+def _quadratic_form(coefficients: Floats, products: Floats) -> float:
+    """Σ over units of (coefficients · features)², or 0 if that is lost in rounding."""
     square = float(coefficients @ products @ coefficients)
-    return square if square > NOISE * float(abs(coefficients) @ abs(products) @ abs(coefficients)) else 0.0
+    return square if square > ROUNDING * float(abs(coefficients) @ abs(products) @ abs(coefficients)) else 0.0
 
 
 def _bessel(units: float) -> float:
+    """Bessel's correction, n / (n − 1), which makes a sample variance unbiased."""
     return units / (units - 1) if units > 1 else 1.0

@@ -19,9 +19,9 @@ from rankcut.tally.rows import Block, Sample
 T = TypeVar("T")
 U = TypeVar("U")
 V = TypeVar("V")
-Where = tuple[str, int] | None  # a slice's column and code, or the whole sample
-Ask = tuple[Where, Callable[[PreparedBlock], Any]]
-Inquiry = Generator[list[Ask], list[Any], T]
+SliceKey = tuple[str, int] | None  # a slice's column and code, or the whole sample
+ScopedQuestion = tuple[SliceKey, Callable[[PreparedBlock], Any]]
+Inquiry = Generator[list[ScopedQuestion], list[Any], T]
 
 
 class ByClass(NamedTuple, Generic[T]):
@@ -38,7 +38,7 @@ class Scope:
 
     sample: Sample
     all_events: PreparedBlock
-    where: Where = None
+    where: SliceKey = None
 
     @classmethod
     def of(cls, sample: Sample, sampling_weights: bool) -> "Scope":
@@ -63,6 +63,7 @@ class Scope:
         return float(str(np.float32(score))) + 0.0 if model in self.sample.single_precision else float(score) + 0.0
 
     def of_non_events(self, question: Callable[[PreparedBlock], T]) -> Inquiry[T]:
+        """Put a question to every block of non-events in this scope, and add up the answers."""
         (total,) = yield [(self.where, question)]
         if total is None:  # a slice with events only
             nothing = self.all_events.take(np.arange(0))
@@ -70,11 +71,13 @@ class Scope:
         return total
 
     def of_both(self, question: Callable[[PreparedBlock], T]) -> Inquiry[ByClass[T]]:
+        """Put a question to the events and to the non-events, and keep the two totals apart."""
         non_events = yield from self.of_non_events(question)
         return ByClass(question(self.events), non_events)
 
 
 def together(inquiries: Iterable[Inquiry[T]]) -> Inquiry[list[T]]:
+    """Run several inquiries side by side, so that they share each pass. The results keep their order."""
     running = dict(enumerate(inquiries))
     results: dict[int, T] = {}
     replies: dict[int, Any] = dict.fromkeys(running)
@@ -87,8 +90,8 @@ def together(inquiries: Iterable[Inquiry[T]]) -> Inquiry[list[T]]:
                 results[key] = finished.value
         if not asked:
             return [results[key] for key in running]
-        totals = iter((yield [ask for asks in asked.values() for ask in asks]))
-        replies = {key: [next(totals) for _ in asks] for key, asks in asked.items()}
+        totals = iter((yield [question for questions in asked.values() for question in questions]))
+        replies = {key: [next(totals) for _ in questions] for key, questions in asked.items()}
 
 
 def both(first: Inquiry[T], second: Inquiry[U]) -> Inquiry[tuple[T, U]]:
@@ -110,23 +113,23 @@ class SharedInquiry(Generic[T]):
 
     def __init__(self, inquiry: Inquiry[T]) -> None:
         self._inquiry = inquiry
-        self._asks: list[Ask] | None = None
+        self._questions: list[ScopedQuestion] | None = None
         self._result: list[T] = []
 
     def result(self) -> Inquiry[T]:
-        if self._asks is None and not self._result:
+        if self._questions is None and not self._result:
             self._advance(None)
         while not self._result:
-            asks = self._asks
-            assert asks is not None
-            totals = yield asks
-            if asks is self._asks and not self._result:  # otherwise another caller has passed the totals on
+            questions = self._questions
+            assert questions is not None
+            totals = yield questions
+            if questions is self._questions and not self._result:  # otherwise another caller has passed the totals on
                 self._advance(totals)
         return self._result[0]
 
     def _advance(self, totals: Any) -> None:
         try:
-            self._asks = self._inquiry.send(totals)
+            self._questions = self._inquiry.send(totals)
         except StopIteration as finished:
             self._result.append(finished.value)
 
@@ -137,33 +140,34 @@ def answer(inquiry: Inquiry[T], scope: Scope | None) -> T:
     `scope` may be None only if the inquiry asks nothing.
     """
     try:
-        asks = next(inquiry)
+        questions = next(inquiry)
         while True:
             assert scope
-            distinct = {id(ask): ask for ask in asks}
+            distinct = {id(question): question for question in questions}
             tally = partial(_tally, list(distinct.values()), scope.all_events.design)
             totals = dict(zip(distinct, scope.sample.fold(tally, add), strict=True))
-            asks = inquiry.send([totals[id(ask)] for ask in asks])
+            questions = inquiry.send([totals[id(question)] for question in questions])
             del totals  # the next pass should not hold this one's sums
     except StopIteration as finished:
         return finished.value
 
 
-def _tally(asks: list[Ask], design: SamplingDesign, block: Block) -> tuple[Any, ...]:
+def _tally(questions: list[ScopedQuestion], design: SamplingDesign, block: Block) -> tuple[Any, ...]:
+    """One block's answer to each question. It is None where the block has no row of the question's slice."""
     whole = PreparedBlock(block, design)
     by_slice = defaultdict(list)
-    for index, (where, _) in enumerate(asks):
+    for index, (where, _) in enumerate(questions):
         by_slice[where].append(index)
-    answers: list[Any] = [None] * len(asks)
+    answers: list[Any] = [None] * len(questions)
     for where, indexes in by_slice.items():
-        part = whole.take(whole.rows_of(*where)) if where else whole
-        for index in indexes if part.block.size else ():
-            answers[index] = asks[index][1](part)
+        prepared = whole.take(whole.rows_of(*where)) if where else whole
+        for index in indexes if prepared.block.size else ():
+            answers[index] = questions[index][1](prepared)
     return tuple(answers)
 
 
 def add(a: Any, b: Any) -> Any:
-    """Tuples add item by item, None is nothing, and the rest use `+`: so lists gather."""
+    """Add two blocks' answers. Tuples add item by item, None is skipped, and the rest use `+`, so lists are joined."""
     if a is None or b is None:
         return b if a is None else a
     if isinstance(a, tuple):

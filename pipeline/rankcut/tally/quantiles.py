@@ -11,7 +11,7 @@ from rankcut.tally.prepared import PreparedBlock
 from rankcut.tally.sorting import Floats, run_starts
 
 SKETCH_POINTS = 2048
-FEW = 10
+MOST_DISTINCT = 10
 
 Weighted = list[tuple[Floats, Floats]]  # pieces, each of values and their weights
 
@@ -22,9 +22,9 @@ class Deciles:
     few_values: list[float] | None  # all the distinct scores, if there are at most ten
 
 
-def _distinct(part: PreparedBlock, model: str) -> tuple[Floats, Floats]:
+def _distinct(prepared: PreparedBlock, model: str) -> tuple[Floats, Floats]:
     """The distinct scores, and the weight below each; a last entry holds all the weight."""
-    values, weights = part.ordered(model).values, part.ordered_weights(model)
+    values, weights = prepared.ordered(model).values, prepared.ordered_weights(model)
     starts = run_starts(values)
     below = np.append(starts, len(values))
     return values[starts], below.astype(np.float64) if weights is None else running(weights)[below]
@@ -34,22 +34,22 @@ def _distinct(part: PreparedBlock, model: str) -> tuple[Floats, Floats]:
 class _Sketch:
     model: str
 
-    def __call__(self, part: PreparedBlock) -> tuple[Weighted, list[float]]:
-        if not part.block.size:
+    def __call__(self, prepared: PreparedBlock) -> tuple[Weighted, list[float]]:
+        if not prepared.block.size:
             return [], []
-        values, below = _distinct(part, self.model)
+        values, below = _distinct(prepared, self.model)
         marks = np.linspace(0, below[-1], SKETCH_POINTS + 1)[1:]
         points = values.take(below[1:].searchsorted(marks), mode="clip")
-        return [(points, np.full(SKETCH_POINTS, below[-1] / SKETCH_POINTS))], values[: FEW + 1].tolist()
+        return [(points, np.full(SKETCH_POINTS, below[-1] / SKETCH_POINTS))], values[: MOST_DISTINCT + 1].tolist()
 
 
 @dataclass(frozen=True)
-class _Inspect:
+class _ScoresInBrackets:
     model: str
     brackets: list[tuple[float, float]]
 
-    def __call__(self, part: PreparedBlock) -> tuple[float, tuple[tuple[float, Weighted], ...]]:
-        values, below = _distinct(part, self.model)
+    def __call__(self, prepared: PreparedBlock) -> tuple[float, tuple[tuple[float, Weighted], ...]]:
+        values, below = _distinct(prepared, self.model)
         spans = [(values.searchsorted(low), values.searchsorted(high, "right")) for low, high in self.brackets]
         return below[-1], tuple((below[a], [(values[a:b].copy(), np.diff(below[a : b + 1]))]) for a, b in spans)
 
@@ -62,13 +62,13 @@ def _merged(pieces: Weighted) -> tuple[Floats, Floats]:
 
 def find_deciles(scope: Scope, model: str) -> Inquiry[Deciles]:
     sketch, first_values = add(*(yield from scope.of_both(_Sketch(model))))
-    if len(distinct := sorted(set(first_values))) <= FEW:
+    if len(distinct := sorted(set(first_values))) <= MOST_DISTINCT:
         return Deciles([], distinct)
     points, reached = _merged(sketch)
     tenths = np.arange(1, 10) / 10
     # Each block's sketch is off by at most one of its points, so the merged one is off by one point's share.
     low, high = (points[reached.searchsorted((tenths + side / SKETCH_POINTS) * reached[-1])] for side in (-2, 2))
-    total, found = add(*(yield from scope.of_both(_Inspect(model, list(zip(low, high, strict=True))))))
+    total, found = add(*(yield from scope.of_both(_ScoresInBrackets(model, list(zip(low, high, strict=True))))))
     edges = []
     for tenth, (below, pieces) in zip(tenths, found, strict=True):
         values, reached = _merged(pieces)

@@ -9,10 +9,10 @@ from rankcut.tally.passes import Inquiry, Scope
 from rankcut.tally.prepared import PreparedBlock
 
 
-def _size(part: PreparedBlock) -> tuple[int, float]:
-    """Rows, and cases: the same, but for frequency weights."""
-    size, weight = part.block.size, part.block.weight
-    return size, size if weight is None or part.design.sampling_weights else float(weight.sum())
+def _size(prepared: PreparedBlock) -> tuple[int, float]:
+    """The number of rows, and of cases. They differ only under frequency weights."""
+    size, weight = prepared.block.size, prepared.block.weight
+    return size, size if weight is None or prepared.design.sampling_weights else float(weight.sum())
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class SliceScope:
 
 def slices_of(scope: Scope, data: DataConfig) -> list[SliceScope]:
     return [
-        SliceScope(column, value, column not in data.segments, part)
+        SliceScope(column, value, column not in data.segments, sliced)
         for column in data.slice_columns
-        for value, part in scope.slices(column).items()
+        for value, sliced in scope.slices(column).items()
     ]

@@ -33,7 +33,7 @@ class CalibrationSection(MeasuredSection):
         models = [subject.model for subject in self.subjects(config)]
         limits = [limit for limit in config.limits if limit.metric in keys]
         watched = {(limit.by, subject.model) for limit in limits for subject in self.watched_by(limit, config)}
-        slices = [(part, model) for part in study.slices for model in models if (part.column, model) in watched]
+        slices = [(sliced, model) for sliced in study.slices for model in models if (sliced.column, model) in watched]
         return (yield from calibrate(study.scope, models, slices, study.cites))
 
     def subjects(self, config: Config) -> list[Subject]:

@@ -37,15 +37,14 @@ def _judge(limit: LimitConfig, metric: Metric[Any], watched: Subject, reading: R
     where = ""
     if reading.slice:
         where = f" in {reading.slice}" if reading.is_period else f" for {limit.by} {quoted(reading.slice)}"
-    subject = f"{metric.title} of {quoted(rule or model)}{where}{' (a small slice)' * reading.small}"
+    subject = f"{metric.title} of {quoted(rule or model)}{where}{' (a small slice)' if reading.small else ''}"
     if value is None:
         statement = f"{subject} is not assessed. {reading.reason}"
     else:
         red, amber = (_breaches(value, level, metric) for level in (limit.red, limit.amber))
         status = "red" if red else "amber" if amber else "green"
-        statement = (
-            f"{subject}{', cross-validated,' * reading.cross_validated} {_finding(value, limit, metric, red, amber)}."
-        )
+        basis = ", cross-validated," if reading.cross_validated else ""
+        statement = f"{subject}{basis} {_finding(value, limit, metric, red, amber)}."
     return LimitResult(
         assumptions=cite(reading.assumptions, ids),
         undefined={"value": reading.reason} if reading.reason else {},

@@ -16,7 +16,7 @@ def limit_tables(limits: list[LimitResult]) -> Iterator[Table]:
     def where(limit: LimitResult) -> str:
         if limit.slice is None:
             return "overall"
-        return f"{limit.by}: " * bool(limit.by) + slices.label(limit.slice, limit.small)
+        return (f"{limit.by}: " if limit.by else "") + slices.label(limit.slice, limit.small)
 
     def reading(limit: LimitResult) -> str | Null:
         """With enough decimals that it never reads the same as a limit from which it differs."""

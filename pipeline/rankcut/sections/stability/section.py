@@ -26,11 +26,11 @@ class StabilitySection(MeasuredSection):
     exhibit_names = ("periods", "periods-chart", "psi", "psi-chart", "psi-bins", "psi-shares")
 
     def analyse(self, study: "Study") -> "Inquiry[SectionResult[Stability]]":
-        from rankcut.sections.stability.analysis import track
+        from rankcut.sections.stability.analysis import measure_stability
 
         period = study.config.data.period if study.config.data else None
         models = [model.name for model in study.config.scored_models]
-        return track(study.slices, period.reference if period else None, models, study.cites)
+        return measure_stability(study.slices, period.reference if period else None, models, study.cites)
 
     def slice_columns(self, config: Config) -> Sequence[str]:
         return [config.data.period.column] if config.data and config.data.period else []

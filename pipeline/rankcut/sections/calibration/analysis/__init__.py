@@ -25,9 +25,9 @@ class _Scored:
 
 
 def _cannot_fit(losses: ByClass[Losses]) -> dict[str, str]:
-    if impossible := sum(side.impossible for side in losses):
+    if impossible := sum(of_class.impossible for of_class in losses):
         return dict.fromkeys(["intercept", "slope"], impossible_outcomes(impossible))
-    events, non_events = (side.extremes for side in losses)
+    events, non_events = (of_class.extremes for of_class in losses)
     if not (events and non_events):
         return dict.fromkeys(["intercept", "slope"], "It needs both outcomes among probabilities between 0 and 1.")
     if min(events + non_events) == max(events + non_events):
@@ -51,10 +51,10 @@ def _score(scope: Scope, model: str) -> Inquiry[_Scored]:
     sums = CalibrationSums(
         cases=observed + float(bins.non_events.weight.sum()),
         observed=observed,
-        expected=sum(float(side.scores.sum()) for side in bins),
-        squared_error=sum(side.squared_error for side in losses),
-        log_loss=sum(side.log_loss for side in losses),
-        impossible=sum(side.impossible for side in losses),
+        expected=sum(float(of_class.scores.sum()) for of_class in bins),
+        squared_error=sum(of_class.squared_error for of_class in losses),
+        log_loss=sum(of_class.log_loss for of_class in losses),
+        impossible=sum(of_class.impossible for of_class in losses),
         **fitted,
     )
     fields = {"observed": as_count(observed), "expected": sums.expected}
@@ -67,9 +67,9 @@ def _model(scope: Scope, model: str, cites: Citations) -> Inquiry[CalibratedMode
     return CalibratedModel(assumptions=ids, name=model, bins=reliability_bins(scored.bins), **scored.fields)
 
 
-def _slice(part: SliceScope, model: str, cites: Citations) -> Inquiry[CalibratedSlice]:
-    header, scored = yield from both(part.header(), _score(part.scope, model))
-    ids = cite(cites.scores[model], cites.slices[part.column])
+def _slice(slice_scope: SliceScope, model: str, cites: Citations) -> Inquiry[CalibratedSlice]:
+    header, scored = yield from both(slice_scope.header(), _score(slice_scope.scope, model))
+    ids = cite(cites.scores[model], cites.slices[slice_scope.column])
     return CalibratedSlice(assumptions=ids, model=model, **header, **scored.fields)
 
 
@@ -79,7 +79,7 @@ def calibrate(
     """`slices` pairs each slice that a limit watches with the model that it watches."""
     whole, sliced = yield from both(
         together(_model(scope, model, cites) for model in models),
-        together(_slice(part, model, cites) for part, model in slices),
+        together(_slice(slice_scope, model, cites) for slice_scope, model in slices),
     )
     methods = [*methods_of(CalibrationScores), RELIABILITY]
     return SectionResult(Calibration(models=whole, slices=sliced), methods if models else [])

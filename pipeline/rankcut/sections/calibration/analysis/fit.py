@@ -11,7 +11,7 @@ from rankcut.tally.sorting import Floats
 
 MOST_STEPS = 60
 LONGEST_STEP = 5.0  # times the size of the coefficients, plus one
-SETTLED = 1e-6  # Newton's error after a step this small is about its square
+CONVERGED = 1e-6  # Newton's error after a step this small is about its square
 IDEAL = np.array([0.0, 1.0])
 
 
@@ -29,7 +29,7 @@ def _newton(terms_at: Callable[[Floats], Inquiry[Floats]], line: Floats, free: i
             return None
         step = np.pad(np.linalg.solve(information, terms[:free]), (0, 2 - free))
         size = abs(step).max() / (1 + abs(line).max())
-        if size < SETTLED:
+        if size < CONVERGED:
             return line + step
         step /= max(1.0, size / LONGEST_STEP)
     return None
@@ -40,15 +40,18 @@ def _from_bins(bins: ByClass[Binned], line: Floats) -> Inquiry[Floats]:
     yield from ()
     terms = np.zeros(6)
     for event in (True, False):
-        side = bins.of(event)
-        means = side.scores / np.where(side.weight > 0, side.weight, 1)
+        of_class = bins.of(event)
+        means = of_class.scores / np.where(of_class.weight > 0, of_class.weight, 1)
         inside = (means > 0) & (means < 1)
-        terms += newton_terms(means[inside], side.weight[inside], event, line)
+        terms += newton_terms(means[inside], of_class.weight[inside], event, line)
     return terms
 
 
 def fit_line(scope: Scope, model: str, bins: ByClass[Binned], free_slope: bool) -> Inquiry[Floats | None]:
-    """Starting from a fit to the bins, two passes are usually enough."""
+    """Fit logit P(event) = intercept + slope × logit(probability), with the slope free or held at 1.
+
+    It starts from a fit to the bins, so two passes over the rows are usually enough. None if it does not converge.
+    """
     rough = answer(_newton(lambda line: _from_bins(bins, line), IDEAL, 1 + free_slope), scope)
     start = IDEAL if rough is None or abs(rough).max() > 20 else rough
     return _newton(lambda line: sum_newton_terms(scope, model, line), start, 1 + free_slope)

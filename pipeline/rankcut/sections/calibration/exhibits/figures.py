@@ -19,7 +19,8 @@ def calibration_figures(calibration: Calibration, palette: Palette) -> Iterator[
     for model in shown:
         ends = [0, *(end for b in model.bins for end in (b.mean_probability, b.interval[1]))]
         x, y = (spanning(title, ends, ".1~%", unit=True) for title in ("Predicted", "Observed"))
-        plot = Plot(x, y, [palette.models[model.name]], panel_width(len(shown)), 180, model.name * (len(models) > 1))
+        heading = model.name if len(models) > 1 else ""
+        plot = Plot(x, y, [palette.models[model.name]], panel_width(len(shown)), 180, heading)
         plot.guide([(end, end) for end in x.domain])
         plot.whiskers((0, b.mean_probability, b.interval[0], b.mean_probability, b.interval[1]) for b in model.bins)
         plot.points([(0, b.mean_probability, b.event_rate) for b in model.bins], size=24)
@@ -29,7 +30,8 @@ def calibration_figures(calibration: Calibration, palette: Palette) -> Iterator[
     if off:
         title = f"Predicted risk is off by more than noise in at least one band for {named(off)}"
     notes = [f"{slice_plots.INTERVALS} Above the diagonal, the model puts the risk too low."]
-    notes += [f"Shows the first {MOST_PANELS} of {len(models)} models."] * (len(models) > MOST_PANELS)
+    if len(models) > MOST_PANELS:
+        notes.append(f"Shows the first {MOST_PANELS} of {len(models)} models.")
     yield Figure(
         "reliability-chart", title, "Event rate in each band of predicted risk", plots, [], cited(models), notes
     )

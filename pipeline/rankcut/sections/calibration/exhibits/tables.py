@@ -55,14 +55,14 @@ def calibration_tables(calibration: Calibration, breached: slices.Breached) -> I
         group=MODEL,
         abridge=Abridge(30, lambda b: b.finding is None, "first the bands with a finding"),
     )
-    for number, by, own in slices.by_column(calibration.slices):
+    for number, by, in_column in slices.by_column(calibration.slices):
         order = [model.name for model in models]
         yield Table(
             f"calibration-by-{number}",
             f"Calibration by {by}",
-            sorted(own, key=lambda s: order.index(s.model)),
-            [Column("Model", "model", on_page=False), *slices.leading_columns(own, sizes=False), *SCORES],
-            notes=slices.small_note(own),
+            sorted(in_column, key=lambda s: order.index(s.model)),
+            [Column("Model", "model", on_page=False), *slices.leading_columns(in_column, sizes=False), *SCORES],
+            notes=slices.small_note(in_column),
             group=MODEL,
-            abridge=slices.abridged(own, breached, 24),
+            abridge=slices.abridged(in_column, breached, 24),
         )

@@ -58,7 +58,7 @@ def rank(
     curves, described, sliced = yield from all_three(
         tracing,
         together(describe_scores(scope, model) for model in signs),
-        together(_rank_slice(part, signs, cites) for part in slices),
+        together(_rank_slice(slice_scope, signs, cites) for slice_scope in slices),
     )
     assert curves, "the whole sample has both classes"
     models = [
@@ -121,14 +121,14 @@ def _model(
     )
 
 
-def _rank_slice(part: SliceScope, signs: Mapping[str, int], cites: Citations) -> Inquiry[list[RankedSlice]]:
-    header, curves = yield from both(part.header(), trace_curves(part.scope, signs))
+def _rank_slice(slice_scope: SliceScope, signs: Mapping[str, int], cites: Citations) -> Inquiry[list[RankedSlice]]:
+    header, curves = yield from both(slice_scope.header(), trace_curves(slice_scope.scope, signs))
     reason = f"This slice has no {'non-events' if header['events'] else 'events'}, so there are no pairs to order."
     one_class = undefined_fields(RankingMetrics, reason)
     one_class["undefined"]["auc_se"] = reason
     return [
         RankedSlice(
-            assumptions=cite(cites.scores[model], cites.variance, cites.slices[part.column]),
+            assumptions=cite(cites.scores[model], cites.variance, cites.slices[slice_scope.column]),
             model=model,
             **header,
             **(_statistics(curves, model) if curves else one_class),
@@ -200,9 +200,10 @@ def _notices(models: list[RankedModel], two_valued: list[str], curves: Curves) -
     ]
     for index, (a, b, rates) in enumerate(crossings[:MOST_CROSSINGS], 1):
         more = len(crossings) - index if index == MOST_CROSSINGS else 0
+        others = f" Other pairs that cross: {more}." if more else ""
         yield (
             "roc_curves_cross",
             f"The ROC curves of {quoted(a)} and {quoted(b)} cross in this sample: the first leads at a false-positive "
             f"rate of {percent(rates[0])} and the second at {percent(rates[1])}, each by at least "
-            f"{100 * roc.MATERIAL_GAP:g} points of sensitivity.{f' Other pairs that cross: {more}.' * bool(more)}",
+            f"{100 * roc.MATERIAL_GAP:g} points of sensitivity.{others}",
         )

@@ -16,9 +16,13 @@ BASELINE_TEST = MethodDeclaration(
 
 
 def standard_error(curves: Curves, contrast: Mapping[str, float]) -> float | None:
-    """Of a weighted sum of models' AUCs. None when the variance is zero or undefined."""
+    """The standard error of a weighted sum of models' AUCs, such as {a: 1, b: -1} for a difference.
+
+    variance = Var(events' placements) / events + Var(non-events' placements) / non-events, from DeLong et al. (1988).
+    None when it is zero or undefined.
+    """
     coefficients = np.array([0.0, *(contrast.get(model, 0.0) for model in curves.by_model)])
-    variance = curves.placements.spread(coefficients, coefficients).total
+    variance = curves.placements.variance_of_means(coefficients, coefficients).total
     return math.sqrt(variance) if variance and curves.placements.has_variance else None
 
 
@@ -29,6 +33,7 @@ def why_no_error(curves: Curves) -> str:
 
 
 def holm(p_values: list[float | None]) -> list[float | None]:
+    """Holm's (1979) adjusted p-values: the k-th smallest of n is multiplied by n − k + 1, and their order is kept."""
     adjusted: list[float | None] = [None] * len(p_values)
     tested = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
     highest = 0.0

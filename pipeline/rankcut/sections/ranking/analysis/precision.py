@@ -36,6 +36,6 @@ def deciles(curve: Curve) -> list[Decile]:
     tenth = (events + curve.non_events.total) / 10
     caught = [0.0, *(_events_among_riskiest(curve, k * tenth) for k in range(1, 10)), events]
     return [
-        Decile(decile=k, events=own, event_rate=own / tenth, lift=10 * own / events, captured=caught[k] / events)
-        for k, own in enumerate(np.diff(caught).tolist(), 1)
+        Decile(decile=k, events=found, event_rate=found / tenth, lift=10 * found / events, captured=caught[k] / events)
+        for k, found in enumerate(np.diff(caught).tolist(), 1)
     ]

@@ -48,7 +48,10 @@ def roc_points(curve: Curve) -> Points:
 
 
 def material_gap(curve: Curve) -> float:
-    """In sensitivity. With few events it rises to about two standard errors, or every pair of curves would cross."""
+    """The least lead in sensitivity that counts as one curve being above another.
+
+    With few events it rises to 1 / √events, about two standard errors, or every pair of curves would cross.
+    """
     return max(MATERIAL_GAP, float(curve.events.cases.sum()) ** -0.5)
 
 

@@ -23,9 +23,9 @@ def figures(ranking: Ranking, palette: Palette) -> Iterator[Figure]:
         yield _aucs(ranking, series)
     yield from _curves(ranking, series)
     yield _distributions(ranking.models, palette)
-    for number, by, own in slices.by_column(ranking.slices):
-        if any(s.auc is not None for s in own):
-            yield _by_slice(f"auc-chart-by-{number}", by, own, series)
+    for number, by, in_column in slices.by_column(ranking.slices):
+        if any(s.auc is not None for s in in_column):
+            yield _by_slice(f"auc-chart-by-{number}", by, in_column, series)
 
 
 def _highest(values: dict[str, float], measure: str, value: str) -> str:
@@ -91,19 +91,19 @@ def _distributions(models: Sequence[RankedModel], palette: Palette) -> Figure:
     non_events = Series("Non-events", GREY, fill="#d3d6da", drawn="area")
     plots = []
     for model in shown:
-        bins, own = model.distribution, Series("Events", palette.models[model.name].colour)
+        bins, events = model.distribution, Series("Events", palette.models[model.name].colour)
         edges = bins.edges
         score = f"Score ({model.direction} is riskier)"
         x = spanning(score, edges) if edges[0] == edges[-1] else Axis(score, (edges[0], edges[-1]))
         y = spanning("Share of the class", [0, *bins.events, *bins.non_events], ".0%", unit=True)
-        heading = model.name * (len(models) > 1)
-        plot = Plot(x, y, [own, non_events], panel_width(len(shown)), 215 if len(models) == 1 else 140, heading)
+        heading = model.name if len(models) > 1 else ""
+        plot = Plot(x, y, [events, non_events], panel_width(len(shown)), 215 if len(models) == 1 else 140, heading)
         plot.areas((1, edge, share, 0) for edge, share in _steps(edges, bins.non_events))
         plot.lines([(0, [(edges[0], 0), *_steps(edges, bins.events), (edges[-1], 0)])])
         plots.append(plot)
     gaps = {model.name: model.ks for model in models}
     title = _highest(gaps, "separation of the classes (KS)", spelling.fixed(max(gaps.values()), 3))
-    notes = [f"Shows the {MOST_PANELS} models with the highest AUC."] * (len(models) > MOST_PANELS)
+    notes = [f"Shows the {MOST_PANELS} models with the highest AUC."] if len(models) > MOST_PANELS else []
     legend = [Series("Events", plots[0].series[0].colour if len(plots) == 1 else INK), non_events]
     return Figure("distributions", title, "Scores of events and of non-events", plots, legend, cited(models), notes)
 
@@ -112,13 +112,15 @@ def _steps(edges: Sequence[float], heights: Sequence[float]) -> list[tuple[float
     return [(edge, height) for ends, height in zip(pairwise(edges), heights, strict=True) for edge in ends]
 
 
-def _by_slice(key: str, by: str, own: list[RankedSlice], series: list[Series]) -> Figure:
+def _by_slice(key: str, by: str, in_column: list[RankedSlice], series: list[Series]) -> Figure:
     place = {entry.name: i for i, entry in enumerate(series)}
     estimates = [
         PlottedValue(place[s.model], slices.label(s.value), s.auc, s.auc_interval, s.small)
-        for s in own
+        for s in in_column
         if s.auc is not None
     ]
-    plot, legend, notes = slice_plots.by_slice(own, estimates, series, "AUC", ".3~f", slices.weakest(own, "auc")[0])
-    title = slices.lowest(own, "auc", "model", "AUC", lambda value: spelling.fixed(value, 3))
-    return Figure(key, title, f"AUC by {by}", [plot], legend, cited(own), notes)
+    plot, legend, notes = slice_plots.by_slice(
+        in_column, estimates, series, "AUC", ".3~f", slices.weakest(in_column, "auc")[0]
+    )
+    title = slices.lowest(in_column, "auc", "model", "AUC", lambda value: spelling.fixed(value, 3))
+    return Figure(key, title, f"AUC by {by}", [plot], legend, cited(in_column), notes)

@@ -36,22 +36,22 @@ def tables(ranking: Ranking, breached: slices.Breached) -> Iterator[Table]:
         most_across=4,
         abridge=Abridge(max(10, 2 * len(ranking.models)), lambda d: d.decile, "the riskiest tenths"),
     )
-    for number, by, own in slices.by_column(ranking.slices):
+    for number, by, in_column in slices.by_column(ranking.slices):
         yield Table(
             f"auc-by-{number}",
             f"AUC by {by}",
-            own,
+            in_column,
             [
-                *slices.leading_columns(own),
+                *slices.leading_columns(in_column),
                 Column("Model", MODEL),
                 Column("AUC", "auc", DECIMAL, spread=True),
                 Column("95% interval", "auc_interval", DECIMAL.interval, spread=True),
                 *metric_columns(RankingMetrics, without=("auc",), on_page=False),
             ],
-            notes=slices.small_note(own),
+            notes=slices.small_note(in_column),
             across=MODEL,
             most_across=4,
-            abridge=slices.abridged(own, breached, 36),
+            abridge=slices.abridged(in_column, breached, 36),
         )
 
 

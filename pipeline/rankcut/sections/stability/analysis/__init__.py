@@ -55,10 +55,10 @@ def _drift(
     ]
 
 
-def track(
+def measure_stability(
     slices: Sequence[SliceScope], reference: str | None, models: list[str], cites: Citations
 ) -> Inquiry[SectionResult[Stability]]:
-    periods = {part.value: part for part in slices if part.is_period}
+    periods = {sliced.value: sliced for sliced in slices if sliced.is_period}
     if not periods:
         return SectionResult(Stability())
     reference = reference or next(iter(periods))

@@ -11,6 +11,7 @@ Border = tuple[float, bool]  # a score, and whether the bin below includes it
 
 
 def borders(deciles: Deciles) -> list[Border]:
+    """The borders between bins, ascending. A score that is an edge more than once gets two, and so a bin to itself."""
     repeats = Counter(2 * deciles.few_values if deciles.few_values else deciles.edges)
     return sorted({(score, closed) for score, times in repeats.items() for closed in (True, times == 1)})
 

@@ -25,7 +25,7 @@ def stability_figures(stability: Stability, palette: Palette) -> Iterator[Figure
     ]
     low, high = (spelling.percent(end(volume.event_rate for volume in volumes)) for end in (min, max))
     title = f"The event rate is {low} in every period" if low == high else f"The event rate ranges from {low} to {high}"
-    notes = [slice_plots.INTERVALS] * (len(periods) <= slice_plots.MOST_POINTS)
+    notes = [slice_plots.INTERVALS] if len(periods) <= slice_plots.MOST_POINTS else []
     yield Figure("periods-chart", title, "Event rate and volume by period", plots, [], cited(volumes), notes)
     if not stability.psi:
         return

@@ -18,7 +18,7 @@ def stability_tables(stability: Stability, breached: slices.Breached) -> Iterato
     recent = Abridge(
         24,
         lambda r: -1 if r.period in periods else latest[r.period],
-        "the latest periods" + ", and any that breach a limit" * bool(periods),
+        "the latest periods, and any that breach a limit" if periods else "the latest periods",
     )
     yield Table(
         "periods",
@@ -61,11 +61,14 @@ def stability_tables(stability: Stability, breached: slices.Breached) -> Iterato
         "psi-bins",
         "The bins of the index",
         stability.bins,
-        [Column("Model", "model"), Column("Bins, from the reference period alone", lambda own: "; ".join(own.bins))],
+        [
+            Column("Model", "model"),
+            Column("Bins, from the reference period alone", lambda binning: "; ".join(binning.bins)),
+        ],
         notes=["A square bracket includes its end, and a round one does not. results.json has the edges unrounded."],
         abridge=Abridge(6),
     )
-    bins = {own.model: own.bins for own in stability.bins}
+    bins = {binning.model: binning.bins for binning in stability.bins}
     yield Table(
         "psi-shares",
         "The share of each period's cases in each bin",

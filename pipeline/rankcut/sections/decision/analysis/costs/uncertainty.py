@@ -100,7 +100,7 @@ class CostUncertainty:
         if key not in self._estimates:
             others = [self._priced(event, over) if over else 0 * self.flags.every(event) for event in (True, False)]
             rows = [self._priced(event, rule) - other for event, other in zip((True, False), others, strict=True)]
-            spread = self.flags.joint.spread(*rows)
+            spread = self.flags.joint.variance_of_means(*rows)
             (events, shift), (non_events, other_shift) = (
                 self._adjusted(True, rule, over, rows[0], others[0], spread.events),
                 self._adjusted(False, rule, over, rows[1], others[1], spread.non_events),
