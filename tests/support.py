@@ -1,6 +1,6 @@
 """What tests share: synthetic rows, and a short way from rows and a config to results."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from functools import reduce
 from itertools import pairwise
@@ -39,14 +39,7 @@ class SmallBlocks:
         if block.cluster is not None:
             starts = np.unique(block.cluster.searchsorted(block.cluster[starts]))
         for start, stop in pairwise([*starts.tolist(), block.size]):
-            fields = {key: value for key, value in vars(block).items() if key not in ("event", "size")}
-            yield replace(block, size=stop - start, **_sliced(fields, slice(start, stop)))
-
-
-def _sliced(value, rows):
-    if isinstance(value, np.ndarray):
-        return value[rows]
-    return value and {key: _sliced(item, rows) for key, item in value.items()}
+            yield block.take(slice(start, stop))
 
 
 def results_of(columns=None, *, data=None, block_rows=None, **config):

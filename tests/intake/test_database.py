@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from rankcut.errors import InputError, RankcutError
-from rankcut.intake import database
+from rankcut.intake.sources import database
 from tests.intake.reading import read, refusal, scores, slices
 
 PASSWORD = "s3cret-word"

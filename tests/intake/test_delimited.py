@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rankcut.errors import InputError
-from rankcut.intake import delimited, text
+from rankcut.intake.readers import delimited, text
 from tests.intake.reading import FOUR, FOUR_SCORES, read, refusal, scores, slices
 
 seeded = settings(
@@ -91,7 +91,7 @@ def test_an_exact_header_wins_over_another_case(tmp_path):
     "content", [FOUR + "\n\n", "y;s;n\r\n1;0,9;\r\n0;0,1;x\r\n", 'y,s,n\n1,0.9,"a,b"\n0,NA,\n0,0.1,\n']
 )
 def test_regular_files_are_never_read_row_by_row(tmp_path, monkeypatch, content):
-    monkeypatch.delattr(delimited._Reader, "_row_by_row")
+    monkeypatch.delattr(delimited._ChunkParser, "_row_by_row")
     assert scores(read(tmp_path, content, missing="exclude"))[0][0] == 0.9
 
 
@@ -147,5 +147,5 @@ def test_damaged_text_gives_a_clear_error_or_what_the_row_by_row_reader_gives(tm
 
     quick = outcome()
     with monkeypatch.context() as patch:
-        patch.setattr(delimited._Reader, "_regular", lambda *_, **__: None)
+        patch.setattr(delimited._ChunkParser, "_regular", lambda *_, **__: None)
         assert quick == outcome()

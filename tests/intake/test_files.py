@@ -9,7 +9,8 @@ import pytest
 
 from rankcut import intake
 from rankcut.errors import RankcutError
-from rankcut.intake import blocks, columnar, local
+from rankcut.intake import blocks, local
+from rankcut.intake.readers import columnar
 from tests.intake.reading import FOUR, FOUR_SCORES, job, non_events, read, refusal, scores, slices
 from tests.intake.synthetic import SETTINGS, synthetic
 

@@ -83,7 +83,7 @@ def test_the_engines_agree(spark, folder, expected, capfd):
 
 @pytest.mark.spark
 def test_the_engines_agree_after_a_task_is_retried(spark, folder, expected, tmp_path, monkeypatch):
-    from rankcut.intake.spark import SparkSample
+    from rankcut.intake.spark.engine import SparkSample
 
     fold = SparkSample.fold
 

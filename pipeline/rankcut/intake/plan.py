@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 from rankcut.config import Job
 from rankcut.config.data import DataConfig
 from rankcut.config.schema import ModelConfig
-from rankcut.intake.wanted import Wanted
-from rankcut.intake.where import Condition, parse_condition
+from rankcut.intake.request import ReadRequest
+from rankcut.intake.where.condition import Condition, parse_condition
 
 
 @dataclass(frozen=True)
-class Plan:
+class ReadPlan:
+    """Which columns to read and how to check them. It can be pickled for Spark's executors."""
+
     data: DataConfig
     models: tuple[ModelConfig, ...]  # those that read a column
     amounts: dict[bool, list[str]]  # by class
     condition: Condition | None
-    wanted: Wanted  # of the source that holds the labels
+    request: ReadRequest  # of the source that holds the labels
     choosing: bool = False
 
 
@@ -29,25 +31,26 @@ def key_of(model: ModelConfig) -> str:
     return f"\0{model.name}" if model.path else column_of(model)
 
 
-def judging(job: Job, data: DataConfig) -> Plan:
+def evaluation_plan(job: Job, data: DataConfig) -> ReadPlan:
+    """The plan for the rows that the report evaluates."""
     return _plan(job, data, [model for model in job.config.models if column_of(model)], ("data",))
 
 
-def choosing(job: Job, data: DataConfig) -> Plan:
-    """Choosing a threshold needs no slices, clusters or other models, and finds every score in one source."""
+def choosing_plan(job: Job, data: DataConfig) -> ReadPlan:
+    """The plan for `data.choose_on`: no slices or clusters, and only the models whose threshold is chosen."""
     assert data.choose_on
     chosen = {rule.model.name: rule.model.model_copy(update={"path": ()}) for rule in job.config.rules if rule.chosen}
     narrowed = data.model_copy(update={**dict(data.choose_on), "segments": (), "period": None, "cluster": None})
     plan = _plan(job, narrowed, list(chosen.values()), ("data", "choose_on"))
-    return replace(plan, choosing=True, wanted=replace(plan.wanted, optional=frozenset(filter(None, [data.id]))))
+    return replace(plan, choosing=True, request=replace(plan.request, optional=frozenset(filter(None, [data.id]))))
 
 
-def own_file(job: Job, plan: Plan, models: Sequence[ModelConfig]) -> Wanted:
+def model_file_request(job: Job, plan: ReadPlan, models: Sequence[ModelConfig]) -> ReadRequest:
     """What is read from a file of scores that these models share."""
     columns = {str(plan.data.id): job.at("data", "id")} | {column_of(m): _setting(job, m) for m in models}
     numbers = frozenset(model.score for model in models if model.score) - {plan.data.id, *(m.flag for m in models)}
     setting = _setting(job, models[0], "sheet")
-    return replace(plan.wanted, columns=columns, numbers=numbers, sheet=models[0].sheet, sheet_setting=setting)
+    return replace(plan.request, columns=columns, numbers=numbers, sheet=models[0].sheet, sheet_setting=setting)
 
 
 def _setting(job: Job, model: ModelConfig, key: str | None = None) -> str:
@@ -55,7 +58,7 @@ def _setting(job: Job, model: ModelConfig, key: str | None = None) -> str:
     return job.at("models", index, key or ("score" if model.score else "flag"))
 
 
-def _plan(job: Job, data: DataConfig, models: list[ModelConfig], section: tuple[str, ...]) -> Plan:
+def _plan(job: Job, data: DataConfig, models: list[ModelConfig], section: tuple[str, ...]) -> ReadPlan:
     config = job.config
     condition = parse_condition(data.where, job.at(*section, "where")) if data.where else None
     text = {data.label: job.at("data", "label")}
@@ -74,7 +77,7 @@ def _plan(job: Job, data: DataConfig, models: list[ModelConfig], section: tuple[
         for name in (*scheme.amount_columns(True), *scheme.amount_columns(False)):
             numbers.setdefault(name, job.at("cost_schemes", index))
 
-    wanted = Wanted(
+    request = ReadRequest(
         columns=text | numbers,
         numbers=frozenset(numbers.keys() - text.keys()),
         encoding=data.encoding,
@@ -83,4 +86,4 @@ def _plan(job: Job, data: DataConfig, models: list[ModelConfig], section: tuple[
         sheet_setting=job.at(*section, "sheet"),
     )
     amounts = {event: config.amount_columns(event) for event in (True, False)}
-    return Plan(data, tuple(models), amounts, condition, wanted)
+    return ReadPlan(data, tuple(models), amounts, condition, request)

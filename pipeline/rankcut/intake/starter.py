@@ -12,11 +12,11 @@ import polars as pl
 
 from rankcut.config.job import SectionChecks, checked_job
 from rankcut.errors import InputError
-from rankcut.intake import labels, numbers
-from rankcut.intake.column import Column, as_text, is_absent
-from rankcut.intake.files import Watch
-from rankcut.intake.sources import open_file
-from rankcut.intake.wanted import Wanted, folded
+from rankcut.intake.batch import SourceColumn, as_text, is_absent
+from rankcut.intake.request import ReadRequest, name_key
+from rankcut.intake.sources.files import FileMonitor
+from rankcut.intake.sources.source import open_file
+from rankcut.intake.values import labels, numbers
 
 LABEL = r"label|target|outcome|truth|actual|class|event|default|fraud|churn|bad|^y( |$)"
 SCORE = r"score|prob|pred|risk|model|^(p|pd|s|m\d+)( |$)"
@@ -25,7 +25,7 @@ MOST_MODELS, MOST_SEGMENTS, MOST_SEGMENT_VALUES, SAMPLED_FILES = 6, 3, 12, 20
 
 
 @dataclass(frozen=True)
-class _Profile:
+class _ColumnProfile:
     name: str
     values: list[str]  # its distinct values, if they are few
     floats: pl.Series | None  # if it holds numbers
@@ -33,7 +33,7 @@ class _Profile:
     has_gaps: bool
 
     def named(self, pattern: str) -> bool:
-        return bool(re.search(pattern, re.sub(r"[\W_]+", " ", folded(self.name))))
+        return bool(re.search(pattern, re.sub(r"[\W_]+", " ", name_key(self.name))))
 
 
 def starter_config(scores: Path, folder: Path) -> str:
@@ -73,7 +73,7 @@ def starter_config(scores: Path, folder: Path) -> str:
         "data:",
         f"  path: {_yaml(path)}",
         *([f"  sheet: {_yaml(sheet)}"] if sheet else []),
-        f"  label: {_yaml(label.name)}" + f"  # other columns with two values: {others}" * bool(others),
+        f"  label: {_yaml(label.name)}" + (f"  # other columns with two values: {others}" if others else ""),
         f"  event:  # the value that marks an event: {' or '.join(map(_yaml, label.values))}",
         "  missing: exclude  # some rows lack a label or a score; the report counts them"
         if gaps
@@ -90,7 +90,11 @@ def starter_config(scores: Path, folder: Path) -> str:
             f"  - name: {_yaml(model.name[:100])}",
             f"    score: {_yaml(model.name)}",
             "    direction: higher  # or lower, if low scores mean more risk",
-            *(["    # probability: true  # if it is the chance of the event; adds calibration"] * _is_share(model)),
+            *(
+                ["    # probability: true  # if it is the chance of the event; adds calibration"]
+                if _is_share(model)
+                else []
+            ),
             "    # threshold:  # the number in use, or a method such as youden",
         ]
     for key, columns in [("score", spare[:MOST_MODELS]), ("flag", flags)]:
@@ -106,41 +110,44 @@ def starter_config(scores: Path, folder: Path) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _profiles(path: str, folder: Path) -> tuple[list[_Profile], str | None]:
+def _profiles(path: str, folder: Path) -> tuple[list[_ColumnProfile], str | None]:
     """Each column, as the first rows of the first files show it; and the sheet, if it is a workbook."""
     text = "{report: {title: init}, models: {name: m, sensitivity: 1, specificity: 1}}"
     job = checked_job(text, "init", folder, date.today(), SectionChecks())
-    watch = Watch(job, None)
+    monitor = FileMonitor(job, None)
     try:
-        tables = [open_file(file, Wanted()) for file in watch.files([path], "The score file")[:SAMPLED_FILES]]
+        tables = [open_file(file, ReadRequest()) for file in monitor.files([path], "The score file")[:SAMPLED_FILES]]
     finally:
-        watch.stop()
-    batches = [piece() for piece in islice((p for table in tables for p in islice(table.pieces(), 2)), SAMPLED_FILES)]
+        monitor.stop()
+    batches = [
+        load_batch()
+        for load_batch in islice((p for table in tables for p in islice(table.loaders(), 2)), SAMPLED_FILES)
+    ]
     if not batches:
         raise InputError(f"{path} is empty: it has no rows.")
-    names = {folded(name): name for name in reversed(batches[0]) if all(name in batch for batch in batches)}
+    names = {name_key(name): name for name in reversed(batches[0]) if all(name in batch for batch in batches)}
     profiles = [_profile([batch[name] for batch in batches]) for name in batches[0] if name in names.values()]
     sheet = re.fullmatch(r"Excel, sheet (.*?)(, header on row \d+)?", tables[0].reading)
     return profiles, sheet[1] if sheet and len(tables) == 1 else None
 
 
-def _profile(parts: list[Column]) -> _Profile:
+def _profile(parts: list[SourceColumn]) -> _ColumnProfile:
     text = as_text(pl.concat([as_text(part.values.unique()) for part in parts]).unique()).sort()
     absent = is_absent(text)
     few = text.filter(~absent).head(labels.MOST_SPELLINGS)
     values = list({labels.label_key(value): value for value in few}.values())
     try:  # either mark will do to tell numbers from text
-        marks = numbers.marks_shown([few]) or {"point"}
+        marks = numbers.decimal_marks_in([few]) or {"point"}
         floats = pl.concat(
             [numbers.to_floats(replace(part, mark=part.mark or max(marks), place=str)) for part in parts]
         )
     except InputError:
         floats = None
     dated = len(few) > 0 and few.str.contains(r"^\d{4}-\d\d(-\d\d|$)").all()
-    return _Profile(parts[0].name, values, floats if len(few) else None, dated, absent.any())
+    return _ColumnProfile(parts[0].name, values, floats if len(few) else None, dated, absent.any())
 
 
-def _is_share(column: _Profile) -> bool:
+def _is_share(column: _ColumnProfile) -> bool:
     return column.floats is not None and column.floats.is_between(0, 1).all()
 
 

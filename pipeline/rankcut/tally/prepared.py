@@ -1,7 +1,7 @@
 """A block of rows, with the work that several questions about it can share."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -64,13 +64,4 @@ class PreparedBlock:
 
     def take(self, rows: Places) -> "PreparedBlock":
         """Some of the rows. Slices are neither costed nor sliced again, so those columns stay behind."""
-        block = self.block
-        taken = Block(
-            event=block.event,
-            size=len(rows),
-            scores={name: values.take(rows) for name, values in block.scores.items()},
-            flags={name: values.take(rows) for name, values in block.flags.items()},
-            weight=None if block.weight is None else block.weight.take(rows),
-            cluster=None if block.cluster is None else block.cluster.take(rows),
-        )
-        return PreparedBlock(taken, self.design)
+        return PreparedBlock(replace(self.block, amounts={}, slices={}).take(rows), self.design)

@@ -1,8 +1,8 @@
 """What intake hands to the tally: checked, matched rows in blocks. No other stage sees a row."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,41 @@ class Block:
     slices: Mapping[str, NDArray[np.uint8]] = field(default_factory=dict)  # by column: places in Sample.slices
     weight: Floats | None = None  # above 0: rows of weight 0 are in the ledger
     cluster: NDArray[np.int64] | None = None  # ascending; a cluster's rows of one class all lie in one block
+
+    def take(self, rows: NDArray[np.intp] | slice) -> "Block":
+        """The given rows of every column. A slice shares the arrays' memory, and an array of positions copies."""
+        if isinstance(rows, slice):
+            return _combine_columns([self], len(range(self.size)[rows]), lambda arrays: arrays[0][rows])
+        return _combine_columns([self], len(rows), lambda arrays: arrays[0].take(rows))
+
+    @staticmethod
+    def concatenate(blocks: Sequence["Block"]) -> "Block":
+        """One block with the rows of all these, which have the same class and columns."""
+        if len(blocks) == 1:
+            return blocks[0]
+        return _combine_columns(blocks, sum(block.size for block in blocks), np.concatenate)
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that the columns take."""
+        values = (getattr(self, each.name) for each in fields(self))
+        columns = (column for value in values for column in (value.values() if isinstance(value, Mapping) else [value]))
+        return sum(column.nbytes for column in columns if isinstance(column, np.ndarray))
+
+
+def _combine_columns(blocks: Sequence[Block], size: int, combine: Callable[[list[Any]], NDArray[Any]]) -> Block:
+    """A block in which each column is `combine` of that column in every block.
+
+    Any field that is an array, or a mapping of arrays, counts as columns. So a new one is declared in Block alone.
+    """
+    columns: dict[str, Any] = {}
+    for each in fields(Block):
+        values = [getattr(block, each.name) for block in blocks]
+        if isinstance(values[0], np.ndarray):
+            columns[each.name] = combine(values)
+        elif isinstance(values[0], Mapping):
+            columns[each.name] = {name: combine([value[name] for value in values]) for name in values[0]}
+    return replace(blocks[0], size=size, **columns)
 
 
 class Sample(Protocol):

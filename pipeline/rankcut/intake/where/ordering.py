@@ -6,8 +6,8 @@ from contextlib import suppress
 import polars as pl
 
 from rankcut.config.data import Period
-from rankcut.intake.column import Column, as_text, is_absent
-from rankcut.intake.periods import MONTH, day_values, first_day
+from rankcut.intake.batch import SourceColumn, as_text, is_absent
+from rankcut.intake.values.periods import MONTH, day_values, first_day
 
 LITERAL = r"(?:(?:date|timestamp)\s*)?'[^']*'"
 ORDER, EQUAL = r"(?:<=|>=|<(?!>)|(?<!<)>)", r"(?:=|<>|!=)"
@@ -23,12 +23,12 @@ def literals(sql: str, name: str, *, ordered: bool) -> list[str]:
     return [value for found in re.findall(pattern, sql) for value in re.findall(r"'([^']*)'", found)]
 
 
-def as_days(column: Column, period: Period | None) -> pl.Series:
+def as_days(column: SourceColumn, period: Period | None) -> pl.Series:
     """Any spelling that a period column may have. A month, quarter or year stands for its first day."""
-    own = (
+    date_setting = (
         period if period and period.column == column.name else Period.model_construct(column=column.name, every="year")
     )
-    days = day_values(column, own)
+    days = day_values(column, date_setting)
     if days.dtype == pl.Date:
         return days
     distinct = days.unique()
@@ -42,7 +42,7 @@ def as_days(column: Column, period: Period | None) -> pl.Series:
     return dates
 
 
-def refuse_misleading_order(column: Column, bounds: list[str]) -> None:
+def refuse_misleading_order(column: SourceColumn, bounds: list[str]) -> None:
     """Text order is the order meant for words, and for codes of one width whose largest unit comes first."""
     text = as_text(column.values)
     for bound in bounds:

@@ -9,34 +9,34 @@ from functools import partial
 import polars as pl
 
 from rankcut.errors import InputError
-from rankcut.intake.column import ABSENT, Column, as_text, shown
-from rankcut.intake.wanted import folded
+from rankcut.intake.batch import ABSENT, SourceColumn, as_text, shown
+from rankcut.intake.request import name_key
 
 MOST_SPELLINGS = 200
 NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]*)?(e[-+]?[0-9]{1,3})?")
 
 
 @dataclass(frozen=True)
-class Seen:
-    """A value other than the event."""
+class LabelValue:
+    """A value of a label or flag column other than the event: its spelling, its count, and where it first occurs."""
 
     spelling: str
     rows: int
     first: Callable[[], str]
 
-    def __add__(self, later: "Seen") -> "Seen":
-        return Seen(min(self.spelling, later.spelling), self.rows + later.rows, self.first)
+    def __add__(self, later: "LabelValue") -> "LabelValue":
+        return LabelValue(min(self.spelling, later.spelling), self.rows + later.rows, self.first)
 
 
 def label_key(text: str) -> str | Decimal:
     """Equal for equal labels: spacing and case do not count, and 1, 1.0 and true are one value."""
-    key = folded(text)
+    key = name_key(text)
     key = {"true": "1", "false": "0"}.get(key, key)
     return Decimal(key.replace(",", ".")) if NUMBER.fullmatch(key) else key
 
 
-def classify(column: Column, event: str) -> tuple[pl.Series, dict[str | Decimal, Seen]]:
-    """True for the event, null for a missing value and false for the rest; and what the rest are."""
+def classify(column: SourceColumn, event: str) -> tuple[pl.Series, dict[str | Decimal, LabelValue]]:
+    """Give true for the event, null for a missing value and false otherwise, with the other values by `label_key`."""
     values = column.values
     if values.dtype in (pl.Categorical, pl.Enum, pl.Null):
         values = values.cast(pl.String)
@@ -48,7 +48,7 @@ def classify(column: Column, event: str) -> tuple[pl.Series, dict[str | Decimal,
         )
     marked = pl.repeat(False, len(values), eager=True)
     known = marked
-    others: dict[str | Decimal, Seen] = {}
+    others: dict[str | Decimal, LabelValue] = {}
     for index, text in enumerate(as_text(distinct).fill_null("")):
         key = label_key(text)
         if key != label_key(event) and key in ABSENT:
@@ -58,13 +58,13 @@ def classify(column: Column, event: str) -> tuple[pl.Series, dict[str | Decimal,
         if key == label_key(event):
             marked = marked | rows
             continue
-        seen = Seen(text, int(rows.sum()), partial(column.place, rows.arg_max() or 0))
+        seen = LabelValue(text, int(rows.sum()), partial(column.place, rows.arg_max() or 0))
         others[key] = others[key] + seen if key in others else seen
     return (marked if known.all() else marked.set(~known, None)), others
 
 
-def refuse_third(name: str, event: str, others: list[Seen]) -> None:
-    """Point at the rarest value, which is the likeliest slip."""
+def refuse_third_class(name: str, event: str, others: list[LabelValue]) -> None:
+    """Refuse a label with more than two values. The message points at the rarest, which is the likeliest mistake."""
     if len(others) < 2:
         return
     *usual, odd = sorted(others, key=lambda seen: (-seen.rows, seen.spelling))

@@ -7,15 +7,18 @@ from decimal import Decimal
 import polars as pl
 
 from rankcut.errors import InputError
-from rankcut.intake.column import EXACT_BELOW, Column, Mark, as_text, is_absent
+from rankcut.intake.batch import EXACT_BELOW, DecimalMark, SourceColumn, as_text, is_absent
 
 SYMBOL = "[€$£¥₹]"
-EITHER_WAY = r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"  # 1,234: a little over one, or over a thousand
-SIGNS: dict[Mark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}  # the mark, and what groups thousands
+AMBIGUOUS_MARK = r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"  # 1,234: a little over one, or over a thousand
+SIGNS: dict[DecimalMark, tuple[str, str]] = {
+    "point": (".", ","),
+    "comma": (",", "."),
+}  # the mark, and what groups thousands
 
 
-def to_floats(column: Column) -> pl.Series:
-    """Finite doubles and nulls."""
+def to_floats(column: SourceColumn) -> pl.Series:
+    """The column as finite doubles, with null for a missing value. An infinity is refused."""
     floats = parse(column)
     if not math.isfinite(floats.sum()):  # one quick pass clears nearly every column
         column.refuse(floats.is_infinite(), "but must be finite, not infinite. Correct it, or leave it empty.")
@@ -23,7 +26,7 @@ def to_floats(column: Column) -> pl.Series:
     return floats
 
 
-def to_scores(column: Column) -> pl.Series:
+def to_scores(column: SourceColumn) -> pl.Series:
     """As `to_floats`, but two different whole numbers must not become a tie."""
     floats = to_floats(column)
     if not column.values.dtype.is_float() and is_huge(floats):
@@ -37,22 +40,23 @@ def to_scores(column: Column) -> pl.Series:
 
 
 def is_huge(floats: pl.Series) -> bool:
+    """Whether any value is so large that a double cannot hold every whole number near it."""
     return bool((floats.abs() >= EXACT_BELOW).any())
 
 
-def marks_shown(columns: Iterable[pl.Series]) -> set[Mark]:
+def decimal_marks_in(columns: Iterable[pl.Series]) -> set[DecimalMark]:
     """The decimal marks that these texts prove. 0,25 and 1.234,5 prove a comma; 1,234 proves nothing."""
-    found: set[Mark] = set()
+    found: set[DecimalMark] = set()
     for text in columns:
-        telling = text.filter(~text.str.contains(EITHER_WAY))
+        unambiguous = text.filter(~text.str.contains(AMBIGUOUS_MARK))
         for mark, (sign, group) in SIGNS.items():
             proof = rf"^[^{sign}\pL]*[{sign}]\d+([eE][-+]?\d+)?[^.,\pL\d]*$|^\D*\d{{1,3}}([{group}]\d{{3}}){{2,}}\D*$"
-            if telling.str.contains(proof).any():
+            if unambiguous.str.contains(proof).any():
                 found.add(mark)
     return found
 
 
-def parse(column: Column) -> pl.Series:
+def parse(column: SourceColumn) -> pl.Series:
     values = column.values
     if values.dtype.is_temporal():
         raise InputError(f"{column.place(0)}: column {column.name!r} holds dates or times, but must hold numbers.")
@@ -61,35 +65,35 @@ def parse(column: Column) -> pl.Series:
     if values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Null):
         return values.cast(pl.Float64)
     text = values.cast(pl.String).str.strip_chars()
-    mark = mark_of(column)
+    mark = decimal_mark_of(column)
     plain = text if mark == "point" else text.str.replace_many([".", ","], [",", "."])
     floats = plain.cast(pl.Float64, strict=False)
     if floats.null_count() == text.null_count():
         return floats
     rows = (floats.is_null() & ~is_absent(text, "none", ".", "-")).arg_true().to_numpy().astype(int)
     if len(rows):
-        dressed = _undress(column.take(rows), plain.gather(rows), mark)
+        formatted = parse_formatted_number(column.take(rows), plain.gather(rows), mark)
         if text.str.ends_with("%").any():
             column.refuse(floats.abs() > 1, "but other values in it have a percent sign. Write all of them one way.")
-        floats = floats.scatter(rows, dressed)
+        floats = floats.scatter(rows, formatted)
     return floats
 
 
-def mark_of(column: Column) -> Mark:
+def decimal_mark_of(column: SourceColumn) -> DecimalMark:
     """The source's decimal mark or, if that is not settled, the one that the column's own text proves."""
     if column.mark:
         return column.mark
     text = column.values.cast(pl.String).str.strip_chars()
     if not text.str.contains("[.,]").any():
         return "point"
-    if marks := marks_shown([text.head(1000)]) or marks_shown([text]):
+    if marks := decimal_marks_in([text.head(1000)]) or decimal_marks_in([text]):
         return max(marks)  # with both, the commas are then refused
     advice = "Set data.decimal to `point` or `comma`."
-    column.refuse(text.str.contains(EITHER_WAY), f"where the mark may be decimal or may group thousands. {advice}")
+    column.refuse(text.str.contains(AMBIGUOUS_MARK), f"where the mark may be decimal or may group thousands. {advice}")
     return "point"
 
 
-def _undress(column: Column, text: pl.Series, mark: Mark) -> pl.Series:
+def parse_formatted_number(column: SourceColumn, text: pl.Series, mark: DecimalMark) -> pl.Series:
     """Numbers as a spreadsheet shows them: 57%, €1,234.50, (12), TRUE. `text` has a point as its decimal mark."""
     symbols = text.str.extract(f"({SYMBOL})")
     if (first := symbols.drop_nulls().first()) is not None:

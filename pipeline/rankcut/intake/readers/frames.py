@@ -7,25 +7,25 @@ from typing import Any
 import polars as pl
 
 from rankcut.errors import InputError, RankcutError
-from rankcut.intake.column import Batch, Mark, Place, Table, as_text, batch_of
-from rankcut.intake.columnar import picked
-from rankcut.intake.wanted import Wanted
+from rankcut.intake.batch import Batch, DecimalMark, RowLocator, TableReader, as_text, batch_of
+from rankcut.intake.readers.columnar import select_columns
+from rankcut.intake.request import ReadRequest
 from rankcut.tally.rows import BLOCK_ROWS
 
 FRAME = "the frame"
 
 
-def wanted_columns(frame: Any, wanted: Wanted) -> pl.DataFrame:
+def requested_columns(frame: Any, request: ReadRequest) -> pl.DataFrame:
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
         try:
-            return picked(frame.lazy(), wanted.locate(frame.collect_schema().names(), FRAME))
+            return select_columns(frame.lazy(), request.locate(frame.collect_schema().names(), FRAME))
         except pl.exceptions.PolarsError as error:
             raise InputError(f"The frame cannot be collected: {error}") from None
     if not any(kind.__module__.startswith("pandas") and kind.__name__ == "DataFrame" for kind in type(frame).__mro__):
         raise InputError(f"The frame is a {type(frame).__name__}, but must be a Polars or pandas DataFrame.")
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    places = wanted.locate([str(name) for name in frame.columns], FRAME)
+    places = request.locate([str(name) for name in frame.columns], FRAME)
     return pl.DataFrame({name: _from_pandas(frame.iloc[:, place]) for name, place in places.items()})
 
 
@@ -38,11 +38,11 @@ def _from_pandas(values: Any) -> pl.Series:
         raise RankcutError("Reading a pandas frame needs pyarrow. Install rankcut[pandas].") from None
 
 
-def table_of(frame: pl.DataFrame, place: Place, mark: Mark | None, reading: str) -> Table:
+def table_of(frame: pl.DataFrame, place: RowLocator, mark: DecimalMark | None, reading: str) -> TableReader:
     def load(start: int) -> Batch:
         return batch_of(frame.slice(start, BLOCK_ROWS), lambda row: place(start + row), mark)
 
-    return Table(lambda: (partial(load, start) for start in range(0, frame.height, BLOCK_ROWS)), reading)
+    return TableReader(lambda: (partial(load, start) for start in range(0, frame.height, BLOCK_ROWS)), reading)
 
 
 def digest(frame: pl.DataFrame) -> str:

@@ -16,21 +16,21 @@ import polars as pl
 from rankcut.config import Job
 from rankcut.config.data import DataConfig
 from rankcut.errors import InputError, RankcutError
-from rankcut.intake.columnar import readable
-from rankcut.intake.files import File, change_in
-from rankcut.intake.plan import Plan
-from rankcut.intake.wanted import Wanted, folded
+from rankcut.intake.plan import ReadPlan
+from rankcut.intake.readers.columnar import readable
+from rankcut.intake.request import ReadRequest, name_key
+from rankcut.intake.sources.files import InputFile, changed_input_error
 
 
 @dataclass(frozen=True)
-class Rows:
+class SparkRows:
     frame: Any  # its columns are c0, c1, ... in the order of `names`
     names: list[str]
     origin: str
     zones: dict[str, str | None]  # the time zone that the files store with each column of times; Spark puts its own
 
 
-def refuse_unsupported(job: Job, plan: Plan, given_frame: bool) -> None:
+def refuse_unsupported(job: Job, plan: ReadPlan, given_frame: bool) -> None:
     advice = {
         "query": "Use data.table or Parquet files",
         "cluster": "Remove it",
@@ -49,7 +49,7 @@ def refuse_unsupported(job: Job, plan: Plan, given_frame: bool) -> None:
         raise InputError("\n".join(lines))
 
 
-def parquet_schema(files: Sequence[File], wanted: Wanted) -> dict[str, pl.DataType]:
+def parquet_schema(files: Sequence[InputFile], request: ReadRequest) -> dict[str, pl.DataType]:
     """The types of the wanted columns. Spark would read every file by the first one's, so they must agree."""
     first: dict[str, pl.DataType] = {}
     for file in files:
@@ -59,10 +59,10 @@ def parquet_schema(files: Sequence[File], wanted: Wanted) -> dict[str, pl.DataTy
             )
         with readable(file, "Parquet"):
             stored = dict(pl.scan_parquet(file.path, glob=False, hive_partitioning=False).collect_schema())
-        own = {folded(name) for name in stored}
-        stored |= {key: pl.String() for key in file.partition if folded(key) not in own}
+        stored_keys = {name_key(name) for name in stored}
+        stored |= {key: pl.String() for key in file.partition if name_key(key) not in stored_keys}
         header = list(stored)
-        schema = {header[place]: stored[header[place]] for place in wanted.locate(header, file.name).values()}
+        schema = {header[place]: stored[header[place]] for place in request.locate(header, file.name).values()}
         first = first or schema
         if differing := sorted(name for name in first | schema if first.get(name) != schema.get(name)):
             raise InputError(
@@ -111,7 +111,9 @@ def failures(what: str) -> Iterator[None]:
         ) from None
 
 
-def from_files(spark: Any, files: Sequence[File], schema: dict[str, pl.DataType], wanted: Wanted, origin: str) -> Rows:
+def from_files(
+    spark: Any, files: Sequence[InputFile], schema: dict[str, pl.DataType], request: ReadRequest, origin: str
+) -> SparkRows:
     from pyspark.sql import functions
 
     paths = [re.sub(r"([*?\[\]{}\\])", r"\\\1", f"file://{Path(os.path.normpath(file.path))}") for file in files]
@@ -122,9 +124,9 @@ def from_files(spark: Any, files: Sequence[File], schema: dict[str, pl.DataType]
         folder = functions.regexp_extract(_decoded(functions.col("_metadata.file_path")), rf".*/\Q{key}\E=([^/]*)/", 1)
         value = functions.nullif(_decoded(folder), functions.lit("__HIVE_DEFAULT_PARTITION__"))
         frame = frame.withColumn(key, value)
-    kinds = {name: list(schema.values())[place] for name, place in wanted.locate(list(schema), origin).items()}
+    kinds = {name: list(schema.values())[place] for name, place in request.locate(list(schema), origin).items()}
     zones = {name: kind.time_zone for name, kind in kinds.items() if isinstance(kind, pl.Datetime)}
-    return _picked(frame, wanted, origin, zones)
+    return _select_columns(frame, request, origin, zones)
 
 
 def _decoded(text: Any) -> Any:
@@ -137,29 +139,29 @@ def _decoded(text: Any) -> Any:
 
 
 @contextmanager
-def watched(spark: Any, data: DataConfig, wanted: Wanted, origin: str) -> Iterator[tuple[Rows, str]]:
+def watched(spark: Any, data: DataConfig, request: ReadRequest, origin: str) -> Iterator[tuple[SparkRows, str]]:
     """The rows of a table or an address, and their digest. With no bytes to watch, it is taken again at the end."""
 
-    def opened() -> Rows:
+    def opened() -> SparkRows:
         with failures(f"Spark could not read {origin}"):
             frame = spark.read.table(data.table) if data.table else spark.read.parquet(*data.path)
-            return _picked(frame, wanted, origin, {})
+            return _select_columns(frame, request, origin, {})
 
     rows = opened()
     digest = _digest(rows)
     yield rows, digest
     if _digest(opened()) != digest:
-        raise change_in(origin)
+        raise changed_input_error(origin)
 
 
-def _picked(frame: Any, wanted: Wanted, origin: str, zones: dict[str, str | None]) -> Rows:
-    places = wanted.locate(frame.columns, origin)
+def _select_columns(frame: Any, request: ReadRequest, origin: str, zones: dict[str, str | None]) -> SparkRows:
+    places = request.locate(frame.columns, origin)
     numbered = frame.toDF(*(f"s{place}" for place in range(len(frame.columns))))
-    picked = numbered.selectExpr(*(f"s{place} AS c{index}" for index, place in enumerate(places.values())))
-    return Rows(picked, list(places), origin, zones)
+    select_columns = numbered.selectExpr(*(f"s{place} AS c{index}" for index, place in enumerate(places.values())))
+    return SparkRows(select_columns, list(places), origin, zones)
 
 
-def _digest(rows: Rows) -> str:
+def _digest(rows: SparkRows) -> str:
     """The rows' own SHA-256 hashes are added up, which no order or partitioning can change, and the sums are hashed."""
     fields = ", ".join(f"'c{rank}', c{rows.names.index(name)}" for rank, name in enumerate(sorted(rows.names)))
     hashed = rows.frame.selectExpr(f"sha2(to_json(named_struct({fields}), map('timeZone', 'UTC')), 256) AS hash")

@@ -9,9 +9,10 @@ import polars as pl
 
 from rankcut.config.data import Period
 from rankcut.errors import InputError
-from rankcut.intake import numbers, ordering
-from rankcut.intake.column import Batch, Column, as_text, is_absent
-from rankcut.intake.periods import DAY_OR_MONTH_FIRST, ISO_TIME
+from rankcut.intake.batch import Batch, SourceColumn, as_text, is_absent
+from rankcut.intake.values import numbers
+from rankcut.intake.values.periods import DAY_OR_MONTH_FIRST, ISO_TIME
+from rankcut.intake.where import ordering
 
 QUOTED = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`""")
 BEYOND_THE_ROW = re.compile(r"(?i)\b(select|over)\b|\(\s*(from|table|with|values)\s|--|/\*|\$|;")
@@ -50,7 +51,7 @@ class Condition:
                 numbers.parse(batch[name])  # text among its numbers is the likely cause, and this names the row
         raise InputError(f"{self.setting} cannot be applied: {failure}. Quote text and dates, and not numbers.")
 
-    def _readings(self, column: Column, period: Period | None) -> list[pl.Series]:
+    def _readings(self, column: SourceColumn, period: Period | None) -> list[pl.Series]:
         values = column.values
         bounds = ordering.literals(self.sql, column.name, ordered=True)
         compared = bounds + ordering.literals(self.sql, column.name, ordered=False)
@@ -82,7 +83,7 @@ class Condition:
         return bool(re.search(rf"(?i)(?<!\w)({one}{order}({other})|({other}){order}{one})(?!\w)", self.sql))
 
 
-def _typed(column: Column) -> list[pl.Series]:
+def _typed(column: SourceColumn) -> list[pl.Series]:
     """The text as each type that all its values have."""
     found = []
     for convert in (_as_numbers, _as_dates, _as_times, _as_truths):
@@ -93,7 +94,7 @@ def _typed(column: Column) -> list[pl.Series]:
     return found
 
 
-def _converted(column: Column, convert: Callable[[Column], pl.Series]) -> pl.Series | None:
+def _converted(column: SourceColumn, convert: Callable[[SourceColumn], pl.Series]) -> pl.Series | None:
     try:
         values = convert(column)
     except InputError:
@@ -101,16 +102,16 @@ def _converted(column: Column, convert: Callable[[Column], pl.Series]) -> pl.Ser
     return values if is_absent(column.values.filter(values.is_null())).all() else None
 
 
-def _as_numbers(column: Column) -> pl.Series:
+def _as_numbers(column: SourceColumn) -> pl.Series:
     floats = numbers.parse(column).fill_nan(None)
     return column.values.cast(pl.Int128, strict=False) if numbers.is_huge(floats) else floats
 
 
-def _as_dates(column: Column) -> pl.Series:
+def _as_dates(column: SourceColumn) -> pl.Series:
     return column.values.str.to_date("%Y-%m-%d", strict=False)
 
 
-def _as_times(column: Column) -> pl.Series:
+def _as_times(column: SourceColumn) -> pl.Series:
     """The time as written, without its offset."""
     text = column.values.str.replace("T", " ", literal=True)
     times = text.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False, cache=False)
@@ -121,7 +122,7 @@ def _as_times(column: Column) -> pl.Series:
     return times
 
 
-def _as_truths(column: Column) -> pl.Series:
+def _as_truths(column: SourceColumn) -> pl.Series:
     return column.values.str.to_lowercase().replace_strict({"true": True, "false": False}, default=None)
 
 

@@ -10,23 +10,25 @@ import polars as pl
 
 from rankcut.config import bounds
 from rankcut.errors import InputError
-from rankcut.intake import blocks, checks, ids
-from rankcut.intake.blocks import Part
-from rankcut.intake.column import Batch, as_text, batch_of, shown
-from rankcut.intake.files import change_in
-from rankcut.intake.ledger import Ledger
-from rankcut.intake.plan import Plan
-from rankcut.intake.spark_source import Rows, failures
+from rankcut.intake import blocks
+from rankcut.intake.batch import Batch, as_text, batch_of, shown
+from rankcut.intake.blocks import CheckedRows
+from rankcut.intake.checks.ledger import Ledger
+from rankcut.intake.checks.rows import check_batch, select_rows
+from rankcut.intake.plan import ReadPlan
+from rankcut.intake.sources.files import changed_input_error
+from rankcut.intake.spark.source import SparkRows, failures
+from rankcut.intake.values import ids
 from rankcut.records.data import Data
 from rankcut.tally.rows import Block, T
 from rankcut.text.spelling import counted
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _PartitionReader:
     """What an executor needs to turn Spark's Arrow batches into checked rows."""
 
-    plan: Plan
+    plan: ReadPlan
     names: list[str]
     origin: str
     zones: dict[str, str | None]
@@ -39,18 +41,18 @@ class _Reader:
                 times = columns[name].dt.convert_time_zone(zone or "UTC")
                 columns[name] = times if zone else times.dt.replace_time_zone(None)
             place = partial(self._place, columns.get(self.plan.data.id or ""))
-            yield batch_of(pl.DataFrame(columns), place, self.plan.wanted.decimal)
+            yield batch_of(pl.DataFrame(columns), place, self.plan.request.decimal)
 
     def _place(self, id_values: pl.Series | None, row: int) -> str:
         """Rows have no order on Spark, so only an id can point at one."""
         text = None if id_values is None else as_text(id_values.slice(row, 1))[0]
         return f"{self.origin}, id {shown(text)}" if text else self.origin
 
-    def survey(self, share: int, arrows: Iterable[Any]) -> list[tuple[Ledger, list[Part]]]:
+    def check_partition(self, share: int, arrows: Iterable[Any]) -> list[tuple[Ledger, list[CheckedRows]]]:
         """A partition's ledger, and its events unless they are more than its share of the limit."""
         total, events = Ledger(), []
         for batch in self.batches(arrows):
-            checked = checks.check(batch, self.plan)
+            checked = check_batch(batch, self.plan)
             total.add(checked.ledger, self.plan)
             events.append(checked.parts[True])
             if total.rows[True] > share:
@@ -60,14 +62,14 @@ class _Reader:
         return [(total, events)]
 
     def blocks(self, event: bool, slices: Mapping[str, list[str]], arrows: Iterable[Any]) -> Iterator[Block]:
-        parts = (checks.check(batch, self.plan).parts[event].coded(slices) for batch in self.batches(arrows))
-        return map(blocks.merged, blocks.grouped(parts, lambda block: block.size))
+        parts = (check_batch(batch, self.plan).parts[event].with_final_codes(slices) for batch in self.batches(arrows))
+        return map(Block.concatenate, blocks.grouped(parts, lambda block: block.size))
 
     def ids(self, arrows: Iterable[Any]) -> Iterator[Any]:
         import pyarrow
 
         for batch in self.batches(arrows):
-            values = ids.cleaned(checks.selected(batch, self.plan)[str(self.plan.data.id)]).values.drop_nulls()
+            values = ids.cleaned(select_rows(batch, self.plan)[str(self.plan.data.id)]).values.drop_nulls()
             yield pyarrow.record_batch({"id": values.cast(pl.String).to_arrow().cast(pyarrow.string())})
 
 
@@ -78,7 +80,7 @@ class SparkSample:
     score_ranges: Mapping[str, tuple[float, float]]
     single_precision: frozenset[str]
     frame: Any
-    reader: _Reader
+    reader: _PartitionReader
     non_events: int
 
     def fold(self, tally: Callable[[Block], T], add: Callable[[T, T], T]) -> T:
@@ -91,10 +93,10 @@ class SparkSample:
             return left[0] + right[0], add(left[1], right[1])
 
         def partition_total(arrows: Iterable[Any]) -> list[tuple[int, T]]:
-            own_tally, own_add = pickle.loads(shared.value)
-            tallies = ((block.size, own_tally(block)) for block in reader.blocks(False, slices, arrows))
+            worker_tally, worker_add = pickle.loads(shared.value)
+            tallies = ((block.size, worker_tally(block)) for block in reader.blocks(False, slices, arrows))
             first = next(tallies, None)
-            return [reduce(partial(add_sized, add=own_add), tallies, first)] if first else []
+            return [reduce(partial(add_sized, add=worker_add), tallies, first)] if first else []
 
         try:
             # A tally is as large as the events, so the driver gets one for each core and not one for each file.
@@ -105,14 +107,15 @@ class SparkSample:
         return reduce(add, (total for _, total in totals))
 
 
-def gather(rows: Rows, plan: Plan) -> tuple[SparkSample, Data]:
-    reader, ledger = _Reader(plan, rows.names, rows.origin, rows.zones), Ledger()
+def gather(rows: SparkRows, plan: ReadPlan) -> tuple[SparkSample, Data]:
+    """Check every row on the executors, and bring the ledger and the events to the driver."""
+    reader, ledger = _PartitionReader(plan, rows.names, rows.origin, rows.zones), Ledger()
     most = bounds.SPARK_EVENT_SCORES // max(1, len(plan.models))
     with failures(f"Spark failed on {rows.origin}"):
         share = most // max(1, rows.frame.rdd.getNumPartitions())
-    surveys = _collected(rows.frame, partial(reader.survey, share), rows.origin)
-    for account, _ in surveys:
-        ledger.add(account, plan)
+    partitions = _collected(rows.frame, partial(reader.check_partition, share), rows.origin)
+    for batch_ledger, _ in partitions:
+        ledger.add(batch_ledger, plan)
     data = ledger.close(plan, rows.origin)
     if data.events > most:
         raise InputError(
@@ -122,12 +125,12 @@ def gather(rows: Rows, plan: Plan) -> tuple[SparkSample, Data]:
     if plan.data.id:
         _refuse_repeats(rows, reader)
     slices = ledger.slice_names
-    events = [part.coded(slices) for _, parts in surveys for part in parts]
+    events = [part.with_final_codes(slices) for _, parts in partitions for part in parts]
     if sum(block.size for block in events) < data.events:  # they lie unevenly, so they take a pass of their own
         events = _collected(rows.frame, partial(reader.blocks, True, slices), rows.origin)
     _refuse_change(sum(block.size for block in events), data.events, rows.origin)
     sample = SparkSample(
-        blocks.merged(events), slices, ledger.ranges, ledger.single_precision, rows.frame, reader, data.non_events
+        Block.concatenate(events), slices, ledger.ranges, ledger.single_precision, rows.frame, reader, data.non_events
     )
     return sample, data
 
@@ -153,7 +156,7 @@ def _collected(frame: Any, work: Callable[[Iterable[Any]], Iterable[T]], origin:
     return results
 
 
-def _refuse_repeats(rows: Rows, reader: _Reader) -> None:
+def _refuse_repeats(rows: SparkRows, reader: _PartitionReader) -> None:
     with failures(f"Spark failed on {rows.origin}"):
         repeated = rows.frame.mapInArrow(reader.ids, "id string").groupBy("id").count().where("count > 1")
         first = repeated.selectExpr("min(id)").first()[0]
@@ -163,4 +166,4 @@ def _refuse_repeats(rows: Rows, reader: _Reader) -> None:
 
 def _refuse_change(found: int, expected: int, origin: str) -> None:
     if found != expected:
-        raise change_in(origin)
+        raise changed_input_error(origin)

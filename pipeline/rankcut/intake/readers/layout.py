@@ -9,30 +9,30 @@ from itertools import islice
 
 import polars as pl
 
-from rankcut.intake.column import Mark
-from rankcut.intake.numbers import marks_shown
-from rankcut.intake.text import Text
-from rankcut.intake.wanted import HEADER_WITHIN, Wanted
+from rankcut.intake.batch import DecimalMark
+from rankcut.intake.readers.text import TextFile
+from rankcut.intake.request import HEADER_WITHIN, ReadRequest
+from rankcut.intake.values.numbers import decimal_marks_in
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars"}
 SAMPLED_ROWS = 1000
 
 
 @dataclass(frozen=True)
-class Layout:
+class CsvLayout:
     separator: str
     header_line: int  # the last line of the header, from 1
     header_width: int
     width: int  # of a row: a trailing separator on only the header, or only the rows, makes it differ
     places: dict[str, int]
-    mark: Mark | None
+    mark: DecimalMark | None
 
     @property
     def details(self) -> list[str]:
         return [
             SEPARATORS[self.separator],
-            "decimal comma" * (self.mark == "comma"),
-            f"header on line {self.header_line}" * (self.header_line > 1),
+            "decimal comma" if self.mark == "comma" else "",
+            f"header on line {self.header_line}" if self.header_line > 1 else "",
         ]
 
 
@@ -51,31 +51,31 @@ def records(text: str, separator: str, *, strict: bool) -> Iterator[tuple[int, i
         yield line + 1, reader.line_num, None
 
 
-def find_layout(text: Text, wanted: Wanted) -> Layout:
+def find_layout(text: TextFile, request: ReadRequest) -> CsvLayout:
     head = text.head()
     trials = []
     for separator in SEPARATORS:
         rows = [(last, row) for _, last, row in islice(records(head, separator, strict=False), HEADER_WITHIN) if row]
-        index = wanted.header_among([row for _, row in rows]) if rows else 0
+        index = request.find_header([row for _, row in rows]) if rows else 0
         line, header = rows[index] if rows else (1, [])
-        trials.append((wanted.fit(header), separator, line, header))
+        trials.append((request.header_fit(header), separator, line, header))
     _, separator, line, header = max(trials, key=lambda trial: trial[0])
-    places = wanted.locate(header, text.file.name)
+    places = request.locate(header, text.file.name)
 
     sampled = islice(records(head, separator, strict=False), SAMPLED_ROWS)
     body = [row for first, _, row in sampled if row and first > line]
     named = max((index + 1 for index, cell in enumerate(header) if cell.strip()), default=0)
     widths = Counter(len(row) for row in body if len(row) >= named and not "".join(row[len(header) :]).strip())
     width = max(widths, key=lambda size: (widths[size], size == len(header)), default=len(header))
-    numeric = [place for name, place in places.items() if name in wanted.numbers]
+    numeric = [place for name, place in places.items() if name in request.numbers]
     cells = pl.Series([row[place].strip() for row in body if len(row) == width for place in numeric], dtype=pl.String)
-    mark = wanted.decimal or (_mark(cells, separator) if wanted.columns else None)
-    return Layout(separator, line, len(header), width, places, mark)
+    mark = request.decimal or (_mark(cells, separator) if request.columns else None)
+    return CsvLayout(separator, line, len(header), width, places, mark)
 
 
-def _mark(cells: pl.Series, separator: str) -> Mark | None:
+def _mark(cells: pl.Series, separator: str) -> DecimalMark | None:
     """None leaves each column to prove its own mark."""
     if separator == "," and not cells.str.contains(",", literal=True).any():
         return "point"
-    marks = marks_shown([cells])
+    marks = decimal_marks_in([cells])
     return marks.pop() if len(marks) == 1 else None

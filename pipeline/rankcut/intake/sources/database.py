@@ -13,8 +13,8 @@ import polars as pl
 from rankcut.config import Job
 from rankcut.config.data import DataConfig
 from rankcut.errors import InputError, RankcutError
-from rankcut.intake.column import Place, as_text
-from rankcut.intake.wanted import Wanted
+from rankcut.intake.batch import RowLocator, as_text
+from rankcut.intake.request import ReadRequest
 from rankcut.runtime import garbage
 
 QUERY = "the query's result"
@@ -35,7 +35,7 @@ CAUSES = {
 }
 
 
-def fetch(job: Job, data: DataConfig, wanted: Wanted) -> tuple[pl.DataFrame, Place, str]:
+def fetch(job: Job, data: DataConfig, request: ReadRequest) -> tuple[pl.DataFrame, RowLocator, str]:
     """The wanted columns, where each row stood in the result, and the kind of database.
 
     The rows are sorted, since a database may give them in another order each time.
@@ -63,7 +63,7 @@ def fetch(job: Job, data: DataConfig, wanted: Wanted) -> tuple[pl.DataFrame, Pla
             statement = sqlalchemy.text(query.replace(":", r"\:"))
             options: dict[str, Any] = {"iter_batches": True, "batch_size": FETCHED_ROWS, "infer_schema_length": None}
             for part in pl.read_database(statement, streaming, **options):
-                places = wanted.locate(part.columns, QUERY)
+                places = request.locate(part.columns, QUERY)
                 parts.append(pl.DataFrame({name: _plain(part.to_series(place)) for name, place in places.items()}))
         except (sqlalchemy.exc.SQLAlchemyError, *UNCONVERTED) as error:
             reason = str(getattr(error, "orig", error)).partition("\n")[0]

@@ -9,16 +9,16 @@ from typing import Any
 import polars as pl
 
 from rankcut.errors import InputError
-from rankcut.intake.column import Batch, Table, batch_of, shown
-from rankcut.intake.files import File
-from rankcut.intake.text import Text
-from rankcut.intake.wanted import Wanted
+from rankcut.intake.batch import Batch, TableReader, batch_of, shown
+from rankcut.intake.readers.text import TextFile
+from rankcut.intake.request import ReadRequest
+from rankcut.intake.sources.files import InputFile
 
 
-def open_table(file: File, wanted: Wanted) -> Table:
-    text = Text(file, wanted.encoding)
+def open_table(file: InputFile, request: ReadRequest) -> TableReader:
+    text = TextFile(file, request.encoding)
     keys = list(dict.fromkeys(key for row in _objects(text, text.head(), 0) for key in row))
-    found = {name: keys[place] for name, place in wanted.locate(keys, file.name).items()}
+    found = {name: keys[place] for name, place in request.locate(keys, file.name).items()}
 
     def place(index: int, row: int) -> str:
         lines = (number for number, line in enumerate(text.chunk(index).split(b"\n"), 1) if line.strip())
@@ -36,12 +36,12 @@ def open_table(file: File, wanted: Wanted) -> Table:
             }
         return batch_of(pl.DataFrame(columns), partial(place, index), "point")
 
-    return Table(
+    return TableReader(
         lambda: (partial(load, chunk, index) for index, chunk in enumerate(text.chunks())), text.described("NDJSON")
     )
 
 
-def _objects(text: Text, lines: str, index: int) -> Iterator[dict[str, Any]]:
+def _objects(text: TextFile, lines: str, index: int) -> Iterator[dict[str, Any]]:
     for number, line in enumerate(lines.split("\n"), 1):
         if not line.strip():
             continue

@@ -1,4 +1,4 @@
-"""Which files a setting names, and the watch kept on them: their age, their hashes, and that they do not change."""
+"""Find the files that a setting names, check their age, hash them, and notice if they change during the run."""
 
 import glob
 import hashlib
@@ -30,7 +30,7 @@ SIDE_FILES = (".", "_", "~$")  # such as _SUCCESS, checksums and Excel's locks
 
 
 @dataclass(frozen=True)
-class File:
+class InputFile:
     name: str  # as the config leads to it, whatever the working directory
     path: Path
     partition: dict[str, str | None] = field(default_factory=dict)  # from folders named key=value
@@ -44,9 +44,9 @@ class File:
         return FORMATS.get((self.path.with_suffix("") if self.compression else self.path).suffix.lower())
 
 
-def listing(job: Job, paths: Sequence[str], setting: str) -> list[File]:
-    """In the config's order, and by name within a folder or glob."""
-    files: dict[Path, File] = {}
+def list_files(job: Job, paths: Sequence[str], setting: str) -> list[InputFile]:
+    """The files that paths, folders and globs name: in the config's order, and by name within a folder or glob."""
+    files: dict[Path, InputFile] = {}
     for written in paths:
         try:
             names = _names(job, written, setting)
@@ -59,7 +59,7 @@ def listing(job: Job, paths: Sequence[str], setting: str) -> list[File]:
         for name in names:
             pairs = (folder.split("=", 1) for folder in Path(name).parent.parts if "=" in folder)
             partition = {unquote(k): None if v == "__HIVE_DEFAULT_PARTITION__" else unquote(v) for k, v in pairs}
-            file = File(name, job.resolve(name), partition)
+            file = InputFile(name, job.resolve(name), partition)
             if files.setdefault(file.path.resolve(), file) is not file:
                 raise InputError(f"{setting} names {name} twice, so its rows would count twice. Name it once.")
     return list(files.values())
@@ -72,47 +72,49 @@ def _names(job: Job, written: str, setting: str) -> list[str]:
     found = [written]  # a name that exists is never a pattern, even with brackets in it
     if not path.exists():
         matches = glob.glob(str(Path(written).expanduser()), root_dir=job.folder, recursive=True)  # noqa: PTH207
-        found = sorted(name for name in matches if not _is_aside(Path(name), Path(written)))
+        found = sorted(name for name in matches if not _is_side_file(Path(name), Path(written)))
         if "**" in written:
             found = [name for name in found if not job.resolve(name).is_dir()]
     if not found:
         beside = sorted(other.name for other in path.parent.glob("*") if other.suffix.lower() in FORMATS)
         hint = did_you_mean(path.name, beside) if beside else "A path starts from the config's folder."
         raise InputError(f"{setting} is {written!r}, but there is no such file. {hint}")
-    return [name for each in found for name in (_inside(job, each, setting) if job.resolve(each).is_dir() else [each])]
+    return [
+        name for each in found for name in (_files_in(job, each, setting) if job.resolve(each).is_dir() else [each])
+    ]
 
 
-def _is_aside(match: Path, pattern: Path) -> bool:
+def _is_side_file(match: Path, pattern: Path) -> bool:
     """Whether a wildcard matched a side file or folder that the pattern did not ask for."""
     asked = any(part.startswith(SIDE_FILES) and "*" in part for part in pattern.parts)
     unasked = set(match.parts) - set(pattern.expanduser().parts)
     return not asked and any(part.startswith(SIDE_FILES) and "=" not in part for part in unasked)
 
 
-def _inside(job: Job, folder: str, setting: str) -> list[str]:
+def _files_in(job: Job, folder: str, setting: str) -> list[str]:
     names = []
     for child in sorted(job.resolve(folder).iterdir()):
         name = (Path(folder) / child.name).as_posix()
         if child.name.startswith(SIDE_FILES) and "=" not in child.name:
             continue
-        if not child.is_dir() and not File(name, child).format:
+        if not child.is_dir() and not InputFile(name, child).format:
             raise InputError(f"{setting}: {name} is of no known format. Move it, or use a glob such as '*.parquet'.")
-        names += _inside(job, name, setting) if child.is_dir() else [name]
+        names += _files_in(job, name, setting) if child.is_dir() else [name]
     return names
 
 
-class Watch:
-    """Hashes files on a thread of its own while they are read, and later tells whether they stayed the same."""
+class FileMonitor:
+    """Hashes the input files in the background while they are read, and later checks that none has changed."""
 
     def __init__(self, job: Job, max_age: timedelta | None) -> None:
         self._job, self._max_age = job, max_age
-        self._lists: list[tuple[Sequence[str], str, list[File]]] = []
+        self._lists: list[tuple[Sequence[str], str, list[InputFile]]] = []
         self._states: dict[Path, tuple[int, ...]] = {}
         self._hashes: dict[Path, Future[str]] = {}
         self._pool, self._stopped = ThreadPoolExecutor(1), threading.Event()
 
-    def files(self, paths: Sequence[str], setting: str) -> list[File]:
-        files = listing(self._job, paths, setting)
+    def files(self, paths: Sequence[str], setting: str) -> list[InputFile]:
+        files = list_files(self._job, paths, setting)
         if not files:
             raise InputError(f"{setting} is an empty folder: it holds no score file.")
         for file in files:
@@ -122,10 +124,10 @@ class Watch:
         self._lists.append((paths, setting, files))
         return files
 
-    def size(self, file: File) -> int:
+    def size(self, file: InputFile) -> int:
         return self._states[file.path][0]
 
-    def sha256(self, file: File) -> str:
+    def sha256(self, file: InputFile) -> str:
         try:
             return self._hashes[file.path].result()
         except OSError as error:
@@ -135,17 +137,18 @@ class Watch:
         for paths, setting, files in self._lists:
             try:
                 changed = [file.name for file in files if _state(file.path.stat()) != self._states[file.path]]
-                changed = changed or [", ".join(paths)] * (listing(self._job, paths, setting) != files)
+                if not changed and list_files(self._job, paths, setting) != files:
+                    changed = [", ".join(paths)]
             except (OSError, InputError):
                 changed = [", ".join(paths)]
             if changed:
-                raise change_in(changed[0]) from None
+                raise changed_input_error(changed[0]) from None
 
     def stop(self) -> None:
         self._stopped.set()
         self._pool.shutdown(cancel_futures=True)
 
-    def _inspect(self, file: File) -> os.stat_result:
+    def _inspect(self, file: InputFile) -> os.stat_result:
         try:
             status = file.path.stat()
         except OSError as error:
@@ -170,12 +173,12 @@ class Watch:
         return digest.hexdigest()
 
 
-def change_in(name: str) -> RankcutError:
+def changed_input_error(name: str) -> RankcutError:
     return RankcutError(f"{name} changed during the run. Run again once it is fully written.")
 
 
 def _state(status: os.stat_result) -> tuple[int, ...]:
-    """A writer can put the modification time back, but not the change time."""
+    """What tells that a file has changed. It includes ctime, which unlike mtime a writer cannot set back."""
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 

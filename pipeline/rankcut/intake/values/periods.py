@@ -7,7 +7,7 @@ from functools import lru_cache
 import polars as pl
 
 from rankcut.config.data import Period
-from rankcut.intake.column import ABSENT, Column, as_text, is_absent
+from rankcut.intake.batch import ABSENT, SourceColumn, as_text, is_absent
 
 SPANS = ("day", "week", "month", "quarter", "year")
 HELD_BY = {"day": SPANS, "week": ("week",), "month": SPANS[2:], "quarter": SPANS[3:], "year": SPANS[4:]}
@@ -30,7 +30,7 @@ SPELLINGS = [
 MONTH = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*")
 
 
-def day_values(column: Column, period: Period) -> pl.Series:
+def day_values(column: SourceColumn, period: Period) -> pl.Series:
     """The column as dates, or as text without its times of day, so that it has few distinct values."""
     values = column.values
     if values.dtype in (pl.Date, pl.Datetime):

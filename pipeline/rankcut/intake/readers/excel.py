@@ -8,20 +8,20 @@ import numpy as np
 import polars as pl
 
 from rankcut.errors import InputError
-from rankcut.intake import numbers
-from rankcut.intake.column import Batch, Column, Table, counted_from
-from rankcut.intake.files import File
-from rankcut.intake.wanted import HEADER_WITHIN, Wanted, folded
+from rankcut.intake.batch import Batch, SourceColumn, TableReader, row_locator
+from rankcut.intake.request import HEADER_WITHIN, ReadRequest, name_key
+from rankcut.intake.sources.files import InputFile
+from rankcut.intake.values import numbers
 from rankcut.text.hints import did_you_mean
 from rankcut.text.spelling import listed
 
 
-def open_table(file: File, wanted: Wanted) -> Table:
+def open_table(file: InputFile, request: ReadRequest) -> TableReader:
     try:
         book = fastexcel.read_excel(file.path)
-        sheet, text, top = _sheet(book, file, wanted)
+        sheet, text, top = _sheet(book, file, request)
         origin = f"{file.name}, sheet {sheet!r}"
-        places = wanted.locate(_cells(text.row(top)), origin)
+        places = request.locate(_cells(text.row(top)), origin)
         # Text such as 007 reads as a float too, but only a real number also reads as true or false.
         floats, truths = _load(book, sheet, "float"), _load(book, sheet, "boolean")
     except (fastexcel.FastExcelError, pl.exceptions.PanicException, OSError) as error:
@@ -36,13 +36,13 @@ def open_table(file: File, wanted: Wanted) -> Table:
     def load() -> Batch:
         batch = {}
         for name, place in places.items():
-            column = Column(name, text.to_series(place), counted_from(1, origin), wanted.decimal).take(rows)
+            column = SourceColumn(name, text.to_series(place), row_locator(1, origin), request.decimal).take(rows)
             real = floats.to_series(place).set(truths.to_series(place).is_null(), None)
-            batch[name] = _restored(column, real.gather(rows), name in wanted.numbers)
+            batch[name] = _with_exact_numbers(column, real.gather(rows), name in request.numbers)
         return batch
 
-    details = f"Excel, sheet {sheet}" + f", header on row {top + 1}" * (top > 0)
-    return Table(lambda: iter([load] * bool(len(rows))), details)
+    details = f"Excel, sheet {sheet}" + (f", header on row {top + 1}" if top else "")
+    return TableReader(lambda: iter([load] if len(rows) else []), details)
 
 
 def _load(book: fastexcel.ExcelReader, sheet: str, kind: Literal["string", "float", "boolean"]) -> pl.DataFrame:
@@ -54,26 +54,26 @@ def _cells(row: tuple[str | None, ...]) -> list[str]:
     return [cell or "" for cell in row]
 
 
-def _sheet(book: fastexcel.ExcelReader, file: File, wanted: Wanted) -> tuple[str, pl.DataFrame, int]:
+def _sheet(book: fastexcel.ExcelReader, file: InputFile, request: ReadRequest) -> tuple[str, pl.DataFrame, int]:
     """The sheet's name, its cells as text, and the row of its header."""
-    names = [name for name in book.sheet_names if not wanted.sheet or folded(name) == folded(wanted.sheet)]
-    if wanted.sheet and not names:
-        hint = did_you_mean(wanted.sheet, book.sheet_names)
-        raise InputError(f"{wanted.sheet_setting} is {wanted.sheet!r}, but {file.name} has no such sheet. {hint}")
+    names = [name for name in book.sheet_names if not request.sheet or name_key(name) == name_key(request.sheet)]
+    if request.sheet and not names:
+        hint = did_you_mean(request.sheet, book.sheet_names)
+        raise InputError(f"{request.sheet_setting} is {request.sheet!r}, but {file.name} has no such sheet. {hint}")
     found = []
     for name in names:
         if (text := _load(book, name, "string")).height:
             rows = [_cells(row) for row in text.head(HEADER_WITHIN).rows()]
-            top = wanted.header_among(rows)
-            found.append((wanted.fit(rows[top]), name, text, top))
+            top = request.find_header(rows)
+            found.append((request.header_fit(rows[top]), name, text, top))
     if not found:
-        raise InputError(f"{file.name} is empty." if not wanted.sheet else f"{file.name}: that sheet is empty.")
+        raise InputError(f"{file.name} is empty." if not request.sheet else f"{file.name}: that sheet is empty.")
     if len(whole := [repr(name) for fit, name, _, _ in found if fit[0]]) > 1:
-        raise InputError(f"{wanted.sheet_setting} must name a sheet: {listed(whole)} of {file.name} have the columns.")
+        raise InputError(f"{request.sheet_setting} must name a sheet: {listed(whole)} of {file.name} have the columns.")
     return max(found, key=lambda sheet: sheet[0])[1:]
 
 
-def _restored(column: Column, floats: pl.Series, numeric: bool) -> Column:
+def _with_exact_numbers(column: SourceColumn, floats: pl.Series, numeric: bool) -> SourceColumn:
     """The column with each number's digits. `floats` is null where a cell holds text, even text such as 1.234."""
     text, is_number = column.values, floats.is_not_null()
     typed_in = replace(column, values=text.set(is_number, None).replace("", None))
@@ -83,7 +83,7 @@ def _restored(column: Column, floats: pl.Series, numeric: bool) -> Column:
     text = floats.cast(pl.String).zip_with(rounded, text).str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}")
     if not is_number.any():
         return replace(column, values=text)
-    mark = numbers.mark_of(typed_in) if numeric else "point"
+    mark = numbers.decimal_mark_of(typed_in) if numeric else "point"
     if mark == "comma":  # real numbers take the mark of the text among them
         text = text.str.replace(".", ",", literal=True).zip_with(is_number, text)
     return replace(column, values=text, mark=mark)

@@ -1,4 +1,4 @@
-"""A column of values that can say where each one came from. Every reader gives these, and every check takes them."""
+"""Batches of rows, as every reader gives them and every check takes them."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -10,25 +10,27 @@ from numpy.typing import NDArray
 
 from rankcut.errors import InputError
 
-Place = Callable[[int], str]  # a row's position to words such as "scores.csv, line 4"; called only for a message
-Mark = Literal["point", "comma"]
+RowLocator = Callable[[int], str]  # a row's position to words such as "scores.csv, line 4"; called only for a message
+DecimalMark = Literal["point", "comma"]
 EXACT_BELOW = 2**53  # a double holds every whole number up to here
 ABSENT = ("", "na", "n/a", "nan", "null", "#n/a", "<na>", "\\n")  # how tools write a missing value, in lower case
 
 
 @dataclass(frozen=True)
-class Column:
+class SourceColumn:
+    """One column of a batch, as stored, with a way to name the file and line of any value in a message."""
+
     name: str
     values: pl.Series
-    place: Place
-    mark: Mark | None = None  # the decimal mark of its text, when the source has settled it
+    place: RowLocator
+    mark: DecimalMark | None = None  # the decimal mark of its text, when the source has settled it
 
-    def take(self, rows: NDArray[np.intp]) -> "Column":
+    def take(self, rows: NDArray[np.intp]) -> "SourceColumn":
         place = self.place
         return replace(self, values=self.values.gather(rows), place=lambda row: place(int(rows[row])))
 
     def refuse(self, bad: pl.Series, why: str) -> None:
-        """If any row is bad, stop at the first."""
+        """Raise an InputError for the first row where `bad` is true. `why` ends the sentence that quotes its value."""
         if not bad.any():
             return
         row = int(bad.arg_true()[0])
@@ -40,36 +42,39 @@ class Column:
         raise InputError(f"{self.place(row)}: column {self.name!r} is {found}, {why}")
 
 
-Batch = dict[str, Column]  # rows of one source, by the config's name for each column
-Piece = Callable[[], Batch]  # loads one batch, on any thread
+Batch = dict[str, SourceColumn]  # rows of one source, by the config's name for each column
+BatchLoader = Callable[[], Batch]  # loads one batch, on any thread
 
 
 @dataclass
-class Table:
-    """An open file, or the rows of a query or frame."""
+class TableReader:
+    """An opened file, query result or frame, whose rows are loaded a batch at a time."""
 
-    pieces: Callable[[], Iterator[Piece]]
-    reading: str
+    loaders: Callable[[], Iterator[BatchLoader]]
+    reading: str  # how it was read, in the words that the report prints
     cheap_to_reload: bool = False
 
 
-def batch_of(frame: pl.DataFrame, place: Place, mark: Mark | None) -> Batch:
-    batch = {values.name: Column(values.name, values, place, mark) for values in frame}
+def batch_of(frame: pl.DataFrame, place: RowLocator, mark: DecimalMark | None) -> Batch:
+    """The frame's columns as a batch. A type that no check could read, such as a list, is refused."""
+    batch = {values.name: SourceColumn(values.name, values, place, mark) for values in frame}
     for name, column in batch.items():
         if (kind := column.values.dtype).is_nested() or kind in (pl.Object, pl.Binary, pl.Duration):
             raise InputError(f"{place(0)}: column {name!r} has the type {kind}. Store it as numbers, text or dates.")
     return batch
 
 
-def size_of(batch: Batch) -> int:
+def row_count(batch: Batch) -> int:
     return len(next(iter(batch.values())).values)
 
 
-def counted_from(first: int, origin: str) -> Place:
+def row_locator(first: int, origin: str) -> RowLocator:
+    """Name rows by their number in `origin`, given the number of the batch's first row."""
     return lambda row: f"{origin}, row {first + row}"
 
 
 def shown(text: str) -> str:
+    """A value quoted for a message, and shortened if it is long."""
     return repr(text if len(text) <= 60 else f"{text[:60]}...")
 
 
@@ -90,4 +95,5 @@ def as_text(values: pl.Series) -> pl.Series:
 
 
 def is_absent(text: pl.Series, *also: str) -> pl.Series:
+    """True where the text is null or spells a missing value. `also` adds spellings, in lower case."""
     return text.str.to_lowercase().is_in([*ABSENT, *also]).fill_null(True)

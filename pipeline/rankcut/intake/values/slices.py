@@ -11,19 +11,24 @@ from numpy.typing import NDArray
 from rankcut.config import bounds
 from rankcut.config.data import Period
 from rankcut.errors import InputError
-from rankcut.intake.column import Column, as_text
-from rankcut.intake.periods import day_values, period_name
+from rankcut.intake.batch import SourceColumn, as_text
+from rankcut.intake.values.periods import day_values, period_name
 
 EMPTY = "(empty)"
 
 
 @dataclass(frozen=True)
-class Coded:
+class SliceCodes:
+    """A segment or period column as a list of slice names and, for each row, an index into that list."""
+
     names: list[str]
     codes: pl.Series  # places in `names`; null for a missing date
 
     def among(self, rows: pl.Series) -> tuple[list[str], NDArray[np.uint8]]:
-        """The names that these rows have, and the rows' places among them. Past the limit, the places mean nothing."""
+        """The names that the given rows have, and each row's index among them.
+
+        With over 256 names the indexes overflow, but the ledger refuses such a column before they are used.
+        """
         codes = self.codes.filter(rows)
         present = codes.unique().sort().to_numpy()
         if len(present) == len(self.names):
@@ -33,7 +38,7 @@ class Coded:
         return [self.names[code] for code in present], places.take(codes.to_numpy())
 
 
-def segments(column: Column) -> Coded:
+def segments(column: SourceColumn) -> SliceCodes:
     values = _plain(column.values)
     distinct = values.unique()
     # A real "(empty)" gains quotes, and so does one that has them, so no two values ever share a name.
@@ -41,8 +46,8 @@ def segments(column: Column) -> Coded:
     return _coded(values, distinct, names)
 
 
-def periods(column: Column, period: Period) -> Coded:
-    days = day_values(Column(column.name, _plain(column.values), column.place), period)
+def periods(column: SourceColumn, period: Period) -> SliceCodes:
+    days = day_values(SourceColumn(column.name, _plain(column.values), column.place), period)
     distinct = days.unique(maintain_order=days.dtype == pl.String)  # so that the first bad row is the one named
     if days.dtype == pl.Date:
         years = distinct.dt.year()
@@ -61,7 +66,7 @@ def _plain(values: pl.Series) -> pl.Series:
     return values.cast(pl.String) if values.dtype in (pl.Categorical, pl.Enum, pl.Null, pl.Boolean) else values
 
 
-def _coded(values: pl.Series, distinct: pl.Series, names: pl.Series) -> Coded:
+def _coded(values: pl.Series, distinct: pl.Series, names: pl.Series) -> SliceCodes:
     """Each row gets the code of its value's name. Looking up by position is several times quicker than a join."""
     known = names.drop_nulls().unique().sort().to_list()
     codes = (names.rank("dense") - 1).cast(pl.UInt8 if len(known) <= 256 else pl.UInt32)
@@ -69,12 +74,12 @@ def _coded(values: pl.Series, distinct: pl.Series, names: pl.Series) -> Coded:
         places = values.cast(pl.Enum(distinct.drop_nulls())).to_physical()
         found = codes.filter(distinct.is_not_null()).gather(places)
         if_null = codes.filter(distinct.is_null()).first()
-        return Coded(known, found if if_null is None else found.fill_null(if_null))
+        return SliceCodes(known, found if if_null is None else found.fill_null(if_null))
     if values.dtype == pl.Date and len(values) and not values.null_count():
         days = distinct.to_physical().to_numpy()
         by_day = pl.zeros(int(np.ptp(days)) + 1, codes.dtype, eager=True).scatter(days - days.min(), codes)
-        return Coded(known, by_day.gather(values.to_physical() - int(days.min())))
-    return Coded(known, values.replace_strict(distinct, codes).cast(codes.dtype))
+        return SliceCodes(known, by_day.gather(values.to_physical() - int(days.min())))
+    return SliceCodes(known, values.replace_strict(distinct, codes).cast(codes.dtype))
 
 
 def refuse_too_many(name: str, count: int, setting: str, is_period: bool) -> None:

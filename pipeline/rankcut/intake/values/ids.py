@@ -1,4 +1,4 @@
-"""Ids are text. Whole numbers stand in for their own spelling, since they are much quicker to compare."""
+"""Ids are compared as text. A column of integers is kept as it is, since integers compare much faster."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -8,14 +8,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from rankcut.errors import InputError
-from rankcut.intake.column import EXACT_BELOW, Column, as_text, shown
+from rankcut.intake.batch import EXACT_BELOW, SourceColumn, as_text, shown
 
-Keys = NDArray[np.int64]
-Reload = Callable[[], Iterable[Column]]
+IdKeys = NDArray[np.int64]
+IdLoader = Callable[[], Iterable[SourceColumn]]
 
 
-def cleaned(column: Column) -> Column:
-    """Whole numbers or trimmed text, with null for an empty cell."""
+def cleaned(column: SourceColumn) -> SourceColumn:
+    """The ids as integers or trimmed text, with null for an empty cell."""
     values = column.values
     if values.dtype.is_integer():
         return column
@@ -27,21 +27,21 @@ def cleaned(column: Column) -> Column:
 
 
 def alike(columns: Sequence[pl.Series]) -> list[pl.Series]:
-    """Cleaned ids in one type."""
+    """Columns of cleaned ids in one type: their own if they share one, and otherwise text."""
     same = len({values.dtype for values in columns}) == 1
     return [values if same else values.cast(pl.String) for values in columns]
 
 
-def keys(values: pl.Series) -> Keys:
-    """Eight bytes for each cleaned id. Equal ids have equal keys; so do a few others, such as 7 and 007."""
+def keys(values: pl.Series) -> IdKeys:
+    """A 64-bit key for each cleaned id. Equal ids have equal keys, but so do a few others, such as 7 and 007."""
     whole = values.cast(pl.Int64, strict=False)
     if whole.null_count():
         whole = whole.fill_null(values.cast(pl.String).hash().reinterpret(signed=True))
     return whole.to_numpy()
 
 
-def sorted_keys(parts: list[Keys]) -> Keys:
-    """Empties `parts` as it goes, so that the keys are never held twice."""
+def sorted_keys(parts: list[IdKeys]) -> IdKeys:
+    """All the keys in one sorted array. It empties `parts` as it goes, so that the keys are never held twice."""
     merged, end = np.empty(sum(map(len, parts)), np.int64), 0
     while parts:
         part = parts.pop(0)
@@ -52,12 +52,12 @@ def sorted_keys(parts: list[Keys]) -> Keys:
     return merged
 
 
-def refuse_repeats(ordered: Keys, reload: Reload) -> None:
-    """Only when two keys are equal are the ids themselves read again, to see if they are equal too."""
+def refuse_repeats(ordered: IdKeys, reload: IdLoader) -> None:
+    """Refuse an id that occurs twice. The ids are read again, and compared in full, only if two keys are equal."""
     suspects = ordered[1:][ordered[1:] == ordered[:-1]]
     if not len(suspects):
         return
-    found = _having(suspects, reload)
+    found = _ids_with_keys(suspects, reload)
     text = found.values
     if len(repeats := (~text.is_first_distinct()).arg_true()):
         again = int(repeats[0])
@@ -68,15 +68,16 @@ def refuse_repeats(ordered: Keys, reload: Reload) -> None:
         )
 
 
-def refuse_shared(judged: Keys, reload_judged: Reload, choosing: Keys, reload_choosing: Reload) -> None:
+def refuse_shared(judged: IdKeys, reload_judged: IdLoader, choosing: IdKeys, reload_choosing: IdLoader) -> None:
+    """Refuse an id that is both among the rows that choose thresholds and among those that judge them."""
     suspects = choosing[np.isin(choosing, judged)]
     if len(suspects):
-        found, among = _having(suspects, reload_choosing), _having(suspects, reload_judged).values
+        found, among = _ids_with_keys(suspects, reload_choosing), _ids_with_keys(suspects, reload_judged).values
         why = "an id that is also among the rows that judge the thresholds. Give data.choose_on other rows."
         found.refuse(found.values.is_in(among.implode()), why)
 
 
-def joined(columns: Sequence[Column], values: Sequence[pl.Series]) -> Column:
+def joined(columns: Sequence[SourceColumn], values: Sequence[pl.Series]) -> SourceColumn:
     """Several batches' columns as one, holding `values`."""
     starts = np.cumsum([0, *map(len, values)])
     places = [column.place for column in columns]
@@ -85,13 +86,13 @@ def joined(columns: Sequence[Column], values: Sequence[pl.Series]) -> Column:
         index = int(np.searchsorted(starts, row, side="right")) - 1
         return places[index](row - int(starts[index]))
 
-    return Column(columns[0].name, pl.concat(values, rechunk=True), place)
+    return SourceColumn(columns[0].name, pl.concat(values, rechunk=True), place)
 
 
-def _having(suspects: Keys, reload: Reload) -> Column:
-    wanted = pl.Series(suspects).implode()
+def _ids_with_keys(suspects: IdKeys, reload: IdLoader) -> SourceColumn:
+    sought = pl.Series(suspects).implode()
     columns = [
-        column.take(np.flatnonzero(pl.Series(keys(column.values)).is_in(wanted) & column.values.is_not_null()))
+        column.take(np.flatnonzero(pl.Series(keys(column.values)).is_in(sought) & column.values.is_not_null()))
         for column in reload()
     ]
     return joined(columns, [column.values.cast(pl.String) for column in columns])

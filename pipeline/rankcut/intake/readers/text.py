@@ -9,15 +9,15 @@ from itertools import islice
 from typing import IO, Any
 
 from rankcut.errors import InputError
-from rankcut.intake.files import File
+from rankcut.intake.sources.files import InputFile
 
 CHUNK_BYTES = 1 << 24
 MOST_LINES_IN_A_FIELD = 1000
 
 
 @dataclass(frozen=True)
-class Text:
-    file: File
+class TextFile:
+    file: InputFile
     encoding: str
 
     def chunks(self, size: int | None = None) -> Iterator[bytes]:

@@ -1,19 +1,19 @@
-"""The account of a batch's rows. Ledgers add up, and the total is held to the checks that need every row."""
+"""Counts of the rows read, used and left out. Batches' ledgers add up, and the total has checks of its own."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 from decimal import Decimal
 
 from rankcut.errors import InputError
-from rankcut.intake.column import EXACT_BELOW, shown
-from rankcut.intake.labels import Seen, refuse_third
-from rankcut.intake.plan import Plan, column_of
-from rankcut.intake.slices import in_order, refuse_too_many
+from rankcut.intake.batch import EXACT_BELOW, shown
+from rankcut.intake.plan import ReadPlan, column_of
+from rankcut.intake.values.labels import LabelValue, refuse_third_class
+from rankcut.intake.values.slices import in_order, refuse_too_many
 from rankcut.records.data import Data, Exclusion
 from rankcut.stats.tolerance import RELATIVE
 from rankcut.text.hints import did_you_mean
 
-Others = dict[str | Decimal, Seen]
+NonEventValues = dict[str | Decimal, LabelValue]
 MIXED_PRECISION = (
     "{origin}: column {column!r} is Float32 in only some files, so equal scores would not tie. "
     "Store it with one type in all of them."
@@ -26,14 +26,14 @@ class Ledger:
     excluded: Counter[str] = field(default_factory=Counter)  # by reason
     rows: Counter[bool] = field(default_factory=Counter)  # by class
     weights: dict[bool, float] = field(default_factory=lambda: {True: 0.0, False: 0.0})
-    labels: Others = field(default_factory=dict)
-    flags: dict[str, Others] = field(default_factory=dict)  # by model, like the next two
+    labels: NonEventValues = field(default_factory=dict)
+    flags: dict[str, NonEventValues] = field(default_factory=dict)  # by model, like the next two
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
     single: dict[str, set[bool]] = field(default_factory=dict)  # whether each batch stored the scores as Float32
     slices: dict[str, set[str]] = field(default_factory=dict)
 
-    def add(self, later: "Ledger", plan: Plan) -> "Ledger":
-        """Take in the next batch's ledger, and stop as soon as the total is past saving."""
+    def add(self, later: "Ledger", plan: ReadPlan) -> "Ledger":
+        """Add the next batch's ledger. Too many slices or a third class is refused at once, before more is read."""
         self.read += later.read
         self.excluded += later.excluded
         self.rows += later.rows
@@ -50,8 +50,8 @@ class Ledger:
         data = plan.data
         for name, values in later.slices.items():
             self.slices.setdefault(name, set()).update(values)
-            refuse_too_many(name, len(self.slices[name]), plan.wanted.columns[name], name not in data.segments)
-        refuse_third(data.label, data.event, list(self.labels.values()))
+            refuse_too_many(name, len(self.slices[name]), plan.request.columns[name], name not in data.segments)
+        refuse_third_class(data.label, data.event, list(self.labels.values()))
         return self
 
     @property
@@ -62,7 +62,8 @@ class Ledger:
     def single_precision(self) -> frozenset[str]:
         return frozenset(name for name, kinds in self.single.items() if True in kinds)
 
-    def close(self, plan: Plan, origin: str) -> Data:
+    def close(self, plan: ReadPlan, origin: str) -> Data:
+        """Run the checks that need every row, and give the `data` record of the results."""
         data = plan.data
         self._need_both_classes(plan, origin)
         ((non_event_key, non_event),) = self.labels.items()
@@ -102,7 +103,7 @@ class Ledger:
             prevalence=self.weights[True] / total,
         )
 
-    def _need_both_classes(self, plan: Plan, origin: str) -> None:
+    def _need_both_classes(self, plan: ReadPlan, origin: str) -> None:
         if self.rows[True] and self.rows[False]:
             return
         if not self.read:
@@ -119,6 +120,6 @@ class Ledger:
         raise InputError(f"{origin}: {found}. Both events and non-events are needed.{left_out}")
 
 
-def _add_others(total: Others, later: Others) -> None:
+def _add_others(total: NonEventValues, later: NonEventValues) -> None:
     for key, seen in later.items():
         total[key] = total[key] + seen if key in total else seen

@@ -5,47 +5,49 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rankcut.errors import InputError
-from rankcut.intake.column import Mark
+from rankcut.intake.batch import DecimalMark
 from rankcut.text.hints import did_you_mean
 
 HEADER_WITHIN = 100  # rows
 
 
-def folded(name: str) -> str:
-    """Names are equal whatever their letter case, spacing or way of writing accents."""
+def name_key(name: str) -> str:
+    """A key under which names are equal whatever their letter case, spacing or way of writing accents."""
     return " ".join(unicodedata.normalize("NFC", name.replace("\ufeff", "")).casefold().split())
 
 
 @dataclass(frozen=True)
-class Wanted:
+class ReadRequest:
+    """The columns that a reader must give, and the config's settings for reading them."""
+
     columns: Mapping[str, str] = field(default_factory=dict)  # each name, and the setting that names it; none: all
     optional: frozenset[str] = frozenset()  # those of `columns` that the source may lack
     numbers: frozenset[str] = frozenset()  # those that are read as numbers and as nothing else
     encoding: str = "utf-8"
-    decimal: Mark | None = None
+    decimal: DecimalMark | None = None
     sheet: str | None = None
     sheet_setting: str = "data.sheet"
 
-    def fit(self, header: Iterable[str]) -> tuple[bool, int, int]:
-        """How like the header a row is: whether it has every column, how many it has, and its cells with words."""
-        cells = {folded(cell) for cell in header} - {""}
-        found = {name for name in self.columns if folded(name) in cells}
+    def header_fit(self, header: Iterable[str]) -> tuple[bool, int, int]:
+        """Rank a row as a possible header: has it every column, how many has it, and how many cells hold words?"""
+        cells = {name_key(cell) for cell in header} - {""}
+        found = {name for name in self.columns if name_key(name) in cells}
         worded = sum(any(map(str.isalpha, cell)) for cell in cells)
         return bool(found) and found >= set(self.columns) - self.optional, len(found), worded
 
-    def header_among(self, rows: Sequence[Sequence[str]]) -> int:
+    def find_header(self, rows: Sequence[Sequence[str]]) -> int:
         """The first row that holds every column. Failing that, the nearest, so that `locate` can say what it lacks."""
-        fits = [self.fit(row) for row in rows]
-        return next((index for index, fit in enumerate(fits) if fit[0]), fits.index(max(fits)))
+        fits = [self.header_fit(row) for row in rows]
+        return next((index for index, header_fit in enumerate(fits) if header_fit[0]), fits.index(max(fits)))
 
     def locate(self, header: Sequence[str], origin: str) -> dict[str, int]:
         """The position of each column. An exact name wins over one that differs in case or spacing."""
         if not self.columns:
             return {cell.strip(): index for index, cell in enumerate(header) if cell.strip()}
         places, problems = {}, []
-        cells = [folded(cell) for cell in header]
+        cells = [name_key(cell) for cell in header]
         for name, setting in self.columns.items():
-            key = folded(name)
+            key = name_key(name)
             alike = [index for index, cell in enumerate(cells) if cell == key]
             found = [index for index in alike if header[index].strip() == name] or alike
             if len(found) == 1:

@@ -9,36 +9,36 @@ from itertools import islice
 import polars as pl
 
 from rankcut.errors import InputError
-from rankcut.intake.column import Batch, Piece, Table, batch_of, shown
-from rankcut.intake.files import File
-from rankcut.intake.layout import Layout, find_layout, records
-from rankcut.intake.numbers import is_huge
-from rankcut.intake.text import Text
-from rankcut.intake.wanted import Wanted
+from rankcut.intake.batch import Batch, BatchLoader, TableReader, batch_of, shown
+from rankcut.intake.readers.layout import CsvLayout, find_layout, records
+from rankcut.intake.readers.text import TextFile
+from rankcut.intake.request import ReadRequest
+from rankcut.intake.sources.files import InputFile
+from rankcut.intake.values.numbers import is_huge
 from rankcut.text.spelling import counted
 
 UNENDED = ", no line end after the last row"
 
 
-def open_table(file: File, wanted: Wanted) -> Table:
-    text = Text(file, wanted.encoding)
-    layout = find_layout(text, wanted)
-    reader = _Reader(text, layout, wanted.numbers)
+def open_table(file: InputFile, request: ReadRequest) -> TableReader:
+    text = TextFile(file, request.encoding)
+    layout = find_layout(text, request)
+    reader = _ChunkParser(text, layout, request.numbers)
 
-    def pieces() -> Iterator[Piece]:
+    def loaders() -> Iterator[BatchLoader]:
         for index, chunk in enumerate(text.chunks()):
             if not chunk.endswith(b"\n") and not table.reading.endswith(UNENDED):
                 table.reading += UNENDED
             yield partial(reader.load, chunk, index)
 
-    table = Table(pieces, text.described("CSV", *layout.details))
+    table = TableReader(loaders, text.described("CSV", *layout.details))
     return table
 
 
 @dataclass(frozen=True)
-class _Reader:
-    text: Text
-    layout: Layout
+class _ChunkParser:
+    text: TextFile
+    layout: CsvLayout
     numbers: frozenset[str]
 
     def load(self, chunk: bytes, index: int) -> Batch:

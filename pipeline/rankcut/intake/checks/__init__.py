@@ -1,0 +1,1 @@
+"""The checks that every row passes, and the ledger of the rows left out."""

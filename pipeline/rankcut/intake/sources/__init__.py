@@ -1,0 +1,1 @@
+"""Where rows come from: the files that a config names, a database query, and models' separate score files."""

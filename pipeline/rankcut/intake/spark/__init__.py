@@ -1,0 +1,1 @@
+"""The Spark engine and the sources that it reads."""

@@ -1,0 +1,1 @@
+"""The `where` condition, which selects rows."""
