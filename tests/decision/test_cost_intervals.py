@@ -1,0 +1,66 @@
+"""Cost intervals in samples where they reduce to Agresti and Coull's interval for one share."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from tests.support import classes, one, results_of
+
+Z = stats.norm.ppf(0.975)
+FIXED = [{"name": "m", "score": "s", "threshold": 0.5}]
+MISSES_ONLY = {"name": "c", "false_positive": 0, "false_negative": 1}
+
+
+def padded(share, size):
+    """A share and its variance, after adding two hits and two misses."""
+    centre = (share * size + 2) / (size + 4)
+    return centre, centre * (1 - centre) / (size + 4)
+
+
+def around(centre, variance, multiple):
+    return centre + multiple * np.sqrt(variance) * np.array([-1, 1])
+
+
+def cost_of(rule, rows, models=FIXED, scheme=MISSES_ONLY, **config):
+    return one(results_of(rows, models=models, cost_schemes=[scheme], **config).decision.cells[0].costs, rule=rule)
+
+
+@pytest.mark.parametrize(("of_non_events", "clusters"), [(range(10), 10), (range(5, 15), 15), (range(10, 20), 20)])
+def test_with_clusters_the_multiple_is_students(of_non_events, clusters):
+    """Ten events in ten clusters are worth nine cases. A cluster that holds both classes counts once."""
+    rows = classes([1] * 6 + [0] * 4, [0] * 10) | {"c": [*range(10), *of_non_events]}
+    expected = 10 * around(*padded(0.4, 9), stats.t.ppf(0.975, clusters - 1))
+    assert cost_of("m", rows, data={"cluster": "c"}).interval == pytest.approx(expected)
+
+
+def test_errors_that_come_together_in_a_cluster_count_as_one_larger_error():
+    """Each cluster has an event and a non-event, and the rule gets both right or both wrong."""
+    rows = classes([1] * 30 + [0] * 20, [0] * 30 + [1] * 20) | {"c": [*range(50)] * 2}
+    cost = cost_of("m", rows, scheme=MISSES_ONLY | {"false_positive": 1}, data={"cluster": "c"})
+    assert cost.interval == pytest.approx(100 * around(*padded(0.4, 49), stats.t.ppf(0.975, 49)))
+
+
+def test_the_lead_over_flagging_nobody_has_the_interval_of_the_events_caught():
+    scenarios = [{"name": "s", "prevalence": "observed", "capacity": 200}]
+    cost = cost_of("flag nobody", classes([1] * 190 + [0] * 10, [0] * 200), scenarios=scenarios)
+    assert cost.excess == pytest.approx(190)
+    assert cost.excess_interval == pytest.approx(200 * around(*padded(0.95, 200), Z), abs=0.05)
+
+
+def test_choosing_the_threshold_doubles_the_variance():
+    """With two scores, every fold chooses the same threshold."""
+    rows = classes([1] * 300 + [0] * 100, [0] * 400)
+    centre, variance = padded(0.25, 400)
+    cost = cost_of("m", rows, [{"name": "m", "score": "s", "threshold": "youden"}])
+    assert cost.interval == pytest.approx(400 * around(centre, 2 * variance, Z), abs=0.05)
+
+
+def test_cases_that_the_folds_treat_differently_add_to_the_variance():
+    """The final threshold catches every event. The fold that holds the lowest event misses it."""
+    rows = classes(range(1, 401), [0] * 400)
+    cost = cost_of("m", rows, [{"name": "m", "score": "s", "threshold": "youden"}])
+    missed = cost.cost / 400
+    shift, in_sample_variance = padded(0, 400)
+    assert cost.in_sample_cost == 0 < missed
+    upper = around(missed + shift, 2 * (in_sample_variance + missed / 400), Z)[1]
+    assert cost.interval[1] == pytest.approx(400 * upper)

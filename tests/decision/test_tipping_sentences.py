@@ -1,0 +1,89 @@
+"""What would change the answer, in words, against break-evens worked by hand.
+
+Per case, at prevalence p and cost ratio r, A costs 0.2 r p + 0.1 (1 - p) and B costs 0.3 r p + 0.04 (1 - p).
+They break even where r p / (1 - p) = 0.6. Flagging everybody costs 1 - p, and meets A where r p / (1 - p) = 4.5.
+"""
+
+import pytest
+
+from rankcut import Report
+from tests.support import SCHEME, one, results_of, synthetic
+
+A = {"name": "A", "sensitivity": 0.8, "specificity": 0.9}
+B = {"name": "B", "sensitivity": 0.7, "specificity": 0.96}
+RATIO = "the cost ratio of a miss to a false alarm"
+
+
+def at(prevalence, models=(A, B), **scenario):
+    scenarios = [{"name": "s", "prevalence": prevalence, "population": 1000, **scenario}]
+    return results_of(models=list(models), scenarios=scenarios, cost_schemes=[SCHEME | {"false_negative": 10}])
+
+
+def sentences(*endings):
+    return [f"In “s” with “c” costs, {ending}." for ending in endings]
+
+
+@pytest.mark.parametrize(
+    ("assumption", "endings"),
+    [
+        (
+            "scenario-s",
+            [
+                "“A” gives way to “B” if prevalence falls from 10.0% to below 5.7%",  # odds of 0.06
+                "“A” gives way to “flag everybody” if prevalence rises from 10.0% to above 31.0%",  # odds of 0.45
+            ],
+        ),
+        (
+            "costs-c",
+            [
+                f"“A” gives way to “B” if {RATIO} falls from 10 to below 5.4",
+                f"“A” gives way to “flag everybody” if {RATIO} rises from 10 to above 40.5",
+            ],
+        ),
+        (
+            "rates-carry-over",  # A leads by 46, which is 4.6 of the 100 events or 46 of the 900 non-events
+            [
+                "“A” gives way to “B” if the former's sensitivity alone falls from 80.0% to below 75.4%",
+                "“A” gives way to “B” if the former's specificity alone falls from 90.0% to below 84.9%",
+            ],
+        ),
+    ],
+)
+def test_each_tipping_point_names_its_direction_and_the_nearest_is_on_the_first_page(assumption, endings):
+    results = at(0.1)
+    assert one(results.assumptions, id=assumption).tipping_points == sentences(*endings)
+    assert [one(results.summary.flips, assumption=assumption).statement] == sentences(endings[0])
+
+
+def test_the_table_gives_the_same_tipping_points():
+    (row,) = Report(at(0.1)).tables["tipping-points"].to_dicts()
+    expected = {
+        "Prevalence: Now": 0.1,
+        "Prevalence: Below": 0.06 / 1.06,
+        "Prevalence: Above": 0.45 / 1.45,
+        "Cost ratio: Now": 10,
+        "Cost ratio: Below": 5.4,
+        "Cost ratio: Above": 40.5,
+        "Sensitivity: Below": 0.754,
+        "Specificity: Below": 0.9 - 46 / 900,
+    }
+    assert {heading: row[heading] for heading in expected} == pytest.approx(expected)
+    assert (row["Prevalence: Below, to"], row["Prevalence: Above, to"]) == ("B", "flag everybody")
+
+
+def test_the_capacity_named_is_the_least_whole_number_that_admits_a_cheaper_rule():
+    """Of 101 events and 909 non-events, B flags 70.7 + 36.36 = 107.06 and A flags 80.8 + 90.9."""
+    statements = [flip.statement for flip in at(0.1, population=1010, capacity=100).summary.flips]
+    assert sentences("“flag nobody” gives way to the cheaper “B” if capacity rises from 100 to 108")[0] in statements
+    preferred = [at(0.1, population=1010, capacity=room).decision.cells[0].preferred for room in (107, 108)]
+    assert preferred == ["flag nobody", "B"]
+
+
+@pytest.mark.parametrize(
+    ("threshold", "caveat"), [(0.25, False), ({"min_cost": {"scenario": "s", "cost_scheme": "c"}}, True)]
+)
+def test_a_threshold_chosen_for_the_costs_is_said_to_stay_where_it_is(threshold, caveat):
+    models, scenarios = [{"name": "m", "score": "s", "threshold": threshold}], [{"name": "s", "prevalence": 0.2}]
+    results = results_of(synthetic(), models=models, scenarios=scenarios, cost_schemes=[SCHEME])
+    statement = one(results.summary.flips, assumption="costs-c").statement
+    assert statement.endswith(", with thresholds unchanged.") == caveat

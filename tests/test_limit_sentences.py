@@ -1,0 +1,50 @@
+"""Which way each limit is breached, and the words for it."""
+
+import pytest
+
+from rankcut import Report
+from tests.support import classes, one, results_of, synthetic, two_models
+
+ROWS = classes([0.9, 0.4], [0.6, 0.1])  # AUC 0.75, Brier score 0.185
+MODELS = [{"name": "m", "score": "s", "probability": True, "threshold": 0.3}]
+MONTHLY = {"period": {"column": "d", "every": "month"}}
+LOW_IS_BAD = ["auc", "gini", "ks", "average_precision", "sensitivity", "specificity", "precision", "accuracy"]
+HIGH_IS_BAD = ["flag_rate", "brier", "log_loss", "psi"]
+
+
+@pytest.mark.parametrize(
+    ("limit", "statement", "breached_when"),
+    [
+        ({"metric": "auc", "amber": 0.8, "red": 0.7}, "AUC of “m” is 0.750, below the amber limit of 0.8.", "below"),
+        ({"metric": "auc", "amber": 0.9, "red": 0.8}, "AUC of “m” is 0.750, below the red limit of 0.8.", "below"),
+        ({"metric": "auc", "amber": 0.7}, "AUC of “m” is 0.750, within its limits.", "below"),
+        ({"metric": "brier", "red": 0.1}, "Brier score of “m” is 0.185, above the red limit of 0.1.", "above"),
+    ],
+)
+def test_a_finding_names_the_side_and_the_limit_that_was_passed(limit, statement, breached_when):
+    table = Report(results_of(ROWS, models=MODELS, limits=[limit])).tables["limits"]
+    assert table.select("Finding", "Breached when").rows() == [(statement, breached_when)]
+
+
+@pytest.mark.parametrize("metric", LOW_IS_BAD + HIGH_IS_BAD)
+def test_a_metric_breaches_only_on_its_bad_side(metric):
+    rows = synthetic() | {"d": ["2026-01", "2026-02"] * 300}
+    statuses = []
+    for level in (0.001, 0.999):
+        (limit,) = results_of(rows, data=MONTHLY, models=MODELS, limits=[{"metric": metric, "red": level}]).limits
+        statuses.append(limit.status)
+    assert statuses == (["green", "red"] if metric in LOW_IS_BAD else ["red", "green"])
+
+
+@pytest.mark.parametrize(("metric", "ideal"), [("intercept", 0), ("slope", 1), ("observed_to_expected", 1)])
+def test_a_perfectly_calibrated_model_is_within_the_tightest_limit(metric, ideal):
+    rows = classes([0.2] + [0.8] * 4, [0.2] * 4 + [0.8])
+    (limit,) = results_of(rows, models=MODELS, limits=[{"metric": metric, "red": 0.001}]).limits
+    assert (limit.value, limit.status) == (pytest.approx(ideal, abs=1e-9), "green")
+
+
+def test_a_limit_on_psi_reads_its_own_model():
+    results = results_of(synthetic(), data=MONTHLY, models=two_models(), limits=[{"metric": "psi", "red": 0.25}])
+    assert len(results.limits) == 4
+    for limit in results.limits:
+        assert limit.value == one(results.stability.psi, model=limit.model, period=limit.slice).value

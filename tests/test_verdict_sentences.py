@@ -1,0 +1,77 @@
+"""The first page's sentences on the decision, against costs worked by hand."""
+
+import pytest
+
+from rankcut import Report
+from tests.support import SCHEME, results_of, two_models
+
+STATED = [{"name": "A", "sensitivity": 0.8, "specificity": 0.9}, {"name": "B", "sensitivity": 0.7, "specificity": 0.96}]
+# Per 20 cases of each class. `a` has the higher AUC, 0.85 against 0.75. At a threshold of 0.5, `a` catches 90% with
+# 20% false alarms, and `b` catches 50% with none.
+ROWS = {
+    "y": [1] * 20 + [0] * 20,
+    "s": [1.0] * 18 + [0.0] * 2 + [1.0] * 4 + [0.0] * 16,
+    "t": [1.0] * 10 + [0.0] * 30,
+}
+# With a miss at 5, `a` costs 0.5 p + 0.2 (1 - p) a case and `b` costs 2.5 p. They break even at p = 1 / 11.
+B_BY_FAR, B_BARELY, A_BY_FAR = 0.02, 0.09, 0.3
+
+
+def scenarios(*prevalences):
+    return [{"name": f"s{i}", "prevalence": p, "population": 1000} for i, p in enumerate(prevalences, 1)]
+
+
+def measured(*prevalences, events=1000, others=()):
+    rows = {name: column[:20] * (events // 20) + column[20:] * 50 for name, column in ROWS.items()}
+    models = [*two_models(threshold=0.5), *others]
+    return results_of(rows, models=models, scenarios=scenarios(*prevalences), cost_schemes=[SCHEME])
+
+
+def test_each_count_of_combinations_counts_its_own():
+    results = measured(B_BY_FAR, B_BARELY, A_BY_FAR)
+    assert results.summary.decision == (
+        "The preferred rule varies over the 3 combinations of scenario and costs: “b” in 2 and “a” in 1. "
+        "As one rule for all, “a” risks the least: at worst 156 cost units per 1,000 cases more than the preferred "
+        "rule. The choice is too close to call in 1 of the 3 combinations."
+    )
+    assert results.summary.agreement == (
+        "Ranking and decision disagree: “a” ranks best, but “b” is preferred in 2 of the 3 combinations."
+    )
+
+
+def test_the_tables_give_each_lead_its_verdict_and_each_rule_its_worst_regret():
+    tables = Report(measured(B_BY_FAR, B_BARELY, A_BY_FAR)).tables
+    assert tables["preferred"].select("Preferred", "Runner-up", "Verdict").rows() == [
+        ("b", "flag nobody", "clear"),
+        ("b", "a", "too close to call"),
+        ("a", "flag everybody", "clear"),
+    ]
+    assert tables["preferred"]["Cost"].to_list() == pytest.approx([50, 225, 290])
+    assert tables["preferred"]["Lead"].to_list() == pytest.approx([100 - 50, 227 - 225, 700 - 290])
+    regrets = dict(tables["regrets"].select("Rule", "Worst regret").rows())
+    assert regrets == pytest.approx({"a": 206 - 50, "b": 750 - 290, "flag nobody": 1500 - 290, "flag everybody": 930})
+
+
+@pytest.mark.parametrize(
+    ("prevalence", "events", "ending"),
+    [
+        (B_BY_FAR, 1000, "."),
+        (B_BARELY, 1000, ", though by a margin that could be noise."),
+        (B_BY_FAR, 20, ", and the lead in ranking could be noise."),
+    ],
+)
+def test_a_disagreement_says_which_side_could_be_noise(prevalence, events, ending):
+    agreement = measured(prevalence, events=events).summary.agreement
+    assert agreement == f"Ranking and decision disagree: “a” ranks best, but “b” is preferred{ending}"
+
+
+def test_a_clear_lead_says_when_it_takes_stated_rates_as_exact():
+    assert measured(A_BY_FAR).summary.decision.endswith("Its lead is more than noise.")
+    with_stated = measured(A_BY_FAR, others=[STATED[1] | {"name": "vendor"}])
+    assert with_stated.summary.decision.endswith("Its lead is more than noise, taking stated rates as exact.")
+
+
+def test_stated_rates_alone_never_give_a_clear_verdict():
+    results = results_of(models=STATED, scenarios=scenarios(0.2), cost_schemes=[SCHEME])
+    assert results.summary.decision.endswith("The rates are stated, not measured, so nothing shows how sure this is.")
+    assert Report(results).tables["preferred"]["Verdict"].to_list() == ["untested"]
