@@ -16,6 +16,7 @@ from rankcut.text.hints import did_you_mean
 def problems(config: Config) -> Iterator[Problem]:
     yield from _sizes(config)
     yield from _names(config)
+    yield from _champion(config)
     yield from _analysis(config)
     if config.data:
         yield from _data(config.data, config)
@@ -67,6 +68,19 @@ def _names(config: Config) -> Iterator[Problem]:
     for index, model in enumerate(config.models):
         if model.name.casefold() in taken:
             yield ("models", index, "name"), f"is {model.name!r}, which is the name of another rule. Choose another."
+
+
+def _champion(config: Config) -> Iterator[Problem]:
+    name = config.champion
+    if name is None or config.champion_rule:
+        return
+    if rules := [repr(rule.name) for rule in config.rules if rule.model.name == name]:
+        reason = f"which has {len(rules)} rules. Name the one in use: {', '.join(rules)}."
+    elif any(model.name == name for model in config.models):
+        reason = "which has no threshold, so it makes no decision. Give it the threshold in use."
+    else:
+        reason = f"which is not a rule. {did_you_mean(name, [*(r.name for r in config.rules), NOBODY, EVERYBODY])}"
+    yield ("champion",), f"is {name!r}, {reason}"
 
 
 def _analysis(config: Config) -> Iterator[Problem]:

@@ -55,7 +55,9 @@ class ReportConfig(ConfigModel):
 
 class ModelConfig(ConfigModel):
     name: Name
-    """Its name in the report. The first model is the champion."""
+    """Its name in the report."""
+    version: Name | None = None
+    """The model's version, such as `3.1`. It is printed with the model's rules and assumptions."""
     score: Text | None = None
     """The column of scores."""
     flag: Text | None = None
@@ -141,6 +143,8 @@ class Config(ConfigModel):
     """The rows. Leave it out when every model is given by its rates."""
     models: Annotated[Several[ModelConfig], Field(min_length=1)]
     """The models to compare."""
+    champion: Name | None = None
+    """The rule in use, or a model with one rule, or `flag nobody`. Adds savings and a recommendation."""
     scenarios: Several[ScenarioConfig] = ()
     """The conditions to project to. Default: the sample itself, named "observed"."""
     cost_schemes: Several[CostSchemeConfig] = ()
@@ -176,6 +180,12 @@ class Config(ConfigModel):
                 name = f"{model.name} ({threshold.label})" if threshold and named_apart else model.name
                 rules.append(RuleSpec(name, model, threshold))
         return rules
+
+    @cached_property
+    def champion_rule(self) -> str | None:
+        """The name of the rule in use. It may be a rule with stated rates, or one of the two baselines."""
+        names = [NOBODY, EVERYBODY, *(rule.name for rule in self.rules)]  # a model's only rule bears its name
+        return self.champion if self.champion in names else None
 
     def amount_columns(self, event: bool) -> list[str]:
         """The columns that per-case costs read for one class. The other class may leave them empty."""

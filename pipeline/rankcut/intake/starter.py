@@ -83,7 +83,7 @@ def starter_config(scores: Path, folder: Path) -> str:
         *([f"  # id: {_yaml(identifier)}  # checks that no row comes twice"] if identifier else []),
         *([f"  # weight: {{column: {_yaml(weight)}, kind: sampling}}  # or frequency"] if weight else []),
         "",
-        "models:  # the first is the champion",
+        "models:",
     ]
     for model in models:
         lines += [
