@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from rankcut.archive.stored import open_results
+from rankcut.archive.stored import open_results, without_mail_settings
 from rankcut.config import Job
 from rankcut.errors import InputError
 from rankcut.report import documents, notebook
@@ -78,7 +78,7 @@ class Report:
             InputError: The logo or a template in `report.templates` is wrong.
             RankcutError: The charts could not be drawn, or Pango or a font is missing.
         """
-        return documents.draw(self.results, ["pdf"])["report.pdf"]
+        return documents.draw(without_mail_settings(self.results), ["pdf"])["report.pdf"]
 
     def xlsx(self) -> bytes:
         """Return the bytes of an Excel workbook with every table in full, one to a sheet."""

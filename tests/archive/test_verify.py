@@ -55,6 +55,22 @@ def test_an_edited_manifest_is_a_difference(folder, old, new, words):
     assert words in done.err
 
 
+def test_what_a_file_manager_leaves_is_passed_over_but_a_folder_of_that_name_is_not(folder):
+    for name in [".DS_Store", "Thumbs.db", "Desktop.ini", "._results.json", "~$report.xlsx", ".~lock.report.xlsx#"]:
+        (folder / name).write_bytes(b"\0")
+    assert rankcut("verify", folder).code == 0
+    (folder / ".directory").mkdir()
+    assert rankcut("verify", folder).code == 5
+
+
+@pytest.mark.parametrize("changed", [{"config_sha256": "0" * 64}, {"config": "report: {title: T}"}, {"config": "{"}])
+def test_the_results_must_hold_the_sealed_config(folder, changed):
+    forge(folder, lambda results: results["provenance"].update(changed))
+    done = rankcut("verify", folder)
+    assert done.code == 5
+    assert "disagree about the config" in done.err
+
+
 def test_a_missing_manifest_is_a_difference_but_a_wrong_folder_is_a_mistake(folder):
     done = rankcut("verify", folder.parent)
     assert done.code == 2

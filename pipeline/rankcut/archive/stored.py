@@ -10,6 +10,7 @@ from pydantic_core import from_json, to_json
 from rankcut.archive.manifest import CONFIG, MANIFEST, RESULTS, Manifest, sha256
 from rankcut.archive.migrations import upgraded
 from rankcut.config.job import Job, SectionChecks, checked_job
+from rankcut.config.published import published_config
 from rankcut.errors import InputError, RankcutError, VerificationError
 from rankcut.sections.results import Results
 
@@ -67,6 +68,12 @@ def open_results(run: Path) -> Results:
     if run.is_file() or ((run / RESULTS).is_file() and not (run / MANIFEST).exists()):
         return read_results(run if run.is_file() else run / RESULTS)
     return open_run(run).results()
+
+
+def without_mail_settings(results: Results) -> Results:
+    """The results as a new document may embed them. Those of format 1 hold the config with its `email` section."""
+    provenance = results.provenance.model_copy(update={"config": published_config(results.provenance.config)})
+    return results.model_copy(update={"provenance": provenance})
 
 
 def read_results(path: Path) -> Results:

@@ -1,11 +1,18 @@
 """Checking a run folder against its manifest."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from rankcut.archive.manifest import CONFIG, MANIFEST, RESULTS
+from rankcut.archive.manifest import CONFIG, MANIFEST, RESULTS, sha256
 from rankcut.archive.stored import SealedRun, open_run
-from rankcut.errors import VerificationError
+from rankcut.config.published import published_values
+from rankcut.errors import InputError, VerificationError
+
+# File managers and spreadsheet programs leave these in a folder that somebody has only looked at.
+DESKTOP_FILES = re.compile(
+    r"\.DS_Store|(eh)?thumbs\.db|desktop\.ini|\.directory|\._.+|~\$.+|\.~lock\..+#", re.IGNORECASE
+)
 
 
 def verified(folder: Path, digest: str | None = None) -> SealedRun:
@@ -19,6 +26,10 @@ def verified(folder: Path, digest: str | None = None) -> SealedRun:
     return run
 
 
+def is_desktop_file(path: Path) -> bool:
+    return bool(DESKTOP_FILES.fullmatch(path.name)) and path.is_file()
+
+
 def _file_differences(run: SealedRun) -> Iterator[str]:
     sealed = {RESULTS, CONFIG, *run.manifest.outputs}
     for name in sorted(sealed):
@@ -27,19 +38,28 @@ def _file_differences(run: SealedRun) -> Iterator[str]:
         except VerificationError as difference:
             yield str(difference)
     for path in sorted(run.folder.iterdir()):
-        if path.name not in sealed | {MANIFEST}:
+        if path.name not in sealed | {MANIFEST} and not is_desktop_file(path):
             yield f"{path} is extra: the manifest does not list it."
 
 
 def _record_differences(run: SealedRun) -> Iterator[str]:
     """What the manifest and config.yaml repeat from results.json must agree with it."""
-    manifest, results = run.manifest, run.results()
+    manifest, results, config = run.manifest, run.results(), run.read(CONFIG)
     for name, what, here, there in [
         (MANIFEST, "title", manifest.title, results.report.title),
         (MANIFEST, "as-of date", manifest.as_of, results.report.as_of),
         (MANIFEST, "inputs", manifest.inputs, results.provenance.inputs),
         (MANIFEST, "versions", manifest.versions, results.provenance.versions),
-        (CONFIG, "config", run.read(CONFIG), results.provenance.config.encode()),
+        (CONFIG, "config's SHA-256", sha256(config), results.provenance.config_sha256),
+        (CONFIG, "config", _settings(config.decode(errors="replace")), _settings(results.provenance.config)),
     ]:
         if here != there:
             yield f"{run.folder / name} and {RESULTS} disagree about the {what}."
+
+
+def _settings(config: str) -> object:
+    """What both copies of the config hold. Text that is not YAML can only be compared as it stands."""
+    try:
+        return published_values(config)
+    except InputError:
+        return config

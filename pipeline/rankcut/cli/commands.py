@@ -63,10 +63,10 @@ def check(config: Path, as_of: date | None) -> None:
 def render(folder: Path, out: Path, formats: list[str]) -> None:
     from rankcut.archive.folders import check_destination, write_new
     from rankcut.archive.manifest import RESULTS
-    from rankcut.archive.stored import open_results
+    from rankcut.archive.stored import open_results, without_mail_settings
     from rankcut.report.documents import draw
 
-    results = open_results(folder)
+    results = without_mail_settings(open_results(folder))
     check_destination(out)
     with stages() as progress:
         files = draw(results, [name for name in formats if name != "json"], progress)

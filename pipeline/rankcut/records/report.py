@@ -17,6 +17,8 @@ class Look(ResultModel):
     """A data URI."""
     templates: dict[str, str]
     """The text of each overriding template, by name."""
+    length: Literal["full", "brief"] = "full"
+    """Whether the whole report is drawn, or only its brief."""
     checks_exhibit_names: bool = True
     """Whether an unknown name in `show()` is an error. It is false for a run of format 1, which must still be drawn."""
 
@@ -57,8 +59,9 @@ class Method(ResultModel):
 class Provenance(ResultModel):
     inputs: list[Input]
     config: str
-    """The config as written."""
+    """The config without its comments and its `email` section. In format 1, the config as written."""
     config_sha256: str
+    """Of the config as written, which is config.yaml in the run folder."""
     command: str
     """The command that makes this report again."""
     versions: dict[str, str]

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from rankcut.config import Job, bounds
+from rankcut.config.published import published_config
 from rankcut.errors import InputError
 from rankcut.records.data import Input
 from rankcut.records.report import Heading, Look, Provenance
@@ -66,7 +67,7 @@ def provenance(job: Job, inputs: list[Input], from_frame: bool) -> Provenance:
     command = shlex.join(["rankcut", "run", job.document.name, "--as-of", job.as_of.isoformat()])
     return Provenance(
         inputs=inputs,
-        config=job.text,
+        config=published_config(job.text),
         config_sha256=hashlib.sha256(job.text.encode()).hexdigest(),
         command=f"rankcut.evaluate_frame(frame, config, as_of={job.as_of.isoformat()!r})" if from_frame else command,
         versions={"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},

@@ -31,7 +31,9 @@ def write_pdf(page: Page, results: Results) -> bytes:
 
     embedded = [
         EmbeddedFile("results.json", results.to_json(), "Every number in this report", "Data"),
-        EmbeddedFile("config.yaml", results.provenance.config.encode(), "The config that made it", "Source"),
+        EmbeddedFile(
+            "config.yaml", results.provenance.config.encode(), "The config, without its mail settings", "Source"
+        ),
     ]
     pdf = lay_out(
         page.html("print", images.address), resource, embedded, datetime.combine(results.report.as_of, time())
