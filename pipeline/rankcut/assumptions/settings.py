@@ -28,6 +28,7 @@ class Citations:
     partial_auc: list[str] = field(default_factory=list)
     choosing: list[str] = field(default_factory=list)
     material_change: list[str] = field(default_factory=list)
+    champion: list[str] = field(default_factory=list)
     limits: list[str] = field(default_factory=list)
     authors: list[str] = field(default_factory=list)
 
@@ -48,6 +49,8 @@ def citations(config: Config, ledger: Ledger | None) -> Citations:
         _state_sample(cites, config.data, ledger)
     for model in config.models:
         _state_model(cites, model)
+    if champion := config.champion_rule:
+        cites.champion = cites.state("champion", "The rule in use", f"The rule in use is {quoted(champion)}.")
     _state_analysis(cites, config)
     for scenario in config.scenarios_or_default:
         text, title = _scenario(scenario, ledger), f"Scenario {quoted(scenario.name)}"

@@ -33,6 +33,7 @@ class DecisionSection(MeasuredSection):
         *("cost-schemes", "grid", "preferred", "costs", "cheapest-thresholds"),
         *("tipping-points", "regrets", "break-even-cost-ratios", "break-even-prevalences"),
         *("preference-map", "cost-curves", "operating-points", "decision-curves"),
+        *("swaps", "cutoffs", "cutoffs-chart"),
     )
 
     def analyse(self, study: "Study") -> "Inquiry[SectionResult[Decision]]":
@@ -64,16 +65,20 @@ class DecisionSection(MeasuredSection):
             yield Headline(self.name, subject, measure, "cost", cell.unit), cell.cost * (cases / cell.population)
 
     def tables(self, results: "Results") -> Iterator[Table]:
-        from rankcut.sections.decision.exhibits import cost_tables, rule_tables, tipping_tables
+        from rankcut.sections.decision.exhibits import cost_tables, cutoffs, rule_tables, swaps, tipping_tables
 
         yield from rule_tables.tables(results.decision, breached_slices(results.limits, of_rules=True))
         yield from cost_tables.tables(results.decision)
         yield from tipping_tables.tables(results.decision)
+        yield from swaps.tables(results.decision.swaps)
+        yield from cutoffs.tables(results.decision)
 
     def figures(self, results: "Results", palette: Palette) -> Iterable[Figure]:
+        from rankcut.sections.decision.exhibits import cutoffs
         from rankcut.sections.decision.exhibits.figures import figures
 
-        return figures(results.decision, palette)
+        yield from figures(results.decision, palette)
+        yield from cutoffs.figures(results.decision, palette)
 
 
 def _reading(rule: Rule, metric: Metric[Any]) -> Reading:

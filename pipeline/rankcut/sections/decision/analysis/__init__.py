@@ -20,6 +20,7 @@ from rankcut.sections.decision.analysis.costs.preference import TIPPING_POINTS
 from rankcut.sections.decision.analysis.costs.regret import REGRET
 from rankcut.sections.decision.analysis.costs.tipping_statements import tipping_statements
 from rankcut.sections.decision.analysis.costs.uncertainty import COST_INTERVALS, CostUncertainty
+from rankcut.sections.decision.analysis.cutoffs import CUTOFFS, CountedThresholds, count_thresholds, cutoff_tables
 from rankcut.sections.decision.analysis.net_benefit import NET_BENEFIT, net_benefit_curves
 from rankcut.sections.decision.analysis.rules.carry_over import CARRY_OVER_TEST, carry_over, carry_over_evidence
 from rankcut.sections.decision.analysis.rules.cuts import ChosenThreshold, choose_thresholds, stored_cuts
@@ -27,7 +28,9 @@ from rankcut.sections.decision.analysis.rules.evaluated import evaluate_rules, n
 from rankcut.sections.decision.analysis.rules.folds import CROSS_VALIDATION
 from rankcut.sections.decision.analysis.rules.search import SEARCH, ThresholdCandidates
 from rankcut.sections.decision.analysis.rules.slices import SliceFlags, count_slice, slice_records
+from rankcut.sections.decision.analysis.swaps import SWAP_SET, swap_sets
 from rankcut.sections.decision.records import Decision
+from rankcut.sections.decision.records.alternatives import Swap
 from rankcut.sections.decision.records.rules import Confusion, NetBenefit
 from rankcut.sections.metric import methods_of
 from rankcut.sections.study import Study
@@ -43,6 +46,8 @@ class RuleCounts:
     choices: Mapping[str, ChosenThreshold] = field(default_factory=dict)
     flags: Flags | None = None
     slices: list[SliceFlags] = field(default_factory=list)
+    swaps: list[Swap] = field(default_factory=list)
+    cutoffs: list[CountedThresholds] = field(default_factory=list)
     thresholds: list[ModelThresholds] = field(default_factory=list)
     net_benefit: list[NetBenefit] = field(default_factory=list)
 
@@ -53,16 +58,20 @@ def analyse(study: Study) -> Inquiry[SectionResult[Decision]]:
     if scope is None:
         return decide(config, scenarios, RuleCounts(), study.cites)
     probabilities = [model.name for model in config.scored_models if model.probability]
-    curves, counted, benefit = yield from all_three(
+    curves, counted, (benefit, cutoffs) = yield from all_three(
         study.curves.result(),
         _count_rules(study, scope, scenarios),
-        net_benefit_curves(scope, probabilities, study.cites),
+        both(
+            net_benefit_curves(scope, probabilities, study.cites),
+            together(count_thresholds(config, scope, model) for model in config.scored_models),
+        ),
     )
     thresholds = [
         ModelThresholds(model, scope, curve, ThresholdCandidates.of(curve))
         for model, curve in (curves.by_model if curves else {}).items()
     ]
-    return decide(config, scenarios, replace(counted, thresholds=thresholds, net_benefit=benefit), study.cites)
+    counted = replace(counted, thresholds=thresholds, net_benefit=benefit, cutoffs=cutoffs)
+    return decide(config, scenarios, counted, study.cites)
 
 
 def _count_rules(study: Study, scope: Scope, scenarios: list[ResolvedScenario]) -> Inquiry[RuleCounts]:
@@ -78,11 +87,12 @@ def _count_rules(study: Study, scope: Scope, scenarios: list[ResolvedScenario]) 
         assert curves
         choices = choose_thresholds(config, scope, curves.by_model, scenarios, judged_here=True)
     cuts = stored_cuts(config, choices, scope)
-    flags, sliced = yield from both(
+    flags, sliced, swaps = yield from all_three(
         count_flags(scope, cuts, ByClass(config.amount_columns(True), config.amount_columns(False))),
         together(count_slice(part, cuts) for part in study.slices if cuts),
+        swap_sets(config, scope, cuts, study.cites),
     )
-    return RuleCounts(choices, flags, sliced)
+    return RuleCounts(choices, flags, sliced, swaps)
 
 
 def decide(
@@ -102,6 +112,9 @@ def decide(
     decision = CostGrid(rules, scenarios, scheme_costs, counted.thresholds, cites).decision()
     decision = decision.model_copy(
         update={
+            "champion": config.champion_rule,
+            "swaps": counted.swaps,
+            "cutoffs": cutoff_tables(counted.cutoffs, rules, scenarios, list(config.cost_schemes), cites),
             "net_benefit": counted.net_benefit,
             "slices": slice_records(counted.slices, rules, cites),
             "carry_over": carry_over(periods, rules, config.analysis.material_change, cites),
@@ -119,6 +132,8 @@ def decide(
         (BREAK_EVEN, config.rules),
         (TIPPING_POINTS, decision.cells),
         (REGRET, decision.cells),
+        (SWAP_SET, decision.swaps),
+        (CUTOFFS, decision.cutoffs),
         (NET_BENEFIT, decision.net_benefit),
         (CARRY_OVER_TEST, decision.carry_over),
     ]

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from rankcut.records.base import ResultModel
+from rankcut.sections.decision.records.alternatives import CutoffTable, Swap
 from rankcut.sections.decision.records.charts import CostCurve, EqualCostLine, PreferenceMap, ReachableRates, RulePoint
 from rankcut.sections.decision.records.costs import (
     BreakEvenCostRatio,
@@ -17,6 +18,8 @@ from rankcut.sections.decision.records.rules import CarryOver, DecisionSlice, Ne
 
 
 class Decision(ResultModel):
+    champion: str | None = None
+    """The name of the rule in use."""
     rules: list[Rule]
     scenarios: list[Scenario] = Field(default_factory=list)
     cost_schemes: list[CostScheme] = Field(default_factory=list)
@@ -33,3 +36,5 @@ class Decision(ResultModel):
     net_benefit: list[NetBenefit] = Field(default_factory=list)
     slices: list[DecisionSlice] = Field(default_factory=list)
     carry_over: list[CarryOver] = Field(default_factory=list)
+    swaps: list[Swap] = Field(default_factory=list)
+    cutoffs: list[CutoffTable] = Field(default_factory=list)

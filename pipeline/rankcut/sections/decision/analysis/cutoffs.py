@@ -1,0 +1,173 @@
+"""The cut-off table: what each model would flag, catch and cost at about ten thresholds."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rankcut.assumptions.declarations import SAMPLE_PREVALENCE, MethodDeclaration, cite
+from rankcut.assumptions.settings import Citations
+from rankcut.config.costs import CostSchemeConfig
+from rankcut.config.schema import Config, ModelConfig
+from rankcut.sections.decision.analysis.costs.cost import COST, PER_CASE_COST, PROJECTION, ResolvedScenario, cost
+from rankcut.sections.decision.analysis.rules.cuts import comparison_of
+from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
+from rankcut.sections.decision.analysis.rules.points import ClassShares, OperatingPoint
+from rankcut.sections.decision.records.alternatives import CutoffStep, CutoffTable
+from rankcut.stats.tolerance import difference
+from rankcut.tally.cutoffs import count_at_thresholds, round_thresholds
+from rankcut.tally.passes import ByClass, Inquiry, Scope
+
+STEPS = 8
+STEP_SIZES = [size * 10.0**power for power in range(-7, -1) for size in (1, 2, 2.5, 5)] + [0.1, 0.125]
+MOST_SCHEMES = 3
+
+CUTOFFS = MethodDeclaration(
+    name="Cut-off table",
+    formula="Each row counts the sample's cases at one threshold: a rule's own, or a round one. The round ones flag "
+    "about equal steps of the cases, up to about twice the share that the rules flag. The marginal event rate is that "
+    "of the cases between a row and the one before it. Costs are projected to the scenario whose prevalence is "
+    "nearest to the sample's.",
+    limits="It is in-sample and has no intervals, so its cheapest row looks better than it will be.",
+    assumptions=(SAMPLE_PREVALENCE,),
+)
+
+
+@dataclass(frozen=True)
+class CountedThresholds:
+    """One model's round thresholds, riskiest first, with the sums of `count_at_thresholds`."""
+
+    model: ModelConfig
+    thresholds: list[float]
+    sums: ByClass[np.ndarray]
+    amounts: ByClass[list[str]]
+
+    @property
+    def prevalence(self) -> float:
+        events, non_events = (float(sums[0, -1]) for sums in self.sums)
+        return events / (events + non_events)
+
+    @property
+    def flag_rates(self) -> np.ndarray:
+        cases = self.sums.events[0] + self.sums.non_events[0]
+        return cases[:-1] / cases[-1]
+
+    def point(self, index: int) -> OperatingPoint:
+        def shares(event: bool) -> ClassShares:
+            lines = dict(zip([None, *self.amounts.of(event)], self.sums.of(event), strict=True))
+            flagged, totals = ({key: float(line[at]) for key, line in lines.items()} for at in (index, -1))
+            return ClassShares.from_sums(flagged, totals)
+
+        return OperatingPoint(shares(True), shares(False))
+
+
+@dataclass
+class _Threshold:
+    threshold: float
+    point: OperatingPoint
+    rules: list[str] = field(default_factory=list)
+
+
+def count_thresholds(config: Config, scope: Scope, model: ModelConfig) -> Inquiry[CountedThresholds]:
+    thresholds = round_thresholds(scope, model.name, model.sign)
+    amounts = ByClass(config.amount_columns(True), config.amount_columns(False))
+    sums = yield from count_at_thresholds(scope, model.name, model.sign, thresholds, amounts)
+    return CountedThresholds(model, thresholds, sums, amounts)
+
+
+def cutoff_tables(
+    counted: list[CountedThresholds],
+    rules: list[EvaluatedRule],
+    scenarios: list[ResolvedScenario],
+    schemes: list[CostSchemeConfig],
+    cites: Citations,
+) -> list[CutoffTable]:
+    """All models get the same steps, so that their rows can be read side by side."""
+    if not counted:
+        return []
+    prevalence, schemes = counted[0].prevalence, schemes[:MOST_SCHEMES]
+    scenario = min(scenarios, key=lambda scenario: abs(np.log(scenario.prevalence / prevalence)))
+    measured = [rule for rule in rules if rule.measured]
+    targets = _targets([rule.record.flag_rate or 0.0 for rule in measured], prevalence)
+    shared = cite(
+        *(rule.assumptions for rule in measured),
+        *cites.scenarios.values(),
+        *(cites.schemes[s.name] + COST.ids + (PER_CASE_COST.ids if s.per_case else []) for s in schemes),
+        PROJECTION.ids,
+        CUTOFFS.ids,
+    )
+    tables = [
+        CutoffTable(
+            assumptions=cite(cites.scores[of_model.model.name], shared),
+            model=of_model.model.name,
+            comparison=comparison_of(of_model.model, inclusive=True),
+            scenario=scenario.name,
+            cost_schemes=[scheme.name for scheme in schemes],
+            steps=_steps(_thresholds(of_model, targets, measured), prevalence, scenario, schemes),
+        )
+        for of_model in counted
+    ]
+    return [table for table in tables if table.steps]
+
+
+def _targets(flag_rates: list[float], prevalence: float) -> list[float]:
+    """Equal steps in the share flagged, to about twice what the rules flag or, without rules, four times the events."""
+    reach = 2 * max((rate for rate in flag_rates if 0 < rate < 1), default=2 * prevalence)
+    step = min(STEP_SIZES, key=lambda size: abs(np.log(size * STEPS / reach)))
+    return [step * number for number in range(1, STEPS + 1) if step * number < 1]
+
+
+def _thresholds(counted: CountedThresholds, targets: list[float], rules: list[EvaluatedRule]) -> list[_Threshold]:
+    """The model's rules, and the round threshold nearest to each target. Those that flag the same cases are one."""
+    found = [
+        _Threshold(rule.record.threshold, rule.in_sample, [rule.name])
+        for rule in rules
+        if rule.record.model == counted.model.name and rule.record.threshold is not None
+    ]
+    if counted.thresholds:
+        nearest = np.unique(abs(counted.flag_rates[:, None] - targets).argmin(axis=0))
+        found += [_Threshold(counted.thresholds[index], counted.point(index)) for index in nearest.tolist()]
+    distinct: list[_Threshold] = []
+    for candidate in found:
+        if same := next((kept for kept in distinct if not any(_gain(kept.point, candidate.point))), None):
+            same.rules += candidate.rules
+        else:
+            distinct.append(candidate)
+    return sorted(distinct, key=lambda kept: kept.point.sensitivity + kept.point.false_positive_rate)
+
+
+def _gain(before: OperatingPoint, after: OperatingPoint) -> tuple[float, float]:
+    """The further shares of the events, and of the non-events, that `after` flags."""
+    return (
+        difference(after.sensitivity, before.sensitivity),
+        difference(after.false_positive_rate, before.false_positive_rate),
+    )
+
+
+def _steps(
+    thresholds: list[_Threshold], prevalence: float, scenario: ResolvedScenario, schemes: list[CostSchemeConfig]
+) -> list[CutoffStep]:
+    def cases(of_events: float, of_non_events: float) -> float:
+        return min(prevalence * of_events + (1 - prevalence) * of_non_events, 1.0)
+
+    def event_rate(of_events: float, of_non_events: float) -> float | None:
+        return prevalence * of_events / cases(of_events, of_non_events) if of_events or of_non_events else None
+
+    steps: list[CutoffStep] = []
+    for index, row in enumerate(thresholds):
+        point = row.point
+        flagged = point.sensitivity, point.false_positive_rate
+        passed = difference(1, flagged[0]), difference(1, flagged[1])
+        steps.append(
+            CutoffStep(
+                threshold=row.threshold,
+                rules=row.rules,
+                flag_rate=cases(*flagged),
+                pass_rate=cases(*passed),
+                event_rate_passed=event_rate(*passed),
+                marginal_event_rate=event_rate(*(_gain(thresholds[index - 1].point, point) if index else flagged)),
+                sensitivity=point.sensitivity,
+                costs=[cost(point, scheme, scenario) for scheme in schemes],
+                within_capacity=scenario.allows(scenario.flagged(point)),
+            )
+        )
+    return steps
