@@ -59,7 +59,7 @@ def test_unmatched_ids_are_counted_by_reason(tmp_path):
         {"name": "f", "path": "m.csv", "flag": "f"},
     ]
     rows = read(tmp_path, files, id="id", models=models, missing="exclude", where="k = 1")
-    assert (scores(rows), scores(rows, "n"), rows.sample.single_precision) == (([0.9], [0.1]), ([4], [3]), {"n"})
+    assert (scores(rows), scores(rows, "n"), rows.sample.score_bits["n"]) == (([0.9], [0.1]), ([4], [3]), 32)
     assert excluded(rows) == {
         "id not in m.csv": 1,
         "id not in n.parquet": 1,

@@ -86,7 +86,7 @@ def test_types_that_are_not_scores(tmp_path, column, words):
 
 def test_float32_is_widened_exactly_and_named(tmp_path):
     sample = read(tmp_path, parquet(s=pl.Series([0.7, 0.5], dtype=pl.Float32))).sample
-    assert (sample.single_precision, sample.score_ranges) == ({"m"}, {"m": (0.5, 0.699999988079071)})
+    assert (sample.score_bits, sample.score_ranges) == ({"m": 32}, {"m": (0.5, 0.699999988079071)})
 
 
 @pytest.mark.parametrize(

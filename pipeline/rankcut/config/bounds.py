@@ -11,5 +11,6 @@ BREAK_EVENS = 50_000  # pairs of rules times (scenarios plus cost schemes)
 SEGMENT_COLUMNS = 12
 SLICES_PER_COLUMN = 250
 DESIGN_FILE_BYTES = 500_000  # the logo, and each overriding template
+RECORD_BYTES = 1 << 24  # one row of a CSV or JSON file
 FILES_PER_PATH = 20_000
 SPARK_EVENT_SCORES = 20_000_000  # events times models: each executor's workers get a copy

@@ -26,7 +26,7 @@ class LocalSample:
     events: Block
     slices: Slices
     score_ranges: Mapping[str, tuple[float, float]]
-    single_precision: frozenset[str]
+    score_bits: Mapping[str, int]
     blocks: list[Callable[[], Block]]
 
     def fold(self, tally: Callable[[Block], T], add: Callable[[T, T], T]) -> T:
@@ -94,7 +94,7 @@ def gather(source: Source, plan: ReadPlan) -> LocalRows:
     else:
         groups = blocks.grouped(non_events, lambda stored: stored.size, event_block.size)
         loaders = [partial(_merged, group, plan, slices) for group in groups]
-    sample = LocalSample(event_block, slices, ledger.ranges, ledger.single_precision, loaders)
+    sample = LocalSample(event_block, slices, ledger.ranges, ledger.score_bits, loaders)
     return LocalRows(sample, data, ordered, reload_ids)
 
 

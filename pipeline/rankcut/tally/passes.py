@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, SupportsFloat, TypeVar
 
 import numpy as np
 
@@ -56,11 +56,14 @@ class Scope:
     def as_stored(self, model: str, value: float) -> float:
         """A threshold at the precision of the model's scores, so that a stored 0.7 meets 0.7."""
         with np.errstate(over="ignore"):
-            return float(np.float32(value)) if model in self.sample.single_precision else value
+            return float(self._float_type(model)(value))
 
     def as_typed(self, model: str, score: float) -> float:
         """The shortest decimal that `as_stored` turns back into this score."""
-        return float(str(np.float32(score))) + 0.0 if model in self.sample.single_precision else float(score) + 0.0
+        return float(str(self._float_type(model)(score))) + 0.0
+
+    def _float_type(self, model: str) -> Callable[[float], SupportsFloat]:
+        return np.dtype(f"float{self.sample.score_bits.get(model, 64)}").type
 
     def of_non_events(self, question: Callable[[PreparedBlock], T]) -> Inquiry[T]:
         """Put a question to every block of non-events in this scope, and add up the answers."""

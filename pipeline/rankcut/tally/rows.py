@@ -77,8 +77,8 @@ class Sample(Protocol):
         """Each scored model's lowest and highest score."""
 
     @property
-    def single_precision(self) -> frozenset[str]:
-        """The models whose scores were stored as Float32. Blocks hold them widened, exactly."""
+    def score_bits(self) -> Mapping[str, int]:
+        """Whether each scored model's scores were stored with 16, 32 or 64 bits. Blocks hold them widened, exactly."""
 
     def fold(self, tally: Callable[[Block], T], add: Callable[[T, T], T]) -> T:
         """Tally each block of non-events, none empty, and add the results in block order.

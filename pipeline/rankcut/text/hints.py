@@ -3,15 +3,24 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-SHOWN = 12
+LONGEST_LIST = 200  # more names than anyone would read, as in a folder of thousands of files
+NEAREST_SHOWN = 10
 
 
 def did_you_mean(found: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name or, when none is near, lists them."""
-    names = {name.casefold(): name for name in known}
-    if nearest := get_close_matches(found.casefold(), names, n=1, cutoff=0.7):
-        return f"Did you mean {names[nearest[0]]!r}?"
+    """A sentence that offers the nearest known name or, when none is near, lists them all."""
+    names = list(dict.fromkeys(known))
+    if nearest := nearest_names(found, names):
+        return f"Did you mean {nearest[0]!r}?"
     if not names:
         return "There are none."
-    listed = ", ".join(map(repr, list(names.values())[:SHOWN]))
-    return f"Choose from {listed}{f' and {len(names) - SHOWN} more' if len(names) > SHOWN else ''}."
+    if len(names) > LONGEST_LIST:
+        nearest = nearest_names(found, names, most=NEAREST_SHOWN, similarity=0)
+        return f"Of the {len(names):,} choices, the nearest are {', '.join(map(repr, nearest))}."
+    return f"Choose from {', '.join(map(repr, names))}."
+
+
+def nearest_names(found: str, known: Iterable[str], most: int = 1, similarity: float = 0.7) -> list[str]:
+    """The known names that are spelled most like `found`, whatever their letter case."""
+    names = {name.casefold(): name for name in known}
+    return [names[key] for key in get_close_matches(found.casefold(), names, n=most, cutoff=similarity)]

@@ -15,7 +15,7 @@ from rankcut.text.hints import did_you_mean
 
 NonEventValues = dict[str | Decimal, LabelValue]
 MIXED_PRECISION = (
-    "{origin}: column {column!r} is Float32 in only some files, so equal scores would not tie. "
+    "{origin}: column {column!r} is Float32 or Float16 in only some files, so equal scores would not tie. "
     "Store it with one type in all of them."
 )
 
@@ -29,7 +29,7 @@ class Ledger:
     labels: NonEventValues = field(default_factory=dict)
     flags: dict[str, NonEventValues] = field(default_factory=dict)  # by model, like the next two
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
-    single: dict[str, set[bool]] = field(default_factory=dict)  # whether each batch stored the scores as Float32
+    bits: dict[str, set[int]] = field(default_factory=dict)  # the precisions at which batches stored the scores
     slices: dict[str, set[str]] = field(default_factory=dict)
 
     def add(self, later: "Ledger", plan: ReadPlan) -> "Ledger":
@@ -45,8 +45,8 @@ class Ledger:
         for name, (low, high) in later.ranges.items():
             lowest, highest = self.ranges.get(name, (low, high))
             self.ranges[name] = min(low, lowest), max(high, highest)
-        for name, kinds in later.single.items():
-            self.single.setdefault(name, set()).update(kinds)
+        for name, kinds in later.bits.items():
+            self.bits.setdefault(name, set()).update(kinds)
         data = plan.data
         for name, values in later.slices.items():
             self.slices.setdefault(name, set()).update(values)
@@ -59,8 +59,8 @@ class Ledger:
         return {name: in_order(values) for name, values in self.slices.items()}
 
     @property
-    def single_precision(self) -> frozenset[str]:
-        return frozenset(name for name, kinds in self.single.items() if True in kinds)
+    def score_bits(self) -> dict[str, int]:
+        return {name: min(kinds) for name, kinds in self.bits.items()}
 
     def close(self, plan: ReadPlan, origin: str) -> Data:
         """Run the checks that need every row, and give the `data` record of the results."""
@@ -74,7 +74,7 @@ class Ledger:
                         f"{seen.first()}: column {model.flag!r} is {shown(seen.spelling)}, but a flag column holds "
                         f"the label's values, {data.event!r} and {non_event.spelling!r}. For scores, use `score`."
                     )
-            if len(self.single.get(model.name, ())) > 1:
+            if len(self.bits.get(model.name, ())) > 1:
                 raise InputError(MIXED_PRECISION.format(origin=origin, column=column_of(model)))
         if data.period and data.period.reference:
             known = in_order(self.slices[data.period.column])

@@ -142,7 +142,7 @@ def _models(batch: Batch, plan: ReadPlan, rows: _RowFilter) -> tuple[dict[str, p
             column.refuse(~values.is_between(0, 1), why)
         rows.require(column, values, f"score of {model.name}")
         if values.null_count() < len(values):
-            rows.ledger.single[model.name] = {column.values.dtype == pl.Float32}
+            rows.ledger.bits[model.name] = {numbers.float_bits(column.values)}
     return scores, flags
 
 

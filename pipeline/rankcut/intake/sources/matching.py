@@ -62,10 +62,10 @@ def _column(batches: list[Batch], model: ModelConfig, origin: str) -> SourceColu
     columns = [batch[column_of(model)] for batch in batches]
     if model.flag:
         return ids.joined(columns, [as_text(column.values) for column in columns])
-    single = {column.values.dtype == pl.Float32 for column in columns}
-    if len(single) > 1:
+    bits = {numbers.float_bits(column.values) for column in columns}
+    if len(bits) > 1:
         raise InputError(MIXED_PRECISION.format(origin=origin, column=model.score))
-    kind = pl.Float32 if True in single else pl.Float64
+    kind = numbers.FLOAT_TYPES[bits.pop()]
     return ids.joined(columns, [numbers.to_scores(column).cast(kind) for column in columns])
 
 

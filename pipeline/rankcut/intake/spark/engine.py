@@ -78,7 +78,7 @@ class SparkSample:
     events: Block
     slices: Mapping[str, list[str]]
     score_ranges: Mapping[str, tuple[float, float]]
-    single_precision: frozenset[str]
+    score_bits: Mapping[str, int]
     frame: Any
     reader: _PartitionReader
     non_events: int
@@ -130,7 +130,7 @@ def gather(rows: SparkRows, plan: ReadPlan) -> tuple[SparkSample, Data]:
         events = _collected(rows.frame, partial(reader.blocks, True, slices), rows.origin)
     _refuse_change(sum(block.size for block in events), data.events, rows.origin)
     sample = SparkSample(
-        Block.concatenate(events), slices, ledger.ranges, ledger.single_precision, rows.frame, reader, data.non_events
+        Block.concatenate(events), slices, ledger.ranges, ledger.score_bits, rows.frame, reader, data.non_events
     )
     return sample, data
 

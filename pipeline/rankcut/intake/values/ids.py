@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from rankcut.errors import InputError
 from rankcut.intake.batch import EXACT_BELOW, SourceColumn, as_text, shown
+from rankcut.intake.values.numbers import float_bits
 
 IdKeys = NDArray[np.int64]
 IdLoader = Callable[[], Iterable[SourceColumn]]
@@ -20,7 +21,7 @@ def cleaned(column: SourceColumn) -> SourceColumn:
     if values.dtype.is_integer():
         return column
     if values.dtype.is_float():
-        exact_below = 2**24 if values.dtype == pl.Float32 else EXACT_BELOW
+        exact_below = {16: 2**11, 32: 2**24, 64: EXACT_BELOW}[float_bits(values)]
         why = "which is too large for a float to tell from its neighbours. Store the column as text."
         column.refuse(values.fill_nan(None).abs() > exact_below, why)
     return replace(column, values=as_text(values).replace("", None))

@@ -15,6 +15,12 @@ SIGNS: dict[DecimalMark, tuple[str, str]] = {
     "point": (".", ","),
     "comma": (",", "."),
 }  # the mark, and what groups thousands
+FLOAT_TYPES = {16: pl.Float16, 32: pl.Float32, 64: pl.Float64}
+
+
+def float_bits(values: pl.Series) -> int:
+    """The precision at which numbers are stored. Anything but a narrow float is read as a double."""
+    return next((bits for bits, kind in FLOAT_TYPES.items() if values.dtype == kind), 64)
 
 
 def to_floats(column: SourceColumn) -> pl.Series:
