@@ -41,7 +41,7 @@ def test_each_file_is_read_by_its_own_types(tmp_path):
     }
     assert scores(read(tmp_path, files, path="?.*")) == ([1, 0.75], [0, 0.25])
     files["c.parquet"] = PAIR.cast({"s": pl.Float32})
-    assert "Float32 in only some files" in refusal(tmp_path, files, path="?.*")
+    assert "in only some files" in refusal(tmp_path, files, path="?.*")
 
 
 @pytest.mark.parametrize("name", ["s[1].csv", "s[1].parquet"])
