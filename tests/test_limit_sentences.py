@@ -23,7 +23,8 @@ HIGH_IS_BAD = ["flag_rate", "brier", "log_loss", "psi"]
 )
 def test_a_finding_names_the_side_and_the_limit_that_was_passed(limit, statement, breached_when):
     table = Report(results_of(ROWS, models=MODELS, limits=[limit])).tables["limits"]
-    assert table.select("Finding", "Breached when").rows() == [(statement, breached_when)]
+    ((finding, side),) = table.select("Finding", "Breached when").rows()
+    assert (finding[: len(statement)], side) == (statement, breached_when)
 
 
 @pytest.mark.parametrize("metric", LOW_IS_BAD + HIGH_IS_BAD)

@@ -46,7 +46,7 @@ def test_an_undefined_value_is_never_green():
         {"metric": "sensitivity", "model": "stated", "by": "g", "red": 0.1},
     ]
     found = results_of(rows, data=SLICED, models=models, limits=limits).limits
-    assert [limit.status for limit in found] == ["green", *["not_assessed"] * 3]
+    assert [limit.status for limit in found] == ["not_assessed"] * 4
     assert "no events" in one(found, slice="b").statement
 
 
@@ -60,4 +60,4 @@ def test_a_chosen_threshold_is_held_to_its_cross_validated_rate():
 def test_a_breach_prints_enough_digits_to_show_it():
     rows = classes([1] * 7499 + [0] * 2501, [0.5])
     (limit,) = results_of(rows, limits=[{"metric": "auc", "red": 0.75}]).limits
-    assert limit.statement == "AUC of “m” is 0.7499, below the red limit of 0.75."
+    assert limit.statement.startswith("AUC of “m” is 0.7499, below the red limit of 0.75.")

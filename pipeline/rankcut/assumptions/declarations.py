@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from rankcut.records.base import Notice, Status
 from rankcut.records.report import Assumption
@@ -72,6 +72,8 @@ class SectionResult(Generic[T]):
     notices: list[Notice] = field(default_factory=list)
     tipping_points: list[TippingStatement] = field(default_factory=list)
     tested: Mapping[str, AssumptionTest] = field(default_factory=dict)  # by the assumption's id
+    # What its metrics were computed from, by `Place`, so that limits can ask for other intervals. It is never stored.
+    bases: Mapping[Any, Any] = field(default_factory=dict)
 
 
 def cite(*groups: list[str]) -> list[str]:

@@ -61,7 +61,7 @@ def citations(config: Config, ledger: Ledger | None) -> Citations:
         title = f"Cost scheme {quoted(scheme.name)}"
         ids = cites.state(f"costs {scheme.name}", title, _scheme(scheme), source=scheme.source)
         cites.schemes[scheme.name] = ids + (cites.sample if scheme.per_case else [])
-    text = "The amber and red limits are the author's own. Each is tested on an estimate, whatever its interval."
+    text = "The amber and red limits are the author's own. Unless it says otherwise, each is tested on an estimate."
     cites.limits = cites.state("limits", "Limits", text)
     for number, text in enumerate(config.assumptions, 1):
         cites.authors += cites.state(f"author {number}", "The author's own", text)

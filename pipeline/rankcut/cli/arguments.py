@@ -13,7 +13,7 @@ EXIT_CODES = """exit codes:
   0  done
   1  the environment failed (disk full, library missing, database down)
   2  the config or data is wrong; no run folder is left
-  3  the report was written and a red limit is breached
+  3  the report was written and a red limit is breached, or cannot be assessed on the whole sample
   4  the report was written and the email failed
   5  verify found a difference"""
 

@@ -71,6 +71,7 @@ def _tables(title: str, section: Schema, definitions: Schema, seen: set[str]) ->
 def reference_page() -> str:
     schema = json_schema()
     breaches = {"low": "below it", "high": "above it", "far": "further than it from {:g}"}
+    breaches["ratio"] = "above it, or below 1 / it"
     metrics = [
         f"| `{name}` | {section.name} | {breaches[m.bad].format(m.ideal)} |" for name, (m, section) in METRICS.items()
     ]

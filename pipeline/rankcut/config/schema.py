@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, ValidationInfo
+from pydantic import Field
 
 from rankcut.config.costs import CostSchemeConfig, ScenarioConfig
 from rankcut.config.data import DataConfig
@@ -13,7 +13,6 @@ from rankcut.config.fields import (
     Choice,
     ConfigModel,
     Name,
-    Number,
     OpenShare,
     ReportPart,
     Several,
@@ -21,8 +20,8 @@ from rankcut.config.fields import (
     Text,
     matching,
 )
+from rankcut.config.limits import LimitConfig
 from rankcut.config.thresholds import Threshold
-from rankcut.text.hints import did_you_mean
 
 NOBODY, EVERYBODY = "flag nobody", "flag everybody"
 OBSERVED = ScenarioConfig.model_construct(name="observed", prevalence=None)
@@ -89,29 +88,6 @@ class ModelConfig(ConfigModel):
         return 1 if self.direction == "higher" else -1
 
 
-def _metric(name: str, info: ValidationInfo) -> str:
-    """The sections declare the metrics, and their keys come in the validation's context."""
-    known = (info.context or {}).get("metrics")
-    if known and name not in known:
-        raise ValueError(f"is {name!r}, which is not a metric. {did_you_mean(name, known)}")
-    return name
-
-
-class LimitConfig(ConfigModel):
-    metric: Annotated[Choice[str], AfterValidator(_metric)]
-    """The metric to watch."""
-    model: Name | None = None
-    """The model. Default: each model that has the metric."""
-    rule: Name | None = None
-    """For a decision metric, one rule. Default: each rule of the model."""
-    by: Text | None = None
-    """A segment column or the period column: the limit then holds for each of its slices."""
-    amber: Number | None = None
-    """Past this, the status is amber. A value at a limit is within it."""
-    red: Number | None = None
-    """Past this, the status is red and the command exits with 3."""
-
-
 class AnalysisConfig(ConfigModel):
     partial_auc_up_to: OpenShare = 0.1
     """The false-positive rate at which partial AUC stops."""
@@ -165,6 +141,11 @@ class Config(ConfigModel):
     @cached_property
     def scored_models(self) -> list[ModelConfig]:
         return [model for model in self.models if model.score]
+
+    @cached_property
+    def limited_columns(self) -> frozenset[str]:
+        """The columns that some limit is broken down by."""
+        return frozenset(limit.by for limit in self.limits if limit.by)
 
     @cached_property
     def scenarios_or_default(self) -> tuple[ScenarioConfig, ...]:

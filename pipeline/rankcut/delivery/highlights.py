@@ -1,5 +1,6 @@
 """A report's verdicts, breached limits and notices in a few lines, for the terminal and the email."""
 
+from rankcut.sections.limits.alerts import alerts, label, unassessed
 from rankcut.sections.results import Results
 from rankcut.text.spelling import counted
 
@@ -9,18 +10,14 @@ def highlights(results: Results, most: int = 5) -> list[str]:
     summary = results.summary
     notices = _truncated([f"Notice: {notice.message}" for notice in results.notices], most, "more notice")
     verdicts = [f"Ranking:  {summary.ranking}", f"Decision: {summary.decision}", summary.agreement]
-    return verdicts + breaches(results, most) + notices
+    limits = breaches(results, most)
+    return [*limits, *verdicts, *notices] if results.red_limit_breached else [*verdicts, *limits, *notices]
 
 
 def breaches(results: Results, most: int) -> list[str]:
-    """A line for each breached limit, red before amber. Past `most`, the rest are counted."""
-    lines = [
-        f"{status.capitalize()} limit: {limit.statement}"
-        for status in ("red", "amber")
-        for limit in results.limits
-        if limit.status == status
-    ]
-    return _truncated(lines, most, "more breached limit")
+    """A line for each breached limit, the gravest first, and a count of those that could not be assessed."""
+    lines = [f"{label(limit)}: {limit.statement}" for limit in alerts(results.limits)]
+    return [*_truncated(lines, most, "more breached limit"), *filter(None, [unassessed(results.limits)])]
 
 
 def _truncated(lines: list[str], most: int, noun: str) -> list[str]:

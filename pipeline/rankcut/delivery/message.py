@@ -52,7 +52,8 @@ def _one_line(text: str) -> str:
 
 
 def _subject(results: Results) -> str:
-    text = ("Red limit breached: " if results.red_limit_breached else "") + _one_line(results.report.title)
+    finding = "breached" if any(limit.status == "red" for limit in results.limits) else "not assessed"
+    text = (f"Red limit {finding}: " if results.red_limit_breached else "") + _one_line(results.report.title)
     if len(text) > SUBJECT_LENGTH:
         text = f"{text[:SUBJECT_LENGTH]}..."
     # Encoded here, because the standard header parser would decode a title such as =?utf-8?q?=0A?= to a line break.
@@ -65,10 +66,10 @@ def _sections(run: SealedRun, results: Results) -> list[tuple[str, list[str]]]:
     record = [f"Run: {run.manifest.run_id}", f"SHA-256 of its manifest: {run.digest}"]
     sections: list[tuple[str, Sequence[str | None]]] = [
         (report.title, [report.look.classification, f"As of {report.as_of}. The report is attached.", report.purpose]),
+        ("Limits", breaches(results, BREACHES_SHOWN)),
         ("Ranking", [summary.ranking]),
         ("Decision", [summary.decision]),
         ("Do they agree?", [summary.agreement]),
-        ("Breached limits", breaches(results, BREACHES_SHOWN)),
         ("Check before relying on this", [notice.message for notice in results.notices if notice.warning]),
         (
             "For the record",

@@ -49,4 +49,4 @@ class Slice(Record):
     rows: int
     events: int
     small: bool
-    """Its rarer class has fewer rows than `data.small_below`."""
+    """Its rarer class is worth fewer independent cases than `data.small_below`, given any weights and clusters."""

@@ -4,16 +4,17 @@ A record names its metrics in its fields, as in `ks: Annotated[float | None, KS]
 """
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
 from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.exhibits.formats import Format
 from rankcut.records.base import Interval
+from rankcut.stats.intervals import LEVEL
 
 Basis = TypeVar("Basis")
 UNBOUNDED = (0.0, math.inf)
@@ -22,11 +23,41 @@ DISTANCES = (0.0, 0.5)  # from a ratio of 1. More is most likely the ratio itsel
 
 @dataclass(frozen=True)
 class Estimate:
-    """A metric's value in one sample or slice."""
+    """A metric's value in one sample or slice, and its interval at any level.
+
+    `interval_at(alpha)` misses the truth with chance alpha. A record stores the interval at 0.05, and a limit over
+    slices asks for a wider one. With neither an interval nor a reason, limits take the value as exact.
+    """
 
     value: float | None
-    interval: Interval | None = None
+    interval_at: Callable[[float], Interval] | None = None
     reason: str | None = None  # why the value or, if there is a value, the interval is undefined
+    infinite: bool = False  # the value is None only because JSON has no infinity
+
+    @property
+    def interval(self) -> Interval | None:
+        """The 95% interval."""
+        return self.interval_at(LEVEL) if self.interval_at else None
+
+    def rescaled(self, factor: float, shift: float = 0.0) -> "Estimate":
+        """The estimate of factor × the metric + shift."""
+        original = self.interval_at
+
+        def interval_at(alpha: float) -> Interval:
+            assert original
+            low, high = sorted(factor * end + shift for end in original(alpha))
+            return low, high
+
+        value = None if self.value is None else factor * self.value + shift
+        return Estimate(value, interval_at if original else None, self.reason)
+
+
+class Place(NamedTuple):
+    """Where a metric is measured: for a model or a rule, in the whole sample or in one slice."""
+
+    subject: str
+    by: str | None = None
+    slice: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -36,7 +67,7 @@ class Metric(Generic[Basis]):
     estimate: Callable[[Basis], Estimate]  # each section has its own kind of basis, such as a ROC curve
     methods: tuple[MethodDeclaration, ...]  # its formula, reference, limits and assumptions
     format: Format
-    bad: Literal["low", "high", "far"]
+    bad: Literal["low", "high", "far", "ratio"]  # a "ratio" is bad when it is far from 1, by a factor either way
     ideal: float = 0.0  # limits on a "far" metric are distances from this value
     span: tuple[float, float] = (0.0, 1.0)  # the limits that make sense
     heading: str | None = None  # of its column, if not the title
@@ -46,6 +77,14 @@ class Metric(Generic[Basis]):
     @property
     def interval_key(self) -> str:
         return f"{self.key}_interval"
+
+    def allowed(self, level: float) -> Interval:
+        """The values that are within a limit at this level."""
+        if self.bad == "far":
+            return self.ideal - level, self.ideal + level
+        if self.bad == "ratio":
+            return 1 / level, level
+        return (level, math.inf) if self.bad == "low" else (-math.inf, level)
 
 
 @cache
@@ -76,9 +115,10 @@ def _fields(record: type[BaseModel], estimates: Iterable[tuple[Metric[Any], Esti
     fields: dict[str, Any] = {}
     undefined: dict[str, str] = {}
     for metric, estimate in estimates:
-        found: Mapping[str, object] = {metric.key: estimate.value, metric.interval_key: estimate.interval}
-        for key in (key for key in found if key in record.model_fields):
-            fields[key] = found[key]
-            if found[key] is None and estimate.reason:
-                undefined[key] = estimate.reason
+        found: dict[str, object] = {metric.key: estimate.value}
+        if metric.interval_key in record.model_fields:
+            found[metric.interval_key] = estimate.interval
+        fields |= found
+        if estimate.reason:
+            undefined |= {key: estimate.reason for key, value in found.items() if value is None}
     return fields | {"undefined": undefined}

@@ -50,7 +50,8 @@ class Results(ResultModel):
 
     @property
     def red_limit_breached(self) -> bool:
-        return any(limit.status == "red" for limit in self.limits)
+        """Whether a red limit is breached, or could not be assessed on the whole sample. The command exits with 3."""
+        return any(limit.status == "red" or limit.fails_closed for limit in self.limits)
 
     def to_json(self) -> bytes:
         """The bytes of results.json."""

@@ -4,7 +4,7 @@ That file is the only one in its folder that is shown everything. It hands the a
 their own part alone, and imports each when it is first needed, so that checking a config stays quick.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -12,13 +12,13 @@ from rankcut.assumptions.declarations import SectionResult, TippingStatement
 from rankcut.assumptions.settings import Citations
 from rankcut.config import Config
 from rankcut.config.document import Problem
-from rankcut.config.schema import LimitConfig
+from rankcut.config.limits import LimitConfig
 from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.formats import PERCENT
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.table import Table
 from rankcut.records.base import Record, Slice
-from rankcut.sections.metric import Metric
+from rankcut.sections.metric import Estimate, Metric, Place
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
@@ -46,6 +46,7 @@ class Review:
     tipping_points: list[TippingStatement]
     compare: bool  # whether to compare with an earlier report
     earlier: "Results | None"  # None on a report's first run
+    bases: Mapping[str, Mapping[Any, Any]]  # each analysing section's `SectionResult.bases`, by its name
 
 
 class Section:
@@ -87,31 +88,50 @@ class Section:
 
 
 class Subject(NamedTuple):
-    """What a metric is measured for."""
+    """What a metric is measured for: a model, one of its rules, or an input column."""
 
-    model: str
+    model: str | None
     rule: str | None = None
+    input: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.input or self.rule or self.model or ""
+
+
+class CostCell(NamedTuple):
+    scenario: str
+    cost_scheme: str
+    unit: str
 
 
 @dataclass(frozen=True)
 class Reading:
-    """A metric's value where a limit looks at it."""
+    """A metric's estimate where a limit looks at it."""
 
-    value: float | None
+    estimate: Estimate
     assumptions: list[str]
-    reason: str | None = None  # why there is no value
+    by: str | None = None
     slice: str | None = None
     small: bool = False
     is_period: bool = False
     cross_validated: bool = False
+    cell: CostCell | None = None
 
     @classmethod
-    def of(cls, record: Record, metric: Metric[Any]) -> "Reading":
-        value = getattr(record, metric.key)
-        reason = record.undefined[metric.key] if value is None else None
+    def of(cls, record: Record, estimate: Estimate) -> "Reading":
+        """The reading at a record, which says what it assumes and which slice it is."""
         if isinstance(record, Slice):
-            return cls(value, record.assumptions, reason, record.value, record.small, record.is_period)
-        return cls(value, record.assumptions, reason)
+            return cls(estimate, record.assumptions, record.by, record.value, record.small, record.is_period)
+        return cls(estimate, record.assumptions)
+
+
+def read(record: Record, metric: Metric[Any], subject: Subject, bases: Mapping[Any, Any]) -> Reading:
+    """A metric of a record, estimated again from its basis. Only a record without a value may lack one."""
+    place = Place(subject.name, record.by, record.value) if isinstance(record, Slice) else Place(subject.name)
+    if place not in bases:
+        return Reading.of(record, Estimate(None, reason=record.undefined[metric.key]))
+    return Reading.of(record, metric.estimate(bases[place]))
 
 
 class MeasuredSection(Section):
@@ -136,12 +156,14 @@ class MeasuredSection(Section):
         """Everything that a limit on one of its metrics applies to."""
         return [s for s in self.subjects(config) if limit.model in (None, s.model) and limit.rule in (None, s.rule)]
 
-    def readings(self, results: "Results", metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
+    def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
         """The metric on the whole sample or, with `by`, in each slice of that column. Never empty."""
-        record = getattr(results, self.name)
+        found, bases = getattr(review.results, self.name), review.bases[self.name]
         if by:
-            return [Reading.of(s, metric) for s in record.slices if (s.by, s.model) == (by, subject.model)]
-        return [Reading.of(model, metric) for model in record.models if model.name == subject.model]
+            records = [s for s in found.slices if s.by == by and s.model == subject.model]
+        else:
+            records = [model for model in found.models if model.name == subject.model]
+        return [read(record, metric, subject, bases) for record in records]
 
     def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
         for model in getattr(results, self.name).models:

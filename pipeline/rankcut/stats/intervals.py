@@ -1,6 +1,7 @@
-"""The 95% intervals that more than one section uses."""
+"""The intervals that more than one section uses. `alpha` is the chance that one misses: 0.05 gives a 95% interval."""
 
 import math
+from functools import lru_cache
 from statistics import NormalDist
 from typing import Any
 
@@ -11,6 +12,16 @@ LEVEL = 0.05
 def upper_tail(z: float) -> float:
     """The chance that a standard normal variable exceeds z."""
     return math.erfc(z / math.sqrt(2)) / 2
+
+
+@lru_cache(maxsize=64)
+def critical_value(alpha: float, degrees_of_freedom: float = math.inf) -> float:
+    """The two-sided critical value of Student's t or, by default, of the normal distribution."""
+    if degrees_of_freedom == math.inf:
+        return NormalDist().inv_cdf(1 - alpha / 2)
+    from scipy.special import stdtrit  # slow to load
+
+    return float(stdtrit(max(degrees_of_freedom, 1), 1 - alpha / 2))
 
 
 def wilson_ends(share: Any, size: Any, z: float = Z) -> tuple[Any, Any]:
@@ -24,12 +35,17 @@ def wilson_ends(share: Any, size: Any, z: float = Z) -> tuple[Any, Any]:
     return centre - half, centre + half
 
 
-def wilson(share: float, size: float) -> tuple[float, float]:
-    """Wilson's 95% interval for one share, with its ends exact at 0 and 1."""
-    low, high = wilson_ends(share, size)
+def wilson(share: float, size: float, alpha: float = LEVEL) -> tuple[float, float]:
+    """Wilson's interval for one share, with its ends exact at 0 and 1."""
+    low, high = wilson_ends(share, size, critical_value(alpha))
     return 0.0 if share == 0 else max(low, 0.0), 1.0 if share == 1 else min(high, 1.0)
 
 
 def wald(estimate: float, error: float | None, floor: float = 0.0) -> tuple[float, float] | None:
     """estimate ± 1.96 standard errors, kept between `floor` and 1. None without a standard error."""
     return None if error is None else (max(estimate - Z * error, floor), min(estimate + Z * error, 1.0))
+
+
+def spanning(*intervals: tuple[float, float]) -> tuple[float, float]:
+    """The shortest interval that holds all of these."""
+    return min(low for low, _ in intervals), max(high for _, high in intervals)

@@ -4,6 +4,7 @@ Every interval in the report comes from here, so weights and clusters are handle
 Feature 0 is always the constant 1.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,6 +25,14 @@ class Moments(NamedTuple):
     row_squares: Floats  # the sums again, but with sampling weights squared
     products: Floats  # summed over units
     shared: list[tuple[Places, Floats]]  # the ids and feature sums of clusters that hold an event
+
+    @property
+    def effective_size(self) -> float:
+        """Kish's (Σw)² / Σw² over the units: the number of equal, independent cases that they are worth.
+
+        Kish (1965), Survey Sampling, Wiley. It takes the rows of a cluster to move as one.
+        """
+        return float(self.sums[0] * (self.sums[0] / self.products[0, 0])) if self.products[0, 0] else 0.0
 
 
 def moments(prepared: PreparedBlock, width: int, fill: Callable[[Floats, slice], None]) -> Moments:
@@ -89,6 +98,21 @@ class JointMoments:
     def fewest_units(self) -> float:
         """The number of independent cases in the class that has fewer."""
         return min(self.events.units, self.non_events.units)
+
+    @property
+    def fewest_effective(self) -> float:
+        """The effective size of the class that has the smaller one."""
+        return min(self.events.effective_size, self.non_events.effective_size)
+
+    def degrees_of_freedom(self, variance: VarianceComponents) -> float:
+        """Of a `variance_of_means`: (V₁ + V₀)² / (V₁² / (m − 1) + V₀² / (n − 1)), with effective sizes m and n.
+
+        Satterthwaite (1946), Biometrics Bulletin 2, 110–114. With clusters, it is at most their number less one.
+        """
+        within = variance.events + variance.non_events
+        share = variance.events / within if within else 0.5
+        m, n = (max(of_class.effective_size - 1, 1) for of_class in (self.events, self.non_events))
+        return min(1 / (share**2 / m + (1 - share) ** 2 / n), (self.clusters or math.inf) - 1)
 
     @property
     def has_variance(self) -> bool:

@@ -5,14 +5,19 @@ from typing import Any
 
 from rankcut.config.data import DataConfig
 from rankcut.records.data import SMALL_BELOW
+from rankcut.stats.tolerance import at_most
+from rankcut.tally.moments import Moments, moments
 from rankcut.tally.passes import Inquiry, Scope
 from rankcut.tally.prepared import PreparedBlock
 
 
-def _size(prepared: PreparedBlock) -> tuple[int, float]:
-    """The number of rows, and of cases. They differ only under frequency weights."""
-    size, weight = prepared.block.size, prepared.block.weight
-    return size, size if weight is None or prepared.design.sampling_weights else float(weight.sum())
+def _size(prepared: PreparedBlock) -> Moments:
+    return moments(prepared, 0, lambda *_: None)._replace(shared=[])
+
+
+def is_small(effective_size: float) -> bool:
+    """Whether a class is worth too few independent cases for large-sample methods."""
+    return not at_most(SMALL_BELOW, effective_size)
 
 
 @dataclass(frozen=True)
@@ -24,14 +29,14 @@ class SliceScope:
 
     def header(self) -> Inquiry[dict[str, Any]]:
         """The fields that every record about a slice starts with."""
-        (events, event_cases), (non_events, non_event_cases) = yield from self.scope.of_both(_size)
+        events, non_events = yield from self.scope.of_both(_size)
         return {
             "by": self.column,
             "value": self.value,
             "is_period": self.is_period,
-            "rows": events + non_events,
-            "events": events,
-            "small": min(event_cases, non_event_cases) < SMALL_BELOW,
+            "rows": events.rows + non_events.rows,
+            "events": events.rows,
+            "small": is_small(min(events.effective_size, non_events.effective_size)),
         }
 
 

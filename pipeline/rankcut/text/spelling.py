@@ -51,6 +51,12 @@ def apart(value: float, other: float, decimals: int = 3) -> int:
     return next((d for d in range(decimals, 16) if fixed(value, d) != fixed(other, d)), decimals)
 
 
+def clear_of(value: float, bounds: Sequence[float], decimals: int = 3) -> str:
+    """The value with enough decimals, up to ten, that it never reads the same as a bound from which it differs."""
+    needed = [more for bound in bounds if (more := apart(value, bound, decimals)) <= 10]
+    return fixed(value, max(needed, default=decimals))
+
+
 def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else fixed(p, apart(p, 0.05))
 

@@ -54,9 +54,10 @@ def evaluate(
     )
     for name, result in analysed.items():
         draft.add(name, result)
+    bases = {name: result.bases for name, result in analysed.items()}
     for section in reversed([section for section in SECTIONS if section.name not in analysed]):
         review = Review(
-            config, cites, draft.so_far(), draft.tipping_points, compare, earlier.results if earlier else None
+            config, cites, draft.so_far(), draft.tipping_points, compare, earlier.results if earlier else None, bases
         )
         if reviewed := section.review(review):
             draft.add(section.name, reviewed)

@@ -31,7 +31,20 @@ WORDING = Revision(  # any release may word a finding differently, or state more
     r"|.*\.(assumptions|statement|title|description|origin|barred|undefined)",
 )
 REVISIONS: dict[str, list[Revision]] = {
-    "0.2.0": [],
+    "0.2.0": [
+        Revision("the AUC interval", r"ranking\.(models|slices)\.auc_interval"),
+        Revision("the intervals of cross-validated rates", r"decision\.rules\.cross_validated\.\w+_interval"),
+        Revision(
+            "what counts as a small sample",
+            r".*\.small|ranking\.pairs\.verdict|summary\.lead_is_clear",
+            lambda config: bool(config.data and (config.data.weight or config.data.cluster)),
+        ),
+        Revision(
+            "the status of a limit in a small slice, or with an impossible outcome",
+            r"limits\.status",
+            lambda config: any(m.by or m.metric in ("psi", "log_loss", "slope", "intercept") for m in config.limits),
+        ),
+    ],
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from rankcut.exhibits.table import cited, grouped
-from rankcut.sections.limits.exhibits import SEVERITY
+from rankcut.sections.limits import alerts as limit_alerts
 from rankcut.sections.results import Results
 from rankcut.sections.summary.exhibits import panels
 from rankcut.text.spelling import display_width
@@ -15,9 +15,7 @@ FIXED_HEIGHT = 345  # the height of what every first page has: rules, headings, 
 
 
 def alerts(results: Results) -> dict[str, Any]:
-    breaches = sorted(
-        (m for m in results.limits if SEVERITY[m.status] < 0), key=lambda m: (SEVERITY[m.status], m.small)
-    )
+    breaches = limit_alerts.alerts(results.limits)
     contradicted = [assumption for assumption in results.assumptions if assumption.status == "contradicted"]
     return {
         "breaches": breaches[:MOST_BREACHES],
@@ -25,6 +23,10 @@ def alerts(results: Results) -> dict[str, Any]:
         "contradicted": contradicted[:MOST_CONTRADICTED],
         "other_contradicted": contradicted[MOST_CONTRADICTED:],
         "warnings": [notice for notice in results.notices if notice.warning][:MOST_WARNINGS],
+        "limit_label": limit_alerts.label,
+        "red_limit": results.red_limit_breached,
+        "status_counts": limit_alerts.status_counts(results.limits),
+        "unassessed": limit_alerts.unassessed(results.limits),
         "statuses": {status: len(limits) for status, limits in grouped(results.limits, "status").items()},
     }
 

@@ -30,7 +30,7 @@ class CalibrationSection(MeasuredSection):
         if study.scope is None:
             return SectionResult(Calibration())
         config, keys = study.config, {metric.key for metric in self.metrics}
-        models = [subject.model for subject in self.subjects(config)]
+        models = [subject.name for subject in self.subjects(config)]
         limits = [limit for limit in config.limits if limit.metric in keys]
         watched = {(limit.by, subject.model) for limit in limits for subject in self.watched_by(limit, config)}
         slices = [(sliced, model) for sliced in study.slices for model in models if (sliced.column, model) in watched]

@@ -1,6 +1,7 @@
 """The entry points of the decision section."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from rankcut.assumptions.declarations import SectionResult
@@ -10,9 +11,9 @@ from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
 from rankcut.sections.decision.records import Decision
-from rankcut.sections.decision.records.rules import Confusion, Rule
-from rankcut.sections.metric import Metric, metrics_of
-from rankcut.sections.section import Headline, MeasuredSection, Reading, Subject
+from rankcut.sections.decision.records.rules import Confusion
+from rankcut.sections.metric import Estimate, Metric, metrics_of
+from rankcut.sections.section import Headline, MeasuredSection, Reading, Review, Subject, read
 from rankcut.text.spelling import significant
 
 if TYPE_CHECKING:
@@ -44,12 +45,15 @@ class DecisionSection(MeasuredSection):
     def subjects(self, config: Config) -> list[Subject]:
         return [Subject(rule.model.name, rule.name) for rule in config.rules]
 
-    def readings(self, results: "Results", metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
-        decision = results.decision
-        if not by:
-            return [_reading(rule, metric) for rule in decision.rules if rule.name == subject.rule]
-        found = [Reading.of(s, metric) for s in decision.slices if (s.by, s.rule) == (by, subject.rule)]
-        return found or [Reading(None, [], "Stated rates cannot be broken down.")]
+    def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
+        decision, bases = review.results.decision, review.bases[self.name]
+        if by:
+            found = [read(s, metric, subject, bases) for s in decision.slices if s.rule == subject.rule and s.by == by]
+            return found or [Reading(Estimate(None, reason="Stated rates cannot be broken down."), [])]
+        (rule,) = (rule for rule in decision.rules if rule.name == subject.rule)
+        if rule.method == "stated" and (rate := getattr(rule, metric.key)) is not None:
+            return [Reading.of(rule, Estimate(rate))]
+        return [replace(read(rule, metric, subject, bases), cross_validated=rule.cross_validated is not None)]
 
     def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
         for rule in results.decision.rules:
@@ -79,9 +83,3 @@ class DecisionSection(MeasuredSection):
 
         yield from figures(results.decision, palette)
         yield from cutoffs.figures(results.decision, palette)
-
-
-def _reading(rule: Rule, metric: Metric[Any]) -> Reading:
-    value = getattr(rule.expected_rates, metric.key)
-    reason = rule.undefined.get(metric.key, "No case is flagged.") if value is None else None
-    return Reading(value, rule.assumptions, reason, cross_validated=rule.cross_validated is not None)

@@ -1,76 +1,74 @@
 """The user's amber and red limits, held against the results."""
 
-from typing import Any, Literal
+import math
+from collections.abc import Iterator
 
-from rankcut.assumptions.declarations import cite
-from rankcut.config.schema import Config, LimitConfig
+from rankcut.assumptions.declarations import MethodDeclaration, SectionResult, cite
+from rankcut.config.limits import LimitConfig
 from rankcut.sections.limits.records import LimitResult
-from rankcut.sections.metric import Metric
-from rankcut.sections.results import METRICS, Results
-from rankcut.sections.section import Reading, Subject
-from rankcut.stats.tolerance import at_most
-from rankcut.text.spelling import apart, fixed, quoted, stated
+from rankcut.sections.limits.verdict import judge
+from rankcut.sections.limits.wording import LimitWording
+from rankcut.sections.results import METRICS
+from rankcut.sections.section import Review, Subject
+from rankcut.stats.intervals import LEVEL
+
+STATUS = MethodDeclaration(
+    name="The status of a limit",
+    formula="A limit is breached when the estimate is past it or, if the config says so, when all of the interval is "
+    "(certain) or any of it is (possible). A breach could be noise when the interval reaches back inside. Over k "
+    "slices, each interval has the level 1 − 0.05 / k (Bonferroni). A small slice has a status only if its whole "
+    "interval lies on one side. A red limit on the whole sample that cannot be assessed counts as a red breach.",
+    limits="Intervals are not widened for the number of limits, models or rules.",
+)
 
 
-def assess(config: Config, results: Results, ids: list[str]) -> list[LimitResult]:
-    """One record for each limit, each model or rule that it watches, and each slice. `ids` are the limits' own."""
-    records = []
-    for limit in config.limits:
-        metric, section = METRICS[limit.metric]
-        for subject in section.watched_by(limit, config):
-            readings = section.readings(results, metric, subject, limit.by)
-            records += [_judge(limit, metric, subject, reading, ids) for reading in readings]
-    return records
+def assess(review: Review) -> SectionResult[list[LimitResult]]:
+    """One record for each limit, each model or rule that it watches, and each slice."""
+    records = [
+        record
+        for limit in review.config.limits
+        for subject in METRICS[limit.metric][1].watched_by(limit, review.config)
+        for record in _records(review, limit, subject)
+    ]
+    return SectionResult(records, [STATUS] if records else [])
 
 
-def _breaches(value: float, level: float | None, metric: Metric[Any]) -> bool:
-    if level is None:
-        return False
-    if metric.bad == "low":
-        return not at_most(level, value)
-    return not (at_most(value, metric.ideal + level) and (metric.bad == "high" or at_most(metric.ideal - level, value)))
-
-
-def _judge(limit: LimitConfig, metric: Metric[Any], watched: Subject, reading: Reading, ids: list[str]) -> LimitResult:
-    (model, rule), value = watched, reading.value
-    status: Literal["green", "amber", "red", "not_assessed"] = "not_assessed"
-    where = ""
-    if reading.slice:
-        where = f" in {reading.slice}" if reading.is_period else f" for {limit.by} {quoted(reading.slice)}"
-    subject = f"{metric.title} of {quoted(rule or model)}{where}{' (a small slice)' if reading.small else ''}"
-    if value is None:
-        statement = f"{subject} is not assessed. {reading.reason}"
-    else:
-        red, amber = (_breaches(value, level, metric) for level in (limit.red, limit.amber))
-        status = "red" if red else "amber" if amber else "green"
-        basis = ", cross-validated," if reading.cross_validated else ""
-        statement = f"{subject}{basis} {_finding(value, limit, metric, red, amber)}."
-    return LimitResult(
-        assumptions=cite(reading.assumptions, ids),
-        undefined={"value": reading.reason} if reading.reason else {},
-        metric=limit.metric,
-        title=metric.title,
-        model=model,
-        rule=rule,
-        by=limit.by,
-        slice=reading.slice,
-        small=reading.small,
-        value=value,
-        bad=metric.bad,
-        ideal=metric.ideal if metric.bad == "far" else None,
-        amber=limit.amber,
-        red=limit.red,
-        status=status,
-        statement=statement,
-    )
-
-
-def _finding(value: float, limit: LimitConfig, metric: Metric[Any], red: bool, amber: bool) -> str:
-    colour, level = ("red", limit.red) if red else ("amber", limit.amber)
-    if level is None or not (red or amber):
-        return f"is {fixed(value, 3)}, within its limits"
-    if metric.bad == "far":
-        shown = fixed(value, apart(abs(value - metric.ideal), level))
-        return f"is {shown}, further from {stated(metric.ideal)} than the {colour} limit of {stated(level)}"
-    side = "below" if metric.bad == "low" else "above"
-    return f"is {fixed(value, apart(value, level))}, {side} the {colour} limit of {stated(level)}"
+def _records(review: Review, limit: LimitConfig, subject: Subject) -> Iterator[LimitResult]:
+    metric, section = METRICS[limit.metric]
+    readings = section.readings(review, metric, subject, limit.by)
+    slices = max(sum(r.slice is not None and r.estimate.value is not None for r in readings), 1)
+    alpha, wording = LEVEL / slices, LimitWording(limit, metric, subject, slices)
+    for reading in readings:
+        verdict, estimate = judge(limit, metric, reading, alpha), reading.estimate
+        interval = verdict.interval if all(map(math.isfinite, verdict.interval or ())) else None
+        undefined = {}
+        if estimate.reason and not estimate.interval_at:
+            undefined["value" if estimate.value is None else "interval"] = estimate.reason
+        elif verdict.interval and not interval:
+            undefined["interval"] = "It is unbounded."
+        whole_sample = limit.by is None and reading.slice is None
+        yield LimitResult(
+            assumptions=cite(reading.assumptions, review.cites.limits),
+            undefined=undefined,
+            metric=limit.metric,
+            title=metric.title,
+            **subject._asdict(),
+            versus=limit.versus,
+            by=limit.by or reading.by,
+            slice=reading.slice,
+            scenario=reading.cell.scenario if reading.cell else None,
+            cost_scheme=reading.cell.cost_scheme if reading.cell else None,
+            small=reading.small,
+            value=estimate.value,
+            interval=interval,
+            confidence=1 - alpha if interval else None,
+            bad=metric.bad,
+            ideal=metric.ideal if metric.bad == "far" else None,
+            amber=limit.amber,
+            red=limit.red,
+            breach_when=limit.trigger,
+            status=verdict.status,
+            could_be_noise=verdict.could_be_noise,
+            fails_closed=verdict.status == "not_assessed" and limit.red is not None and whole_sample,
+            statement=wording.statement(reading, verdict),
+        )

@@ -1,9 +1,11 @@
 """Checks of the config's limits: that each has something to apply to, and levels that its metric can reach."""
 
+import math
 from collections.abc import Iterator
 
 from rankcut.config.document import Location, Problem
-from rankcut.config.schema import Config, LimitConfig
+from rankcut.config.limits import LimitConfig
+from rankcut.config.schema import Config
 from rankcut.sections.results import METRICS
 from rankcut.text.hints import did_you_mean
 
@@ -35,14 +37,18 @@ def _subject(limit: LimitConfig, at: Location, config: Config) -> Iterator[Probl
 def _levels(limit: LimitConfig, at: Location) -> Iterator[Problem]:
     metric, _ = METRICS[limit.metric]
     low, high = metric.span
+    if limit.versus:
+        yield (*at, "versus"), f"does not apply to {limit.metric}."
     if limit.amber is None and limit.red is None:
         yield at, "needs amber, red or both."
     for key, level in [("amber", limit.amber), ("red", limit.red)]:
         if level is not None and metric.ideal and level > high:
             example = f"To allow {metric.ideal - 0.1:g} to {metric.ideal + 0.1:g}, write 0.1."
             yield (*at, key), f"is {level:g}, but must be a distance from {metric.ideal:g}, up to {high:g}. {example}"
+        elif level is not None and metric.bad == "ratio" and level < 1:
+            yield (*at, key), f"is {level:g}, but must be a factor of 1 or more. To allow 0.8 to 1.25, write 1.25."
         elif level is not None and not low <= level <= high:
-            span = f"between {low:g} and {high:g}" if high <= 1 else "at 0 or above"
+            span = f"between {low:g} and {high:g}" if high < math.inf else f"at {low:g} or above"
             yield (*at, key), f"is {level:g}, but a limit on {limit.metric} lies {span}."
     if limit.amber is not None and limit.red is not None:
         side, ordered = (

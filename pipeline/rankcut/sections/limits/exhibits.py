@@ -1,55 +1,99 @@
 """The table of limits."""
 
 from collections.abc import Iterator
-from operator import attrgetter
 
 from rankcut.exhibits import slices
-from rankcut.exhibits.formats import DECIMAL, SPELT, STATED
+from rankcut.exhibits.formats import DECIMAL, SPELT, STATED, each
 from rankcut.exhibits.table import Abridge, Column, Null, Table
+from rankcut.sections.limits.alerts import severity
 from rankcut.sections.limits.records import LimitResult
 from rankcut.text import spelling
 
-SEVERITY = {"red": -2, "amber": -1, "not_assessed": 0, "green": 1}
+CONFIDENCE = each(lambda level: "95%" if level == 0.95 else spelling.percent(level), "0.000%")
 
 
 def limit_tables(limits: list[LimitResult]) -> Iterator[Table]:
-    def where(limit: LimitResult) -> str:
-        if limit.slice is None:
-            return "overall"
-        return (f"{limit.by}: " if limit.by else "") + slices.label(limit.slice, limit.small)
-
-    def reading(limit: LimitResult) -> str | Null:
-        """With enough decimals that it never reads the same as a limit from which it differs."""
-        if limit.value is None:
-            return Null(limit.undefined.get("value", "It is undefined"))
-        distances = [bound for bound in (limit.amber, limit.red) if bound is not None]
-        bounds = distances if limit.ideal is None else [limit.ideal + sign * d for d in distances for sign in (-1, 1)]
-        return spelling.fixed(limit.value, min(10, max(spelling.apart(limit.value, bound) for bound in bounds)))
-
-    def bad(limit: LimitResult) -> str:
-        return {"low": "below", "high": "above"}.get(limit.bad) or f"this far from {spelling.stated(limit.ideal or 0)}"
-
+    intervals = [
+        Column("Interval", "interval", DECIMAL.interval, on_page=False),
+        Column("Interval", _interval, SPELT, in_full=False),
+        Column("Level", "confidence", CONFIDENCE),
+    ]
     yield Table(
         "limits",
         "Each limit and its status",
-        sorted(limits, key=lambda limit: SEVERITY[limit.status]),
+        sorted(limits, key=severity),
         [
-            Column("Status", lambda limit: limit.status.replace("_", " ")),
+            Column("Status", lambda limit: limit.status.replace("_", " "), on_page=False),
+            Column("Status", _status, in_full=False),
             Column("Measure", "title"),
-            Column("Of", lambda limit: limit.rule or limit.model),
-            Column("Where", where),
+            Column("Of", lambda limit: f"{limit.subject} less {limit.versus}" if limit.versus else limit.subject),
+            Column("Where", _where),
             Column("Value", "value", DECIMAL, on_page=False),
-            Column("Value", reading, SPELT, in_full=False),
-            Column("Breached when", bad),
+            Column("Value", _value, SPELT, in_full=False),
+            *(intervals if any(limit.interval for limit in limits) else []),
+            Column("Breached when", _breached_when),
             Column("Amber", "amber", STATED),
             Column("Red", "red", STATED),
+            Column("Could be noise", lambda m: {True: "yes", False: "no"}.get(m.could_be_noise), on_page=False),
             Column("Finding", "statement", on_page=False),
         ],
-        notes=["A value at a limit is within it.", *slices.small_note(limits)],
-        tone=attrgetter("status"),
+        notes=list(_notes(limits)),
+        tone=lambda limit: "red" if limit.fails_closed else limit.status,
         abridge=Abridge(
             12,
-            lambda limit: SEVERITY[limit.status] + 0.5 * (limit.slice is not None),
+            lambda limit: severity(limit) + (0.5 if limit.slice is not None else 0),
             "every breach, then those not assessed, then those on the whole sample",
         ),
     )
+
+
+def _notes(limits: list[LimitResult]) -> Iterator[str]:
+    yield "A value at a limit is within it."
+    if any(limit.could_be_noise for limit in limits):
+        yield "‡ Could be noise: the sample does not rule out a value within the limit."
+    if any(limit.fails_closed for limit in limits):
+        yield "A red limit on the whole sample that cannot be assessed counts as a red breach."
+    if any((limit.confidence or 0) > 0.95 for limit in limits):
+        yield "A level above 95% allows for the number of slices."
+    yield from slices.small_note(limits)
+    if any(limit.small and limit.status == "not_assessed" and limit.value is not None for limit in limits):
+        yield "A small slice is not assessed unless its interval settles the matter."
+
+
+def _status(limit: LimitResult) -> str:
+    return limit.status.replace("_", " ") + ("\N{NO-BREAK SPACE}‡" if limit.could_be_noise else "")
+
+
+def _where(limit: LimitResult) -> str:
+    if limit.scenario is not None:
+        return f"{limit.scenario}, {limit.cost_scheme}"
+    if limit.slice is None:
+        return "overall"
+    return (f"{limit.by}: " if limit.by else "") + slices.label(limit.slice, limit.small)
+
+
+def _breached_when(limit: LimitResult) -> str:
+    far = f"this far from {spelling.stated(limit.ideal or 0)}"
+    side = {"low": "below", "high": "above", "far": far, "ratio": "this factor from 1"}[limit.bad]
+    return {"estimate": side, "certain": f"certainly {side}", "possible": f"possibly {side}"}[limit.breach_when]
+
+
+def _number(value: float, limit: LimitResult) -> str:
+    bounds = [level for level in (limit.amber, limit.red) if level is not None]
+    if limit.ideal is not None:
+        bounds = [limit.ideal + sign * distance for distance in bounds for sign in (-1, 1)]
+    elif limit.bad == "ratio":
+        bounds += [1 / level for level in bounds]
+    return spelling.clear_of(value, bounds, 0 if limit.scenario is not None and abs(value) >= 100 else 3)
+
+
+def _value(limit: LimitResult) -> str | Null:
+    if limit.value is not None:
+        return _number(limit.value, limit)
+    return Null(limit.undefined.get("value", "It is undefined")) if limit.status == "not_assessed" else "infinite"
+
+
+def _interval(limit: LimitResult) -> str | Null | None:
+    if limit.interval:
+        return " to ".join(_number(end, limit) for end in limit.interval)
+    return Null(limit.undefined["interval"]) if "interval" in limit.undefined else None

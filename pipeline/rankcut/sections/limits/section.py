@@ -26,7 +26,7 @@ class LimitsSection(Section):
     def review(self, review: Review) -> SectionResult[list[LimitResult]]:
         from rankcut.sections.limits.analysis import assess
 
-        return SectionResult(assess(review.config, review.results, review.cites.limits))
+        return assess(review)
 
     def is_shown(self, results: "Results") -> bool:
         return bool(results.limits)

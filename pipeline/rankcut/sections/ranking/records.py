@@ -51,6 +51,8 @@ class RankingMetrics(ResultModel):
 
 
 class RankedModel(RankingMetrics, Record):
+    delong_interval: Interval | None = None
+    """AUC ± 1.96 standard errors, as pROC gives it, for tying out. It is too narrow in a small sample."""
     name: str
     column: str
     direction: Literal["higher", "lower"]
@@ -106,7 +108,7 @@ class Ranking(ResultModel):
     prevalence: float | None = None
     """The sample's: the precision of a random order."""
     small: bool = False
-    """A class has fewer independent cases than `data.small_below`, so the tests overstate the evidence."""
+    """A class is worth fewer independent cases than `data.small_below`, so the tests overstate the evidence."""
     models: list[RankedModel] = Field(default_factory=list)
     pairs: list[Pair] = Field(default_factory=list)
     baseline_tests: list[BaselineTest] = Field(default_factory=list)

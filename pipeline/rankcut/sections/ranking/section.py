@@ -33,8 +33,8 @@ class RankingSection(MeasuredSection):
         models = [ScoredModel(m.name, m.score, m.direction, m.sign, m.baseline_auc) for m in config.models if m.score]
         if not (study.scope and models):
             return SectionResult(Ranking())
-        up_to = config.analysis.partial_auc_up_to
-        return (yield from rank(models, study.curves.result(), study.scope, study.slices, up_to, study.cites))
+        up_to, limited = config.analysis.partial_auc_up_to, config.limited_columns
+        return (yield from rank(models, study.curves.result(), study.scope, study.slices, limited, up_to, study.cites))
 
     def tables(self, results: "Results") -> Iterable[Table]:
         from rankcut.sections.ranking.exhibits.tables import tables

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from rankcut.assumptions.declarations import MethodAssumption, MethodDeclaration
 from rankcut.exhibits.formats import DECIMAL
+from rankcut.records.base import Interval
 from rankcut.sections.metric import UNBOUNDED, Estimate, Metric
+from rankcut.stats.chi_squared import TwoSampleTest
 
 FLOOR = 0.0001
 
@@ -21,7 +23,8 @@ METHOD = MethodDeclaration(
     formula="The sum over bins of (share − reference share) × ln(share / reference share). Edge k is the smallest "
     "reference score with at least k tenths of the cases at or below it, and bins are closed on the right. A score "
     "that is an edge more than once has a bin to itself. With ten or fewer distinct reference scores, each has a bin, "
-    "and so has each gap.",
+    "and so has each gap. For a limit, the interval inverts the two-sample chi-squared test on the same bins, with "
+    "effective sizes. It starts at 0 unless the test finds a difference.",
     limits="Chance alone gives about (bins − 1) × (1 / cases + 1 / reference cases), so small periods look unstable. "
     "A shift in the scores need not mean that the model has got worse.",
     assumptions=(PSI_BINS,),
@@ -29,15 +32,30 @@ METHOD = MethodDeclaration(
 
 
 class BinShares(NamedTuple):
-    """The share of cases in each bin, now and in the reference."""
+    """The share of cases in each bin, now and in the reference, and the effective number of cases in each sample."""
 
     now: Sequence[float]
     reference: Sequence[float]
+    size: float
+    reference_size: float
+
+    @property
+    def test(self) -> TwoSampleTest:
+        return TwoSampleTest.of(self.now, self.size, self.reference, self.reference_size)
 
 
 def _psi(shares: BinShares) -> Estimate:
-    floored = [(max(now, FLOOR), max(then, FLOOR)) for now, then in zip(*shares, strict=True)]
-    return Estimate(math.fsum((now - then) * math.log(now / then) for now, then in floored))
+    floored = [(max(now, FLOOR), max(then, FLOOR)) for now, then in zip(shares.now, shares.reference, strict=True)]
+    psi = math.fsum((now - then) * math.log(now / then) for now, then in floored)
+
+    def interval_at(alpha: float) -> Interval:
+        """For small shifts PSI is X² / size. An empty bin makes it larger, and the ends are scaled to match."""
+        test = shares.test
+        scale = psi / test.statistic if psi and test.statistic > 1e-9 else 1 / test.size
+        low, high = test.noncentrality(alpha)
+        return min(scale * low, psi), max(scale * high, high / test.size, psi)
+
+    return Estimate(psi, interval_at)
 
 
 PSI = Metric(key="psi", title="PSI", estimate=_psi, methods=(METHOD,), format=DECIMAL, bad="high", span=UNBOUNDED)

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from rankcut.assumptions.declarations import SectionResult
+from rankcut.assumptions.declarations import SectionResult, cite
 from rankcut.config import Config
 from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
-from rankcut.sections.metric import Metric
-from rankcut.sections.section import Headline, MeasuredSection, Reading, Subject
+from rankcut.sections.metric import Estimate, Metric, Place
+from rankcut.sections.section import Headline, MeasuredSection, Reading, Review, Subject
 from rankcut.sections.stability.metrics import PSI
 from rankcut.sections.stability.records import Stability
 
@@ -38,14 +38,21 @@ class StabilitySection(MeasuredSection):
     def why_unavailable(self, metric: Metric[Any], config: Config) -> str | None:
         return None if self.slice_columns(config) else "data.period"
 
-    def readings(self, results: "Results", metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
-        stability = results.stability
+    def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
+        stability, bases = review.results.stability, review.bases[self.name]
+        (column,) = self.slice_columns(review.config)
         small = {period.period for period in stability.periods if period.small}
         return [
-            Reading(psi.value, psi.assumptions, slice=psi.period, small=psi.period in small, is_period=True)
+            Reading(
+                metric.estimate(bases[Place(psi.model, column, psi.period)]),
+                cite(psi.assumptions, review.cites.variance),
+                slice=psi.period,
+                small=psi.period in small,
+                is_period=True,
+            )
             for psi in stability.psi
             if psi.model == subject.model and psi.period != stability.reference
-        ] or [Reading(None, [], "There is only one period.")]
+        ] or [Reading(Estimate(None, reason="There is only one period."), [])]
 
     def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
         return iter(())

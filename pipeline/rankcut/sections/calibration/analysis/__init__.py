@@ -11,7 +11,7 @@ from rankcut.sections.calibration.analysis.reliability import FINE_EDGES, RELIAB
 from rankcut.sections.calibration.metrics import CalibrationSums
 from rankcut.sections.calibration.metrics.scores import impossible_outcomes
 from rankcut.sections.calibration.records import CalibratedModel, CalibratedSlice, Calibration, CalibrationScores
-from rankcut.sections.metric import Estimate, methods_of, metric_fields
+from rankcut.sections.metric import Estimate, Place, methods_of, metric_fields
 from rankcut.tally.bins import Binned, count_bins
 from rankcut.tally.likelihood import Losses, sum_losses
 from rankcut.tally.passes import ByClass, Inquiry, Scope, both, together
@@ -22,6 +22,7 @@ from rankcut.tally.slices import SliceScope
 class _Scored:
     fields: dict[str, Any]  # of CalibrationScores, with `undefined`
     bins: ByClass[Binned]
+    sums: CalibrationSums
 
 
 def _cannot_fit(losses: ByClass[Losses]) -> dict[str, str]:
@@ -58,19 +59,21 @@ def _score(scope: Scope, model: str) -> Inquiry[_Scored]:
         **fitted,
     )
     fields = {"observed": as_count(observed), "expected": sums.expected}
-    return _Scored(fields | metric_fields(CalibrationScores, sums), bins)
+    return _Scored(fields | metric_fields(CalibrationScores, sums), bins, sums)
 
 
-def _model(scope: Scope, model: str, cites: Citations) -> Inquiry[CalibratedModel]:
+def _model(scope: Scope, model: str, cites: Citations) -> Inquiry[tuple[CalibratedModel, CalibrationSums]]:
     scored = yield from _score(scope, model)
     ids = cite(cites.scores[model], cites.variance, *(method.ids for method in methods_of(CalibrationScores)))
-    return CalibratedModel(assumptions=ids, name=model, bins=reliability_bins(scored.bins), **scored.fields)
+    return CalibratedModel(
+        assumptions=ids, name=model, bins=reliability_bins(scored.bins), **scored.fields
+    ), scored.sums
 
 
-def _slice(slice_scope: SliceScope, model: str, cites: Citations) -> Inquiry[CalibratedSlice]:
+def _slice(slice_scope: SliceScope, model: str, cites: Citations) -> Inquiry[tuple[CalibratedSlice, CalibrationSums]]:
     header, scored = yield from both(slice_scope.header(), _score(slice_scope.scope, model))
-    ids = cite(cites.scores[model], cites.slices[slice_scope.column])
-    return CalibratedSlice(assumptions=ids, model=model, **header, **scored.fields)
+    ids = cite(cites.scores[model], cites.variance, cites.slices[slice_scope.column])
+    return CalibratedSlice(assumptions=ids, model=model, **header, **scored.fields), scored.sums
 
 
 def calibrate(
@@ -82,4 +85,7 @@ def calibrate(
         together(_slice(slice_scope, model, cites) for slice_scope, model in slices),
     )
     methods = [*methods_of(CalibrationScores), RELIABILITY]
-    return SectionResult(Calibration(models=whole, slices=sliced), methods if models else [])
+    bases = {Place(record.name): sums for record, sums in whole}
+    bases |= {Place(record.model, record.by, record.value): sums for record, sums in sliced}
+    calibration = Calibration(models=[record for record, _ in whole], slices=[record for record, _ in sliced])
+    return SectionResult(calibration, methods if models else [], bases=bases)

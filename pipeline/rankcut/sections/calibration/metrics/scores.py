@@ -32,7 +32,7 @@ def _brier(sums: CalibrationSums) -> Estimate:
 
 def _log_loss(sums: CalibrationSums) -> Estimate:
     if sums.impossible:
-        return Estimate(None, reason=impossible_outcomes(sums.impossible))
+        return Estimate(None, reason=impossible_outcomes(sums.impossible), infinite=True)
     return Estimate(sums.log_loss / sums.cases)
 
 

@@ -22,6 +22,7 @@ from rankcut.sections.decision.analysis.costs.tipping_statements import tipping_
 from rankcut.sections.decision.analysis.costs.uncertainty import COST_INTERVALS, CostUncertainty
 from rankcut.sections.decision.analysis.cutoffs import CUTOFFS, CountedThresholds, count_thresholds, cutoff_tables
 from rankcut.sections.decision.analysis.net_benefit import NET_BENEFIT, net_benefit_curves
+from rankcut.sections.decision.analysis.readings import outcomes_by_place
 from rankcut.sections.decision.analysis.rules.carry_over import CARRY_OVER_TEST, carry_over, carry_over_evidence
 from rankcut.sections.decision.analysis.rules.cuts import ChosenThreshold, choose_thresholds, stored_cuts
 from rankcut.sections.decision.analysis.rules.evaluated import evaluate_rules, notices
@@ -141,6 +142,7 @@ def decide(
         decision,
         methods=[method for method, applies in used if applies],
         notices=list(notices(rules)),
+        bases=dict(outcomes_by_place(rules, flags, counted.slices, config.limited_columns)),
         tipping_points=tipping_statements(decision, cites),
         tested={RATES_CARRY_OVER.id: carry_over_evidence(decision.carry_over)} if decision.carry_over else {},
     )

@@ -1,6 +1,6 @@
 """The ranking section: from curves to records."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, Literal
@@ -8,10 +8,9 @@ from typing import Any, Literal
 from rankcut.assumptions.declarations import SectionResult, cite
 from rankcut.assumptions.settings import Citations
 from rankcut.records.base import Notice
-from rankcut.records.data import SMALL_BELOW
-from rankcut.sections.metric import methods_of, metric_fields, undefined_fields
+from rankcut.sections.metric import Place, methods_of, metric_fields, undefined_fields
 from rankcut.sections.ranking.analysis import precision, roc
-from rankcut.sections.ranking.analysis.delong import BASELINE_TEST, holm, standard_error, why_no_error
+from rankcut.sections.ranking.analysis.delong import BASELINE_TEST, auc_variance, holm, standard_error, why_no_error
 from rankcut.sections.ranking.analysis.distribution import describe_scores
 from rankcut.sections.ranking.metrics import MeasuredCurve
 from rankcut.sections.ranking.metrics.auc import count_pairs
@@ -28,7 +27,7 @@ from rankcut.sections.ranking.records import (
 from rankcut.stats.intervals import LEVEL, upper_tail, wald
 from rankcut.tally.curves import Curves, trace_curves
 from rankcut.tally.passes import Inquiry, Scope, all_three, both, together
-from rankcut.tally.slices import SliceScope
+from rankcut.tally.slices import SliceScope, is_small
 from rankcut.text.spelling import apart, counted, fixed, percent, quoted
 
 MOST_CROSSINGS = 3
@@ -50,19 +49,25 @@ def rank(
     tracing: Inquiry[Curves | None],
     scope: Scope,
     slices: Sequence[SliceScope],
+    limited: Collection[str],
     up_to: float,
     cites: Citations,
 ) -> Inquiry[SectionResult[Ranking]]:
-    """`tracing` gives the whole sample's curves, and `up_to` is the false-positive rate at which partial AUC stops."""
+    """Rank the cases of the whole sample and of each slice.
+
+    `tracing` gives the whole sample's curves, `limited` names the columns that limits are broken down by, and `up_to`
+    is the false-positive rate at which partial AUC stops.
+    """
     signs = {model.name: model.sign for model in scored}
     curves, described, sliced = yield from all_three(
         tracing,
         together(describe_scores(scope, model) for model in signs),
-        together(_rank_slice(slice_scope, signs, cites) for slice_scope in slices),
+        together(_rank_slice(slice_scope, signs, slice_scope.column in limited, cites) for slice_scope in slices),
     )
     assert curves, "the whole sample has both classes"
+    measured = _measure(curves)
     models = [
-        _model(model, curves, distribution, up_to, cites)
+        _model(model, curves, measured[model.name], distribution, up_to, cites)
         for model, (distribution, _) in zip(scored, described, strict=True)
     ]
     tests = [
@@ -70,14 +75,14 @@ def rank(
         for ranked, model in zip(models, scored, strict=True)
         if model.baseline_auc is not None
     ]
-    first, small = curves.by_model[scored[0].name], curves.placements.fewest_units < SMALL_BELOW
+    first, small = curves.by_model[scored[0].name], is_small(curves.placements.fewest_effective)
     ranking = Ranking(
         prevalence=first.events.total / (first.events.total + first.non_events.total),
         small=small,
         models=models,
         pairs=_pairs(models, curves, small, cites),
         baseline_tests=tests,
-        slices=[record for records in sliced for record in records],
+        slices=[record for records, _ in sliced for record in records],
     )
     # The appendix lists first the methods that hold at any prevalence.
     methods = sorted([*methods_of(RankingMetrics), roc.PARTIAL_AUC], key=lambda method: bool(method.assumptions))
@@ -86,23 +91,35 @@ def rank(
         Notice(code=code, section="ranking", message=text, warning=code == "auc_below_half")
         for code, text in _notices(models, two_valued, curves)
     ]
-    return SectionResult(ranking, [*methods, BASELINE_TEST] if tests else methods, notices)
+    bases = {Place(model): basis for model, basis in measured.items()}
+    bases |= {place: basis for _, of_slice in sliced for place, basis in of_slice.items()}
+    return SectionResult(ranking, [*methods, BASELINE_TEST] if tests else methods, notices, bases=bases)
 
 
-def _statistics(curves: Curves, model: str) -> dict[str, Any]:
+def _measure(curves: Curves) -> dict[str, MeasuredCurve]:
+    return {model: MeasuredCurve(curve, auc_variance(curves, {model: 1})) for model, curve in curves.by_model.items()}
+
+
+def _statistics(curves: Curves, measured: MeasuredCurve) -> dict[str, Any]:
     """The fields of RankingMetrics, with `undefined`."""
-    measured = MeasuredCurve(curves.by_model[model], standard_error(curves, {model: 1}), why_no_error(curves))
     fields = metric_fields(RankingMetrics, measured)
-    fields["auc_se"] = measured.auc_error
-    if measured.auc_error is None:
-        fields["undefined"]["auc_se"] = measured.why_no_error
+    fields["auc_se"] = standard_error(measured.auc_variance)
+    if fields["auc_se"] is None:
+        fields["undefined"]["auc_se"] = why_no_error(curves)
     return fields
 
 
 def _model(
-    scored: ScoredModel, curves: Curves, distribution: Distribution, up_to: float, cites: Citations
+    scored: ScoredModel,
+    curves: Curves,
+    measured: MeasuredCurve,
+    distribution: Distribution,
+    up_to: float,
+    cites: Citations,
 ) -> RankedModel:
-    curve = curves.by_model[scored.name]
+    curve, fields = measured.curve, _statistics(curves, measured)
+    if fields["auc_se"] is None:
+        fields["undefined"]["delong_interval"] = why_no_error(curves)
     return RankedModel(
         assumptions=cite(
             cites.scores[scored.name], cites.variance, cites.partial_auc, *(m.ids for m in methods_of(RankingMetrics))
@@ -110,7 +127,8 @@ def _model(
         name=scored.name,
         column=scored.column,
         direction=scored.direction,
-        **_statistics(curves, scored.name),
+        **fields,
+        delong_interval=wald(fields["auc"], fields["auc_se"]),
         **vars(count_pairs(curve)),
         partial_auc=roc.partial_auc(curve, up_to),
         roc=roc.roc_points(curve),
@@ -121,25 +139,31 @@ def _model(
     )
 
 
-def _rank_slice(slice_scope: SliceScope, signs: Mapping[str, int], cites: Citations) -> Inquiry[list[RankedSlice]]:
+def _rank_slice(
+    slice_scope: SliceScope, signs: Mapping[str, int], limited: bool, cites: Citations
+) -> Inquiry[tuple[list[RankedSlice], dict[Place, MeasuredCurve]]]:
+    """The slice's records and, if a limit will read them, their bases."""
     header, curves = yield from both(slice_scope.header(), trace_curves(slice_scope.scope, signs))
     reason = f"This slice has no {'non-events' if header['events'] else 'events'}, so there are no pairs to order."
     one_class = undefined_fields(RankingMetrics, reason)
     one_class["undefined"]["auc_se"] = reason
-    return [
+    measured = _measure(curves) if curves else {}
+    records = [
         RankedSlice(
             assumptions=cite(cites.scores[model], cites.variance, cites.slices[slice_scope.column]),
             model=model,
             **header,
-            **(_statistics(curves, model) if curves else one_class),
+            **(_statistics(curves, measured[model]) if curves else one_class),
         )
         for model in signs
     ]
+    bases = {Place(model, slice_scope.column, slice_scope.value): basis for model, basis in measured.items()}
+    return records, bases if limited else {}
 
 
 def _pairs(models: list[RankedModel], curves: Curves, small: bool, cites: Citations) -> list[Pair]:
     pairs = list(combinations(models, 2))
-    errors = [standard_error(curves, {a.name: 1, b.name: -1}) for a, b in pairs]
+    errors = [standard_error(auc_variance(curves, {a.name: 1, b.name: -1})) for a, b in pairs]
     z_scores = [(a.auc - b.auc) / error if error else None for (a, b), error in zip(pairs, errors, strict=True)]
     p_values = [None if z is None else 2 * upper_tail(abs(z)) for z in z_scores]
     return [
@@ -181,9 +205,11 @@ def _baseline_test(model: RankedModel, baseline: float, cites: Citations) -> Bas
 
 
 def _notices(models: list[RankedModel], two_valued: list[str], curves: Curves) -> Iterator[tuple[str, str]]:
-    if (units := curves.placements.fewest_units) < SMALL_BELOW:
-        size = counted(units, "cluster" if curves.placements.clusters else "case")
-        yield "small_sample", f"One class has only {size}, so AUC intervals are too narrow and p-values too small."
+    if is_small(cases := curves.placements.fewest_effective):
+        size = f"has only {counted(cases, 'case')}"
+        if not curves.placements.simple:
+            size = f"is worth only {counted(cases, 'independent case')}"
+        yield "small_sample", f"One class {size}, so the p-values of tests on AUC are too small."
     for model in models:
         if model.auc < 0.5 - 1e-12:
             auc = fixed(model.auc, apart(model.auc, 0.5))

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from rankcut.assumptions.declarations import MethodDeclaration
+from rankcut.sections.ranking.metrics import TOO_FEW
+from rankcut.stats.auc_interval import AucVariance
 from rankcut.tally.curves import Curves
 
 BASELINE_TEST = MethodDeclaration(
@@ -15,21 +17,28 @@ BASELINE_TEST = MethodDeclaration(
 )
 
 
-def standard_error(curves: Curves, contrast: Mapping[str, float]) -> float | None:
-    """The standard error of a weighted sum of models' AUCs, such as {a: 1, b: -1} for a difference.
+def auc_variance(curves: Curves, contrast: Mapping[str, float]) -> AucVariance | None:
+    """The variance of a weighted sum of models' AUCs, such as {a: 1, b: -1} for a difference.
 
     variance = Var(events' placements) / events + Var(non-events' placements) / non-events, from DeLong et al. (1988).
-    None when it is zero or undefined.
+    None if a class has one independent case.
     """
+    placements = curves.placements
+    if not placements.has_variance:
+        return None
     coefficients = np.array([0.0, *(contrast.get(model, 0.0) for model in curves.by_model)])
-    variance = curves.placements.variance_of_means(coefficients, coefficients).total
-    return math.sqrt(variance) if variance and curves.placements.has_variance else None
+    variance = placements.variance_of_means(coefficients, coefficients)
+    sizes = placements.events.effective_size, placements.non_events.effective_size
+    return AucVariance(variance.total, placements.degrees_of_freedom(variance), *sizes)
+
+
+def standard_error(variance: AucVariance | None) -> float | None:
+    """None when the variance is zero or undefined."""
+    return math.sqrt(variance.total) if variance and variance.total else None
 
 
 def why_no_error(curves: Curves) -> str:
-    if curves.placements.has_variance:
-        return "The sample shows no variance to estimate it from."
-    return "It needs at least two independent events and two independent non-events."
+    return "The sample shows no variance to estimate it from." if curves.placements.has_variance else TOO_FEW
 
 
 def holm(p_values: list[float | None]) -> list[float | None]:

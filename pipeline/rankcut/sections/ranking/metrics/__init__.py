@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from rankcut.stats.auc_interval import AucVariance
+
 if TYPE_CHECKING:
     from rankcut.tally.curves import Curve
+
+TOO_FEW = "It needs at least two independent events and two independent non-events."
 
 
 @dataclass(frozen=True)
 class MeasuredCurve:
     curve: "Curve"
-    auc_error: float | None  # DeLong's standard error
-    why_no_error: str
+    auc_variance: AucVariance | None  # None if a class has one independent case

@@ -1,14 +1,15 @@
 """AUC and Gini, from exact pair counts."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.exhibits.formats import DECIMAL
 from rankcut.records.base import Count
 from rankcut.sections.metric import Estimate, Metric
-from rankcut.sections.ranking.metrics import MeasuredCurve
-from rankcut.stats.intervals import wald
+from rankcut.sections.ranking.metrics import TOO_FEW, MeasuredCurve
+from rankcut.stats.auc_interval import FEW_CASES, auc_interval
 
 if TYPE_CHECKING:
     from rankcut.tally.curves import Curve
@@ -24,12 +25,15 @@ PAIR_COUNTING = MethodDeclaration(
 DELONG = MethodDeclaration(
     name="Intervals and paired tests for AUC",
     formula="A row's placement is the share of its pairs that it wins. Var(AUC) = Var(events' placements) / events + "
-    "Var(non-events' placements) / non-events. The interval is AUC ± 1.96 standard errors, clipped to 0 and 1. Two "
+    "Var(non-events' placements) / non-events. The interval is taken on the logit scale, with Student's t on "
+    f"Satterthwaite's degrees of freedom. Below {FEW_CASES} effective cases in either class, it is stretched to hold "
+    "Newcombe's score interval too. Two "
     "models are compared on the differences of their placements, two-sided, with Holm's adjustment over all pairs. "
     "With sampling weights or clusters, the weighted deviations are summed within each row or cluster before squaring.",
     reference="DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44, 837–845; Obuchowski (1997), Biometrics 53, "
-    "567–578; Holm (1979), Scandinavian Journal of Statistics 6, 65–70.",
-    limits="A large-sample method: with few events or few clusters, or an AUC near 1, the interval is too narrow.",
+    "567–578; Newcombe (2006), Statistics in Medicine 25, 559–573; "
+    "Holm (1979), Scandinavian Journal of Statistics 6, 65–70.",
+    limits="The paired test is a large-sample method. In a small sample it is too eager, so no lead is called clear.",
 )
 
 
@@ -53,11 +57,13 @@ def count_pairs(curve: "Curve") -> PairCounts:
 
 def _auc(measured: MeasuredCurve) -> Estimate:
     auc = count_pairs(measured.curve).auc
-    return Estimate(auc, wald(auc, measured.auc_error), measured.why_no_error)
+    if measured.auc_variance is None:
+        return Estimate(auc, reason=TOO_FEW)
+    return Estimate(auc, partial(auc_interval, auc, measured.auc_variance))
 
 
 def _gini(measured: MeasuredCurve) -> Estimate:
-    return Estimate(2 * count_pairs(measured.curve).auc - 1)
+    return _auc(measured).rescaled(2, -1)
 
 
 AUC = Metric(

@@ -1,14 +1,15 @@
 """Confusion counts, measured on rows or expected from an operating point."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from rankcut.records.base import as_count
+from rankcut.records.base import Interval, as_count
 from rankcut.sections.decision.analysis.rules.points import OperatingPoint
 from rankcut.sections.decision.metrics import OUTCOMES, Outcome
 from rankcut.sections.decision.records.rules import Confusion
 from rankcut.sections.metric import Estimate, metric_fields
-from rankcut.stats.intervals import wilson
+from rankcut.stats.intervals import spanning, wilson
 from rankcut.tally.flags import Flags
 from rankcut.tally.sorting import Floats
 
@@ -43,7 +44,7 @@ class MeasuredOutcomes:
 
     def share(self, hits: tuple[Outcome, ...], among: tuple[Outcome, ...], if_empty: str) -> Estimate:
         found = self.proportion(hits, among)
-        return Estimate(found[0], wilson(*found)) if found else Estimate(None, reason=if_empty)
+        return Estimate(found[0], partial(wilson, *found)) if found else Estimate(None, reason=if_empty)
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,36 @@ class ExpectedOutcomes:
         return Estimate(sum(map(self.count, hits)) / cases) if cases else Estimate(None, reason=if_empty)
 
 
-def confusion_fields(outcomes: MeasuredOutcomes | ExpectedOutcomes) -> dict[str, Any]:
+@dataclass(frozen=True)
+class CrossValidatedOutcomes:
+    """What a threshold that was chosen on these rows did in the folds held out from the choosing."""
+
+    held_out: ExpectedOutcomes
+    in_sample: MeasuredOutcomes
+
+    @classmethod
+    def at(cls, point: OperatingPoint, in_sample: MeasuredOutcomes) -> "CrossValidatedOutcomes":
+        events, non_events = (float(in_sample.flags.side(event).sums[0]) for event in (True, False))
+        return cls(ExpectedOutcomes.at(point, events, non_events), in_sample)
+
+    def count(self, outcome: Outcome) -> float:
+        return self.held_out.count(outcome)
+
+    def share(self, hits: tuple[Outcome, ...], among: tuple[Outcome, ...], if_empty: str) -> Estimate:
+        """The interval holds Wilson's around both the held-out share and the in-sample one.
+
+        The first judges the folds' thresholds and not the printed one. The second judges that one, but flatters it.
+        """
+        value, measured = self.held_out.share(hits, among, if_empty).value, self.in_sample.proportion(hits, among)
+        if value is None or measured is None:
+            return Estimate(value, reason=if_empty)
+
+        def interval_at(alpha: float) -> Interval:
+            return spanning(wilson(min(value, 1.0), measured[1], alpha), wilson(*measured, alpha))
+
+        return Estimate(value, interval_at)
+
+
+def confusion_fields(outcomes: MeasuredOutcomes | ExpectedOutcomes | CrossValidatedOutcomes) -> dict[str, Any]:
     """The fields of a Confusion, with `undefined`."""
     return metric_fields(Confusion, outcomes) | {str(name): as_count(outcomes.count(name)) for name in OUTCOMES}

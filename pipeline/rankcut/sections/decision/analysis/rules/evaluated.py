@@ -8,7 +8,12 @@ from rankcut.assumptions.declarations import cite
 from rankcut.assumptions.settings import Citations
 from rankcut.config.schema import EVERYBODY, NOBODY, Config, RuleSpec
 from rankcut.records.base import Notice
-from rankcut.sections.decision.analysis.rules.confusion import ExpectedOutcomes, MeasuredOutcomes, confusion_fields
+from rankcut.sections.decision.analysis.rules.confusion import (
+    CrossValidatedOutcomes,
+    ExpectedOutcomes,
+    MeasuredOutcomes,
+    confusion_fields,
+)
 from rankcut.sections.decision.analysis.rules.cuts import ChosenThreshold, cut_of
 from rankcut.sections.decision.analysis.rules.descriptions import description, origin
 from rankcut.sections.decision.analysis.rules.folds import HeldOut
@@ -17,7 +22,6 @@ from rankcut.sections.decision.metrics import OUTCOMES
 from rankcut.sections.decision.metrics.rates import SENSITIVITY, SPECIFICITY
 from rankcut.sections.decision.records.rules import Confusion, CrossValidated, Rule
 from rankcut.sections.metric import methods_of, metrics_of
-from rankcut.stats.intervals import wilson
 from rankcut.tally.flags import Flags
 from rankcut.text.spelling import quoted
 
@@ -102,11 +106,8 @@ def _in_the_sample(point: OperatingPoint, flags: Flags) -> dict[str, Any]:
 
 
 def _cross_validated(held_out: HeldOut, flags: Flags, rule: str) -> CrossValidated:
-    fields = _in_the_sample(held_out.point, flags)
+    fields = confusion_fields(CrossValidatedOutcomes.at(held_out.point, MeasuredOutcomes(flags, rule)))
     del fields["undefined"]
-    for name, event in [("sensitivity", True), ("specificity", False)]:
-        rate, in_sample = getattr(held_out.point, name), MeasuredOutcomes(flags, rule).correct_rate(event)
-        fields[name], fields[f"{name}_interval"] = rate, wilson(rate, in_sample[1]) if in_sample else None
     return CrossValidated(folds=held_out.folds, **fields)
 
 

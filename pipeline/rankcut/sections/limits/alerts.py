@@ -1,0 +1,36 @@
+"""What the first page, the terminal and the email say of the limits."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rankcut.sections.limits.records import LimitResult
+from rankcut.text.spelling import counted, listed
+
+
+def severity(limit: LimitResult) -> int:
+    """Lowest for the gravest, and below zero for a limit that the reader must be told of."""
+    return -3 if limit.fails_closed else {"red": -2, "amber": -1, "not_assessed": 0, "green": 1}[limit.status]
+
+
+def alerts(limits: Sequence[LimitResult]) -> list[LimitResult]:
+    """The limits that fail closed, then the red and the amber breaches, each with the surest first."""
+    found = (limit for limit in limits if severity(limit) < 0)
+    return sorted(found, key=lambda limit: (severity(limit), bool(limit.could_be_noise), limit.small))
+
+
+def label(limit: LimitResult) -> str:
+    return "Red limit not assessed" if limit.fails_closed else f"{limit.status.capitalize()} limit"
+
+
+def status_counts(limits: Sequence[LimitResult]) -> str:
+    """Such as "1 red, 3 green and 2 not assessed"."""
+    counts = Counter(limit.status for limit in sorted(limits, key=severity))
+    return listed([f"{count:,} {status.replace('_', ' ')}" for status, count in counts.items()])
+
+
+def unassessed(limits: Sequence[LimitResult]) -> str | None:
+    """A sentence on the checks without a status, unless each has an alert of its own."""
+    if all(limit.status != "not_assessed" or limit.fails_closed for limit in limits):
+        return None
+    count = sum(limit.status == "not_assessed" for limit in limits)
+    return f"{count:,} of {counted(len(limits), 'check')} against limits could not be assessed."

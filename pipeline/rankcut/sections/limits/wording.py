@@ -1,0 +1,86 @@
+"""A limit's finding in words."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from rankcut.config.limits import LimitConfig
+from rankcut.sections.limits.verdict import Verdict, is_past
+from rankcut.sections.metric import Metric
+from rankcut.sections.section import Reading, Subject
+from rankcut.text.spelling import clear_of, counted, quoted, significant, stated
+
+
+@dataclass(frozen=True)
+class LimitWording:
+    """Words the findings of one limit on one model or rule."""
+
+    limit: LimitConfig
+    metric: Metric[Any]
+    subject: Subject
+    slices: int  # the number that its intervals are widened for
+
+    def statement(self, reading: Reading, verdict: Verdict) -> str:
+        subject, estimate = self._subject(reading), reading.estimate
+        if estimate.infinite:
+            return f"{subject} is infinite, {self._past(verdict.status)}. {estimate.reason}"
+        if estimate.value is None:
+            return f"{subject} is not assessed. {estimate.reason}"
+        value = self._number(estimate.value, reading)
+        if verdict.interval:
+            low, high = (self._number(end, reading) for end in verdict.interval)
+            widened = f"interval, widened for {counted(self.slices, 'slice')},"
+            evidence = f"the {widened if self.slices > 1 else '95% interval'} is {low} to {high}."
+        else:
+            evidence = f"it has no interval. {estimate.reason}" if estimate.reason else ""
+        if verdict.status == "not_assessed":
+            return f"{subject} is not assessed. Its estimate of {value} settles nothing: {evidence}"
+        finding, lead_in = self._finding(estimate.value, verdict)
+        closing = f" {lead_in}: {evidence}" if lead_in else f" {evidence[:1].upper()}{evidence[1:]}"
+        return f"{subject} is {value}, {finding}.{closing}".rstrip()
+
+    def _finding(self, value: float, verdict: Verdict) -> tuple[str, str]:
+        """Where the value lies, and what introduces the interval if that changes the picture."""
+        levels = {"red": self.limit.red, "amber": self.limit.amber}
+        passed = [
+            colour
+            for colour, level in levels.items()
+            if level is not None and is_past((value, value), level, self.metric, wholly=True)
+        ]
+        if verdict.status in passed:
+            return self._past(verdict.status), "That could be noise" if verdict.could_be_noise else ""
+        if verdict.status != "green":
+            return f"but may be {self._past(verdict.status)}", "The sample does not rule that out"
+        if passed:
+            return self._past(passed[0]), "That is not certain, so it counts as no breach"
+        return "within its limits", ""
+
+    def _subject(self, reading: Reading) -> str:
+        text = f"{self.metric.title} of {quoted(self.subject.name)}"
+        if self.limit.versus:
+            text += f" less that of {quoted(self.limit.versus)}"
+        if reading.cell:
+            text += f" in {quoted(reading.cell.scenario)} under {quoted(reading.cell.cost_scheme)}"
+        if reading.slice is not None:
+            text += f" in {reading.slice}" if reading.is_period else f" for {reading.by} {quoted(reading.slice)}"
+        if reading.small:
+            text += " (a small slice)"
+        return f"{text}, cross-validated," if reading.cross_validated else text
+
+    def _past(self, colour: str) -> str:
+        level = self.limit.red if colour == "red" else self.limit.amber
+        assert level is not None
+        limit = f"the {colour} limit of {stated(level)}"
+        if self.metric.bad == "far":
+            return f"further from {stated(self.metric.ideal)} than {limit}"
+        if self.metric.bad == "ratio":
+            return f"outside {limit} (or {significant(1 / level)})"
+        return f"{'below' if self.metric.bad == 'low' else 'above'} {limit}"
+
+    def _number(self, value: float, reading: Reading) -> str:
+        if math.isinf(value):
+            return "infinity"
+        levels = [level for level in (self.limit.amber, self.limit.red) if level is not None]
+        bounds = [bound for level in levels for bound in self.metric.allowed(level)]
+        text = clear_of(value, bounds, 0 if reading.cell and abs(value) >= 100 else 3)
+        return f"{text} {reading.cell.unit}" if reading.cell else text
