@@ -67,7 +67,7 @@ def test_a_breach_leads_the_first_page(full):
 
 
 def test_no_breach_is_abridged_away():
-    columns = synthetic(2400) | {"g": np.arange(2400) % 60}
+    columns = synthetic(9000) | {"g": np.arange(9000) % 60}
     results = results_of(columns, data={"segments": ["g"]}, limits=[{"metric": "auc", "by": "g", "amber": 0.85}])
     breached = [limit.slice for limit in results.limits if limit.status == "amber"]
     markup = page(results)
@@ -102,7 +102,7 @@ def test_a_threshold_keeps_every_digit():
 
 def test_a_limit_never_reads_the_same_as_the_value_that_breaches_it():
     results = results_of(classes([3, 4, 1.5], [1, 2]), limits=[{"metric": "auc", "red": 0.83334}])
-    assert "0.83333 below 0.83334" in words(page(results))
+    assert re.search(r"0.83333 \S+ to \S+ 95% below 0.83334", words(page(results)))
 
 
 def test_users_text_stays_text():
