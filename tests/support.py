@@ -23,7 +23,7 @@ SCHEME = {"name": "c", "false_positive": 1, "false_negative": 5}
 
 @dataclass(frozen=True)
 class SmallBlocks:
-    """A sample whose non-events come in blocks of about `size` rows."""
+    """A sample whose rows other than the events come in blocks of about `size` rows."""
 
     sample: object
     size: int
@@ -31,8 +31,8 @@ class SmallBlocks:
     def __getattr__(self, name):
         return getattr(self.sample, name)
 
-    def fold(self, tally, add):
-        return self.sample.fold(lambda block: reduce(add, map(tally, self._pieces(block))), add)
+    def fold(self, tally, add, kinds):
+        return self.sample.fold(lambda block: reduce(add, map(tally, self._pieces(block))), add, kinds)
 
     def _pieces(self, block):
         starts = np.arange(0, block.size, self.size)

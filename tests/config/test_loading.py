@@ -64,7 +64,7 @@ SMTP = "email: {from: a@example.org, to: b@example.org, smtp: {host: localhost, 
     ("text", "words"),
     [
         ("data: {path: s.csv, label: y}", "data.event is required"),
-        ("data: {path: s.csv, label: y, event: }", "data.event is empty"),
+        ("data: {path: s.csv, label: y, event: }", "data.event is required"),
         ("data: {label: y, event: 1}", "exactly one of path"),
         ("data: {query: select 1, label: y, event: 1}", "needs data.connection_env"),
         ("data: {path: s.csv, label: y, event: 1, encoding: base64}", "must be a text encoding"),

@@ -64,7 +64,8 @@ def slices(rows, column):
 
 
 def excluded(rows):
-    assert rows.data.rows_read == rows.data.rows_used + sum(each.rows for each in rows.data.excluded)
+    others = [*rows.data.excluded, *rows.data.unlabelled]
+    assert rows.data.rows_read == rows.data.rows_used + sum(each.rows for each in others)
     return {each.reason: each.rows for each in rows.data.excluded}
 
 

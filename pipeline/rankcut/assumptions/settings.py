@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
+from rankcut.assumptions.monitoring import state_comparisons, state_outcomes
 from rankcut.config.costs import CostSchemeConfig, ScenarioConfig
 from rankcut.config.data import DataConfig
 from rankcut.config.schema import Config, ModelConfig
@@ -29,6 +30,10 @@ class Citations:
     choosing: list[str] = field(default_factory=list)
     material_change: list[str] = field(default_factory=list)
     champion: list[str] = field(default_factory=list)
+    typical: list[str] = field(default_factory=list)  # that the rows with an outcome are typical of all
+    reference: list[str] = field(default_factory=list)
+    material_psi: list[str] = field(default_factory=list)
+    text_inputs: list[str] = field(default_factory=list)
     limits: list[str] = field(default_factory=list)
     authors: list[str] = field(default_factory=list)
 
@@ -47,6 +52,7 @@ def citations(config: Config, ledger: Ledger | None) -> Citations:
     cites = Citations()
     if config.data and ledger:
         _state_sample(cites, config.data, ledger)
+        state_comparisons(cites, config.data, config.analysis.material_psi, _given(config.analysis, "material_psi"))
     for model in config.models:
         _state_model(cites, model)
     if champion := config.champion_rule:
@@ -73,21 +79,28 @@ def _given(section: BaseModel, key: str) -> bool:
 
 
 def _state_sample(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
-    text = f"A case is an event when {data.label} is {quoted(data.event)}. The recorded outcomes are right and final."
-    cites.sample += cites.state("event", "The event", text)
+    if data.event:
+        text = (
+            f"A case is an event when {data.label} is {quoted(data.event)}. The recorded outcomes are right and final."
+        )
+        cites.sample += cites.state("event", "The event", text)
+    state_outcomes(cites, data, ledger)
+    unlabelled = sum(each.rows for each in ledger.unlabelled)
     if data.missing == "exclude":
         text = (
             "A row that lacks a required value is left out for every model, and such rows do not differ from the rest."
         )
     else:
-        text = "No label, score or other required value is missing: one would have stopped the run."
+        text = f"No {'' if unlabelled else 'label, '}score or other required value is missing: "
+        text += "one would have stopped the run."
     (rows,) = cites.state("matched cases", "Matched cases", f"Every model is judged on the same rows. {text}")
     cites.sample.append(rows)
     cites.entries[rows] = cites.entries[rows].model_copy(
         update={
             "origin": "config" if _given(data, "missing") else "default",
             "status": "checked" if data.missing == "refuse" or not ledger.excluded else "declared",
-            "evidence": f"{ledger.rows_used:,} of {counted(ledger.rows_read, 'row')} read were used.",
+            "evidence": f"{ledger.rows_used + unlabelled:,} of {counted(ledger.rows_read, 'row')} read were used"
+            + (f", {unlabelled:,} of them with no outcome." if unlabelled and data.label else "."),
         }
     )
     if data.where:
@@ -108,7 +121,8 @@ def _state_sample(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
     if period := data.period:
         text = f"Rows fall into {'ISO ' if period.every == 'week' else ''}{period.every}s by {period.column}"
         text += f", read as {period.format}" if period.format else ""
-        text += f". The reference period is {period.reference or 'the first'}. Outcomes are equally complete in each."
+        text += "." if data.reference else f". The reference period is {period.reference or 'the first'}."
+        text += " Outcomes are equally complete in each." if data.label and not unlabelled else ""
         cites.slices[period.column] = cites.state("periods", "Periods", text)
 
 
@@ -162,7 +176,7 @@ def _scenario(scenario: ScenarioConfig, ledger: Ledger | None) -> str:
     if scenario.prevalence is not None:
         text = f"Prevalence is {stated_percent(scenario.prevalence)}"
     else:
-        assert ledger
+        assert ledger and ledger.prevalence
         text = f"Prevalence is the sample's own, {percent(ledger.prevalence)}, taken as exact,"
     if scenario.population is None:
         text += " among as many cases as the sample stands for (the default)."

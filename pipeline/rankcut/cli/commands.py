@@ -11,6 +11,7 @@ from rankcut.workflow.jobs import load
 
 RED_LIMIT = 3
 STARTER = "rankcut.yaml"
+WITHOUT_OUTCOME = {"no_outcome": "with no outcome", "immature": "too recent to have an outcome"}
 
 
 def run(config: Path, out: Path, formats: list[str], as_of: date | None, send: bool) -> int:
@@ -56,7 +57,9 @@ def check(config: Path, as_of: date | None) -> None:
     if data is None:
         say(f"{config} is valid. It reads no data.")
         return
-    say(f"{config} and its data are valid: {counted(data.rows_used, 'row')}, {counted(data.events, 'event')}.")
+    found = [counted(data.rows_used, "row"), counted(data.events, "event")] if data.label else []
+    found += [f"{counted(each.rows, 'row')} {WITHOUT_OUTCOME[each.reason]}" for each in data.unlabelled]
+    say(f"{config} and its data are valid: {', '.join(found)}.")
     say(*(f"Left out, {counted(exclusion.rows, 'row')}: {exclusion.reason}" for exclusion in data.excluded))
 
 

@@ -9,6 +9,7 @@ from rankcut.config.data import DataConfig
 from rankcut.config.document import Location, Problem
 from rankcut.config.email import Email
 from rankcut.config.fields import ConfigModel
+from rankcut.config.monitoring_checks import monitoring_problems
 from rankcut.config.schema import EVERYBODY, NOBODY, Config, ModelConfig
 from rankcut.text.hints import did_you_mean
 
@@ -20,6 +21,7 @@ def problems(config: Config) -> Iterator[Problem]:
     yield from _analysis(config)
     if config.data:
         yield from _data(config.data, config)
+        yield from monitoring_problems(config.data, config)
     for index, model in enumerate(config.models):
         yield from _model(model, ("models", index), config)
     for index, scenario in enumerate(config.scenarios):
@@ -94,7 +96,10 @@ def _analysis(config: Config) -> Iterator[Problem]:
     if not data and config.engine != "local":
         yield from _without_effect(config, (), ["engine"], "without data")
     has_probability = any(model.probability for model in config.models)
-    for part, exists in [("calibration", has_probability), ("stability", data and data.period)]:
+    monitored = data and (data.period or data.reference or data.unlabelled or data.outcome_window or not data.label)
+    if not (data and (data.period or data.reference)):
+        yield from _without_effect(config.analysis, at, ["material_psi"], "without data.period or data.reference")
+    for part, exists in [("calibration", has_probability), ("stability", monitored)]:
         if part in config.report.commentary and not exists:
             yield ("report", "commentary", part), f"has no effect, since this report has no {part} section."
 
@@ -111,7 +116,7 @@ def _data(data: DataConfig, config: Config) -> Iterator[Problem]:
         yield (*at, "table"), "needs `engine: spark`. For a database, use data.query."
     if not data.path:
         yield from _without_effect(data, at, ["sheet"], "without data.path")
-    if not (data.path or data.choose_on or any(model.path for model in config.models)):
+    if not (data.path or data.choose_on or data.reference or any(model.path for model in config.models)):
         yield from _without_effect(data, at, ["encoding", "max_age"], "when no file is read")
     if not any(rule.chosen for rule in config.rules):
         yield from _without_effect(data, at, ["choose_on"], "when no threshold is chosen by a method")

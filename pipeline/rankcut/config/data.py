@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import model_validator
 
 from rankcut.config.fields import Choice, ConfigModel, Duration, Encoding, Several, Text, Variable
+from rankcut.config.monitoring import InputConfig, OutcomeWindow, ReferenceSample
 
 
 class Weight(ConfigModel):
@@ -48,10 +49,14 @@ class DataConfig(ConfigModel):
     """The environment variable that holds the connection string for `query`."""
     table: Text | None = None
     """A catalog table to read in place of `path`, with `engine: spark`."""
-    label: Text
-    """The column of outcomes."""
-    event: Text
-    """The label's value that marks an event. It is never guessed."""
+    label: Text | None = None
+    """The column of outcomes. Without one, the report covers volumes, flags and drift alone."""
+    event: Text | None = None
+    """The label's value that marks an event. It is required with `label`, and never guessed."""
+    unlabelled: Choice[Literal["keep"]] | None = None
+    """`keep` counts a row with an empty label in volumes, flag rates and drift. Default: it follows `missing`."""
+    outcome_window: OutcomeWindow | None = None
+    """A row whose window has not ended by the as-of date has no outcome yet, whatever its label says."""
     id: Text | None = None
     """A column that is unique to each row. It matches models' own files to the labels."""
     missing: Choice[Literal["refuse", "exclude"]] = "refuse"
@@ -72,6 +77,10 @@ class DataConfig(ConfigModel):
     """Columns to break the results down by."""
     period: Period | None = None
     """Breaks the results down over time, and adds the stability section."""
+    reference: ReferenceSample | None = None
+    """Other rows, such as the development sample, to compare with in place of a period. A bare path will do."""
+    inputs: Several[InputConfig] = ()
+    """The model's inputs, to watch for drift."""
     choose_on: ChoosingSample | None = None
     """Other rows on which to choose thresholds, in place of cross-validation. A bare path will do."""
     max_age: Duration | None = None

@@ -17,7 +17,14 @@ from rankcut.config.schema import Config
 from rankcut.errors import InputError
 
 DATED_KEYS = {"title", "purpose", "path", "choose_on", "sheet", "query", "table", "where", "reference", "compare_with"}
-SHORT_FORM_KEYS = {"fixed", "times", "path", "[key]"}  # added by a validator, so absent from what the user wrote
+SHORT_FORM_KEYS = {
+    "fixed",
+    "times",
+    "path",
+    "length",
+    "column",
+    "[key]",
+}  # added by a validator, so absent from what the user wrote
 EXPECTED_TYPES = {
     "bool": "true or false",
     "int": "a whole number",
@@ -104,8 +111,7 @@ def _explain(error: ErrorDetails) -> Problem:
     if kind == "value_error":
         return error["loc"], str(error["ctx"]["error"])
     if kind == "missing":
-        why = " Name the label's value that marks an event: it is never guessed." if error["loc"][-1] == "event" else ""
-        return error["loc"], f"is required.{why}"
+        return error["loc"], "is required."
     if kind == "too_short":
         return error["loc"], "needs at least one valid entry."
     demand = EXPECTED_TYPES.get(kind.split("_")[0]) or error["msg"].removeprefix("Input should be ")

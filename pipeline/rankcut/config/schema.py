@@ -14,6 +14,7 @@ from rankcut.config.fields import (
     ConfigModel,
     Name,
     OpenShare,
+    Positive,
     ReportPart,
     Several,
     Share,
@@ -97,6 +98,8 @@ class AnalysisConfig(ConfigModel):
     """The seed that deals rows into folds."""
     material_change: OpenShare = 0.05
     """How far sensitivity or specificity must move between periods for the change to matter."""
+    material_psi: Positive = 0.25
+    """The PSI from which a score or an input that has clearly moved is shown on the first page."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
-"""Checked rows of one class, and how they are gathered into the tally's blocks."""
+"""Checked rows of one kind, and how they are gathered into the tally's blocks."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
@@ -10,29 +10,59 @@ import polars as pl
 from numpy.typing import NDArray
 
 from rankcut.intake.values import ids
-from rankcut.tally.rows import BLOCK_ROWS, Block, T
+from rankcut.tally.rows import BLOCK_ROWS, Block, InputColumn, RowKind, T
 
 Array = NDArray[Any]
 
 
 @dataclass(frozen=True)
-class CheckedRows:
-    """The usable rows of one class from one batch.
+class SampleContents:
+    """What is known of a sample once every row is checked. The tally's `Sample` explains each field."""
 
-    The block's slice codes index `names`, which lists only the slices that this batch has.
+    slices: Mapping[str, list[str]]
+    score_ranges: Mapping[str, tuple[float, float]]
+    score_bits: Mapping[str, int]
+    unlabelled_periods: frozenset[tuple[str, str]]
+    sizes: Mapping[RowKind, int]
+    inputs: Mapping[str, InputColumn]
+
+
+@dataclass(frozen=True)
+class CheckedRows:
+    """The usable rows of one kind from one batch.
+
+    The block's slice codes index `names`, which lists only the slices that this batch has. Its codes for the
+    inputs' texts index `texts` in the same way.
     """
 
     block: Block
     names: dict[str, list[str]]
     clusters: pl.Series | None
+    texts: Mapping[str, list[str]] = field(default_factory=dict)  # by input
 
-    def with_final_codes(self, slices: Mapping[str, list[str]]) -> Block:
-        """The block, with codes that index `slices`, the slice names of the whole sample."""
-        codes = dict(self.block.slices)
+    def with_final_codes(self, contents: SampleContents) -> Block:
+        """The block, with codes that index the slice names and the inputs' texts of the whole sample."""
+        slices, inputs, codes = contents.slices, contents.inputs, dict(self.block.slices)
         for column, names in self.names.items():
             if names != slices[column]:
                 codes[column] = np.array([slices[column].index(name) for name in names], np.uint8).take(codes[column])
-        return replace(self.block, slices=codes)
+        if self.block.kind == "excluded":
+            return self.block
+        numbers = {name: self._numbers(name) for name, column in inputs.items() if column.bits}
+        texts = {name: self._text_codes(name, column.texts) for name, column in inputs.items() if column.texts}
+        return replace(self.block, slices=codes, input_numbers=numbers, input_texts=texts)
+
+    def _numbers(self, name: str) -> Array:
+        found = self.block.input_numbers.get(name)
+        return np.full(self.block.size, np.nan) if found is None else found
+
+    def _text_codes(self, name: str, texts: list[str]) -> Array:
+        if (codes := self.block.input_texts.get(name)) is None:
+            return np.zeros(self.block.size, np.uint16)
+        if self.texts[name] == texts:
+            return codes
+        final = {text: code for code, text in enumerate(texts, 1)}
+        return np.array([0, *(final[text] for text in self.texts[name])], np.uint16).take(codes)
 
 
 def grouped(items: Iterable[T], size: Callable[[T], int], events: int = 0) -> Iterator[list[T]]:
@@ -53,18 +83,23 @@ def grouped(items: Iterable[T], size: Callable[[T], int], events: int = 0) -> It
         yield group
 
 
-def by_cluster(events: Block, non_events: Block, clusters: Sequence[pl.Series]) -> tuple[Block, list[Block]]:
-    """Order each class by cluster, and cut the non-events only between clusters. `clusters` has the events' first.
+def by_cluster(kinds: Sequence[Block], clusters: Sequence[pl.Series]) -> list[Block]:
+    """Each kind's block, ordered by cluster. `clusters` has the rows' clusters, in the order of the blocks.
 
     Clusters are numbered in the order of their names as text, so neither row order nor format changes a number.
     """
     names = pl.concat(ids.alike(clusters))
     distinct = names.unique()
     numbers = names.replace_strict(distinct, distinct.cast(pl.String).rank("ordinal").cast(pl.Int64) - 1).to_numpy()
-    events, non_events = _sorted(events, numbers[: events.size]), _sorted(non_events, numbers[events.size :])
-    assert non_events.cluster is not None
-    cuts = [*np.unique(np.searchsorted(non_events.cluster, non_events.cluster[::BLOCK_ROWS])).tolist(), non_events.size]
-    return events, [non_events.take(slice(start, end)) for start, end in pairwise(cuts)]
+    ends = np.cumsum([block.size for block in kinds])
+    return [_sorted(block, numbers[end - block.size : end]) for block, end in zip(kinds, ends, strict=True)]
+
+
+def cut_between_clusters(block: Block) -> list[Block]:
+    """Blocks of about the usual size, from one that is ordered by cluster."""
+    assert block.cluster is not None
+    cuts = [*np.unique(np.searchsorted(block.cluster, block.cluster[::BLOCK_ROWS])).tolist(), block.size]
+    return [block.take(slice(start, end)) for start, end in pairwise(cuts)]
 
 
 def _sorted(block: Block, numbers: Array) -> Block:

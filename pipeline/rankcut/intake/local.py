@@ -1,12 +1,13 @@
 """The local engine: check every batch on a pool of threads, and keep the rows for the tally."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial, reduce
+from itertools import chain
 
 from rankcut.intake import blocks
 from rankcut.intake.batch import BatchLoader, SourceColumn
-from rankcut.intake.blocks import CheckedRows
+from rankcut.intake.blocks import CheckedRows, SampleContents
 from rankcut.intake.checks.ledger import Ledger
 from rankcut.intake.checks.rows import check_batch, select_rows
 from rankcut.intake.plan import ReadPlan
@@ -14,23 +15,22 @@ from rankcut.intake.sources.source import Source
 from rankcut.intake.values import ids
 from rankcut.records.data import Data
 from rankcut.runtime import threads
-from rankcut.tally.rows import Block, T
+from rankcut.tally.rows import Block, RowKind, T
 
-KEPT_BYTES = 1 << 30  # past this, non-events from Parquet and Arrow files are read again for each pass
+KEPT_BYTES = 1 << 30  # past this, all but the events of Parquet and Arrow files are read again for each pass
 
-Slices = Mapping[str, list[str]]
+Parts = Mapping[RowKind, CheckedRows]
+BlockLoader = Callable[[Collection[RowKind]], list[Block]]  # gives some rows' blocks of these kinds, none empty
 
 
 @dataclass(frozen=True)
-class LocalSample:
+class LocalSample(SampleContents):
     events: Block
-    slices: Slices
-    score_ranges: Mapping[str, tuple[float, float]]
-    score_bits: Mapping[str, int]
-    blocks: list[Callable[[], Block]]
+    blocks: list[BlockLoader]
 
-    def fold(self, tally: Callable[[Block], T], add: Callable[[T, T], T]) -> T:
-        return reduce(add, threads.in_order(lambda load: tally(load()), self.blocks))
+    def fold(self, tally: Callable[[Block], T], add: Callable[[T, T], T], kinds: Collection[RowKind] = (False,)) -> T:
+        tallies = threads.in_order(lambda load: [tally(block) for block in load(kinds)], self.blocks)
+        return reduce(add, chain.from_iterable(tallies))
 
 
 @dataclass(frozen=True)
@@ -44,21 +44,20 @@ class LocalRows:
 
 
 @dataclass(frozen=True)
-class _StoredNonEvents:
-    """A batch's non-events: the rows themselves or, to save memory, the loader that reads them again."""
+class _StoredRows:
+    """A batch's rows other than its events: the rows themselves or, to save memory, a loader to read them again."""
 
-    size: int
-    rows: CheckedRows | BatchLoader
+    sizes: dict[RowKind, int]
+    rows: Parts | BatchLoader
 
-    def block(self, plan: ReadPlan, slices: Slices) -> Block:
-        part = self.rows if isinstance(self.rows, CheckedRows) else check_batch(self.rows(), plan).parts[False]
-        return part.with_final_codes(slices)
+    def parts(self, plan: ReadPlan) -> Parts:
+        return check_batch(self.rows(), plan).parts if callable(self.rows) else self.rows
 
 
 def gather(source: Source, plan: ReadPlan) -> LocalRows:
     """Check every batch of the source, refuse repeated ids, and arrange the rows into blocks."""
 
-    def work(load_batch: BatchLoader) -> tuple[BatchLoader, Ledger, dict[bool, CheckedRows], list[ids.IdKeys]]:
+    def work(load_batch: BatchLoader) -> tuple[BatchLoader, Ledger, dict[RowKind, CheckedRows], list[ids.IdKeys]]:
         checked = check_batch(load_batch(), plan)
         return (
             load_batch,
@@ -71,36 +70,47 @@ def gather(source: Source, plan: ReadPlan) -> LocalRows:
         batches = (select_rows(load_batch(), plan) for load_batch in source.loaders())
         return (ids.cleaned(batch[plan.data.id]) for batch in batches if plan.data.id in batch)
 
-    ledger, events, non_events, keys, held = Ledger(), [], [], [], 0
+    ledger, events, others, keys, held = Ledger(), [], [], [], 0
     for load_batch, batch_ledger, parts, id_keys in threads.in_order(work, source.loaders()):
         ledger.add(batch_ledger, plan)
-        events.append(parts[True])
+        events.append(parts.pop(True))
         keys += id_keys
-        held += parts[False].block.nbytes
+        held += sum(part.block.nbytes for part in parts.values())
         keep = held <= KEPT_BYTES or plan.data.cluster or not source.cheap_to_reload
-        non_events.append(_StoredNonEvents(parts[False].block.size, parts[False] if keep else load_batch))
+        sizes = {kind: part.block.size for kind, part in parts.items()}
+        others.append(_StoredRows(sizes, parts if keep else load_batch))
     ordered = ids.sorted_keys(keys)
     ids.refuse_repeats(ordered, reload_ids)
     data = ledger.add(source.ledger, plan).close(plan, source.origin)
 
-    slices = ledger.slice_names
-    event_block = Block.concatenate([part.with_final_codes(slices) for part in events])
-    loaders: list[Callable[[], Block]]
+    contents = ledger.contents(plan)
+    event_block = Block.concatenate([part.with_final_codes(contents) for part in events])
+    loaders: list[BlockLoader]
     if plan.data.cluster:
-        kept = [*events, *(stored.rows for stored in non_events)]
-        clusters = [part.clusters for part in kept if isinstance(part, CheckedRows) and part.clusters is not None]
-        event_block, cut = blocks.by_cluster(event_block, _merged(non_events, plan, slices), clusters)
-        loaders = [partial(_as_is, block) for block in cut]
+        kinds = [kind for kind in contents.sizes if kind is not True]
+        kept = [*events, *(stored.parts(plan)[kind] for kind in kinds for stored in others)]
+        clusters = [part.clusters for part in kept if part.clusters is not None]
+        event_block, *ordered_blocks = blocks.by_cluster(
+            [event_block, *_merged(others, plan, contents, kinds)], clusters
+        )
+        loaders = [partial(_as_is, cut) for block in ordered_blocks for cut in blocks.cut_between_clusters(block)]
     else:
-        groups = blocks.grouped(non_events, lambda stored: stored.size, event_block.size)
-        loaders = [partial(_merged, group, plan, slices) for group in groups]
-    sample = LocalSample(event_block, slices, ledger.ranges, ledger.score_bits, loaders)
-    return LocalRows(sample, data, ordered, reload_ids)
+        groups = blocks.grouped(others, lambda stored: sum(stored.sizes.values()), event_block.size)
+        loaders = [partial(_merged, group, plan, contents) for group in groups]
+    return LocalRows(LocalSample(**vars(contents), events=event_block, blocks=loaders), data, ordered, reload_ids)
 
 
-def _merged(group: list[_StoredNonEvents], plan: ReadPlan, slices: Slices) -> Block:
-    return Block.concatenate([stored.block(plan, slices) for stored in group])
+def _merged(
+    group: list[_StoredRows], plan: ReadPlan, contents: SampleContents, kinds: Collection[RowKind]
+) -> list[Block]:
+    """One block for each of these kinds that the group has. A batch that has none of them is not read again."""
+    batches = [stored.parts(plan) for stored in group if any(stored.sizes[kind] for kind in kinds)]
+    return [
+        Block.concatenate([parts[kind].with_final_codes(contents) for parts in batches])
+        for kind in kinds
+        if any(stored.sizes[kind] for stored in group)
+    ]
 
 
-def _as_is(block: Block) -> Block:
-    return block
+def _as_is(block: Block, kinds: Collection[RowKind]) -> list[Block]:
+    return [block] if block.kind in kinds else []

@@ -4,10 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rankcut.config import Job
-from rankcut.config.data import DataConfig
+from rankcut.config.data import DataConfig, Period
 from rankcut.config.schema import ModelConfig
 from rankcut.intake.request import ReadRequest
+from rankcut.intake.values.maturity import MaturityRule
 from rankcut.intake.where.condition import Condition, parse_condition
+from rankcut.tally.rows import RowKind
+
+UNSLICED = {"segments": (), "period": None}
 
 
 @dataclass(frozen=True)
@@ -19,7 +23,29 @@ class ReadPlan:
     amounts: dict[bool, list[str]]  # by class
     condition: Condition | None
     request: ReadRequest  # of the source that holds the labels
-    choosing: bool = False
+    setting: str = "data"  # the one that names these rows: data, data.choose_on or data.reference
+    maturity: MaturityRule | None = None
+    dates: Period | None = None  # how the condition reads the period's column, even where there are no periods
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether these are the rows that the report evaluates."""
+        return self.setting == "data"
+
+    @property
+    def kinds(self) -> list[RowKind]:
+        """The kinds of row that these settings can give."""
+        data, has_rule = self.data, any(model.threshold or model.flag for model in self.models)
+        possible: dict[RowKind, object] = {
+            "no_outcome": data.unlabelled or not data.label or data.label in self.request.optional,
+            "immature": self.maturity,
+            "excluded": self.is_judged
+            and has_rule
+            and data.label
+            and data.missing == "exclude"
+            and not data.unlabelled,
+        }
+        return [True, False, *(kind for kind, occurs in possible.items() if occurs)]
 
 
 def column_of(model: ModelConfig) -> str:
@@ -40,9 +66,31 @@ def choosing_plan(job: Job, data: DataConfig) -> ReadPlan:
     """The plan for `data.choose_on`: no slices or clusters, and only the models whose threshold is chosen."""
     assert data.choose_on
     chosen = {rule.model.name: rule.model.model_copy(update={"path": ()}) for rule in job.config.rules if rule.chosen}
-    narrowed = data.model_copy(update={**dict(data.choose_on), "segments": (), "period": None, "cluster": None})
-    plan = _plan(job, narrowed, list(chosen.values()), ("data", "choose_on"))
-    return replace(plan, choosing=True, request=replace(plan.request, optional=frozenset(filter(None, [data.id]))))
+    narrowed = data.model_copy(update={**dict(data.choose_on), **UNSLICED, "cluster": None, "inputs": ()})
+    return _with_optional(_plan(job, narrowed, list(chosen.values()), ("data", "choose_on")), data.id)
+
+
+def reference_plan(job: Job, data: DataConfig) -> ReadPlan:
+    """The plan for `data.reference`: no slices or amounts, every scored model, and the label only if it is there."""
+    assert data.reference
+    models = [model.model_copy(update={"path": ()}) for model in job.config.scored_models]
+    narrowed = data.model_copy(update={**data.reference.model_dump(exclude={"name"}), **UNSLICED})
+    return _with_optional(_plan(job, narrowed, models, ("data", "reference"), priced=False), data.id, data.label)
+
+
+def _with_optional(plan: ReadPlan, *names: str | None) -> ReadPlan:
+    """Other rows than the judged ones may lack these columns. Without the window's dates, they count as mature."""
+    selecting = plan.condition.columns if plan.condition else ()
+    optional = {name for name in (*names, plan.maturity and plan.maturity.column) if name and name not in selecting}
+    return replace(plan, request=replace(plan.request, optional=frozenset(optional)))
+
+
+def _maturity(job: Job, data: DataConfig) -> MaturityRule | None:
+    if not (window := data.outcome_window):
+        return None
+    period = data.period if data.period and window.start in (None, data.period.column) else None
+    column = period.column if period else str(window.start)
+    return MaturityRule(column, window.format or (period.format if period else None), window.length, job.as_of)
 
 
 def model_file_request(job: Job, plan: ReadPlan, models: Sequence[ModelConfig]) -> ReadRequest:
@@ -58,11 +106,16 @@ def _setting(job: Job, model: ModelConfig, key: str | None = None) -> str:
     return job.at("models", index, key or ("score" if model.score else "flag"))
 
 
-def _plan(job: Job, data: DataConfig, models: list[ModelConfig], section: tuple[str, ...]) -> ReadPlan:
+def _plan(
+    job: Job, data: DataConfig, models: list[ModelConfig], section: tuple[str, ...], priced: bool = True
+) -> ReadPlan:
     config = job.config
+    assert config.data
+    maturity = _maturity(job, config.data)
     condition = parse_condition(data.where, job.at(*section, "where")) if data.where else None
-    text = {data.label: job.at("data", "label")}
-    text |= {name: job.at("data", key) for key in ("id", "cluster") if (name := getattr(data, key))}
+    text = {name: job.at("data", key) for key in ("label", "id", "cluster") if (name := getattr(data, key))}
+    if maturity:
+        text[maturity.column] = job.at("data", "outcome_window")
     text |= {name: job.at("data", "segments", index) for index, name in enumerate(data.segments)}
     if data.period:
         text[data.period.column] = job.at("data", "period", "column")
@@ -73,9 +126,12 @@ def _plan(job: Job, data: DataConfig, models: list[ModelConfig], section: tuple[
     numbers = {model.score: _setting(job, model) for model in models if model.score and not model.path}
     if data.weight:
         numbers[data.weight.column] = job.at("data", "weight", "column")
-    for index, scheme in enumerate(config.cost_schemes):
+    for index, scheme in enumerate(config.cost_schemes if priced else ()):
         for name in (*scheme.amount_columns(True), *scheme.amount_columns(False)):
             numbers.setdefault(name, job.at("cost_schemes", index))
+    for index, watched in enumerate(data.inputs):
+        if watched.column not in numbers:
+            text.setdefault(watched.column, job.at("data", "inputs", index))
 
     request = ReadRequest(
         columns=text | numbers,
@@ -85,5 +141,5 @@ def _plan(job: Job, data: DataConfig, models: list[ModelConfig], section: tuple[
         sheet=data.sheet,
         sheet_setting=job.at(*section, "sheet"),
     )
-    amounts = {event: config.amount_columns(event) for event in (True, False)}
-    return ReadPlan(data, tuple(models), amounts, condition, request)
+    amounts = {event: config.amount_columns(event) if priced else [] for event in (True, False)}
+    return ReadPlan(data, tuple(models), amounts, condition, request, ".".join(section), maturity, config.data.period)

@@ -24,6 +24,7 @@ from rankcut.tally.rows import Sample
 from rankcut.text.spelling import listed, quoted
 
 CHOOSING = "rows for choosing thresholds"
+REFERENCE = "reference sample"
 
 
 @dataclass
@@ -35,6 +36,8 @@ class Intake:
     records: list[Callable[[], Input]]
     choosing_sample: Sample | None = None
     choosing_data: Data | None = None
+    reference_sample: Sample | None = None
+    reference_data: Data | None = None
 
     @cached_property
     def inputs(self) -> list[Input]:
@@ -87,20 +90,31 @@ class _SourceOpener:
         self.job, self.monitor, self.plan = job, monitor, read_plan
         self.records: list[Callable[[], Input]] = []
         self.role = "labels and scores" if any(not model.path for model in read_plan.models) else "labels"
+        if not read_plan.data.label:
+            self.role = "cases" if self.role == "labels" else "scores"
         self.files: dict[str, list[tuple[InputFile, str]]] = {}  # by role, each with how it was read
 
     def locally(self, frame: Any, progress: Progress) -> Intake:
         judged = local.gather(self._matched(self._labelled(frame)), self.plan)
         intake = Intake(judged.sample, judged.data, self.records)
-        if chooser := self.plan.data.choose_on:
+        if self.plan.data.choose_on:
             progress("Reading the rows for choosing thresholds")
-            narrowed, setting = plan.choosing_plan(self.job, self.plan.data), self.job.at("data", "choose_on")
-            source = self._files(chooser.path, setting, narrowed.request, CHOOSING)
-            self._refuse_same_bytes(chooser.where, setting)
-            choosing = local.gather(source, narrowed)
-            ids.refuse_shared(judged.keys, judged.reload_ids, choosing.keys, choosing.reload_ids)
+            choosing = self._other_rows(plan.choosing_plan(self.job, self.plan.data), CHOOSING, judged)
             intake.choosing_sample, intake.choosing_data = choosing.sample, choosing.data
+        if self.plan.data.reference:
+            progress("Reading the reference sample")
+            reference = self._other_rows(plan.reference_plan(self.job, self.plan.data), REFERENCE, judged)
+            intake.reference_sample, intake.reference_data = reference.sample, reference.data
         return intake
+
+    def _other_rows(self, other_plan: ReadPlan, role: str, judged: local.LocalRows) -> local.LocalRows:
+        """The rows of `data.choose_on` or `data.reference`, none of which may be among the judged ones."""
+        setting = self.job.at(*other_plan.setting.split("."))
+        source = self._files(other_plan.data.path, setting, other_plan.request, role)
+        self._refuse_same_bytes(role, other_plan.data.where, setting)
+        other = local.gather(source, other_plan)
+        ids.refuse_shared(judged.keys, judged.reload_ids, other.keys, other.reload_ids, other_plan.setting)
+        return other
 
     def on_spark(self, frame: Any, stack: ExitStack) -> Intake:
         from rankcut.intake.spark import engine as spark_engine
@@ -196,17 +210,17 @@ class _SourceOpener:
                 if first is not file and any(row_count(load_batch()) for load_batch in table.loaders()):
                     raise InputError(f"{setting}: {file.name} is a copy of {first.name}. Leave one of them out.")
 
-    def _refuse_same_bytes(self, where: str | None, setting: str) -> None:
+    def _refuse_same_bytes(self, role: str, where: str | None, setting: str) -> None:
         """One file may serve both purposes only if each takes its own sheet, or has its own condition."""
         judged_where = self.plan.data.where
         if where and judged_where and name_key(where) != name_key(judged_where):
             return
-        for file, reading in self.files[CHOOSING]:
+        for file, reading in self.files[role]:
             for other, other_reading in self.files.get(self.role, []):
                 same_sheet = file.format != "excel" or reading == other_reading
                 alike = same_sheet and self.monitor.size(file) == self.monitor.size(other)
                 if alike and self.monitor.sha256(file) == self.monitor.sha256(other):
                     raise InputError(
-                        f"{setting}: {file.name} has the same bytes as {other.name}, whose rows judge the thresholds. "
-                        "Give it other rows, or remove it to cross-validate instead."
+                        f"{setting}: {file.name} has the same bytes as {other.name}, whose rows the report judges. "
+                        f"Give it other rows{', or remove it to cross-validate instead' if role == CHOOSING else ''}."
                     )

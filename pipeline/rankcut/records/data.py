@@ -1,8 +1,13 @@
 """Where the rows came from, and what became of them."""
 
+from typing import Literal
+
+from pydantic import Field
+
 from rankcut.records.base import Count, ResultModel
 
 SMALL_BELOW = 30
+MISSING_LABEL = "missing label"  # the reason under which a row with no outcome is left out
 
 
 class Input(ResultModel):
@@ -23,20 +28,36 @@ class Exclusion(ResultModel):
     rows: int
 
 
-class Data(ResultModel):
-    """rows_read is rows_used plus the excluded rows, each counted under one reason."""
+class Unlabelled(ResultModel):
+    """Rows that count in volumes, flag rates and drift, and in nothing that needs an outcome."""
 
-    label: str
-    event: str
-    non_event: str
+    reason: Literal["no_outcome", "immature"]
+    """Their label is empty, or their outcome window had not ended by the as-of date."""
+    rows: int
+    weight: Count
+    periods: list[str]
+    """The periods that have any of them, in time order."""
+
+
+class Data(ResultModel):
+    """rows_read is rows_used plus the unlabelled and the excluded rows, each counted under one reason."""
+
+    label: str | None
+    """Null when no row has an outcome, as are the event, the non-event and the prevalence."""
+    event: str | None
+    non_event: str | None
     rows_read: int
     rows_used: int
+    """The rows with an outcome."""
     events: int
     non_events: int
     excluded: list[Exclusion]
     event_weight: Count
     """The sum of the events' weights; without weights, their number."""
     non_event_weight: Count
-    prevalence: float
+    prevalence: float | None
     """Weighted."""
     small_below: int = SMALL_BELOW
+    unlabelled: list[Unlabelled] = Field(default_factory=list)
+    outcome_window: str | None = None
+    """Its length, such as "12 months"."""

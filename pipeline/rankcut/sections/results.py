@@ -43,6 +43,8 @@ class Results(ResultModel):
 
     choosing_data: Data | None = None
     """The separate rows on which thresholds were chosen."""
+    reference_data: Data | None = None
+    """The rows of the reference sample."""
     notices: list[Notice]
     assumptions: list[Assumption]
     methods: list[Method]

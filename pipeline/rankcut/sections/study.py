@@ -19,9 +19,11 @@ class Study:
     config: Config
     cites: Citations
     data: Data | None = None
-    scope: Scope | None = None  # the whole sample
+    scope: Scope | None = None  # the whole sample, if any row has an outcome
     slices: Sequence[SliceScope] = field(default_factory=list)
     choosing: Scope | None = None  # the separate rows on which thresholds are chosen
+    all_rows: Scope | None = None  # the whole sample, also when no row has an outcome
+    reference: Scope | None = None  # the reference sample
 
     @cached_property
     def curves(self) -> SharedInquiry[Curves | None]:

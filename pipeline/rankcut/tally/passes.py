@@ -6,7 +6,7 @@ share each pass.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Collection, Generator, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Generic, NamedTuple, SupportsFloat, TypeVar
@@ -14,13 +14,13 @@ from typing import Any, Generic, NamedTuple, SupportsFloat, TypeVar
 import numpy as np
 
 from rankcut.tally.prepared import PreparedBlock, SamplingDesign
-from rankcut.tally.rows import Block, Sample
+from rankcut.tally.rows import COUNTED_KINDS, Block, RowKind, Sample
 
 T = TypeVar("T")
 U = TypeVar("U")
 V = TypeVar("V")
 SliceKey = tuple[str, int] | None  # a slice's column and code, or the whole sample
-ScopedQuestion = tuple[SliceKey, Callable[[PreparedBlock], Any]]
+ScopedQuestion = tuple[SliceKey, Collection[RowKind], Callable[[PreparedBlock], Any]]  # the rows, and what is asked
 Inquiry = Generator[list[ScopedQuestion], list[Any], T]
 
 
@@ -50,8 +50,18 @@ class Scope:
     def events(self) -> PreparedBlock:
         return self.all_events.take(self.all_events.rows_of(*self.where)) if self.where else self.all_events
 
-    def slices(self, column: str) -> dict[str, "Scope"]:
-        return {value: replace(self, where=(column, code)) for code, value in enumerate(self.sample.slices[column])}
+    def slices(self, column: str, *, unlabelled: bool = False) -> dict[str, "Scope"]:
+        """A scope for each value of the column. A period with no outcomes has one only if `unlabelled` is true."""
+        return {
+            value: replace(self, where=(column, code))
+            for code, value in enumerate(self.sample.slices[column])
+            if unlabelled or (column, value) not in self.sample.unlabelled_periods
+        }
+
+    @property
+    def kinds(self) -> list[RowKind]:
+        """The kinds of row that the whole sample has."""
+        return list(self.sample.sizes)
 
     def as_stored(self, model: str, value: float) -> float:
         """A threshold at the precision of the model's scores, so that a stored 0.7 meets 0.7."""
@@ -67,10 +77,21 @@ class Scope:
 
     def of_non_events(self, question: Callable[[PreparedBlock], T]) -> Inquiry[T]:
         """Put a question to every block of non-events in this scope, and add up the answers."""
-        (total,) = yield [(self.where, question)]
-        if total is None:  # a slice with events only
+        return self.of_kinds([False], question)
+
+    def of_all(self, question: Callable[[PreparedBlock], T]) -> Inquiry[T]:
+        """Put a question that needs no outcome to every row that is kept, with an outcome or not."""
+        return self.of_kinds(COUNTED_KINDS, question)
+
+    def of_kinds(self, kinds: Collection[RowKind], question: Callable[[PreparedBlock], T]) -> Inquiry[T]:
+        """Put a question to the rows of these kinds in this scope, and add up the answers."""
+        streamed = [kind for kind in kinds if kind is not True and kind in self.sample.sizes]
+        (total,) = (yield [(self.where, streamed, question)]) if streamed else [None]
+        if True in kinds:
+            return add(question(self.events), total)
+        if total is None:  # no row is of these kinds, as in a slice with events only
             nothing = self.all_events.take(np.arange(0))
-            return question(PreparedBlock(replace(nothing.block, event=False), nothing.design))
+            return question(replace(nothing, block=replace(nothing.block, event=False)))
         return total
 
     def of_both(self, question: Callable[[PreparedBlock], T]) -> Inquiry[ByClass[T]]:
@@ -138,7 +159,7 @@ class SharedInquiry(Generic[T]):
 
 
 def answer(inquiry: Inquiry[T], scope: Scope | None) -> T:
-    """Run an inquiry to its end, with one pass over the non-events for each round of questions.
+    """Run an inquiry to its end, with one pass over the rows for each round of questions.
 
     `scope` may be None only if the inquiry asks nothing.
     """
@@ -148,24 +169,27 @@ def answer(inquiry: Inquiry[T], scope: Scope | None) -> T:
             assert scope
             distinct = {id(question): question for question in questions}
             tally = partial(_tally, list(distinct.values()), scope.all_events.design)
-            totals = dict(zip(distinct, scope.sample.fold(tally, add), strict=True))
+            asked = {kind for _, kinds, _ in questions for kind in kinds}
+            found = scope.sample.fold(tally, add, [kind for kind in scope.kinds if kind in asked])
+            totals = dict(zip(distinct, found, strict=True))
             questions = inquiry.send([totals[id(question)] for question in questions])
-            del totals  # the next pass should not hold this one's sums
+            del totals, found  # the next pass should not hold this one's sums
     except StopIteration as finished:
         return finished.value
 
 
 def _tally(questions: list[ScopedQuestion], design: SamplingDesign, block: Block) -> tuple[Any, ...]:
-    """One block's answer to each question. It is None where the block has no row of the question's slice."""
+    """One block's answer to each question. It is None where the block has no row that the question asks about."""
     whole = PreparedBlock(block, design)
     by_slice = defaultdict(list)
-    for index, (where, _) in enumerate(questions):
-        by_slice[where].append(index)
+    for index, (where, kinds, _) in enumerate(questions):
+        if block.kind in kinds:
+            by_slice[where].append(index)
     answers: list[Any] = [None] * len(questions)
     for where, indexes in by_slice.items():
         prepared = whole.take(whole.rows_of(*where)) if where else whole
         for index in indexes if prepared.block.size else ():
-            answers[index] = questions[index][1](prepared)
+            answers[index] = questions[index][2](prepared)
     return tuple(answers)
 
 

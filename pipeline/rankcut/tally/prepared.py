@@ -30,6 +30,7 @@ class SamplingDesign:
 class PreparedBlock:
     block: Block
     design: SamplingDesign
+    taken_from: tuple[Block, Places] | None = None  # for some of a block's rows, whose inputs stay in that block
     _ordered: dict[str, Ordered] = field(default_factory=dict)
     _grouped: dict[str, tuple[Places, Places]] = field(default_factory=dict)
 
@@ -40,6 +41,13 @@ class PreparedBlock:
 
     def ordered_weights(self, model: str) -> Floats | None:
         return None if self.block.weight is None else self.block.weight.take(self.ordered(model).rows)
+
+    def input_numbers(self, name: str) -> Floats:
+        """The numbers of one of the model's inputs, with NaN where a row has none."""
+        if self.taken_from is None:
+            return self.block.input_numbers[name]
+        whole, rows = self.taken_from
+        return whole.input_numbers[name].take(rows)
 
     @cached_property
     def cluster_starts(self) -> Places | None:
@@ -64,4 +72,5 @@ class PreparedBlock:
 
     def take(self, rows: Places) -> "PreparedBlock":
         """Some of the rows. Slices are neither costed nor sliced again, so those columns stay behind."""
-        return PreparedBlock(replace(self.block, amounts={}, slices={}).take(rows), self.design)
+        narrow = replace(self.block, amounts={}, slices={}, input_numbers={}, input_texts={})
+        return PreparedBlock(narrow.take(rows), self.design, (self.block, rows))

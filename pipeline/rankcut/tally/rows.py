@@ -1,8 +1,8 @@
 """What intake hands to the tally: checked, matched rows in blocks. No other stage sees a row."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +11,26 @@ T = TypeVar("T")
 Floats = NDArray[np.float64]
 BLOCK_ROWS = 1 << 19  # fixed, so that float sums do not depend on the number of threads
 
+# Why rows have no outcome. Those `excluded` for it are in no total: they are only compared with the labelled rows.
+UnlabelledKind = Literal["no_outcome", "immature", "excluded"]
+RowKind = bool | UnlabelledKind  # true for events, and false for non-events
+COUNTED_KINDS: tuple[RowKind, ...] = (True, False, "no_outcome", "immature")  # in volumes, flag rates and drift
+
+
+@dataclass(frozen=True)
+class InputColumn:
+    """What one of the model's inputs holds, over all the rows."""
+
+    texts: list[str]  # sorted
+    bits: int | None  # the least precision at which its numbers were stored; None if it has none
+
 
 @dataclass(frozen=True)
 class Block:
-    """Rows of one class. Arrays are contiguous, of one length, and hold no null, NaN or infinity."""
+    """Rows of one kind: events, non-events or rows with no outcome.
+
+    Arrays are contiguous, of one length, and hold no null or infinity. Only `input_numbers` may hold NaN.
+    """
 
     event: bool
     size: int
@@ -24,6 +40,17 @@ class Block:
     slices: Mapping[str, NDArray[np.uint8]] = field(default_factory=dict)  # by column: places in Sample.slices
     weight: Floats | None = None  # above 0: rows of weight 0 are in the ledger
     cluster: NDArray[np.int64] | None = None  # ascending; a cluster's rows of one class all lie in one block
+    input_numbers: Mapping[str, Floats] = field(default_factory=dict)  # by input; NaN where the value is no number
+    input_texts: Mapping[str, NDArray[np.uint16]] = field(default_factory=dict)  # 1 + the text's place, or 0 if none
+    unlabelled: UnlabelledKind | None = None  # such rows have no amounts, and no slices but their period
+
+    @property
+    def kind(self) -> RowKind:
+        return self.unlabelled or self.event
+
+    @staticmethod
+    def of_kind(kind: RowKind, size: int, **columns: Any) -> "Block":
+        return Block(kind is True, size, unlabelled=None if isinstance(kind, bool) else kind, **columns)
 
     def take(self, rows: NDArray[np.intp] | slice) -> "Block":
         """The given rows of every column. A slice shares the arrays' memory, and an array of positions copies."""
@@ -62,7 +89,7 @@ def _combine_columns(blocks: Sequence[Block], size: int, combine: Callable[[list
 
 
 class Sample(Protocol):
-    """The rows that a report rests on. Both classes have at least one."""
+    """The rows that a report rests on. Unless none has an outcome, both classes have at least one."""
 
     @property
     def events(self) -> Block:
@@ -73,6 +100,18 @@ class Sample(Protocol):
         """The values of each column of Data.slice_columns among the rows used: sorted, or periods in time order."""
 
     @property
+    def unlabelled_periods(self) -> frozenset[tuple[str, str]]:
+        """The column and value of each period in which no row has an outcome."""
+
+    @property
+    def sizes(self) -> Mapping[RowKind, int]:
+        """The number of rows of each kind that has any."""
+
+    @property
+    def inputs(self) -> Mapping[str, InputColumn]:
+        """The model's inputs, in the config's order."""
+
+    @property
     def score_ranges(self) -> Mapping[str, tuple[float, float]]:
         """Each scored model's lowest and highest score."""
 
@@ -80,8 +119,8 @@ class Sample(Protocol):
     def score_bits(self) -> Mapping[str, int]:
         """Whether each scored model's scores were stored with 16, 32 or 64 bits. Blocks hold them widened, exactly."""
 
-    def fold(self, tally: Callable[[Block], T], add: Callable[[T, T], T]) -> T:
-        """Tally each block of non-events, none empty, and add the results in block order.
+    def fold(self, tally: Callable[[Block], T], add: Callable[[T, T], T], kinds: Collection[RowKind] = (False,)) -> T:
+        """Tally each block of these kinds, none empty, and add the results in block order. Events are never among them.
 
         Both functions can be pickled. `add` may change and return its first argument.
         """

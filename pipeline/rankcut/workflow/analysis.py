@@ -13,16 +13,25 @@ from rankcut.tally.rows import Sample
 from rankcut.tally.slices import slices_of
 
 
-def study_of(config: Config, sample: Sample, choosing: Sample | None, ledger: Data, cites: Citations) -> Study:
+def study_of(
+    config: Config, sample: Sample, choosing: Sample | None, reference: Sample | None, ledger: Data, cites: Citations
+) -> Study:
     assert config.data
     sampling = bool(config.data.weight and config.data.weight.kind == "sampling")
     scope = Scope.of(sample, sampling)
     return Study(
-        config, cites, ledger, scope, slices_of(scope, config.data), Scope.of(choosing, sampling) if choosing else None
+        config,
+        cites,
+        ledger,
+        scope if ledger.rows_used else None,
+        slices_of(scope, config.data),
+        choosing=Scope.of(choosing, sampling) if choosing else None,
+        all_rows=scope,
+        reference=Scope.of(reference, sampling) if reference else None,
     )
 
 
 def analyse(study: Study) -> dict[str, SectionResult[Any]]:
     """The result of each section that works from the rows, by its name."""
-    found = answer(together(section.analyse(study) for section in SECTIONS), study.scope)
+    found = answer(together(section.analyse(study) for section in SECTIONS), study.all_rows)
     return {section.name: result for section, result in zip(SECTIONS, found, strict=True) if result}

@@ -41,17 +41,17 @@ def evaluate(
         with intake.read(job, frame=frame, progress=progress) as rows, threadpool_limits(1, "blas"):
             progress("Counting")
             cites = citations(config, rows.data)
-            analysed = analyse(study_of(config, rows.sample, rows.choosing_sample, rows.data, cites))
-        data, choosing_data, inputs, notices = rows.data, rows.choosing_data, rows.inputs, rows.notices
+            study = study_of(config, rows.sample, rows.choosing_sample, rows.reference_sample, rows.data, cites)
+            analysed = analyse(study)
+        ledgers = {"data": rows.data, "choosing_data": rows.choosing_data, "reference_data": rows.reference_data}
+        inputs, notices = rows.inputs, rows.notices
     else:
         cites = citations(config, None)
         analysed = analyse(Study(config, cites))
-        data, choosing_data, inputs, notices = None, None, [], []
+        ledgers, inputs, notices = {"data": None}, [], []
 
     origin = provenance(job, [*inputs, earlier.input] if earlier else inputs, from_frame=frame is not None)
-    draft = Draft(
-        {"report": report, "data": data, "choosing_data": choosing_data, "provenance": origin}, notices, cites
-    )
+    draft = Draft({"report": report, "provenance": origin, **ledgers}, notices, cites)
     for name, result in analysed.items():
         draft.add(name, result)
     bases = {name: result.bases for name, result in analysed.items()}

@@ -1,16 +1,20 @@
 """Counts of the rows read, used and left out. Batches' ledgers add up, and the total has checks of its own."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import Any
 
 from rankcut.errors import InputError
 from rankcut.intake.batch import EXACT_BELOW, shown
+from rankcut.intake.blocks import SampleContents
 from rankcut.intake.plan import ReadPlan, column_of
+from rankcut.intake.values.inputs import refuse_too_many_texts
 from rankcut.intake.values.labels import LabelValue, refuse_third_class
 from rankcut.intake.values.slices import in_order, refuse_too_many
-from rankcut.records.data import Data, Exclusion
+from rankcut.records.data import Data, Exclusion, Unlabelled
 from rankcut.stats.tolerance import RELATIVE
+from rankcut.tally.rows import COUNTED_KINDS, InputColumn, RowKind
 from rankcut.text.hints import did_you_mean
 
 NonEventValues = dict[str | Decimal, LabelValue]
@@ -24,34 +28,42 @@ MIXED_PRECISION = (
 class Ledger:
     read: int = 0
     excluded: Counter[str] = field(default_factory=Counter)  # by reason
-    rows: Counter[bool] = field(default_factory=Counter)  # by class
-    weights: dict[bool, float] = field(default_factory=lambda: {True: 0.0, False: 0.0})
+    rows: Counter[RowKind] = field(default_factory=Counter)
+    weights: defaultdict[RowKind, float] = field(default_factory=lambda: defaultdict(float))
+    periods: dict[RowKind, set[str]] = field(default_factory=dict)
     labels: NonEventValues = field(default_factory=dict)
     flags: dict[str, NonEventValues] = field(default_factory=dict)  # by model, like the next two
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
     bits: dict[str, set[int]] = field(default_factory=dict)  # the precisions at which batches stored the scores
     slices: dict[str, set[str]] = field(default_factory=dict)
+    input_texts: dict[str, set[str]] = field(default_factory=dict)
+    input_bits: dict[str, set[int]] = field(default_factory=dict)  # for the inputs that have numbers
 
     def add(self, later: "Ledger", plan: ReadPlan) -> "Ledger":
         """Add the next batch's ledger. Too many slices or a third class is refused at once, before more is read."""
         self.read += later.read
         self.excluded += later.excluded
         self.rows += later.rows
-        for event, weight in later.weights.items():
-            self.weights[event] += weight
+        for kind, weight in later.weights.items():
+            self.weights[kind] += weight
+        _unite(self.periods, later.periods)
+        _unite(self.input_bits, later.input_bits)
+        _unite(self.input_texts, later.input_texts)
+        for name in later.input_texts:
+            refuse_too_many_texts(name, len(self.input_texts[name]), plan.request.columns[name])
         _add_others(self.labels, later.labels)
         for name, others in later.flags.items():
             _add_others(self.flags.setdefault(name, {}), others)
         for name, (low, high) in later.ranges.items():
             lowest, highest = self.ranges.get(name, (low, high))
             self.ranges[name] = min(low, lowest), max(high, highest)
-        for name, kinds in later.bits.items():
-            self.bits.setdefault(name, set()).update(kinds)
+        _unite(self.bits, later.bits)
         data = plan.data
         for name, values in later.slices.items():
             self.slices.setdefault(name, set()).update(values)
             refuse_too_many(name, len(self.slices[name]), plan.request.columns[name], name not in data.segments)
-        refuse_third_class(data.label, data.event, list(self.labels.values()))
+        if data.label and data.event:
+            refuse_third_class(data.label, data.event, list(self.labels.values()))
         return self
 
     @property
@@ -62,14 +74,60 @@ class Ledger:
     def score_bits(self) -> dict[str, int]:
         return {name: min(kinds) for name, kinds in self.bits.items()}
 
+    def contents(self, plan: ReadPlan) -> SampleContents:
+        """What the tally is told of all the rows."""
+        period, labelled = plan.data.period, self.periods.get(True, set()) | self.periods.get(False, set())
+        unlabelled = [(period.column, name) for name in self.slices[period.column] - labelled] if period else []
+        inputs = {
+            name: InputColumn(sorted(self.input_texts.get(name, ())), min(self.input_bits.get(name, ()), default=None))
+            for name in (watched.column for watched in plan.data.inputs)
+        }
+        sizes = {kind: self.rows[kind] for kind in plan.kinds if self.rows[kind]}
+        return SampleContents(self.slice_names, self.ranges, self.score_bits, frozenset(unlabelled), sizes, inputs)
+
     def close(self, plan: ReadPlan, origin: str) -> Data:
         """Run the checks that need every row, and give the `data` record of the results."""
         data = plan.data
-        self._need_both_classes(plan, origin)
-        ((non_event_key, non_event),) = self.labels.items()
+        self._need_rows(plan, origin)
+        self._check_columns(plan, origin)
+        used, total = self.rows[True] + self.rows[False], self.weights[True] + self.weights[False]
+        whole = not data.weight or data.weight.kind == "frequency"
+        if whole and (overall := sum(self.weights.values())) >= EXACT_BELOW:
+            raise InputError(f"{origin}: the frequency weights add up to {overall:.3g}, but the limit is 2^53.")
+        if min(self.weights[True], self.weights[False]) < RELATIVE * total:
+            raise InputError(f"{origin}: one class has less than {RELATIVE:g} of the total weight. Check the weights.")
+        weights = {kind: int(self.weights[kind]) if whole else self.weights[kind] for kind in COUNTED_KINDS}
+        return Data(
+            label=data.label if used else None,
+            event=data.event if used else None,
+            non_event=next(iter(self.labels.values())).spelling if used else None,
+            rows_read=self.read,
+            rows_used=used,
+            events=self.rows[True],
+            non_events=self.rows[False],
+            excluded=[Exclusion(reason=reason, rows=rows) for reason, rows in sorted(self.excluded.items())],
+            event_weight=weights[True],
+            non_event_weight=weights[False],
+            prevalence=self.weights[True] / total if used else None,
+            unlabelled=[
+                Unlabelled(
+                    reason=kind,
+                    rows=self.rows[kind],
+                    weight=weights[kind],
+                    periods=in_order(self.periods.get(kind, ())),
+                )
+                for kind in ("immature", "no_outcome")
+                if self.rows[kind]
+            ],
+            outcome_window=plan.maturity.length if plan.maturity else None,
+        )
+
+    def _check_columns(self, plan: ReadPlan, origin: str) -> None:
+        data = plan.data
         for model in plan.models:
             for key, seen in self.flags.get(model.name, {}).items():
-                if key != non_event_key:
+                if key not in self.labels:
+                    (non_event,) = self.labels.values()
                     raise InputError(
                         f"{seen.first()}: column {model.flag!r} is {shown(seen.spelling)}, but a flag column holds "
                         f"the label's values, {data.event!r} and {non_event.spelling!r}. For scores, use `score`."
@@ -83,35 +141,25 @@ class Ledger:
                     f"{origin}: data.period.reference is {data.period.reference!r}, but no row used is in that period. "
                     f"They run from {known[0]} to {known[-1]}. {did_you_mean(data.period.reference, known)}"
                 )
-        total = sum(self.weights.values())
-        whole = not data.weight or data.weight.kind == "frequency"
-        if whole and total >= EXACT_BELOW:
-            raise InputError(f"{origin}: the frequency weights add up to {total:.3g}, but the limit is 2^53.")
-        if min(self.weights.values()) < RELATIVE * total:
-            raise InputError(f"{origin}: one class has less than {RELATIVE:g} of the total weight. Check the weights.")
-        return Data(
-            label=data.label,
-            event=data.event,
-            non_event=non_event.spelling,
-            rows_read=self.read,
-            rows_used=self.rows.total(),
-            events=self.rows[True],
-            non_events=self.rows[False],
-            excluded=[Exclusion(reason=reason, rows=rows) for reason, rows in sorted(self.excluded.items())],
-            event_weight=int(self.weights[True]) if whole else self.weights[True],
-            non_event_weight=int(self.weights[False]) if whole else self.weights[False],
-            prevalence=self.weights[True] / total,
-        )
 
-    def _need_both_classes(self, plan: ReadPlan, origin: str) -> None:
+    def _need_rows(self, plan: ReadPlan, origin: str) -> None:
+        """Both classes are needed, unless no row has an outcome and none has to."""
         if self.rows[True] and self.rows[False]:
             return
         if not self.read:
             raise InputError(f"{origin} is empty: it has no rows.")
         data = plan.data
         left_out = "".join(f" Left out, {reason}: {rows:,}." for reason, rows in sorted(self.excluded.items()))
-        if not self.rows.total():
+        if not any(self.rows[kind] for kind in COUNTED_KINDS):
             raise InputError(f"{origin}: no row is left of the {self.read:,} read.{left_out}")
+        left_out += f" With an empty label: {self.rows['no_outcome']:,}." if self.rows["no_outcome"] else ""
+        if plan.maturity and self.rows["immature"]:
+            left_out += f" Too recent for an outcome on {plan.maturity.as_of}: {self.rows['immature']:,}."
+        if not (self.rows[True] or self.rows[False]):
+            if not data.label or plan.setting == "data.reference":
+                return
+            advice = "Add older rows, or remove data.label to report on volumes, flags and drift alone."
+            raise InputError(f"{origin}: no row has an outcome.{left_out} {advice if plan.is_judged else ''}".strip())
         if self.rows[True]:
             found = f"every row used is an event: column {data.label!r} is always {data.event!r}"
         else:
@@ -123,3 +171,8 @@ class Ledger:
 def _add_others(total: NonEventValues, later: NonEventValues) -> None:
     for key, seen in later.items():
         total[key] = total[key] + seen if key in total else seen
+
+
+def _unite(total: dict[Any, set[Any]], later: dict[Any, set[Any]]) -> None:
+    for key, values in later.items():
+        total.setdefault(key, set()).update(values)

@@ -1,6 +1,6 @@
 """Check one batch of rows, and count those left out. Every source and both engines come through here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -8,10 +8,13 @@ import polars as pl
 from rankcut.config.fields import LARGEST
 from rankcut.intake.batch import Batch, SourceColumn, row_count
 from rankcut.intake.blocks import CheckedRows
+from rankcut.intake.checks.columns import ParsedColumns
 from rankcut.intake.checks.ledger import Ledger
 from rankcut.intake.plan import ReadPlan, key_of
 from rankcut.intake.values import ids, labels, numbers, slices
-from rankcut.tally.rows import Block
+from rankcut.intake.values.inputs import InputValues, read_input
+from rankcut.records.data import MISSING_LABEL
+from rankcut.tally.rows import RowKind
 
 MATCHED = "\0\0"  # starts the key of a column that says which rows a model's own file has; the file's name follows
 EXCLUDE = "or set `missing: exclude` under data to leave such rows out and count them."
@@ -20,22 +23,21 @@ EXCLUDE = "or set `missing: exclude` under data to leave such rows out and count
 @dataclass(frozen=True)
 class CheckedBatch:
     ledger: Ledger
-    parts: dict[bool, CheckedRows]  # by class
+    parts: dict[RowKind, CheckedRows]
     ids: SourceColumn | None  # of the selected rows, used or not
 
 
 def select_rows(batch: Batch, plan: ReadPlan) -> Batch:
     """The rows for which the `where` condition holds."""
-    return _filtered(batch, plan.condition.holds(batch, plan.data.period)) if plan.condition else batch
+    return _filtered(batch, plan.condition.holds(batch, plan.dates)) if plan.condition else batch
 
 
 def check_batch(batch: Batch, plan: ReadPlan) -> CheckedBatch:
-    """Parse and check every value, and split the usable rows into events and non-events."""
+    """Parse and check every value, and split the usable rows into events, non-events and rows with no outcome."""
     data = plan.data
     ledger = Ledger(read=row_count(batch))
     batch = select_rows(batch, plan)
-    where = "data.choose_on.where" if plan.choosing else "data.where"
-    ledger.excluded[f"not selected by {where}"] = ledger.read - row_count(batch)
+    ledger.excluded[f"not selected by {plan.setting}.where"] = ledger.read - row_count(batch)
     id_column = ids.cleaned(batch[data.id]) if data.id and data.id in batch else None
     if data.weight:
         before = row_count(batch)
@@ -43,17 +45,16 @@ def check_batch(batch: Batch, plan: ReadPlan) -> CheckedBatch:
         ledger.excluded["weight of zero"] = before - row_count(batch)
 
     rows = _RowFilter(ledger, plan, row_count(batch))
-    if data.id and id_column and not plan.choosing:
+    if data.id and id_column and plan.is_judged:
         row_ids = id_column if len(id_column.values) == row_count(batch) else ids.cleaned(batch[data.id])
         rows.require(row_ids, row_ids.values, "id")
         for key in (key for key in batch if key.startswith(MATCHED)):
             name = key.removeprefix(MATCHED)
             rows.drop(row_ids, ~batch[key].values, f"id not in {name}", f"an id that {name} lacks. Add it, {EXCLUDE}")
-    is_event, ledger.labels = labels.classify(batch[data.label], data.event)
-    rows.require(batch[data.label], is_event, "label")
+    of_kind = _kinds(batch, plan, rows)
     scores, flags = _models(batch, plan, rows)
     weight = rows.numbers(batch[data.weight.column], "weight") if data.weight else None
-    amounts = {event: _amounts(batch, plan.amounts[event], is_event == event, rows) for event in (True, False)}
+    amounts = {event: _amounts(batch, plan.amounts[event], of_kind[event], rows) for event in (True, False)}
     slice_codes = {name: slices.segments(batch[name]) for name in data.segments}
     if data.period:
         slice_codes[data.period.column] = slices.periods(batch[data.period.column], data.period)
@@ -62,22 +63,18 @@ def check_batch(batch: Batch, plan: ReadPlan) -> CheckedBatch:
     if cluster:
         rows.require(cluster, cluster.values, "cluster")
 
+    inputs = {
+        watched.column: read_input(batch[watched.column], watched, plan.request.columns[watched.column])
+        for watched in data.inputs
+    }
+    columns = ParsedColumns(scores, flags, amounts, slice_codes, weight, cluster.values if cluster else None, inputs)
+    ledger.add(_ledger_of_inputs(inputs), plan)
+
     parts = {}
-    for event in (True, False):
-        kept = (rows.kept & (is_event == event)).fill_null(False).rechunk()
-        sliced = {name: column.among(kept) for name, column in slice_codes.items()}
-        block = Block(
-            event=event,
-            size=int(kept.sum()),
-            scores={name: values.filter(kept).to_numpy() for name, values in scores.items()},
-            flags={name: values.filter(kept).to_numpy() for name, values in flags.items()},
-            amounts={name: values.filter(kept).to_numpy() for name, values in amounts[event].items()},
-            slices={name: codes for name, (_, codes) in sliced.items()},
-            weight=None if weight is None else weight.filter(kept).to_numpy(),
-        )
-        names = {name: found for name, (found, _) in sliced.items()}
-        parts[event] = CheckedRows(block, names, cluster.values.filter(kept) if cluster else None)
-        ledger.add(_ledger_of(parts[event]), plan)
+    for kind in plan.kinds:
+        kept = of_kind[kind] & (columns.can_be_flagged() if kind == "excluded" else rows.kept)
+        parts[kind] = columns.rows_of(kind, kept.fill_null(False).rechunk(), plan)
+        ledger.add(_ledger_of(parts[kind], plan), plan)
     return CheckedBatch(ledger, parts, id_column)
 
 
@@ -108,6 +105,24 @@ class _RowFilter:
         return values
 
 
+def _kinds(batch: Batch, plan: ReadPlan, rows: _RowFilter) -> dict[RowKind, pl.Series]:
+    """Which rows are of each kind. The label of an immature row is never looked at."""
+    data, nobody = plan.data, pl.repeat(False, len(rows.kept), eager=True)
+    if not (data.label and data.event and data.label in batch):
+        return dict.fromkeys(plan.kinds, nobody) | {"no_outcome": ~nobody}
+    label, immature = batch[data.label], nobody
+    if plan.maturity and (dates := batch.get(plan.maturity.column)):
+        immature = plan.maturity.is_immature(dates)
+        rows.require(dates, immature, "date")
+        label = replace(label, values=pl.select(pl.when(~immature).then(label.values)).to_series())
+    is_event, rows.ledger.labels = labels.classify(label, data.event)
+    no_outcome = is_event.is_null() & ~immature & rows.kept
+    if not data.unlabelled and is_event.null_count():
+        keep = "set `unlabelled: keep` under data to count such rows in volumes and drift alone"
+        rows.drop(label, no_outcome, MISSING_LABEL, f"so the label is missing. Fill it in, {keep}, {EXCLUDE}")
+    return {True: is_event, False: ~is_event, "immature": immature, "no_outcome": no_outcome, "excluded": no_outcome}
+
+
 def _filtered(batch: Batch, kept: pl.Series) -> Batch:
     if kept.all():
         return batch
@@ -133,7 +148,7 @@ def _models(batch: Batch, plan: ReadPlan, rows: _RowFilter) -> tuple[dict[str, p
     for model in plan.models:
         column = batch[key_of(model)]
         if model.flag:
-            flags[model.name], rows.ledger.flags[model.name] = labels.classify(column, plan.data.event)
+            flags[model.name], rows.ledger.flags[model.name] = labels.classify(column, str(plan.data.event))
             rows.require(column, flags[model.name], f"predicted class of {model.name}")
             continue
         scores[model.name] = values = numbers.to_scores(column)
@@ -159,10 +174,20 @@ def _amounts(batch: Batch, names: list[str], in_class: pl.Series, rows: _RowFilt
     return amounts
 
 
-def _ledger_of(part: CheckedRows) -> Ledger:
+def _ledger_of_inputs(inputs: dict[str, InputValues]) -> Ledger:
+    return Ledger(
+        input_texts={name: set(values.texts) for name, values in inputs.items()},
+        input_bits={name: {values.bits} for name, values in inputs.items() if values.numbers is not None},
+    )
+
+
+def _ledger_of(part: CheckedRows, plan: ReadPlan) -> Ledger:
     block, ledger = part.block, Ledger(slices={name: set(values) for name, values in part.names.items()})
     if block.size:
-        ledger.rows[block.event] = block.size
-        ledger.weights[block.event] = block.size if block.weight is None else float(block.weight.sum())
+        ledger.rows[block.kind] = block.size
+        ledger.weights[block.kind] = block.size if block.weight is None else float(block.weight.sum())
+    if plan.data.period:
+        ledger.periods[block.kind] = set(part.names.get(plan.data.period.column, ()))
+    if block.size and not block.unlabelled:
         ledger.ranges = {name: (float(s.min()) + 0.0, float(s.max()) + 0.0) for name, s in block.scores.items()}
     return ledger

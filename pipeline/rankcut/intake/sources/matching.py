@@ -38,7 +38,7 @@ def matched(labelled: Source, model_sources: Sequence[tuple[Source, Sequence[Mod
             batch_rows = rows.slice(start, row_count(batch))
             start += len(batch_rows)
             batch.update({key: _aligned(column, batch_rows) for key, column in columns.items()})
-            batch[MATCHED + source.origin] = replace(batch[plan.data.label], values=batch_rows.is_not_null())
+            batch[MATCHED + source.origin] = replace(batch[str(plan.data.id)], values=batch_rows.is_not_null())
     unlabelled = pl.concat(unlabelled_ids)  # a case that several files score is still one case
     ledger.read = unlabelled.drop_nulls().n_unique() + unlabelled.null_count()
     ledger.excluded[f"scored, but id not in {labelled.origin}"] = ledger.read

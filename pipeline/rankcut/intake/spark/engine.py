@@ -1,8 +1,8 @@
 """The Spark engine: the local engine's checks and the caller's tally, run on the executors."""
 
 import pickle
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, fields, replace
 from functools import partial, reduce
 from typing import Any
 
@@ -12,7 +12,7 @@ from rankcut.config import bounds
 from rankcut.errors import InputError
 from rankcut.intake import blocks
 from rankcut.intake.batch import Batch, as_text, batch_of, shown
-from rankcut.intake.blocks import CheckedRows
+from rankcut.intake.blocks import CheckedRows, SampleContents
 from rankcut.intake.checks.ledger import Ledger
 from rankcut.intake.checks.rows import check_batch, select_rows
 from rankcut.intake.plan import ReadPlan
@@ -20,7 +20,7 @@ from rankcut.intake.sources.files import changed_input_error
 from rankcut.intake.spark.source import SparkRows, failures
 from rankcut.intake.values import ids
 from rankcut.records.data import Data
-from rankcut.tally.rows import Block, T
+from rankcut.tally.rows import Block, RowKind, T
 from rankcut.text.spelling import counted
 
 
@@ -61,9 +61,12 @@ class _PartitionReader:
             others.update({key: replace(seen, first=partial(str, seen.first())) for key, seen in others.items()})
         return [(total, events)]
 
-    def blocks(self, event: bool, slices: Mapping[str, list[str]], arrows: Iterable[Any]) -> Iterator[Block]:
-        parts = (check_batch(batch, self.plan).parts[event].with_final_codes(slices) for batch in self.batches(arrows))
-        return map(Block.concatenate, blocks.grouped(parts, lambda block: block.size))
+    def blocks(self, kinds: Collection[RowKind], contents: SampleContents, arrows: Iterable[Any]) -> Iterator[Block]:
+        """A partition's rows of these kinds, in blocks that are not empty."""
+        checked = (check_batch(batch, self.plan).parts for batch in self.batches(arrows))
+        batches = ([parts[kind].with_final_codes(contents) for kind in kinds] for parts in checked)
+        for group in blocks.grouped(batches, lambda of_batch: sum(block.size for block in of_batch)):
+            yield from (block for block in map(Block.concatenate, zip(*group, strict=True)) if block.size)
 
     def ids(self, arrows: Iterable[Any]) -> Iterator[Any]:
         import pyarrow
@@ -74,19 +77,16 @@ class _PartitionReader:
 
 
 @dataclass(frozen=True)
-class SparkSample:
+class SparkSample(SampleContents):
     events: Block
-    slices: Mapping[str, list[str]]
-    score_ranges: Mapping[str, tuple[float, float]]
-    score_bits: Mapping[str, int]
     frame: Any
     reader: _PartitionReader
-    non_events: int
 
-    def fold(self, tally: Callable[[Block], T], add: Callable[[T, T], T]) -> T:
+    def fold(self, tally: Callable[[Block], T], add: Callable[[T, T], T], kinds: Collection[RowKind] = (False,)) -> T:
         from pyspark import cloudpickle
 
-        context, reader, slices = self.frame.sparkSession.sparkContext, self.reader, self.slices
+        context, reader = self.frame.sparkSession.sparkContext, self.reader
+        contents = SampleContents(*(getattr(self, each.name) for each in fields(SampleContents)))  # without the rows
         shared = context.broadcast(cloudpickle.dumps((tally, add)))  # type: ignore[no-untyped-call]
 
         def add_sized(left: tuple[int, T], right: tuple[int, T], add: Callable[[T, T], T]) -> tuple[int, T]:
@@ -94,7 +94,7 @@ class SparkSample:
 
         def partition_total(arrows: Iterable[Any]) -> list[tuple[int, T]]:
             worker_tally, worker_add = pickle.loads(shared.value)
-            tallies = ((block.size, worker_tally(block)) for block in reader.blocks(False, slices, arrows))
+            tallies = ((block.size, worker_tally(block)) for block in reader.blocks(kinds, contents, arrows))
             first = next(tallies, None)
             return [reduce(partial(add_sized, add=worker_add), tallies, first)] if first else []
 
@@ -103,14 +103,14 @@ class SparkSample:
             totals = _collected(self.frame.coalesce(context.defaultParallelism), partition_total, reader.origin)
         finally:
             shared.destroy()
-        _refuse_change(sum(size for size, _ in totals), self.non_events, reader.origin)
+        _refuse_change(sum(size for size, _ in totals), sum(self.sizes[kind] for kind in kinds), reader.origin)
         return reduce(add, (total for _, total in totals))
 
 
 def gather(rows: SparkRows, plan: ReadPlan) -> tuple[SparkSample, Data]:
     """Check every row on the executors, and bring the ledger and the events to the driver."""
     reader, ledger = _PartitionReader(plan, rows.names, rows.origin, rows.zones), Ledger()
-    most = bounds.SPARK_EVENT_SCORES // max(1, len(plan.models))
+    most = bounds.SPARK_EVENT_SCORES // max(1, len(plan.models) + len(plan.data.inputs))
     with failures(f"Spark failed on {rows.origin}"):
         share = most // max(1, rows.frame.rdd.getNumPartitions())
     partitions = _collected(rows.frame, partial(reader.check_partition, share), rows.origin)
@@ -118,21 +118,19 @@ def gather(rows: SparkRows, plan: ReadPlan) -> tuple[SparkSample, Data]:
         ledger.add(batch_ledger, plan)
     data = ledger.close(plan, rows.origin)
     if data.events > most:
+        inputs = f" and {counted(len(plan.data.inputs), 'input')}" if plan.data.inputs else ""
         raise InputError(
             f"{rows.origin} has {data.events:,} events, but the limit for `engine: spark` is {most:,} with "
-            f"{counted(len(plan.models), 'model')}. Use fewer models, or a sample of the events with sampling weights."
+            f"{counted(len(plan.models), 'model')}{inputs}. Use fewer, or a sample of the events with sampling weights."
         )
     if plan.data.id:
         _refuse_repeats(rows, reader)
-    slices = ledger.slice_names
-    events = [part.with_final_codes(slices) for _, parts in partitions for part in parts]
+    contents = ledger.contents(plan)
+    events = [part.with_final_codes(contents) for _, parts in partitions for part in parts]
     if sum(block.size for block in events) < data.events:  # they lie unevenly, so they take a pass of their own
-        events = _collected(rows.frame, partial(reader.blocks, True, slices), rows.origin)
+        events = _collected(rows.frame, partial(reader.blocks, [True], contents), rows.origin)
     _refuse_change(sum(block.size for block in events), data.events, rows.origin)
-    sample = SparkSample(
-        Block.concatenate(events), slices, ledger.ranges, ledger.score_bits, rows.frame, reader, data.non_events
-    )
-    return sample, data
+    return SparkSample(**vars(contents), events=Block.concatenate(events), frame=rows.frame, reader=reader), data
 
 
 def _collected(frame: Any, work: Callable[[Iterable[Any]], Iterable[T]], origin: str) -> list[T]:

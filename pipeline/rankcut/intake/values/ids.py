@@ -13,6 +13,7 @@ from rankcut.intake.values.numbers import float_bits
 
 IdKeys = NDArray[np.int64]
 IdLoader = Callable[[], Iterable[SourceColumn]]
+SHARED_ID = "an id that is also among the rows that the report judges. Give {setting} other rows."
 
 
 def cleaned(column: SourceColumn) -> SourceColumn:
@@ -69,12 +70,12 @@ def refuse_repeats(ordered: IdKeys, reload: IdLoader) -> None:
         )
 
 
-def refuse_shared(judged: IdKeys, reload_judged: IdLoader, choosing: IdKeys, reload_choosing: IdLoader) -> None:
-    """Refuse an id that is both among the rows that choose thresholds and among those that judge them."""
-    suspects = choosing[np.isin(choosing, judged)]
+def refuse_shared(judged: IdKeys, reload_judged: IdLoader, other: IdKeys, reload_other: IdLoader, setting: str) -> None:
+    """Refuse an id that is both among the judged rows and among the other rows that `setting` names."""
+    suspects = other[np.isin(other, judged)]
     if len(suspects):
-        found, among = _ids_with_keys(suspects, reload_choosing), _ids_with_keys(suspects, reload_judged).values
-        why = "an id that is also among the rows that judge the thresholds. Give data.choose_on other rows."
+        found, among = _ids_with_keys(suspects, reload_other), _ids_with_keys(suspects, reload_judged).values
+        why = SHARED_ID.format(setting=setting)
         found.refuse(found.values.is_in(among.implode()), why)
 
 

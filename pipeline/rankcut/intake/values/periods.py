@@ -45,7 +45,7 @@ def day_values(column: SourceColumn, period: Period) -> pl.Series:
         days = text.str.to_date(period.format, strict=False)
         if days.null_count():
             days = days.fill_null(text.str.replace(TIME, "").str.to_date(period.format, strict=False))
-        span = next((span for span, signs in DIRECTIVES.items() if re.search(f"%-?[{signs}]", period.format)), "year")
+        span = span_of_format(period.format)
         if period.every not in HELD_BY[span]:
             column.refuse(values.is_not_null(), _too_coarse(span, period.every))
         unread = ~is_absent(text, "nat") & (days.dt.year() < 1000).fill_null(True)  # %Y takes 26 for the year 26
@@ -55,12 +55,22 @@ def day_values(column: SourceColumn, period: Period) -> pl.Series:
     return values.replace_strict(distinct, days, return_dtype=days.dtype)
 
 
+def span_of_format(format: str) -> str:
+    """The shortest of day, week, month, quarter and year that a format names."""
+    return next((span for span, signs in DIRECTIVES.items() if re.search(f"%-?[{signs}]", format)), "year")
+
+
+def read_date(text: str) -> tuple[date, str] | None:
+    """The first day of what the text names, and which of SPANS that is. None if it is missing, or a ValueError."""
+    return None if text.lower() in (*ABSENT, "nat") else _read(text)
+
+
 def period_name(day: date | str | None, every: str) -> str | None:
     """Null if the date is missing. A ValueError words what else is wrong with it."""
     if isinstance(day, str):
-        if day.lower() in (*ABSENT, "nat"):
+        if not (found := read_date(day)):
             return None
-        day, span = _read(day)
+        day, span = found
         if every not in HELD_BY[span]:
             raise ValueError(_too_coarse(span, every))
     if day is None:

@@ -12,10 +12,13 @@ if TYPE_CHECKING:
 
 class DataSection(Section):
     name, title = "data", "Data"
-    exhibit_names = ("sources", "rows", "choosing-rows")
+    exhibit_names = ("sources", "rows", "choosing-rows", "reference-rows")
 
     def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
-        if data := results.data:
+        data = results.data
+        if data and (data.unlabelled or (other.data and other.data.unlabelled)):
+            yield Headline(self.name, "Sample", "Rows with no outcome", "count"), sum(u.rows for u in data.unlabelled)
+        if data and data.label:
             yield Headline(self.name, "Sample", "Rows used", "count"), data.rows_used
             yield Headline(self.name, "Sample", "Events", "count"), data.events
             yield Headline(self.name, "Sample", "Prevalence", "share"), data.prevalence
@@ -23,4 +26,4 @@ class DataSection(Section):
     def tables(self, results: "Results") -> Iterable[Table]:
         from rankcut.sections.data.exhibits import data_tables
 
-        return data_tables(results.data, results.choosing_data, results.provenance.inputs)
+        return data_tables(results.data, results.choosing_data, results.reference_data, results.provenance.inputs)

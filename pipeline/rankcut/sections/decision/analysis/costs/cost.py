@@ -62,7 +62,7 @@ class ResolvedScenario:
     @classmethod
     def of(cls, scenario: ScenarioConfig, data: Data | None) -> "ResolvedScenario":
         size = data.event_weight + data.non_event_weight if data else math.nan
-        prevalence = scenario.prevalence or (data.prevalence if data else math.nan)
+        prevalence = scenario.prevalence or (data.prevalence if data else None) or math.nan
         capacity = math.inf if scenario.capacity is None else scenario.capacity
         return cls(scenario.name, prevalence, scenario.population or size, capacity)
 
