@@ -101,14 +101,15 @@ def run_config(
         out: The folder under which runs are kept.
         formats: Any of "html", "pdf", "xlsx" and "json". results.json is always written.
         as_of: The report's date, as a date or as text such as "2026-12-31". The default is today.
-        send: Whether to email the report to those in the config's `email` section who have not had these results.
+        send: Whether to email the report to those in the config's `email` section who have not had these results,
+            and any failure to `email.on_failure`.
 
     Returns:
         The report, with its `folder`. A red limit raises nothing: read `results.red_limit_breached`.
 
     Raises:
         InputError: The config, the data or an argument is wrong. No run is left.
-        DeliveryError: The run is sealed, but its email failed.
+        DeliveryError: The run is sealed, but its email failed, now or in an earlier try that was never confirmed.
         RankcutError: The environment failed, such as a full disk or a database that is down.
 
     Example:
@@ -117,13 +118,14 @@ def run_config(
         ['config.yaml', 'manifest.json', 'results.json']
     """
     names = checked_formats(formats.split(",") if isinstance(formats, str) else list(formats))
-    job = _job(config, as_of)
-    if send:
-        from rankcut.delivery import sending
+    if not send:
+        done = run(_job(config, as_of), Path(out), names)
+        return Report(done.results, done.folder)
+    from rankcut.delivery import failure_mail, sending
 
+    with failure_mail.job_with_failure_mail(lambda: _job(config, as_of)) as job:
         sending.check_ready(job, has_pdf="pdf" in names)
-    done = run(job, Path(out), names)
-    if send:
+        done = run(job, Path(out), names)
         sending.deliver_new(done.folder)
     return Report(done.results, done.folder)
 

@@ -23,3 +23,7 @@ class VerificationError(RankcutError):
     """A run folder differs from its manifest, or from its inputs."""
 
     exit_code = 5
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM, raised like Ctrl-C so that the same clean-up runs."""

@@ -4,6 +4,7 @@ import email
 import email.policy
 import socket
 import ssl
+from base64 import b64decode
 from collections import defaultdict
 from contextlib import ExitStack
 
@@ -19,7 +20,7 @@ class Mailbox:
     def __init__(self):
         self.script = defaultdict(list)
         self.envelopes, self.logins = [], []
-        self.password = "correct horse"
+        self.password, self.token = "correct horse", "token-1"
         self.smtp = {}
 
     @property
@@ -35,6 +36,14 @@ class Mailbox:
     def authenticate(self, server, session, envelope, mechanism, given):
         self.logins.append(server.transport.get_extra_info("ssl_object") is not None)
         return AuthResult(success=(given.login, given.password) == (b"reports", self.password.encode()), handled=False)
+
+    async def auth_XOAUTH2(self, server, arguments):
+        given = b64decode(arguments[1]) if arguments[1:] else await server.challenge_auth("")
+        self.logins.append(server.transport.get_extra_info("ssl_object") is not None)
+        if given == f"user=reports@example.org\1auth=Bearer {self.token}\1\1".encode():
+            return AuthResult(success=True)
+        await server.challenge_auth('{"status": "401"}')
+        return AuthResult(success=False, handled=False)
 
     def reply(self, step, server):
         reply = self.script[step].pop(0) if self.script[step] else None
@@ -53,7 +62,7 @@ class Mailbox:
 
 @pytest.fixture
 def serve(tmp_path, monkeypatch):
-    def serve(security, certified="127.0.0.1"):
+    def serve(security, certified="127.0.0.1", **server_options):
         mailbox, authority = Mailbox(), trustme.CA()
         context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         authority.issue_cert(certified).configure_cert(context)
@@ -67,6 +76,8 @@ def serve(tmp_path, monkeypatch):
         # It would take a password in the clear, so that a client which offers one is found out.
         options = {"starttls": {"tls_context": context}, "tls": {"ssl_context": context}, "none": {}}[security]
         options |= {"authenticator": mailbox.authenticate, "auth_require_tls": False, "server_hostname": "localhost"}
+        options |= server_options
+        mailbox.tls = context
         controller = Controller(mailbox, "127.0.0.1", port, ready_timeout=60, **options)
         controller.start()
         running.callback(controller.stop)
@@ -85,7 +96,7 @@ def mailbox(serve):
 def waits(monkeypatch):
     """The pauses between tries, which are recorded and not taken."""
     waits = []
-    monkeypatch.setattr("rankcut.delivery.sending.sleep", waits.append)
+    monkeypatch.setattr("rankcut.delivery.retries.sleep", waits.append)
     return waits
 
 

@@ -3,7 +3,10 @@
 import email
 import email.policy
 import hashlib
+import io
+import json
 
+import pypdf
 import pytest
 
 from tests.cli.harness import RED, edit, project, rankcut, results_of, run
@@ -87,6 +90,7 @@ def test_an_untrusted_server_gets_no_password(tmp_path, serve, waits, security, 
     done = send(tmp_path, mailbox)
     assert (done.code, mailbox.logins, mailbox.envelopes, waits) == (4, [], [], [])
     assert "is not trusted" in done.err
+    assert ("set email.smtp.ca_file" in done.err) == (fault == "authority")
 
 
 def test_a_server_without_starttls_gets_no_password(tmp_path, mailbox, monkeypatch):
@@ -144,6 +148,35 @@ def test_addresses_may_carry_a_name(tmp_path, mailbox):
         '"Risk, Zürich" <reports@example.org>',
         [["ann@example.org"]],
     )
+
+
+def test_a_link_can_stand_for_the_attachment_and_then_no_pdf_is_needed(tmp_path, mailbox):
+    section = mailbox.section(attach="none", link="https://intranet.example.org/{report}/{run}?a=1&b=2")
+    done = run(project(tmp_path, email=section, report={"title": "Schäden"}), "--send", formats="json")
+    link = f"https://intranet.example.org/sch%C3%A4den/{done.folder.name}?a=1&b=2"
+    assert (done.code, list(mailbox.last().iter_attachments())) == (0, [])
+    text = mailbox.last().get_body(["plain"]).get_content()
+    assert link in text.splitlines()
+    assert "The report is not attached." in text
+    assert f'<a href="{link.replace("&", "&amp;")}">' in mailbox.last().get_body(["html"]).get_content()
+
+
+@pytest.mark.parametrize("link", ["javascript:x", "https://example.org/{date}", "https://example.org/a b", "reports"])
+def test_a_link_that_would_not_work_is_refused(tmp_path, mailbox, link):
+    done = send(tmp_path, mailbox, email=mailbox.section(link=link))
+    assert done.code == 2
+    assert "email.link is" in done.err
+
+
+def test_a_brief_is_drawn_from_the_sealed_results(tmp_path, mailbox):
+    done = run(project(tmp_path, email=mailbox.section(attach="brief")), "--send", formats="json")
+    (attachment,) = mailbox.last().iter_attachments()
+    assert attachment.get_filename() == "brief.pdf"
+    embedded = pypdf.PdfReader(io.BytesIO(attachment.get_content())).attachments
+    drawn, sealed = json.loads(embedded["results.json"][0]), results_of(done.folder)
+    assert (drawn["report"]["look"].pop("length"), sealed["report"]["look"].pop("length")) == ("brief", "full")
+    assert drawn == sealed
+    assert not any(b"ann@example.org" in content for (content,) in embedded.values())
 
 
 def test_a_sign_of_a_mistaken_config_is_in_the_message(tmp_path, mailbox):

@@ -9,6 +9,7 @@ import time
 
 import pytest
 
+from rankcut import DeliveryError, run_config
 from tests.cli.harness import NO_DRAWING, RED, SCORES, finish, project, rankcut, run, run_arguments, start
 
 ANN, BOB = "ann@example.org", "bob@example.org"
@@ -86,7 +87,7 @@ def test_a_temporary_failure_is_tried_again(config, mailbox, step, reply, recipi
     assert mailbox.recipients == recipients
 
 
-@pytest.mark.parametrize(("reply", "outcomes"), [("451 Later", ["deferred"] * 6), ("554 Spam", ["failed"] * 2)])
+@pytest.mark.parametrize(("reply", "outcomes"), [("451 Later", ["deferred"] * 6), ("552 Too large", ["failed"] * 2)])
 def test_tries_are_bounded_and_the_report_stays_whole(config, mailbox, reply, outcomes):
     mailbox.script["DATA"] = [reply] * 9
     done = send(config)
@@ -109,8 +110,29 @@ def test_a_connection_dropped_after_the_message_is_unknown_and_not_repeated(conf
     assert send(config).code == 4
     assert logged(config) == [(ANN, "unknown"), (BOB, "unknown")]
     rerun = send(config)
-    assert (rerun.code, len(mailbox.envelopes)) == (0, 1)
-    assert "may have had" in rerun.err
+    assert (rerun.code, len(mailbox.envelopes)) == (4, 1)
+    assert "--unknown resend" in rerun.err
+    with pytest.raises(DeliveryError, match="may have had"):
+        run_config(config, out=config.parent / "out", send=True)
+
+
+@pytest.mark.parametrize(("choice", "further"), [("resend", [[BOB]]), ("received", [])])
+def test_an_unknown_is_settled_by_hand_and_for_those_in_doubt_alone(config, mailbox, choice, further):
+    mailbox.script[BOB], mailbox.script["DATA"] = ["451 Greylisted"], [None, drop]
+    folder = send(config).folder
+    assert rankcut("send", folder, "--unknown", choice, "--dry-run").code == 0
+    assert rankcut("send", folder).code == 4
+    assert rankcut("send", folder, "--unknown", choice).code == 0
+    assert send(config).code == 0
+    assert mailbox.recipients == [[ANN], [BOB], *further]
+
+
+def test_552_for_a_recipient_is_temporary_and_a_long_list_gets_through_in_parts(tmp_path, mailbox):
+    everyone = [f"member{number}@example.org" for number in range(5)]
+    for earlier, address in enumerate(everyone):
+        mailbox.script[address] = ["552 Too many recipients"] * earlier
+    assert send(project(tmp_path, email=mailbox.section(to=everyone))).code == 0
+    assert mailbox.recipients == [[address] for address in everyone]
 
 
 @pytest.mark.parametrize("step", [BOB, "DATA"])
@@ -118,7 +140,7 @@ def test_a_kill_during_sending_leads_to_exactly_one_email(config, mailbox, step)
     mailbox.script[step] = [lambda server: process.kill()]
     process = start_sending(config)
     assert finish(process).code == -signal.SIGKILL
-    assert send(config).code == 0
+    assert send(config).code == (4 if step == "DATA" else 0)  # after the message, the log says unknown
     assert mailbox.recipients == [[ANN, BOB]]
 
 
@@ -148,7 +170,7 @@ def test_a_disk_that_fills_before_or_after_sending_leads_to_exactly_one_email(co
         done = send(config)
     assert done.code == 4
     assert "No space left" in done.err
-    assert send(config).code == 0
+    assert send(config).code == (4 if step == "DATA" else 0)
     assert mailbox.recipients == [[ANN, BOB]]
 
 

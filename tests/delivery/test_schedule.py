@@ -9,7 +9,7 @@ import yaml
 
 from rankcut.delivery.timetable import timetable
 from rankcut.workflow.jobs import load
-from tests.cli.harness import PROGRAM, project, rankcut
+from tests.cli.harness import PROGRAM, SECTIONS, project, rankcut
 
 AWKWARD = 'it\'s 100% "$HOME" `id` é'
 MONTHLY = "0 6 1 * *"
@@ -88,6 +88,26 @@ def test_systemd_expands_nothing_in_a_path(printed):
     assert '/it\'s 100%% \\"$$HOME\\" `id` é/job.yaml" --out' in printed("systemd")
     assert "--send" in printed("systemd")
     assert not re.search("--send|EnvironmentFile", printed("systemd", "--no-send"))
+
+
+def test_a_run_that_hangs_is_ended(printed):
+    assert "\nTimeoutStartSec=2h\n" in printed("systemd")
+    assert yaml.safe_load(printed("github"))["jobs"]["report"]["timeout-minutes"] == 120
+
+
+@pytest.mark.parametrize("scheduler", ["github", "cron"])
+@pytest.mark.parametrize("limit", [{}, {"max_age": "7 days"}])
+def test_the_workflow_says_that_max_age_never_fires_on_a_checkout(tmp_path, monkeypatch, scheduler, limit):
+    monkeypatch.chdir(tmp_path)
+    done = rankcut("schedule", project(tmp_path, schedule=MONTHLY, data=SECTIONS["data"] | limit), "--for", scheduler)
+    expected = scheduler == "github" and bool(limit)
+    assert ("# data.max_age never fires" in done.out, "max_age never fires" in done.err) == (expected, expected)
+
+
+def test_the_scheduler_is_given_the_client_secret(tmp_path):
+    oauth = {"token_url": "https://127.0.0.1/token", "client_id": "app", "client_secret_env": "CLIENT_SECRET"}
+    email = {"from": "reports@example.org", "to": "ann@example.org", "smtp": {"host": "127.0.0.1", "oauth": oauth}}
+    assert "CLIENT_SECRET='...'" in rankcut("schedule", project(tmp_path, schedule=MONTHLY, email=email)).out
 
 
 def test_the_workflow_passes_the_secret_and_keeps_the_delivery_log(printed):

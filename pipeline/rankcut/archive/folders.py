@@ -19,7 +19,12 @@ SLUG_BYTES = 100
 
 
 def series_name(series: str) -> str:
-    """The name of the folder that holds every period's run of one report."""
+    """The name of the folder that holds every period's run of one report. On disk it is UTF-8 in any locale."""
+    return os.fsdecode(series_slug(series).encode())
+
+
+def series_slug(series: str) -> str:
+    """The same name as text, for anything but a path."""
     name = slug(series).encode()
     if name and len(name) <= SLUG_BYTES:
         return name.decode()

@@ -4,23 +4,18 @@ import gc
 import signal
 from collections.abc import Sequence
 from types import FrameType
+from typing import Any
 
 from rankcut.cli.arguments import parser
-from rankcut.cli.terminal import say
-from rankcut.errors import RankcutError
-
-
-class Terminated(KeyboardInterrupt):
-    """SIGTERM, raised like Ctrl-C so that the same clean-up runs."""
-
-
-def _terminate(number: int, frame: FrameType | None) -> None:
-    raise Terminated
+from rankcut.cli.failures import exit_code_of, stop_signal
+from rankcut.cli.terminal import prepare_streams, say
+from rankcut.errors import Terminated
+from rankcut.runtime.garbage import collect_rarely
 
 
 def program() -> int:
     """The `rankcut` executable. Python's own clean-up would spend up to half a second on objects about to vanish."""
-    gc.set_threshold(100_000)
+    collect_rarely()
     try:
         return main()
     finally:
@@ -29,29 +24,23 @@ def program() -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit code."""
+    prepare_streams()
     arguments = vars(parser().parse_args(argv))
     before = signal.signal(signal.SIGTERM, _terminate)
     try:
-        from rankcut.cli import commands
-
-        return getattr(commands, arguments.pop("command"))(**arguments) or 0
-    except RankcutError as error:
-        say(*str(error).split("\n"))
-        return error.exit_code
-    except OSError as error:
-        say(f"{error.filename or 'rankcut'}: {error.strerror or error}.")
-        return 1
-    except UnicodeEncodeError as error:
-        say(f"{error.object[:200]!a} cannot be written as {error.encoding}. Use a UTF-8 locale and UTF-8 file names.")
-        return 1
-    except MemoryError:
-        say("rankcut ran out of memory. Use a larger machine, or `engine: spark`.")
-        return 1
-    except ImportError as error:
-        say(f"A library is missing or broken: {error}. Install rankcut again.")
-        return 1
+        return exit_code_of(lambda: _dispatch(**arguments), say)
     except KeyboardInterrupt as stop:
         say("Stopped.")
-        return 128 + (signal.SIGTERM if isinstance(stop, Terminated) else signal.SIGINT)
+        return 128 + stop_signal(stop)
     finally:
         signal.signal(signal.SIGTERM, before)
+
+
+def _dispatch(command: str, **options: Any) -> int | None:
+    from rankcut.cli import commands
+
+    return getattr(commands, command)(**options)
+
+
+def _terminate(number: int, frame: FrameType | None) -> None:
+    raise Terminated

@@ -15,7 +15,8 @@ EXIT_CODES = """exit codes:
   2  the config or data is wrong; no run folder is left
   3  the report was written and a red limit is breached, or cannot be assessed on the whole sample
   4  the report was written and the email failed
-  5  verify found a difference"""
+  5  verify found a difference
+with several configs, the gravest: 1, 2, 4, 3, 0"""
 
 
 class _Version(Action):
@@ -42,6 +43,12 @@ def _date(text: str) -> date:
     except ValueError:
         pass
     raise ArgumentTypeError(f"{text!r} must be a date from 1900 on, written as year-month-day, such as 2026-03-31.")
+
+
+def _count(text: str) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,2}", text):
+        raise ArgumentTypeError(f"{text!r} must be a whole number from 1 to 999.")
+    return int(text)
 
 
 def _digest(text: str) -> str:
@@ -90,7 +97,9 @@ def parser() -> ArgumentParser:
             added.add_argument(option, **OPTIONS[option])
         return added
 
-    run = command("run", "make the report, and print its folder", "config", "--out", "--format", "--as-of")
+    run = command("run", "make the report, and print its folder", "--out", "--format", "--as-of")
+    run.add_argument("configs", type=_path, nargs="+", metavar="CONFIG", help="a YAML config, or several")
+    run.add_argument("--workers", type=_count, metavar="N", help="configs to run at once (default: the cores, up to 4)")
     run.add_argument("--send", action="store_true", help="email it to those who have not had these results")
 
     init = command("init", "write rankcut.yaml from a score file's columns")
@@ -108,7 +117,13 @@ def parser() -> ArgumentParser:
 
     send = command("send", "email a finished run to those who have not had it", "folder")
     send.add_argument("--dry-run", action="store_true", help="write the message as an .eml file and send nothing")
-    send.add_argument("--again", action="store_true", help="also mail those who have had it")
+    repeat = send.add_mutually_exclusive_group()
+    repeat.add_argument("--again", action="store_true", help="also mail those who have had it")
+    repeat.add_argument(
+        "--unknown",
+        choices=["resend", "received"],
+        help="for those whose email was never confirmed: mail them again, or record that they have it",
+    )
 
     schedule = command("schedule", "print what a scheduler needs to run the config", "config", "--out", "--format")
     schedule.add_argument(

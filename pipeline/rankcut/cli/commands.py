@@ -3,35 +3,25 @@
 import json
 from datetime import date
 from pathlib import Path
+from typing import Literal
 
+from rankcut.cli.single_run import RunOptions, run_one
 from rankcut.cli.terminal import emit, say, stages
 from rankcut.errors import InputError
 from rankcut.text.spelling import counted
 from rankcut.workflow.jobs import load
 
-RED_LIMIT = 3
 STARTER = "rankcut.yaml"
 WITHOUT_OUTCOME = {"no_outcome": "with no outcome", "immature": "too recent to have an outcome"}
 
 
-def run(config: Path, out: Path, formats: list[str], as_of: date | None, send: bool) -> int:
-    job = load(config, as_of)
-    if send:
-        from rankcut.delivery.sending import check_ready
+def run(configs: list[Path], out: Path, formats: list[str], as_of: date | None, send: bool, workers: int | None) -> int:
+    options = RunOptions(out, formats, as_of, send)
+    if len(configs) == 1:
+        return run_one(configs[0], options)
+    from rankcut.cli.several_runs import run_several
 
-        check_ready(job, has_pdf="pdf" in formats)
-    with stages() as progress:
-        from rankcut.delivery.highlights import highlights
-        from rankcut.workflow.run import run as run_stages
-
-        done = run_stages(job, out, formats, progress)
-    say(*highlights(done.results))
-    emit(done.folder)
-    if send:
-        from rankcut.delivery.sending import deliver_new
-
-        deliver_new(done.folder, say)
-    return RED_LIMIT if done.results.red_limit_breached else 0
+    return run_several(configs, options, workers)
 
 
 def init(scores: Path) -> None:
@@ -92,20 +82,21 @@ def verify(folder: Path, recompute: bool, inputs: Path | None, digest: str | Non
         say(*remarks, "The inputs are unchanged, and give the same numbers.")
 
 
-def send(folder: Path, dry_run: bool, again: bool) -> None:
+def send(folder: Path, dry_run: bool, again: bool, unknown: Literal["resend", "received"] | None) -> None:
     from rankcut.delivery.sending import deliver, write_dry_run
 
     if dry_run:
-        emit(write_dry_run(folder, again=again, tell=say))
+        emit(write_dry_run(folder, again=again, unknown=unknown, tell=say))
     else:
-        deliver(folder, again=again, tell=say)
+        deliver(folder, again=again, unknown=unknown, tell=say)
 
 
 def schedule(config: Path, out: Path, formats: list[str], scheduler: str, no_send: bool, env_file: Path | None) -> None:
-    from rankcut.delivery.schedulers import SCHEDULERS, scheduled_run
+    from rankcut.delivery.schedulers import SCHEDULERS, scheduled_run, warnings_for
 
     scheduled = scheduled_run(load(config), config, out, formats, send=not no_send, env_file=env_file)
     emit(SCHEDULERS[scheduler](scheduled))
+    say(*warnings_for(scheduler, scheduled))
 
 
 def schema(subject: str) -> None:

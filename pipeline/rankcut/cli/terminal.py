@@ -1,5 +1,6 @@
 """What the command shows. Standard output carries only a command's product; the rest goes to standard error."""
 
+import io
 import os
 import re
 import sys
@@ -16,6 +17,20 @@ CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]
 def escape_controls(text: str) -> str:
     """The text with each control character written as a visible escape."""
     return CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def prepare_streams() -> None:
+    """Make the standard streams safe to write to, however the command was started."""
+    # A closed stream's number would go to the next file opened, and a library's warning would then land in that file.
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+    for number, name in enumerate(["stdout", "stderr"], start=1):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(number, "w", errors="backslashreplace", closefd=False))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A script can use a printed path only if it has the file system's bytes, whatever the console can show.
+        sys.stdout.reconfigure(encoding=sys.getfilesystemencoding(), errors=sys.getfilesystemencodeerrors())
 
 
 def say(*lines: str) -> None:

@@ -201,12 +201,8 @@ def _scheme(scheme: CostSchemeConfig, at: Location, config: Config) -> Iterator[
 
 
 def _email(email: Email, config: Config) -> Iterator[Problem]:
-    smtp, at = email.smtp, ("email", "smtp")
-    if bool(smtp.username) != bool(smtp.password_env):
-        yield at, "needs both username and password_env, or neither."
-    if smtp.security == "none":
-        if smtp.password_env:
-            yield (*at, "security"), "is none, which would send the password in the clear. Use starttls or tls."
-        yield from _without_effect(smtp, at, ["ca_file"], "with `security: none`")
+    yield from email.smtp.problems()
+    if email.smtp.security == "none":
+        yield from _without_effect(email.smtp, ("email", "smtp"), ["ca_file"], "with `security: none`")
     if all(limit.red is None for limit in config.limits):
         yield from _without_effect(email, ("email",), ["on_red"], "without a red limit")

@@ -64,6 +64,18 @@ class Job:
         return self.folder / Path(path).expanduser()
 
 
+class ConfigError(InputError):
+    """A config that is valid YAML was refused. Its parts that are right may still say whom to tell."""
+
+    def __init__(self, message: str, document: Document, folder: Path, as_of: date) -> None:
+        super().__init__(message)
+        self.document, self.folder, self.as_of = document, folder, as_of
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Schedulers pickle an exception to pass it between processes."""
+        return ConfigError, (str(self), self.document, self.folder, self.as_of)
+
+
 def checked_job(text: str, name: str, folder: Path, as_of: date, sections: SectionChecks) -> Job:
     """`name` is what messages call the config, and `folder` is what its relative paths start from."""
     document = parse(text, name)
@@ -73,10 +85,11 @@ def checked_job(text: str, name: str, folder: Path, as_of: date, sections: Secti
         config = Config.model_validate(values, context={"metrics": sections.metrics})
     except ValidationError as failure:
         problems += map(_explain, failure.errors())
-        raise _refusal(document, problems + _conflicts_in_the_rest(values, problems, sections)) from None
+        problems += _conflicts_in_the_rest(values, problems, sections)
+        raise ConfigError(_refusal(document, problems), document, folder, as_of) from None
     problems += sections.problems(config)
     if problems:
-        raise _refusal(document, problems)
+        raise ConfigError(_refusal(document, problems), document, folder, as_of)
     return Job(config, as_of, text, folder, without_dates(document.values["report"]["title"]), document)
 
 
@@ -130,10 +143,10 @@ def _place(document: Document, location: Location) -> str:
     return f"{document.name}:{document.line(written)}: {path or 'the config'}"
 
 
-def _refusal(document: Document, problems: list[Problem]) -> InputError:
+def _refusal(document: Document, problems: list[Problem]) -> str:
     # A list whose entries all failed is also "too short"; the entries' own errors say more.
     parents = {location[:length] for location, _ in problems for length in range(len(location))}
     kept = [(at, text) for at, text in problems if not (at in parents and "at least one" in text)]
     kept.sort(key=lambda problem: document.line(problem[0]))
     lines = [f"{_place(document, location)} {text}" for location, text in kept[:50]]
-    return InputError("\n".join([*lines, f"... and {len(kept) - 50} more."] if len(kept) > 50 else lines))
+    return "\n".join([*lines, f"... and {len(kept) - 50} more."] if len(kept) > 50 else lines)

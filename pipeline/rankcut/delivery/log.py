@@ -13,7 +13,8 @@ from rankcut.archive.earlier import PREVIOUS, ROLE
 from rankcut.archive.folders import replace
 from rankcut.archive.manifest import sha256
 from rankcut.archive.stored import SealedRun
-from rankcut.delivery.smtp import Outcome, Status
+from rankcut.delivery.addresses import address_key
+from rankcut.delivery.outcomes import Outcome, Status
 from rankcut.errors import DeliveryError
 from rankcut.records.base import ResultModel
 from rankcut.sections.results import Results
@@ -54,9 +55,9 @@ class Log:
     entries: list[Entry]
 
     def having(self, status: Status) -> set[str]:
-        """The recipients, in lower case, for whom these results have had that outcome."""
+        """The `address_key` of each recipient for whom these results have had that outcome."""
         return {
-            entry.recipient.casefold()
+            address_key(entry.recipient)
             for entry in self.entries
             if (entry.results, entry.outcome) == (self.results, status)
             and abs((entry.as_of - self.run.manifest.as_of).days) <= RETRY_DAYS

@@ -13,7 +13,7 @@ from typing import Any
 
 import yaml
 
-from rankcut.archive.folders import series_name
+from rankcut.archive.folders import series_slug
 from rankcut.config.job import Job
 from rankcut.delivery.sending import email_of
 from rankcut.delivery.timetable import Timetable, timetable
@@ -21,6 +21,7 @@ from rankcut.errors import InputError
 from rankcut.text.spelling import listed
 
 CRON_COMMAND_BYTES = 998
+TIME_LIMIT_HOURS = 2  # a run that hangs would otherwise block every later one
 
 
 @dataclass(frozen=True)
@@ -49,11 +50,11 @@ class ScheduledRun:
 def scheduled_run(
     job: Job, config: Path, out: Path, formats: list[str], *, send: bool, env_file: Path | None
 ) -> ScheduledRun:
-    name = f"rankcut-{series_name(job.series)}"
+    name = f"rankcut-{series_slug(job.series)}"
     options, secrets = ["--format", ",".join(formats)], [job.config.data and job.config.data.connection_env]
     if send and job.config.email:
         options.append("--send")
-        secrets.append(email_of(job, has_pdf="pdf" in formats).smtp.password_env)
+        secrets.append(email_of(job, has_pdf="pdf" in formats).smtp.secret_env)
     if any(secrets) and not env_file:
         env_file = Path.home() / ".config" / f"{name}.env"
     config, out, env_file = config.absolute(), out.absolute(), env_file and env_file.absolute()
@@ -67,7 +68,7 @@ def cron(run: ScheduledRun) -> str:
     command = " ".join(map(_cron_word, run.command()))
     if run.env_file:
         command = f"set -a; . {_cron_word(str(run.env_file))}; {command}"
-    if len(command.encode()) > CRON_COMMAND_BYTES:
+    if len(os.fsencode(command)) > CRON_COMMAND_BYTES:
         raise InputError(f"The command is longer than cron's limit of {CRON_COMMAND_BYTES} bytes. Use shorter paths.")
     return "\n".join([*run.about_secrets(), f"{run.timetable.for_cron()} {command}"])
 
@@ -94,6 +95,7 @@ def systemd(run: ScheduledRun) -> str:
             "",
             "[Service]",
             "Type=oneshot",
+            f"TimeoutStartSec={TIME_LIMIT_HOURS}h",
             *run.about_secrets(),
             *([f"EnvironmentFile={str(run.env_file).replace('%', '%%')}"] if run.env_file else []),
             f"ExecStart={' '.join(words)}",
@@ -124,14 +126,14 @@ def github(run: ScheduledRun) -> str:
     extras = (["database"] if job.data and job.data.query else []) + (["spark"] if job.engine == "spark" else [])
     package = f"rankcut[{','.join(extras)}]" if extras else "rankcut"
     runs = {
-        "path": f"{out}/{series_name(run.job.series)}",
+        "path": f"{out}/{series_slug(run.job.series)}",
         "key": run.name + "-${{ github.run_id }}-${{ github.run_attempt }}",
     }
     secrets = {"env": {name: f"${{{{ secrets.{name} }}}}" for name in run.secrets}} if run.secrets else {}
     libraries = "libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-dejavu-core"
     steps: list[dict[str, Any]] = [
-        {"uses": "actions/checkout@v5"},
-        {"uses": "actions/setup-python@v6", "with": {"python-version": "3.12"}},
+        {"uses": "actions/checkout@v7"},
+        {"uses": "actions/setup-python@v7", "with": {"python-version": "3.12"}},
         {"run": f"sudo apt-get update && sudo apt-get install -y {libraries}"},
         {
             "run": f'pip install "{package} @ ${{RANKCUT_SOURCE:?}}"',
@@ -139,14 +141,14 @@ def github(run: ScheduledRun) -> str:
         },
         {
             "name": "Fetch earlier runs and the delivery log",
-            "uses": "actions/cache/restore@v4",
+            "uses": "actions/cache/restore@v6",
             "with": runs | {"restore-keys": f"{run.name}-"},
         },
         {"run": shlex.join(["rankcut", "run", config, "--out", out, *run.options])} | secrets,
-        {"if": "always()", "uses": "actions/cache/save@v4", "with": runs},
+        {"if": "always()", "uses": "actions/cache/save@v6", "with": runs},
         {
             "if": "always()",
-            "uses": "actions/upload-artifact@v4",
+            "uses": "actions/upload-artifact@v7",
             "with": {"name": "runs-${{ github.run_attempt }}", "path": runs["path"]},
         },
     ]
@@ -155,13 +157,25 @@ def github(run: ScheduledRun) -> str:
         "on": {"schedule": [{"cron": run.timetable.for_github()}], "workflow_dispatch": {}},
         "permissions": {"contents": "read"},
         "concurrency": run.name,
-        "jobs": {"report": {"runs-on": "ubuntu-latest", "steps": steps}},
+        "jobs": {"report": {"runs-on": "ubuntu-latest", "timeout-minutes": 60 * TIME_LIMIT_HOURS, "steps": steps}},
     }
     return (
         f"# .github/workflows/{run.name}.yaml. GitHub reads the schedule in UTC.\n"
         "# Set the repository variable RANKCUT_SOURCE to the git+https URL of rankcut, or to the URL of its wheel.\n"
+        + "".join(f"# {warning}\n" for warning in warnings_for("github", run))
         + yaml.safe_dump(workflow, sort_keys=False, allow_unicode=True, width=200).rstrip()
     )
+
+
+def warnings_for(scheduler: str, run: ScheduledRun) -> list[str]:
+    """Settings of the config that will not do their job under this scheduler."""
+    data = run.job.config.data
+    if scheduler == "github" and data and data.max_age is not None:
+        return [
+            "data.max_age never fires on a fresh checkout, which gives every file the time of the checkout.",
+            "To catch a stale file, put the period in its name, as in scores/{previous_month}.parquet.",
+        ]
+    return []
 
 
 def _in_repository(path: Path) -> str:

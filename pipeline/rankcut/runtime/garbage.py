@@ -1,8 +1,13 @@
-"""A pause in Python's garbage collection."""
+"""Less of Python's garbage collection."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+
+def collect_rarely() -> None:
+    """For a process of rankcut's own. Loading the libraries makes many objects, and none of them is garbage."""
+    gc.set_threshold(100_000)
 
 
 @contextmanager

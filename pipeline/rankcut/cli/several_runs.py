@@ -1,0 +1,77 @@
+"""`rankcut run` for several configs. They run side by side, and their output comes in the order given."""
+
+import gc
+import os
+import traceback
+from contextlib import closing, nullcontext
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from rankcut.cli.failures import exit_code_of
+from rankcut.cli.single_run import RunOptions, loaded_job, print_folder, run_one
+from rankcut.cli.terminal import say
+from rankcut.cli.workers import in_worker_processes
+from rankcut.errors import RankcutError
+from rankcut.runtime.progress import quiet
+
+GRAVEST_FIRST = (1, 2, 4, 3, 0)
+MEANINGS = {1: "failed", 2: "refused", 4: "email failed", 3: "red limit"}
+USUAL_WORKERS = 4  # at most; each holds one config's rows in memory
+
+
+@dataclass
+class RunTranscript:
+    """What one config's run would have printed, and its exit code."""
+
+    exit_code: int = 0
+    folders: list[Path] = field(default_factory=list)  # one, if the run was sealed
+    lines: list[str] = field(default_factory=list)
+
+    def tell(self, *lines: str) -> None:
+        self.lines += lines
+
+
+def run_several(configs: list[Path], options: RunOptions, workers: int | None) -> int:
+    """Run every config, whatever becomes of the others, and return the gravest exit code."""
+    options = replace(options, as_of=options.as_of or date.today())  # one date, also if the runs pass midnight
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    count = workers or min(cores, USUAL_WORKERS)
+    codes = []
+    with closing(in_worker_processes(partial(_transcribed, options=options), configs, count)) as transcripts:
+        for number, config in enumerate(configs, 1):
+            say(f"[{number}/{len(configs)}] {config}")
+            transcript = next(transcripts) or _of_killed_worker(config, options)
+            say(*transcript.lines)
+            for folder in transcript.folders:
+                print_folder(folder)
+            codes.append(transcript.exit_code)
+    for config, code in zip(configs, codes, strict=True):
+        if code:
+            say(f"{config}: {MEANINGS.get(code, 'failed')} (exit code {code})")
+    return min((code if code in GRAVEST_FIRST else 1 for code in codes), key=GRAVEST_FIRST.index)
+
+
+def _transcribed(config: Path, options: RunOptions) -> RunTranscript:
+    """Run one config in a worker."""
+    gc.collect()  # the pages of the last report are full of cycles
+    transcript = RunTranscript()
+    run = partial(run_one, config, options, transcript.tell, transcript.folders.append, lambda: nullcontext(quiet))
+    try:
+        transcript.exit_code = exit_code_of(run, transcript.tell)
+    except Exception:  # a fault in rankcut itself must not cost the other reports
+        transcript.tell(*traceback.format_exc().splitlines())
+        transcript.exit_code = 1
+    return transcript
+
+
+def _of_killed_worker(config: Path, options: RunOptions) -> RunTranscript:
+    transcript = RunTranscript()
+
+    def fail() -> None:
+        with loaded_job(config, options, transcript.tell):
+            raise RankcutError("Its process was killed. If memory ran out, run fewer at once with --workers 1.")
+
+    transcript.exit_code = exit_code_of(fail, transcript.tell)
+    return transcript
