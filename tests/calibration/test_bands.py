@@ -1,12 +1,14 @@
 """When a band of predicted risk is marked, and how the report says so."""
 
+import numpy as np
 import pytest
 from scipy.stats import beta
 from statsmodels.stats.proportion import proportion_confint
 
 from rankcut import Report
+from tests.benchmarks.bands import DESIGNS, share_marked
 from tests.render.reading import titles
-from tests.support import classes, results_of
+from tests.support import assert_same_numbers, classes, results_of, synthetic
 
 MODELS = [{"name": "m", "score": "s", "probability": True}]
 
@@ -65,3 +67,43 @@ def test_the_table_puts_each_tail_under_its_own_heading():
     assert (row["Jeffreys p: Too low"], row["Jeffreys p: Too high"]) == pytest.approx((p, 1 - p))
     assert (row["Event rate: Predicted"], row["Event rate: Observed"]) == pytest.approx((0.3, 0.333))
     assert (row["Cases"], row["Events"], row["Expected"]) == pytest.approx((1000, 333, 300))
+
+
+def test_case_control_weights_leave_the_events_their_evidence():
+    """Sixty events where thirty were predicted. Kish's size, about 120, would hold less than one event."""
+    rows = classes([0.0025] * 60, [0.0025] * 120) | {"w": [1.0] * 60 + [99.5] * 120}
+    results = results_of(rows, data={"weight": {"column": "w", "kind": "sampling"}}, models=MODELS)
+    (band,) = results.calibration.models[0].bins
+    size = 12_000 / (0.9975 * 1 + 0.0025 * 99.5)
+    assert band.p_underestimated == pytest.approx(too_low(0.0025, 0.005 * size, size))
+    assert band.finding == "too low"
+    linearised = (60 * 0.995**2 + 120 * 99.5**2 * 0.005**2) / 12_000**2
+    size = 0.005 * 0.995 / linearised
+    assert band.interval == pytest.approx(proportion_confint(0.005 * size, size, method="wilson"))
+
+
+def test_a_case_control_band_with_no_event_can_be_too_high():
+    rows = classes([0.05] * 500, [0.01] * 100 + [0.05] * 100) | {"w": [1] * 500 + [95] * 200}
+    results = results_of(rows, data={"weight": {"column": "w", "kind": "sampling"}}, models=MODELS)
+    assert [band.finding for band in results.calibration.models[0].bins] == ["too high", None]
+
+
+@pytest.mark.parametrize("copies", [1, 4])
+def test_copies_of_a_row_in_its_cluster_are_no_more_evidence(copies):
+    rows = synthetic(900)
+    copied = {name: np.repeat(rows[name], copies) for name in "ys"} | {"c": np.repeat(np.arange(900), copies)}
+    once = results_of(rows, models=MODELS).calibration.models[0].bins
+    clustered = results_of(copied, data={"cluster": "c"}, models=MODELS, block_rows=300).calibration.models[0].bins
+    assert_same_numbers(clustered, once, skip=("cases", "events", "expected"))
+
+
+def test_one_cluster_shows_nothing():
+    rows = bands({0.1: 300}) | {"c": [7] * 1000}
+    (band,) = results_of(rows, data={"cluster": "c"}, models=MODELS).calibration.models[0].bins
+    assert band.finding is None
+
+
+@pytest.mark.parametrize("design", list(DESIGNS)[1:])
+def test_a_calibrated_model_is_seldom_marked_and_a_bad_one_usually_is(design):
+    assert share_marked(design, understated=1, repeats=30) <= 0.1
+    assert share_marked(design, understated=2, repeats=8) >= 0.75

@@ -1,19 +1,20 @@
 """Finding the run that `report.compare_with` names."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 
 from rankcut.archive.folders import series_name
 from rankcut.archive.manifest import RESULTS
-from rankcut.archive.stored import SealedRun, open_run, runs_in
+from rankcut.archive.series import latest_run, list_runs
+from rankcut.archive.stored import SealedRun, open_run
 from rankcut.config.job import Job
 from rankcut.errors import InputError, RankcutError
-from rankcut.records.data import Input
+from rankcut.records.data import PREVIOUS_REPORT, Input
 from rankcut.sections.results import Results
 from rankcut.text.spelling import quoted
 
 PREVIOUS = "previous"
-ROLE = "previous report"
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,15 @@ def as_earlier(run: SealedRun, name: str) -> Earlier:
     results, sealed = run.results(), run.manifest.outputs[RESULTS]
     # It is named as the config names it: a run id or an output folder would make results.json differ between runs.
     which = f"results.json of {quoted(results.report.title)}, as of {results.report.as_of}"
-    source = Input(role=ROLE, name=name, sha256=sealed.sha256, bytes=sealed.bytes, reading=which)
+    source = Input(role=PREVIOUS_REPORT, name=name, sha256=sealed.sha256, bytes=sealed.bytes, reading=which)
     return Earlier(run.folder, results, source)
 
 
 def _previous(job: Job, out: Path | None) -> SealedRun | None:
-    folders = runs_in(out / series_name(job.series)) if out else []
-    runs = [run for run in map(open_run, folders) if run.manifest.as_of < job.as_of]
-    return max(runs, key=lambda run: (run.manifest.as_of, run.manifest.created), default=None)
+    runs = list_runs(out / series_name(job.series)) if out else []
+    latest = latest_run(runs, until=job.as_of - timedelta(days=1))
+    if latest and latest.damage:
+        which = "is the previous run" if latest.as_of else "may be the previous run"
+        advice = "To compare with another run, name it in compare_with."
+        raise InputError(f"{latest.folder.name} {which}, but cannot be used. {latest.damage} {advice}")
+    return latest.sealed if latest else None

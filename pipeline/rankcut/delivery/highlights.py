@@ -6,12 +6,13 @@ from rankcut.text.spelling import counted
 
 
 def highlights(results: Results, most: int = 5) -> list[str]:
-    """The verdicts, then at most `most` breached limits and as many notices."""
+    """The leading alerts, the verdicts, then at most `most` breached limits and as many notices."""
     summary = results.summary
     notices = _truncated([f"Notice: {notice.message}" for notice in results.notices], most, "more notice")
     verdicts = [f"Ranking:  {summary.ranking}", f"Decision: {summary.decision}", summary.agreement]
-    limits = breaches(results, most)
-    return [*limits, *verdicts, *notices] if results.red_limit_breached else [*verdicts, *limits, *notices]
+    limits = [*breaches(results, most), *map(str, results.alerts(leading=False))]
+    body = [*limits, *verdicts] if results.red_limit_breached else [*verdicts, *limits]
+    return [*map(str, results.alerts(leading=True)), *body, *notices]
 
 
 def breaches(results: Results, most: int) -> list[str]:

@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 from pydantic import ValidationError
 
-from rankcut.archive.earlier import PREVIOUS, ROLE
+from rankcut.archive.earlier import PREVIOUS
 from rankcut.archive.folders import replace
 from rankcut.archive.manifest import sha256
 from rankcut.archive.stored import SealedRun
@@ -17,6 +18,7 @@ from rankcut.delivery.addresses import address_key
 from rankcut.delivery.outcomes import Outcome, Status
 from rankcut.errors import DeliveryError
 from rankcut.records.base import ResultModel
+from rankcut.records.data import PREVIOUS_REPORT
 from rankcut.sections.results import Results
 
 LOG, LOCK = "deliveries.jsonl", ".deliveries.lock"
@@ -42,8 +44,12 @@ def fingerprint(results: Results) -> str:
 
     `compare_with: previous` does not count either, since a retry after midnight finds the first try.
     """
-    body = results.model_dump_json(exclude={"provenance": True, "comparison": True, "report": {"as_of"}})
-    inputs = [item for item in results.provenance.inputs if (item.role, item.name.casefold()) != (ROLE, PREVIOUS)]
+    notices = [notice for notice in results.notices if notice.section != "comparison"]
+    left_out: dict[str, Any] = {"provenance": True, "comparison": True, "report": {"as_of"}}
+    body = results.model_copy(update={"notices": notices}).model_dump_json(exclude=left_out)
+    inputs = [
+        item for item in results.provenance.inputs if (item.role, item.name.casefold()) != (PREVIOUS_REPORT, PREVIOUS)
+    ]
     return sha256("".join([body, *(item.sha256 for item in inputs)]).encode())
 
 

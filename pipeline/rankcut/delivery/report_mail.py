@@ -40,7 +40,9 @@ def report_mail(email: Email, run: SealedRun, results: Results) -> MailContent:
         subject=_subject(results),
         sections=[
             (report.title, opening),
+            ("Since the last report", [str(alert) for alert in results.alerts(leading=True)]),
             ("Limits", breaches(results, BREACHES_SHOWN)),
+            ("Findings", [str(alert) for alert in results.alerts(leading=False)]),
             ("Ranking", [summary.ranking]),
             ("Decision", [summary.decision]),
             ("Do they agree?", [summary.agreement]),

@@ -65,3 +65,8 @@ class Provenance(ResultModel):
     command: str
     """The command that makes this report again."""
     versions: dict[str, str]
+
+    @property
+    def release(self) -> str | None:
+        """The version of rankcut that made the report."""
+        return self.versions.get("rankcut")

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
+from rankcut.exhibits.alert import Alert
 from rankcut.records.base import Notice, ResultModel
 from rankcut.records.data import Data
 from rankcut.records.report import Assumption, Heading, Method, Provenance
@@ -54,6 +55,10 @@ class Results(ResultModel):
     def red_limit_breached(self) -> bool:
         """Whether a red limit is breached, or could not be assessed on the whole sample. The command exits with 3."""
         return any(limit.status == "red" or limit.fails_closed for limit in self.limits)
+
+    def alerts(self, *, leading: bool) -> list[Alert]:
+        """The sections' lines that stand above the breached limits, or those that stand below them."""
+        return [alert for section in SECTIONS for alert in section.alerts(self) if alert.leads == leading]
 
     def to_json(self) -> bytes:
         """The bytes of results.json."""

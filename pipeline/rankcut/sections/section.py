@@ -13,6 +13,7 @@ from rankcut.assumptions.settings import Citations
 from rankcut.config import Config
 from rankcut.config.document import Problem
 from rankcut.config.limits import LimitConfig
+from rankcut.exhibits.alert import Alert
 from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.formats import PERCENT
 from rankcut.exhibits.palette import Palette
@@ -70,6 +71,10 @@ class Section:
 
     def headlines(self, results: "Results", other: "Results") -> Iterable[tuple[Headline, float | None]]:
         """Its numbers that are compared with those of the report `other`."""
+        return ()
+
+    def alerts(self, results: "Results") -> Iterable[Alert]:
+        """Its few lines for the first page, the terminal and the email."""
         return ()
 
     def is_shown(self, results: "Results") -> bool:

@@ -160,8 +160,8 @@ class JointMoments:
         if self.simple:
             return share, denominator
         # Kish's size takes each unit's rows to move as one. It stands in where the sample shows no variance.
-        size = denominator**2 / self._square_of_sum(*cases)
-        variance = self._square_of_sum(hits[0] - share * cases[0], hits[1] - share * cases[1]) / denominator**2
+        size = denominator**2 / self.square_of_sum(*cases)
+        variance = self.square_of_sum(hits[0] - share * cases[0], hits[1] - share * cases[1]) / denominator**2
         if variance > 0 and size > 1 + 1e-9:
             as_rows = denominator**2 / float(
                 cases[0] @ self.events.row_squares + cases[1] @ self.non_events.row_squares
@@ -169,7 +169,7 @@ class JointMoments:
             size = min(share * (1 - share) / (variance * _bessel(size)), as_rows)
         return share, max(size, 1.0)
 
-    def _square_of_sum(self, a: Floats, b: Floats) -> float:
+    def square_of_sum(self, a: Floats, b: Floats) -> float:
         """Σ over units of (a · its events' features + b · its non-events' features)²."""
         within_classes = _quadratic_form(a, self.events.products) + _quadratic_form(b, self.non_events.products)
         return VarianceComponents(within_classes, 0.0, 2 * float(a @ self._mixed_clusters[1] @ b)).total

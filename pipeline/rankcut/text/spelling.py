@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from datetime import date
 from unicodedata import east_asian_width
 
 MINUS = "\N{MINUS SIGN}"
@@ -69,6 +70,10 @@ def listed(names: Sequence[str], most: int = 4) -> str:
     """Such as "a, b and c". Past `most`, the rest are counted."""
     shown = [*names[: most - 1], f"{len(names) - most + 1} others"] if len(names) > most else list(names)
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def day(when: date) -> str:
+    return f"{when.day} {when:%B %Y}"
 
 
 def quoted(name: str) -> str:

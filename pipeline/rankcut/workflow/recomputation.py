@@ -7,12 +7,12 @@ from pathlib import Path
 
 from pydantic_core import from_json
 
-from rankcut.archive.earlier import ROLE, Earlier, as_earlier
+from rankcut.archive.earlier import Earlier, as_earlier
 from rankcut.archive.manifest import RESULTS
 from rankcut.archive.stored import SealedRun, open_run, runs_in
 from rankcut.config.job import Job
 from rankcut.errors import InputError, VerificationError
-from rankcut.records.data import Input
+from rankcut.records.data import PREVIOUS_REPORT, Input
 from rankcut.runtime.progress import Progress, quiet
 from rankcut.workflow.differences import differences
 from rankcut.workflow.evaluate import evaluate
@@ -68,7 +68,7 @@ def _for_audit(job: Job, inputs: Path | None) -> Job:
 
 def _earlier(run: SealedRun, job: Job) -> Earlier | None:
     """The very run that was compared with, found by its hash. `previous` may mean another one by now."""
-    source = next((item for item in run.manifest.inputs if item.role == ROLE), None)
+    source = next((item for item in run.manifest.inputs if item.role == PREVIOUS_REPORT), None)
     if source is None:
         return None
     recorded = Path(run.manifest.compared_with or "")

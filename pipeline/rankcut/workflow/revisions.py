@@ -44,6 +44,11 @@ REVISIONS: dict[str, list[Revision]] = {
             r"limits\.status",
             lambda config: any(m.by or m.metric in ("psi", "log_loss", "slope", "intercept") for m in config.limits),
         ),
+        Revision(
+            "the calibration bands' test under sampling weights or clusters",
+            r"calibration\.models\.bins\.(interval|p_underestimated|p_overestimated|finding)",
+            lambda c: bool(c.data and (c.data.cluster or (c.data.weight and c.data.weight.kind == "sampling"))),
+        ),
     ],
 }
 

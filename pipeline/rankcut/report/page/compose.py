@@ -124,7 +124,7 @@ def _environment(kind: type[Environment], numbers: dict[str, int]) -> Environmen
         "tint": tint,
         "sentence": sentence,
         "number": numbers.__getitem__,
-        "day": lambda day: f"{day.day} {day:%B %Y}",
+        "day": spelling.day,
     }
     return environment
 

@@ -18,6 +18,8 @@ def alerts(results: Results) -> dict[str, Any]:
     breaches = limit_alerts.alerts(results.limits)
     contradicted = [assumption for assumption in results.assumptions if assumption.status == "contradicted"]
     return {
+        "leading": results.alerts(leading=True),
+        "following": results.alerts(leading=False),
         "breaches": breaches[:MOST_BREACHES],
         "other_breaches": breaches[MOST_BREACHES:],
         "contradicted": contradicted[:MOST_CONTRADICTED],
@@ -46,6 +48,7 @@ def room(results: Results) -> str:
     warnings = [f"Amber limit {limit.statement}" for limit in found["breaches"]]
     warnings += [f"Contradicted {entry.title} (assumption) {entry.evidence}" for entry in found["contradicted"]]
     warnings += [f"Check {notice.message}" for notice in found["warnings"]]
+    warnings += map(str, [*found["leading"], *found["following"]])
     ranking = text([summary.ranking], 38, 17) + text((model.name for model in shown["models"]), 24, 14)
     decision = text([summary.decision], 60, 17) + 17 * (shown["grid"].lines if shown["grid"] else 0)
     decision += text([" ".join(f"{rule.name} {rule.description}" for rule in shown["in_use"])], 80, 13)

@@ -1,6 +1,7 @@
 """The entry points of the calibration section."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rankcut.assumptions.declarations import SectionResult
@@ -9,6 +10,7 @@ from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
+from rankcut.sections.calibration.prevalence import prevalence_notices
 from rankcut.sections.calibration.records import Calibration, CalibrationScores
 from rankcut.sections.metric import metrics_of
 from rankcut.sections.section import MeasuredSection, Subject
@@ -34,7 +36,9 @@ class CalibrationSection(MeasuredSection):
         limits = [limit for limit in config.limits if limit.metric in keys]
         watched = {(limit.by, subject.model) for limit in limits for subject in self.watched_by(limit, config)}
         slices = [(sliced, model) for sliced in study.slices for model in models if (sliced.column, model) in watched]
-        return (yield from calibrate(study.scope, models, slices, study.cites))
+        found = yield from calibrate(study.scope, models, slices, study.cites)
+        assert study.data
+        return replace(found, notices=[*found.notices, *prevalence_notices(config, study.data.prevalence)])
 
     def subjects(self, config: Config) -> list[Subject]:
         return [Subject(model.name) for model in config.scored_models if model.probability]

@@ -1,42 +1,46 @@
 """What changed between two reports. It reads their results only, and computes no statistic."""
 
+from collections import Counter
 from collections.abc import Iterator
 
-from rankcut.records.report import Assumption
-from rankcut.sections.comparison.records import AssumptionChange, Comparison, NumberChange, PreferenceChange
+from rankcut.records.base import Notice
+from rankcut.records.data import PREVIOUS_REPORT
+from rankcut.sections.comparison.assumptions import assumption_changes
+from rankcut.sections.comparison.limits import earlier_breaches, limit_changes
+from rankcut.sections.comparison.records import Comparison, NumberChange, PreferenceChange
 from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.section import Headline
 from rankcut.stats.tolerance import difference
+from rankcut.text.spelling import day
 
 
 def compare(before: Results, after: Results) -> Comparison:
     return Comparison(
         title=before.report.title,
         as_of=before.report.as_of,
-        assumptions=list(_assumptions(before, after)),
+        release=release if (release := before.provenance.release) != after.provenance.release else None,
+        limits=limit_changes(before.limits, after.limits),
+        breaches=earlier_breaches(before.limits, after.limits),
+        assumptions=list(assumption_changes(before, after)),
         numbers=list(_numbers(before, after)),
         preferred=list(_preferences(before, after)),
     )
 
 
-def _assumptions(before: Results, after: Results) -> Iterator[AssumptionChange]:
-    old, new = ({item.id: item for item in results.assumptions} for results in (before, after))
-    for key, latest in (old | new).items():
-        was, now = _wording(old.get(key), new.get(key)), _wording(new.get(key), old.get(key))
-        if was != now:
-            yield AssumptionChange(id=key, title=latest.title, before=was, after=now)
-
-
-def _wording(assumption: Assumption | None, other: Assumption | None) -> str | None:
-    """Its statement, with its source and status where the other report's differ."""
-    if assumption is None:
-        return None
-    parts = [assumption.statement]
-    if other and other.source != assumption.source:
-        parts.append(f"Source: {assumption.source or 'none given'}.")
-    if other and other.status != assumption.status:
-        parts.append(f"Status: {assumption.status}.")
-    return " ".join(parts)
+def unchanged_inputs(before: Results, after: Results) -> Iterator[Notice]:
+    """A warning if every input has the hash that it had, as when this period's file was never delivered."""
+    old, new = (
+        Counter(item.sha256 for item in results.provenance.inputs if item.role != PREVIOUS_REPORT)
+        for results in (before, after)
+    )
+    if new and new == old:
+        yield Notice(
+            code="same_inputs_as_last_report",
+            section="comparison",
+            message=f"Every input is the same as in the report of {day(before.report.as_of)}. If new data was "
+            "expected, it did not arrive.",
+            warning=True,
+        )
 
 
 def _numbers(before: Results, after: Results) -> Iterator[NumberChange]:

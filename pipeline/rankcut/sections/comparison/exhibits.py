@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from rankcut.exhibits.formats import SPELT, STATED
+from rankcut.exhibits.formats import DECIMAL, SPELT, STATED
 from rankcut.exhibits.table import Abridge, Column, Null, Table
+from rankcut.sections.comparison.alerts import OUTCOMES
 from rankcut.sections.comparison.records import Comparison, NumberChange
 from rankcut.text import spelling
 
@@ -18,6 +19,32 @@ CHANGES: dict[str, Callable[[float], str]] = {
 def comparison_tables(comparison: Comparison | None) -> Iterator[Table]:
     if not comparison:
         return
+    yield Table(
+        "changed-limits",
+        "Limits that changed",
+        comparison.limits or [],
+        [
+            Column("Change", "change"),
+            Column("Limit on", "subject"),
+            Column("Before", lambda change: change.before or "none"),
+            Column("Now", lambda change: change.after or "none"),
+        ],
+        tone=lambda change: "red" if change.weakens else "",
+        abridge=Abridge(12, lambda change: -change.weakens, "every limit that was removed or loosened, then the first"),
+    )
+    yield Table(
+        "earlier-breaches",
+        "What became of each earlier breach",
+        comparison.breaches,
+        [
+            Column("Outcome", lambda breach: OUTCOMES[breach.outcome]),
+            Column("Limit on", "subject"),
+            Column("Status", lambda breach: breach.status_before.replace("_", " "), over="Before"),
+            Column("Value", "value_before", DECIMAL, over="Before"),
+            Column("Status", lambda breach: breach.status_now and breach.status_now.replace("_", " "), over="Now"),
+            Column("Value", "value_now", DECIMAL, over="Now"),
+        ],
+    )
     yield Table(
         "changed-rules",
         "Preferred rules that changed",
@@ -37,7 +64,7 @@ def comparison_tables(comparison: Comparison | None) -> Iterator[Table]:
         [
             Column("Section", lambda change: change.section.capitalize()),
             Column("Of", "subject"),
-            Column("Measure", lambda change: change.measure + f", {change.unit}" * bool(change.unit)),
+            Column("Measure", lambda change: f"{change.measure}, {change.unit}" if change.unit else change.measure),
             Column("Before", "before", STATED, on_page=False),
             Column("Now", "after", STATED, on_page=False),
             Column("Before", lambda change: _spelt(change, change.before, change.after), SPELT, in_full=False),

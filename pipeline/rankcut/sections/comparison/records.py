@@ -6,6 +6,9 @@ from typing import Literal
 from pydantic import Field
 
 from rankcut.records.base import ResultModel
+from rankcut.sections.limits.records import LimitStatus
+
+BreachOutcome = Literal["limit_removed", "limit_loosened", "not_assessed", "still_breached", "not_measured", "cleared"]
 
 
 class AssumptionChange(ResultModel):
@@ -34,11 +37,54 @@ class PreferenceChange(ResultModel):
     after: str
 
 
+class WatchedMetric(ResultModel):
+    """What a limit is applied to."""
+
+    metric: str
+    model: str | None
+    rule: str | None
+    input: str | None
+    versus: str | None
+    by: str | None
+    subject: str
+    """The same in words."""
+
+
+class LimitChange(WatchedMetric):
+    change: Literal["removed", "loosened", "tightened", "added"]
+    before: str | None
+    """Its levels in words."""
+    after: str | None
+    statement: str
+
+    @property
+    def weakens(self) -> bool:
+        return self.change in ("removed", "loosened")
+
+
+class EarlierBreach(WatchedMetric):
+    """A limit that the earlier report breached, or that failed closed in it, and what became of it."""
+
+    slice: str | None
+    status_before: LimitStatus
+    value_before: float | None
+    status_now: LimitStatus | None
+    value_now: float | None
+    outcome: BreachOutcome
+    """`limit_loosened` if it has a milder status only for that reason, and `not_measured` if its slice is gone."""
+    statement: str
+
+
 class Comparison(ResultModel):
     """What changed since an earlier report. `as_of` is null when there was none to compare with."""
 
     title: str | None = None
     as_of: date | None = None
+    release: str | None = None
+    """The version of rankcut that made the earlier report, if it was another."""
+    limits: list[LimitChange] | None = None
+    """Null if limits were not compared, as in a run of format 1."""
+    breaches: list[EarlierBreach] = Field(default_factory=list)
     assumptions: list[AssumptionChange] = Field(default_factory=list)
     numbers: list[NumberChange] = Field(default_factory=list)
     preferred: list[PreferenceChange] = Field(default_factory=list)

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from rankcut.assumptions.declarations import SectionResult
+from rankcut.exhibits.alert import Alert
 from rankcut.exhibits.table import Table
+from rankcut.sections.comparison.alerts import comparison_alerts
 from rankcut.sections.comparison.records import Comparison
 from rankcut.sections.section import Review, Section
 
@@ -14,14 +16,20 @@ if TYPE_CHECKING:
 
 class ComparisonSection(Section):
     name, title = "comparison", "Since the last report"
-    exhibit_names = ("changed-rules", "changed-numbers", "changed-assumptions")
+    exhibit_names = ("changed-limits", "earlier-breaches", "changed-rules", "changed-numbers", "changed-assumptions")
 
     def review(self, review: Review) -> SectionResult[Comparison | None]:
-        from rankcut.sections.comparison.analysis import compare
+        from rankcut.sections.comparison.analysis import compare, unchanged_inputs
 
         if not review.compare:
             return SectionResult(None)
-        return SectionResult(compare(review.earlier, review.results) if review.earlier else Comparison())
+        if not review.earlier:
+            return SectionResult(Comparison())
+        notices = list(unchanged_inputs(review.earlier, review.results))
+        return SectionResult(compare(review.earlier, review.results), notices=notices)
+
+    def alerts(self, results: "Results") -> Iterable[Alert]:
+        return comparison_alerts(results.comparison) if results.comparison else ()
 
     def is_shown(self, results: "Results") -> bool:
         return results.comparison is not None

@@ -65,9 +65,8 @@ def _score(scope: Scope, model: str) -> Inquiry[_Scored]:
 def _model(scope: Scope, model: str, cites: Citations) -> Inquiry[tuple[CalibratedModel, CalibrationSums]]:
     scored = yield from _score(scope, model)
     ids = cite(cites.scores[model], cites.variance, *(method.ids for method in methods_of(CalibrationScores)))
-    return CalibratedModel(
-        assumptions=ids, name=model, bins=reliability_bins(scored.bins), **scored.fields
-    ), scored.sums
+    bins = yield from reliability_bins(scope, model, scored.bins)
+    return CalibratedModel(assumptions=ids, name=model, bins=bins, **scored.fields), scored.sums
 
 
 def _slice(slice_scope: SliceScope, model: str, cites: Citations) -> Inquiry[tuple[CalibratedSlice, CalibrationSums]]:

@@ -5,11 +5,11 @@ from itertools import pairwise
 import numpy as np
 
 from rankcut.assumptions.declarations import MethodDeclaration
-from rankcut.records.base import as_count
+from rankcut.sections.calibration.analysis.jeffreys import GroupSums, jeffreys_fields
 from rankcut.sections.calibration.records import ReliabilityBin
-from rankcut.stats.intervals import LEVEL, wilson
+from rankcut.tally.bands import sum_cluster_squares
 from rankcut.tally.bins import Binned
-from rankcut.tally.passes import ByClass
+from rankcut.tally.passes import ByClass, Inquiry, Scope
 
 BINS = 10
 _LOW = [digits / 10**power for power in range(2, 8) for digits in range(10, 100)]
@@ -20,10 +20,12 @@ RELIABILITY = MethodDeclaration(
     formula="Cases fall into up to ten bins of about equal size, with round probabilities as edges. In each, "
     "p = BetaCDF(mean probability; events + ½, non-events + ½). A small p means that risk is underestimated, and a "
     "small 1 − p that it is overestimated. A bin is marked when either is below 5% divided by twice the number of "
-    "bins, and the observed rate lies on that side. With sampling weights, counts are scaled to the bin's "
-    "effective size.",
+    "bins, and the observed rate lies on that side. With sampling weights, counts are scaled to the size "
+    "W / ((1 − m) × w1 + m × w0), where W is the bin's weight, m its mean probability, and w1 and w0 are Σw² / Σw of "
+    "its events and non-events. With clusters, that size is divided by the bin's design effect.",
     reference="Brown, Cai and DasGupta (2001), Statistical Science 16, 101–133.",
-    limits="It treats rows as independent, even with clusters. In a large sample it marks gaps too small to matter.",
+    limits="In a large sample it marks gaps too small to matter. With few events or few clusters it marks less "
+    "often than it might.",
 )
 
 
@@ -37,31 +39,13 @@ def _borders(weight: np.ndarray) -> list[int]:
     return [0, *sorted(cuts), len(weight)]
 
 
-def reliability_bins(fine: ByClass[Binned]) -> list[ReliabilityBin]:
-    from scipy.special import betainc, betaincc  # slow to load, and only calibration needs it
-
-    weight, squared, scores = (a + b for a, b in zip(*fine, strict=True))
-    edges, spans, bins = [0.0, *FINE_EDGES, 1.0], list(pairwise(_borders(weight))), []
-    for start, stop in spans:
-        cases, events, expected = (float(sums[start:stop].sum()) for sums in (weight, fine.events.weight, scores))
-        size, rate, mean = cases**2 / squared[start:stop].sum(), min(events / cases, 1.0), min(expected / cases, 1.0)
-        shape = (size * rate + 0.5, size * (1 - rate) + 0.5)
-        under, over = betainc(*shape, mean), betaincc(*shape, mean)
-        # The test alone would call tiny probabilities with no event too low, so the gap's sign counts too.
-        marked = rate != mean and (under if rate > mean else over) < LEVEL / (2 * len(spans))
-        bins.append(
-            ReliabilityBin(
-                lower=edges[start],
-                upper=edges[stop],
-                cases=as_count(cases),
-                events=as_count(events),
-                expected=expected,
-                mean_probability=mean,
-                event_rate=rate,
-                interval=wilson(rate, size),
-                p_underestimated=under,
-                p_overestimated=over,
-                finding=("too low" if rate > mean else "too high") if marked else None,
-            )
-        )
-    return bins
+def reliability_bins(scope: Scope, model: str, fine: ByClass[Binned]) -> Inquiry[list[ReliabilityBin]]:
+    """Join the fine bins into bands, and test each. With clusters this takes one more pass."""
+    borders, edges = _borders(fine.events.weight + fine.non_events.weight), [0.0, *FINE_EDGES, 1.0]
+    clusters = yield from sum_cluster_squares(scope, model, [scope.as_stored(model, edges[b]) for b in borders[1:-1]])
+    spans = list(pairwise(borders))
+    bands = [GroupSums.of(fine, slice(*span), clusters[i] if clusters else None) for i, span in enumerate(spans)]
+    return [
+        ReliabilityBin(lower=edges[start], upper=edges[stop], **fields)
+        for (start, stop), fields in zip(spans, jeffreys_fields(bands), strict=True)
+    ]

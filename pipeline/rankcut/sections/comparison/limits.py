@@ -1,0 +1,180 @@
+"""How the limits changed between two reports, and what became of the earlier report's breaches.
+
+It compares what each limit was applied to, not its line in the config. So narrowing a limit from every model to one
+removes it from the others, and splitting one line into two changes nothing.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, get_args
+
+from rankcut.sections.comparison.records import BreachOutcome, EarlierBreach, LimitChange
+from rankcut.sections.limits.records import LimitResult
+from rankcut.sections.limits.verdict import is_past
+from rankcut.sections.results import METRICS
+from rankcut.text.spelling import apart, fixed, listed, quoted, stated
+
+GRAVITY = {"red": 2, "amber": 1, "green": 0, "not_assessed": -1}
+EAGERNESS = {"certain": 0, "estimate": 1, "possible": 2}  # of `breach_when`
+CHANGE_ORDER = ("removed", "loosened", "tightened", "added")
+OUTCOME_ORDER = get_args(BreachOutcome)
+
+
+class LimitScope(NamedTuple):
+    """What a limit is applied to."""
+
+    metric: str
+    model: str | None
+    rule: str | None
+    input: str | None
+    versus: str | None
+    by: str | None
+
+    @classmethod
+    def of(cls, limit: LimitResult) -> "LimitScope":
+        # A limit on drift holds for each period whether or not it says so, and only some records name the column.
+        by = None if METRICS[limit.metric][1].name == "stability" else limit.by
+        return cls(limit.metric, limit.model, limit.rule, limit.input, limit.versus, by)
+
+
+class Level(NamedTuple):
+    colour: str
+    value: float
+    breach_when: str
+
+    def covers(self, other: "Level", low_is_bad: bool) -> bool:
+        """Whether all that breaches the other level breaches this one too, and at least as gravely."""
+        as_tight = self.value >= other.value if low_is_bad else self.value <= other.value
+        as_eager = EAGERNESS[self.breach_when] >= EAGERNESS[other.breach_when]
+        return as_tight and as_eager and GRAVITY[self.colour] >= GRAVITY[other.colour]
+
+    def __str__(self) -> str:
+        when = "" if self.breach_when == "estimate" else f" when {self.breach_when}"
+        return f"{self.colour} at {stated(self.value)}{when}"
+
+
+def limit_changes(before: Sequence[LimitResult], after: Sequence[LimitResult]) -> list[LimitChange]:
+    """The weakened limits come first. One that is looser in any way is loosened, even if it is tighter in another."""
+    old, new, changes = _by_scope(before), _by_scope(after), []
+    for scope, (example, *_) in (old | new).items():
+        was, now = _levels(old.get(scope, [])), _levels(new.get(scope, []))
+        if change := _change(was, now, example.bad == "low"):
+            earlier, later = (listed([str(level) for level in levels], 6) or None for levels in (was, now))
+            subject = _subject(example) + (f" by {scope.by}" if scope.by else "")
+            parts = [f"had {earlier}" if earlier else "had no limit", f"now has {later or 'no limit'}"]
+            statement = f"{subject} {parts[0]}, and {parts[1]}."
+            fields = {"subject": subject, "before": earlier, "after": later, "statement": statement}
+            changes.append(LimitChange(**scope._asdict(), change=change, **fields))
+    return sorted(changes, key=lambda found: CHANGE_ORDER.index(found.change))
+
+
+def earlier_breaches(before: Sequence[LimitResult], after: Sequence[LimitResult]) -> list[EarlierBreach]:
+    """Each amber or red reading of the earlier report. Those that went away without being mended come first."""
+    old, new, found = _by_scope(before), _by_scope(after), []
+    for scope, records in old.items():
+        change = _change(_levels(records), _levels(new.get(scope, [])), records[0].bad == "low")
+        readings = _gravest_readings(new.get(scope, []))
+        for place, was in _gravest_readings(records).items():
+            if was.status in ("red", "amber") or was.fails_closed:
+                now = readings.get(place)
+                outcome = _outcome(was, now, change)
+                found.append(
+                    EarlierBreach(
+                        **scope._asdict(),
+                        slice=was.slice,
+                        subject=_subject(was) + _where(was),
+                        status_before=was.status,
+                        value_before=was.value,
+                        status_now=now.status if now else None,
+                        value_now=now.value if now else None,
+                        outcome=outcome,
+                        statement=_statement(was, now, outcome),
+                    )
+                )
+    return sorted(found, key=lambda breach: (OUTCOME_ORDER.index(breach.outcome), breach.status_before == "amber"))
+
+
+def _by_scope(limits: Sequence[LimitResult]) -> dict[LimitScope, list[LimitResult]]:
+    scopes: dict[LimitScope, list[LimitResult]] = {}
+    for limit in limits:
+        scopes.setdefault(LimitScope.of(limit), []).append(limit)
+    return scopes
+
+
+def _levels(limits: Sequence[LimitResult]) -> list[Level]:
+    return list(dict.fromkeys(level for limit in limits for level in _levels_of(limit)))
+
+
+def _levels_of(limit: LimitResult) -> Iterator[Level]:
+    for colour, value in [("amber", limit.amber), ("red", limit.red)]:
+        if value is not None:
+            yield Level(colour, value, limit.breach_when)
+
+
+def _change(
+    was: list[Level], now: list[Level], low_is_bad: bool
+) -> Literal["removed", "loosened", "tightened", "added"] | None:
+    def all_covered(levels: list[Level], by: list[Level]) -> bool:
+        return all(any(other.covers(level, low_is_bad) for other in by) for level in levels)
+
+    if not (was and now):
+        return "removed" if was else "added"
+    if not all_covered(was, by=now):
+        return "loosened"
+    return None if all_covered(now, by=was) else "tightened"
+
+
+def _gravest_readings(limits: Sequence[LimitResult]) -> dict[tuple[str | None, ...], LimitResult]:
+    """One record for each slice or cell, since two lines of a config may watch the same reading."""
+    return {(m.slice, m.scenario, m.cost_scheme): m for m in sorted(limits, key=_gravity)}
+
+
+def _gravity(limit: LimitResult) -> int:
+    return GRAVITY["red" if limit.fails_closed else limit.status]
+
+
+def _outcome(was: LimitResult, now: LimitResult | None, change: str | None) -> BreachOutcome:
+    if now is None:
+        return "limit_removed" if change == "removed" else "not_measured"
+    if now.status == "not_assessed":
+        return "not_assessed"
+    if _gravity(now) < _gravity(was) and change == "loosened" and _would_breach(now, was):
+        return "limit_loosened"
+    return "cleared" if now.status == "green" else "still_breached"
+
+
+def _would_breach(now: LimitResult, was: LimitResult) -> bool:
+    """Whether today's reading is past the level that the earlier one breached."""
+    level = was.amber if was.status == "amber" else was.red
+    if level is None or now.value is None:
+        return False
+    ends = now.interval if now.interval and was.breach_when != "estimate" else (now.value, now.value)
+    return is_past(ends, level, METRICS[now.metric][0], wholly=was.breach_when != "possible")
+
+
+def _subject(limit: LimitResult) -> str:
+    versus = f" less that of {quoted(limit.versus)}" if limit.versus else ""
+    return f"{limit.title} of {quoted(limit.subject)}{versus}"
+
+
+def _where(limit: LimitResult) -> str:
+    if limit.scenario and limit.cost_scheme:
+        return f" in {quoted(limit.scenario)} under {quoted(limit.cost_scheme)}"
+    if limit.slice is None:
+        return ""
+    return f" for {limit.by} {quoted(limit.slice)}" if limit.by else f" in {limit.slice}"
+
+
+def _statement(was: LimitResult, now: LimitResult | None, outcome: BreachOutcome) -> str:
+    def at(limit: LimitResult) -> str:
+        status = limit.status.replace("_", " ")
+        if limit.value is None:
+            return status
+        levels = [level.value for each in (was, now) if each for level in _levels_of(each)]
+        return f"{status} at {fixed(limit.value, min(10, max(apart(limit.value, x) for x in levels)))}"
+
+    opening = f"{_subject(was)}{_where(was)} was {at(was)}"
+    if now is None:
+        return opening + (". Its limit was removed." if outcome == "limit_removed" else ", and is not in this report.")
+    if outcome == "limit_loosened":
+        return f"{opening}. It is now {at(now)} only because its limit was loosened."
+    return f"{opening}, and is {'still' if now.status == was.status else 'now'} {at(now)}."
