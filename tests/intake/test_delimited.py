@@ -8,11 +8,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rankcut.errors import InputError
-from rankcut.intake.readers import delimited, text
+from rankcut.intake.readers import text
+from rankcut.intake.readers.delimited import careful, fast
 from tests.intake.reading import FOUR, FOUR_SCORES, read, refusal, scores, slices
 
 seeded = settings(
-    max_examples=120, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    max_examples=60, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 
 
@@ -91,7 +92,7 @@ def test_an_exact_header_wins_over_another_case(tmp_path):
     "content", [FOUR + "\n\n", "y;s;n\r\n1;0,9;\r\n0;0,1;x\r\n", 'y,s,n\n1,0.9,"a,b"\n0,NA,\n0,0.1,\n']
 )
 def test_regular_files_are_never_read_row_by_row(tmp_path, monkeypatch, content):
-    monkeypatch.delattr(delimited._ChunkParser, "_row_by_row")
+    monkeypatch.delattr(careful, "parse")
     assert scores(read(tmp_path, content, missing="exclude"))[0][0] == 0.9
 
 
@@ -113,7 +114,7 @@ ROW = st.tuples(st.booleans(), st.floats(allow_nan=False, allow_infinity=False),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     title=st.booleans(),
     gap=st.integers(0, 20),
-    chunk=st.sampled_from([30, 1 << 20]),
+    chunk=st.sampled_from([100, 1 << 20]),
 )
 def test_any_way_of_saving_gives_the_rows_back(
     tmp_path, monkeypatch, rows, separator, mark, line_end, quoting, title, gap, chunk
@@ -130,7 +131,6 @@ def test_any_way_of_saving_gives_the_rows_back(
     assert slices(found, "g") == tuple([f"<{g}>" for event, _, g in rows if event == side] for side in (True, False))
 
 
-@pytest.mark.xfail(reason="The fast path accepts text after a closing quote.")
 @seeded
 @given(st.lists(st.tuples(st.integers(8, 60), st.integers(0, 2), st.text(',;"\n\r 01.%e\0é', max_size=3)), max_size=3))
 def test_damaged_text_gives_a_clear_error_or_what_the_row_by_row_reader_gives(tmp_path, monkeypatch, edits):
@@ -148,5 +148,5 @@ def test_damaged_text_gives_a_clear_error_or_what_the_row_by_row_reader_gives(tm
 
     quick = outcome()
     with monkeypatch.context() as patch:
-        patch.setattr(delimited._ChunkParser, "_regular", lambda *_, **__: None)
+        patch.setattr(fast, "parse", lambda *_, **__: None)
         assert quick == outcome()

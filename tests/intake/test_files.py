@@ -50,6 +50,11 @@ def test_names_are_not_patterns(tmp_path, name):
     assert scores(read(tmp_path, files, models=[{"name": "m", "score": "^s.*$"}])) == ([0.9], [0.1])
 
 
+def test_a_label_or_segment_may_be_named_like_a_pattern(tmp_path):
+    rows = read(tmp_path, "^y.*$,s,*\n1,0.9,a\n0,0.1,b\n", label="^y.*$", segments="*")
+    assert slices(rows, "*") == (["a"], ["b"])
+
+
 @pytest.mark.parametrize(
     ("files", "settings", "words"),
     [

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from string import ascii_lowercase
 from typing import Literal
 
 import numpy as np
@@ -9,11 +10,15 @@ import polars as pl
 from numpy.typing import NDArray
 
 from rankcut.errors import InputError
+from rankcut.intake.values.stored_types import readable_values
 
 RowLocator = Callable[[int], str]  # a row's position to words such as "scores.csv, line 4"; called only for a message
 DecimalMark = Literal["point", "comma"]
 EXACT_BELOW = 2**53  # a double holds every whole number up to here
-ABSENT = ("", "na", "n/a", "nan", "null", "#n/a", "<na>", "\\n")  # how tools write a missing value, in lower case
+# How programs write a missing value, in lower case. SAS and Stata write a dot, with a letter for a special one.
+SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!")
+DOTS = (".", "._", *(f".{letter}" for letter in ascii_lowercase))
+ABSENT = ("", "na", "n/a", "nan", "null", "<na>", "\\n", *DOTS, *SPREADSHEET_ERRORS)
 
 
 @dataclass(frozen=True)
@@ -57,10 +62,12 @@ class TableReader:
 
 def batch_of(frame: pl.DataFrame, place: RowLocator, mark: DecimalMark | None) -> Batch:
     """The frame's columns as a batch. A type that no check could read, such as a list, is refused."""
-    batch = {values.name: SourceColumn(values.name, values, place, mark) for values in frame}
-    for name, column in batch.items():
-        if (kind := column.values.dtype).is_nested() or kind in (pl.Object, pl.Binary, pl.Duration):
-            raise InputError(f"{place(0)}: column {name!r} has the type {kind}. Store it as numbers, text or dates.")
+    batch = {}
+    for values in frame:
+        try:  # the Series loses its name, since Polars would take one such as ^a.*$ for a pattern
+            batch[values.name] = SourceColumn(values.name, readable_values(values.alias("")), place, mark)
+        except ValueError as error:
+            raise InputError(f"{place(0)}: column {values.name!r} {error}") from None
     return batch
 
 

@@ -1,5 +1,6 @@
 """What a reader is asked for, and how the config's column names are found in a header."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -40,8 +41,11 @@ class ReadRequest:
         fits = [self.header_fit(row) for row in rows]
         return next((index for index, header_fit in enumerate(fits) if header_fit[0]), fits.index(max(fits)))
 
-    def locate(self, header: Sequence[str], origin: str) -> dict[str, int]:
-        """The position of each column. An exact name wins over one that differs in case or spacing."""
+    def locate(self, header: Sequence[str], origin: str, *, may_be_data: bool = False) -> dict[str, int]:
+        """The position of each column. An exact name wins over one that differs in case or spacing.
+
+        With `may_be_data`, the header is only the likeliest row, so a message lists it only if it looks like one.
+        """
         if not self.columns:
             return {cell.strip(): index for index, cell in enumerate(header) if cell.strip()}
         places, problems = {}, []
@@ -57,7 +61,14 @@ class ReadRequest:
                 problems.append(f"{origin}: columns {numbers} are both named {name!r}. Rename one of them.")
             elif name not in self.optional:
                 hint = did_you_mean(name, [cell.strip()[:60] for cell in header if cell.strip()])
+                if may_be_data and self._looks_like_data(header):
+                    hint = f"None of its first {HEADER_WITHIN} rows looks like a header with that name."
                 problems.append(f"{setting} names the column {name!r}, which {origin} does not have. {hint}")
         if problems:
             raise InputError("\n".join(problems))
         return places
+
+    def _looks_like_data(self, row: Sequence[str]) -> bool:
+        """A row of data has a score in it. A header with some of the columns may well have a year for a name."""
+        number = r"(?<![\w.])\d*[.,]\d+\b" if self.header_fit(row)[1] else r"\b\d"
+        return any(re.search(number, cell) for cell in row)

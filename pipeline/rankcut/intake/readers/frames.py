@@ -10,6 +10,7 @@ from rankcut.errors import InputError, RankcutError
 from rankcut.intake.batch import Batch, DecimalMark, RowLocator, TableReader, as_text, batch_of
 from rankcut.intake.readers.columnar import select_columns
 from rankcut.intake.request import ReadRequest
+from rankcut.intake.values.stored_types import fixed_offset, readable_values
 from rankcut.tally.rows import BLOCK_ROWS
 
 FRAME = "the frame"
@@ -30,8 +31,10 @@ def requested_columns(frame: Any, request: ReadRequest) -> pl.DataFrame:
 
 
 def _from_pandas(values: Any) -> pl.Series:
-    if values.dtype == object or str(values.dtype).startswith(("period", "interval", "category")):
+    if values.dtype == object or str(values.dtype).startswith(("interval", "category")):
         values = values.astype("string")  # these may hold anything, and their text says what
+    elif (zone := getattr(values.dtype, "tz", None)) and fixed_offset(str(zone)) is not None:
+        values = values.dt.tz_localize(None)  # the time on the clock there, since Polars knows only named zones
     try:
         return pl.Series(values, nan_to_null=True)
     except ImportError:
@@ -49,7 +52,7 @@ def digest(frame: pl.DataFrame) -> str:
     """SHA-256 of the values, laid out as docs/inputs.md says, so that no library's own format is part of it."""
     total = hashlib.sha256(frame.height.to_bytes(8, "little"))
     for name in sorted(frame.columns):
-        values = frame.get_column(name)
+        values = readable_values(frame.get_column(name).alias(""))
         if values.dtype.is_float():
             kind, values = b"f", values.cast(pl.Float64).fill_nan(None)
         elif values.dtype.is_integer() and values.cast(pl.Int64, strict=False).null_count() == values.null_count():

@@ -1,18 +1,38 @@
-"""A text file as chunks of whole lines, in UTF-8 and with plain line ends."""
+"""A text file as chunks of whole records, in UTF-8 and with plain line ends."""
 
 import codecs
 import gzip
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
-from typing import IO, Any
+from typing import Any
 
+import numpy as np
+
+from rankcut.config import bounds
 from rankcut.errors import InputError
 from rankcut.intake.sources.files import InputFile
 
-CHUNK_BYTES = 1 << 24
-MOST_LINES_IN_A_FIELD = 1000
+CHUNK_BYTES = 1 << 23
+HEAD_BYTES = 1 << 18
+HEAD_LINES = 200
+NEWLINE = ord("\n")
+RecordEnd = Callable[[bytes], int]  # how many of these bytes, which start at a record, make up whole records
+
+
+@dataclass(frozen=True)
+class Chunk:
+    data: bytes
+    first_line: int  # its number in the file, from 1
+
+
+def last_line_end(data: bytes) -> int:
+    return data.rfind(b"\n") + 1
+
+
+def count_lines(data: bytes) -> int:
+    """The number of line ends. NumPy counts them several times faster than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == NEWLINE))
 
 
 @dataclass(frozen=True)
@@ -20,8 +40,8 @@ class TextFile:
     file: InputFile
     encoding: str
 
-    def chunks(self, size: int | None = None) -> Iterator[bytes]:
-        """No chunk ends inside a quoted field."""
+    def blocks(self, size: int | None = None) -> Iterator[bytes]:
+        """The content, cut anywhere, without its byte-order mark and with every line end as a line feed."""
         damage: tuple[type[Exception], ...] = (OSError, EOFError, zlib.error)
         opener: Any = gzip.open if self.file.compression == "gzip" else open
         if self.file.compression == "zstd":
@@ -29,44 +49,63 @@ class TextFile:
 
             opener, damage = pyzstd.open, (*damage, pyzstd.ZstdError)
         try:
-            # UTF-8 is left as bytes for Polars, which checks it.
+            # UTF-8 is left as bytes, and checked when a chunk is parsed.
             mode = {"mode": "rb"} if self.encoding == "utf-8" else {"mode": "rt", "encoding": self.encoding}
             with opener(self.file.path, **mode) as stream:
-                start = codecs.BOM_UTF8
-                while chunk := _whole_lines(stream, size or CHUNK_BYTES):
-                    if b"\r" in chunk:
-                        chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-                    yield chunk.removeprefix(start)
-                    start = b""
+                mark, after_return = codecs.BOM_UTF8, False
+                while block := stream.read(size or CHUNK_BYTES):
+                    block = (block.encode() if isinstance(block, str) else block).removeprefix(mark)
+                    if after_return:  # the last block ended in the middle of a Windows line end
+                        block = block.removeprefix(b"\n")
+                    mark, after_return = b"", block.endswith(b"\r")
+                    yield block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
         except UnicodeError:
             raise self.wrong_encoding(self.file.name) from None
         except damage as error:
             reason = getattr(error, "strerror", None) or f"it is cut off or damaged ({error})"
             raise InputError(f"{self.file.name} cannot be read: {reason}.") from None
 
-    def decoded(self, chunk: bytes, index: int) -> str:
+    def chunks(
+        self, record_end: RecordEnd = last_line_end, *, skip_lines: int = 0, size: int | None = None
+    ) -> Iterator[Chunk]:
+        """The content after the first `skip_lines` lines, cut only between records."""
+        line, pending = 1, b""
+        for block in self.blocks(size):
+            pending += block
+            if len(pending) > bounds.RECORD_BYTES and not record_end(pending[: bounds.RECORD_BYTES + 1]):
+                raise self.too_long(self.place(line))
+            if line <= skip_lines:
+                *skipped, pending = pending.split(b"\n", skip_lines - line + 1)
+                line += len(skipped)
+            if end := record_end(pending):
+                chunk, pending = Chunk(pending[:end], line), pending[end:]
+                line += count_lines(chunk.data)
+                yield chunk
+        if pending and line > skip_lines:
+            yield Chunk(pending, line)
+
+    def decoded(self, chunk: Chunk) -> str:
         try:
-            return chunk.decode()
+            return chunk.data.decode()
         except UnicodeDecodeError as error:
-            line = self.lines_before(index) + chunk.count(b"\n", 0, error.start) + 1
-            raise self.wrong_encoding(f"{self.file.name}, line {line}") from None
+            raise self.wrong_encoding(self.place(chunk.first_line + chunk.data.count(b"\n", 0, error.start))) from None
 
     def head(self) -> str:
         """The first lines, enough to see how the file is laid out."""
-        head = self.decoded(next(self.chunks(min(CHUNK_BYTES, 1 << 18)), b""), 0)
+        head = ""
+        for chunk in self.chunks(size=HEAD_BYTES):
+            head += self.decoded(chunk)
+            if chunk.first_line + count_lines(chunk.data) > HEAD_LINES or len(head) > bounds.RECORD_BYTES:
+                break
         if "\0" in head:
             line = head.count("\n", 0, head.index("\0")) + 1
-            raise self.wrong_encoding(f"{self.file.name}, line {line}, which has a NUL byte")
+            raise self.wrong_encoding(f"{self.place(line)}, which has a NUL byte")
         if not head.strip():
             raise InputError(f"{self.file.name} is empty.")
         return head
 
-    def lines_before(self, index: int) -> int:
-        """Counted only for a message, since counting costs a pass over the file."""
-        return sum(chunk.count(b"\n") for chunk in islice(self.chunks(), index))
-
-    def chunk(self, index: int) -> bytes:
-        return next(islice(self.chunks(), index, None), b"")
+    def place(self, line: int) -> str:
+        return f"{self.file.name}, line {line}"
 
     def described(self, kind: str, *details: str) -> str:
         encoding = self.encoding if self.encoding != "utf-8" else None
@@ -78,14 +117,8 @@ class TextFile:
             "data.encoding, such as cp1252 or utf-16. A format other than text needs its usual file ending."
         )
 
-
-def _whole_lines(stream: IO[Any], size: int) -> bytes:
-    def utf8(text: str | bytes) -> bytes:
-        return text.encode() if isinstance(text, str) else text
-
-    lines = [utf8(stream.read(size)), utf8(stream.readline())]
-    quotes = sum(line.count(b'"') for line in lines if b'"' in line)
-    while quotes % 2 and lines[-1] and len(lines) < MOST_LINES_IN_A_FIELD:
-        lines.append(utf8(stream.readline()))
-        quotes += lines[-1].count(b'"')
-    return b"".join(lines)
+    def too_long(self, place: str) -> InputError:
+        return InputError(
+            f"{place}: this row is longer than {bounds.RECORD_BYTES >> 20} MiB, which is the limit. Is a quote left "
+            "open, or is the file in another format? If it does hold so large a value, leave that column out."
+        )

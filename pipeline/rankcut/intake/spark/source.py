@@ -17,7 +17,7 @@ from rankcut.config import Job
 from rankcut.config.data import DataConfig
 from rankcut.errors import InputError, RankcutError
 from rankcut.intake.plan import ReadPlan
-from rankcut.intake.readers.columnar import readable
+from rankcut.intake.readers.columnar import stored_types
 from rankcut.intake.request import ReadRequest, name_key
 from rankcut.intake.sources.files import InputFile, changed_input_error
 
@@ -57,8 +57,7 @@ def parquet_schema(files: Sequence[InputFile], request: ReadRequest) -> dict[str
             raise InputError(
                 f"{file.name} is not Parquet, as `engine: spark` needs. Convert it, or use `engine: local`."
             )
-        with readable(file, "Parquet"):
-            stored = dict(pl.scan_parquet(file.path, glob=False, hive_partitioning=False).collect_schema())
+        stored = stored_types(file)
         stored_keys = {name_key(name) for name in stored}
         stored |= {key: pl.String() for key in file.partition if name_key(key) not in stored_keys}
         header = list(stored)

@@ -8,16 +8,17 @@ import polars as pl
 from numpy.typing import NDArray
 
 from rankcut.errors import InputError
-from rankcut.intake.batch import EXACT_BELOW, SourceColumn, as_text, shown
+from rankcut.intake.batch import EXACT_BELOW, SPREADSHEET_ERRORS, SourceColumn, as_text, shown
 from rankcut.intake.values.numbers import float_bits
 
+NOT_IDS = ["", *map(str.upper, SPREADSHEET_ERRORS)]
 IdKeys = NDArray[np.int64]
 IdLoader = Callable[[], Iterable[SourceColumn]]
 SHARED_ID = "an id that is also among the rows that the report judges. Give {setting} other rows."
 
 
 def cleaned(column: SourceColumn) -> SourceColumn:
-    """The ids as integers or trimmed text, with null for an empty cell."""
+    """The ids as integers or trimmed text, with null for an empty cell or a spreadsheet's error."""
     values = column.values
     if values.dtype.is_integer():
         return column
@@ -25,7 +26,7 @@ def cleaned(column: SourceColumn) -> SourceColumn:
         exact_below = {16: 2**11, 32: 2**24, 64: EXACT_BELOW}[float_bits(values)]
         why = "which is too large for a float to tell from its neighbours. Store the column as text."
         column.refuse(values.fill_nan(None).abs() > exact_below, why)
-    return replace(column, values=as_text(values).replace("", None))
+    return replace(column, values=as_text(values).replace(NOT_IDS, None))
 
 
 def alike(columns: Sequence[pl.Series]) -> list[pl.Series]:

@@ -76,7 +76,7 @@ def parse(column: SourceColumn) -> pl.Series:
     floats = plain.cast(pl.Float64, strict=False)
     if floats.null_count() == text.null_count():
         return floats
-    rows = (floats.is_null() & ~is_absent(text, "none", ".", "-")).arg_true().to_numpy().astype(int)
+    rows = (floats.is_null() & ~is_absent(text, "none", "-")).arg_true().to_numpy().astype(int)
     if len(rows):
         formatted = parse_formatted_number(column.take(rows), plain.gather(rows), mark)
         if text.str.ends_with("%").any():

@@ -1,0 +1,88 @@
+"""Where the quoted fields of a delimited file begin and end, found without parsing its records."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rankcut.intake.readers.text import NEWLINE
+
+QUOTE = ord('"')
+ODD_QUOTES = re.compile(rb'"(?<!"")(?:"")*+(?!")')  # a whole run of one, three, five... quotes
+FIRST_SEARCH_BYTES = 1 << 12
+
+
+def regular_quotes(data: bytes, separator: str) -> NDArray[np.intp] | None:
+    """The positions of the quotes, if they are as RFC 4180 prescribes, and otherwise None.
+
+    Every quote must open a field, close one, or be half of a doubled quote inside one. Quotes then alternate between
+    opening and closing, so a byte is inside a quoted field exactly when an odd number of quotes come before it.
+    The last field may still be open. `data` starts at a record.
+    """
+    if b'"' not in data:
+        return np.empty(0, np.intp)
+    codes = np.frombuffer(data, np.uint8)
+    quotes = np.flatnonzero(codes == QUOTE)
+    is_border = np.zeros(256, bool)
+    is_border[[ord(separator), NEWLINE, QUOTE]] = True
+    # At either end of the data, clipping makes a quote its own neighbour.
+    before_opening, after_closing = codes.take(quotes[::2] - 1, mode="clip"), codes.take(quotes[1::2] + 1, mode="clip")
+    return quotes if is_border.take(before_opening).all() and is_border.take(after_closing).all() else None
+
+
+@dataclass
+class Quoting:
+    """Follows a file's quotes from chunk to chunk.
+
+    Spark and R write a quote inside a field as \\", where the standard has "". The two ways agree until the first \\"
+    in a file, so that is where it is settled which of them the file follows.
+    """
+
+    separator: str
+    backslashes: bool | None = None
+
+    def standardised(self, data: bytes) -> bytes:
+        """The same records, with any escaped quote doubled instead. No byte changes its position."""
+        if self.backslashes is False or b"\\" not in data or b'\\"' not in data:
+            return data
+        doubled = b"\\\\".join(part.replace(b'\\"', b'""') for part in data.split(b"\\\\"))
+        if self.backslashes is None and doubled != data:
+            self.backslashes = self._regularity(doubled) > self._regularity(data)
+        return doubled if self.backslashes else data
+
+    def last_record_end(self, data: bytes) -> int:
+        """The position after the last line end that is not inside a quoted field, or 0."""
+        end = data.rfind(b"\n") + 1
+        if b'"' not in data:
+            return end
+        data = self.standardised(data[:end])
+        while end and (opening := self._open_quote(data, end)) is not None:
+            end = data.rfind(b"\n", 0, opening) + 1
+        return end
+
+    def _regularity(self, data: bytes) -> int:
+        """2 if the quotes are regular and all closed, 1 if the last is still open, and 0 if they are irregular."""
+        quotes = regular_quotes(data, self.separator)
+        return 0 if quotes is None else 2 - len(quotes) % 2
+
+    def _open_quote(self, data: bytes, end: int) -> int | None:
+        """The position of the quote that opens the field in which `end` lies, if it lies in a quoted field.
+
+        An even run of quotes never opens or closes a field. An odd run in the middle of a field either closes it or
+        is plain text, such as an inch mark, so nothing is open after it. Each later odd run opens or closes in turn.
+        The search therefore goes back only as far as the last run in the middle of a field.
+        """
+        reach = FIRST_SEARCH_BYTES
+        while True:
+            start = max(0, end - reach)
+            runs = [run.start() for run in ODD_QUOTES.finditer(data, start, end)]
+            later = next((n for n, run in enumerate(reversed(runs)) if not self._starts_field(data, run)), None)
+            if later is not None or not start:
+                return runs[-1] if (len(runs) if later is None else later) % 2 else None
+            reach *= 16
+
+    def _starts_field(self, data: bytes, position: int) -> bool:
+        while position and data[position - 1] == ord(" "):
+            position -= 1
+        return not position or data[position - 1] in (ord(self.separator), NEWLINE)
