@@ -1,4 +1,9 @@
+import socket
+
+import pytest
 from hypothesis import HealthCheck, settings
+
+from tests import cloud
 
 settings.register_profile(
     "seeded",
@@ -9,3 +14,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_real_cloud():
+    """An address in any test leads to a loopback port on which nothing listens."""
+    with socket.socket() as closed, pytest.MonkeyPatch.context() as patch:
+        closed.bind(("127.0.0.1", 0))
+        cloud.point_at(patch, closed.getsockname()[1])
+        yield

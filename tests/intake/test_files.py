@@ -65,7 +65,7 @@ def test_a_label_or_segment_may_be_named_like_a_pattern(tmp_path):
         ({"t/_SUCCESS": ""}, {"path": "t"}, "empty folder"),
         ({"a.csv": ""}, {}, "a.csv is empty"),
         ({"a.csv": FOUR}, {"sheet": "x"}, "not a workbook"),
-        ({}, {"path": "s3://bucket/a.parquet"}, "local path"),
+        ({}, {"path": "ftp://127.0.0.1/a.parquet"}, "Use s3://, gs:// or az://"),
         ({"a.parquet": FOUR}, {}, "cannot be read as Parquet"),
         ({"a.arrow": FOUR}, {}, "cannot be read as Arrow"),
         ({"a.xlsx": FOUR}, {}, "cannot be read as a workbook"),

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 
@@ -35,11 +36,28 @@ OPTIONS = {
         ({"s.parquet": PAIR}, {"id": "id", "models": [{"name": "m", "score": "s", "path": "m"}]}, "path does not work"),
         ({}, {"path": "frame", "frame": PAIR}, "frame"),
         ({"a.parquet": PAIR, "b.parquet": PAIR.cast({"s": pl.Float32})}, {"path": "*.parquet"}, "differs in type"),
+        ({"s.parquet": PAIR}, {"path": ["s.parquet", "s3://bucket/s.parquet"]}, "mix of addresses"),
+        ({"s": FOUR}, {"format": "csv"}, "data.format"),
     ],
 )
 def test_what_does_not_work_is_refused_before_spark_starts(tmp_path, monkeypatch, files, settings, words):
     monkeypatch.setitem(sys.modules, "pyspark.sql", None)
     assert words in refusal(tmp_path, files, config=SPARK, **settings)
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize(
+    "setting",
+    [
+        ("SPARK_REMOTE", "sc://127.0.0.1:1"),
+        ("SPARK_CONNECT_MODE_ENABLED", "1"),
+        ("PYSPARK_SUBMIT_ARGS", "--remote sc://127.0.0.1:1 pyspark-shell"),
+    ],
+)
+def test_spark_connect_is_refused_before_anything_starts(tmp_path, monkeypatch, setting):
+    monkeypatch.setenv(*setting)
+    monkeypatch.setattr("pyspark.SparkContext.getOrCreate", None)
+    assert "Spark Connect" in refusal(tmp_path, {}, table="t", config=SPARK)
 
 
 @pytest.fixture(scope="module")
@@ -154,10 +172,40 @@ def test_events_that_crowd_into_one_partition_are_all_collected(spark, tmp_path,
 
 
 @pytest.mark.spark
-def test_the_command_makes_its_own_session_and_prints_only_the_run_folder(tmp_path):
-    (tmp_path / "c.yaml").write_text(job(tmp_path, {"s.parquet": PAIR}, config=SPARK).text)
+def test_a_run_on_another_thread_leaves_the_callers_session_running(spark, tmp_path):
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(read, tmp_path, {"s.parquet": PAIR}, config=SPARK).result().data.rows_used == 2
+    assert spark.range(3).count() == 3
+
+
+@pytest.mark.spark
+def test_a_delta_table_is_read_through_its_log_and_no_other_way(spark, tmp_path):
+    for rows in (pl.concat([PAIR, PAIR]), PAIR):
+        rows.write_delta(tmp_path / "t", mode="overwrite", delta_write_options={"partition_by": "id"})
+    rows = read(tmp_path, {}, path="t", segments="id", config=SPARK)
+    assert (rows.data.rows_used, rows.sample.slices, rows.inputs[0].version) == (2, {"id": ["a", "b"]}, 1)
+    spark.read.parquet(f"{tmp_path}/t/id=a").createOrReplaceTempView("raw")
+    for source in ({"path": f"file://{tmp_path}/t"}, {"table": f"parquet.`{tmp_path}/t`"}, {"table": "raw"}):
+        assert "belongs to a Delta table" in refusal(tmp_path, {}, config=SPARK, **source)
+
+
+@pytest.mark.spark
+def test_an_address_is_read_unless_it_leads_into_an_iceberg_table(spark, tmp_path):
+    settings = {"path": f"file://{tmp_path}/my t/data", "config": SPARK}
+    assert read(tmp_path, {"my t/data/a.parquet": PAIR}, **settings).data.rows_used == 2
+    assert "Iceberg table" in refusal(tmp_path, {"my t/metadata/v1.metadata.json": "{}"}, **settings)
+
+
+@pytest.mark.spark
+def test_the_command_makes_its_own_session_sees_the_metastore_and_prints_only_the_run_folder(tmp_path):
+    write(tmp_path / "rows/s.parquet", PAIR)
+    (tmp_path / "c.yaml").write_text(job(tmp_path, {}, table="scores", config=SPARK).text)
     options = "--master local[1] --conf spark.ui.enabled=false pyspark-shell"
     environment = os.environ | {"PYSPARK_SUBMIT_ARGS": options, "SPARK_LOCAL_IP": "127.0.0.1"}
-    command = [Path(sys.executable).with_name("rankcut"), "run", "c.yaml", "--format", "json"]
-    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True)
+    create = f"create external table scores (y bigint, s double) stored as parquet location '{tmp_path}/rows'"
+    program = f"import pyspark.sql as s; s.SparkSession.builder.enableHiveSupport().getOrCreate().sql({create!r})"
+    rankcut = [Path(sys.executable).with_name("rankcut"), "run", "c.yaml", "--format", "json"]
+    for command in ([sys.executable, "-c", program], rankcut):
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
     assert (tmp_path / done.stdout.removesuffix("\n") / "results.json").is_file()

@@ -15,4 +15,5 @@ TEXTS_PER_INPUT = 1_000
 DESIGN_FILE_BYTES = 500_000  # the logo, and each overriding template
 RECORD_BYTES = 1 << 24  # one row of a CSV or JSON file
 FILES_PER_PATH = 20_000
+OBJECTS_PER_ADDRESS = 200_000  # listed below the part of an address that has no wildcard
 SPARK_EVENT_SCORES = 20_000_000  # events times models: each executor's workers get a copy

@@ -117,7 +117,7 @@ def _data(data: DataConfig, config: Config) -> Iterator[Problem]:
     if not data.path:
         yield from _without_effect(data, at, ["sheet"], "without data.path")
     if not (data.path or data.choose_on or data.reference or any(model.path for model in config.models)):
-        yield from _without_effect(data, at, ["encoding", "max_age"], "when no file is read")
+        yield from _without_effect(data, at, ["format", "encoding", "max_age"], "when no file is read")
     if not any(rule.chosen for rule in config.rules):
         yield from _without_effect(data, at, ["choose_on"], "when no threshold is chosen by a method")
     if data.id and data.id.casefold() in map(str.casefold, data.segments):

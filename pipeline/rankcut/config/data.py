@@ -7,6 +7,8 @@ from pydantic import model_validator
 from rankcut.config.fields import Choice, ConfigModel, Duration, Encoding, Several, Text, Variable
 from rankcut.config.monitoring import InputConfig, OutcomeWindow, ReferenceSample
 
+FileFormat = Literal["parquet", "arrow", "csv", "ndjson", "excel", "sas", "xpt", "stata", "spss"]
+
 
 class Weight(ConfigModel):
     column: Text
@@ -42,7 +44,9 @@ class ChoosingSample(ConfigModel, json_schema_extra={"x-short-form": ["string", 
 
 class DataConfig(ConfigModel):
     path: Several[Text] = ()
-    """A file, a list of files, a folder or a glob, relative to the config."""
+    """A file, a list of files, a folder, a glob or a Delta table: relative to the config, or in cloud storage."""
+    format: Choice[FileFormat] | None = None
+    """The format of files whose ending does not say."""
     query: Text | None = None
     """A SQL query to read in place of `path`."""
     connection_env: Variable | None = None

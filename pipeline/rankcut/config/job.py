@@ -1,7 +1,7 @@
 """From a config's text to a checked job. Every error is reported at once, each with its line."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -55,6 +55,7 @@ class Job:
     folder: Path  # what its relative paths start from
     series: str  # the title without its dates: the same for every period's run
     document: Document
+    table_versions: Mapping[str, int] = field(default_factory=dict)  # of Delta tables, in place of their latest
 
     def at(self, *location: str | int) -> str:
         """The start of a message about a setting, such as `fraud.yaml:4: data.label`."""

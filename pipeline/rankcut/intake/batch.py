@@ -1,6 +1,6 @@
 """Batches of rows, as every reader gives them and every check takes them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from string import ascii_lowercase
 from typing import Literal
@@ -29,6 +29,7 @@ class SourceColumn:
     values: pl.Series
     place: RowLocator
     mark: DecimalMark | None = None  # the decimal mark of its text, when the source has settled it
+    value_labels: Mapping[str, str] | None = None  # the names that a Stata or SPSS file gives to its codes
 
     def take(self, rows: NDArray[np.intp]) -> "SourceColumn":
         place = self.place

@@ -14,7 +14,8 @@ from rankcut.intake import local, plan
 from rankcut.intake.batch import TableReader, row_count, row_locator
 from rankcut.intake.plan import ReadPlan
 from rankcut.intake.request import ReadRequest, name_key
-from rankcut.intake.sources.files import FileMonitor, InputFile
+from rankcut.intake.sources.files import InputFile
+from rankcut.intake.sources.monitor import FileMonitor
 from rankcut.intake.sources.source import Source, open_file, source_of
 from rankcut.intake.values import ids
 from rankcut.records.base import Notice
@@ -119,6 +120,7 @@ class _SourceOpener:
     def on_spark(self, frame: Any, stack: ExitStack) -> Intake:
         from rankcut.intake.spark import engine as spark_engine
         from rankcut.intake.spark import source as spark_source
+        from rankcut.intake.spark.session import session as spark_session
 
         data, request = self.plan.data, self.plan.request
         spark_source.refuse_unsupported(self.job, self.plan, frame is not None)
@@ -126,18 +128,16 @@ class _SourceOpener:
             name = data.table or ", ".join(data.path)
             if data.max_age:
                 raise InputError(f"{self.job.at('data', 'max_age')} works only for local files. Remove it.")
-            session = stack.enter_context(spark_source.session())
+            session = stack.enter_context(spark_session(with_catalog=bool(data.table)))
             rows, digest = stack.enter_context(spark_source.watched(session, data, request, name))
             record = Input(role=self.role, name=name, sha256=digest, reading="the columns used, on Spark")
             self.records.append(lambda: record)
         else:
             files = self.monitor.files(data.path, self.job.at("data", "path"))
             schema = spark_source.parquet_schema(files, request)
-            session = stack.enter_context(spark_source.session())
+            session = stack.enter_context(spark_session(with_catalog=False))
             rows = spark_source.from_files(session, files, schema, request, listed(data.path))
-            self.records += [
-                partial(self._record, self.role, file, TableReader(lambda: iter(()), "Parquet")) for file in files
-            ]
+            self.records += [partial(self._record, self.role, file, None) for file in files]
         return Intake(*spark_engine.gather(rows, self.plan), self.records)
 
     def _labelled(self, frame: Any) -> Source:
@@ -191,13 +191,17 @@ class _SourceOpener:
         self.records += [partial(self._record, role, file, table) for file, table in zip(files, tables, strict=True)]
         return source_of(tables, listed(paths))
 
-    def _record(self, role: str, file: InputFile, table: TableReader) -> Input:
+    def _record(self, role: str, file: InputFile, table: TableReader | None) -> Input:
+        """`table` is None when Spark reads the file."""
+        version = f", in version {file.delta.version} of a Delta table" if file.delta else ""
         return Input(
             role=role,
             name=file.name,
             sha256=self.monitor.sha256(file),
             bytes=self.monitor.size(file),
-            reading=table.reading,
+            reading=(table.reading if table else "Parquet") + version,
+            table=file.delta.table if file.delta else None,
+            version=file.delta.version if file.delta else None,
         )
 
     def _refuse_copies(self, files: list[InputFile], tables: list[TableReader], setting: str) -> None:
@@ -205,7 +209,7 @@ class _SourceOpener:
         sizes = Counter((self.monitor.size(file), *file.partition.items()) for file in files)
         seen: dict[object, InputFile] = {}
         for file, table in zip(files, tables, strict=True):
-            if sizes[key := (self.monitor.size(file), *file.partition.items())] > 1:
+            if sizes[key := (self.monitor.size(file), *file.partition.items())] > 1 and not file.delta:
                 first = seen.setdefault((key, self.monitor.sha256(file)), file)
                 if first is not file and any(row_count(load_batch()) for load_batch in table.loaders()):
                     raise InputError(f"{setting}: {file.name} is a copy of {first.name}. Leave one of them out.")

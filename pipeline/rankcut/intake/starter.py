@@ -14,7 +14,7 @@ from rankcut.config.job import SectionChecks, checked_job
 from rankcut.errors import InputError
 from rankcut.intake.batch import SourceColumn, as_text, is_absent
 from rankcut.intake.request import ReadRequest, name_key
-from rankcut.intake.sources.files import FileMonitor
+from rankcut.intake.sources.monitor import FileMonitor
 from rankcut.intake.sources.source import open_file
 from rankcut.intake.values import labels, numbers
 

@@ -22,6 +22,10 @@ class Input(ResultModel):
     query: str | None = None
     reading: str | None = None
     """How it was read, such as "CSV, semicolons, decimal comma, header on line 3"."""
+    table: str | None = None
+    """The Delta table that the file is part of."""
+    version: int | None = None
+    """The version of that table that was read."""
 
 
 class Exclusion(ResultModel):

@@ -27,6 +27,8 @@ MOVED = "If the inputs have moved, name their folder with --inputs."
 def recompute(run: SealedRun, inputs: Path | None = None, progress: Progress = quiet) -> list[str]:
     """Raise if anything differs. Return remarks on what is no difference: changed versions and revised methods."""
     stored, job = run.results(), _for_audit(run.job(), inputs)
+    versions = {item.table: item.version for item in run.manifest.inputs if item.table and item.version is not None}
+    job = replace(job, table_versions=versions)
     earlier = _earlier(run, job)
     try:
         fresh = evaluate(job, compare=stored.comparison is not None, earlier=earlier, progress=progress)

@@ -10,9 +10,7 @@ import polars as pl
 from rankcut.intake.batch import Batch, BatchLoader, SourceColumn, TableReader
 from rankcut.intake.checks.ledger import Ledger
 from rankcut.intake.request import ReadRequest, name_key
-from rankcut.intake.sources.files import InputFile
-
-READERS = {"parquet": "columnar", "arrow": "columnar", "ndjson": "ndjson", "excel": "excel", "delimited": "delimited"}
+from rankcut.intake.sources.files import READERS, InputFile
 
 
 @dataclass(frozen=True)
@@ -30,9 +28,8 @@ def open_file(file: InputFile, request: ReadRequest) -> TableReader:
     partition = {name_key(key): value for key, value in file.partition.items()}
     constants = {name: partition[name_key(name)] for name in request.columns if name_key(name) in partition}
     constants = constants if request.columns else file.partition
-    reader = import_module(
-        f"rankcut.intake.readers.{READERS[file.format or 'delimited']}"
-    )  # only the one that is needed
+    module = "delta" if file.delta else READERS[file.format or "csv"]
+    reader = import_module(f"rankcut.intake.readers.{module}")  # only the one that is needed
     table: TableReader = reader.open_table(file, replace(request, optional=request.optional | set(constants)))
     if constants:
         loaders = table.loaders

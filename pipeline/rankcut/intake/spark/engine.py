@@ -17,7 +17,8 @@ from rankcut.intake.checks.ledger import Ledger
 from rankcut.intake.checks.rows import check_batch, select_rows
 from rankcut.intake.plan import ReadPlan
 from rankcut.intake.sources.files import changed_input_error
-from rankcut.intake.spark.source import SparkRows, failures
+from rankcut.intake.spark.session import failures
+from rankcut.intake.spark.source import SparkRows
 from rankcut.intake.values import ids
 from rankcut.records.data import Data
 from rankcut.tally.rows import Block, RowKind, T

@@ -3,8 +3,6 @@
 import hashlib
 import os
 import re
-import sys
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,11 +13,14 @@ import polars as pl
 
 from rankcut.config import Job
 from rankcut.config.data import DataConfig
-from rankcut.errors import InputError, RankcutError
+from rankcut.errors import InputError
 from rankcut.intake.plan import ReadPlan
 from rankcut.intake.readers.columnar import stored_types
 from rankcut.intake.request import ReadRequest, name_key
-from rankcut.intake.sources.files import InputFile, changed_input_error
+from rankcut.intake.sources import addresses
+from rankcut.intake.sources.files import InputFile, changed_input_error, partition_of
+from rankcut.intake.spark import table_folders
+from rankcut.intake.spark.session import failures
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,11 @@ def refuse_unsupported(job: Job, plan: ReadPlan, given_frame: bool) -> None:
     for index, model in enumerate(job.config.models):
         if model.path:
             found.append((job.at("models", index, "path"), "Join the scores to the labels first"))
+    addresses.refuse_credentials(plan.data.path, job.at("data", "path"))
+    if len(set(map(addresses.is_address, plan.data.path))) > 1:
+        found.append((f"{job.at('data', 'path')}, as a mix of addresses and local paths,", "Name only one kind"))
+    if plan.data.format not in (None, "parquet"):
+        found.append((f"{job.at('data', 'format')}, unless it is parquet,", "Convert the files"))
     if given_frame:
         found.append(("A frame from the Python API", "Name a Spark table or view in data.table"))
     if found:
@@ -57,6 +63,7 @@ def parquet_schema(files: Sequence[InputFile], request: ReadRequest) -> dict[str
             raise InputError(
                 f"{file.name} is not Parquet, as `engine: spark` needs. Convert it, or use `engine: local`."
             )
+        _refuse_what_needs_the_log(file)
         stored = stored_types(file)
         stored_keys = {name_key(name) for name in stored}
         stored |= {key: pl.String() for key in file.partition if name_key(key) not in stored_keys}
@@ -71,43 +78,20 @@ def parquet_schema(files: Sequence[InputFile], request: ReadRequest) -> dict[str
     return first
 
 
-@contextmanager
-def session() -> Iterator[Any]:
-    """The active session, or one that lasts for this run."""
-    try:
-        from pyspark.sql import SparkSession
-    except ImportError:
-        raise RankcutError("`engine: spark` needs PySpark. Install rankcut[spark].") from None
-    if active := SparkSession.getActiveSession():
-        yield active
+def _refuse_what_needs_the_log(file: InputFile) -> None:
+    """Spark is given a Delta table's live files as plain Parquet, which is right only if they speak for themselves."""
+    if not (entry := file.delta):
         return
-    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)  # the workers must be able to import this package
-    with failures("Spark did not start"):
-        spark = SparkSession.builder.config("spark.ui.showConsoleProgress", "false").getOrCreate()
-    try:
-        yield spark
-    finally:
-        spark.stop()
-
-
-@contextmanager
-def failures(what: str) -> Iterator[None]:
-    from py4j.protocol import Py4JError
-    from pyspark.errors import AnalysisException, PySparkException
-
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # only Arrow is used here
-            yield
-    except (Py4JError, PySparkException, OSError) as error:
-        lines = str(error).strip().splitlines()
-        reason = next(
-            (line for line in reversed(lines) if re.match(r"(Caused by: |: )?[\w.]+(Error|Exception): ", line)),
-            lines[0],
+    needs = {
+        "deletion vectors": entry.live_rows is not None,
+        "column mapping": any(name != stored for name, stored in entry.columns.items()),
+        "partition values that its folders do not give": file.partition != partition_of(file.name),
+    }
+    if found := [what for what, needed in needs.items() if needed]:
+        raise InputError(
+            f"The Delta table {entry.table} has {found[0]}, which `engine: spark` cannot read from data.path. "
+            "Name it in data.table, in a session with Delta's connector, or use `engine: local`."
         )
-        raise (InputError if isinstance(error, AnalysisException) else RankcutError)(
-            f"{what}: {reason[:500]}"
-        ) from None
 
 
 def from_files(
@@ -144,6 +128,7 @@ def watched(spark: Any, data: DataConfig, request: ReadRequest, origin: str) -> 
     def opened() -> SparkRows:
         with failures(f"Spark could not read {origin}"):
             frame = spark.read.table(data.table) if data.table else spark.read.parquet(*data.path)
+            table_folders.refuse_plain_reads(frame, origin)
             return _select_columns(frame, request, origin, {})
 
     rows = opened()

@@ -11,6 +11,7 @@ import polars as pl
 from rankcut.errors import InputError
 from rankcut.intake.batch import ABSENT, SourceColumn, as_text, shown
 from rankcut.intake.request import name_key
+from rankcut.intake.values.value_labels import named_values
 
 MOST_SPELLINGS = 200
 NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]*)?(e[-+]?[0-9]{1,3})?")
@@ -35,9 +36,24 @@ def label_key(text: str) -> str | Decimal:
     return Decimal(key.replace(",", ".")) if NUMBER.fullmatch(key) else key
 
 
+def spelled_like(column: SourceColumn, event: str) -> pl.Series:
+    """The column's value labels if the event is given as one of them, and otherwise its stored values."""
+    names = column.value_labels or {}
+    named = [code for code, name in names.items() if label_key(name) == label_key(event)]
+    if not named:
+        return column.values
+    if clash := [code for code in names if label_key(code) == label_key(event) and code not in named]:
+        raise InputError(
+            f"{column.place(0)}: in column {column.name!r}, {event!r} is both the code of {shown(names[clash[0]])} and "
+            f"the value label of the code {named[0]}. Set data.event to {names[clash[0]]!r} for the first, or to "
+            f"{named[0]!r} for the second; if those clash too, remove the value labels."
+        )
+    return named_values(column)
+
+
 def classify(column: SourceColumn, event: str) -> tuple[pl.Series, dict[str | Decimal, LabelValue]]:
     """Give true for the event, null for a missing value and false otherwise, with the other values by `label_key`."""
-    values = column.values
+    values = spelled_like(column, event)
     if values.dtype in (pl.Categorical, pl.Enum, pl.Null):
         values = values.cast(pl.String)
     distinct = values.unique().drop_nulls()

@@ -13,6 +13,7 @@ from rankcut.config.data import Period
 from rankcut.errors import InputError
 from rankcut.intake.batch import SourceColumn, as_text
 from rankcut.intake.values.periods import day_values, period_name
+from rankcut.intake.values.value_labels import named_values
 
 EMPTY = "(empty)"
 
@@ -39,7 +40,7 @@ class SliceCodes:
 
 
 def segments(column: SourceColumn) -> SliceCodes:
-    values = _plain(column.values)
+    values = _plain(named_values(column))
     distinct = values.unique()
     # A real "(empty)" gains quotes, and so does one that has them, so no two values ever share a name.
     names = as_text(distinct).str.replace(r'^("*\(empty\)"*)$', '"${1}"').fill_null("").replace("", EMPTY)
