@@ -80,6 +80,10 @@ class Report:
         """
         return documents.draw(without_mail_settings(self.results), ["pdf"])["report.pdf"]
 
+    def docx(self) -> bytes:
+        """Return the bytes of a Word document with the same text, tables and figures as the HTML."""
+        return documents.draw(self.results, ["docx"])["report.docx"]
+
     def xlsx(self) -> bytes:
         """Return the bytes of an Excel workbook with every table in full, one to a sheet."""
         return documents.draw(self.results, ["xlsx"])["report.xlsx"]
@@ -99,7 +103,7 @@ def run_config(
         config: The path of a YAML config, or a mapping with the same keys. Paths in a mapping start from the working
             directory.
         out: The folder under which runs are kept.
-        formats: Any of "html", "pdf", "xlsx" and "json". results.json is always written.
+        formats: Any of "html", "pdf", "docx", "xlsx" and "json". results.json is always written.
         as_of: The report's date, as a date or as text such as "2026-12-31". The default is today.
         send: Whether to email the report to those in the config's `email` section who have not had these results,
             and any failure to `email.on_failure`.

@@ -4,6 +4,7 @@ from datetime import date
 import numpy as np
 import pytest
 
+from rankcut import Report
 from rankcut.exhibits.formats import runs
 from rankcut.report import contents
 from rankcut.sections.comparison.records import AssumptionChange, Comparison, NumberChange, PreferenceChange
@@ -162,3 +163,11 @@ def test_the_cost_curves_title_says_when_it_holds_only_within_capacity():
     scenarios = [{"name": "s", "prevalence": 0.3, "population": 1000, "capacity": 0}]
     text = words(page(results_of(synthetic(), scenarios=scenarios, cost_schemes=[SCHEME])))
     assert "no threshold beats flagging nobody within capacity" in text
+
+
+def test_a_hebrew_name_is_set_apart_in_sentences_and_cells_but_not_in_the_workbook():
+    name = "מודל XGB חדש"
+    results = stated(name, "B")
+    text = words(page(results))
+    assert text.count(name) == text.count(f"\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}") > 5
+    assert name in Report(results).tables["rules"][:, 0]

@@ -4,13 +4,17 @@ import re
 import subprocess
 import sys
 from base64 import b64decode, b64encode
+from contextlib import closing
 
 import pytest
 from PIL import Image
 from pypdf import PdfReader
 
 from rankcut.errors import InputError, RankcutError
+from rankcut.report.charts.converter import Converter
+from rankcut.report.charts.drawings import ImageAddresses
 from rankcut.report.documents import draw, warmed_up
+from rankcut.report.page.compose import compose
 from tests.render.reading import pdf_pages, review, stated, with_look
 from tests.support import ROOT
 
@@ -61,7 +65,7 @@ def test_every_page_has_its_number_and_the_first_has_the_answer(full):
 def test_the_html_is_one_file_without_scripts(full):
     markup = full["report.html"].decode()
     assert {source[:5] for source in re.findall(r'src="([^"]*)"', markup)} == {"data:"}
-    assert not re.search(r"<script|<link|url\(", markup)
+    assert not re.search(r"""<script|<link|url\((?!"data:font/)""", markup)
     assert all(re.search(r'alt="[^"]+"', image) for image in re.findall("<img[^>]*>", markup))
 
 
@@ -118,16 +122,19 @@ def test_a_logo_that_would_not_print_is_refused(image, message):
 
 
 def test_a_name_that_needs_shaping_is_set_by_the_page_and_not_the_chart():
-    markup = draw(stated("نموذج", "B"), ["html"])["report.html"].decode()
-    assert '<p class="lifted-text middle">نموذج</p>' in markup
+    with closing(Converter()) as converter:
+        page = compose(stated("نموذج", "B"), converter)
+        assert '<p class="lifted-text middle">نموذج</p>' in page.for_print(ImageAddresses())
+        assert "lifted-text middle" not in page.for_screen()  # a browser shapes the chart's own text
 
 
 @pytest.mark.verapdf
-def test_it_is_valid_pdf_a_3a(tmp_path, full):
+@pytest.mark.parametrize("flavour", ["3a", "ua1"])
+def test_it_is_valid_pdf_a_3a_and_pdf_ua_1(tmp_path, full, flavour):
     (tmp_path / "review.pdf").write_bytes(full["report.pdf"])
     (tmp_path / "names.pdf").write_bytes(
         draw(with_look(stated("Άλφα\x1b", "B\ue000\u200b"), logo=logo()), ["pdf"])["report.pdf"]
     )
-    command = ["verapdf", "--flavour", "3a", "--format", "json", "review.pdf", "names.pdf"]
+    command = ["verapdf", "--flavour", flavour, "--format", "json", "review.pdf", "names.pdf"]
     jobs = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).stdout)["report"]["jobs"]
     assert [job["validationResult"][0]["compliant"] for job in jobs] == [True, True], jobs

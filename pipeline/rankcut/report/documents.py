@@ -7,35 +7,39 @@ from importlib import import_module
 
 from rankcut.report import contents
 from rankcut.report.charts.converter import Converter
-from rankcut.report.printable import printable
+from rankcut.report.printable import isolated, printable
 from rankcut.runtime.garbage import gc_paused
 from rankcut.runtime.progress import Progress, quiet
 from rankcut.sections.results import Results
 
-WITH_CHARTS = {"html", "pdf"}
+WITH_CHARTS = {"html", "pdf", "docx"}
 
 
 def draw(
     results: Results, formats: Collection[str], progress: Progress = quiet, converter: Converter | None = None
 ) -> dict[str, bytes]:
-    """The content of each file, by name, for the formats among "html", "pdf" and "xlsx".
+    """The content of each file, by name, for the formats among "html", "pdf", "docx" and "xlsx".
 
     `converter` comes from `warmed_up`, and is closed here: the same charts give the same bytes only in a fresh one.
     """
     shown, files = printable(results), {}
     if WITH_CHARTS.intersection(formats):
         with closing(converter or Converter()) as charts, gc_paused():
-            from rankcut.report.charts.drawings import data_uri
             from rankcut.report.page.compose import compose
             from rankcut.report.pdf.writer import write_pdf
 
             progress("Drawing the charts")
-            page = compose(shown, charts)
+            page = compose(isolated(shown), charts)
             if "pdf" in formats:
                 progress("Laying out the PDF")
                 files["report.pdf"] = write_pdf(page, results)
             if "html" in formats:
-                files["report.html"] = page.html("screen", data_uri).encode()
+                files["report.html"] = page.for_screen().encode()
+            if "docx" in formats:
+                from rankcut.report.word.writer import write_docx
+
+                progress("Writing the Word document")
+                files["report.docx"] = write_docx(page.without_typefaces, shown.report)
     if "xlsx" in formats:
         from rankcut.report import workbook
 

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from rankcut.errors import InputError
 from rankcut.text.hints import did_you_mean
 
-Format = Literal["html", "pdf", "json", "xlsx"]
+Format = Literal["html", "pdf", "json", "xlsx", "docx"]
 FORMATS: tuple[str, ...] = get_args(Format)
 
 

@@ -4,7 +4,8 @@ An escape keeps two different names different, which dropping the character woul
 """
 
 import re
-from typing import TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
@@ -12,19 +13,39 @@ UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ue000-\uf8ff\ufdd0-\ufdef\ufeff\ufff9-\ufffb\ufffe\uffff]"
 )
 IN_JSON = re.compile(rf"\\[ubf]|{UNPRINTABLE.pattern}")  # JSON writes control characters as escapes
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+QUOTED = re.compile("(?<=“)[^“”]+(?=”)")
+ISOLATE, END_ISOLATE = "\N{FIRST STRONG ISOLATE}", "\N{POP DIRECTIONAL ISOLATE}"
 T = TypeVar("T")
 
 
 def printable(value: T) -> T:
     """A record, or any part of one, with every text in it made printable."""
+    return _with_texts(value, IN_JSON, lambda text: UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text))
+
+
+def isolated(value: T) -> T:
+    """The same with each Hebrew or Arabic name set apart, so that its words keep their order in an English line."""
+
+    def isolate(name: str) -> str:
+        return f"{ISOLATE}{name}{END_ISOLATE}" if RIGHT_TO_LEFT.search(name) else name
+
+    def in_text(text: str) -> str:
+        return QUOTED.sub(lambda found: isolate(found[0]), text) if "“" in text or "\n" in text else isolate(text)
+
+    return _with_texts(value, RIGHT_TO_LEFT, in_text)
+
+
+def _with_texts(value: Any, sign: re.Pattern[str], change: Callable[[str], str]) -> Any:
+    """`sign` finds, in a record's JSON, whether it needs any change. That is far quicker than visiting every value."""
     if isinstance(value, str):
-        return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], value)  # type: ignore[return-value]
+        return change(value)
     if isinstance(value, BaseModel):
-        if not IN_JSON.search(value.model_dump_json()):  # far quicker than visiting every value
+        if not sign.search(value.model_dump_json()):
             return value
-        return value.model_copy(update={name: printable(item) for name, item in vars(value).items()})
+        return value.model_copy(update={name: _with_texts(item, sign, change) for name, item in vars(value).items()})
     if isinstance(value, dict):
-        return {key: printable(item) for key, item in value.items()}  # type: ignore[return-value]
+        return {key: _with_texts(item, sign, change) for key, item in value.items()}
     if isinstance(value, list) and value and not isinstance(value[0], float | tuple):
-        return [printable(item) for item in value]  # type: ignore[return-value]
+        return [_with_texts(item, sign, change) for item in value]
     return value

@@ -27,31 +27,39 @@ class Label:
 
 @dataclass(frozen=True)
 class Drawing:
+    """One panel. The PDF shows it `without_labels`, and sets over it those that it could not draw in an SVG."""
+
     svg: Svg
+    without_labels: Svg
     labels: list[Label]
 
 
 def start_drawing(plot: Plot, converter: Converter) -> Drawing:
     svg = converter.submit(plot_spec(plot))
     if any(map(_needs_shaping, plot.texts)):
-        return Drawing(*_extract_labels(svg.result(), plot))
-    return Drawing(svg, [])
+        return Drawing(svg, *_extract_labels(_finished(svg), plot))
+    return Drawing(svg, svg, [])
 
 
-def data_uri(svg: Svg) -> str:
-    """The image itself as an address, for a page that must stand alone."""
-    return f"data:image/svg+xml;base64,{b64encode(_finished(svg).encode()).decode()}"
+class DataUris:
+    """Each image itself as its address, for a page that must stand alone."""
+
+    for_print = False
+
+    def __call__(self, svg: Svg) -> str:
+        return f"data:image/svg+xml;base64,{b64encode(_finished(svg).encode()).decode()}"
 
 
 class ImageAddresses:
     """Short addresses for a page whose layout should start before its images are drawn."""
 
     SCHEME = "drawing:"
+    for_print = True
 
     def __init__(self) -> None:
         self._svgs: list[Svg] = []
 
-    def address(self, svg: Svg) -> str:
+    def __call__(self, svg: Svg) -> str:
         if svg not in self._svgs:
             self._svgs.append(svg)
         return f"{self.SCHEME}{self._svgs.index(svg)}"

@@ -1,9 +1,11 @@
 """The report as one HTML page. Each section's template is handed its own results and no others."""
 
+import string
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template, TemplateSyntaxError
 from markupsafe import Markup
@@ -13,9 +15,10 @@ from rankcut.exhibits.palette import tint
 from rankcut.exhibits.table import sentence
 from rankcut.report import contents
 from rankcut.report.charts.converter import Converter
-from rankcut.report.charts.drawings import Svg, start_drawing
+from rankcut.report.charts.drawings import DataUris, ImageAddresses, start_drawing
 from rankcut.report.page import first_page, overrides
 from rankcut.report.page.placement import DrawnFigure, Exhibit, ExhibitNameError, Numbering, PageBlock, SectionExhibits
+from rankcut.report.typefaces import TYPEFACES
 from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.section import Section
 from rankcut.text import spelling
@@ -39,8 +42,19 @@ class Page:
     frame: Template
     variables: dict[str, Any]
 
-    def html(self, medium: Literal["print", "screen"], image_address: Callable[[Svg], str]) -> str:
-        return self.frame.render(self.variables, medium=medium, address=image_address)
+    def for_print(self, images: ImageAddresses) -> str:
+        typefaces = [(typeface, typeface.address) for typeface in TYPEFACES]
+        return self.frame.render(self.variables, medium="print", address=images, typefaces=typefaces)
+
+    def for_screen(self) -> str:
+        """One file, with its images and with the glyphs that its text needs."""
+        characters = set(self.without_typefaces + string.printable)
+        typefaces = [(typeface, typeface.data_uri(characters)) for typeface in TYPEFACES]
+        return self.frame.render(self.variables, medium="screen", address=DataUris(), typefaces=typefaces)
+
+    @cached_property
+    def without_typefaces(self) -> str:
+        return self.frame.render(self.variables, medium="screen", address=DataUris(), typefaces=[])
 
 
 def compose(results: Results, converter: Converter) -> Page:

@@ -22,6 +22,11 @@ class TypesetCell:
     is_text: bool
     mark: str = ""  # the letter of its footnote
 
+    @property
+    def is_one_word(self) -> bool:
+        """Its column is wide enough for it, so it is not broken at a hyphen, as 2026-12 would be."""
+        return " " not in self.text and display_width(self.text) <= LONGEST_WORD
+
 
 @dataclass(frozen=True)
 class RowGroup:

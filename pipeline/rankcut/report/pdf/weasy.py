@@ -22,6 +22,20 @@ INSTALL_PANGO = {
 }.get(sys.platform, "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0")
 # When text fills a line exactly and only its last space overflows, WeasyPrint breaks after the line's first word.
 SPACE_BEFORE_INLINE = re.compile(r"(?<=[^>\s])\s+(<(?:a|b|span|sup)\b[^>]*>)")
+# PDF/A allows a property of another standard only with a schema that describes it.
+PDF_UA_IDENTIFIER = b"""\
+<rdf:Description rdf:about="" xmlns:pdfuaid="http://www.aiim.org/pdfua/ns/id/" pdfuaid:part="1"/>
+<rdf:Description rdf:about="" xmlns:pdfaExtension="http://www.aiim.org/pdfa/ns/extension/"
+ xmlns:pdfaSchema="http://www.aiim.org/pdfa/ns/schema#" xmlns:pdfaProperty="http://www.aiim.org/pdfa/ns/property#">
+<pdfaExtension:schemas><rdf:Bag><rdf:li rdf:parseType="Resource">
+<pdfaSchema:schema>PDF/UA identification</pdfaSchema:schema>
+<pdfaSchema:namespaceURI>http://www.aiim.org/pdfua/ns/id/</pdfaSchema:namespaceURI>
+<pdfaSchema:prefix>pdfuaid</pdfaSchema:prefix>
+<pdfaSchema:property><rdf:Seq><rdf:li rdf:parseType="Resource">
+<pdfaProperty:name>part</pdfaProperty:name><pdfaProperty:valueType>Integer</pdfaProperty:valueType>
+<pdfaProperty:category>internal</pdfaProperty:category>
+<pdfaProperty:description>The part of ISO 14289 that the file follows</pdfaProperty:description>
+</rdf:li></rdf:Seq></pdfaSchema:property></rdf:li></rdf:Bag></pdfaExtension:schemas></rdf:Description>"""
 _loading = threading.Lock()  # two threads that both redirect stdout could leave it redirected
 
 
@@ -55,7 +69,7 @@ class LaidOut:
 def lay_out(
     page: str, resource: Callable[[str], tuple[bytes | str, str] | None], files: list[EmbeddedFile], day: datetime
 ) -> LaidOut:
-    """The page as tagged PDF/A-3a. `resource` gives the content and media type for the report's own addresses."""
+    """The page as PDF/A-3a and PDF/UA-1. `resource` gives the content and media type for the report's own addresses."""
     weasyprint = load_weasyprint()
     urls = weasyprint.urls
 
@@ -88,7 +102,7 @@ def lay_out(
         document = weasyprint.HTML(string=page, url_fetcher=fetcher).render(font_config=fonts, **options)
         with warnings.catch_warnings():  # WeasyPrint leaves its colour profile's file for Python to close
             warnings.filterwarnings("ignore", r"unclosed file .*\.icc", ResourceWarning)
-            content = document.write_pdf(finisher=_mend_images, **options)
+            content = document.write_pdf(finisher=_finish, **options)
     except urls.FatalURLFetchingError as error:
         if isinstance(error.__cause__, RankcutError):
             raise error.__cause__ from None
@@ -102,7 +116,24 @@ def lay_out(
     return LaidOut(content, sorted({chr(code) for font in document.fonts.values() for code in font.missing}))
 
 
-def _mend_images(_document: Any, pdf: Any) -> None:
+def _finish(_document: Any, pdf: Any) -> None:
+    _mend_images(pdf)
+    _declare_pdf_ua(pdf)
+
+
+def _declare_pdf_ua(pdf: Any) -> None:
+    """WeasyPrint writes one standard at a time. Its PDF/A-3a lacks only two things that PDF/UA-1 asks for."""
+    metadata = pdf.objects[int(pdf.catalog["Metadata"].split()[0])]
+    metadata.stream[0] = metadata.stream[0].replace(b"</rdf:RDF>", PDF_UA_IDENTIFIER + b"</rdf:RDF>", 1)
+    # A box inside a link gets a link annotation of its own, and must then be tagged as a link too.
+    elements = [item for item in pdf.objects if isinstance(item, dict)]
+    annotated = {item.reference for item in elements if item.get("Type") == "/OBJR"}  # type: ignore[attr-defined]
+    for element in elements:
+        if element.get("Type") == "/StructElem" and annotated.intersection(element["K"][:1]):
+            element["S"] = "/Link"
+
+
+def _mend_images(pdf: Any) -> None:
     """PDF/A forbids an image to ask for smoothing, or to use other inks than the file's colour profile."""
     for image in (entry for item in pdf.objects if "Interpolate" in (entry := getattr(item, "extra", {}))):
         image["Interpolate"] = "false"

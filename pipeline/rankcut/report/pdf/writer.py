@@ -2,20 +2,15 @@
 
 import unicodedata
 from datetime import datetime, time
-from importlib.resources import files
 
 from rankcut.errors import RankcutError
 from rankcut.report.charts.drawings import ImageAddresses
 from rankcut.report.page.compose import Page
 from rankcut.report.pdf.weasy import EmbeddedFile, lay_out
+from rankcut.report.typefaces import TYPEFACES
 from rankcut.sections.results import Results
 
-FONTS = {  # they come as Python packages, so that every machine breaks the pages alike
-    "font:sans": ("font_source_sans_pro", "SourceSansPro-Regular.ttf"),
-    "font:sans-bold": ("font_source_sans_pro", "SourceSansPro-Semibold.ttf"),
-    "font:serif": ("font_source_serif_pro", "SourceSerifPro-Regular.ttf"),
-    "font:serif-bold": ("font_source_serif_pro", "SourceSerifPro-Semibold.ttf"),
-}
+FONTS = {typeface.address: typeface for typeface in TYPEFACES}
 
 
 def write_pdf(page: Page, results: Results) -> bytes:
@@ -25,8 +20,7 @@ def write_pdf(page: Page, results: Results) -> bytes:
         if address.startswith(images.SCHEME):
             return images.svg(address), "image/svg+xml"
         if address in FONTS:
-            package, name = FONTS[address]
-            return (files(package) / "files" / name).read_bytes(), "font/ttf"
+            return FONTS[address].path.read_bytes(), "font/ttf"
         return None
 
     embedded = [
@@ -35,9 +29,7 @@ def write_pdf(page: Page, results: Results) -> bytes:
             "config.yaml", results.provenance.config.encode(), "The config, without its mail settings", "Source"
         ),
     ]
-    pdf = lay_out(
-        page.html("print", images.address), resource, embedded, datetime.combine(results.report.as_of, time())
-    )
+    pdf = lay_out(page.for_print(images), resource, embedded, datetime.combine(results.report.as_of, time()))
     if pdf.missing_characters:
         raise RankcutError(_no_font_for(pdf.missing_characters))
     return pdf.content
