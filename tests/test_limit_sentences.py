@@ -49,3 +49,28 @@ def test_a_limit_on_psi_reads_its_own_model():
     assert len(results.limits) == 4
     for limit in results.limits:
         assert limit.value == one(results.stability.psi, model=limit.model, period=limit.slice).value
+
+
+def test_a_limit_on_a_distance_names_the_ideal_and_the_distance():
+    rows = classes([0.2] * 3, [0.2] * 7)  # 3 events where 2 were expected
+    (limit,) = results_of(rows, models=MODELS, limits=[{"metric": "observed_to_expected", "red": 0.25}]).limits
+    assert limit.statement == "Observed / expected of “m” is 1.500, further from 1 than the red limit of 0.25."
+
+
+def test_a_finding_says_when_its_period_is_small():
+    rows = classes([1, 1], [0, 0]) | {"d": ["2026-01", "2026-02"] * 2}
+    (limit,) = results_of(rows, data=MONTHLY, limits=[{"metric": "psi", "red": 0.25}]).limits
+    assert limit.statement == "PSI of “m” in 2026-02 (a small slice) is 0.000, within its limits."
+
+
+@pytest.mark.parametrize(("threshold", "said"), [(0.3, False), ("youden", True)])
+def test_a_finding_says_when_its_rate_is_cross_validated(threshold, said):
+    models = [{"name": "m", "score": "s", "threshold": threshold}]
+    (limit,) = results_of(synthetic(), models=models, limits=[{"metric": "sensitivity", "red": 0.5}]).limits
+    assert (", cross-validated, is" in limit.statement) == said
+
+
+def test_a_limit_on_calibration_by_group_reads_that_groups_rows():
+    limits = [{"metric": "brier", "by": "g", "red": 0.2}]
+    found = results_of(ROWS | {"g": list("xzzx")}, data={"segments": ["g"]}, models=MODELS, limits=limits).limits
+    assert {limit.slice: limit.value for limit in found} == pytest.approx({"x": 0.1**2, "z": 0.6**2})

@@ -75,3 +75,33 @@ def test_stated_rates_alone_never_give_a_clear_verdict():
     results = results_of(models=STATED, scenarios=scenarios(0.2), cost_schemes=[SCHEME])
     assert results.summary.decision.endswith("The rates are stated, not measured, so nothing shows how sure this is.")
     assert Report(results).tables["preferred"]["Verdict"].to_list() == ["untested"]
+
+
+def test_one_close_call_names_its_rival():
+    assert measured(B_BARELY).summary.decision.endswith("It is too close to call against “a”.")
+
+
+def test_every_rival_within_noise_is_named_and_not_only_the_runner_up():
+    """The vendor's stated rates cost 225.5, against 225 for `b` and 227 for `a`. Both are within noise of `b`."""
+    vendor = {"name": "vendor", "sensitivity": 0.6, "specificity": 0.95}
+    (cell,) = measured(B_BARELY, others=[vendor]).decision.cells
+    assert (cell.preferred, cell.runner_up, cell.close_rivals) == ("b", "vendor", ["vendor", "a"])
+
+
+def test_a_tie_is_counted_and_is_no_real_disagreement():
+    assert "It is a tie in 1 of the 2 combinations." in measured(1 / 11, A_BY_FAR).summary.decision
+    assert measured(1 / 11).summary.agreement.endswith("but “b” is preferred, though only on a tie.")
+
+
+def test_winners_past_the_third_are_counted_together():
+    middle = {"name": "C", "sensitivity": 0.95, "specificity": 0.6}
+    results = results_of(
+        models=[*STATED, middle], scenarios=scenarios(0.001, 0.05, 0.2, 0.4, 0.9), cost_schemes=[SCHEME]
+    )
+    assert "“flag nobody” in 1, “B” in 1, “A” in 1 and other rules in 2." in results.summary.decision
+
+
+def test_a_rule_with_no_rival_within_capacity_is_not_said_to_lead():
+    no_room = [scenarios(A_BY_FAR)[0] | {"capacity": 1}]
+    results = results_of(ROWS, models=two_models(threshold=0.5), scenarios=no_room, cost_schemes=[SCHEME])
+    assert results.summary.decision.endswith("No rule that flags other cases can be used within capacity.")

@@ -1,5 +1,7 @@
 """When a band of predicted risk is marked, and how the report says so."""
 
+from math import log
+
 import numpy as np
 import pytest
 from scipy.stats import beta
@@ -107,3 +109,11 @@ def test_one_cluster_shows_nothing():
 def test_a_calibrated_model_is_seldom_marked_and_a_bad_one_usually_is(design):
     assert share_marked(design, understated=1, repeats=30) <= 0.1
     assert share_marked(design, understated=2, repeats=8) >= 0.75
+
+
+def test_the_table_puts_each_score_under_its_own_heading():
+    """The model says odds of 1 : 4 and 4 : 1 where the truth is 2 : 3 and 3 : 2."""
+    table = Report(results_of(bands({0.2: 400, 0.8: 600}), models=MODELS)).tables["calibration"]
+    expected = (1, 0.4 * 0.8**2 + 0.6 * 0.2**2, -0.4 * log(0.2) - 0.6 * log(0.8), 0, log(1.5) / log(4))
+    found = table.select("Events: Ratio", "Brier score", "Log loss", "Intercept", "Slope").row(0)
+    assert found == pytest.approx(expected, abs=1e-9)

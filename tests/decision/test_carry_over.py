@@ -64,3 +64,17 @@ def test_one_rate_that_held_does_not_vouch_for_the_other(caught, finding, status
     table = Report(results).tables["carry-over"]
     assert dict(table.select("Rate", "Finding").rows()) == {"sensitivity": finding, "specificity": "held"}
     assert one(results.assumptions, id="rates-carry-over").status == status
+
+
+def test_pooled_periods_count_by_their_events():
+    events, caught = [200, 600, 600, 200], [164, 480, 426, 138]
+    rows = {"y": [], "s": [], "d": []}
+    for month, (size, hits) in enumerate(zip(events, caught, strict=True), 1):
+        rows["y"] += [1] * size + [0]
+        rows["s"] += [1.0] * hits + [0.0] * (size - hits + 1)
+        rows["d"] += [f"2026-{month:02}"] * (size + 1)
+    models = [{"name": "m0", "score": "s", "threshold": 0.5}]
+    results = results_of(rows, data={"period": {"column": "d", "every": "month"}}, models=models)
+    row = Report(results).tables["carry-over"].row(0, named=True)
+    assert (row["Earlier: Periods"], row["Later: Periods"]) == ("2026-01 to 2026-02", "2026-03 to 2026-04")
+    assert (row["Earlier: Rate"], row["Later: Rate"]) == pytest.approx((644 / 800, 564 / 800))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tests.support import classes, one, results_of
+from tests.support import classes, one, results_of, two_models
 
 Z = stats.norm.ppf(0.975)
 FIXED = [{"name": "m", "score": "s", "threshold": 0.5}]
@@ -64,3 +64,31 @@ def test_cases_that_the_folds_treat_differently_add_to_the_variance():
     assert cost.in_sample_cost == 0 < missed
     upper = around(missed + shift, 2 * (in_sample_variance + missed / 400), Z)[1]
     assert cost.interval[1] == pytest.approx(400 * upper)
+
+
+def test_a_lead_is_less_sure_when_it_is_the_preferred_rule_that_was_chosen():
+    rows = classes([1] * 300 + [0] * 100, [0] * 400) | {"t": [1.0] * 200 + [0.0] * 600}
+    scenarios = [{"name": "s", "prevalence": "observed", "capacity": 400}]
+    widths = []
+    for threshold in (0.5, "youden"):
+        models = [{"name": "a", "score": "s", "threshold": threshold}, {"name": "b", "score": "t", "threshold": 0.5}]
+        widths.append(np.ptp(cost_of("b", rows, models, scenarios=scenarios).excess_interval))
+    assert widths[1] == pytest.approx(np.sqrt(2) * widths[0])
+
+
+def test_a_pair_of_rules_is_worth_the_fewer_cases_of_the_two():
+    """`a` misses whole clusters of ten, so 200 events are worth 19. `b` misses half of each, and is worth more."""
+    rows = classes([1] * 160 + [0] * 40, [0] * 200) | {"t": [1.0, 0.0] * 100 + [0.0] * 200}
+    rows["c"] = [i // 10 for i in range(200)] * 2
+    scenarios = [{"name": "s", "prevalence": "observed", "capacity": 200}]
+    cost = cost_of("b", rows, two_models(threshold=0.5), scenarios=scenarios, data={"cluster": "c"})
+    centre = 0.3 * 19 / 21  # with one imaginary case that each rule alone flags
+    squares = 19 * (0.2 * 0.8 + (0.3 - centre) ** 2) + (1 - centre) ** 2 + (1 + centre) ** 2
+    assert cost.excess_interval == pytest.approx(200 * around(centre, squares / 21**2, stats.t.ppf(0.975, 19)))
+
+
+def test_amounts_that_happen_to_agree_still_leave_a_baselines_cost_uncertain():
+    """Eight amounts of 10 gain an imaginary 0 and 20."""
+    rows = classes([1] * 8, [0] * 8) | {"amount": [10] * 16}
+    cost = cost_of("flag nobody", rows, scheme=MISSES_ONLY | {"false_negative": {"column": "amount"}})
+    assert cost.interval == pytest.approx(8 * around(10, (10**2 + 10**2) / 10**2, Z))

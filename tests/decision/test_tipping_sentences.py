@@ -87,3 +87,13 @@ def test_a_threshold_chosen_for_the_costs_is_said_to_stay_where_it_is(threshold,
     results = results_of(synthetic(), models=models, scenarios=scenarios, cost_schemes=[SCHEME])
     statement = one(results.summary.flips, assumption="costs-c").statement
     assert statement.endswith(", with thresholds unchanged.") == caveat
+
+
+def test_more_capacity_is_not_offered_for_a_rule_that_costs_more():
+    """Flagging everybody is over capacity, and dearer than A."""
+    assert not any("capacity" in flip.statement for flip in at(0.1, capacity=500).summary.flips)
+
+
+def test_at_a_break_even_any_move_tips_the_choice():
+    statement = one(at(0.06 / 1.06).summary.flips, assumption="scenario-s").statement
+    assert [statement] == sentences("“B” gives way to “A” if prevalence rises at all from 5.7%")

@@ -107,3 +107,14 @@ def test_a_sample_is_small_when_either_class_is():
     many, few = list(range(500)), [100.5, 300.5, 400.5]
     assert results_of(classes(few, many)).ranking.small and results_of(classes(many, few)).ranking.small
     assert not results_of(classes(many, many)).ranking.small
+
+
+def test_a_clear_lead_over_one_model_quotes_its_p():
+    rows = three_scores(300, seed=101)
+    headline = results_of(rows, models=two_models()).summary.ranking
+    assert headline.endswith(f"Its lead over “b” is more than noise (p = {p_values(rows)[0][0]:.3f}).")
+
+
+def test_the_interval_of_an_auc_stops_at_one():
+    (model,) = results_of(classes([3, 5, 6], [1, 2, 4])).ranking.models
+    assert model.auc + 1.96 * model.auc_se > 1 == model.auc_interval[1]

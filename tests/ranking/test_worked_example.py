@@ -42,3 +42,22 @@ def test_the_notice_of_a_crossing_says_which_curve_leads_where():
     message = one(results_of(rows, models=two_models()).notices, code="roc_curves_cross").message
     assert "of “a” and “b” cross" in message
     assert "the first leads at a false-positive rate of 20.0% and the second at 0.50%" in message
+
+
+def test_the_gains_curve_gives_the_share_of_events_by_share_of_cases():
+    cases, events = zip(*results_of(ROWS).ranking.models[0].gains, strict=True)
+    assert np.interp([0.15, 0.4, 0.45, 0.9], cases, events) == pytest.approx([0.6, 0.6, 0.8, 1])
+
+
+def test_each_measure_stands_under_its_own_heading():
+    tables = Report(results_of(ROWS, models=[{"name": "m", "score": "s", "baseline_auc": 0.9}])).tables
+    measures = tables["auc"].select("AUC", "Gini", "KS", "Partial AUC: Raw", "Partial AUC: Standardised")
+    assert measures.row(0) == pytest.approx((0.76, 0.52, 0.6, 0.06, (1 + 0.055 / 0.095) / 2))
+    assert tables["baseline-tests"].select("AUC at validation", "AUC now").row(0) == pytest.approx((0.9, 0.76))
+    assert tables["pair-counts"].select("Wins", "Ties", "Pairs").row(0) == (57, 0, 75)
+
+
+def test_a_small_group_is_not_named_as_the_weakest():
+    rows = {name: column * 20 + extra for (name, column), extra in zip(ROWS.items(), ([1, 0], [1.0, 2.0]), strict=True)}
+    found = titles(results_of(rows | {"g": ["large"] * 400 + ["tiny"] * 2}, data={"segments": ["g"]}))
+    assert found["auc-chart-by-1"] == "The lowest AUC, small groups aside, is 0.760, in “large”"

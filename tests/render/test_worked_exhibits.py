@@ -71,3 +71,27 @@ def test_the_decision_curves_title_counts_the_thresholds_that_beat_both_baseline
 
     wins = sum(beats_both(k / 100) for k in range(1, 100))
     assert titles(results)["decision-curves"] == f"“a” beats flagging everybody or nobody at {wins} of 99 thresholds"
+
+
+def test_prices_costs_and_ratios_stand_under_their_own_headings(results):
+    tables = Report(results).tables
+    assert tables["cost-schemes"].select("Cost of one case: False alarm", "Cost of one case: Miss").row(0) == (1, 5)
+    costs = tables["costs"]
+    assert costs["Cost"].to_list() == pytest.approx([5 * 40 + 117, 5 * 74 + 342, 5 * 160, 1440])
+    assert costs.select("95% interval, lower", "95% interval, upper").rows()[:2] == [
+        cost.interval for cost in results.decision.cells[0].costs[:2]
+    ]
+    assert tables["cheapest-thresholds"].select("Sensitivity", "Specificity").row(0) == pytest.approx((0.75, 588 / 640))
+    assert tables["ratios-by-1"].select("Misses", "False alarms").row(1) == pytest.approx((5, 0.5))
+
+
+def test_the_tables_mark_the_rules_over_capacity_and_the_least_regret():
+    """At 20%, A flags 240 and B 172, so only B and flagging nobody can serve in both scenarios."""
+    scenarios = [{"name": f"{p}", "prevalence": p, "population": 1000, "capacity": 200} for p in (0.05, 0.2)]
+    models = [
+        {"name": "A", "sensitivity": 0.8, "specificity": 0.9},
+        {"name": "B", "sensitivity": 0.7, "specificity": 0.96},
+    ]
+    tables = Report(results_of(models=models, scenarios=scenarios, cost_schemes=[SCHEME])).tables
+    assert tables["projections"]["Capacity"].to_list()[4:] == ["exceeded", None, None, "exceeded"]
+    assert tables["regrets"]["Standing"].to_list() == [None, "least regret", None, None]
