@@ -60,7 +60,7 @@ def test_a_limit_on_a_distance_names_the_ideal_and_the_distance():
 def test_a_finding_says_when_its_period_is_small():
     rows = classes([1, 1], [0, 0]) | {"d": ["2026-01", "2026-02"] * 2}
     (limit,) = results_of(rows, data=MONTHLY, limits=[{"metric": "psi", "red": 0.25}]).limits
-    assert limit.statement == "PSI of “m” in 2026-02 (a small slice) is 0.000, within its limits."
+    assert limit.statement.startswith("PSI of “m” in 2026-02 (a small slice) is not assessed. Its estimate of 0.000")
 
 
 @pytest.mark.parametrize(("threshold", "said"), [(0.3, False), ("youden", True)])

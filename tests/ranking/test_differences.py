@@ -117,4 +117,4 @@ def test_a_clear_lead_over_one_model_quotes_its_p():
 
 def test_the_interval_of_an_auc_stops_at_one():
     (model,) = results_of(classes([3, 5, 6], [1, 2, 4])).ranking.models
-    assert model.auc + 1.96 * model.auc_se > 1 == model.auc_interval[1]
+    assert model.auc + 1.96 * model.auc_se > 1 == model.delong_interval[1] > model.auc_interval[1]

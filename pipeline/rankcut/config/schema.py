@@ -171,6 +171,11 @@ class Config(ConfigModel):
         names = [NOBODY, EVERYBODY, *(rule.name for rule in self.rules)]  # a model's only rule bears its name
         return self.champion if self.champion in names else None
 
+    @cached_property
+    def miss_columns(self) -> list[str]:
+        """The columns that price a miss."""
+        return list(dict.fromkeys(filter(None, (scheme.false_negative.column for scheme in self.cost_schemes))))
+
     def amount_columns(self, event: bool) -> list[str]:
         """The columns that per-case costs read for one class. The other class may leave them empty."""
         return list(dict.fromkeys(name for scheme in self.cost_schemes for name in scheme.amount_columns(event)))

@@ -122,6 +122,10 @@ class Reading:
     is_period: bool = False
     cross_validated: bool = False
     cell: CostCell | None = None
+    amount: str | None = None  # the column, for a metric of amounts
+
+    def title(self, metric: Metric[Any]) -> str:
+        return f"{metric.title} ({self.amount})" if self.amount else metric.title
 
     @classmethod
     def of(cls, record: Record, estimate: Estimate) -> "Reading":

@@ -1,15 +1,17 @@
 """The entry points of the decision section."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from rankcut.assumptions.declarations import SectionResult
 from rankcut.config import Config
+from rankcut.config.document import Problem
 from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
+from rankcut.sections.decision.metrics.amounts import AMOUNT_CAUGHT
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.rules import Confusion
 from rankcut.sections.metric import Estimate, Metric, metrics_of
@@ -27,14 +29,14 @@ COMMON_CASES = 1000
 
 class DecisionSection(MeasuredSection):
     name, title = "decision", "Decision"
-    metrics, needs, measures_rules = metrics_of(Confusion), "a rule", True
+    metrics, needs, measures_rules = [*metrics_of(Confusion), AMOUNT_CAUGHT], "a rule", True
     exhibit_names = (
         *("rules", "confusion", "rates", "scenarios", "projections", "net-benefit"),
         *("rates-by-#", "ratios-by-#", "rates-chart-by-#", "carry-over"),
         *("cost-schemes", "grid", "preferred", "costs", "cheapest-thresholds"),
         *("tipping-points", "regrets", "break-even-cost-ratios", "break-even-prevalences"),
         *("preference-map", "cost-curves", "operating-points", "decision-curves"),
-        *("swaps", "cutoffs", "cutoffs-chart"),
+        *("measures", "swaps", "cutoffs", "cutoffs-chart"),
     )
 
     def analyse(self, study: "Study") -> "Inquiry[SectionResult[Decision]]":
@@ -42,11 +44,25 @@ class DecisionSection(MeasuredSection):
 
         return analyse(study)
 
+    def check(self, config: Config) -> Iterator[Problem]:
+        for index, limit in enumerate(config.limits):
+            if limit.metric == AMOUNT_CAUGHT.key and limit.by:
+                yield (
+                    ("limits", index, "by"),
+                    "does not apply: amount_caught is measured on the whole sample. Remove it.",
+                )
+
+    def why_unavailable(self, metric: Metric[Any], config: Config) -> str | None:
+        lacking = metric is AMOUNT_CAUGHT and not config.miss_columns
+        return "a cost scheme whose false_negative names a column" if lacking else None
+
     def subjects(self, config: Config) -> list[Subject]:
         return [Subject(rule.model.name, rule.name) for rule in config.rules]
 
     def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
         decision, bases = review.results.decision, review.bases[self.name]
+        if metric is AMOUNT_CAUGHT:
+            return _amount_readings(review, subject.name, bases)
         if by:
             found = [read(s, metric, subject, bases) for s in decision.slices if s.rule == subject.rule and s.by == by]
             return found or [Reading(Estimate(None, reason="Stated rates cannot be broken down."), [])]
@@ -83,3 +99,15 @@ class DecisionSection(MeasuredSection):
 
         yield from figures(results.decision, palette)
         yield from cutoffs.figures(results.decision, palette)
+
+
+def _amount_readings(review: Review, name: str, bases: Mapping[Any, Any]) -> list[Reading]:
+    """One for each column that prices a miss."""
+    (rule,) = (rule for rule in review.results.decision.rules if rule.name == name)
+    if rule.method == "stated":
+        return [Reading.of(rule, Estimate(None, reason="Stated rates do not say which amounts are caught."))]
+    chosen = rule.cross_validated is not None
+    return [
+        Reading(AMOUNT_CAUGHT.estimate(bases[name, column]), rule.assumptions, cross_validated=chosen, amount=column)
+        for column in review.config.miss_columns
+    ]

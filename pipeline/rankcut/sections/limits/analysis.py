@@ -51,7 +51,7 @@ def _records(review: Review, limit: LimitConfig, subject: Subject) -> Iterator[L
             assumptions=cite(reading.assumptions, review.cites.limits),
             undefined=undefined,
             metric=limit.metric,
-            title=metric.title,
+            title=reading.title(metric),
             **subject._asdict(),
             versus=limit.versus,
             by=limit.by or reading.by,

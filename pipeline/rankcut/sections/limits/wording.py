@@ -56,7 +56,7 @@ class LimitWording:
         return "within its limits", ""
 
     def _subject(self, reading: Reading) -> str:
-        text = f"{self.metric.title} of {quoted(self.subject.name)}"
+        text = f"{reading.title(self.metric)} of {quoted(self.subject.name)}"
         if self.limit.versus:
             text += f" less that of {quoted(self.limit.versus)}"
         if reading.cell:

@@ -23,6 +23,7 @@ from rankcut.sections.decision.analysis.costs.uncertainty import COST_INTERVALS,
 from rankcut.sections.decision.analysis.cutoffs import CUTOFFS, CountedThresholds, count_thresholds, cutoff_tables
 from rankcut.sections.decision.analysis.net_benefit import NET_BENEFIT, net_benefit_curves
 from rankcut.sections.decision.analysis.readings import outcomes_by_place
+from rankcut.sections.decision.analysis.rules.amounts import amounts_by_rule, with_amounts
 from rankcut.sections.decision.analysis.rules.carry_over import CARRY_OVER_TEST, carry_over, carry_over_evidence
 from rankcut.sections.decision.analysis.rules.cuts import ChosenThreshold, choose_thresholds, stored_cuts
 from rankcut.sections.decision.analysis.rules.evaluated import evaluate_rules, notices
@@ -30,6 +31,7 @@ from rankcut.sections.decision.analysis.rules.folds import CROSS_VALIDATION
 from rankcut.sections.decision.analysis.rules.search import SEARCH, ThresholdCandidates
 from rankcut.sections.decision.analysis.rules.slices import SliceFlags, count_slice, slice_records
 from rankcut.sections.decision.analysis.swaps import SWAP_SET, swap_sets
+from rankcut.sections.decision.metrics.amounts import AMOUNT_CAUGHT
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.alternatives import Swap
 from rankcut.sections.decision.records.rules import Confusion, NetBenefit
@@ -104,6 +106,7 @@ def decide(
     if not (config.rules or config.scenarios or config.cost_schemes):  # there is nothing to project or to price
         decision = Decision(rules=[rule.record for rule in rules], net_benefit=counted.net_benefit)
         return SectionResult(decision, [NET_BENEFIT] if counted.net_benefit else [])
+    rules = [with_amounts(rule, flags, config.miss_columns) for rule in rules]
     by_name = {rule.name: rule for rule in rules}
     scheme_costs = [
         SchemeCosts(scheme, by_name, counted.thresholds, CostUncertainty(flags, scheme) if flags else None)
@@ -133,6 +136,7 @@ def decide(
         (BREAK_EVEN, config.rules),
         (TIPPING_POINTS, decision.cells),
         (REGRET, decision.cells),
+        *((method, measured and config.miss_columns) for method in AMOUNT_CAUGHT.methods),
         (SWAP_SET, decision.swaps),
         (CUTOFFS, decision.cutoffs),
         (NET_BENEFIT, decision.net_benefit),
@@ -142,7 +146,8 @@ def decide(
         decision,
         methods=[method for method, applies in used if applies],
         notices=list(notices(rules)),
-        bases=dict(outcomes_by_place(rules, flags, counted.slices, config.limited_columns)),
+        bases=dict(outcomes_by_place(rules, flags, counted.slices, config.limited_columns))
+        | amounts_by_rule(rules, flags, config.miss_columns),
         tipping_points=tipping_statements(decision, cites),
         tested={RATES_CARRY_OVER.id: carry_over_evidence(decision.carry_over)} if decision.carry_over else {},
     )

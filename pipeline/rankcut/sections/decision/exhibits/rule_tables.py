@@ -7,6 +7,7 @@ from typing import Any
 from rankcut.exhibits import slices
 from rankcut.exhibits.formats import AMOUNT, COUNT, DIFFERENCE, PERCENT, POINTS, RATIO, STATED, THRESHOLD
 from rankcut.exhibits.table import Abridge, Column, Table, joined
+from rankcut.sections.decision.exhibits import measures
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.rules import Confusion, DecisionSlice
 from rankcut.sections.metric import metrics_of
@@ -23,6 +24,7 @@ def tables(decision: Decision, breached: slices.Breached) -> Iterator[Table]:
     if not any(rule.model for rule in decision.rules) and not decision.cells:
         return
     yield from _rules(decision)
+    yield from measures.tables(decision.rules)
     yield from _projections(decision)
     yield Table(
         "net-benefit",
@@ -122,7 +124,9 @@ def _rules(decision: Decision) -> Iterator[Table]:
     measured = any(rule.tp is not None for rule in rules)
     need_cases = set(METRIC_KEYS) - set(CLASS_RATES)
     rates = _rate_columns(
-        with_interval=[*CLASS_RATES, "precision"], off_page=() if measured else need_cases, without=["flag_rate"]
+        with_interval=[*CLASS_RATES, "precision"],
+        off_page=() if measured else need_cases,
+        without=["flag_rate", *measures.KEYS],
     )
     notes = ["Sensitivity is the share of events flagged, and specificity the share of non-events passed."]
     if measured:
@@ -190,7 +194,7 @@ def _slices(number: int, by: str, records: list[DecisionSlice], breached: slices
             Column("Rule", RULE, on_page=False),
             *slices.leading_columns(records, sizes=False),
             *(Column(field.upper(), field, COUNT) for field in ("tp", "fn", "fp", "tn")),
-            *_rate_columns(with_interval=[*CLASS_RATES, "accuracy"], off_page=["accuracy"]),
+            *_rate_columns(with_interval=[*CLASS_RATES, "accuracy"], off_page=["accuracy", *measures.KEYS]),
         ],
         subtitle="At the whole sample's thresholds",
         notes=slices.small_note(records),

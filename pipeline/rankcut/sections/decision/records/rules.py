@@ -2,8 +2,11 @@
 
 from typing import Annotated, Literal
 
+from pydantic import Field
+
 from rankcut.records.base import Count, Interval, Record, ResultModel, Slice, Status
 from rankcut.sections.decision.metrics.rates import ACCURACY, FLAG_RATE, PRECISION, SENSITIVITY, SPECIFICITY
+from rankcut.sections.decision.metrics.workload import FLAGS_PER_EVENT, NPV
 
 
 class Confusion(ResultModel):
@@ -18,15 +21,28 @@ class Confusion(ResultModel):
     precision: Annotated[float | None, PRECISION] = None
     accuracy: Annotated[float | None, ACCURACY] = None
     flag_rate: Annotated[float | None, FLAG_RATE] = None
+    npv: Annotated[float | None, NPV] = None
+    flags_per_event: Annotated[float | None, FLAGS_PER_EVENT] = None
     sensitivity_interval: Interval | None = None
     specificity_interval: Interval | None = None
     precision_interval: Interval | None = None
     accuracy_interval: Interval | None = None
     flag_rate_interval: Interval | None = None
+    npv_interval: Interval | None = None
+    flags_per_event_interval: Interval | None = None
+
+
+class AmountCaught(ResultModel):
+    """The flagged events' share of all events' amounts. It is null when those are all zero."""
+
+    column: str
+    share: float | None
+    interval: Interval | None
 
 
 class CrossValidated(Confusion):
     folds: int
+    amounts_caught: list[AmountCaught] = Field(default_factory=list)
 
 
 class Rule(Confusion, Record):
@@ -42,12 +58,14 @@ class Rule(Confusion, Record):
     """The rule in words, such as "Flag when p_v3 ≥ 0.1"."""
     origin: str
     """Where it came from, and what the method implies."""
+    amounts_caught: list[AmountCaught] = Field(default_factory=list)
+    """For each column that prices a miss."""
     cross_validated: CrossValidated | None = None
     barred: str | None = None
     """Why it cannot be preferred in any cell."""
 
     @property
-    def expected_rates(self) -> Confusion:
+    def expected_rates(self) -> "CrossValidated | Rule":
         """The rates to expect on new cases: the cross-validated ones, if the threshold was chosen on these rows."""
         return self.cross_validated or self
 

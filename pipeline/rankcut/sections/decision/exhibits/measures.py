@@ -1,0 +1,51 @@
+"""The table of NPV, flags per event and amounts caught."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rankcut.exhibits.formats import NUMBER, PERCENT
+from rankcut.exhibits.table import Column, Null, Table, joined
+from rankcut.sections.decision.records.rules import Rule
+
+KEYS = ("npv", "flags_per_event")
+MOST_AMOUNTS = 2  # on the page
+
+
+def tables(rules: list[Rule]) -> Iterator[Table]:
+    measured = [rule for rule in rules if rule.model and (rule.npv is not None or rule.flags_per_event is not None)]
+    if not measured:
+        return
+    rows = [
+        joined(rule.cross_validated, name=f"{rule.name}, cross-validated") if rule.cross_validated else rule
+        for rule in measured
+    ]
+
+    def amount(place: int, column: str) -> Iterator[Column]:
+        def share(row: Any) -> float | Null:
+            found = row.amounts_caught[place].share
+            return Null("The events' amounts are all zero") if found is None else found
+
+        over, on_page = f"Amount caught: {column}", place < MOST_AMOUNTS
+        yield Column("Share", share, PERCENT, over, on_page=on_page)
+        yield Column(
+            "95% interval", lambda row: row.amounts_caught[place].interval, PERCENT.interval, over, on_page=on_page
+        )
+
+    yield Table(
+        "measures",
+        "What each rule asks for, and what it leaves",
+        rows,
+        [
+            Column("Rule", "name"),
+            Column("Flags", "flags_per_event", NUMBER, "Flags per event", null="No flagged case is an event"),
+            Column("95% interval", "flags_per_event_interval", NUMBER.interval, "Flags per event"),
+            Column("Rate", "npv", PERCENT, "NPV", null="No case is passed"),
+            Column("95% interval", "npv_interval", PERCENT.interval, "NPV"),
+            *(each for place, caught in enumerate(measured[0].amounts_caught) for each in amount(place, caught.column)),
+        ],
+        notes=[
+            "Flags per event is the number of cases to look into for each event found. NPV is the share of passed "
+            "cases that are non-events. Both hold at the sample's prevalence only."
+        ],
+        cites=measured,
+    )

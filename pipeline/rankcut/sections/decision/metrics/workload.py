@@ -1,0 +1,43 @@
+"""What a pass is worth, and how much work it takes to find one event."""
+
+from rankcut.assumptions.declarations import SAMPLE_PREVALENCE, MethodDeclaration
+from rankcut.exhibits.formats import NUMBER
+from rankcut.records.base import Interval
+from rankcut.sections.decision.metrics import Outcomes
+from rankcut.sections.decision.metrics.rates import PRECISION, RATES, rate
+from rankcut.sections.metric import Estimate, Metric
+
+METHOD = MethodDeclaration(
+    name="NPV and flags per event",
+    formula="The negative predictive value (NPV) is correct passes / passed, with Wilson's interval. Flags per event "
+    "found, the number needed to evaluate, is 1 / precision, and so are the ends of its interval.",
+    limits="Both change with prevalence.",
+    assumptions=(SAMPLE_PREVALENCE,),
+)
+
+
+def _flags_per_event(outcomes: Outcomes) -> Estimate:
+    precision = PRECISION.estimate(outcomes)
+    if precision.value is None:
+        return Estimate(None, reason=precision.reason)
+    if precision.value == 0:
+        return Estimate(None, reason="No flagged case is an event.", infinite=True)
+
+    def interval_at(alpha: float) -> Interval:
+        assert precision.interval_at
+        low, high = precision.interval_at(alpha)
+        return 1 / high, 1 / max(low, 1e-300)
+
+    return Estimate(1 / precision.value, interval_at if precision.interval_at else None, precision.reason)
+
+
+NPV = rate("npv", "NPV", ("tn",), ("tn", "fn"), "No case is passed.", methods=(RATES, METHOD))
+FLAGS_PER_EVENT = Metric(
+    key="flags_per_event",
+    title="Flags per event",
+    estimate=_flags_per_event,
+    methods=(RATES, METHOD),
+    format=NUMBER,
+    bad="high",
+    span=(1.0, float("inf")),
+)
