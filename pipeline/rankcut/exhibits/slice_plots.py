@@ -1,9 +1,9 @@
 """The two ways of drawing a measure by slice: intervals down a list of groups, and lines along the periods."""
 
-import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from rankcut.exhibits import slices
 from rankcut.exhibits.figure import HALF, Axis, Plot, spanning
@@ -86,11 +86,17 @@ def intervals(
 def trend(
     periods: Sequence[str], estimates: Sequence[PlottedValue], series: Sequence[Series], y: Axis, width: int = HALF
 ) -> Plot:
-    """A line for each series along the periods. A period with no value breaks the line."""
-    place = {period: i for i, period in enumerate(periods)}
-    every = math.ceil(len(periods) / ((width - 50) // 52))
-    ticks: dict[float, str] = {i: period for period, i in place.items() if i % every == 0}
-    plot = Plot(Axis(None, (-0.7, len(periods) - 0.3), ticks=ticks), y, series, width, 165, left=42)
+    """A line for each series along the periods. A period with no rows, or no value, breaks the line."""
+    place = period_places(periods)
+    length = max(place.values()) + 1
+    plot = Plot(
+        Axis(None, (-0.7, length - 0.3), ticks=_spaced(place, 52 * length / (width - 50))),
+        y,
+        series,
+        width,
+        165,
+        left=42,
+    )
     apart = 0.5 / len(series)  # so that the intervals of one period do not hide each other
     placed = [(e, place[e.at] + apart * (e.series - (len(series) - 1) / 2)) for e in estimates]
     runs: list[tuple[int, list[tuple[float, float]]]] = []
@@ -105,6 +111,29 @@ def trend(
     alone = [(s, *points[0]) for s, points in runs if len(points) == 1]
     plot.points([(e.series, x, e.value) for e, x in placed] if sparse else alone, size=16)
     return plot
+
+
+def period_places(periods: Sequence[str]) -> dict[str, int]:
+    """How many periods each lies after the first, so that a time axis keeps its gaps."""
+
+    def number(period: str) -> int:
+        year, _, part = period.partition("-")
+        if part.startswith("W"):
+            return date.fromisocalendar(int(year), int(part[1:]), 1).toordinal() // 7
+        if part.startswith("Q"):
+            return 4 * int(year) + int(part[1:])
+        return 12 * int(year) + int(part) if part else int(year)
+
+    return {period: number(period) - number(periods[0]) for period in periods}
+
+
+def _spaced(places: dict[str, int], least: float) -> dict[float, str]:
+    """The periods to label, at least so far apart."""
+    ticks: dict[float, str] = {}
+    for period, place in places.items():
+        if not ticks or place - max(ticks) >= least:
+            ticks[place] = period
+    return ticks
 
 
 def extent(title: str, estimates: Sequence[PlottedValue], format: str) -> Axis:

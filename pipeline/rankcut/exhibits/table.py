@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from rankcut.exhibits.formats import TEXT, Format
+from rankcut.text.money import rounded
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,15 @@ class Column:
     on_page: bool = True  # otherwise it is only in the workbook and the API
     in_full: bool = True  # otherwise it is only on the page
     spread: bool = False  # repeated for each value of the table's `across`
+    rounded_to: str | Callable[[Any], Any] | None = None  # the interval that sets how many digits the page shows
+
+    def shown(self, record: Any) -> Any:
+        """Its value as the page has it. The workbook's is not rounded."""
+        value = self.value(record)
+        if self.rounded_to is None or value is None or isinstance(value, Null):
+            return value
+        interval = self.rounded_to(record) if callable(self.rounded_to) else getattr(record, self.rounded_to)
+        return tuple(rounded(end, interval) for end in value) if self.format.is_interval else rounded(value, interval)
 
     def value(self, record: Any) -> Any:
         if callable(self.source):

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from rankcut.report import contents
 from rankcut.report.charts.converter import Converter
-from rankcut.report.printable import isolated, printable
+from rankcut.report.printable import isolated, printable, shortened
 from rankcut.runtime.garbage import gc_paused
 from rankcut.runtime.progress import Progress, quiet
 from rankcut.sections.results import Results
@@ -29,7 +29,8 @@ def draw(
             from rankcut.report.pdf.writer import write_pdf
 
             progress("Drawing the charts")
-            page = compose(isolated(shown), charts)
+            groups = (part.value for part in (*shown.ranking.slices, *shown.decision.slices))
+            page = compose(isolated(shortened(shown, groups)), charts)
             if "pdf" in formats:
                 progress("Laying out the PDF")
                 files["report.pdf"] = write_pdf(page, results)

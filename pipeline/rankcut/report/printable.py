@@ -4,7 +4,8 @@ An escape keeps two different names different, which dropping the character woul
 """
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
@@ -16,6 +17,7 @@ IN_JSON = re.compile(rf"\\[ubf]|{UNPRINTABLE.pattern}")  # JSON writes control c
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 QUOTED = re.compile("(?<=“)[^“”]+(?=”)")
 ISOLATE, END_ISOLATE = "\N{FIRST STRONG ISOLATE}", "\N{POP DIRECTIONAL ISOLATE}"
+LONGEST_VALUE = 60
 T = TypeVar("T")
 
 
@@ -34,6 +36,25 @@ def isolated(value: T) -> T:
         return QUOTED.sub(lambda found: isolate(found[0]), text) if "“" in text or "\n" in text else isolate(text)
 
     return _with_texts(value, RIGHT_TO_LEFT, in_text)
+
+
+def shortened(value: T, names: Iterable[str]) -> T:
+    """The same with each of these names cut to a line or so. Names that then read alike are numbered."""
+    short: dict[str, str] = {}
+    seen: Counter[str] = Counter()
+    for name in dict.fromkeys(name for name in names if len(name) > LONGEST_VALUE):
+        seen[start := f"{name[: LONGEST_VALUE - 5].rstrip()}…"] += 1
+        short[name] = start if seen[start] == 1 else f"{start} ({seen[start]})"
+    if not short:
+        return value
+    longest_first = sorted(short, key=len, reverse=True)
+
+    def in_text(text: str) -> str:
+        for name in longest_first if len(text) > LONGEST_VALUE else ():
+            text = text.replace(name, short[name])
+        return text
+
+    return _with_texts(value, re.compile(""), in_text)
 
 
 def _with_texts(value: Any, sign: re.Pattern[str], change: Callable[[str], str]) -> Any:

@@ -92,16 +92,16 @@ def _spread(table: Table) -> tuple[list[Column], list[Row]]:
     columns = [column for column in table.columns if column.on_page]
     sides = list(dict.fromkeys(map(table.across, table.records))) if table.across else []
     if not table.across or len(sides) > table.most_across:
-        return columns, [([record], [column.value(record) for column in columns]) for record in table.records]
+        return columns, [([record], [column.shown(record) for column in columns]) for record in table.records]
     spread = [column for column in columns if column.spread]
     shared = [column for column in columns if not column.spread and column.source is not table.across]
     found: dict[tuple[Any, ...], dict[str, Any]] = {}
     for record in table.records:
-        found.setdefault(tuple(column.value(record) for column in shared), {})[table.across(record)] = record
+        found.setdefault(tuple(column.shown(record) for column in shared), {})[table.across(record)] = record
     rows = [
         (
             list(records.values()),
-            [*key, *(c.value(records[s]) if s in records else None for s in sides for c in spread)],
+            [*key, *(c.shown(records[s]) if s in records else None for s in sides for c in spread)],
         )
         for key, records in found.items()
     ]

@@ -16,6 +16,8 @@ from rankcut.sections.decision.wording import basis
 from rankcut.text import spelling
 
 MOST_PANELS = 6
+MOST_LINES = 2
+ZOOMS = [step * 10.0**power for power in range(-6, 0) for step in (1, 2, 5)]
 
 
 def figures(decision: Decision, palette: Palette) -> Iterator[Figure]:
@@ -90,14 +92,20 @@ def _cost_plot(
 
 
 def _operating_points(decision: Decision, palette: Palette) -> Figure:
-    points, curves, lines = decision.operating_points, decision.reachable_rates, decision.equal_cost_lines[:MOST_PANELS]
+    """It zooms to the models' rules. Each preferred rule gets one line of equal cost, as more would tangle."""
+    models = {rule.name: rule.model for rule in decision.rules}
+    reach = max(point.false_positive_rate for point in decision.operating_points if models[point.rule])
+    right = next((end for end in ZOOMS if end >= 1.8 * reach), 1.0) if reach else 1.0
+    points = [point for point in decision.operating_points if point.false_positive_rate <= right]
+    curves = decision.reachable_rates
+    lines = [of_rule[0] for of_rule in grouped(decision.equal_cost_lines, "rule").values()][:MOST_LINES]
     legend = [palette.rules[point.rule].drawn_as("point") for point in points]
     reachable = palette.of_models(curve.model for curve in curves)
-    plot = Plot(shares("False-positive rate"), shares("Sensitivity"), legend + reachable, height=215)
-    plot.lines(enumerate((curve.points for curve in curves), len(legend)), strokeWidth=0.9, opacity=0.55)
-    plot.guide(*(line.points for line in lines), color=INK, strokeWidth=0.5)
+    x = Axis("False-positive rate", (0, right), ".3~%")
+    plot = Plot(x, shares("Sensitivity"), legend + reachable, height=215)
+    plot.lines(enumerate((curve.points for curve in curves), len(legend)), strokeWidth=0.9, opacity=0.55, clip=True)
+    plot.guide(*(line.points for line in lines), color=INK, strokeWidth=0.5, clip=True)
     plot.points(((i, point.false_positive_rate, point.sensitivity) for i, point in enumerate(points)), size=56)
-    models = {rule.name: rule.model for rule in decision.rules}
     caught = {point.rule: point.sensitivity for point in points if models[point.rule]}
     best, share = leaders(caught), spelling.percent(max(caught.values()))
     if len(caught) == 1:
@@ -106,9 +114,9 @@ def _operating_points(decision: Decision, palette: Palette) -> Figure:
         title = f"Of the models' rules, {named(best)} catch{'es' if len(best) == 1 else ''} the most events, {share}"
     notes = ["Curves are the rates that each model's thresholds reach."] if curves else []
     if lines:
-        some = f" The first {len(lines)} are drawn." if len(decision.equal_cost_lines) > len(lines) else ""
+        cells = "; ".join(f"{line.scenario}, {line.cost_scheme}" for line in lines)
         notes.append(
-            f"Each straight line joins points that cost the same as a preferred rule; above it is cheaper.{some}"
+            f"A straight line joins points that cost the same as the preferred rule ({cells}); above it is cheaper."
         )
     legend += [entry for entry in reachable if entry.name not in models.values()]  # the rest share a rule's colour
     assumptions = cited([*points, *curves, *lines])

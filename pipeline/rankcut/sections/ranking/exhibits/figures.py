@@ -89,13 +89,17 @@ def _distributions(models: Sequence[RankedModel], palette: Palette) -> Figure:
     top = sorted(models, key=lambda model: -model.auc)[:MOST_PANELS]
     shown = [model for model in models if model in top]
     non_events = Series("Non-events", GREY, fill="#d3d6da", drawn="area")
+    heights = [share for model in shown for share in (*model.distribution.events, *model.distribution.non_events)]
+    y = spanning("Share of the class", [0, *heights], ".0%", unit=True)
+    every_edge = [edge for model in shown for edge in model.distribution.edges]
+    on_one_scale = min(every_edge) >= 0 and max(every_edge) <= 1.05  # as probabilities are, in whole bins
     plots = []
     for model in shown:
         bins, events = model.distribution, Series("Events", palette.models[model.name].colour)
         edges = bins.edges
         score = f"Score ({model.direction} is riskier)"
-        x = spanning(score, edges) if edges[0] == edges[-1] else Axis(score, (edges[0], edges[-1]))
-        y = spanning("Share of the class", [0, *bins.events, *bins.non_events], ".0%", unit=True)
+        low, high = (min(every_edge), max(every_edge)) if on_one_scale else (edges[0], edges[-1])
+        x = spanning(score, edges) if low == high else Axis(score, (low, high))
         heading = model.name if len(models) > 1 else ""
         plot = Plot(x, y, [events, non_events], panel_width(len(shown)), 215 if len(models) == 1 else 140, heading)
         plot.areas((1, edge, share, 0) for edge, share in _steps(edges, bins.non_events))
