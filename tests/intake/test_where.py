@@ -56,9 +56,9 @@ def test_rows_left_out_are_not_checked_and_lines_still_count(tmp_path):
 @pytest.mark.parametrize(
     ("where", "words"),
     [
-        ("s in (select s from read_csv('{other}'))", "no subquery"),
-        ("s in (from READ_CSV('{other}'))", "no subquery"),
-        ("/* ' */ s in (select 1) /* ' */", "no subquery"),
+        ("s in (select s from read_csv('{other}'))", "subquery"),
+        ("s in (from READ_CSV('{other}'))", "subquery"),
+        ("/* ' */ s in (select 1) /* ' */", "no comment"),
         ("s > avg(s)", "aggregate"),
         ("row_number() over () < s", "window"),
         ("s >", "not a SQL condition"),

@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from rankcut.config import Job
 from rankcut.config.data import DataConfig, Period
 from rankcut.config.schema import ModelConfig
 from rankcut.intake.request import ReadRequest
 from rankcut.intake.values.maturity import MaturityRule
-from rankcut.intake.where.condition import Condition, parse_condition
+from rankcut.intake.where import parse_condition
 from rankcut.tally.rows import RowKind
+
+if TYPE_CHECKING:
+    from rankcut.intake.where.condition import Condition
 
 UNSLICED = {"segments": (), "period": None}
 
@@ -21,7 +25,7 @@ class ReadPlan:
     data: DataConfig
     models: tuple[ModelConfig, ...]  # those that read a column
     amounts: dict[bool, list[str]]  # by class
-    condition: Condition | None
+    condition: "Condition | None"
     request: ReadRequest  # of the source that holds the labels
     setting: str = "data"  # the one that names these rows: data, data.choose_on or data.reference
     maturity: MaturityRule | None = None

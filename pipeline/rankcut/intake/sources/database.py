@@ -15,15 +15,12 @@ from rankcut.config.data import DataConfig
 from rankcut.errors import InputError, RankcutError
 from rankcut.intake.batch import RowLocator, as_text
 from rankcut.intake.request import ReadRequest
+from rankcut.intake.sources.query_guard import refuse_unless_select
 from rankcut.runtime import garbage
 
 QUERY = "the query's result"
 FETCHED_ROWS = 100_000
 UNCONVERTED = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OverflowError, TypeError)
-NOT_CODE = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/""", re.DOTALL)
-WRITES = re.compile(
-    r"(?i)\b(insert|update|delete|merge|into|drop|alter|create|truncate|grant|commit|call|exec(ute)?)\b|;"
-)
 # A driver's words on a failed connection may quote any part of the string, so only these fixed ones are passed on.
 CAUSES = {
     r"password|authenticat|access denied|login": "the log-in was refused",
@@ -45,14 +42,10 @@ def fetch(job: Job, data: DataConfig, request: ReadRequest) -> tuple[pl.DataFram
     except ImportError:
         raise RankcutError("data.query needs SQLAlchemy. Install rankcut[database].") from None
     setting, query = job.at("data", "query"), str(data.query).rstrip("; \t\n")
-    code = NOT_CODE.sub(" ", query)
-    if not re.match(r"(?i)[\s(]*(select|with)\b", code):
-        raise InputError(f"{setting} must be one SELECT statement, since rankcut only reads.")
     parts = []
     with _connected(sqlalchemy, str(data.connection_env)) as (connection, secrets), garbage.gc_paused():
         kind = connection.dialect.name
-        if kind not in ("postgresql", "sqlite") and WRITES.search(code):  # those two are held to reading anyway
-            raise InputError(f"{setting} must be one SELECT statement, with no word that could change data.")
+        refuse_unless_select(query, kind, setting)
         try:
             if kind in ("postgresql", "mysql", "mariadb", "oracle"):
                 connection.exec_driver_sql("SET TRANSACTION READ ONLY")

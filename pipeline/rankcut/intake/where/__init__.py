@@ -1,1 +1,13 @@
 """The `where` condition, which selects rows."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rankcut.intake.where.condition import Condition
+
+
+def parse_condition(sql: str, setting: str) -> "Condition":
+    """Parse a condition. `setting` names it in messages. sqlglot is slow to load, so only a call loads it."""
+    from rankcut.intake.where import condition
+
+    return condition.parse_condition(sql, setting)

@@ -32,7 +32,7 @@ def is_blank(row: Sequence[Any]) -> bool:
 def as_column(name: str, cells: list[Any], place: RowLocator, request: ReadRequest) -> SourceColumn:
     """Floats if every cell is a number, and otherwise text."""
     kinds = set(map(type, cells)) - {NoneType}
-    if kinds <= {float, int}:
+    if kinds and kinds <= {float, int}:
         return SourceColumn(name, pl.Series(cells, dtype=pl.Float64, strict=False), place)
     text = pl.Series(cells if kinds == {str} else list(map(as_text, cells)), dtype=pl.String).replace("", None)
     column = SourceColumn(name, text, place, request.decimal)

@@ -1,0 +1,141 @@
+"""The operators and functions that a condition may use on values of a fixed kind."""
+
+import operator
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from sqlglot import exp
+
+from rankcut.intake.where.conversions import ValueKind
+
+NUMBER, TEXT, TIME, TRUTH = ValueKind.NUMBER, ValueKind.TEXT, ValueKind.TIME, ValueKind.TRUTH
+
+
+@dataclass(frozen=True)
+class SqlFunction:
+    result: ValueKind
+    arguments: Mapping[str, ValueKind]  # by sqlglot's name for each, in the order that `apply` takes them
+    apply: Callable[..., pl.Expr]  # an argument that was left out is None
+
+
+def _of_one(kind: ValueKind, result: ValueKind, apply: Callable[[pl.Expr], pl.Expr]) -> SqlFunction:
+    return SqlFunction(result, {"this": kind}, apply)
+
+
+def _of_two(kind: ValueKind, result: ValueKind, apply: Callable[[pl.Expr, pl.Expr], pl.Expr]) -> SqlFunction:
+    return SqlFunction(result, {"this": kind, "expression": kind}, apply)
+
+
+def _whole(number: pl.Expr) -> pl.Expr:
+    return number.cast(pl.Int64)
+
+
+def _quotient(number: pl.Expr, divisor: pl.Expr) -> pl.Expr:
+    """Null if the divisor is 0. Polars would multiply by a constant's reciprocal, and make 49 / 49 less than 1."""
+    pair = pl.struct(a=number.cast(pl.Float64), b=pl.when(divisor != 0).then(divisor.cast(pl.Float64)))
+    return pair.map_batches(lambda both: pl.Series(np.divide(*both.struct.unnest().to_numpy().T)), pl.Float64)
+
+
+def _round(number: pl.Expr, decimals: pl.Expr | None) -> pl.Expr:
+    scale = pl.lit(1.0) if decimals is None else 10.0**decimals
+    return _quotient((number * scale).round(mode="half_away_from_zero"), scale)
+
+
+def _remainder(number: pl.Expr, divisor: pl.Expr) -> pl.Expr:
+    """It has the sign of the number, as in SQL. Python's has that of the divisor."""
+    return number.sign() * (number.abs() % divisor.abs())
+
+
+def _substring(text: pl.Expr, start: pl.Expr, length: pl.Expr | None) -> pl.Expr:
+    """Positions count from 1, and those before the first are empty."""
+    offset = (_whole(start) - 1).clip(0)
+    return text.str.slice(offset, None if length is None else (_whole(start + length) - 1 - offset).clip(0))
+
+
+def _position(text: pl.Expr, part: pl.Expr) -> pl.Expr:
+    return (text.str.split(part).list.first().str.len_chars() + 1) * text.str.contains(part, literal=True)
+
+
+def _split_part(text: pl.Expr, separator: pl.Expr, index: pl.Expr) -> pl.Expr:
+    return text.str.split(separator).list.get(_whole(index - (index > 0)), null_on_oob=True)
+
+
+def _logarithm(first: pl.Expr, second: pl.Expr | None) -> pl.Expr:
+    """Of the second number to the base of the first, or of the only one to base 10."""
+    return _log10(first) if second is None else _quotient(_log10(second), _log10(first))
+
+
+def _log10(number: pl.Expr) -> pl.Expr:
+    """NumPy's, since Polars' is not exact at powers of 10."""
+    positive = pl.when(number > 0).then(number.cast(pl.Float64))
+    return positive.map_batches(lambda values: pl.Series(np.log10(values.to_numpy())), pl.Float64)
+
+
+DATE_PARTS: dict[str, Callable[[pl.Expr], pl.Expr]] = {
+    "year": lambda time: time.dt.year(),
+    "isoyear": lambda time: time.dt.iso_year(),
+    "quarter": lambda time: time.dt.quarter(),
+    "month": lambda time: time.dt.month(),
+    "week": lambda time: time.dt.week(),
+    "day": lambda time: time.dt.day(),
+    "doy": lambda time: time.dt.ordinal_day(),
+    "dow": lambda time: time.dt.weekday() % 7,
+    "isodow": lambda time: time.dt.weekday(),
+    "hour": lambda time: time.dt.hour(),
+    "minute": lambda time: time.dt.minute(),
+    "second": lambda time: time.dt.second(),
+}
+INTERVAL_UNITS = {"year": "y", "quarter": "q", "month": "mo", "week": "w", "day": "d", "hour": "h", "minute": "m"}
+
+FUNCTIONS: dict[type[exp.Expr], SqlFunction] = {
+    exp.Not: _of_one(TRUTH, TRUTH, operator.invert),
+    exp.Neg: _of_one(NUMBER, NUMBER, lambda number: 0 - number),
+    exp.Add: _of_two(NUMBER, NUMBER, operator.add),
+    exp.Mul: _of_two(NUMBER, NUMBER, operator.mul),
+    exp.Div: _of_two(NUMBER, NUMBER, _quotient),
+    exp.Mod: _of_two(NUMBER, NUMBER, _remainder),
+    exp.Pow: _of_two(NUMBER, NUMBER, operator.pow),
+    exp.Abs: _of_one(NUMBER, NUMBER, pl.Expr.abs),
+    exp.Sign: _of_one(NUMBER, NUMBER, pl.Expr.sign),
+    exp.Floor: _of_one(NUMBER, NUMBER, pl.Expr.floor),
+    exp.Ceil: _of_one(NUMBER, NUMBER, pl.Expr.ceil),
+    exp.Sqrt: _of_one(NUMBER, NUMBER, pl.Expr.sqrt),
+    exp.Exp: _of_one(NUMBER, NUMBER, pl.Expr.exp),
+    exp.Ln: _of_one(NUMBER, NUMBER, pl.Expr.log),
+    exp.Log: _of_two(NUMBER, NUMBER, _logarithm),
+    exp.Round: SqlFunction(NUMBER, {"this": NUMBER, "decimals": NUMBER}, _round),
+    exp.Lower: _of_one(TEXT, TEXT, lambda text: text.str.to_lowercase()),
+    exp.Upper: _of_one(TEXT, TEXT, lambda text: text.str.to_uppercase()),
+    exp.Length: _of_one(TEXT, NUMBER, lambda text: text.str.len_chars()),
+    exp.DPipe: _of_two(TEXT, TEXT, operator.add),
+    exp.StartsWith: _of_two(TEXT, TRUTH, lambda text, start: text.str.starts_with(start)),
+    exp.EndsWith: _of_two(TEXT, TRUTH, lambda text, end: text.str.ends_with(end)),
+    exp.RegexpLike: _of_two(TEXT, TRUTH, lambda text, pattern: text.str.contains(pattern)),
+    exp.RegexpILike: _of_two(TEXT, TRUTH, lambda text, pattern: text.str.contains("(?i)" + pattern)),
+    exp.Left: SqlFunction(TEXT, {"this": TEXT, "expression": NUMBER}, lambda text, n: text.str.head(_whole(n))),
+    exp.Right: SqlFunction(TEXT, {"this": TEXT, "expression": NUMBER}, lambda text, n: text.str.tail(_whole(n))),
+    exp.Substring: SqlFunction(TEXT, {"this": TEXT, "start": NUMBER, "length": NUMBER}, _substring),
+    exp.StrPosition: SqlFunction(NUMBER, {"this": TEXT, "substr": TEXT}, _position),
+    exp.SplitPart: SqlFunction(TEXT, {"this": TEXT, "delimiter": TEXT, "part_index": NUMBER}, _split_part),
+    exp.Replace: SqlFunction(
+        TEXT,
+        {"this": TEXT, "expression": TEXT, "replacement": TEXT},
+        lambda text, old, new: text.str.split(old).list.join("" if new is None else new),
+    ),
+    exp.Date: _of_one(TIME, TIME, lambda time: time.dt.truncate("1d")),
+    exp.Year: _of_one(TIME, NUMBER, DATE_PARTS["year"]),
+    exp.Quarter: _of_one(TIME, NUMBER, DATE_PARTS["quarter"]),
+    exp.Month: _of_one(TIME, NUMBER, DATE_PARTS["month"]),
+    exp.Day: _of_one(TIME, NUMBER, DATE_PARTS["day"]),
+}
+
+
+def like_as_regex(pattern: str, escape: str | None, *, any_case: bool) -> str:
+    """In a LIKE pattern, % stands for any text and _ for any one character."""
+    wildcards = {"%": ".*", "_": "."}
+    parts = re.findall(f"{re.escape(escape)}.|." if escape else ".", pattern, re.DOTALL)
+    body = "".join(wildcards.get(part) or f"\\x{{{ord(part[-1]):x}}}" for part in parts)
+    return f"(?s{'i' if any_case else ''})^{body}$"
