@@ -16,7 +16,7 @@ def summary_of(rows, models, prevalence=0.1, schemes=(SCHEME,)):
 def test_the_best_ranker_can_be_the_dearer_rule():
     summary = summary_of(WEAKER_IS_CHEAPER, two_models(threshold=0.5))
     assert (summary.best_ranked, summary.lead_is_clear, summary.disagree) == ("a", False, True)
-    assert "Its lead over “b” could be noise." in summary.ranking
+    assert "Its lead of 0.050 over “b” could be noise." in summary.ranking
     assert summary.decision.startswith("“b” is preferred in “s” with “c” costs, at 125 cost units per 1,000 cases.")
     assert "too close to call" in summary.decision and "disagree" in summary.agreement
 
@@ -24,7 +24,9 @@ def test_the_best_ranker_can_be_the_dearer_rule():
 def test_a_clear_winner_on_both_sides():
     summary = summary_of(synthetic(8000), two_models(threshold=0.3), prevalence=0.2)
     assert (summary.lead_is_clear, summary.disagree) == (True, False)
-    assert "more than noise (p < 0.001)" in summary.ranking and "Its lead is more than noise." in summary.decision
+    assert summary.ranking.endswith("Its lead of 0.082 over “b” is more than noise (p < 0.001).")
+    assert summary.decision.endswith("Its lead of 137 cost units over “b” is more than noise.")
+    assert summary.agreement_is_clear and summary.agreement.startswith("Ranking and decision agree:")
     assert {flip.assumption for flip in summary.flips} == {"scenario-s", "costs-c", "rates-carry-over"}
 
 

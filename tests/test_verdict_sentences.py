@@ -35,7 +35,7 @@ def test_each_count_of_combinations_counts_its_own():
         "rule. The choice is too close to call in 1 of the 3 combinations."
     )
     assert results.summary.agreement == (
-        "Ranking and decision disagree: “a” ranks best, but “b” is preferred in 2 of the 3 combinations."
+        "Ranking and decision disagree: “a” ranks best, but “b” is preferred in 2 of the 3 combinations (clearly in 1)."
     )
 
 
@@ -61,14 +61,38 @@ def test_the_tables_give_each_lead_its_verdict_and_each_rule_its_worst_regret():
     ],
 )
 def test_a_disagreement_says_which_side_could_be_noise(prevalence, events, ending):
-    agreement = measured(prevalence, events=events).summary.agreement
-    assert agreement == f"Ranking and decision disagree: “a” ranks best, but “b” is preferred{ending}"
+    summary = measured(prevalence, events=events).summary
+    verb = "disagree" if ending == "." else "seem to disagree"
+    assert summary.agreement == f"Ranking and decision {verb}: “a” ranks best, but “b” is preferred{ending}"
+    assert summary.agreement_is_clear == (ending == ".")
+
+
+@pytest.mark.parametrize(
+    ("prevalence", "events", "doubt"),
+    [
+        (A_BY_FAR, 1000, ""),
+        (0.092, 1000, ", but the choice of rule is too close to call"),
+        (A_BY_FAR, 20, ", but the lead in ranking could be noise"),
+        (0.092, 20, ", but the lead in ranking could be noise and the choice of rule is too close to call"),
+    ],
+)
+def test_an_agreement_is_no_firmer_than_its_two_leads(prevalence, events, doubt):
+    summary = measured(prevalence, events=events).summary
+    verb = "seem to agree" if doubt else "agree"
+    assert (
+        summary.agreement == f"Ranking and decision {verb}: “a” ranks best, and also gives the preferred rule{doubt}."
+    )
+    assert (summary.disagree, summary.agreement_is_clear) == (False, not doubt)
+
+
+def test_of_several_clear_leads_the_smallest_is_given():
+    assert measured(B_BY_FAR, A_BY_FAR).summary.decision.endswith("The smallest is 50 cost units per 1,000 cases.")
 
 
 def test_a_clear_lead_says_when_it_takes_stated_rates_as_exact():
-    assert measured(A_BY_FAR).summary.decision.endswith("Its lead is more than noise.")
+    assert measured(A_BY_FAR).summary.decision.endswith("of 410 cost units over “flag everybody” is more than noise.")
     with_stated = measured(A_BY_FAR, others=[STATED[1] | {"name": "vendor"}])
-    assert with_stated.summary.decision.endswith("Its lead is more than noise, taking stated rates as exact.")
+    assert with_stated.summary.decision.endswith("is more than noise, taking stated rates as exact.")
 
 
 def test_stated_rates_alone_never_give_a_clear_verdict():

@@ -20,7 +20,10 @@ CONFIG = {
         },
         {"name": "r", "sensitivity": 0.7, "specificity": 0.8},
     ],
-    "scenarios": [{"name": "s", "prevalence": 0.2}, {"name": "own", "prevalence": "observed", "population": 500}],
+    "scenarios": [
+        {"name": "s", "prevalence": 0.2},
+        {"name": "own", "prevalence": "observed", "population": 500},
+    ],
     "cost_schemes": [SCHEME, {"name": "each", "false_positive": 2, "false_negative": {"column": "amount"}}],
     "limits": [{"metric": "auc", "red": 0.5}],
     "analysis": {},
@@ -31,7 +34,8 @@ ROWS = synthetic(decimals=2)
 
 def records(results):
     found = [pair for name in SECTIONS for pair in cited_records(name, getattr(results, name))]
-    return [record for _, record in found]
+    # The number of further maps moves with the capacity. They cite what the first map does.
+    return [record for path, record in found if path != "decision.further_preference_maps"]
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,12 @@
 """Cost intervals in samples where they reduce to Agresti and Coull's interval for one share."""
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy import stats
+from statsmodels.regression.linear_model import WLS
 
-from tests.support import classes, one, results_of, two_models
+from tests.support import SCHEME, classes, one, results_of, synthetic, two_models
 
 Z = stats.norm.ppf(0.975)
 FIXED = [{"name": "m", "score": "s", "threshold": 0.5}]
@@ -22,6 +24,8 @@ def around(centre, variance, multiple):
 
 
 def cost_of(rule, rows, models=FIXED, scheme=MISSES_ONLY, **config):
+    """By default the scenario states the sample's prevalence, so that it is exact."""
+    config.setdefault("scenarios", [{"name": "s", "prevalence": float(np.mean(list(rows["y"])))}])
     return one(results_of(rows, models=models, cost_schemes=[scheme], **config).decision.cells[0].costs, rule=rule)
 
 
@@ -41,7 +45,7 @@ def test_errors_that_come_together_in_a_cluster_count_as_one_larger_error():
 
 
 def test_the_lead_over_flagging_nobody_has_the_interval_of_the_events_caught():
-    scenarios = [{"name": "s", "prevalence": "observed", "capacity": 200}]
+    scenarios = [{"name": "s", "prevalence": 0.5, "capacity": 200}]
     cost = cost_of("flag nobody", classes([1] * 190 + [0] * 10, [0] * 200), scenarios=scenarios)
     assert cost.excess == pytest.approx(190)
     assert cost.excess_interval == pytest.approx(200 * around(*padded(0.95, 200), Z), abs=0.05)
@@ -68,7 +72,7 @@ def test_cases_that_the_folds_treat_differently_add_to_the_variance():
 
 def test_a_lead_is_less_sure_when_it_is_the_preferred_rule_that_was_chosen():
     rows = classes([1] * 300 + [0] * 100, [0] * 400) | {"t": [1.0] * 200 + [0.0] * 600}
-    scenarios = [{"name": "s", "prevalence": "observed", "capacity": 400}]
+    scenarios = [{"name": "s", "prevalence": 0.5, "capacity": 400}]
     widths = []
     for threshold in (0.5, "youden"):
         models = [{"name": "a", "score": "s", "threshold": threshold}, {"name": "b", "score": "t", "threshold": 0.5}]
@@ -80,7 +84,7 @@ def test_a_pair_of_rules_is_worth_the_fewer_cases_of_the_two():
     """`a` misses whole clusters of ten, so 200 events are worth 19. `b` misses half of each, and is worth more."""
     rows = classes([1] * 160 + [0] * 40, [0] * 200) | {"t": [1.0, 0.0] * 100 + [0.0] * 200}
     rows["c"] = [i // 10 for i in range(200)] * 2
-    scenarios = [{"name": "s", "prevalence": "observed", "capacity": 200}]
+    scenarios = [{"name": "s", "prevalence": 0.5, "capacity": 200}]
     cost = cost_of("b", rows, two_models(threshold=0.5), scenarios=scenarios, data={"cluster": "c"})
     centre = 0.3 * 19 / 21  # with one imaginary case that each rule alone flags
     squares = 19 * (0.2 * 0.8 + (0.3 - centre) ** 2) + (1 - centre) ** 2 + (1 + centre) ** 2
@@ -91,4 +95,47 @@ def test_amounts_that_happen_to_agree_still_leave_a_baselines_cost_uncertain():
     """Eight amounts of 10 gain an imaginary 0 and 20."""
     rows = classes([1] * 8, [0] * 8) | {"amount": [10] * 16}
     cost = cost_of("flag nobody", rows, scheme=MISSES_ONLY | {"false_negative": {"column": "amount"}})
-    assert cost.interval == pytest.approx(8 * around(10, (10**2 + 10**2) / 10**2, Z))
+    assert cost.interval[0] == pytest.approx(8 * around(10, (10**2 + 10**2) / 10**2, Z)[0])
+
+
+OBSERVED = [{"name": "s", "prevalence": "observed"}]
+
+
+def test_at_an_observed_prevalence_flagging_nobody_has_the_interval_of_the_event_count():
+    cost = cost_of("flag nobody", classes([1] * 30, [0] * 970), scenarios=OBSERVED)
+    assert cost.interval == pytest.approx(1000 * around(*padded(0.03, 1000), Z))
+    assert cost_of("flag nobody", classes([1] * 30, [0] * 970)).interval is None
+
+
+@pytest.mark.parametrize("data", [{}, {"weight": {"column": "u", "kind": "sampling"}}, {"cluster": "c"}])
+def test_at_an_observed_prevalence_a_cost_is_one_mean_over_all_rows(data):
+    """The oracle is the sandwich estimator of a regression on a constant. Weights and clusters follow the score."""
+    rows = synthetic(40_000)
+    rows["u"] = np.where(rows["s"] > 0.3, 1.0, 4.0)
+    rows["c"] = np.argsort(np.argsort(rows["s"] + np.random.default_rng(0).normal(0, 0.1, 40_000))) // 5
+    costs = np.where(rows["y"], 5.0 * (rows["s"] < 0.5), rows["s"] >= 0.5)
+    weights = rows["u"] if "weight" in data else np.ones(len(costs))
+    robust = {"cov_type": "cluster", "cov_kwds": {"groups": rows["c"]}} if "cluster" in data else {"cov_type": "HC0"}
+    fit = WLS(costs, np.ones(len(costs)), weights).fit(**robust)
+    cost = cost_of("m", rows, scheme=SCHEME, data=data, scenarios=OBSERVED)
+    assert np.ptp(cost.interval) == pytest.approx(2 * Z * fit.bse[0] * weights.sum(), rel=2e-3)
+
+
+PER_CASE = {"name": "c", "false_positive": 1, "false_negative": {"column": "amount"}}
+
+
+def test_a_per_case_cost_allows_for_an_unseen_case_of_twice_the_largest_amount():
+    amounts = np.random.default_rng(0).lognormal(0, 1.5, 5000)
+    rows = classes([1] * 5000, [0] * 5000) | {"amount": [*amounts, *[None] * 5000]}
+    cost, unseen = cost_of("flag nobody", rows, scheme=PER_CASE), 2 * amounts.max()
+    variance = 5000 * amounts.var()
+    assert cost.cost - cost.interval[0] == pytest.approx(Z * np.sqrt(variance), rel=1e-3)
+    assert cost.interval[1] - cost.cost == pytest.approx(unseen + Z * np.sqrt(variance + unseen**2), rel=1e-3)
+
+
+def test_an_amount_that_a_clusters_rows_share_counts_once_with_all_its_weight():
+    rows = pl.DataFrame(synthetic(2000)).with_row_index("case")
+    config = {"scheme": PER_CASE, "scenarios": [{"name": "s", "prevalence": 0.2, "population": 1000}]}
+    once = cost_of("m", rows, **config)
+    copied = cost_of("m", pl.concat([rows] * 4), data={"cluster": "case"}, block_rows=700, **config)
+    assert copied.interval[1] - copied.cost == pytest.approx(once.interval[1] - once.cost, rel=0.1)

@@ -61,7 +61,7 @@ def test_a_rule_over_capacity_cannot_be_preferred(capacity, preferred):
     scenario = {"name": "s", "prevalence": 0.1, "population": 1000, "capacity": capacity}
     decision = results_of(models=[A, B], scenarios=[scenario], cost_schemes=[TEN]).decision
     assert decision.cells[0].preferred == preferred
-    assert len(decision.preference_map.points) == (preferred == "A")
+    assert decision.preference_map.capacity_share == capacity / 1000
 
 
 def test_regrets_in_different_units_are_never_compared():
@@ -83,7 +83,7 @@ def test_per_case_costs_use_the_amounts_of_the_cases_that_are_missed():
     results = results_of(rows, models=models, cost_schemes=[scheme])
     cell = results.decision.cells[0]
     assert [cost.cost for cost in cell.costs] == pytest.approx([3025, 0.2 * 3060 + 0.1 * 50, 3060, 50])
-    assert "amounts-carry-over" in cell.assumptions and not results.decision.preference_map.points
+    assert "amounts-carry-over" in cell.assumptions and results.decision.preference_map.cost_scheme == "c"
 
 
 @given(rates, st.floats(0.01, 0.6), st.floats(0.5, 40), st.sampled_from([100, 400, 1000]))

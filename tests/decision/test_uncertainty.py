@@ -28,15 +28,15 @@ def test_rates_have_wilson_intervals():
 
 def test_cost_intervals_reduce_to_agresti_coull_and_to_bonett_price():
     rows = synthetic(3000)
-    cell = results_of(rows, models=two_models(threshold=0.21), cost_schemes=[MISSES_ONLY]).decision.cells[0]
+    scenario = {"name": "s", "prevalence": float(rows["y"].mean())}
+    config = {"models": two_models(threshold=0.21), "cost_schemes": [MISSES_ONLY]}
+    cell = results_of(rows, scenarios=[scenario], **config).decision.cells[0]
     a, b = (rows[column][rows["y"] == 1] < 0.21 for column in "st")
     n = len(a)
     expected = n * np.array(proportion_confint(a.sum(), n, method="agresti_coull"))
     assert cell.costs[0].interval == pytest.approx(expected, rel=1e-3)
 
-    scenario = {"name": "s", "prevalence": "observed", "capacity": 2999}
-    config = {"models": two_models(threshold=0.21), "cost_schemes": [MISSES_ONLY], "scenarios": [scenario]}
-    cell = results_of(rows, **config).decision.cells[0]
+    cell = results_of(rows, scenarios=[scenario | {"capacity": 2999}], **config).decision.cells[0]
     only_b, only_a = ((b & ~a).sum() + 1) / (n + 2), ((a & ~b).sum() + 1) / (n + 2)
     half = Z * np.sqrt((only_a + only_b - (only_b - only_a) ** 2) / (n + 2))
     assert cell.preferred == "a"

@@ -168,7 +168,8 @@ def _state_analysis(cites: Citations, config: Config) -> None:
         given = _given(analysis, "folds") or _given(analysis, "seed")
         cites.choosing = cites.state("cross validation", "Cross-validation", f"{text} and seed {analysis.seed}.", given)
     points = stated(100 * analysis.material_change)
-    text = f"A change in sensitivity or specificity between periods matters from {points} percentage points."
+    text = f"A change in sensitivity or specificity between periods matters from {points} percentage points,"
+    text += " and so does a miss rate or false-alarm rate that moves by a factor of 1.5."
     cites.material_change = cites.state("material change", "Material change", text, _given(analysis, "material_change"))
 
 
@@ -177,7 +178,7 @@ def _scenario(scenario: ScenarioConfig, ledger: Ledger | None) -> str:
         text = f"Prevalence is {stated_percent(scenario.prevalence)}"
     else:
         assert ledger and ledger.prevalence
-        text = f"Prevalence is the sample's own, {percent(ledger.prevalence)}, taken as exact,"
+        text = f"Prevalence is the sample's own, {percent(ledger.prevalence)}, with its sampling error,"
     if scenario.population is None:
         text += " among as many cases as the sample stands for (the default)."
     else:

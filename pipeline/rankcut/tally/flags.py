@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from rankcut.tally.largest import LargestAmount, largest_amount
 from rankcut.tally.moments import JointMoments, Moments, moments
 from rankcut.tally.passes import ByClass, Inquiry, Scope
 from rankcut.tally.prepared import PreparedBlock
@@ -44,6 +45,7 @@ class Flags:
     amounts: ByClass[Sequence[str]]
     rows_flagged: ByClass[NDArray[np.int64]]
     differ: NDArray[np.bool_]  # for each pair of rules, whether any row tells them apart
+    largest: ByClass[tuple[LargestAmount, ...]]  # for each of `amounts`
 
     def side(self, event: bool) -> Moments:
         """The moments of the events, or of the non-events."""
@@ -72,7 +74,9 @@ class _CountFlags:
     cuts: tuple[Cut, ...]
     amounts: ByClass[Sequence[str]]
 
-    def __call__(self, prepared: PreparedBlock) -> tuple[Moments, NDArray[np.int64], NDArray[np.bool_]]:
+    def __call__(
+        self, prepared: PreparedBlock
+    ) -> tuple[Moments, NDArray[np.int64], NDArray[np.bool_], tuple[LargestAmount, ...]]:
         flags = [cut.flags(prepared.block) for cut in self.cuts]
         amounts = [prepared.block.amounts[name] for name in self.amounts.of(prepared.block.event)]
         terms = [(flag, amount) for flag in [None, *flags] for amount in [None, *amounts]][1:]
@@ -86,10 +90,12 @@ class _CountFlags:
         patterns = [np.packbits(flag).tobytes() for flag in flags]
         kinds = np.array([patterns.index(pattern) for pattern in patterns])
         counts = np.array([np.count_nonzero(flag) for flag in flags], dtype=np.int64)
-        return moments(prepared, len(terms), fill), counts, kinds[:, None] != kinds
+        largest = tuple(largest_amount(prepared, name) for name in self.amounts.of(prepared.block.event))
+        return moments(prepared, len(terms), fill), counts, kinds[:, None] != kinds, largest
 
 
 def count_flags(scope: Scope, cuts: Mapping[str, Cut], amounts: ByClass[Sequence[str]] = NO_AMOUNTS) -> Inquiry[Flags]:
     events, non_events = yield from scope.of_both(_CountFlags(tuple(cuts.values()), amounts))
     joint = JointMoments(events[0], non_events[0], scope.events.design.simple)
-    return Flags(joint, list(cuts), amounts, ByClass(events[1], non_events[1]), events[2] | non_events[2])
+    rows_flagged, largest = ByClass(events[1], non_events[1]), ByClass(events[3], non_events[3])
+    return Flags(joint, list(cuts), amounts, rows_flagged, events[2] | non_events[2], largest)

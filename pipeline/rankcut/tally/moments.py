@@ -143,6 +143,28 @@ class JointMoments:
             between if mixed else 0.0,
         )
 
+    @cached_property
+    def _prevalence_deviations(self) -> tuple[Floats, Floats]:
+        """The coefficients of (label − prevalence) / total weight, for the events and for the non-events."""
+        events, non_events = self.events.sums[0], self.non_events.sums[0]
+        a, b = np.zeros_like(self.events.sums), np.zeros_like(self.non_events.sums)
+        a[0], b[0] = np.array([non_events, -events]) / (events + non_events) ** 2
+        return a, b
+
+    @cached_property
+    def prevalence_variance(self) -> float:
+        """Σ over units of (Σ weight × (label − p) / total weight)². For n plain rows it is p × (1 − p) / n."""
+        return _bessel(self.clusters or 0) * self.square_of_sum(*self._prevalence_deviations)
+
+    def covariances_with_prevalence(self, of_events: Floats, of_non_events: Floats) -> tuple[float, float]:
+        """The covariance of the prevalence with a mean over events, and with one over non-events.
+
+        Both are 0 without sampling weights or clusters.
+        """
+        a, b = _centred(self.events, of_events), _centred(self.non_events, of_non_events)
+        (u, v), mixed = self._prevalence_deviations, self._mixed_clusters[1]
+        return float(a @ (self.events.products @ u + mixed @ v)), float(b @ (self.non_events.products @ v + u @ mixed))
+
     def proportion(self, hits: tuple[Floats, Floats], cases: tuple[Floats, Floats]) -> tuple[float, float] | None:
         """The share hits / cases, and its effective sample size. None if it is 0 / 0.
 

@@ -25,6 +25,19 @@ class Revision:
         return bool(re.fullmatch(rf"({self.fields})(\..*)?", difference.field)) and self.applies(config)
 
 
+def _has_per_case_costs(config: Config) -> bool:
+    return any(scheme.per_case for scheme in config.cost_schemes)
+
+
+def _has_capacity(config: Config) -> bool:
+    return any(scenario.capacity is not None for scenario in config.scenarios)
+
+
+def _cross_validates_clusters(config: Config) -> bool:
+    data = config.data
+    return bool(data and data.cluster and not data.choose_on) and any(rule.chosen for rule in config.rules)
+
+
 WORDING = Revision(  # any release may word a finding differently, or state more of what it assumes
     "the wording",
     r"methods|assumptions|notices|comparison\.assumptions|summary\.(ranking|decision|agreement|flips)"
@@ -48,6 +61,23 @@ REVISIONS: dict[str, list[Revision]] = {
             "the calibration bands' test under sampling weights or clusters",
             r"calibration\.models\.bins\.(interval|p_underestimated|p_overestimated|finding)",
             lambda c: bool(c.data and (c.data.cluster or (c.data.weight and c.data.weight.kind == "sampling"))),
+        ),
+        Revision(
+            "the error of an observed prevalence and of per-case costs",
+            r"decision\.cells\.(costs\.(excess_)?interval|too_close_to_call|close_rivals)",
+            lambda config: (
+                _has_per_case_costs(config) or any(s.prevalence is None for s in config.scenarios_or_default)
+            ),
+        ),
+        Revision("the doubt about capacity", r"decision\.cells\.too_close_to_call", _has_capacity),
+        Revision("the break-even ratios of per-case costs", r"decision\.break_even_cost_ratios", _has_per_case_costs),
+        Revision("the preference map", r"decision\.preference_map"),
+        Revision("the carry-over test", r"decision\.carry_over\.(status|(earlier|later)(_rate)?|change|interval)"),
+        Revision(
+            "the folds of clustered rows",
+            r"decision\.(rules\.cross_validated|projections|cells|break_even_\w+|regrets|operating_points"
+            r"|equal_cost_lines)|summary\.disagree|limits\.(value|status)|comparison",
+            _cross_validates_clusters,
         ),
     ],
 }

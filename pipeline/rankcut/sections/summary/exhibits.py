@@ -58,7 +58,9 @@ def _grid(cells: list[Cell]) -> FirstPageGrid | None:
     for scenario, of_scenario in grouped(cells, "scenario").items():
         row = [cell for cell in of_scenario if cell.cost_scheme in schemes]
         longest = max(
-            display_width(cell.preferred) // per_line + (verdict(cell) in DOUBTS) + cell.decided_by_capacity
+            display_width(cell.preferred) // per_line
+            + (verdict(cell) in DOUBTS)
+            + bool(cell.decided_by_capacity or cell.capacity_in_doubt)
             for cell in row
         )
         needed = 2 + max(display_width(scenario) // 16, longest)

@@ -17,6 +17,8 @@ class Summary(ResultModel):
     lead_is_clear: bool | None
     """Whether the best ranker beats every other model at 5%, after Holm's adjustment."""
     disagree: bool | None
+    agreement_is_clear: bool | None = None
+    """False while a lead behind `disagree` could be noise. Null with `disagree`, and in a run that did not test it."""
     ranking: str
     decision: str
     agreement: str

@@ -84,11 +84,11 @@ def _count_rules(study: Study, scope: Scope, scenarios: list[ResolvedScenario]) 
         signs = {rule.model.name: rule.model.sign for rule in config.rules if rule.chosen}
         curves = answer(trace_curves(study.choosing, signs), study.choosing)
         assert curves
-        choices = choose_thresholds(config, study.choosing, curves.by_model, scenarios, judged_here=False)
+        choices = yield from choose_thresholds(config, study.choosing, curves.by_model, scenarios, judged_here=False)
     elif any(rule.chosen for rule in config.rules):
         curves = yield from study.curves.result()
         assert curves
-        choices = choose_thresholds(config, scope, curves.by_model, scenarios, judged_here=True)
+        choices = yield from choose_thresholds(config, scope, curves.by_model, scenarios, judged_here=True)
     cuts = stored_cuts(config, choices, scope)
     flags, sliced, swaps = yield from all_three(
         count_flags(scope, cuts, ByClass(config.amount_columns(True), config.amount_columns(False))),
@@ -113,7 +113,7 @@ def decide(
         for scheme in config.cost_schemes
     ]
     periods = [part for part in counted.slices if part.header["is_period"]]
-    decision = CostGrid(rules, scenarios, scheme_costs, counted.thresholds, cites).decision()
+    decision = CostGrid(rules, scenarios, scheme_costs, counted.thresholds, flags, cites).decision()
     decision = decision.model_copy(
         update={
             "champion": config.champion_rule,

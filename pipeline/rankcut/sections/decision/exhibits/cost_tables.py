@@ -80,9 +80,13 @@ def _preferred(cells: list[Cell]) -> Table:
     def lead(cell: Cell, field: str) -> Any:
         return next((getattr(cost, field) for cost in cell.costs if cost.rule == cell.runner_up), None)
 
+    near = any(cell.capacity_in_doubt for cell in cells)
     one_basis = len(set(map(basis, cells))) == 1
     meanings = {
-        "too_close": "Too close to call: the 95% interval of its lead over some other rule includes zero.",
+        "too_close": "Too close to call: the 95% interval of its lead over some other rule includes zero"
+        + (
+            ", or the choice hangs on a rule whose number flagged may lie either side of the capacity." if near else "."
+        ),
         "tie": "A tie goes to the rule that flags fewer.",
         "untested": "Untested: no rate was measured, so there is no interval.",
     }
@@ -103,6 +107,7 @@ def _preferred(cells: list[Cell]) -> Table:
                 "95% interval of the lead", lambda cell: lead(cell, "excess_interval"), AMOUNT.interval, on_page=False
             ),
             Column("Verdict", verdict),
+            Column("Near capacity", lambda cell: "; ".join(cell.capacity_in_doubt) or None),
             Column("Tied with", lambda cell: "; ".join(cell.tied_with) or None, on_page=False),
             Column("Same flags as", lambda cell: "; ".join(cell.same_as) or None, on_page=False),
             Column("Close rivals", lambda cell: "; ".join(cell.close_rivals) or None, on_page=False),
@@ -117,6 +122,8 @@ def _costs(cells: list[Cell]) -> Iterator[Table]:
     def standing(cell: Cell, cost: Any) -> str | None:
         if cost.rule == cell.preferred:
             return "preferred"
+        if cost.rule in cell.capacity_in_doubt:
+            return "just over capacity"
         found = {"tie": cell.tied_with, "same flags": cell.same_as, "too close": cell.close_rivals}
         return next(
             (word for word, rules in found.items() if cost.rule in rules), None if cost.feasible else "over capacity"
@@ -131,6 +138,7 @@ def _costs(cells: list[Cell]) -> Iterator[Table]:
         notes.append("A cost with no interval rests on nothing that was measured.")
     if any(row.in_sample_cost is not None for row in rows):
         notes.append("For a chosen threshold, the cost is cross-validated and the in-sample cost is optimistic.")
+        notes.append("Intervals that involve it are widened beyond 95%, to allow for the choosing.")
     if any(row.above_cheapest_threshold is not None for row in rows):
         notes.append("“Above its best” is what the rule costs beyond its own model's cheapest threshold.")
     yield Table(

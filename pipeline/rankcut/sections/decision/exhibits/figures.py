@@ -22,7 +22,7 @@ ZOOMS = [step * 10.0**power for power in range(-6, 0) for step in (1, 2, 5)]
 
 def figures(decision: Decision, palette: Palette) -> Iterator[Figure]:
     if decision.preference_map:
-        yield preference_map.figure(decision.preference_map, palette)
+        yield preference_map.figure(decision, palette)
     if decision.cost_curves:
         yield _cost_curves(decision, palette)
     if any(rule.model for rule in decision.rules) and decision.operating_points:

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterable
+from itertools import pairwise
 
-from rankcut.exhibits.figure import FULL, Axis, Figure, Plot, named
+from rankcut.exhibits.figure import FULL, HALF, Axis, Figure, Plot, named
 from rankcut.exhibits.palette import INK, Palette
-from rankcut.sections.decision.records.charts import PreferenceMap, Region
+from rankcut.sections.decision.records import Decision
+from rankcut.sections.decision.records.charts import MapPoint, PreferenceMap, Region
 from rankcut.text import spelling
 from rankcut.text.spelling import display_width
 
@@ -13,60 +15,95 @@ LONGEST_LABEL = 28
 Box = tuple[float, float, float, float]  # left, top, right and bottom, in pixels
 
 
-def figure(chart: PreferenceMap, palette: Palette) -> Figure:
-    # From the top left corner down, so that the legend reads in the order of the regions.
-    regions = sorted(chart.regions, key=lambda r: -sum(r.lower) - sum(r.upper))
+def figure(decision: Decision, palette: Palette) -> Figure:
+    assert decision.preference_map
+    charts = [decision.preference_map, *decision.further_preference_maps]
+    plots = [_plot(chart, palette, alone=len(charts) == 1) for chart in charts]
+    legend = list(dict.fromkeys(series for plot in plots for series in plot.series))
+    rules = list(dict.fromkeys(region.rule for chart in charts for region in _top_down(chart)))
+    plain = len(charts) == 1 and charts[0].capacity_share is None
+    title = _finding(rules, palette, plain, within_capacity=any(chart.capacity_share is not None for chart in charts))
+
+    notes = ["The legend lists the regions from the top down."] if plain and len(rules) > 1 else []
+    points = [point for chart in charts for point in chart.points]
+    if points:
+        notes.append("Each point is a scenario under a cost scheme.")
+    if any(point.prevalence_range or point.cost_ratio_range for point in points):
+        notes.append("A box or line through a point spans its stated ranges.")
+    if any(chart.cost_scheme for chart in charts):
+        notes.append("Under per-case costs, the ratio is that of the mean costs, and scales every event's costs alike.")
+    if left_out := charts[0].cells_left_out:
+        title = f"{_setting(charts[0]) if len(charts) == 1 else 'For the cells drawn'}: {title[0].lower()}{title[1:]}"
+        notes.append(f"It does not hold for the {spelling.counted(left_out, 'cell')} that it leaves unmarked.")
+    subtitle = "The cheapest rule at each prevalence and cost ratio; both scales are logarithmic"
+    return Figure("preference-map", title, subtitle, plots, legend, charts[0].assumptions, notes)
+
+
+def _top_down(chart: PreferenceMap) -> list[Region]:
+    """From the top left corner down, so that the legend reads in the order of the regions."""
+    return sorted(chart.regions, key=lambda region: -sum(region.lower) - sum(region.upper))
+
+
+def _setting(chart: PreferenceMap) -> str:
+    costs = f"Costs of {spelling.quoted(chart.cost_scheme)}" if chart.cost_scheme else "Fixed costs"
+    share = chart.capacity_share
+    return f"{costs}, {'no capacity limit' if share is None else f'capacity for {spelling.percent(share)} of cases'}"
+
+
+def _plot(chart: PreferenceMap, palette: Palette, alone: bool) -> Plot:
+    regions = _top_down(chart)
     series = [palette.rules[region.rule].drawn_as("area") for region in regions]
     across, up = (chart.prevalences[0], chart.prevalences[-1]), chart.cost_ratio_range
-    x = Axis("Prevalence", across, log=True, ticks={t: spelling.stated_percent(t) for t in _ticks(*across)})
-    ratios = {tick: spelling.stated(tick) for tick in _ticks(*up)}
-    plot = Plot(
-        x, Axis("Cost ratio: a miss against a false alarm", up, log=True, ticks=ratios), series, FULL, 290, left=42
-    )
+    shares = {tick: spelling.stated_percent(tick) for tick in _ticks(*across, most=12 if alone else 7)}
+    ratios = {tick: spelling.stated(tick) for tick in _ticks(*up, most=12)}
+    x = Axis("Prevalence", across, log=True, ticks=shares)
+    y = Axis("Cost ratio: a miss against a false alarm", up, log=True, ticks=ratios)
+    heading = "" if alone and not chart.cost_scheme and chart.capacity_share is None else _setting(chart)
+    plot = Plot(x, y, series, FULL if alone else HALF, 290 if alone else 240, heading, left=42)
     bands = [list(zip(chart.prevalences, region.lower, region.upper, strict=True)) for region in regions]
     plot.areas((i, *column) for i, band in enumerate(bands) for column in band)
     plot.guide(*(_border(band, up) for band in bands), color="white", strokeWidth=1.4)
+    plot.guide(*(side for point in chart.points for side in _range_outline(point)), color=INK, strokeWidth=1)
     plot.dots((point.prevalence, point.cost_ratio) for point in chart.points)
 
     taken = [_box(plot, point.prevalence, point.cost_ratio, 8, 8) for point in chart.points]
     names = [(p.prevalence, p.cost_ratio, f"{p.scenario}, {p.cost_scheme}") for p in chart.points]
     boxes = [_box(plot, px, py, _width(text), 10, rise=10) for px, py, text in names]
-    labelled = all(_is_free(plot, box, taken + boxes[:i]) for i, box in enumerate(boxes))
-    if labelled:
+    if all(_is_free(plot, box, taken + boxes[:i]) for i, box in enumerate(boxes)):
         plot.labels(names, dy=-10)
         taken += boxes
     plot.labels(_region_labels(plot, chart, regions, taken), fontWeight=600, color=INK, fontSize=11)
-
-    notes = ["The legend lists the regions from the top down."] if len(regions) > 1 else []
-    notes += ["The map leaves out capacity and per-case costs, and marks no cell that they decide."]
-    if chart.cells_left_out:
-        notes.append(f"It leaves {spelling.counted(chart.cells_left_out, 'cell')} unmarked.")
-    if chart.points:
-        notes.append(
-            "Each point is a scenario under a cost scheme"
-            + (" at its prevalence and cost ratio." if not labelled else ".")
-        )
-    title = _finding([region.rule for region in regions], palette)
-    subtitle = "The cheapest rule at each prevalence and cost ratio; both scales are logarithmic"
-    return Figure("preference-map", title, subtitle, [plot], series, chart.assumptions, notes)
+    return plot
 
 
-def _finding(dearest_first: list[str], palette: Palette) -> str:
+def _range_outline(point: MapPoint) -> list[list[tuple[float, float]]]:
+    """The sides of the box that a cell's ranges span. With one range it is a line, and with none it is empty."""
+    left, right = point.prevalence_range or (point.prevalence, point.prevalence)
+    bottom, top = point.cost_ratio_range or (point.cost_ratio, point.cost_ratio)
+    corners = [(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)]
+    return [[start, end] for start, end in pairwise(corners) if start != end]
+
+
+def _finding(dearest_first: list[str], palette: Palette, plain: bool, within_capacity: bool) -> str:
+    """Only on a `plain` map, one panel without a capacity, do the rules follow each other in one order."""
+    cheapest = "cheapest within capacity" if within_capacity else "cheapest"
     if len(dearest_first) == 1:
-        return f"{named(dearest_first)} is cheapest across the whole map"
+        return f"{named(dearest_first)} is {cheapest} across the whole map"
     of_models = [rule for rule in dearest_first if rule not in palette.baselines]
     if not of_models:
-        return "No model's rule is cheapest anywhere on the map"
+        return f"No model's rule is {cheapest} anywhere on the map"
     if len(of_models) == 1:
-        return f"Of the models' rules, only {named(of_models)} is cheapest anywhere on the map"
+        return f"Of the models' rules, only {named(of_models)} is {cheapest} anywhere on the map"
+    if not plain:
+        return f"{named(of_models)} are each {cheapest} somewhere on the map"
     return f"As events grow commoner or misses dearer, {named(of_models[-1:])} gives way to {named(of_models[:1])}"
 
 
-def _ticks(low: float, high: float) -> list[float]:
+def _ticks(low: float, high: float, most: int) -> list[float]:
     decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     steps = (1, 2, 5) if high / low < 5000 else (1,)
     ticks = [tick for decade in decades for step in steps if low <= (tick := float(f"{step}e{decade}")) <= high]
-    return ticks[:: 1 + len(ticks) // 13]
+    return ticks[:: 1 + len(ticks) // (most + 1)]
 
 
 def _border(band: list[tuple[float, float, float]], up: tuple[float, float]) -> list[tuple[float, float]]:

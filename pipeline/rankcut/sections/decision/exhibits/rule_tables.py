@@ -5,11 +5,13 @@ from operator import attrgetter
 from typing import Any
 
 from rankcut.exhibits import slices
-from rankcut.exhibits.formats import AMOUNT, COUNT, DIFFERENCE, PERCENT, POINTS, RATIO, STATED, THRESHOLD
+from rankcut.exhibits.formats import AMOUNT, COUNT, DIFFERENCE, PERCENT, RATIO, STATED, THRESHOLD
 from rankcut.exhibits.table import Abridge, Column, Table, joined
 from rankcut.sections.decision.exhibits import measures
+from rankcut.sections.decision.exhibits.carry_over_table import carry_over_table
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.rules import Confusion, DecisionSlice
+from rankcut.sections.decision.wording import capacity_in_words
 from rankcut.sections.metric import metrics_of
 from rankcut.text import spelling
 
@@ -17,7 +19,6 @@ RULE = attrgetter("rule")
 INTERVALS = [name for name in Confusion.model_fields if name.endswith("_interval")]
 METRIC_KEYS = [metric.key for metric in metrics_of(Confusion)]
 CLASS_RATES = ("sensitivity", "specificity")  # all that is known of a rule with stated rates
-CARRY_OVER = {"checked": "held", "contradicted": "changed", "declared": "not settled"}
 
 
 def tables(decision: Decision, breached: slices.Breached) -> Iterator[Table]:
@@ -38,30 +39,7 @@ def tables(decision: Decision, breached: slices.Breached) -> Iterator[Table]:
     )
     for number, by, records in slices.by_column(decision.slices):
         yield from _slices(number, by, records, breached)
-    yield Table(
-        "carry-over",
-        "Did the rates hold from period to period?",
-        decision.carry_over,
-        [
-            Column("Rule", "rule"),
-            Column("Rate", "rate"),
-            Column("Finding", lambda test: CARRY_OVER[test.status]),
-            Column("Periods", "earlier", over="Earlier"),
-            Column("Rate", "earlier_rate", PERCENT, over="Earlier"),
-            Column("Periods", "later", over="Later"),
-            Column("Rate", "later_rate", PERCENT, over="Later"),
-            Column("Points", "change", POINTS, over="Change"),
-            Column("Interval", "interval", POINTS.interval, over="Change"),
-        ],
-        notes=[
-            f"A change of {spelling.significant(100 * test.material_change)} percentage points is material. "
-            "A rate has changed when the change is both significant and material, and has held only when the "
-            "intervals exclude a material change. Each row gives the comparison that says most."
-            for test in decision.carry_over[:1]
-        ],
-        tone=lambda test: "red" if test.status == "contradicted" else "",
-        abridge=Abridge(16, lambda test: -(test.status == "contradicted"), "every change, then the first"),
-    )
+    yield carry_over_table(decision.carry_over)
 
 
 def _counts(**options: Any) -> list[Column]:
@@ -163,6 +141,7 @@ def _projections(decision: Decision) -> Iterator[Table]:
         return f"{name}: {cases} at a prevalence of {spelling.percent(scenario.prevalence)}{capacity}"
 
     count = len(decision.rules)
+    has_capacity = any(scenario.capacity is not None for scenario in decision.scenarios)
     yield Table(
         "projections",
         "What each rule would do in each scenario",
@@ -172,9 +151,10 @@ def _projections(decision: Decision) -> Iterator[Table]:
             Column("Rule", "rule"),
             *_counts(),
             Column("All flagged", "flagged", AMOUNT),
+            Column("95% interval", "flagged_interval", AMOUNT.interval, on_page=has_capacity),
             Column("Precision", "precision", PERCENT),
             Column("Accuracy", "accuracy", PERCENT),
-            Column("Capacity", lambda projection: None if projection.within_capacity else "exceeded"),
+            Column("Capacity", capacity_in_words),
         ],
         subtitle="Expected cases, if sensitivity and specificity carry over",
         group=lambda projection: heading(projection.scenario),

@@ -9,6 +9,7 @@ from rankcut.exhibits.table import Abridge, Column, Null, Table
 from rankcut.sections.decision.exhibits.cost_tables import MOST_CELLS
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell
+from rankcut.text.spelling import listed
 
 TIPPING = {  # field of Robustness: what moves, how it is spelt
     "prevalence_below": ("Prevalence", "Below", PERCENT),
@@ -18,6 +19,7 @@ TIPPING = {  # field of Robustness: what moves, how it is spelt
     "sensitivity_below": ("Sensitivity", "Below", PERCENT),
     "specificity_below": ("Specificity", "Below", PERCENT),
 }
+CAUSES = {"cost": "cost", "over_capacity": "it goes over capacity", "within_capacity": "a rival comes within capacity"}
 
 
 def tables(decision: Decision) -> Iterator[Table]:
@@ -25,11 +27,10 @@ def tables(decision: Decision) -> Iterator[Table]:
         yield _tipping_points(decision.cells)
     if len(decision.cells) > 1:
         yield _regrets(decision)
-    preferred = {cell.preferred for cell in decision.cells}
     ratio = Column("Cost ratio", "ratio", NUMBER, spread=True)
-    yield _break_evens("cost-ratios", decision.break_even_cost_ratios, ratio, "scenario", preferred)
+    yield _break_evens("cost-ratios", decision.break_even_cost_ratios, ratio, "scenario", decision)
     prevalence = Column("Prevalence", "prevalence", PERCENT, spread=True)
-    yield _break_evens("prevalences", decision.break_even_prevalences, prevalence, "cost_scheme", preferred)
+    yield _break_evens("prevalences", decision.break_even_prevalences, prevalence, "cost_scheme", decision)
 
 
 def _tipping_points(cells: list[Cell]) -> Table:
@@ -45,6 +46,9 @@ def _tipping_points(cells: list[Cell]) -> Table:
         return [
             Column(side, value, style, moves),
             Column(f"{side}, to", lambda cell: point(cell) and point(cell).successor, over=moves, on_page=False),
+            Column(
+                f"{side}, cause", lambda cell: point(cell) and CAUSES.get(point(cell).cause), over=moves, on_page=False
+            ),
         ]
 
     moved = [column for field, spelt in TIPPING.items() for column in columns(field, *spelt)]
@@ -57,13 +61,19 @@ def _tipping_points(cells: list[Cell]) -> Table:
             Column("Cost scheme", "cost_scheme"),
             Column("Preferred", "preferred"),
             Column("Now", "prevalence", PERCENT, "Prevalence"),
-            *moved[:4],
+            *moved[:6],
             Column("Now", "cost_ratio", NUMBER, "Cost ratio", "A false alarm costs nothing extra"),
-            *moved[4:],
+            *moved[6:],
+            Column("Caused by capacity", _caused_by_capacity),
         ],
         subtitle="One thing moves at a time, and all else stays as stated",
         abridge=Abridge(MOST_CELLS),
     )
+
+
+def _caused_by_capacity(cell: Cell) -> str | None:
+    tips = ((getattr(cell.robustness, field), f"{moves} {side}") for field, (moves, side, _) in TIPPING.items())
+    return "; ".join(name.lower() for tip, name in tips if tip and tip.cause not in (None, "cost")) or None
 
 
 def _regrets(decision: Decision) -> Table:
@@ -87,20 +97,42 @@ def _regrets(decision: Decision) -> Table:
     )
 
 
-def _break_evens(key: str, pairs: Sequence[Any], measure: Column, side: str, preferred: set[str]) -> Table:
-    across = attrgetter(side)
+def _shut_out(decision: Decision) -> dict[str, str]:
+    """For each rule that cannot be preferred somewhere, whatever it costs: its name, and where."""
+    found = {}
+    for rule in decision.rules:
+        over = [p.scenario for p in decision.projections if p.rule == rule.name and not p.within_capacity]
+        if rule.barred:
+            found[rule.name] = f"{rule.name} cannot be preferred"
+        elif over:
+            found[rule.name] = f"{rule.name} is over capacity in {listed(over, 3)}"
+    return found
+
+
+def _break_evens(key: str, pairs: Sequence[Any], measure: Column, side: str, decision: Decision) -> Table:
+    across, shut_out = attrgetter(side), _shut_out(decision)
+    preferred = {cell.preferred for cell in decision.cells}
+    per_case = any(price.column for scheme in decision.cost_schemes for price in scheme.prices)
+    columns = [
+        Column("Rule A", "a"),
+        Column("Rule B", "b"),
+        Column("Cheaper above it", lambda pair: pair.cheaper_above or Null("They always cost the same")),
+        Column(side.replace("_", " ").capitalize(), across),
+        measure,
+        Column("Note", lambda pair: "; ".join(shut_out[name] for name in (pair.a, pair.b) if name in shut_out) or None),
+    ]
+    notes = ["Where there is no break-even, the rule named is the cheaper throughout."]
+    if shut_out:
+        notes.append("A rule that is over capacity is not preferred there, however cheap it is.")
+    if per_case and side == "scenario":
+        columns.insert(0, Column("Costs", lambda pair: pair.cost_scheme or "any fixed costs"))
+        notes.append("Under per-case costs, the ratio is that of the mean costs, and scales every event's costs alike.")
     return Table(
         f"break-even-{key}",
         f"The {measure.heading.lower()} at which two rules cost the same",
         pairs,
-        [
-            Column("Rule A", "a"),
-            Column("Rule B", "b"),
-            Column("Cheaper above it", lambda pair: pair.cheaper_above or Null("They always cost the same")),
-            Column(side.replace("_", " ").capitalize(), across),
-            measure,
-        ],
-        notes=["Where there is no break-even, the rule named is the cheaper throughout. Capacity is left aside."],
+        columns,
+        notes=notes,
         across=across,
         most_across=5,
         abridge=Abridge(15, lambda pair: len({pair.a, pair.b} - preferred), "first the pairs with a preferred rule"),

@@ -29,6 +29,8 @@ class Decision(ResultModel):
     break_even_prevalences: list[BreakEvenPrevalence] = Field(default_factory=list)
     regrets: list[Regret] = Field(default_factory=list)
     preference_map: PreferenceMap | None = None
+    further_preference_maps: list[PreferenceMap] = Field(default_factory=list)
+    """For the cells with another capacity, or other per-case costs."""
     cost_curves: list[CostCurve] = Field(default_factory=list)
     reachable_rates: list[ReachableRates] = Field(default_factory=list)
     operating_points: list[RulePoint] = Field(default_factory=list)

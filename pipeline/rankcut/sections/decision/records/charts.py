@@ -16,16 +16,23 @@ class MapPoint(ResultModel):
     cost_scheme: str
     prevalence: float
     cost_ratio: float
+    prevalence_range: Interval | None = None
+    cost_ratio_range: Interval | None = None
 
 
 class PreferenceMap(Record):
-    """It leaves out capacity and per-case costs, and marks no cell that they decide."""
+    """The cheapest rule within one capacity, under fixed costs or under one scheme's per-case costs."""
 
     prevalences: list[float]
     cost_ratio_range: Interval
     regions: list[Region]
     points: list[MapPoint]
     cells_left_out: int
+    """The cells that are on no map."""
+    capacity_share: float | None = None
+    """The capacity as a share of all cases. Null: there is none."""
+    cost_scheme: str | None = None
+    """The scheme whose per-case costs it holds for. Null: fixed costs."""
 
 
 class CostCurve(Record):

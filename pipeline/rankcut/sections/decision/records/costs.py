@@ -2,10 +2,13 @@
 
 from typing import Annotated, Literal
 
+from pydantic import Field
+
 from rankcut.records.base import Interval, Record, ResultModel
 from rankcut.sections.decision.metrics.rates import ACCURACY, PRECISION
 
 CellVerdict = Literal["clear", "too_close", "tie", "untested", "no_rival"]
+TippingCause = Literal["cost", "over_capacity", "within_capacity"]
 
 
 class Scenario(Record):
@@ -32,6 +35,10 @@ class CostScheme(Record):
     cost_ratio: float | None
     """(cFN - cTP) / (cFP - cTN). Null with per-case costs, or when a false alarm costs nothing extra."""
 
+    @property
+    def prices(self) -> tuple[Price, ...]:
+        return self.false_positive, self.false_negative, self.true_positive, self.true_negative
+
 
 class Projection(Record):
     scenario: str
@@ -44,6 +51,10 @@ class Projection(Record):
     precision: Annotated[float | None, PRECISION]
     accuracy: Annotated[float, ACCURACY]
     within_capacity: bool
+    flagged_interval: Interval | None = None
+    """Of the expected number flagged. Null when nothing in it was measured."""
+    capacity_in_doubt: bool = False
+    """That interval spans the capacity."""
 
 
 class RuleCost(ResultModel):
@@ -78,6 +89,8 @@ class TippingPoint(ResultModel):
     value: float
     successor: str
     """The rule that is preferred just beyond it."""
+    cause: TippingCause | None = None
+    """The successor becomes cheaper, the preferred rule goes over capacity, or a cheaper one comes within it."""
 
 
 class Robustness(ResultModel):
@@ -113,7 +126,9 @@ class Cell(Record):
     """How sure the preference is. `untested`: no rate was measured. `no_rival`: no other rule can be used."""
     too_close_to_call: bool | None
     close_rivals: list[str]
-    """The rules that make it too close to call, cheapest first."""
+    """The feasible rules whose cost makes it too close to call, cheapest first."""
+    capacity_in_doubt: list[str] = Field(default_factory=list)
+    """The rules that make it too close to call because they may lie on either side of the capacity."""
     costs: list[RuleCost]
     cheapest_thresholds: list[CheapestThreshold]
     robustness: Robustness
@@ -123,6 +138,8 @@ class BreakEvenCostRatio(Record):
     a: str
     b: str
     scenario: str
+    cost_scheme: str | None = None
+    """A scheme with per-case costs, whose events' costs the ratio scales alike. Null stands for all fixed costs."""
     ratio: float | None
     cheaper_above: str | None
     """The cheaper rule above the ratio or, if there is none, at every ratio. Null when they always tie."""

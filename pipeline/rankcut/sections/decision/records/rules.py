@@ -101,3 +101,12 @@ class CarryOver(Record):
     change: float | None = None
     interval: Interval | None = None
     """Of the change. Unless the status is `checked`, it is widened for the number of comparisons."""
+    level: float | None = None
+    """The confidence level of the two intervals."""
+    material_ratio: float | None = None
+    """The factor by which an error rate must move to matter. Null in a run that did not test the ratio."""
+    error_ratio: float | None = None
+    """The later miss rate, or false-alarm rate, over the earlier one."""
+    error_ratio_interval: Interval | None = None
+    since: str | None = None
+    """For a rate that changed, the first period after the likeliest date of the change."""

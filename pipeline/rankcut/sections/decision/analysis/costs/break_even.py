@@ -3,6 +3,7 @@
 from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.config.costs import CostSchemeConfig
 from rankcut.sections.decision.analysis.costs.cost import ResolvedScenario, class_cost
+from rankcut.sections.decision.analysis.costs.weighted_rates import CostWeightedRates
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
 from rankcut.sections.decision.records.costs import BreakEvenCostRatio, BreakEvenPrevalence
 from rankcut.stats.tolerance import difference
@@ -11,9 +12,12 @@ BREAK_EVEN = MethodDeclaration(
     name="Break-even points and the preference map",
     formula="With the cost ratio r = (miss − catch) / (false alarm − correct pass), two rules cost the same when "
     "r × p / (1 − p) equals the difference of their false-positive rates over the difference of their sensitivities. "
-    "Solved for r or for the prevalence p, this gives the break-even points and the map's borders.",
+    "Solved for r or for the prevalence p, this gives the break-even points and the map's borders. With per-case "
+    "costs, each case counts in the two rates by what an error on it costs, and r scales every event's costs alike. "
+    "The map shows the cheapest rule within capacity.",
     reference="Provost and Fawcett (2001), Machine Learning 42, 203–231.",
-    limits="Capacity is left out. Break-even cost ratios and the map hold for fixed costs, not per-case ones.",
+    limits="Thresholds stay where they are, and sampling error is left out. A break-even compares costs alone, so a "
+    "cheaper rule may be over capacity; the tables say where.",
 )
 
 
@@ -31,22 +35,23 @@ def _balance(
 
 
 def _why_none(field: str, value: float | None, cheaper: str | None) -> dict[str, str]:
-    reason = "One of them always costs less." if cheaper else "They always cost the same."
+    reason = (
+        "There is no break-even: one is the cheaper throughout, though it may be over capacity."
+        if cheaper
+        else "They always cost the same."
+    )
     return {field: reason} if value is None else {}
 
 
 def break_even_ratio(
-    a: EvaluatedRule, b: EvaluatedRule, scenario: ResolvedScenario, ids: list[str]
+    a: EvaluatedRule, b: EvaluatedRule, scenario: ResolvedScenario, rates: CostWeightedRates, ids: list[str]
 ) -> BreakEvenCostRatio:
-    weight, cheaper = _balance(
-        a,
-        b,
-        difference(b.point.sensitivity, a.point.sensitivity),
-        difference(a.point.false_positive_rate, b.point.false_positive_rate),
-    )
+    (caught_a, alarms_a), (caught_b, alarms_b) = rates.by_rule[a.name], rates.by_rule[b.name]
+    weight, cheaper = _balance(a, b, difference(caught_b, caught_a), difference(alarms_a, alarms_b))
     ratio = weight and weight * (1 - scenario.prevalence) / scenario.prevalence
     return BreakEvenCostRatio(
         assumptions=ids,
+        cost_scheme=rates.cost_scheme,
         undefined=_why_none("ratio", ratio, cheaper),
         a=a.name,
         b=b.name,

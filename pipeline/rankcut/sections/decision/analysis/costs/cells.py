@@ -1,16 +1,19 @@
 """One cell of the grid: every rule's cost in one scenario under one cost scheme, and the verdict."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from rankcut.config.costs import CostSchemeConfig
 from rankcut.config.schema import EVERYBODY, NOBODY
 from rankcut.sections.decision.analysis.costs.cost import ResolvedScenario, class_cost, cost, cost_ratio, cost_terms
 from rankcut.sections.decision.analysis.costs.preference import CostedRule, TippingSearch, prefer
 from rankcut.sections.decision.analysis.costs.uncertainty import CostUncertainty
+from rankcut.sections.decision.analysis.costs.weighted_rates import CostWeightedRates
 from rankcut.sections.decision.analysis.rules.cuts import threshold_at
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
 from rankcut.sections.decision.analysis.rules.search import ThresholdCandidates, cheapest
+from rankcut.sections.decision.records.charts import MapPoint
 from rankcut.sections.decision.records.costs import Cell, CellVerdict, CheapestThreshold, RuleCost
 from rankcut.stats.tolerance import difference
 from rankcut.tally.curves import Curve
@@ -69,9 +72,16 @@ def _costed(rule: EvaluatedRule, scheme: CostSchemeConfig, scenario: ResolvedSce
     )
 
 
-def _verdict(*, tied: bool, has_rival: bool, measured: bool, close: bool) -> CellVerdict:
+def _could_be_cheaper(cost: RuleCost) -> bool:
+    """Whether the preferred rule's lead over this one could be noise."""
+    return (cost.excess_interval or (cost.excess,))[0] <= 0
+
+
+def _verdict(*, tied: bool, has_rival: bool, measured: bool, close: bool, capacity_in_doubt: bool) -> CellVerdict:
     if tied:
         return "tie"
+    if capacity_in_doubt:
+        return "too_close"
     if not has_rival:
         return "no_rival"
     if not measured:
@@ -92,7 +102,18 @@ class SchemeCosts:
     def ratio(self) -> float | None:
         return cost_ratio(self.scheme, self.rules[NOBODY].point, self.rules[EVERYBODY].point)
 
-    def cell(self, scenario: ResolvedScenario, assumptions: list[str]) -> Cell:
+    @cached_property
+    def rates(self) -> CostWeightedRates | None:
+        return CostWeightedRates.under(self.scheme, self.rules)
+
+    def map_point(self, scenario: ResolvedScenario) -> MapPoint:
+        assert self.ratio
+        return MapPoint(
+            scenario=scenario.name, cost_scheme=self.scheme.name, prevalence=scenario.prevalence, cost_ratio=self.ratio
+        )
+
+    def cell(self, scenario: ResolvedScenario, near_capacity: Collection[str], assumptions: list[str]) -> Cell:
+        """`near_capacity` names the rules whose interval for the number flagged spans the scenario's capacity."""
         costed_rules = {name: _costed(rule, self.scheme, scenario) for name, rule in self.rules.items()}
         eligible = [rule for name, rule in costed_rules.items() if not self.rules[name].record.barred]
         best = prefer(eligible, scenario)
@@ -103,7 +124,9 @@ class SchemeCosts:
         rivals = sorted((c for c in costs if c.feasible and c.rule not in identical), key=lambda rival: rival.cost)
         open_rivals = [rival for rival in rivals if not self.rules[rival.rule].record.barred]
         measured = any(rule.measured for rule in self.rules.values())
-        close = [c.rule for c in rivals if measured and (c.excess_interval or (c.excess,))[0] <= 0]
+        close = [rival.rule for rival in rivals if measured and _could_be_cheaper(rival)]
+        shut_out = [c for c in costs if not (c.feasible or self.rules[c.rule].record.barred) and _could_be_cheaper(c)]
+        in_doubt = [name for name in (best.name, *(c.rule for c in shut_out)) if measured and name in near_capacity]
         tipping = TippingSearch(
             best,
             [s for s in eligible if s.name not in identical],
@@ -129,9 +152,16 @@ class SchemeCosts:
             same_as=[name for name in costed_rules if name in identical and name != best.name],
             decided_by_capacity=any(not cost.feasible and cost.excess < 0 for cost in costs),
             runner_up=open_rivals[0].rule if open_rivals else None,
-            verdict=_verdict(tied=bool(tied), has_rival=bool(open_rivals), measured=measured, close=bool(close)),
-            too_close_to_call=bool(close) if measured else None,
+            verdict=_verdict(
+                tied=bool(tied),
+                has_rival=bool(open_rivals),
+                measured=measured,
+                close=bool(close),
+                capacity_in_doubt=bool(in_doubt),
+            ),
+            too_close_to_call=bool(close or in_doubt) if measured else None,
             close_rivals=close,
+            capacity_in_doubt=in_doubt,
             costs=costs,
             cheapest_thresholds=list(optima.values()),
             robustness=tipping.robustness(ratio),

@@ -30,7 +30,10 @@ AMOUNTS_CARRY_OVER = MethodAssumption(
 PROJECTION = MethodDeclaration(
     name="Projection",
     formula="With N cases and prevalence p: caught = N × p × sensitivity; missed = N × p × (1 − sensitivity); false "
-    "alarms = N × (1 − p) × (1 − specificity); correct passes = N × (1 − p) × specificity. Nothing is rounded.",
+    "alarms = N × (1 − p) × (1 − specificity); correct passes = N × (1 − p) × specificity. Nothing is rounded. The "
+    "interval of the number flagged joins the Wilson intervals of the two rates, or at an observed prevalence is "
+    "Wilson's for the share flagged. For a cross-validated rule it also covers the in-sample interval.",
+    reference="Zou and Donner (2008), Statistics in Medicine 27, 1693–1702.",
     limits="These are expected counts. Actual counts vary around them, and may pass a capacity that the mean meets.",
     assumptions=(RATES_CARRY_OVER,),
 )
@@ -45,7 +48,8 @@ COST = MethodDeclaration(
 PER_CASE_COST = MethodDeclaration(
     name="Per-case costs",
     formula="A count's price is the factor times the mean amount of the sample's cases with that outcome.",
-    limits="A few very large amounts can decide the result, and make its interval too narrow.",
+    limits="A few very large amounts can decide the result. The intervals allow for one unseen case of twice the "
+    "largest amount, and not for more.",
     assumptions=(AMOUNTS_CARRY_OVER,),
 )
 
@@ -58,13 +62,19 @@ class ResolvedScenario:
     prevalence: float
     population: float
     capacity: float  # infinite when there is none
+    observed: bool = False  # the prevalence is the sample's own, and so has sampling error
 
     @classmethod
     def of(cls, scenario: ScenarioConfig, data: Data | None) -> "ResolvedScenario":
         size = data.event_weight + data.non_event_weight if data else math.nan
         prevalence = scenario.prevalence or (data.prevalence if data else None) or math.nan
         capacity = math.inf if scenario.capacity is None else scenario.capacity
-        return cls(scenario.name, prevalence, scenario.population or size, capacity)
+        return cls(scenario.name, prevalence, scenario.population or size, capacity, scenario.prevalence is None)
+
+    @property
+    def capacity_share(self) -> float | None:
+        """The capacity as a share of all cases, or None if every case can be flagged."""
+        return self.capacity / self.population if self.capacity < self.population else None
 
     def cases(self, event: bool) -> float:
         return self.population * (self.prevalence if event else 1 - self.prevalence)

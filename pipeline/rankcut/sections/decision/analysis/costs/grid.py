@@ -1,24 +1,31 @@
 """The rules carried to every scenario and cost scheme."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
 
 from rankcut.assumptions.declarations import cite
 from rankcut.assumptions.settings import Citations
+from rankcut.config import bounds
 from rankcut.sections.decision.analysis.costs import chart_points
 from rankcut.sections.decision.analysis.costs.break_even import break_even_prevalence, break_even_ratio
+from rankcut.sections.decision.analysis.costs.capacity import flagged_interval, spans_capacity
 from rankcut.sections.decision.analysis.costs.cells import NO_RATIO, ModelThresholds, SchemeCosts
 from rankcut.sections.decision.analysis.costs.cost import COST, PER_CASE_COST, PROJECTION, ResolvedScenario
 from rankcut.sections.decision.analysis.costs.preference_map import preference_map
 from rankcut.sections.decision.analysis.costs.regret import regrets
+from rankcut.sections.decision.analysis.costs.weighted_rates import CostWeightedRates
 from rankcut.sections.decision.analysis.rules.confusion import ExpectedOutcomes
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
 from rankcut.sections.decision.records import Decision
-from rankcut.sections.decision.records.charts import RulePoint
-from rankcut.sections.decision.records.costs import Cell, CostScheme, Price, Projection, Scenario
+from rankcut.sections.decision.records.charts import MapPoint, PreferenceMap, RulePoint
+from rankcut.sections.decision.records.costs import BreakEvenCostRatio, Cell, CostScheme, Price, Projection, Scenario
 from rankcut.sections.metric import metric_fields
+from rankcut.tally.flags import Flags
+
+MAPS_DRAWN = 4
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,7 @@ class CostGrid:
     scenarios: list[ResolvedScenario]
     scheme_costs: list[SchemeCosts]
     thresholds: list[ModelThresholds]
+    flags: Flags | None
     cites: Citations
 
     def decision(self) -> Decision:
@@ -37,23 +45,21 @@ class CostGrid:
         per_case = {costs.scheme.name for costs in self.scheme_costs if costs.scheme.per_case}
         points = {rule.name: rule.point for rule in self.rules}
         has_model_rules = len(self.rules) > 2
-        map_ids = cite(self._of_rules, COST.ids, *self.cites.scenarios.values(), *self.cites.schemes.values())
+        maps = self._maps() if has_model_rules else []
         return Decision(
             rules=rules,
             scenarios=[self._scenario(scenario) for scenario in self.scenarios],
             cost_schemes=[self._scheme(costs) for costs in self.scheme_costs],
-            projections=[self._projection(rule, scenario) for scenario in self.scenarios for rule in self.rules],
+            projections=self.projections,
             cells=self.cells,
-            break_even_cost_ratios=[
-                break_even_ratio(a, b, scenario, self._of_pair(a, b, self.cites.scenarios[scenario.name]))
-                for scenario, (a, b) in product(self.scenarios, pairs)
-            ],
+            break_even_cost_ratios=list(self._break_even_ratios()),
             break_even_prevalences=[
                 break_even_prevalence(a, b, costs.scheme, self._of_pair(a, b, self._of_scheme(costs)))
                 for costs, (a, b) in product(self.scheme_costs, pairs)
             ],
             regrets=regrets(rules, self.cells),
-            preference_map=preference_map(self.rules, self.cells, per_case, map_ids) if has_model_rules else None,
+            preference_map=maps[0] if maps else None,
+            further_preference_maps=maps[1:],
             cost_curves=[
                 chart_points.cost_curve(model, costs.scheme, scenario, self._of_curve(model, scenario, costs))
                 for scenario, costs in list(product(self.scenarios, self.scheme_costs))[: chart_points.CELLS_DRAWN]
@@ -77,11 +83,65 @@ class CostGrid:
         )
 
     @cached_property
+    def projections(self) -> list[Projection]:
+        return [self._projection(rule, scenario) for scenario in self.scenarios for rule in self.rules]
+
+    @cached_property
+    def near_capacity(self) -> dict[str, set[str]]:
+        """For each scenario, the rules whose interval for the number flagged spans its capacity."""
+        found: dict[str, set[str]] = {scenario.name: set() for scenario in self.scenarios}
+        for projection in self.projections:
+            if projection.capacity_in_doubt:
+                found[projection.scenario].add(projection.rule)
+        return found
+
+    @cached_property
     def cells(self) -> list[Cell]:
         shared = cite(self._of_rules, *self.cites.scores.values(), self.cites.variance)
         return [
-            costs.cell(scenario, cite(shared, self.cites.scenarios[scenario.name], self._of_scheme(costs)))
+            costs.cell(
+                scenario,
+                self.near_capacity[scenario.name],
+                cite(shared, self.cites.scenarios[scenario.name], self._of_scheme(costs)),
+            )
             for scenario, costs in product(self.scenarios, self.scheme_costs)
+        ]
+
+    @cached_property
+    def _plain_rates(self) -> CostWeightedRates:
+        return CostWeightedRates.plain({rule.name: rule for rule in self.rules})
+
+    def _break_even_ratios(self) -> Iterator[BreakEvenCostRatio]:
+        """One set for all fixed costs, unless every scheme has per-case costs, and one for each scheme that has."""
+        per_case = [costs for costs in self.scheme_costs if costs.scheme.per_case]
+        sets = [(costs.rates, self._of_scheme(costs)) for costs in per_case if costs.rates]
+        if len(per_case) < len(self.scheme_costs) or not per_case:
+            sets.insert(0, (self._plain_rates, []))
+        pairs = list(combinations(self.rules, 2))
+        too_many = len(sets) * len(self.scenarios) * len(pairs) > bounds.BREAK_EVENS
+        preferred = {(cell.scenario, cell.cost_scheme): cell.preferred for cell in self.cells}
+        for (rates, ids), scenario, (a, b) in product(sets, self.scenarios, pairs):
+            if too_many and rates.cost_scheme and preferred[scenario.name, rates.cost_scheme] not in (a.name, b.name):
+                continue
+            yield break_even_ratio(
+                a, b, scenario, rates, self._of_pair(a, b, self.cites.scenarios[scenario.name] + ids)
+            )
+
+    def _maps(self) -> list[PreferenceMap]:
+        """Cells share a map when they share a capacity, and either fixed costs or one scheme's per-case costs."""
+        groups: dict[tuple[str | None, float | None], tuple[CostWeightedRates, list[MapPoint]]] = {}
+        for scenario, costs in product(self.scenarios, self.scheme_costs):
+            if costs.rates and costs.ratio:
+                key = (costs.rates.cost_scheme, scenario.capacity_share)
+                groups.setdefault(key, (costs.rates, []))[1].append(costs.map_point(scenario))
+        if not self.scheme_costs:
+            shares = [scenario.capacity_share for scenario in self.scenarios] or [None]
+            groups = {(None, share): (self._plain_rates, []) for share in shares}
+        drawn = list(groups.items())[:MAPS_DRAWN]
+        left_out = len(self.cells) - sum(len(points) for _, (_, points) in drawn)
+        ids = cite(self._of_rules, COST.ids, *self.cites.scenarios.values(), *map(self._of_scheme, self.scheme_costs))
+        return [
+            preference_map(self.rules, rates, share, points, left_out, ids) for (_, share), (rates, points) in drawn
         ]
 
     @cached_property
@@ -101,8 +161,13 @@ class CostGrid:
 
     def _scenario(self, scenario: ResolvedScenario) -> Scenario:
         capacity = scenario.capacity if math.isfinite(scenario.capacity) else None
-        fields = vars(scenario) | {"capacity": capacity}
-        return Scenario(assumptions=self.cites.scenarios[scenario.name], **fields)
+        return Scenario(
+            assumptions=self.cites.scenarios[scenario.name],
+            name=scenario.name,
+            prevalence=scenario.prevalence,
+            population=scenario.population,
+            capacity=capacity,
+        )
 
     def _scheme(self, costs: SchemeCosts) -> CostScheme:
         scheme = costs.scheme
@@ -123,8 +188,12 @@ class CostGrid:
     def _projection(self, rule: EvaluatedRule, scenario: ResolvedScenario) -> Projection:
         point, flagged = rule.point, scenario.flagged(rule.point)
         outcomes = ExpectedOutcomes.at(point, scenario.cases(True), scenario.cases(False))
+        interval = flagged_interval(rule, scenario, self.flags)
+        variance = self.cites.variance if interval else []
         return Projection(
-            assumptions=cite(rule.assumptions, self.cites.scenarios[scenario.name], PROJECTION.ids),
+            assumptions=cite(rule.assumptions, self.cites.scenarios[scenario.name], PROJECTION.ids, variance),
+            flagged_interval=interval,
+            capacity_in_doubt=spans_capacity(interval, scenario),
             scenario=scenario.name,
             rule=rule.name,
             flagged=flagged,

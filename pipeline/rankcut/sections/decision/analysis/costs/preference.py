@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.config.schema import EVERYBODY, NOBODY
 from rankcut.sections.decision.analysis.costs.cost import ResolvedScenario
-from rankcut.sections.decision.records.costs import Robustness, TippingPoint
+from rankcut.sections.decision.records.costs import Robustness, TippingCause, TippingPoint
 from rankcut.stats.tolerance import RELATIVE, at_most
 
 TIPPING_POINTS = MethodDeclaration(
@@ -83,22 +83,24 @@ class TippingSearch:
                 saved = best.non_event_cost - self.everybody.non_event_cost
                 by_specificity[best.name] = (non_events * saved / specificity, -non_events)
         return Robustness(
-            prevalence_below=self._tip(by_prevalence, scenario.prevalence, 0.0),
-            prevalence_above=self._tip(by_prevalence, scenario.prevalence, 1.0),
-            cost_ratio_below=self._tip(by_ratio, ratio or 0.0, 0.0),
-            cost_ratio_above=self._tip(by_ratio, ratio or 0.0, math.inf),
-            sensitivity_below=self._tip(by_sensitivity, sensitivity, 0.0),
-            specificity_below=self._tip(by_specificity, specificity, 0.0),
+            prevalence_below=self.tip(by_prevalence, scenario.prevalence, 0.0),
+            prevalence_above=self.tip(by_prevalence, scenario.prevalence, 1.0),
+            cost_ratio_below=self.tip(by_ratio, ratio or 0.0, 0.0),
+            cost_ratio_above=self.tip(by_ratio, ratio or 0.0, math.inf),
+            sensitivity_below=self.tip(by_sensitivity, sensitivity, 0.0),
+            specificity_below=self.tip(by_specificity, specificity, 0.0),
         )
 
-    def _tip(self, slopes: Slopes, start: float, end: float) -> TippingPoint | None:
+    def tip(self, slopes: Slopes, start: float, end: float) -> TippingPoint | None:
         """Move a value from `start` towards `end`, and find where the preferred rule first loses."""
         if not slopes:
             return None
         best, sign, reach = self.preferred, math.copysign(1, end - start), abs(end - start) * (1 - 1e-9)
         room = self.scenario.capacity * (1 + RELATIVE) or math.ulp(0)
         best_cost_slope, best_flag_slope = slopes[best.name]
-        losing = [_while_negative(room - best.flagged, -sign * best_flag_slope)]
+        losing: list[tuple[float, float, TippingCause]] = [
+            (*_while_negative(room - best.flagged, -sign * best_flag_slope), "over_capacity")
+        ]
         for rival in self.rivals:
             cost_slope, flag_slope = slopes.get(rival.name, (0.0, 0.0))
             closing = (
@@ -106,11 +108,12 @@ class TippingSearch:
             )
             cheaper = _while_negative(0.0 if rival.costs_the_same(best) else rival.cost - best.cost, sign * closing)
             feasible = _while_negative(rival.flagged - room, sign * flag_slope)
-            losing.append((max(cheaper[0], feasible[0]), min(cheaper[1], feasible[1])))
-        spans = [(begins, min(ends, reach)) for begins, ends in losing if begins < min(ends, reach)]
+            cause: TippingCause = "within_capacity" if feasible[0] > cheaper[0] else "cost"
+            losing.append((max(cheaper[0], feasible[0]), min(cheaper[1], feasible[1]), cause))
+        spans = [(begins, min(ends, reach), cause) for begins, ends, cause in losing if begins < min(ends, reach)]
         if not spans:
             return None
-        begins, ends = min(spans)
+        begins, ends, cause = min(spans)
         beyond = sign * (begins + min((ends - begins) / 2, 1e-7 * (start + begins)))
         moved = [
             replace(rival, cost=rival.cost + beyond * slope[0], flagged=rival.flagged + beyond * slope[1])
@@ -119,4 +122,4 @@ class TippingSearch:
         ]
         has_feasible = any(self.scenario.allows(rival.flagged) for rival in moved)
         successor = prefer(moved, self.scenario).name if has_feasible else NOBODY
-        return TippingPoint(value=start + sign * begins, successor=successor)
+        return TippingPoint(value=start + sign * begins, successor=successor, cause=cause)

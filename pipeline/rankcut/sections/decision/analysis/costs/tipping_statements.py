@@ -9,7 +9,7 @@ from rankcut.assumptions.settings import Citations
 from rankcut.sections.decision.analysis.costs.cost import RATES_CARRY_OVER
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell, TippingPoint
-from rankcut.sections.decision.wording import cell_in_words
+from rankcut.sections.decision.wording import cause_in_words, cell_in_words
 from rankcut.text.spelling import percent, quoted, significant, stated
 
 RATES_ID = RATES_CARRY_OVER.id
@@ -36,7 +36,8 @@ def _sentence(cell: Cell, what: str, now: float, tip: TippingPoint, rising: bool
     move = f"{'rises' if rising else 'falls'} from {start} to {'above' if rising else 'below'} {end}"
     if start == end:
         move = f"{'rises' if rising else 'falls'} at all from {start}"
-    return f"In {cell_in_words(cell)}, {quoted(cell.preferred)} gives way to {quoted(tip.successor)} if {what} {move}."
+    change = f"{quoted(cell.preferred)} gives way to {quoted(tip.successor)} if {what} {move}{cause_in_words(tip)}"
+    return f"In {cell_in_words(cell)}, {change}."
 
 
 def tipping_statements(decision: Decision, cites: Citations) -> list[TippingStatement]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -13,21 +13,27 @@ from rankcut.sections.decision.analysis.rules.confusion import MeasuredOutcomes
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
 from rankcut.sections.decision.analysis.rules.slices import SliceFlags
 from rankcut.sections.decision.records.rules import CarryOver
-from rankcut.stats.intervals import LEVEL, Z, wilson_ends
-from rankcut.stats.tolerance import at_most
+from rankcut.sections.decision.wording import level
+from rankcut.stats.intervals import LEVEL
+from rankcut.stats.two_rates import difference_ends, ratio_ends
 from rankcut.tally.sorting import Floats
-from rankcut.text.spelling import apart, counted, fixed, percent, quoted, stated
+from rankcut.text.spelling import apart, counted, fixed, percent, quoted, significant, stated
 
 Rate = Literal["sensitivity", "specificity"]
 RATES: tuple[Rate, ...] = ("sensitivity", "specificity")
+ERROR_RATES = {"sensitivity": "miss rate", "specificity": "false-alarm rate"}
+MATERIAL_RATIO = 1.5  # of two periods' miss rates, or of their false-alarm rates
 
 CARRY_OVER_TEST = MethodDeclaration(
     name="Whether the rates held across periods",
     formula="Each rate of each rule is compared between every two periods, and between the periods before and after "
-    "every date, with Newcombe's interval for a difference. It is contradicted when a change is material and its "
-    "interval excludes 0 after Bonferroni's correction for all these comparisons. It is checked when every period has "
-    "the rate and every 95% interval excludes a material change. Otherwise it stays declared.",
-    reference="Newcombe (1998), Statistics in Medicine 17, 873–890.",
+    "every date: as a difference, with Newcombe's interval, and as the ratio of the miss rates or of the false-alarm "
+    "rates, with Donner and Zou's. It is contradicted when, after Bonferroni's correction for all these comparisons, "
+    "an interval lies wholly beyond the material change, or wholly outside 2/3 to 3/2 for a ratio. It is checked when "
+    "every period has the rate and every 95% interval excludes both. Otherwise it stays declared. A change is dated "
+    "where the rates before and after differ by the most standard errors.",
+    reference="Newcombe (1998), Statistics in Medicine 17, 873–890; Donner and Zou (2012), Statistical Methods in "
+    "Medical Research 21, 347–359.",
     limits="Periods are treated as independent. Rates that held in the past may still not hold in a new scenario.",
 )
 
@@ -60,20 +66,6 @@ def _comparisons(periods: int) -> tuple[_Spans, _Spans]:
     )
 
 
-def _newcombe(before: tuple[Floats, Floats], after: tuple[Floats, Floats], z: float) -> tuple[Floats, Floats]:
-    """The interval of a difference of two independent rates, each given as (rate, sample size).
-
-    Each end is the difference ± the root of the summed squares of the distances to the two Wilson ends on that side.
-    Newcombe (1998), Statistics in Medicine 17, 873–890, method 10.
-    """
-    (low_before, high_before), (low_after, high_after) = wilson_ends(*before, z), wilson_ends(*after, z)
-    change = after[0] - before[0]
-    return (
-        change - np.hypot(after[0] - low_after, high_before - before[0]),
-        change + np.hypot(high_after - after[0], before[0] - low_before),
-    )
-
-
 def carry_over(
     periods: list[SliceFlags], rules: list[EvaluatedRule], material: float, cites: Citations
 ) -> list[CarryOver]:
@@ -87,62 +79,127 @@ def carry_over(
                 if (found := MeasuredOutcomes(period.flags, rule.name).correct_rate(rate == "sensitivity"))
             }
             untested = CarryOver(
-                assumptions=ids, rule=rule.name, rate=rate, status="declared", material_change=material
+                assumptions=ids,
+                rule=rule.name,
+                rate=rate,
+                status="declared",
+                material_change=material,
+                material_ratio=MATERIAL_RATIO,
             )
             tests = len(measured) * len(RATES)
             records.append(_tested(untested, known, len(known) == len(periods), tests))
     return records
 
 
+@dataclass(frozen=True)
+class _Intervals:
+    """For every comparison, the intervals of the change in a rate and of the ratio of its error rates."""
+
+    alpha: float
+    change: tuple[Floats, Floats]
+    ratio: tuple[Floats, Floats]
+
+    @classmethod
+    def of(cls, before: tuple[Floats, Floats], after: tuple[Floats, Floats], alpha: float) -> "_Intervals":
+        z, errors = -NormalDist().inv_cdf(alpha / 2), [(1 - rate, size) for rate, size in (after, before)]
+        return cls(alpha, difference_ends(after, before, z), ratio_ends(errors[0], errors[1], z))
+
+    def at_least(self, material: float) -> Floats:
+        """The move that each comparison proves, as a multiple of a material one: above 1, it contradicts."""
+        (low, high), (down, up) = self.change, self._log_ratio()
+        return np.maximum(np.maximum(low, -high) / material, np.maximum(down, -up))
+
+    def at_most(self, material: float) -> Floats:
+        """The move that each comparison leaves possible, on the same scale: below 1, the rate held."""
+        (low, high), (down, up) = self.change, self._log_ratio()
+        return np.maximum(np.maximum(-low, high) / material, np.maximum(-down, up))
+
+    def _log_ratio(self) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.log(self.ratio) / np.log(MATERIAL_RATIO)
+
+
 def _tested(record: CarryOver, known: dict[str, tuple[float, float, float]], complete: bool, tests: int) -> CarryOver:
+    """`known` holds each period's rate, sample size and weight. `tests` counts the rates of all rules."""
     if len(known) < 2:
         return record.model_copy(update={"undefined": {"change": f"Fewer than two periods have a {record.rate}."}})
-    columns = np.array(list(known.values())).T
+    columns, periods, material = np.array(list(known.values())).T, list(known), record.material_change
     earlier, later = _comparisons(len(known))
     before, after = earlier.pooled(*columns), later.pooled(*columns)
-    change = after[0] - before[0]
-    low, high = _newcombe(before, after, Z)
-    reach = np.maximum(-low, high)
+    intervals = _Intervals.of(before, after, LEVEL)
     status: Status = "checked"
-    shown = int(reach.argmax())
-    if not complete or at_most(record.material_change, reach.max()):
-        low, high = _newcombe(before, after, -NormalDist().inv_cdf(LEVEL / 2 / (tests * len(change))))
-        proven = np.maximum(low, -high)  # how much of the change is beyond doubt
-        contradicts = (proven > 0) & at_most(record.material_change, abs(change))
-        status = "contradicted" if contradicts.any() else "declared"
-        shown = int(np.where(contradicts, proven + 2, proven).argmax())
+    moves = intervals.at_most(material)
+    if not complete or moves.max() >= 1:
+        intervals = _Intervals.of(before, after, LEVEL / (tests * len(earlier.starts)))
+        moves = intervals.at_least(material)
+        status = "contradicted" if moves.max() > 1 else "declared"
+    shown = int(moves.argmax())
+    then, now = float(before[0][shown]), float(after[0][shown])
     return record.model_copy(
         update={
             "status": status,
-            "earlier": earlier.name(shown, list(known)),
-            "later": later.name(shown, list(known)),
-            "earlier_rate": float(before[0][shown]),
-            "later_rate": float(after[0][shown]),
-            "change": float(change[shown]),
-            "interval": (float(low[shown]), float(high[shown])),
+            "earlier": earlier.name(shown, periods),
+            "later": later.name(shown, periods),
+            "earlier_rate": then,
+            "later_rate": now,
+            "change": now - then,
+            "interval": tuple(float(ends[shown]) for ends in intervals.change),
+            "level": 1 - intervals.alpha,
+            "since": periods[_change_point(columns)] if status == "contradicted" else None,
+            **_error_ratio(then, now, [float(ends[shown]) for ends in intervals.ratio]),
         }
     )
 
 
+def _error_ratio(then: float, now: float, ends: list[float]) -> dict[str, Any]:
+    if then == 1 or not np.isfinite(ends[1]):
+        return {"undefined": {"error_ratio": "The earlier periods have no such error."}}
+    return {"error_ratio": (1 - now) / (1 - then), "error_ratio_interval": tuple(ends)}
+
+
+def _change_point(columns: Floats) -> int:
+    """The first period after the date with the largest (p₁ − p₂)² / (1 / n₁ + 1 / n₂), and so the largest z."""
+    dates = np.arange(1, columns.shape[1])
+    (before, n_before), (after, n_after) = (
+        spans.pooled(*columns)
+        for spans in (_Spans(0 * dates, dates), _Spans(dates, np.full_like(dates, dates[-1] + 1)))
+    )
+    return int(dates[((after - before) ** 2 / (1 / n_before + 1 / n_after)).argmax()])
+
+
+def largest_change(tests: list[CarryOver]) -> CarryOver | None:
+    """Of the rates that changed, the one that moved most."""
+    changed = (test for test in tests if test.status == "contradicted")
+    return max(changed, key=lambda test: abs(test.change or 0), default=None)
+
+
 def carry_over_evidence(tests: list[CarryOver]) -> AssumptionTest:
     """What the tests of all rules, taken together, say about the assumption."""
-    material = f"{stated(100 * tests[0].material_change)} points"
-    if failed := [test for test in tests if test.status == "contradicted"]:
-        worst = max(failed, key=lambda test: abs(test.change or 0))
-        others = f" {counted(len(failed) - 1, 'other rate')} moved too." if len(failed) > 1 else ""
-        return AssumptionTest("contradicted", _change_in_words(worst) + others)
+    material = (
+        f"change of {stated(100 * tests[0].material_change)} points, or of {MATERIAL_RATIO} times in an error rate,"
+    )
+    if largest := largest_change(tests):
+        others = sum(test.status == "contradicted" for test in tests) - 1
+        more = f" {counted(others, 'other rate')} moved too." if others else ""
+        return AssumptionTest("contradicted", _change_in_words(largest) + more)
     if all(test.status == "checked" for test in tests):
-        evidence = f"For every measured rule, the intervals exclude a change of {material} between any two periods."
+        evidence = f"For every measured rule, the intervals exclude a {material} between any two periods."
         return AssumptionTest("checked", evidence)
-    evidence = f"No change of {material} or more between periods is proven, but the periods cannot rule one out."
-    return AssumptionTest("declared", evidence)
+    return AssumptionTest("declared", f"No {material} is proven between periods, but they cannot rule one out.")
 
 
 def _change_in_words(test: CarryOver) -> str:
-    assert test.earlier_rate is not None and test.later_rate is not None and test.interval
-    low, high = (fixed(100 * end, apart(100 * end, 0, 1)) for end in test.interval)
+    """It speaks of the error rate when only the ratio shows the change to be material."""
+    assert test.earlier_rate is not None and test.later_rate is not None and test.interval and test.level
+    what, then, now, ends = str(test.rate), test.earlier_rate, test.later_rate, test.interval
+    by_ratio = max(ends[0], -ends[1]) <= test.material_change
+    if by_ratio:
+        what, then, now, ends = ERROR_RATES[test.rate], 1 - then, 1 - now, (-ends[1], -ends[0])
+    size = "{} to {} points".format(*(fixed(100 * end, apart(100 * end, 0, 1)) for end in ends))
+    if by_ratio and test.error_ratio_interval:
+        size = "{} to {} times".format(*(significant(end) for end in test.error_ratio_interval))
     return (
-        f"The {test.rate} of {quoted(test.rule)} {'rose' if test.later_rate > test.earlier_rate else 'fell'} from "
-        f"{percent(test.earlier_rate)} in {test.earlier} to {percent(test.later_rate)} in {test.later} "
-        f"({low} to {high} points, allowing for the number of comparisons)."
+        f"The {what} of {quoted(test.rule)} {'rose' if now > then else 'fell'} from {percent(then)} in {test.earlier} "
+        f"to {percent(now)} in {test.later} ({level(test.level)} interval {size}, "
+        "widened for the number of comparisons)."
     )

@@ -1,17 +1,24 @@
 """From the config's rules to definite thresholds."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from rankcut.config.costs import CostSchemeConfig
 from rankcut.config.schema import Config, ModelConfig, RuleSpec
 from rankcut.config.thresholds import Threshold
 from rankcut.sections.decision.analysis.costs.cost import ResolvedScenario
-from rankcut.sections.decision.analysis.rules.folds import HeldOut, cross_validate
+from rankcut.sections.decision.analysis.rules.folds import (
+    Fold,
+    HeldOut,
+    cross_validate,
+    folds_of_clusters,
+    folds_of_rows,
+)
 from rankcut.sections.decision.analysis.rules.search import ThresholdCandidates, choose, last_within_capacity
+from rankcut.tally.cluster_folds import count_cluster_folds
 from rankcut.tally.curves import Curve
 from rankcut.tally.flags import Comparison, Cut
-from rankcut.tally.passes import Scope
+from rankcut.tally.passes import ByClass, Inquiry, Scope, together
 
 
 @dataclass(frozen=True)
@@ -29,36 +36,54 @@ def threshold_at(scope: Scope, model: str, curve: Curve, position: int) -> float
 
 def choose_thresholds(
     config: Config, scope: Scope, curves: Mapping[str, Curve], scenarios: list[ResolvedScenario], judged_here: bool
-) -> dict[str, ChosenThreshold]:
+) -> Inquiry[dict[str, ChosenThreshold]]:
     """Each chosen rule's threshold. Where the same rows will judge it, it is also cross-validated."""
+    by_model = yield from together(
+        _choose_for_model(config, scope, model, curves[model.name], scenarios, judged_here)
+        for model in config.scored_models
+        if any(threshold.fixed is None for threshold in model.threshold)
+    )
+    return {name: chosen for of_model in by_model for name, chosen in of_model.items()}
 
+
+def _choose_for_model(
+    config: Config, scope: Scope, model: ModelConfig, curve: Curve, scenarios: list[ResolvedScenario], judged_here: bool
+) -> Inquiry[dict[str, ChosenThreshold]]:
     def cell(threshold: Threshold) -> tuple[CostSchemeConfig, ResolvedScenario] | None:
         if not (names := threshold.min_cost):
             return None
         scheme = next(scheme for scheme in config.cost_schemes if scheme.name == names.cost_scheme)
         return scheme, next(scenario for scenario in scenarios if scenario.name == names.scenario)
 
-    choices = {}
-    for model, curve in curves.items():
-        thresholds = {r.name: r.threshold for r in config.rules if r.model.name == model and r.chosen and r.threshold}
-        if not thresholds:
-            continue
-        candidates = ThresholdCandidates.of(curve)
-        positions = {name: choose(candidates, threshold, cell(threshold)) for name, threshold in thresholds.items()}
-        attained = {name: position for name, position in positions.items() if position is not None}
-        held_out: dict[str, HeldOut] = {}
-        if judged_here and attained:
-            choosers = [
-                _in_a_fold(candidates, position, thresholds[name], cell(thresholds[name]))
-                for name, position in attained.items()
-            ]
-            found = cross_validate(curve, choosers, [*attained.values()], config.analysis.folds, config.analysis.seed)
-            held_out = dict(zip(attained, found, strict=True)) if found else {}
-        for name, position in positions.items():
-            choices[name] = ChosenThreshold(
-                threshold_at(scope, model, curve, position or 0), position is not None, held_out.get(name)
-            )
-    return choices
+    thresholds = {r.name: r.threshold for r in config.rules if r.model is model and r.chosen and r.threshold}
+    candidates = ThresholdCandidates.of(curve)
+    positions = {name: choose(candidates, threshold, cell(threshold)) for name, threshold in thresholds.items()}
+    attained = {name: position for name, position in positions.items() if position is not None}
+    held_out: dict[str, HeldOut] = {}
+    if judged_here and attained:
+        choosers = [
+            _in_a_fold(candidates, position, thresholds[name], cell(thresholds[name]))
+            for name, position in attained.items()
+        ]
+        folds = yield from _folds(config, scope, model, curve)
+        found = cross_validate(folds, choosers, [*attained.values()])
+        held_out = dict(zip(attained, found, strict=True)) if found else {}
+    return {
+        name: ChosenThreshold(
+            threshold_at(scope, model.name, curve, position or 0), position is not None, held_out.get(name)
+        )
+        for name, position in positions.items()
+    }
+
+
+def _folds(config: Config, scope: Scope, model: ModelConfig, curve: Curve) -> Inquiry[Iterator[Fold]]:
+    """Independent rows are dealt from the curve's counts. Clusters take a further pass over the rows."""
+    folds, seed = config.analysis.folds, config.analysis.seed
+    if not (config.data and config.data.cluster):
+        return folds_of_rows(curve, folds, seed)
+    columns = ByClass(list(curve.events.amounts), list(curve.non_events.amounts))
+    counted = yield from count_cluster_folds(scope, model.name, curve.knots, model.sign, columns, folds, seed)
+    return folds_of_clusters(counted)
 
 
 def _in_a_fold(

@@ -26,7 +26,7 @@ from rankcut.tally.flags import Flags
 from rankcut.text.spelling import quoted
 
 UNATTAINABLE = "No threshold meets its constraint, so it flags nobody."
-UNCHECKED = "With one case in the rarer class, its threshold cannot be cross-validated."
+UNCHECKED = "With a class in one case, or in too few clusters, its threshold cannot be cross-validated."
 NEED_CASES = [*OUTCOMES, *(m.key for m in metrics_of(Confusion) if m not in (SENSITIVITY, SPECIFICITY))]
 
 
@@ -68,7 +68,7 @@ def evaluate_rules(
 def assumptions_of(rule: RuleSpec, cites: Citations) -> list[str]:
     cell = rule.threshold and rule.threshold.min_cost
     priced = cites.scenarios[cell.scenario] + cites.schemes[cell.cost_scheme] if cell else []
-    return cite(cites.rules[rule.model.name], cites.choosing if rule.chosen else [], priced)
+    return cite(cites.rules[rule.model.name], cites.choosing + cites.variance if rule.chosen else [], priced)
 
 
 def _measured(

@@ -1,6 +1,7 @@
 """Cross-validation of chosen thresholds. Folds are dealt from the tally's counts, so row order cannot matter."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.sections.decision.analysis.rules.points import ClassShares, Measures, OperatingPoint
 from rankcut.sections.decision.analysis.rules.search import ThresholdCandidates
+from rankcut.tally.cluster_folds import FoldSums
 from rankcut.tally.curves import BinTotals, Curve
 from rankcut.tally.passes import ByClass
 from rankcut.tally.sorting import Places
@@ -17,11 +19,12 @@ MOST_TO_DRAW = 10**9  # NumPy's limit for drawing without replacement; past it, 
 CROSS_VALIDATION = MethodDeclaration(
     name="Cross-validation",
     formula="Each class is dealt into folds at random, from a fixed seed, with the cases tied at an event's score "
-    "spread evenly. For each fold the threshold is chosen on the others and counted on that fold, and the counts are "
+    "spread evenly. With clusters, whole clusters are dealt. "
+    "For each fold the threshold is chosen on the others and counted on that fold, and the counts are "
     "added. No fold's threshold may pass a capacity or a maximum share flagged on the whole sample. Projections, "
     "costs and preferences use those rates.",
-    limits="It judges the way of choosing, not the one printed threshold. Where scores are heavily tied or rows are "
-    "clustered, the folds resemble each other and some optimism remains; the wider cost intervals allow for that.",
+    limits="It judges the way of choosing, not the one printed threshold. Where scores are heavily tied, the "
+    "folds resemble each other and some optimism remains; the wider cost intervals allow for that.",
 )
 
 
@@ -32,6 +35,14 @@ class HeldOut:
     folds: int
     point: OperatingPoint
     reassigned: ByClass[float]  # the share of each class that its fold's and the final threshold treat differently
+
+
+@dataclass(frozen=True)
+class Fold:
+    """What the events, and then the non-events, hold in each bin of the curve."""
+
+    training: list[Measures]
+    held: list[Measures]
 
 
 def _deal_evenly(cases: Places, folds: int, rng: np.random.Generator) -> Iterator[Places]:
@@ -67,44 +78,59 @@ def _per_case(masses: BinTotals) -> Measures:
     return {None: masses.weight / cases, **{key: values / cases for key, values in masses.amounts.items()}}
 
 
-def cross_validate(
-    curve: Curve,
-    choosers: list[Callable[[ThresholdCandidates], int]],
-    final_positions: list[int],
-    folds: int,
-    seed: int,
-) -> list[HeldOut] | None:
-    """The held-out rates of each way of choosing, or None if the rarer class has a single case.
-
-    A chooser picks a candidate on the training folds. `final_positions` holds what each picked on the whole sample.
-    """
+def folds_of_rows(curve: Curve, folds: int, seed: int) -> Iterator[Fold]:
+    """Folds of independent rows: no more than the rarer class has cases, and none if it has a single case."""
     cases = [side.cases.astype(np.int64) for side in (curve.events, curve.non_events)]
     folds = min(folds, *(int(side.sum()) for side in cases))
     if folds < 2:
-        return None
+        return
     rng = np.random.default_rng(seed)
     per_case = [_per_case(curve.events), _per_case(curve.non_events)]
-    totals = [dict.fromkeys(side, 0.0) for side in per_case]
-    flagged = [[dict.fromkeys(side, 0.0) for side in per_case] for _ in choosers]
-    reassigned = np.zeros((len(choosers), 2))
     for dealt in zip(_deal_evenly(cases[0], folds, rng), _deal_non_events(cases[1], folds, rng), strict=True):
-        training = ThresholdCandidates.from_bins(
-            *(_scaled(per_case[side], cases[side] - dealt[side]) for side in (0, 1))
+        yield Fold(
+            training=[_scaled(per_case[side], cases[side] - dealt[side]) for side in (0, 1)],
+            held=[_scaled(per_case[side], dealt[side]) for side in (0, 1)],
         )
+
+
+def folds_of_clusters(counted: ByClass[FoldSums]) -> Iterator[Fold]:
+    """Folds of whole clusters. There are none if a class lies in one fold, since nothing would be left to train on."""
+    if any(np.count_nonzero(side[None].sum(axis=1)) < 2 for side in counted):
+        return
+    for fold in range(len(counted.events[None])):
+        yield Fold(
+            training=[{key: np.delete(sums, fold, 0).sum(axis=0) for key, sums in side.items()} for side in counted],
+            held=[{key: sums[fold] for key, sums in side.items()} for side in counted],
+        )
+
+
+def cross_validate(
+    folds: Iterable[Fold], choosers: list[Callable[[ThresholdCandidates], int]], final_positions: list[int]
+) -> list[HeldOut] | None:
+    """The held-out rates of each way of choosing, or None if there are no folds.
+
+    A chooser picks a candidate on the training folds. `final_positions` holds what each picked on the whole sample.
+    """
+    totals: list[dict[str | None, float]] = [defaultdict(float), defaultdict(float)]
+    flagged: list[list[dict[str | None, float]]] = [[defaultdict(float), defaultdict(float)] for _ in choosers]
+    reassigned, count = np.zeros((len(choosers), 2)), 0
+    for fold in folds:
+        count += 1
+        training = ThresholdCandidates.from_bins(*fold.training)
         positions = [choose(training) for choose in choosers]
         for side, bins_per_candidate in enumerate((1, 2)):
-            held = _scaled(per_case[side], dealt[side])
-            for key, values in held.items():
+            for key, values in fold.held[side].items():
                 totals[side][key] += float(values.sum())
                 for index, position in enumerate(positions):
                     flagged[index][side][key] += float(values[: position * bins_per_candidate].sum())
             for index, ends in enumerate(zip(positions, final_positions, strict=True)):
-                reassigned[index, side] += held[None][
-                    min(ends) * bins_per_candidate : max(ends) * bins_per_candidate
-                ].sum()
+                between = slice(min(ends) * bins_per_candidate, max(ends) * bins_per_candidate)
+                reassigned[index, side] += fold.held[side][None][between].sum()
+    if not count:
+        return None
     return [
         HeldOut(
-            folds,
+            count,
             OperatingPoint(*(_side(sums[side], totals[side]) for side in (0, 1))),
             ByClass(*(float(moved[side] / totals[side][None]) for side in (0, 1))),
         )

@@ -1,0 +1,55 @@
+"""The table of whether each rule's rates held from period to period."""
+
+from rankcut.exhibits.formats import PERCENT, POINTS, RATIO, each
+from rankcut.exhibits.table import Abridge, Column, Table
+from rankcut.sections.decision.records.rules import CarryOver
+from rankcut.sections.decision.wording import level
+from rankcut.text.spelling import significant
+
+FINDINGS = {"checked": "held", "contradicted": "changed", "declared": "not settled"}
+
+
+def carry_over_table(tests: list[CarryOver]) -> Table:
+    return Table(
+        "carry-over",
+        "Did the rates hold from period to period?",
+        tests,
+        [
+            Column("Rule", "rule"),
+            Column("Rate", "rate"),
+            Column("Finding", lambda test: FINDINGS[test.status]),
+            Column("Periods", "earlier", over="Earlier"),
+            Column("Rate", "earlier_rate", PERCENT, over="Earlier"),
+            Column("Periods", "later", over="Later"),
+            Column("Rate", "later_rate", PERCENT, over="Later"),
+            Column("Points", "change", POINTS, over="Change"),
+            Column("Interval", "interval", POINTS.interval, over="Change"),
+            Column("Ratio", "error_ratio", RATIO, over="Errors", on_page=False),
+            Column("Interval", "error_ratio_interval", RATIO.interval, over="Errors"),
+            Column("Level of the intervals", "level", each(level, "0.000%"), on_page=False),
+        ],
+        notes=[_meaning(tests[0]), _levels(tests)] if tests else [],
+        tone=lambda test: "red" if test.status == "contradicted" else "",
+        abridge=Abridge(16, lambda test: -(test.status == "contradicted"), "every change, then the first"),
+    )
+
+
+def _meaning(test: CarryOver) -> str:
+    """A run is described by the test that it made, and those of format 1 did not test the ratio."""
+    points = f"A change of {significant(100 * test.material_change)} percentage points is material"
+    if test.material_ratio is None:
+        return (
+            f"{points}. A rate has changed when the change is both significant and material, and has held only when "
+            "the intervals exclude a material change. Each row gives the comparison that says most."
+        )
+    return (
+        f"{points}, and so is a factor of {significant(test.material_ratio)} in the errors: the later miss rate or "
+        "false-alarm rate over the earlier. A rate has changed when an interval holds only material changes, and has "
+        "held only when the intervals hold none. Each row gives the comparison that says most."
+    )
+
+
+def _levels(tests: list[CarryOver]) -> str:
+    widened = sorted({test.level for test in tests if test.level and test.status != "checked"})
+    to = f", to {' or '.join(dict.fromkeys(map(level, widened)))}" if widened else ""
+    return f"Intervals are 95% where a rate held. The others are widened for the number of comparisons{to}."

@@ -1,0 +1,31 @@
+"""The summary's sentences, worded from the other sections' verdicts."""
+
+from rankcut.assumptions.declarations import TippingStatement
+from rankcut.sections.decision.records import Decision
+from rankcut.sections.ranking.records import Ranking
+from rankcut.sections.summary.analysis.agreement import agreement_of
+from rankcut.sections.summary.analysis.decision import decision_verdict
+from rankcut.sections.summary.analysis.ranking import ranking_verdict
+from rankcut.sections.summary.records import Flip, Summary
+from rankcut.stats.tolerance import at_most
+
+
+def summarise(ranking: Ranking, decision: Decision, tips: list[TippingStatement]) -> Summary:
+    top = max((model.auc for model in ranking.models), default=0.0)
+    leaders = [model.name for model in ranking.models if at_most(top, model.auc)]
+    best = leaders[0] if len(leaders) == 1 else None
+    clear, on_ranking = ranking_verdict(ranking, leaders)
+    agreement = agreement_of(best, clear, ranking, decision)
+    nearest: dict[str, TippingStatement] = {}
+    for tip in sorted(tips, key=lambda tip: tip.distance):
+        nearest.setdefault(tip.kind, tip)
+    return Summary(
+        best_ranked=best,
+        lead_is_clear=clear,
+        disagree=agreement.disagree,
+        agreement_is_clear=agreement.is_clear,
+        ranking=on_ranking,
+        decision=decision_verdict(decision),
+        agreement=agreement.sentence,
+        flips=[Flip(assumption=tip.assumption, statement=tip.statement) for tip in nearest.values()],
+    )

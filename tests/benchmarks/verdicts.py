@@ -1,0 +1,133 @@
+"""How often the decision's verdicts are wrong, in seeded simulations.
+
+    python -m tests.benchmarks.verdicts [REPEATS [SEED [TEXT]]]
+
+Scores are normal, so every true rate has a closed form. It prints a table of docs/methods.md, or with TEXT only the
+trials whose name holds it.
+"""
+
+import sys
+from functools import partial
+
+import numpy as np
+from scipy.stats import norm
+
+from tests.support import results_of
+
+DESIGNS = {
+    "Independent rows": {},
+    "Sampling weights": {"weight": {"column": "weight", "kind": "sampling"}},
+    "Clusters of 4": {"cluster": "customer"},
+}
+PREVALENCE, SHIFT, THRESHOLD, POPULATION = 0.1, 1.6, 1.0, 10_000
+SENSITIVITY, FALSE_ALARMS = norm.sf(THRESHOLD - SHIFT), norm.sf(THRESHOLD)
+BREAK_EVEN_MISS = (1 - PREVALENCE) * FALSE_ALARMS / (PREVALENCE * SENSITIVITY)  # the rule against flagging nobody
+STATED = {"name": "s", "prevalence": PREVALENCE, "population": POPULATION}
+RULE = {"name": "m", "score": "s0", "threshold": THRESHOLD}
+
+
+def draw(rng, design, rows, shifts=(SHIFT,), sigma=0.0):
+    """About `rows` rows, with a score `s0`, `s1`, ... for each shift, and log-normal amounts with a mean of 1.
+
+    In a cluster, half the variance of the outcome, of each score and of the log amount belongs to the customer.
+    With sampling weights, a row with high noise in its scores is three times as likely to be kept.
+    """
+    size = 2 * rows if design == "Sampling weights" else rows
+    customer, noise = np.arange(size) // 4, rng.normal(size=(len(shifts) + 3, size))
+    if design == "Clusters of 4":
+        noise = (noise + rng.normal(size=noise.shape)[:, customer]) / np.sqrt(2)
+    outcome, of_amount, common, *separate = noise
+    y = outcome > norm.isf(PREVALENCE)
+    chance = np.where(common > 0, 0.75, 0.25) if design == "Sampling weights" else np.ones(size)
+    columns = {"y": y.astype(int), "customer": customer, "weight": 1 / chance, "month": customer % 6}
+    columns["amount"] = np.exp(sigma * of_amount - sigma**2 / 2)
+    columns |= {f"s{i}": shift * y + 0.8 * common + 0.6 * separate[i] for i, shift in enumerate(shifts)}
+    kept = rng.random(size) < chance
+    return {name: column[kept] for name, column in columns.items()}
+
+
+def decide(rows, design, miss, models=(RULE,), scenarios=(STATED,), **config):
+    scheme = {"name": "c", "false_positive": 1, "false_negative": miss}
+    config |= {"models": list(models), "scenarios": list(scenarios), "cost_schemes": [scheme]}
+    return results_of(rows, data=DESIGNS[design], **config).decision
+
+
+def clear_at_an_observed_prevalence(rng, design, edge=1.0):
+    """A miss costs `edge` times what would make the rule and flagging nobody cost the same."""
+    scenario = STATED | {"prevalence": "observed"}
+    cell = decide(draw(rng, design, 2000), design, edge * BREAK_EVEN_MISS, scenarios=[scenario]).cells[0]
+    return not cell.too_close_to_call
+
+
+def clear_with_amounts(rng, design, sigma, edge=1.0):
+    miss = {"column": "amount", "times": edge * BREAK_EVEN_MISS}
+    return not decide(draw(rng, design, 2000, sigma=sigma), design, miss).cells[0].too_close_to_call
+
+
+def load_at(threshold):
+    return POPULATION * (PREVALENCE * norm.sf(threshold - SHIFT) + (1 - PREVALENCE) * norm.sf(threshold))
+
+
+def sure_and_wrong_about_capacity(rng, design, load):
+    """The rule is much the cheapest, and truly flags `load` times the capacity."""
+    scenario = STATED | {"capacity": load_at(THRESHOLD) / load}
+    cell = decide(draw(rng, design, 1000), design, 9, scenarios=[scenario]).cells[0]
+    return not cell.too_close_to_call and (cell.preferred == "m") != (load < 1)
+
+
+def sure_of_a_fitted_threshold_over_capacity(rng, design):
+    model = RULE | {"threshold": {"min_cost": {"scenario": "s", "cost_scheme": "c"}}}
+    decision = decide(draw(rng, design, 1000), design, 9, [model], [STATED | {"capacity": 1800}])
+    cell = decision.cells[0]
+    return cell.preferred == "m" and not cell.too_close_to_call and load_at(decision.rules[0].threshold) > 1800
+
+
+def clear_win_for_a_threshold_tuned_on_noise(rng, design):
+    model = RULE | {"threshold": {"min_cost": {"scenario": "s", "cost_scheme": "c"}}}
+    cell = decide(draw(rng, design, 2000, shifts=[0]), design, 9, [model]).cells[0]
+    return cell.preferred == "m" and not cell.too_close_to_call
+
+
+def carry_over_contradicted(rng, design, drift):
+    """Over six months, the non-events' scores rise by `drift` in the last two."""
+    rows = draw(rng, design, 12_000)
+    rows["s0"] = rows["s0"] + drift * (rows["month"] > 3) * (1 - rows["y"])
+    rows["month"] = np.array([f"2026-0{month + 1}" for month in range(6)])[rows["month"]]
+    data = DESIGNS[design] | {"period": {"column": "month", "every": "month"}}
+    tests = results_of(rows, data=data, models=[RULE | {"threshold": 2}]).decision.carry_over
+    return any(test.status == "contradicted" for test in tests)
+
+
+ERRORS = {  # each should happen in at most 5% of samples
+    "A true tie is called clear, at an observed prevalence": clear_at_an_observed_prevalence,
+    "A true tie is called clear, with amounts of σ = 2": partial(clear_with_amounts, sigma=2),
+    "Sure of the wrong rule, with a load 2% over capacity": partial(sure_and_wrong_about_capacity, load=1.02),
+    "Sure of the wrong rule, with a load 2% under capacity": partial(sure_and_wrong_about_capacity, load=0.98),
+    "Sure of a fitted threshold that is truly over capacity": sure_of_a_fitted_threshold_over_capacity,
+    "A threshold tuned on noise wins clearly": clear_win_for_a_threshold_tuned_on_noise,
+    "Steady rates contradict carry-over": partial(carry_over_contradicted, drift=0),
+}
+FINDINGS = {  # real effects, which keep a verdict from passing by never being given
+    "A miss at 1.6 times break-even is clear, at an observed prevalence": partial(
+        clear_at_an_observed_prevalence, edge=1.6
+    ),
+    "The same with amounts of σ = 1, at a stated prevalence": partial(clear_with_amounts, sigma=1, edge=1.6),
+    "False alarms that go from 2.3% to 6.7% contradict carry-over": partial(carry_over_contradicted, drift=0.5),
+}
+
+
+def rate(trial, design, repeats, seed=0):
+    rng = np.random.default_rng(seed)
+    return float(np.mean([trial(rng, design) for _ in range(repeats)]))
+
+
+def main(repeats="1000", seed="1", text=""):
+    print("| Verdict |", " | ".join(DESIGNS), "|")
+    for name, trial in (ERRORS | FINDINGS).items():
+        if text in name:
+            rates = (rate(trial, design, int(repeats), int(seed)) for design in DESIGNS)
+            print(f"| {name} |", " | ".join(f"{share:.1%}" for share in rates), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
