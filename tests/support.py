@@ -45,6 +45,7 @@ class SmallBlocks:
 def results_of(columns=None, *, data=None, block_rows=None, **config):
     """Evaluate columns, with the label `y`. By default there is one model, `m`, with the score `s`."""
     config = {"report": {"title": "Test"}, "models": [{"name": "m", "score": "s"}], **config}
+    config.setdefault("privacy", {"min_group": 0})  # many tests have groups that are small enough to count by hand
     if columns is None:
         return evaluate(from_mapping(config, ROOT, AS_OF))
     job = from_mapping({"data": {"path": "frame", "label": "y", "event": 1, **(data or {})}, **config}, ROOT, AS_OF)

@@ -31,6 +31,7 @@ def job(folder, files, *, models=None, config=None, **data):
         "report": {"title": "Test"},
         "data": {key: value for key, value in section.items() if value is not None},
         "models": models or [{"name": "m", "score": "s"}],
+        "privacy": {"min_group": 0},  # the groups here have a row or two
     }
     return from_mapping(values | (config or {}), folder)
 

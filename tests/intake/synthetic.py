@@ -7,7 +7,7 @@ import polars as pl
 
 SETTINGS = {
     "id": "id",
-    "segments": ["region", "band"],
+    "segments": ["region", "band", {"column": "amount", "edges": [21, 150]}, {"cross": ["region", "amount"]}],
     "period": {"column": "day", "every": "quarter"},
     "weight": {"column": "w", "kind": "frequency"},
     "where": "amount >= 20 and day >= '2026-01-05'",
@@ -17,7 +17,10 @@ SETTINGS = {
         {"name": "points", "score": "points", "direction": "lower", "threshold": 600},
         {"name": "today", "flag": "flagged"},
     ],
-    "config": {"cost_schemes": [{"name": "c", "false_positive": 40, "false_negative": {"column": "amount"}}]},
+    "config": {
+        "cost_schemes": [{"name": "c", "false_positive": 40, "false_negative": {"column": "amount"}}],
+        "privacy": {"min_group": 10},
+    },
 }
 
 

@@ -24,7 +24,7 @@ def test_it_runs_once_the_event_is_filled_in(tmp_path, name):
         from_text(text, "rankcut.yaml", tmp_path)
     job = filled_in(text, tmp_path, 1)
     data = job.config.data
-    assert (data.path, data.label, data.segments) == ((f"in/{name}",), "y", ("region",))
+    assert (data.path, data.label, data.segment_names) == ((f"in/{name}",), "y", ("region",))
     assert [model.score for model in job.config.models] == ["s"]
     assert not job.config.rules and not job.config.cost_schemes
     assert evaluate(job).data.rows_used == 200

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
+from rankcut.assumptions.groups import state_groups
 from rankcut.assumptions.monitoring import state_comparisons, state_outcomes
 from rankcut.config.costs import CostSchemeConfig, ScenarioConfig
 from rankcut.config.data import DataConfig
@@ -26,6 +27,7 @@ class Citations:
     scenarios: dict[str, list[str]] = field(default_factory=dict)
     schemes: dict[str, list[str]] = field(default_factory=dict)
     slices: dict[str, list[str]] = field(default_factory=dict)  # by column
+    pooling: list[str] = field(default_factory=list)  # that small groups are pooled
     partial_auc: list[str] = field(default_factory=list)
     choosing: list[str] = field(default_factory=list)
     material_change: list[str] = field(default_factory=list)
@@ -52,6 +54,7 @@ def citations(config: Config, ledger: Ledger | None) -> Citations:
     cites = Citations()
     if config.data and ledger:
         _state_sample(cites, config.data, ledger)
+        state_groups(cites, config.data, config.privacy)
         state_comparisons(cites, config.data, config.analysis.material_psi, _given(config.analysis, "material_psi"))
     for model in config.models:
         _state_model(cites, model)
@@ -116,8 +119,6 @@ def _state_sample(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
     else:
         text = "Rows are independent draws. If one customer has several rows, the intervals may be too narrow."
     cites.variance = cites.state("independence", "Independence", text, bool(data.cluster))
-    for column in data.segments:
-        cites.slices[column] = []
     if period := data.period:
         text = f"Rows fall into {'ISO ' if period.every == 'week' else ''}{period.every}s by {period.column}"
         text += f", read as {period.format}" if period.format else ""

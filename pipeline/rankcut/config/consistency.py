@@ -120,7 +120,7 @@ def _data(data: DataConfig, config: Config) -> Iterator[Problem]:
         yield from _without_effect(data, at, ["format", "encoding", "max_age"], "when no file is read")
     if not any(rule.chosen for rule in config.rules):
         yield from _without_effect(data, at, ["choose_on"], "when no threshold is chosen by a method")
-    if data.id and data.id.casefold() in map(str.casefold, data.segments):
+    if data.id and data.id.casefold() in (name.casefold() for each in data.segments for name in each.columns):
         yield (*at, "segments"), f"names the id, {data.id!r}, which would put single rows in the report. Remove it."
     other = data.choose_on
     filtered_apart = other and other.where and data.where and other.where != data.where

@@ -6,6 +6,7 @@ from pydantic import model_validator
 
 from rankcut.config.fields import Choice, ConfigModel, Duration, Encoding, Several, Text, Variable
 from rankcut.config.monitoring import InputConfig, OutcomeWindow, ReferenceSample
+from rankcut.config.segments import SegmentConfig
 
 FileFormat = Literal["parquet", "arrow", "csv", "ndjson", "excel", "sas", "xpt", "stata", "spss"]
 
@@ -77,8 +78,8 @@ class DataConfig(ConfigModel):
     """Row weights."""
     cluster: Text | None = None
     """A column, such as the customer, whose rows are not independent. Intervals then allow for it."""
-    segments: Several[Text] = ()
-    """Columns to break the results down by."""
+    segments: Several[SegmentConfig] = ()
+    """Columns to break the results down by. Each may be cut into bands, or crossed with others."""
     period: Period | None = None
     """Breaks the results down over time, and adds the stability section."""
     reference: ReferenceSample | None = None
@@ -91,5 +92,9 @@ class DataConfig(ConfigModel):
     """Refuse an input file last changed longer ago than this, such as `7 days`."""
 
     @property
+    def segment_names(self) -> tuple[str, ...]:
+        return tuple(segment.name for segment in self.segments)
+
+    @property
     def slice_columns(self) -> tuple[str, ...]:
-        return (*self.segments, *([self.period.column] if self.period else []))
+        return (*self.segment_names, *([self.period.column] if self.period else []))

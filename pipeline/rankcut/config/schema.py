@@ -22,6 +22,7 @@ from rankcut.config.fields import (
     matching,
 )
 from rankcut.config.limits import LimitConfig
+from rankcut.config.privacy import PrivacyConfig
 from rankcut.config.thresholds import Threshold
 
 NOBODY, EVERYBODY = "flag nobody", "flag everybody"
@@ -134,6 +135,8 @@ class Config(ConfigModel):
     """Your amber and red limits. None is built in."""
     analysis: AnalysisConfig = Field(default_factory=AnalysisConfig)
     """Settings of the methods. Each is stated in the report."""
+    privacy: PrivacyConfig = Field(default_factory=PrivacyConfig)
+    """What is too small to be published."""
     engine: Choice[Literal["local", "spark"]] = "local"
     """Where the rows are counted."""
     email: Email | None = None

@@ -10,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from rankcut.intake.values import ids
+from rankcut.records.base import POOL
 from rankcut.tally.rows import BLOCK_ROWS, Block, InputColumn, RowKind, T
 
 Array = NDArray[Any]
@@ -45,7 +46,9 @@ class CheckedRows:
         slices, inputs, codes = contents.slices, contents.inputs, dict(self.block.slices)
         for column, names in self.names.items():
             if names != slices[column]:
-                codes[column] = np.array([slices[column].index(name) for name in names], np.uint8).take(codes[column])
+                places = {name: code for code, name in enumerate(slices[column])}
+                final = [places[name if name in places else POOL] for name in names]
+                codes[column] = np.array(final, np.uint8).take(codes[column])
         if self.block.kind == "excluded":
             return self.block
         numbers = {name: self._numbers(name) for name, column in inputs.items() if column.bits}

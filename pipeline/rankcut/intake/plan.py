@@ -30,6 +30,7 @@ class ReadPlan:
     setting: str = "data"  # the one that names these rows: data, data.choose_on or data.reference
     maturity: MaturityRule | None = None
     dates: Period | None = None  # how the condition reads the period's column, even where there are no periods
+    min_group: int = 0  # segment values with fewer cases are pooled
 
     @property
     def is_judged(self) -> bool:
@@ -120,7 +121,9 @@ def _plan(
     text = {name: job.at("data", key) for key in ("label", "id", "cluster") if (name := getattr(data, key))}
     if maturity:
         text[maturity.column] = job.at("data", "outcome_window")
-    text |= {name: job.at("data", "segments", index) for index, name in enumerate(data.segments)}
+    text |= {
+        name: job.at("data", "segments", index) for index, each in enumerate(data.segments) for name in each.columns
+    }
     if data.period:
         text[data.period.column] = job.at("data", "period", "column")
     if condition:
@@ -146,4 +149,5 @@ def _plan(
         sheet_setting=job.at(*section, "sheet"),
     )
     amounts = {event: config.amount_columns(event) if priced else [] for event in (True, False)}
-    return ReadPlan(data, tuple(models), amounts, condition, request, ".".join(section), maturity, config.data.period)
+    setting, least = ".".join(section), config.privacy.min_group
+    return ReadPlan(data, tuple(models), amounts, condition, request, setting, maturity, config.data.period, least)

@@ -8,6 +8,7 @@ Interval = tuple[float, float]  # 95%
 Points = list[tuple[float, float]]  # x and y, thinned for drawing
 Count = int | float  # a float only when it is a sum of weights
 Status = Literal["checked", "contradicted", "declared"]  # of an assumption
+POOL = "(small groups)"  # the slice that holds the values that are too rare to be named
 
 
 def as_count(value: float) -> Count:

@@ -42,7 +42,7 @@ class SliceScope:
 
 def slices_of(scope: Scope, data: DataConfig) -> list[SliceScope]:
     return [
-        SliceScope(column, value, column not in data.segments, sliced)
+        SliceScope(column, value, column not in data.segment_names, sliced)
         for column in data.slice_columns
         for value, sliced in scope.slices(column).items()
     ]

@@ -16,6 +16,7 @@ from rankcut.sections.study import Study
 from rankcut.workflow.analysis import analyse, study_of
 from rankcut.workflow.draft import Draft
 from rankcut.workflow.heading import heading, provenance
+from rankcut.workflow.unnamed_groups import without_small_groups
 
 
 def check(job: Job, progress: Progress = quiet) -> Data | None:
@@ -55,10 +56,9 @@ def evaluate(
     for name, result in analysed.items():
         draft.add(name, result)
     bases = {name: result.bases for name, result in analysed.items()}
+    last = without_small_groups(earlier.results, draft.so_far(), config) if earlier else None
     for section in reversed([section for section in SECTIONS if section.name not in analysed]):
-        review = Review(
-            config, cites, draft.so_far(), draft.tipping_points, compare, earlier.results if earlier else None, bases
-        )
+        review = Review(config, cites, draft.so_far(), draft.tipping_points, compare, last, bases)
         if reviewed := section.review(review):
             draft.add(section.name, reviewed)
     return draft.finished()

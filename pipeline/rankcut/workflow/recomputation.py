@@ -17,7 +17,7 @@ from rankcut.runtime.progress import Progress, quiet
 from rankcut.workflow.differences import differences
 from rankcut.workflow.evaluate import evaluate
 from rankcut.workflow.moved_inputs import moved_to
-from rankcut.workflow.revisions import revisions_since
+from rankcut.workflow.revisions import as_released, revisions_since
 
 SHOWN = 20
 NOT_COMPUTED = ("format_version", "provenance", "report.look")
@@ -29,6 +29,7 @@ def recompute(run: SealedRun, inputs: Path | None = None, progress: Progress = q
     stored, job = run.results(), _for_audit(run.job(), inputs)
     versions = {item.table: item.version for item in run.manifest.inputs if item.table and item.version is not None}
     job = replace(job, table_versions=versions)
+    job = replace(job, config=as_released(job.config, stored.provenance.release))
     earlier = _earlier(run, job)
     try:
         fresh = evaluate(job, compare=stored.comparison is not None, earlier=earlier, progress=progress)

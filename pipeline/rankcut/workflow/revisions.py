@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from rankcut.config import Config
+from rankcut.config.privacy import PrivacyConfig
 from rankcut.workflow.differences import Difference
 
 
@@ -81,6 +82,13 @@ REVISIONS: dict[str, list[Revision]] = {
         ),
     ],
 }
+
+
+def as_released(config: Config, release: str | None) -> Config:
+    """The config with the defaults of the release that ran it. Before 0.2.0, no group was too small to be shown."""
+    if release is None or _number(release) >= [0, 2, 0]:
+        return config
+    return config.model_copy(update={"privacy": PrivacyConfig(min_group=0)})
 
 
 def revisions_since(release: str) -> list[Revision]:

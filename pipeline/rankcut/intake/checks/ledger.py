@@ -8,6 +8,7 @@ from typing import Any
 from rankcut.errors import InputError
 from rankcut.intake.batch import EXACT_BELOW, shown
 from rankcut.intake.blocks import SampleContents
+from rankcut.intake.checks.groups import GroupSizes
 from rankcut.intake.plan import ReadPlan, column_of
 from rankcut.intake.values.inputs import refuse_too_many_texts
 from rankcut.intake.values.labels import LabelValue, refuse_third_class
@@ -36,6 +37,7 @@ class Ledger:
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
     bits: dict[str, set[int]] = field(default_factory=dict)  # the precisions at which batches stored the scores
     slices: dict[str, set[str]] = field(default_factory=dict)
+    groups: GroupSizes = field(default_factory=GroupSizes)
     input_texts: dict[str, set[str]] = field(default_factory=dict)
     input_bits: dict[str, set[int]] = field(default_factory=dict)  # for the inputs that have numbers
 
@@ -61,7 +63,9 @@ class Ledger:
         data = plan.data
         for name, values in later.slices.items():
             self.slices.setdefault(name, set()).update(values)
-            refuse_too_many(name, len(self.slices[name]), plan.request.columns[name], name not in data.segments)
+            column = next((segment.columns[0] for segment in data.segments if segment.name == name), name)
+            refuse_too_many(name, len(self.slices[name]), plan.request.columns[column], name not in data.segment_names)
+        self.groups.add(later.groups)
         if data.label and data.event:
             refuse_third_class(data.label, data.event, list(self.labels.values()))
         return self
@@ -83,13 +87,15 @@ class Ledger:
             for name in (watched.column for watched in plan.data.inputs)
         }
         sizes = {kind: self.rows[kind] for kind in plan.kinds if self.rows[kind]}
-        return SampleContents(self.slice_names, self.ranges, self.score_bits, frozenset(unlabelled), sizes, inputs)
+        slices = self.slice_names | self.groups.slice_names(plan)
+        return SampleContents(slices, self.ranges, self.score_bits, frozenset(unlabelled), sizes, inputs)
 
     def close(self, plan: ReadPlan, origin: str) -> Data:
         """Run the checks that need every row, and give the `data` record of the results."""
         data = plan.data
         self._need_rows(plan, origin)
         self._check_columns(plan, origin)
+        self.groups.check_references(plan, origin)
         used, total = self.rows[True] + self.rows[False], self.weights[True] + self.weights[False]
         whole = not data.weight or data.weight.kind == "frequency"
         if whole and (overall := sum(self.weights.values())) >= EXACT_BELOW:

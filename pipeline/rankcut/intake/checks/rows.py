@@ -9,6 +9,7 @@ from rankcut.config.fields import LARGEST
 from rankcut.intake.batch import Batch, SourceColumn, row_count
 from rankcut.intake.blocks import CheckedRows
 from rankcut.intake.checks.columns import ParsedColumns
+from rankcut.intake.checks.groups import GroupSizes
 from rankcut.intake.checks.ledger import Ledger
 from rankcut.intake.plan import ReadPlan, key_of
 from rankcut.intake.values import ids, labels, numbers, slices
@@ -55,7 +56,7 @@ def check_batch(batch: Batch, plan: ReadPlan) -> CheckedBatch:
     scores, flags = _models(batch, plan, rows)
     weight = rows.numbers(batch[data.weight.column], "weight") if data.weight else None
     amounts = {event: _amounts(batch, plan.amounts[event], of_kind[event], rows) for event in (True, False)}
-    slice_codes = {name: slices.segments(batch[name]) for name in data.segments}
+    slice_codes = slices.of_segments(batch, data.segments)
     if data.period:
         slice_codes[data.period.column] = slices.periods(batch[data.period.column], data.period)
         rows.require(batch[data.period.column], slice_codes[data.period.column].codes, "date")
@@ -183,6 +184,7 @@ def _ledger_of_inputs(inputs: dict[str, InputValues]) -> Ledger:
 
 def _ledger_of(part: CheckedRows, plan: ReadPlan) -> Ledger:
     block, ledger = part.block, Ledger(slices={name: set(values) for name, values in part.names.items()})
+    ledger.groups = GroupSizes.of(part, plan)
     if block.size:
         ledger.rows[block.kind] = block.size
         ledger.weights[block.kind] = block.size if block.weight is None else float(block.weight.sum())

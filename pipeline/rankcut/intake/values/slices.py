@@ -1,8 +1,9 @@
 """Segment and period columns as a few names and a small code for each row."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import polars as pl
@@ -10,8 +11,10 @@ from numpy.typing import NDArray
 
 from rankcut.config import bounds
 from rankcut.config.data import Period
+from rankcut.config.segments import CROSSED, SegmentColumn, SegmentConfig
 from rankcut.errors import InputError
-from rankcut.intake.batch import SourceColumn, as_text
+from rankcut.intake.batch import Batch, SourceColumn, as_text
+from rankcut.intake.values import numbers
 from rankcut.intake.values.periods import day_values, period_name
 from rankcut.intake.values.value_labels import named_values
 
@@ -37,6 +40,38 @@ class SliceCodes:
         places = np.zeros(len(self.names), np.uint8)
         places[present] = np.arange(len(present)).astype(np.uint8)
         return [self.names[code] for code in present], places.take(codes.to_numpy())
+
+
+def of_segments(batch: Batch, configured: tuple[SegmentConfig, ...]) -> dict[str, SliceCodes]:
+    """The codes of each segment, by its name. A column is read once, however many segments use it."""
+    parts = {segment.name: segment.parts(configured) for segment in configured}
+    coded = {
+        part: bands(batch[part.column], part) if part.edges else segments(batch[part.column])
+        for part in dict.fromkeys(part for own in parts.values() for part in own)
+    }
+    return {name: crossed([coded[p] for p in own]) if len(own) > 1 else coded[own[0]] for name, own in parts.items()}
+
+
+def bands(column: SourceColumn, part: SegmentColumn) -> SliceCodes:
+    """Edges are rounded as the column is, so that a Float32 0.7 falls in the band that starts at 0.7."""
+    values = numbers.parse(column).to_numpy()
+    with np.errstate(over="ignore"):
+        edges = np.array(part.edges).astype(f"float{numbers.float_bits(column.values)}").astype(np.float64)
+    codes = np.where(np.isnan(values), len(edges) + 1, edges.searchsorted(values, "right"))
+    return SliceCodes([*part.bands, EMPTY], pl.Series(codes.astype(np.uint8)))
+
+
+def crossed(columns: Sequence[SliceCodes]) -> SliceCodes:
+    """A slice for each combination that occurs. A value's own × is escaped, so that no two share a name."""
+
+    def pair(first: SliceCodes, second: SliceCodes) -> SliceCodes:
+        width = len(second.names)
+        both = first.codes.cast(pl.Int64) * width + second.codes
+        distinct = both.unique()
+        names = [first.names[code // width] + CROSSED + second.names[code % width] for code in distinct]
+        return _coded(both, distinct, pl.Series(names, dtype=pl.String))
+
+    return reduce(pair, (SliceCodes([name.replace("×", r"\×") for name in c.names], c.codes) for c in columns))
 
 
 def segments(column: SourceColumn) -> SliceCodes:
@@ -90,6 +125,16 @@ def refuse_too_many(name: str, count: int, setting: str, is_period: bool) -> Non
             f"{setting}: column {name!r} has at least {count:,} different {what}, but the limit is "
             f"{bounds.SLICES_PER_COLUMN} slices for a column. {advice}, or select rows with data.where."
         )
+
+
+def in_segment_order(names: Iterable[str], parts: Sequence[SegmentColumn]) -> list[str]:
+    """A segment's values: bands from the lowest up, and a cross by its first column and then by its next."""
+    values = {name: name.split(CROSSED) if len(parts) > 1 else [name] for name in names}
+    orders = [
+        [*part.bands, EMPTY] if part.edges else in_order({own[index] for own in values.values()})
+        for index, part in enumerate(parts)
+    ]
+    return sorted(values, key=lambda name: [order.index(v) for order, v in zip(orders, values[name], strict=True)])
 
 
 def in_order(names: Iterable[str]) -> list[str]:

@@ -1,0 +1,12 @@
+"""The `privacy` section: which groups and counts are too small to be published."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from rankcut.config.fields import ConfigModel
+
+
+class PrivacyConfig(ConfigModel):
+    min_group: Annotated[int, Field(ge=0)] = 10
+    """Segment values with fewer cases are pooled as `(small groups)`, and never named. 0 turns this off."""

@@ -1,0 +1,83 @@
+"""The size of each segment value, and from those the slices that a report may name."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from itertools import permutations
+
+import numpy as np
+
+from rankcut.errors import InputError
+from rankcut.intake.blocks import CheckedRows
+from rankcut.intake.plan import ReadPlan
+from rankcut.intake.values.slices import in_segment_order
+from rankcut.records.base import POOL
+from rankcut.tally.pooling import pools_of
+from rankcut.text.hints import did_you_mean
+
+
+@dataclass
+class GroupSizes:
+    """Counts of the rows with an outcome. Those of batches add up."""
+
+    cases: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by segment and value
+    # For two columns, the value of the second that goes with each of the first; None once a value has met two.
+    within: dict[tuple[str, str], dict[str, str] | None] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, part: CheckedRows, plan: ReadPlan) -> "GroupSizes":
+        sizes, block, data = cls(), part.block, plan.data
+        if block.unlabelled or not block.size:
+            return sizes
+        repeats = block.weight if data.weight and data.weight.kind == "frequency" else None
+        for name in data.segment_names:
+            counts = np.bincount(block.slices[name], repeats).astype(np.int64).tolist()
+            sizes.cases[name].update(dict(zip(part.names[name], counts, strict=False)))  # unless too many, as long
+        for inner, outer in permutations(data.slice_columns, 2):
+            if inner in data.segment_names:
+                sizes.within[inner, outer] = _parents(part, inner, outer)
+        return sizes
+
+    def add(self, later: "GroupSizes") -> None:
+        for name, counts in later.cases.items():
+            self.cases[name].update(counts)
+        for pair, parents in later.within.items():
+            known = self.within.get(pair, {})
+            if known is None or parents is None or any(known.get(v, parent) != parent for v, parent in parents.items()):
+                self.within[pair] = None
+            else:
+                self.within[pair] = known | parents
+
+    def pools(self, plan: ReadPlan) -> dict[str, set[str]]:
+        """The values of each segment that are pooled."""
+        within = {pair: parents for pair, parents in self.within.items() if parents}
+        return pools_of(self.cases, within, plan.min_group, {s.name: s.reference for s in plan.data.segments})
+
+    def slice_names(self, plan: ReadPlan) -> dict[str, list[str]]:
+        """The slices of each segment, in order, with any pool last."""
+        names, pools = {}, self.pools(plan)
+        for segment in plan.data.segments:
+            pool = pools.get(segment.name, set())
+            named = in_segment_order(self.cases[segment.name].keys() - pool, segment.parts(plan.data.segments))
+            names[segment.name] = [*named, POOL] if pool else named
+        return names
+
+    def check_references(self, plan: ReadPlan, origin: str) -> None:
+        """The results hold the config, so a small reference group would be named there. The hint names none either."""
+        for segment in plan.data.segments:
+            if segment.reference and self.cases[segment.name][segment.reference] < max(1, plan.min_group):
+                few = f"fewer than {plan.min_group:,} cases (privacy.min_group)" if plan.min_group > 1 else "no cases"
+                hint = did_you_mean(segment.reference, [v for v in self.slice_names(plan)[segment.name] if v != POOL])
+                raise InputError(
+                    f"{origin}: the reference group of {segment.name!r} is {segment.reference!r}, but it has {few} "
+                    f"among the rows used. Name another, or remove `reference` to use the largest. {hint}".strip()
+                )
+
+
+def _parents(part: CheckedRows, inner: str, outer: str) -> dict[str, str] | None:
+    codes, others = part.block.slices[inner], part.block.slices[outer]
+    parents = np.zeros(256, np.uint8)
+    for rows in (slice(1000), slice(None)):  # the first rows rule out most pairs
+        parents[codes[rows]] = others[rows]
+        if (parents.take(codes[rows]) != others[rows]).any():
+            return None
+    return {name: part.names[outer][code] for name, code in zip(part.names[inner], parents, strict=False)}
