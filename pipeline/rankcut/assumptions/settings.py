@@ -108,6 +108,11 @@ def _state_sample(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
     )
     if data.where:
         cites.sample += cites.state("row filter", "Row filter", f"Only rows where {data.where} are used.")
+    if data.one_case_per:
+        text = f"Rows with the same {data.one_case_per} make one case, which then counts as one row. It takes each "
+        text += "model's riskiest score, is an event if any of its rows is, and falls in the period of its earliest "
+        text += "row. A score counts even if it came after the event."
+        cites.sample += cites.state("one case per", "Several rows for a case", text)
     if data.weight:
         meaning = {
             "frequency": "Each row stands for that many identical, independent cases.",
@@ -129,10 +134,14 @@ def _state_sample(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
 
 def _state_model(cites: Citations, model: ModelConfig) -> None:
     name = quoted(model.name)
+    sample = cites.sample
+    if model.where:
+        text = f"Its predictions are in the rows where {model.where}. Rows with one id describe the same case."
+        sample = sample + cites.state(f"rows {model.name}", f"Rows of {name}", text)
     if model.score:
         meaning = "the probability of the event" if model.probability else f"{model.direction} means more risk"
         text = f"Its score is {model.score}: {meaning}. The model was not fitted on these rows."
-        cites.scores[model.name] = cites.sample + cites.state(f"score {model.name}", f"Score of {name}", text)
+        cites.scores[model.name] = sample + cites.state(f"score {model.name}", f"Score of {name}", text)
         labels = [threshold.label for threshold in model.threshold]
         text = f"{'Thresholds' if len(labels) > 1 else 'Threshold'}: {listed(labels, len(labels))}. "
         if any(threshold.fixed is not None for threshold in model.threshold):
@@ -142,7 +151,7 @@ def _state_model(cites: Citations, model: ModelConfig) -> None:
         cites.rules[model.name] = cites.scores[model.name] + ids
     elif model.flag:
         text = f"It flags a case when {model.flag} holds the event's value."
-        cites.rules[model.name] = cites.sample + cites.state(
+        cites.rules[model.name] = sample + cites.state(
             f"flags {model.name}", f"Flags of {name}", text, source=model.source
         )
     elif model.sensitivity is not None and model.specificity is not None:

@@ -111,7 +111,7 @@ def _data(data: DataConfig, config: Config) -> Iterator[Problem]:
     if data.query and not data.connection_env:
         yield (*at, "query"), "needs data.connection_env, the environment variable that holds the connection string."
     if not data.query:
-        yield from _without_effect(data, at, ["connection_env"], "without data.query")
+        yield from _without_effect(data, at, ["connection_env", "query_timeout"], "without data.query")
     if data.table and config.engine != "spark":
         yield (*at, "table"), "needs `engine: spark`. For a database, use data.query."
     if not data.path:
@@ -122,6 +122,10 @@ def _data(data: DataConfig, config: Config) -> Iterator[Problem]:
         yield from _without_effect(data, at, ["choose_on"], "when no threshold is chosen by a method")
     if data.id and data.id.casefold() in (name.casefold() for each in data.segments for name in each.columns):
         yield (*at, "segments"), f"names the id, {data.id!r}, which would put single rows in the report. Remove it."
+    if (case := data.one_case_per) and case.casefold() == (data.id or "").casefold():
+        yield (*at, "one_case_per"), "is the id, which is unique to each row, so it has no effect. Remove one of them."
+    if case and case.casefold() in (name.casefold() for each in data.segments for name in each.columns):
+        yield (*at, "segments"), f"names {case!r}, which would put single cases in the report. Remove it."
     other = data.choose_on
     filtered_apart = other and other.where and data.where and other.where != data.where
     if other and (other.path, other.sheet) == (data.path, data.sheet) and not filtered_apart:
@@ -140,12 +144,14 @@ def _model(model: ModelConfig, at: Location, config: Config) -> Iterator[Problem
     if stated:
         if model.sensitivity is None or model.specificity is None:
             yield at, "needs both sensitivity and specificity."
-        yield from _without_effect(model, at, ["path", "sheet"], "on a model given by its rates")
+        yield from _without_effect(model, at, ["path", "sheet", "where"], "on a model given by its rates")
         return
     if not config.data:
         yield at, "reads a column, so the config needs a data section."
     elif model.path and not config.data.id:
         yield (*at, "path"), "needs data.id, the column that matches this file's rows to the labels."
+    elif model.where and not config.data.id:
+        yield (*at, "where"), "needs data.id, the column that matches each model's rows to the others'."
     if not model.path:
         yield from _without_effect(model, at, ["sheet"], "without a path of the model's own")
     if model.score:

@@ -1,5 +1,6 @@
 """The `data` section: where the rows are and what their columns mean."""
 
+from datetime import timedelta
 from typing import Any, Literal
 
 from pydantic import model_validator
@@ -52,6 +53,8 @@ class DataConfig(ConfigModel):
     """A SQL query to read in place of `path`."""
     connection_env: Variable | None = None
     """The environment variable that holds the connection string for `query`."""
+    query_timeout: Duration = timedelta(hours=1)
+    """How long `query` may take, such as `90 seconds`, `10 minutes` or `3 hours`."""
     table: Text | None = None
     """A catalog table to read in place of `path`, with `engine: spark`."""
     label: Text | None = None
@@ -64,6 +67,8 @@ class DataConfig(ConfigModel):
     """A row whose window has not ended by the as-of date has no outcome yet, whatever its label says."""
     id: Text | None = None
     """A column that is unique to each row. It matches models' own files to the labels."""
+    one_case_per: Text | None = None
+    """A column whose rows make one case. It takes each model's riskiest score, and is an event if any row is."""
     missing: Choice[Literal["refuse", "exclude"]] = "refuse"
     """`exclude` drops a row with a missing value from every model, and counts it."""
     where: Text | None = None

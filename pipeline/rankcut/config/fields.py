@@ -100,9 +100,12 @@ def _name(text: str) -> str:
 
 
 def _duration(value: Any) -> timedelta:
-    if not (match := re.fullmatch(r"(\d{1,5}) *(h|hours?|d|days?|w|weeks?)", str(value).strip().lower())):
-        raise ValueError(f"is {shown(value)}, but must be a length of time such as '36 hours', '7 days' or '2 weeks'.")
-    return int(match[1]) * timedelta(hours={"h": 1, "d": 24, "w": 168}[match[2][0]])
+    units = "s|seconds?|min|minutes?|h|hours?|d|days?|w|weeks?"
+    if not (match := re.fullmatch(rf"(\d{{1,5}}) *({units})", str(value).strip().lower())):
+        raise ValueError(
+            f"is {shown(value)}, but must be a length of time such as '30 minutes', '36 hours' or '7 days'."
+        )
+    return int(match[1]) * timedelta(seconds={"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}[match[2][0]])
 
 
 def _encoding(name: str) -> str:

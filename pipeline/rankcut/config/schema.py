@@ -71,6 +71,8 @@ class ModelConfig(ConfigModel):
     """Files of its own, matched to the labels by `data.id`."""
     sheet: Text | None = None
     """The sheet of its own Excel file."""
+    where: Text | None = None
+    """For a long file: a SQL condition that selects this model's rows. They are matched by `data.id`."""
     direction: Choice[Literal["higher", "lower"]] = "higher"
     """Whether higher or lower scores mean more risk."""
     probability: bool = False

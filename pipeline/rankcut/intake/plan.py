@@ -1,12 +1,13 @@
 """What the config asks of the rows, as plain values that can travel to another process."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from rankcut.config import Job
 from rankcut.config.data import DataConfig, Period
 from rankcut.config.schema import ModelConfig
+from rankcut.intake.batch import Batch, SourceColumn
 from rankcut.intake.request import ReadRequest
 from rankcut.intake.values.maturity import MaturityRule
 from rankcut.intake.where import parse_condition
@@ -31,6 +32,7 @@ class ReadPlan:
     maturity: MaturityRule | None = None
     dates: Period | None = None  # how the condition reads the period's column, even where there are no periods
     min_group: int = 0  # segment values with fewer cases are pooled
+    model_conditions: dict[str, "Condition"] = field(default_factory=dict)  # by model: the rows that hold its column
 
     @property
     def is_judged(self) -> bool:
@@ -58,8 +60,12 @@ def column_of(model: ModelConfig) -> str:
 
 
 def key_of(model: ModelConfig) -> str:
-    """Where a batch holds the model's column. Columns of models' own files may share a name."""
-    return f"\0{model.name}" if model.path else column_of(model)
+    """Where a batch holds a column that was lined up for this model alone, since such columns may share a name."""
+    return f"\0{model.name}"
+
+
+def column_in(batch: Batch, model: ModelConfig) -> SourceColumn:
+    return batch.get(key_of(model)) or batch[column_of(model)]
 
 
 def evaluation_plan(job: Job, data: DataConfig) -> ReadPlan:
@@ -86,8 +92,16 @@ def reference_plan(job: Job, data: DataConfig) -> ReadPlan:
 def _with_optional(plan: ReadPlan, *names: str | None) -> ReadPlan:
     """Other rows than the judged ones may lack these columns. Without the window's dates, they count as mature."""
     selecting = plan.condition.columns if plan.condition else ()
+    if plan.model_conditions:  # the id lines up a long file's rows
+        selecting = (*selecting, str(plan.data.id))
     optional = {name for name in (*names, plan.maturity and plan.maturity.column) if name and name not in selecting}
     return replace(plan, request=replace(plan.request, optional=frozenset(optional)))
+
+
+def shared_columns(job: Job, plan: ReadPlan) -> list[str]:
+    """The columns of a long file that describe the case: all but those that only select rows or hold their scores."""
+    unselected, models = plan.data.model_copy(update={"where": None}), [m for m in plan.models if not m.where]
+    return list(_plan(job, unselected, models, ("data",), priced=any(plan.amounts.values())).request.columns)
 
 
 def _maturity(job: Job, data: DataConfig) -> MaturityRule | None:
@@ -102,6 +116,9 @@ def model_file_request(job: Job, plan: ReadPlan, models: Sequence[ModelConfig]) 
     """What is read from a file of scores that these models share."""
     columns = {str(plan.data.id): job.at("data", "id")} | {column_of(m): _setting(job, m) for m in models}
     numbers = frozenset(model.score for model in models if model.score) - {plan.data.id, *(m.flag for m in models)}
+    if condition := plan.model_conditions.get(models[0].name):
+        columns = dict.fromkeys(condition.columns, condition.setting) | columns
+        numbers -= set(condition.columns)
     setting = _setting(job, models[0], "sheet")
     return replace(plan.request, columns=columns, numbers=numbers, sheet=models[0].sheet, sheet_setting=setting)
 
@@ -118,7 +135,10 @@ def _plan(
     assert config.data
     maturity = _maturity(job, config.data)
     condition = parse_condition(data.where, job.at(*section, "where")) if data.where else None
-    text = {name: job.at("data", key) for key in ("label", "id", "cluster") if (name := getattr(data, key))}
+    selections = {m.name: parse_condition(m.where, _setting(job, m, "where")) for m in models if m.where}
+    text = {
+        name: job.at("data", key) for key in ("label", "id", "cluster", "one_case_per") if (name := getattr(data, key))
+    }
     if maturity:
         text[maturity.column] = job.at("data", "outcome_window")
     text |= {
@@ -126,8 +146,8 @@ def _plan(
     }
     if data.period:
         text[data.period.column] = job.at("data", "period", "column")
-    if condition:
-        text = dict.fromkeys(condition.columns, condition.setting) | text
+    for each in filter(None, [condition, *(selections.get(model.name) for model in models if not model.path)]):
+        text = dict.fromkeys(each.columns, each.setting) | text
     text |= {model.flag: _setting(job, model) for model in models if model.flag and not model.path}
 
     numbers = {model.score: _setting(job, model) for model in models if model.score and not model.path}
@@ -149,5 +169,5 @@ def _plan(
         sheet_setting=job.at(*section, "sheet"),
     )
     amounts = {event: config.amount_columns(event) if priced else [] for event in (True, False)}
-    setting, least = ".".join(section), config.privacy.min_group
-    return ReadPlan(data, tuple(models), amounts, condition, request, setting, maturity, config.data.period, least)
+    setting, dates, least = ".".join(section), config.data.period, config.privacy.min_group
+    return ReadPlan(data, tuple(models), amounts, condition, request, setting, maturity, dates, least, selections)

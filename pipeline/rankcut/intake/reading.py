@@ -12,9 +12,11 @@ from rankcut.config.schema import ModelConfig
 from rankcut.errors import InputError
 from rankcut.intake import local, plan
 from rankcut.intake.batch import TableReader, row_count, row_locator
+from rankcut.intake.cases import as_cases
 from rankcut.intake.plan import ReadPlan
 from rankcut.intake.request import ReadRequest, name_key
 from rankcut.intake.sources.files import InputFile
+from rankcut.intake.sources.matching import matched
 from rankcut.intake.sources.monitor import FileMonitor
 from rankcut.intake.sources.source import Source, open_file, source_of
 from rankcut.intake.values import ids
@@ -96,7 +98,7 @@ class _SourceOpener:
         self.files: dict[str, list[tuple[InputFile, str]]] = {}  # by role, each with how it was read
 
     def locally(self, frame: Any, progress: Progress) -> Intake:
-        judged = local.gather(self._matched(self._labelled(frame)), self.plan)
+        judged = local.gather(*as_cases(self.job, self._matched(self._labelled(frame)), self.plan))
         intake = Intake(judged.sample, judged.data, self.records)
         if self.plan.data.choose_on:
             progress("Reading the rows for choosing thresholds")
@@ -113,7 +115,7 @@ class _SourceOpener:
         setting = self.job.at(*other_plan.setting.split("."))
         source = self._files(other_plan.data.path, setting, other_plan.request, role)
         self._refuse_same_bytes(role, other_plan.data.where, setting)
-        other = local.gather(source, other_plan)
+        other = local.gather(*as_cases(self.job, source, other_plan))
         ids.refuse_shared(judged.keys, judged.reload_ids, other.keys, other.reload_ids, other_plan.setting)
         return other
 
@@ -162,22 +164,17 @@ class _SourceOpener:
         return source_of([table], origin)
 
     def _matched(self, labelled: Source) -> Source:
-        sharing: dict[tuple[tuple[str, ...], str | None], list[ModelConfig]] = {}
+        sharing: dict[object, list[ModelConfig]] = {}
         for model in self.plan.models:
             if model.path:
-                sharing.setdefault((model.path, model.sheet), []).append(model)
-        if not sharing:
-            return labelled
-        from rankcut.intake.sources.matching import matched
-
+                sharing.setdefault((model.path, model.sheet, model.where), []).append(model)
         model_sources = []
-        for (paths, _), models in sharing.items():
+        for models in sharing.values():
             setting = self.job.at("models", self.job.config.models.index(models[0]), "path")
             role = f"scores of {listed([model.name for model in models], len(models))}"
-            model_sources.append(
-                (self._files(paths, setting, plan.model_file_request(self.job, self.plan, models), role), models)
-            )
-        return matched(labelled, model_sources, self.plan)
+            request = plan.model_file_request(self.job, self.plan, models)
+            model_sources.append((self._files(models[0].path, setting, request, role), models))
+        return matched(labelled, model_sources, self.plan) if model_sources else labelled
 
     def _files(self, paths: Sequence[str], setting: str, request: ReadRequest, role: str) -> Source:
         files = self.monitor.files(paths, setting)

@@ -11,7 +11,7 @@ from rankcut.intake.blocks import CheckedRows
 from rankcut.intake.checks.columns import ParsedColumns
 from rankcut.intake.checks.groups import GroupSizes
 from rankcut.intake.checks.ledger import Ledger
-from rankcut.intake.plan import ReadPlan, key_of
+from rankcut.intake.plan import ReadPlan, column_in
 from rankcut.intake.values import ids, labels, numbers, slices
 from rankcut.intake.values.inputs import InputValues, read_input
 from rankcut.records.data import MISSING_LABEL
@@ -147,7 +147,7 @@ def _weights(column: SourceColumn, plan: ReadPlan) -> pl.Series:
 def _models(batch: Batch, plan: ReadPlan, rows: _RowFilter) -> tuple[dict[str, pl.Series], dict[str, pl.Series]]:
     scores, flags = {}, {}
     for model in plan.models:
-        column = batch[key_of(model)]
+        column = column_in(batch, model)
         if model.flag:
             flags[model.name], rows.ledger.flags[model.name] = labels.classify(column, str(plan.data.event))
             rows.require(column, flags[model.name], f"predicted class of {model.name}")

@@ -35,12 +35,15 @@ def refuse_unsupported(job: Job, plan: ReadPlan, given_frame: bool) -> None:
     advice = {
         "query": "Use data.table or Parquet files",
         "cluster": "Remove it",
+        "one_case_per": "Group the rows in a view",
         "choose_on": "Remove it to cross-validate",
     }
     found = [(job.at("data", key), fix) for key, fix in advice.items() if getattr(plan.data, key)]
     for index, model in enumerate(job.config.models):
         if model.path:
             found.append((job.at("models", index, "path"), "Join the scores to the labels first"))
+        if model.where:
+            found.append((job.at("models", index, "where"), "Pivot the scores into columns in a view"))
     addresses.refuse_credentials(plan.data.path, job.at("data", "path"))
     if len(set(map(addresses.is_address, plan.data.path))) > 1:
         found.append((f"{job.at('data', 'path')}, as a mix of addresses and local paths,", "Name only one kind"))
