@@ -32,7 +32,9 @@ def without_ledger(results):
 
     def bare(node):
         if isinstance(node, dict):
-            return {key: bare(value) for key, value in node.items() if key not in ("assumptions", "column")}
+            return {
+                key: bare(value) for key, value in node.items() if key not in ("assumptions", "column", "description")
+            }
         return list(map(bare, node)) if isinstance(node, list) else node
 
     return bare(numbers)

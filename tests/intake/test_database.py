@@ -4,6 +4,8 @@ import socket
 import sqlite3
 import subprocess
 import tempfile
+import threading
+import time
 import traceback
 from contextlib import closing
 from pathlib import Path
@@ -12,6 +14,7 @@ import pytest
 
 from rankcut.errors import InputError, RankcutError
 from rankcut.intake.sources import database
+from rankcut.intake.sources import postgres as bulk
 from tests.intake.reading import read, refusal, scores, slices
 
 PASSWORD = "s3cret-word"
@@ -27,10 +30,10 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def failure(folder, text="select 1 as y, 1 as s"):
+def failure(folder, text="select 1 as y, 1 as s", **settings):
     """The error, and all that a traceback of it would show."""
     with pytest.raises(RankcutError) as caught:
-        read(folder, {}, **query(text))
+        read(folder, {}, **query(text), **settings)
     return caught.value, "".join(traceback.format_exception(caught.value))
 
 
@@ -79,6 +82,27 @@ def test_wrong_queries(tmp_path, sqlite, text, words):
     assert words in refusal(tmp_path, {}, **query(text))
 
 
+def test_an_unset_variable_is_a_fault_of_the_set_up(tmp_path, monkeypatch):
+    monkeypatch.delenv("SCORES", raising=False)
+    error, _ = failure(tmp_path)
+    assert error.exit_code == 2 and "SCORES is not set" in str(error)
+
+
+def test_an_endless_query_is_cancelled(tmp_path, sqlite):
+    endless = "with recursive n(i) as (select 1 union all select i + 1 from n) select 1 as y, max(i) as s from n"
+    error, _ = failure(tmp_path, endless, query_timeout="1 second")
+    assert error.exit_code == 1 and "after 1 s" in str(error) and "data.query_timeout" in str(error)
+    for thread in [thread for thread in threading.enumerate() if thread.name == "rankcut-query"]:
+        thread.join(60)
+        assert not thread.is_alive()
+
+
+def test_a_server_that_never_answers_is_given_up(tmp_path, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("SCORES", f"postgresql://user:{PASSWORD}@127.0.0.1:{silent.getsockname()[1]}/db")
+        assert "given up" in str(failure(tmp_path, query_timeout="1 second")[0])
+
+
 def test_a_missing_sqlite_file_is_not_created(tmp_path, sqlite):
     sqlite.unlink()
     assert failure(tmp_path)[0].exit_code == 1
@@ -88,7 +112,6 @@ def test_a_missing_sqlite_file_is_not_created(tmp_path, sqlite):
 @pytest.mark.parametrize(
     "string",
     [
-        "",
         f"host=127.0.0.1 password={PASSWORD}",
         f"postgresql://user:{PASSWORD}@127.0.0.1:{{port}}/db",
         f"postgresql://user:{PASSWORD}/db",
@@ -181,3 +204,61 @@ def test_postgres_errors_hold_no_password(tmp_path, postgres, monkeypatch):
     monkeypatch.setenv("SCORES", postgres.replace(PASSWORD, "s3cret-wrong"))
     error, shown = failure(tmp_path)
     assert "log-in was refused" in str(error) and "s3cret" not in shown
+
+
+@pytest.fixture
+def bulk_only(monkeypatch):
+    monkeypatch.setattr(database, "_read_in_batches", None)
+
+
+@pytest.mark.postgres
+@pytest.mark.parametrize(
+    "value",
+    [
+        *("y", "s", "r", "id", "at", "at::date", "at::timestamp", "y::int::smallint", "y::int::bigint", "s::float8"),
+        *("s::numeric(9, 3)", "'é '::char(4)", "s::varchar", "'{\"a\":  1}'::jsonb", "nullif(s, 0.5)", "null::int"),
+    ],
+)
+def test_the_bulk_read_gives_the_rows_and_digest_of_the_ordinary_one(tmp_path, postgres, monkeypatch, value):
+    monkeypatch.setenv("PGTZ", "Asia/Tokyo")
+    settings = query(f'select y, r as s, {value} as "G :g %s", array[1] as unused from t -- all') | {
+        "segments": "g :g %s"
+    }
+    with monkeypatch.context() as patch:
+        patch.setattr(database, "_read_in_batches", None)
+        quick = read(tmp_path, {}, **settings)
+    monkeypatch.setattr(bulk, "bulk_read", lambda *_: None)
+    ordinary = read(tmp_path, {}, **settings)
+    assert (quick.inputs, scores(quick)) == (ordinary.inputs, scores(ordinary))
+    assert slices(quick, "g :g %s") == slices(ordinary, "g :g %s")
+
+
+@pytest.mark.postgres
+@pytest.mark.parametrize("scheme", ["postgres", "postgresql", "postgresql+psycopg"])
+def test_the_bulk_read_is_read_only_and_takes_the_strings_options(tmp_path, postgres, monkeypatch, bulk_only, scheme):
+    monkeypatch.setenv("SCORES", postgres.replace("postgresql", scheme) + "?application_name=a%20b&sslmode=disable")
+    state = "current_setting('transaction_read_only') || ' ' || current_setting('application_name')"
+    assert read(tmp_path, {}, **query(f"select *, {state} as g from t"), segments="g").sample.slices["g"] == ["on a b"]
+
+
+@pytest.mark.postgres
+def test_what_the_bulk_read_cannot_take_is_read_the_ordinary_way(tmp_path, postgres):
+    assert read(tmp_path, {}, **query("select * from t; -- all of them")).data.rows_used == 2
+    assert read(tmp_path, {}, **query("select *, at::time as g from t"), segments="g").data.rows_used == 2
+    for kind in ("date", "timestamp"):
+        assert "too large" in refusal(tmp_path, {}, **query(f"select *, 'infinity'::{kind} as g from t"), segments="g")
+
+
+@pytest.mark.postgres
+@pytest.mark.parametrize("end", ["", "; -- read the ordinary way"])
+def test_postgres_stops_working_at_the_time_limit(tmp_path, postgres, end):
+    import psycopg
+
+    error, _ = failure(tmp_path, f"select y, s from t, pg_sleep(3000){end}", query_timeout="3 seconds")
+    assert error.exit_code == 1 and "given up" in str(error)
+    with psycopg.connect(postgres, autocommit=True) as connection:
+        for _ in range(600):
+            if not connection.execute("select 1 from pg_stat_activity where wait_event = 'PgSleep'").fetchall():
+                return
+            time.sleep(0.1)
+    pytest.fail("the query is still running")

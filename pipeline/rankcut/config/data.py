@@ -1,6 +1,5 @@
 """The `data` section: where the rows are and what their columns mean."""
 
-from datetime import timedelta
 from typing import Any, Literal
 
 from pydantic import model_validator
@@ -53,8 +52,8 @@ class DataConfig(ConfigModel):
     """A SQL query to read in place of `path`."""
     connection_env: Variable | None = None
     """The environment variable that holds the connection string for `query`."""
-    query_timeout: Duration = timedelta(hours=1)
-    """How long `query` may take, such as `90 seconds`, `10 minutes` or `3 hours`."""
+    query_timeout: Duration | None = None
+    """How long `query` may take, such as `90 seconds`, `10 minutes` or `3 hours`. Default: 1 hour."""
     table: Text | None = None
     """A catalog table to read in place of `path`, with `engine: spark`."""
     label: Text | None = None
