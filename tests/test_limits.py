@@ -26,7 +26,10 @@ def test_each_metric_knows_which_way_is_bad_and_a_value_at_the_limit_is_within_i
     assert (results.limits[0].status, results.red_limit_breached) == (status, status == "red")
 
 
-@pytest.mark.parametrize("metric", [key for key in METRICS if key not in ("amount_caught", "flags_per_event")])
+TESTED_ELSEWHERE = ("amount_caught", "flags_per_event", "auc_drop", "input_psi")
+
+
+@pytest.mark.parametrize("metric", [key for key in METRICS if key not in TESTED_ELSEWHERE])
 def test_every_metric_can_be_limited_overall_and_by_slice(metric):
     limits = [{"metric": metric, "red": 0.5}, {"metric": metric, "red": 0.5, "by": "d", "model": "b"}]
     found = results_of(

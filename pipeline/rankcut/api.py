@@ -50,7 +50,7 @@ class Report:
 
     def __repr__(self) -> str:
         summary = self.results.summary
-        return f"Ranking:  {summary.ranking}\nDecision: {summary.decision}\n{summary.agreement}"
+        return "\n".join(summary.lines)
 
     @cached_property
     def tables(self) -> dict[str, pl.DataFrame]:

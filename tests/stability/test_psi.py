@@ -1,36 +1,17 @@
-import math
-from collections import Counter
-from fractions import Fraction
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from statsmodels.stats.proportion import proportion_confint
 
+from tests.stability.oracles import MONTHLY, psi_by_definition
 from tests.support import one, results_of
-
-MONTHLY = {"column": "d", "every": "month"}
 
 
 def two_months(first, second):
     scores = [float(score) for score in [*first, *second]]
     months = ["2026-01"] * len(first) + ["2026-02"] * len(second)
     return {"y": np.arange(len(scores)) % 2, "s": scores, "d": months}
-
-
-def psi_by_definition(reference, current):
-    ranked = sorted(reference)
-    edges = [ranked[math.ceil(Fraction(k * len(ranked), 10)) - 1] for k in range(1, 10)]
-    alone = {edge for edge in edges if edges.count(edge) > 1}
-    if len(set(reference)) <= 10:
-        edges = alone = set(reference)
-    before, after = (
-        Counter((sum(edge < score for edge in edges), score in alone) for score in scores)
-        for scores in (reference, current)
-    )
-    shares = [(max(before[key] / len(reference), 1e-4), max(after[key] / len(current), 1e-4)) for key in before | after]
-    return sum((b - a) * math.log(b / a) for a, b in shares)
 
 
 values = st.lists(st.one_of(st.just(0), st.integers(-15, 15)), min_size=1, max_size=60)

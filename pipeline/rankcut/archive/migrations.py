@@ -22,6 +22,9 @@ def _from_format_1(results: Json) -> None:
         pair["verdict"] = _pair_verdict(pair["p_holm"], results["ranking"]["small"])
     for cell in results["decision"]["cells"]:
         cell["verdict"] = _cell_verdict(cell)
+    small = {period["period"]: period["small"] for period in results["stability"]["periods"]}
+    for psi in results["stability"]["psi"]:
+        psi["small"] = small[psi["period"]]
 
 
 def _pair_verdict(p_holm: float | None, small: bool) -> str:

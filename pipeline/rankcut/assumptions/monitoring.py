@@ -37,7 +37,9 @@ def state_comparisons(cites: "Citations", data: DataConfig, material_psi: float,
         )
         text += "and it is independent of today's rows."
         cites.reference = cites.state("reference sample", "Reference sample", text)
-    text = f"A score or an input has drifted when its PSI is clearly above {stated(material_psi)}."
+    text = (
+        f"A clear change in a score or an input matters from a PSI of {stated(material_psi)}, beyond what chance adds."
+    )
     cites.material_psi = cites.state("material psi", "Material drift", text, is_given)
     if codes := [watched.column for watched in data.inputs if watched.kind]:
         text = f"The values of {listed(codes)} are codes: each has a bin, even if it reads as a number."

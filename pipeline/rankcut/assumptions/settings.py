@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
+from rankcut.assumptions.declarations import cite
 from rankcut.assumptions.groups import state_groups
 from rankcut.assumptions.monitoring import state_comparisons, state_outcomes
 from rankcut.config.costs import CostSchemeConfig, ScenarioConfig
 from rankcut.config.data import DataConfig
-from rankcut.config.schema import Config, ModelConfig
+from rankcut.config.schema import Config, ModelConfig, RuleSpec
 from rankcut.records.data import Data as Ledger
 from rankcut.records.report import Assumption
 from rankcut.text.spelling import counted, exact, listed, percent, price, quoted, slug, stated, stated_percent
@@ -38,6 +39,12 @@ class Citations:
     text_inputs: list[str] = field(default_factory=list)
     limits: list[str] = field(default_factory=list)
     authors: list[str] = field(default_factory=list)
+
+    def of_rule(self, rule: RuleSpec) -> list[str]:
+        """What a rule's threshold rests on."""
+        cell = rule.threshold and rule.threshold.min_cost
+        priced = self.scenarios[cell.scenario] + self.schemes[cell.cost_scheme] if cell else []
+        return cite(self.rules[rule.model.name], self.choosing + self.variance if rule.chosen else [], priced)
 
     def state(self, key: str, title: str, statement: str, given: bool = True, source: str | None = None) -> list[str]:
         """Add an assumption, and return its id in a list. `given` is false for a value left at its default."""

@@ -23,6 +23,8 @@ class LimitConfig(ConfigModel):
     """The model. Default: each model that has the metric."""
     rule: Name | None = None
     """For a decision metric, one rule. Default: each rule of the model."""
+    input: Text | None = None
+    """For `input_psi`, one of `data.inputs`. Default: each of them."""
     versus: Name | None = None
     """Another model or rule. The limit is then on this one's metric less the other's, on the same rows."""
     by: Text | None = None

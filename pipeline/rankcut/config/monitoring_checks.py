@@ -27,6 +27,11 @@ def _without_label(data: DataConfig, config: Config) -> Iterator[Problem]:
         *(((*AT, key), getattr(data, key)) for key in ("event", "unlabelled", "outcome_window", "segments")),
         *(((key,), getattr(config, key)) for key in ("scenarios", "cost_schemes")),
         *((("analysis", key), True) for key in config.analysis.model_fields_set - {"material_psi"}),
+        *(
+            (("report", "commentary", key), key in config.report.commentary)
+            for key in ("ranking", "decision", "calibration")
+        ),
+        (("champion",), config.champion),
     ]
     for index, model in enumerate(config.models):
         at = ("models", index)

@@ -9,4 +9,4 @@ from rankcut.config.fields import ConfigModel
 
 class PrivacyConfig(ConfigModel):
     min_group: Annotated[int, Field(ge=0)] = 10
-    """Segment values with fewer cases are pooled as `(small groups)`, and never named. 0 turns this off."""
+    """Segments' and inputs' values with fewer cases are pooled as `(small groups)`, unnamed. 0 turns this off."""

@@ -157,7 +157,7 @@ class Config(ConfigModel):
 
     @cached_property
     def scenarios_or_default(self) -> tuple[ScenarioConfig, ...]:
-        return self.scenarios or ((OBSERVED,) if self.data else ())
+        return self.scenarios or ((OBSERVED,) if self.data and self.data.label else ())
 
     @cached_property
     def rules(self) -> list[RuleSpec]:

@@ -7,9 +7,9 @@ from rankcut.text.spelling import counted
 
 def highlights(results: Results, most: int = 5) -> list[str]:
     """The leading alerts, the verdicts, then at most `most` breached limits and as many notices."""
-    summary = results.summary
-    notices = _truncated([f"Notice: {notice.message}" for notice in results.notices], most, "more notice")
-    verdicts = [f"Ranking:  {summary.ranking}", f"Decision: {summary.decision}", summary.agreement]
+    unsaid = [notice.message for notice in results.notices if notice.message not in (results.summary.drift or "")]
+    notices = _truncated([f"Notice: {message}" for message in unsaid], most, "more notice")
+    verdicts = results.summary.lines
     limits = [*breaches(results, most), *map(str, results.alerts(leading=False))]
     body = [*limits, *verdicts] if results.red_limit_breached else [*verdicts, *limits]
     return [*map(str, results.alerts(leading=True)), *body, *notices]

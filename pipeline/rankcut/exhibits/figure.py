@@ -94,14 +94,18 @@ class Plot:
     def areas(self, rows: Iterable[tuple[int, float, float, float]], **mark: Any) -> None:
         self._add(list(rows), "series x y y2", {"type": "area"} | mark, fill=self._by("fill"), y2={"field": "y2"})
 
+    def rectangles(self, rows: Iterable[tuple[int, float, float, float, float]], **mark: Any) -> None:
+        ends = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
+        self._add(list(rows), "series x y x2 y2", {"type": "rect"} | mark, fill=self._by("fill"), **ends)
+
     def guide(self, *lines: Sequence[tuple[float, float]], **mark: Any) -> None:
         """Thin lines of reference that belong to no series."""
         rows = [(x, y, n) for n, points in enumerate(lines) for x, y in points]
         mark = {"type": "line", "color": GREY, "strokeWidth": 0.7} | mark
         self._add(rows, "x y line", mark, detail={"field": "line", "type": "nominal"})
 
-    def dots(self, points: Iterable[tuple[float, float]]) -> None:
-        mark = {"type": "point", "fill": INK, "stroke": "white", "strokeWidth": 0.8, "opacity": 1, "size": 64}
+    def dots(self, points: Iterable[tuple[float, float]], **mark: Any) -> None:
+        mark = {"type": "point", "fill": INK, "stroke": "white", "strokeWidth": 0.8, "opacity": 1, "size": 64} | mark
         self._add(list(points), "x y", mark)
 
     def labels(self, labels: Iterable[tuple[float, float, str]], **mark: Any) -> None:

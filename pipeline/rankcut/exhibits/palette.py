@@ -66,8 +66,12 @@ class Palette:
 
 def palette(results: "Results") -> Palette:
     """A rule takes its model's colour. A model's further rules get a dash, shape and tint of their own."""
-    rules = results.decision.rules
-    names = dict.fromkeys([model.name for model in results.ranking.models] + [r.model for r in rules if r.model])
+    # With no outcomes, only the stability section has the models and rules.
+    rules = {rule.name: rule.model for rule in results.decision.rules} or {
+        r.rule: r.model for r in results.stability.flags
+    }
+    scored = [model.name for model in results.ranking.models] or [bins.model for bins in results.stability.bins]
+    names = dict.fromkeys(scored + [model for model in rules.values() if model])
     looks = zip(names, cycle(COLOURS), cycle(DASHES), cycle(SHAPES), cycle(TINTS[:2]))
     models = {
         name: Series(name, colour, dash, shape, tint(colour, depth)) for name, colour, dash, shape, depth in looks
@@ -75,18 +79,16 @@ def palette(results: "Results") -> Palette:
     baselines = iter([(GREY, DASHES[2], SHAPES[6], "#eef0f2"), (MUTED, DASHES[5], SHAPES[7], "#c3c7cc")])
     seen: Counter[str] = Counter()
     by_rule = {}
-    for rule in rules:
-        if rule.model is None:
-            by_rule[rule.name] = Series(rule.name, *next(baselines))
+    for rule, name in rules.items():
+        if name is None:
+            by_rule[rule] = Series(rule, *next(baselines))
             continue
-        model, nth = models[rule.model], seen[rule.model]
-        index = len(models) + seen.total() - len(seen) if nth else list(models).index(rule.model)
-        fill = tint(model.colour, TINTS[(list(models).index(rule.model) % 2 + nth) % len(TINTS)])
-        by_rule[rule.name] = Series(
-            rule.name, model.colour, DASHES[index % len(DASHES)], SHAPES[index % len(SHAPES)], fill
-        )
-        seen[rule.model] += 1
-    return Palette(models, by_rule, [rule.name for rule in rules if rule.model is None])
+        model, nth = models[name], seen[name]
+        index = len(models) + seen.total() - len(seen) if nth else list(models).index(name)
+        fill = tint(model.colour, TINTS[(list(models).index(name) % 2 + nth) % len(TINTS)])
+        by_rule[rule] = Series(rule, model.colour, DASHES[index % len(DASHES)], SHAPES[index % len(SHAPES)], fill)
+        seen[name] += 1
+    return Palette(models, by_rule, [rule for rule, name in rules.items() if name is None])
 
 
 def tint(colour: str, strength: float) -> str:

@@ -54,19 +54,24 @@ def by_slice(
 
 
 def intervals(
-    groups: Sequence[str], estimates: Sequence[PlottedValue], series: Sequence[Series], x: Axis, least_height: int = 110
+    groups: Sequence[str],
+    estimates: Sequence[PlottedValue],
+    series: Sequence[Series],
+    x: Axis,
+    least_height: int = 110,
+    step: int = 8,
 ) -> Plot:
-    """Groups run down the side, each with one point and interval for each series that has one."""
+    """Groups run down the side, each with one point and interval for each series that has one, `step` apart."""
     labels = [textwrap.wrap(group, 22 * len(group) // display_width(group)) for group in groups]
     inside = [[estimate for estimate in estimates if estimate.at == group] for group in groups]
-    row = max(max(map(len, labels)) * LINE + 6, max(map(len, inside)) * 8 + 9, least_height // len(groups))
+    row = max(max(map(len, labels)) * LINE + 6, max(map(len, inside)) * step + 9, least_height // len(groups))
     left = 12 + round(5.4 * max(display_width(line) for lines in labels for line in lines))
     plot = Plot(x, Axis(None, (row * len(groups), 0), ticks={}), series, HALF, row * len(groups) + 38, left=left)
     plot.guide(*([(end, row * i) for end in x.domain] for i in range(len(groups))), color=FAINT)
     placed = [
         (e, y)
         for i, members in enumerate(inside)
-        for e, y in zip(members, _centred(i, row, len(members), 8), strict=True)
+        for e, y in zip(members, _centred(i, row, len(members), step), strict=True)
     ]
     plot.whiskers([(e.series, e.interval[0], y, e.interval[1], y) for e, y in placed if e.interval], strokeWidth=1.2)
     plot.points([(e.series, e.value, y) for e, y in placed if not e.small])

@@ -90,10 +90,13 @@ def by_cluster(kinds: Sequence[Block], clusters: Sequence[pl.Series]) -> list[Bl
     """Each kind's block, ordered by cluster. `clusters` has the rows' clusters, in the order of the blocks.
 
     Clusters are numbered in the order of their names as text, so neither row order nor format changes a number.
+    Those with no outcome come last, as their blocks do, so that they move no other cluster to another fold.
     """
     names = pl.concat(ids.alike(clusters))
-    distinct = names.unique()
-    numbers = names.replace_strict(distinct, distinct.cast(pl.String).rank("ordinal").cast(pl.Int64) - 1).to_numpy()
+    labelled = sum(block.size for block in kinds if not block.unlabelled)
+    both = (part.unique() for part in (names[:labelled], names[labelled:]))
+    distinct = pl.concat([part.gather(part.cast(pl.String).arg_sort()) for part in both]).unique(maintain_order=True)
+    numbers = names.replace_strict(distinct, pl.int_range(len(distinct), eager=True)).to_numpy()
     ends = np.cumsum([block.size for block in kinds])
     return [_sorted(block, numbers[end - block.size : end]) for block, end in zip(kinds, ends, strict=True)]
 

@@ -26,8 +26,7 @@ def write(results: Results, tables: list[Table]) -> bytes:
         lines = [
             f"As of {report.as_of}",
             report.look.classification,
-            summary.ranking,
-            summary.decision,
+            *(text for _, text in summary.verdicts),
             summary.agreement,
         ]
         contents.write_string(0, 0, report.title, style(bold=True, font_size=14))

@@ -52,6 +52,11 @@ class Results(ResultModel):
     provenance: Provenance
 
     @property
+    def lacks_outcomes(self) -> bool:
+        """Whether there are rows but no label, so that the report covers volumes, flags and drift alone."""
+        return self.data is not None and self.data.label is None
+
+    @property
     def red_limit_breached(self) -> bool:
         """Whether a red limit is breached, or could not be assessed on the whole sample. The command exits with 3."""
         return any(limit.status == "red" or limit.fails_closed for limit in self.limits)

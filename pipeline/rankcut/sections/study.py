@@ -1,15 +1,20 @@
 """What the workflow hands to each section's `analyse`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from rankcut.assumptions.settings import Citations
 from rankcut.config import Config
 from rankcut.records.data import Data
 from rankcut.tally.curves import Curves, trace_curves
-from rankcut.tally.passes import Scope, SharedInquiry
+from rankcut.tally.flags import Cut
+from rankcut.tally.passes import Inquiry, Scope, SharedInquiry
 from rankcut.tally.slices import SliceScope
+
+if TYPE_CHECKING:
+    from rankcut.sections.decision.analysis import RuleThresholds
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,22 @@ class Study:
     choosing: Scope | None = None  # the separate rows on which thresholds are chosen
     all_rows: Scope | None = None  # the whole sample, also when no row has an outcome
     reference: Scope | None = None  # the reference sample
+
+    @property
+    def reference_name(self) -> str:
+        assert self.config.data and self.config.data.reference
+        return self.config.data.reference.name
+
+    @cached_property
+    def thresholds(self) -> SharedInquiry["RuleThresholds"]:
+        """Each rule's threshold, stated or chosen. Decision settles them, and stability counts what they flag."""
+        from rankcut.sections.decision.analysis import settle_thresholds
+
+        return SharedInquiry(settle_thresholds(self))
+
+    def cuts(self) -> Inquiry[Mapping[str, Cut]]:
+        """How each rule that reads rows flags them."""
+        return (yield from self.thresholds.result()).cuts
 
     @cached_property
     def curves(self) -> SharedInquiry[Curves | None]:

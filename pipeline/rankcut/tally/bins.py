@@ -17,9 +17,8 @@ class Binned(NamedTuple):
     scores: Floats  # weight times score; zeros unless asked for
 
 
-def effective_size(*classes: Binned) -> float:
+def effective_size(weight: Floats, squares: Floats) -> float:
     """The number of independent cases that would make the bins' shares as steady: Σw / the bins' mean of Σw² / Σw."""
-    weight, squares = np.sum([c.weight for c in classes], axis=0), np.sum([c.variance_weight for c in classes], axis=0)
     return float(weight.sum() / np.mean(squares[weight > 0] / weight[weight > 0]))
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankcut.stats.tolerance import RELATIVE
+from rankcut.tally.columns import FollowedColumn
 from rankcut.tally.curves import running
-from rankcut.tally.passes import Inquiry, Scope, add
+from rankcut.tally.passes import Inquiry, Scope
 from rankcut.tally.prepared import PreparedBlock
 from rankcut.tally.sorting import Floats, run_starts
 
@@ -22,9 +23,9 @@ class Deciles:
     few_values: list[float] | None  # all the distinct scores, if there are at most ten
 
 
-def _distinct(prepared: PreparedBlock, model: str) -> tuple[Floats, Floats]:
-    """The distinct scores, and the weight below each; a last entry holds all the weight."""
-    values, weights = prepared.ordered(model).values, prepared.ordered_weights(model)
+def _distinct(prepared: PreparedBlock, column: FollowedColumn) -> tuple[Floats, Floats]:
+    """The distinct values, and the weight below each; a last entry holds all the weight."""
+    values, weights = column.ascending(prepared)
     starts = run_starts(values)
     below = np.append(starts, len(values))
     return values[starts], below.astype(np.float64) if weights is None else running(weights)[below]
@@ -32,24 +33,24 @@ def _distinct(prepared: PreparedBlock, model: str) -> tuple[Floats, Floats]:
 
 @dataclass(frozen=True)
 class _Sketch:
-    model: str
+    column: FollowedColumn
 
     def __call__(self, prepared: PreparedBlock) -> tuple[Weighted, list[float]]:
-        if not prepared.block.size:
+        values, below = _distinct(prepared, self.column)
+        if not len(values):
             return [], []
-        values, below = _distinct(prepared, self.model)
         marks = np.linspace(0, below[-1], SKETCH_POINTS + 1)[1:]
         points = values.take(below[1:].searchsorted(marks), mode="clip")
         return [(points, np.full(SKETCH_POINTS, below[-1] / SKETCH_POINTS))], values[: MOST_DISTINCT + 1].tolist()
 
 
 @dataclass(frozen=True)
-class _ScoresInBrackets:
-    model: str
+class _ValuesInBrackets:
+    column: FollowedColumn
     brackets: list[tuple[float, float]]
 
     def __call__(self, prepared: PreparedBlock) -> tuple[float, tuple[tuple[float, Weighted], ...]]:
-        values, below = _distinct(prepared, self.model)
+        values, below = _distinct(prepared, self.column)
         spans = [(values.searchsorted(low), values.searchsorted(high, "right")) for low, high in self.brackets]
         return below[-1], tuple((below[a], [(values[a:b].copy(), np.diff(below[a : b + 1]))]) for a, b in spans)
 
@@ -60,15 +61,18 @@ def _merged(pieces: Weighted) -> tuple[Floats, Floats]:
     return values[ascending], weights[ascending].cumsum()
 
 
-def find_deciles(scope: Scope, model: str) -> Inquiry[Deciles]:
-    sketch, first_values = add(*(yield from scope.of_both(_Sketch(model))))
+def find_deciles(scope: Scope, column: FollowedColumn) -> Inquiry[Deciles]:
+    """Of the numbers in every kept row, with an outcome or not."""
+    if not column.contents(scope.sample).bits:
+        return Deciles([], [])
+    sketch, first_values = yield from scope.of_all(_Sketch(column))
     if len(distinct := sorted(set(first_values))) <= MOST_DISTINCT:
         return Deciles([], distinct)
     points, reached = _merged(sketch)
     tenths = np.arange(1, 10) / 10
     # Each block's sketch is off by at most one of its points, so the merged one is off by one point's share.
     low, high = (points[reached.searchsorted((tenths + side / SKETCH_POINTS) * reached[-1])] for side in (-2, 2))
-    total, found = add(*(yield from scope.of_both(_ScoresInBrackets(model, list(zip(low, high, strict=True))))))
+    total, found = yield from scope.of_all(_ValuesInBrackets(column, list(zip(low, high, strict=True))))
     edges = []
     for tenth, (below, pieces) in zip(tenths, found, strict=True):
         values, reached = _merged(pieces)

@@ -46,6 +46,11 @@ WORDING = Revision(  # any release may word a finding differently, or state more
 )
 REVISIONS: dict[str, list[Revision]] = {
     "0.2.0": [
+        Revision(
+            "what counts as a small period for PSI",
+            r"limits\.small",
+            lambda config: any(limit.metric == "psi" for limit in config.limits),
+        ),
         Revision("the AUC interval", r"ranking\.(models|slices)\.auc_interval"),
         Revision("the intervals of cross-validated rates", r"decision\.rules\.cross_validated\.\w+_interval"),
         Revision(

@@ -17,6 +17,9 @@ FIXED_HEIGHT = 345  # the height of what every first page has: rules, headings, 
 def alerts(results: Results) -> dict[str, Any]:
     breaches = limit_alerts.alerts(results.limits)
     contradicted = [assumption for assumption in results.assumptions if assumption.status == "contradicted"]
+    said = " ".join(
+        filter(None, [*(entry.evidence for entry in contradicted[:MOST_CONTRADICTED]), results.summary.drift])
+    )
     return {
         "leading": results.alerts(leading=True),
         "following": results.alerts(leading=False),
@@ -24,7 +27,9 @@ def alerts(results: Results) -> dict[str, Any]:
         "other_breaches": breaches[MOST_BREACHES:],
         "contradicted": contradicted[:MOST_CONTRADICTED],
         "other_contradicted": contradicted[MOST_CONTRADICTED:],
-        "warnings": [notice for notice in results.notices if notice.warning][:MOST_WARNINGS],
+        "warnings": [notice for notice in results.notices if notice.warning and notice.message not in said][
+            :MOST_WARNINGS
+        ],
         "limit_label": limit_alerts.label,
         "red_limit": results.red_limit_breached,
         "status_counts": limit_alerts.status_counts(results.limits),
@@ -49,8 +54,8 @@ def room(results: Results) -> str:
     warnings += [f"Contradicted {entry.title} (assumption) {entry.evidence}" for entry in found["contradicted"]]
     warnings += [f"Check {notice.message}" for notice in found["warnings"]]
     warnings += map(str, [*found["leading"], *found["following"]])
-    ranking = text([summary.ranking], 38, 17) + text((model.name for model in shown["models"]), 24, 14)
-    decision = text([summary.decision], 60, 17) + 17 * (shown["grid"].lines if shown["grid"] else 0)
+    ranking = text([summary.verdicts[0][1]], 38, 17) + text((model.name for model in shown["models"]), 24, 14)
+    decision = text([summary.verdicts[1][1]], 60, 17) + 17 * (shown["grid"].lines if shown["grid"] else 0)
     decision += text([" ".join(f"{rule.name} {rule.description}" for rule in shown["in_use"])], 80, 13)
     height = (
         FIXED_HEIGHT
@@ -65,5 +70,7 @@ def room(results: Results) -> str:
 
 
 def relied_on(results: Results) -> list[str]:
+    if results.lacks_outcomes:
+        return cited([*results.stability.flags, *results.stability.psi, *results.stability.input_shares])
     rules = [rule for rule in results.decision.rules if rule.model]
     return cited([*results.ranking.models, *(results.decision.cells or rules)])

@@ -46,7 +46,14 @@ class CalibratedSlice(CalibrationScores, Slice):
     model: str
 
 
+class ReferenceCalibration(CalibrationScores, Record):
+    model: str
+    sample: str
+    """The reference sample's name."""
+
+
 class Calibration(ResultModel):
     models: list[CalibratedModel] = Field(default_factory=list)
+    reference: list[ReferenceCalibration] = Field(default_factory=list)
     slices: list[CalibratedSlice] = Field(default_factory=list)
     """Only for columns that a calibration limit names."""

@@ -24,10 +24,11 @@ if TYPE_CHECKING:
 class CalibrationSection(MeasuredSection):
     name, title = "calibration", "Calibration"
     metrics, needs = metrics_of(CalibrationScores), "a model with `probability: true`"
-    exhibit_names = ("calibration", "reliability", "reliability-chart", "calibration-by-#")
+    exhibit_names = ("calibration", "reliability", "reliability-chart", "calibration-by-#", "reference-calibration")
 
     def analyse(self, study: "Study") -> "Inquiry[SectionResult[Calibration]]":
         from rankcut.sections.calibration.analysis import calibrate
+        from rankcut.sections.calibration.analysis.reference import with_reference
 
         if study.scope is None:
             return SectionResult(Calibration())
@@ -37,7 +38,9 @@ class CalibrationSection(MeasuredSection):
         watched = {(limit.by, subject.model) for limit in limits for subject in self.watched_by(limit, config)}
         slices = [(sliced, model) for sliced in study.slices for model in models if (sliced.column, model) in watched]
         found = yield from calibrate(study.scope, models, slices, study.cites)
-        assert study.data
+        if study.reference:
+            found = with_reference(found, study.reference, study.reference_name, study.cites)
+        assert study.data and study.data.prevalence
         return replace(found, notices=[*found.notices, *prevalence_notices(config, study.data.prevalence)])
 
     def subjects(self, config: Config) -> list[Subject]:
@@ -47,9 +50,11 @@ class CalibrationSection(MeasuredSection):
         return bool(results.calibration.models)
 
     def tables(self, results: "Results") -> Iterable[Table]:
+        from rankcut.sections.calibration.exhibits.reference import reference_tables
         from rankcut.sections.calibration.exhibits.tables import calibration_tables
 
-        return calibration_tables(results.calibration, breached_slices(results.limits))
+        yield from calibration_tables(results.calibration, breached_slices(results.limits))
+        yield from reference_tables(results.calibration)
 
     def figures(self, results: "Results", palette: Palette) -> Iterable[Figure]:
         from rankcut.sections.calibration.exhibits.figures import calibration_figures

@@ -60,6 +60,8 @@ class DecisionSection(MeasuredSection):
         return [Subject(rule.model.name, rule.name) for rule in config.rules]
 
     def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
+        if of_all_rows := review.bases["stability"].get((metric.key, subject.rule, by)):
+            return of_all_rows  # a flag rate counts the rows with no outcome too
         decision, bases = review.results.decision, review.bases[self.name]
         if metric is AMOUNT_CAUGHT:
             return _amount_readings(review, subject.name, bases)
@@ -83,6 +85,9 @@ class DecisionSection(MeasuredSection):
             subject = f"{cell.scenario}, {cell.cost_scheme}"
             measure = f"Cost of the preferred rule for {significant(cases)} cases"
             yield Headline(self.name, subject, measure, "cost", cell.unit), cell.cost * (cases / cell.population)
+
+    def is_shown(self, results: "Results") -> bool:
+        return not results.lacks_outcomes
 
     def tables(self, results: "Results") -> Iterator[Table]:
         from rankcut.sections.decision.exhibits import cost_tables, cutoffs, rule_tables, swaps, tipping_tables

@@ -100,6 +100,27 @@ class BaselineTest(Record):
     p_value: float | None
 
 
+class ReferenceRanking(Record):
+    """A model's ranking in the reference sample, and the change since, tested as between independent samples."""
+
+    model: str
+    sample: str
+    """The reference sample's name."""
+    auc: float
+    auc_se: float | None
+    auc_interval: Interval | None
+    gini: float
+    ks: float
+    auc_now: float
+    change: float
+    """Today's AUC less the reference's."""
+    interval: Interval | None
+    z: float | None
+    p_value: float | None
+    """Two-sided."""
+    verdict: Literal["fell", "rose", "could_be_noise", "untested"]
+
+
 class RankedSlice(RankingMetrics, Slice):
     model: str
 
@@ -112,4 +133,5 @@ class Ranking(ResultModel):
     models: list[RankedModel] = Field(default_factory=list)
     pairs: list[Pair] = Field(default_factory=list)
     baseline_tests: list[BaselineTest] = Field(default_factory=list)
+    reference: list[ReferenceRanking] = Field(default_factory=list)
     slices: list[RankedSlice] = Field(default_factory=list)

@@ -1,16 +1,20 @@
 """The entry points of the ranking section."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-from rankcut.assumptions.declarations import SectionResult
+from rankcut.assumptions.declarations import SectionResult, cite
+from rankcut.config import Config
 from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
-from rankcut.sections.metric import metrics_of
+from rankcut.sections.metric import Estimate, Metric, metrics_of
+from rankcut.sections.ranking.metrics.auc import AUC
+from rankcut.sections.ranking.metrics.auc_drop import AUC_DROP, TwoAucs
 from rankcut.sections.ranking.records import Ranking, RankingMetrics
-from rankcut.sections.section import MeasuredSection
+from rankcut.sections.section import MeasuredSection, Reading, Review, Subject
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
@@ -20,26 +24,53 @@ if TYPE_CHECKING:
 
 class RankingSection(MeasuredSection):
     name, title = "ranking", "Ranking"
-    metrics = metrics_of(RankingMetrics)
+    metrics = (*metrics_of(RankingMetrics), AUC_DROP)
     exhibit_names = (
         *("auc", "pair-counts", "paired-tests", "baseline-tests", "deciles", "auc-by-#"),
-        *("auc-intervals", "roc", "gains", "precision-recall", "distributions", "auc-chart-by-#"),
+        *("auc-intervals", "roc", "gains", "precision-recall", "distributions", "auc-chart-by-#", "reference-ranking"),
     )
 
     def analyse(self, study: "Study") -> "Inquiry[SectionResult[Ranking]]":
         from rankcut.sections.ranking.analysis import ScoredModel, rank
+        from rankcut.sections.ranking.analysis.reference import with_reference
 
         config = study.config
         models = [ScoredModel(m.name, m.score, m.direction, m.sign, m.baseline_auc) for m in config.models if m.score]
         if not (study.scope and models):
             return SectionResult(Ranking())
         up_to, limited = config.analysis.partial_auc_up_to, config.limited_columns
-        return (yield from rank(models, study.curves.result(), study.scope, study.slices, limited, up_to, study.cites))
+        found = yield from rank(models, study.curves.result(), study.scope, study.slices, limited, up_to, study.cites)
+        if not study.reference:
+            return found
+        signs = {model.name: model.sign for model in models}
+        return with_reference(found, study.reference, study.reference_name, signs, study.cites)
+
+    def why_unavailable(self, metric: Metric[Any], config: Config) -> str | None:
+        return "data.reference" if metric is AUC_DROP and not (config.data and config.data.reference) else None
+
+    def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
+        if metric is not AUC_DROP:
+            return super().readings(review, metric, subject, by)
+        unknown = Estimate(None, reason="The reference sample has no outcomes.")
+        then = review.bases[self.name].get((AUC_DROP.key, subject.name), unknown)
+        return [  # a slice is compared with the whole of the reference sample
+            replace(
+                now,
+                estimate=AUC_DROP.estimate(TwoAucs(then, now.estimate)),
+                assumptions=cite(now.assumptions, review.cites.reference),
+            )
+            for now in super().readings(review, AUC, subject, by)
+        ]
+
+    def is_shown(self, results: "Results") -> bool:
+        return not results.lacks_outcomes
 
     def tables(self, results: "Results") -> Iterable[Table]:
+        from rankcut.sections.ranking.exhibits.reference import reference_tables
         from rankcut.sections.ranking.exhibits.tables import tables
 
-        return tables(results.ranking, breached_slices(results.limits))
+        yield from tables(results.ranking, breached_slices(results.limits))
+        yield from reference_tables(results.ranking.reference)
 
     def figures(self, results: "Results", palette: Palette) -> Iterable[Figure]:
         from rankcut.sections.ranking.exhibits.figures import figures

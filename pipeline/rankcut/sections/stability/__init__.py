@@ -1,1 +1,1 @@
-"""Whether the scores, the volume and the event rate have moved over time."""
+"""Whether the volume, the flags, the scores, the inputs and the event rate have moved."""

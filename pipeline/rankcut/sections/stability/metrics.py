@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from rankcut.assumptions.declarations import MethodAssumption, MethodDeclaration
@@ -15,7 +16,7 @@ FLOOR = 0.0001
 PSI_BINS = MethodAssumption(
     id="psi-bins",
     title="PSI's bins and floor",
-    statement="PSI uses the reference period's deciles as bins, or its distinct scores if there are at most ten. A "
+    statement="PSI uses the reference's deciles as bins, or its distinct values if there are at most ten. A "
     f"share below {FLOOR} is raised to {FLOOR}, which sets how much an empty bin counts.",
 )
 METHOD = MethodDeclaration(
@@ -29,6 +30,13 @@ METHOD = MethodDeclaration(
     "A shift in the scores need not mean that the model has got worse.",
     assumptions=(PSI_BINS,),
 )
+INPUT_METHOD = MethodDeclaration(
+    name="PSI of an input",
+    formula="Numbers are binned as scores are. Text has a bin for each value in the reference, and one for all new "
+    "values. Missing values have a bin of their own. A bin that is empty on both sides adds nothing.",
+    limits="Each input is taken alone, so a change in how inputs go together is not seen. Nor does PSI say how much "
+    "the input matters to the model. With many rare texts, chance alone gives a large PSI.",
+)
 
 
 class BinShares(NamedTuple):
@@ -38,14 +46,23 @@ class BinShares(NamedTuple):
     reference: Sequence[float]
     size: float
     reference_size: float
+    new_bins: int = 0  # so many of the last bins each hold a value that the reference lacks. PSI counts them as one.
 
     @property
     def test(self) -> TwoSampleTest:
+        """New values are tested apart. As one bin, they would look like a change whenever most values are rare."""
         return TwoSampleTest.of(self.now, self.size, self.reference, self.reference_size)
+
+    @property
+    def pairs(self) -> list[tuple[float, float]]:
+        """The share now and in the reference, for each bin of the index."""
+        known = len(self.now) - self.new_bins
+        new = [(math.fsum(self.now[known:]), 0.0)] if self.new_bins else []
+        return [*zip(self.now[:known], self.reference[:known], strict=True), *new]
 
 
 def _psi(shares: BinShares) -> Estimate:
-    floored = [(max(now, FLOOR), max(then, FLOOR)) for now, then in zip(shares.now, shares.reference, strict=True)]
+    floored = [(max(now, FLOOR), max(then, FLOOR)) for now, then in shares.pairs]
     psi = math.fsum((now - then) * math.log(now / then) for now, then in floored)
 
     def interval_at(alpha: float) -> Interval:
@@ -59,3 +76,4 @@ def _psi(shares: BinShares) -> Estimate:
 
 
 PSI = Metric(key="psi", title="PSI", estimate=_psi, methods=(METHOD,), format=DECIMAL, bad="high", span=UNBOUNDED)
+INPUT_PSI = replace(PSI, key="input_psi", title="Input PSI", methods=(METHOD, INPUT_METHOD))

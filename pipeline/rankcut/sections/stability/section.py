@@ -3,16 +3,20 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from rankcut.assumptions.declarations import SectionResult, cite
+from rankcut.assumptions.declarations import SectionResult
 from rankcut.config import Config
+from rankcut.config.document import Problem
+from rankcut.config.limits import LimitConfig
 from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
-from rankcut.sections.metric import Estimate, Metric, Place
+from rankcut.sections.metric import Metric
 from rankcut.sections.section import Headline, MeasuredSection, Reading, Review, Subject
-from rankcut.sections.stability.metrics import PSI
+from rankcut.sections.stability import checks
+from rankcut.sections.stability.metrics import INPUT_PSI, PSI
 from rankcut.sections.stability.records import Stability
+from rankcut.sections.stability.wording import reference_in_words
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
@@ -22,50 +26,76 @@ if TYPE_CHECKING:
 
 class StabilitySection(MeasuredSection):
     name, title = "stability", "Stability"
-    metrics = (PSI,)
-    exhibit_names = ("periods", "periods-chart", "psi", "psi-chart", "psi-bins", "psi-shares")
+    metrics = (PSI, INPUT_PSI)
+    exhibit_names = (
+        *("periods", "periods-chart", "flags", "flags-chart", "unlabelled-checks"),
+        *("psi", "psi-chart", "psi-bins", "psi-shares", "psi-shares-chart"),
+        *("inputs", "inputs-chart", "input-psi", "input-shares", "input-shares-chart"),
+    )
+
+    def check(self, config: Config) -> Iterable[Problem]:
+        return checks.problems(config)
 
     def analyse(self, study: "Study") -> "Inquiry[SectionResult[Stability]]":
         from rankcut.sections.stability.analysis import measure_stability
 
-        period = study.config.data.period if study.config.data else None
-        models = [model.name for model in study.config.scored_models]
-        return measure_stability(study.slices, period.reference if period else None, models, study.cites)
+        if study.all_rows is None:
+            return SectionResult(Stability())
+        return (yield from measure_stability(study.config, study.all_rows, study.reference, study.cuts(), study.cites))
 
     def slice_columns(self, config: Config) -> Sequence[str]:
         return [config.data.period.column] if config.data and config.data.period else []
 
     def why_unavailable(self, metric: Metric[Any], config: Config) -> str | None:
-        return None if self.slice_columns(config) else "data.period"
+        data = config.data
+        if metric is INPUT_PSI:
+            return None if data and data.inputs else "data.inputs"
+        return None if data and (data.period or data.reference) else "data.period or data.reference"
+
+    def watched_by(self, limit: LimitConfig, config: Config) -> list[Subject]:
+        if limit.metric != INPUT_PSI.key:
+            return super().watched_by(limit, config)
+        inputs = [watched.column for watched in config.data.inputs] if config.data else []
+        return [Subject(None, input=name) for name in ([limit.input] if limit.input else inputs)]
 
     def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
-        stability, bases = review.results.stability, review.bases[self.name]
-        (column,) = self.slice_columns(review.config)
-        small = {period.period for period in stability.periods if period.small}
-        return [
-            Reading(
-                metric.estimate(bases[Place(psi.model, column, psi.period)]),
-                cite(psi.assumptions, review.cites.variance),
-                slice=psi.period,
-                small=psi.period in small,
-                is_period=True,
-            )
-            for psi in stability.psi
-            if psi.model == subject.model and psi.period != stability.reference
-        ] or [Reading(Estimate(None, reason="There is only one period."), [])]
+        """Each period and, unless the limit is by period, the whole sample against a reference sample."""
+        return review.bases[self.name][metric.key, subject.name, by]
 
     def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
-        return iter(())
+        stability = results.stability
+        for psi in (psi for psi in stability.psi if psi.period is None):
+            yield Headline(self.name, psi.model, f"PSI against {reference_in_words(stability)}", "number"), psi.value
+        if _has_unlabelled(results) and _has_unlabelled(other):
+            for rate in (rate for rate in stability.flags if rate.period is None):
+                yield Headline(self.name, rate.rule, "Share flagged, of all rows", "share"), rate.share
 
     def is_shown(self, results: "Results") -> bool:
-        return bool(results.stability.periods)
+        stability = results.stability
+        compared = stability.periods or stability.reference_sample or stability.unlabelled_checks
+        return bool(compared or (stability.flags and _has_unlabelled(results)))
 
-    def tables(self, results: "Results") -> Iterable[Table]:
-        from rankcut.sections.stability.exhibits.tables import stability_tables
+    def variables(self, results: "Results") -> dict[str, Any]:
+        stability = results.stability
+        return {"stability": stability, "reference": reference_in_words(stability)}
 
-        return stability_tables(results.stability, breached_slices(results.limits))
+    def tables(self, results: "Results") -> Iterator[Table]:
+        from rankcut.sections.stability.exhibits import inputs, scores, volumes
 
-    def figures(self, results: "Results", palette: Palette) -> Iterable[Figure]:
-        from rankcut.sections.stability.exhibits.figures import stability_figures
+        stability, breached = results.stability, breached_slices(results.limits)
+        of_any = [*breached, *breached_slices(results.limits, of_rules=True)]
+        yield from volumes.tables(stability, of_any, _has_unlabelled(results))
+        yield from scores.tables(stability, breached)
+        yield from inputs.tables(stability)
 
-        return stability_figures(results.stability, palette)
+    def figures(self, results: "Results", palette: Palette) -> Iterator[Figure]:
+        from rankcut.sections.stability.exhibits import input_charts, scores, volumes
+
+        yield from volumes.figures(results.stability, palette, _has_unlabelled(results))
+        yield from scores.figures(results.stability, palette)
+        yield from input_charts.figures(results.stability)
+
+
+def _has_unlabelled(results: "Results") -> bool:
+    """Otherwise the flag rates are those that the decision section already shows."""
+    return bool(results.data and results.data.unlabelled)

@@ -24,3 +24,18 @@ class Summary(ResultModel):
     agreement: str
     flips: list[Flip]
     """At most four, nearest tipping point first."""
+    flags: str | None = None
+    """Only in a report with no outcomes, where it and `drift` take the place of ranking and decision."""
+    drift: str | None = None
+
+    @property
+    def verdicts(self) -> list[tuple[str, str]]:
+        """The two answers, each under its heading."""
+        if self.flags and self.drift:
+            return [("Flags", self.flags), ("Drift", self.drift)]
+        return [("Ranking", self.ranking), ("Decision", self.decision)]
+
+    @property
+    def lines(self) -> list[str]:
+        """The verdicts as plain text."""
+        return [*(f"{heading + ':':<9} {text}" for heading, text in self.verdicts), self.agreement]

@@ -16,10 +16,14 @@ class SummarySection(Section):
 
     def review(self, review: Review) -> SectionResult[Summary]:
         from rankcut.sections.summary.analysis import summarise
+        from rankcut.sections.summary.without_outcomes import summarise_without_outcomes
 
+        if review.results.lacks_outcomes:
+            return SectionResult(summarise_without_outcomes(review.results.stability))
         return SectionResult(summarise(review.results.ranking, review.results.decision, review.tipping_points))
 
     def variables(self, results: "Results") -> dict[str, Any]:
         from rankcut.sections.summary.exhibits import panels
+        from rankcut.sections.summary.without_outcomes import panels_without_outcomes
 
-        return panels(results)
+        return panels(results) | (panels_without_outcomes(results.stability) if results.lacks_outcomes else {})

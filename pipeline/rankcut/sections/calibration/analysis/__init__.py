@@ -19,7 +19,7 @@ from rankcut.tally.slices import SliceScope
 
 
 @dataclass(frozen=True)
-class _Scored:
+class ScoredCalibration:
     fields: dict[str, Any]  # of CalibrationScores, with `undefined`
     bins: ByClass[Binned]
     sums: CalibrationSums
@@ -38,7 +38,7 @@ def _cannot_fit(losses: ByClass[Losses]) -> dict[str, str]:
     return {}
 
 
-def _score(scope: Scope, model: str) -> Inquiry[_Scored]:
+def score_calibration(scope: Scope, model: str) -> Inquiry[ScoredCalibration]:
     edges = [scope.as_stored(model, edge) for edge in FINE_EDGES]
     bins, losses = yield from both(count_bins(scope, model, edges, sum_scores=True), sum_losses(scope, model))
     undefined = _cannot_fit(losses)
@@ -59,18 +59,18 @@ def _score(scope: Scope, model: str) -> Inquiry[_Scored]:
         **fitted,
     )
     fields = {"observed": as_count(observed), "expected": sums.expected}
-    return _Scored(fields | metric_fields(CalibrationScores, sums), bins, sums)
+    return ScoredCalibration(fields | metric_fields(CalibrationScores, sums), bins, sums)
 
 
 def _model(scope: Scope, model: str, cites: Citations) -> Inquiry[tuple[CalibratedModel, CalibrationSums]]:
-    scored = yield from _score(scope, model)
+    scored = yield from score_calibration(scope, model)
     ids = cite(cites.scores[model], cites.variance, *(method.ids for method in methods_of(CalibrationScores)))
     bins = yield from reliability_bins(scope, model, scored.bins)
     return CalibratedModel(assumptions=ids, name=model, bins=bins, **scored.fields), scored.sums
 
 
 def _slice(slice_scope: SliceScope, model: str, cites: Citations) -> Inquiry[tuple[CalibratedSlice, CalibrationSums]]:
-    header, scored = yield from both(slice_scope.header(), _score(slice_scope.scope, model))
+    header, scored = yield from both(slice_scope.header(), score_calibration(slice_scope.scope, model))
     ids = cite(cites.scores[model], cites.variance, cites.slices[slice_scope.column])
     return CalibratedSlice(assumptions=ids, model=model, **header, **scored.fields), scored.sums
 

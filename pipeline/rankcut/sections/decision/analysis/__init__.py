@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from rankcut.assumptions.declarations import MethodDeclaration, SectionResult
 from rankcut.assumptions.settings import Citations
@@ -38,8 +39,13 @@ from rankcut.sections.decision.records.rules import Confusion, NetBenefit
 from rankcut.sections.metric import methods_of
 from rankcut.sections.study import Study
 from rankcut.tally.curves import trace_curves
-from rankcut.tally.flags import Flags, count_flags
+from rankcut.tally.flags import Cut, Flags, count_flags
 from rankcut.tally.passes import ByClass, Inquiry, Scope, all_three, answer, both, together
+
+
+class RuleThresholds(NamedTuple):
+    choices: Mapping[str, ChosenThreshold]  # of the rules whose threshold is chosen by a method
+    cuts: Mapping[str, Cut]  # of every rule that reads rows
 
 
 @dataclass(frozen=True)
@@ -57,13 +63,15 @@ class RuleCounts:
 
 def analyse(study: Study) -> Inquiry[SectionResult[Decision]]:
     config, scope = study.config, study.scope
+    if study.all_rows and not scope:  # no row has an outcome
+        return SectionResult(Decision(rules=[]))
     scenarios = [ResolvedScenario.of(scenario, study.data) for scenario in config.scenarios_or_default]
     if scope is None:
         return decide(config, scenarios, RuleCounts(), study.cites)
     probabilities = [model.name for model in config.scored_models if model.probability]
     curves, counted, (benefit, cutoffs) = yield from all_three(
         study.curves.result(),
-        _count_rules(study, scope, scenarios),
+        _count_rules(study, scope),
         both(
             net_benefit_curves(scope, probabilities, study.cites),
             together(count_thresholds(config, scope, model) for model in config.scored_models),
@@ -77,9 +85,11 @@ def analyse(study: Study) -> Inquiry[SectionResult[Decision]]:
     return decide(config, scenarios, counted, study.cites)
 
 
-def _count_rules(study: Study, scope: Scope, scenarios: list[ResolvedScenario]) -> Inquiry[RuleCounts]:
-    """What each rule flags. This takes a pass of its own only if a threshold must first be read off the curves."""
-    config, choices = study.config, {}
+def settle_thresholds(study: Study) -> Inquiry[RuleThresholds]:
+    """This takes a pass only if a threshold must be read off the curves."""
+    config, scope, choices = study.config, study.all_rows, {}
+    assert scope
+    scenarios = [ResolvedScenario.of(scenario, study.data) for scenario in config.scenarios_or_default]
     if study.choosing:
         signs = {rule.model.name: rule.model.sign for rule in config.rules if rule.chosen}
         curves = answer(trace_curves(study.choosing, signs), study.choosing)
@@ -89,7 +99,12 @@ def _count_rules(study: Study, scope: Scope, scenarios: list[ResolvedScenario]) 
         curves = yield from study.curves.result()
         assert curves
         choices = yield from choose_thresholds(config, scope, curves.by_model, scenarios, judged_here=True)
-    cuts = stored_cuts(config, choices, scope)
+    return RuleThresholds(choices, stored_cuts(config, choices, scope))
+
+
+def _count_rules(study: Study, scope: Scope) -> Inquiry[RuleCounts]:
+    """What each rule flags."""
+    config, (choices, cuts) = study.config, (yield from study.thresholds.result())
     flags, sliced, swaps = yield from all_three(
         count_flags(scope, cuts, ByClass(config.amount_columns(True), config.amount_columns(False))),
         together(count_slice(part, cuts) for part in study.slices if cuts),

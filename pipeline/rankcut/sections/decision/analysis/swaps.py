@@ -6,7 +6,6 @@ from rankcut.assumptions.declarations import SAMPLE_PREVALENCE, MethodDeclaratio
 from rankcut.assumptions.settings import Citations
 from rankcut.config.schema import EVERYBODY, NOBODY, Config
 from rankcut.records.base import as_count
-from rankcut.sections.decision.analysis.rules.evaluated import assumptions_of
 from rankcut.sections.decision.records.alternatives import Swap, SwappedAmount
 from rankcut.tally.flags import Cut
 from rankcut.tally.passes import ByClass, Inquiry, Scope
@@ -29,7 +28,7 @@ def swap_sets(config: Config, scope: Scope, cuts: Mapping[str, Cut], cites: Cita
         return []
     amounts = ByClass(config.amount_columns(True), config.amount_columns(False))
     counted = yield from count_swaps(scope, known[name], rivals, amounts)
-    ids = {rule.name: assumptions_of(rule, cites) for rule in config.rules}
+    ids = {rule.name: cites.of_rule(rule) for rule in config.rules}
     return [
         Swap(
             assumptions=cite(ids[rule], ids.get(name, []), cites.champion, SWAP_SET.ids),

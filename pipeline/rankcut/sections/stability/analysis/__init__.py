@@ -1,84 +1,93 @@
-"""The stability section."""
+"""The stability section: what it asks of the rows, and the records that it makes of the answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-from rankcut.assumptions.declarations import SectionResult, cite
+from rankcut.assumptions.declarations import MethodDeclaration, SectionResult
 from rankcut.assumptions.settings import Citations
-from rankcut.sections.metric import Place
-from rankcut.sections.stability.analysis.psi_bins import borders, in_words, lower_edges
-from rankcut.sections.stability.metrics import FLOOR, METHOD, PSI, BinShares
-from rankcut.sections.stability.records import PeriodVolume, Psi, PsiBins, Stability
-from rankcut.stats.intervals import wilson
-from rankcut.tally.bins import count_bins, effective_size
-from rankcut.tally.flags import count_flags
-from rankcut.tally.passes import Inquiry, both, together
-from rankcut.tally.quantiles import find_deciles
-from rankcut.tally.slices import SliceScope
-from rankcut.text.spelling import exact
+from rankcut.config import Config
+from rankcut.sections.stability.analysis import drift, late_outcomes, typical
+from rankcut.sections.stability.analysis.distributions import ComparedSamples, count_columns
+from rankcut.sections.stability.analysis.input_shares import NamingRule, input_shares
+from rankcut.sections.stability.analysis.psi import ClusterSizes, PsiRecords
+from rankcut.sections.stability.analysis.volumes import flag_rates, period_volume
+from rankcut.sections.stability.metrics import FLOOR, INPUT_METHOD, METHOD
+from rankcut.sections.stability.records import Stability
+from rankcut.tally.columns import FollowedColumn
+from rankcut.tally.flags import Cut
+from rankcut.tally.passes import Inquiry, Scope, answer, both, together
+from rankcut.tally.volumes import Volume, count_volume
 
 
-def _volume(period: SliceScope, cites: Citations) -> Inquiry[PeriodVolume]:
-    header, flags = yield from both(period.header(), count_flags(period.scope, {}))
-    events, non_events = flags.every(True), flags.every(False)
-    rate = flags.joint.proportion((events, 0 * non_events), (events, non_events))
-    assert rate, "a period has rows"
-    return PeriodVolume(
-        assumptions=cite(cites.sample, cites.variance, cites.slices[period.column]),
-        period=period.value,
-        rows=header["rows"],
-        events=header["events"],
-        small=header["small"],
-        event_rate=rate[0],
-        interval=wilson(*rate),
-    )
-
-
-def _drift(
-    model: str, periods: Mapping[str, SliceScope], reference: SliceScope, cites: Citations
-) -> Inquiry[tuple[PsiBins, list[Psi], dict[Place, BinShares]]]:
-    bins = borders((yield from find_deciles(reference.scope, model)))
-    counts = yield from together(count_bins(period.scope, model, lower_edges(bins)) for period in periods.values())
-    weights = [events.weight + non_events.weight for events, non_events in counts]
-    shares = {name: (weight / weight.sum()).tolist() for name, weight in zip(periods, weights, strict=True)}
-    sizes = {name: effective_size(*binned) for name, binned in zip(periods, counts, strict=True)}
-    compared = {
-        name: BinShares(shares[name], shares[reference.value], sizes[name], sizes[reference.value]) for name in periods
-    }
-    ids = cite(cites.scores[model], cites.slices[reference.column], METHOD.ids)
-    edges = {score: reference.scope.as_typed(model, score) for score, _ in bins}
-    digits = next(n for n in range(6, 18) if len({f"{edge:.{n}g}" for edge in edges.values()}) == len(edges))
-    words = in_words(bins, lambda score: exact(float(f"{edges[score]:.{digits}g}")))
-    records = [
-        Psi(
-            assumptions=ids,
-            model=model,
-            period=name,
-            value=PSI.estimate(compared[name]).value or 0.0,
-            shares=found,
-        )
-        for name, found in shares.items()
-    ]
-    bases = {Place(model, reference.column, name): basis for name, basis in compared.items()}
-    return PsiBins(assumptions=ids, model=model, edges=list(edges.values()), bins=words), records, bases
+@dataclass(frozen=True)
+class _Volumes:
+    whole: Volume
+    periods: Mapping[str, Volume]
 
 
 def measure_stability(
-    slices: Sequence[SliceScope], reference: str | None, models: list[str], cites: Citations
+    config: Config, scope: Scope, reference: Scope | None, cuts: Inquiry[Mapping[str, Cut]], cites: Citations
 ) -> Inquiry[SectionResult[Stability]]:
-    periods = {sliced.value: sliced for sliced in slices if sliced.is_period}
-    if not periods:
-        return SectionResult(Stability())
-    reference = reference or next(iter(periods))
-    volumes, drifts = yield from both(
-        together(_volume(period, cites) for period in periods.values()),
-        together(_drift(model, periods, periods[reference], cites) for model in models),
-    )
+    """`scope` is the whole sample, `reference` the reference sample, and `cuts` gives each rule's threshold."""
+    data = config.data
+    assert data
+    column = data.period.column if data.period else None
+    periods = scope.slices(column, unlabelled=True) if column else {}
+    base = None if reference else (data.period and data.period.reference) or next(iter(periods), None)
+    samples = ComparedSamples(scope, column, periods, reference, base)
+    followed = [FollowedColumn(model.name) for model in config.scored_models]
+    followed += [FollowedColumn(watched.column, is_input=True) for watched in data.inputs]
+    volumes, counted = yield from both(_count_volumes(scope, periods, cuts), count_columns(samples, followed))
+
+    period_ids = cites.slices[column] if column else []
+    flags, flag_readings = flag_rates(config, volumes.whole, volumes.periods, cites)
+    checks = typical.check_unlabelled(volumes.whole, config, cites) if data.label else []
+    fall = None if data.outcome_window else late_outcomes.event_rate_fall(volumes.periods, period_ids, cites)
+    compared = PsiRecords(samples, cites, _cluster_sizes(volumes, samples) if data.cluster else None)
+    for distribution in counted:
+        compared.add(distribution)
+    drifted = drift.find_drift(compared.comparisons, list(periods), config.analysis.material_psi, cites)
+    naming = NamingRule(config.privacy.min_group, scope.sample.slices, cites.pooling)
     stability = Stability(
-        reference=reference,
-        floor=FLOOR,
-        periods=volumes,
-        bins=[bins for bins, _, _ in drifts],
-        psi=[record for _, records, _ in drifts for record in records],
+        reference=base,
+        reference_sample=data.reference.name if data.reference else None,
+        floor=FLOOR if periods or reference else None,
+        periods=[period_volume(name, volume, period_ids, cites) for name, volume in volumes.periods.items()],
+        flags=flags,
+        unlabelled_checks=checks,
+        event_rate_fall=fall,
+        bins=compared.score_bins,
+        psi=compared.score_psi,
+        input_psi=compared.input_psi,
+        input_shares=input_shares(compared.comparisons, drifted, naming),
+        material_psi=config.analysis.material_psi if compared.comparisons else None,
+        drifted=drifted,
     )
-    bases = {place: basis for _, _, of_model in drifts for place, basis in of_model.items()}
-    return SectionResult(stability, [METHOD] if models else [], bases=bases)
+    used: list[tuple[MethodDeclaration, object]] = [
+        (METHOD, counted),
+        (INPUT_METHOD, stability.input_psi),
+        (drift.METHOD, compared.comparisons),
+        (typical.METHOD, checks),
+        (late_outcomes.METHOD, fall),
+    ]
+    return SectionResult(
+        stability,
+        methods=[method for method, applies in used if applies],
+        notices=[*typical.notices(checks), *late_outcomes.notices(fall), *drift.notices(stability)],
+        tested=dict.fromkeys(cites.typical, typical.evidence(checks)),
+        bases=compared.readings | flag_readings,
+    )
+
+
+def _count_volumes(scope: Scope, periods: Mapping[str, Scope], rules: Inquiry[Mapping[str, Cut]]) -> Inquiry[_Volumes]:
+    cuts = yield from rules
+    whole, *by_period = yield from together(count_volume(part, cuts) for part in [scope, *periods.values()])
+    return _Volumes(whole, dict(zip(periods, by_period, strict=True)))
+
+
+def _cluster_sizes(volumes: _Volumes, samples: ComparedSamples) -> ClusterSizes:
+    sizes: dict[str | None, float] = {name: v.pooled().sums.effective_size for name, v in volumes.periods.items()}
+    sizes[None] = volumes.whole.pooled().sums.effective_size
+    if not (reference := samples.reference):
+        return ClusterSizes(sizes, sizes[samples.reference_period])
+    return ClusterSizes(sizes, answer(count_volume(reference, {}), reference).pooled().sums.effective_size)

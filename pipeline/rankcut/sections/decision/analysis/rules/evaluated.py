@@ -65,12 +65,6 @@ def evaluate_rules(
     return [*found, _baseline(NOBODY, 0.0, flags, cites), _baseline(EVERYBODY, 1.0, flags, cites)]
 
 
-def assumptions_of(rule: RuleSpec, cites: Citations) -> list[str]:
-    cell = rule.threshold and rule.threshold.min_cost
-    priced = cites.scenarios[cell.scenario] + cites.schemes[cell.cost_scheme] if cell else []
-    return cite(cites.rules[rule.model.name], cites.choosing + cites.variance if rule.chosen else [], priced)
-
-
 def _measured(
     rule: RuleSpec, choices: Mapping[str, ChosenThreshold], flags: Flags, cites: Citations, chosen_elsewhere: bool
 ) -> EvaluatedRule:
@@ -81,7 +75,7 @@ def _measured(
         barred = UNATTAINABLE
     elif choice and not held_out and not chosen_elsewhere:
         barred = UNCHECKED
-    ids = assumptions_of(rule, cites)
+    ids = cites.of_rule(rule)
     record = Rule(
         assumptions=cite(ids, cites.variance, *(method.ids for method in methods_of(Confusion))),
         name=rule.name,

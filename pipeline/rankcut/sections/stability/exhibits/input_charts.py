@@ -1,0 +1,123 @@
+"""The charts of the inputs' drift: every input by period, and the bins of the few that moved most."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from rankcut.exhibits.figure import FULL, HALF, THIRD, Axis, Figure, Plot, named
+from rankcut.exhibits.palette import INK, Series
+from rankcut.exhibits.table import cited
+from rankcut.records.base import POOL
+from rankcut.sections.stability.exhibits.shares import MOST_PANELS, shares_legend, shares_plot, shortened
+from rankcut.sections.stability.records import InputPsi, Stability
+from rankcut.sections.stability.wording import reference_in_words
+from rankcut.text import spelling
+
+STEPS = (0.1, 0.4, 1, 2)  # where the colour changes, in multiples of the material PSI
+FILLS = ("#f1f2f4", "#fbe3b8", "#f2ad62", "#cf5a2a", "#7a1f12")  # each darker than the last, so they read in grey
+MOST_INPUTS, MOST_PERIODS = 210, 36  # so many fill a page
+LAYOUTS = ((24, FULL, 17, 34), (110, HALF, 12, 22), (MOST_INPUTS, THIRD, 11, 17))  # inputs, width, line, name's length
+Cells = Mapping[tuple[str, str | None], InputPsi]
+
+
+def figures(stability: Stability) -> Iterator[Figure]:
+    if not stability.input_shares:
+        return
+    yield _grid(stability)
+    drifted = {drift.input for drift in stability.drifted}
+    moved = [shares for shares in stability.input_shares[:MOST_PANELS] if shares.value]
+    moved = moved[: max(2, len(drifted - {None}))]
+    if moved:
+        legend, first = shares_legend(stability), moved[0]
+        most = max(first.bins, key=lambda each: abs(each.share - each.reference_share))
+        change = f"from {spelling.percent(most.reference_share)} to {spelling.percent(most.share)}"
+        pooled = any(each.name == POOL for shares in moved for each in shares.bins)
+        yield Figure(
+            "input-shares-chart",
+            f"In {spelling.quoted(first.input)}, the bin {shortened(most.name, 42)} went {change} of the cases",
+            "The share of cases in each bin, for the inputs that moved most",
+            [shares_plot(shares.input, shares.period, shares.value, shares.bins, legend) for shares in moved],
+            legend,
+            cited(moved),
+            ["Rare texts are shown together as small groups, though PSI gives each its own bin."] if pooled else [],
+        )
+
+
+def _grid(stability: Stability) -> Figure:
+    """A line for each input and a column for each period. Many inputs run on in a second and a third panel."""
+    inputs = [shares.input for shares in stability.input_shares][:MOST_INPUTS]
+    periods = [volume.period for volume in stability.periods if volume.period != stability.reference]
+    columns = [*([None] if stability.reference_sample else []), *periods[-MOST_PERIODS:]]
+    cells = {(psi.input, psi.period): psi for psi in stability.input_psi}
+    layout = next(layout for layout in LAYOUTS if len(inputs) <= layout[0])
+    per_panel = math.ceil(len(inputs) / (FULL // layout[1]))
+    plots = [
+        _panel(inputs[start : start + per_panel], columns, cells, stability, layout[1:], per_panel)
+        for start in range(0, len(inputs), per_panel)
+    ]
+    notes = ["The inputs that moved most come first."]
+    if any(drift.input and drift.periods for drift in stability.drifted):
+        notes.append("A white dot marks a period in which the input has clearly drifted.")
+    if any(psi.small for psi in stability.input_psi):
+        notes.append("Where cases are few, chance alone can give a large PSI.")
+    if len(inputs) < len(stability.input_shares) or len(periods) > MOST_PERIODS:
+        notes.append(f"Shows at most {MOST_INPUTS} inputs and the latest {MOST_PERIODS} periods.")
+    subtitle = f"PSI of each input{' by period' if periods else ''}, against {reference_in_words(stability)}"
+    return Figure(
+        "inputs-chart", _title(stability), subtitle, plots, _scale(stability), cited(stability.input_psi), notes
+    )
+
+
+def _title(stability: Stability) -> str:
+    count = len(stability.input_shares)
+    if drifted := [drift.input for drift in stability.drifted if drift.input]:
+        among = f"Of {count} inputs, " if count > 1 else "The input "
+        return f"{among}{named(drifted)} {'has' if len(drifted) == 1 else 'have'} drifted"
+    subject = f"None of the {count} inputs has" if count > 1 else "The input has not"
+    return f"{subject} clearly drifted by a PSI of {spelling.stated(stability.material_psi or 0)} or more"
+
+
+def _steps(stability: Stability) -> list[float]:
+    return [step * (stability.material_psi or 0) for step in STEPS]
+
+
+def _scale(stability: Stability) -> list[Series]:
+    ends = [spelling.significant(step) for step in _steps(stability)]
+    names = [f"Under {ends[0]}", *(f"{low} to {high}" for low, high in pairwise(ends)), f"{ends[-1]} or more"]
+    return [Series(name, INK, fill=fill, drawn="area") for name, fill in zip(names, FILLS, strict=True)]
+
+
+def _panel(
+    inputs: Sequence[str],
+    columns: Sequence[str | None],
+    cells: Cells,
+    stability: Stability,
+    layout: tuple[int, int, int],
+    lines: int,
+) -> Plot:
+    width, line, longest = layout
+    names = [shortened(name, longest) for name in inputs]
+    left = 12 + round(5.2 * (longest if width < FULL else max(map(spelling.display_width, names))))
+    across = min((width - left - 14) / len(columns), 64)  # the width of a cell
+    every = math.ceil(48 / across)
+    ticks = {i + 0.5: columns[i] or "All rows" for i in range(0, len(columns), every)}
+    x = Axis(None, (0, (width - left - 14) / across), ticks=ticks)
+    plot = Plot(x, Axis(None, (lines, 0), ticks={}), _scale(stability), width, line * lines + 24, left=left)
+    steps, drifted = _steps(stability), {(d.input, period) for d in stability.drifted for period in d.periods}
+    placed = [(i, j, cells[name, period]) for j, name in enumerate(inputs) for i, period in enumerate(columns)]
+    plot.rectangles(
+        ((bisect_right(steps, psi.value), i, j, i + 1, j + 1) for i, j, psi in placed), stroke="white", strokeWidth=0.6
+    )
+    plot.labels(((0, j + 0.5, name) for j, name in enumerate(names)), align="right", dx=-5, fontSize=min(line - 2, 10))
+    with_figures = across >= 32
+    for colour, is_dark in ((INK, False), ("white", True)) if with_figures else ():
+        on_this = (cell for cell in placed if (cell[2].value >= steps[2]) == is_dark)
+        plot.labels(
+            ((i + 0.5, j + 0.5, spelling.fixed(psi.value, 2)) for i, j, psi in on_this), color=colour, fontSize=9
+        )
+    marked = (
+        (i + (0.12 if with_figures else 0.5), j + 0.5) for i, j, psi in placed if (psi.input, psi.period) in drifted
+    )
+    plot.dots(marked, fill="white", size=12, strokeWidth=0)
+    return plot

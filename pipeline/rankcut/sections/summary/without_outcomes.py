@@ -1,0 +1,85 @@
+"""The summary of a report with no label, which has volumes, flags and drift alone."""
+
+from typing import Any
+
+from rankcut.exhibits.table import cited
+from rankcut.sections.stability.records import FlagRate, InputShares, Psi, Stability
+from rankcut.sections.stability.wording import drift_in_words, reference_in_words
+from rankcut.sections.summary.records import Summary
+from rankcut.text.spelling import counted, listed, percent, quoted, significant, stated
+
+MOST_NAMED, MOST_ROWS = 3, 8
+NO_OUTCOMES = "No outcomes are known, so this report cannot say how well a model ranks or what its decisions cost."
+
+
+def summarise_without_outcomes(stability: Stability) -> Summary:
+    return Summary(
+        best_ranked=None,
+        lead_is_clear=None,
+        disagree=None,
+        ranking="No outcomes are known, so no model is ranked.",
+        decision="No outcomes are known, so no rule is priced.",
+        agreement=NO_OUTCOMES,
+        flips=[],
+        flags=_flags(stability),
+        drift=_drift(stability),
+    )
+
+
+def panels_without_outcomes(stability: Stability) -> dict[str, Any]:
+    """The rows of the first page's two panels."""
+    whole = [rate for rate in stability.flags if rate.period is None]
+    furthest = {
+        (psi.model, "scores"): psi
+        for psi in sorted(stability.psi, key=lambda psi: (not psi.small, psi.value))
+        if psi.period is None or psi.period != stability.reference
+    }
+    moved: list[tuple[tuple[str, str], Psi | InputShares]] = [*furthest.items()]
+    moved += [((shares.input, "input"), shares) for shares in stability.input_shares]
+    moved.sort(key=lambda pair: -pair[1].value)
+    return {
+        "flag_rates": [(rate, _latest(rate, stability)) for rate in whole[:MOST_ROWS]],
+        "flag_rate_count": len(whole),
+        "moved": moved[:MOST_ROWS],
+        "moved_count": len(moved),
+        "flags_assume": cited(whole),
+        "drift_assumes": cited(record for _, record in moved),
+    }
+
+
+def _latest(rate: FlagRate, stability: Stability) -> FlagRate | None:
+    """The same rule in the latest period, if there are several."""
+    of_rule = [other for other in stability.flags if other.rule == rate.rule and other.period]
+    return of_rule[-1] if len(of_rule) > 1 else None
+
+
+def _flags(stability: Stability) -> str:
+    whole = [rate for rate in stability.flags if rate.period is None]
+    if not whole:
+        return "No model has a threshold, so nothing is flagged."
+    if len(whole) == 1:
+        (rate,), latest = whole, _latest(whole[0], stability)
+        text = f"{quoted(rate.rule)} flags {percent(rate.share)} of the {counted(rate.cases, 'case')}"
+        return f"{text}, and {percent(latest.share)} in {latest.period}." if latest else f"{text}."
+    cases = counted(whole[0].cases, "case")
+    if len(whole) <= MOST_NAMED:
+        return f"Of the {cases}, {listed([f'{quoted(rate.rule)} flags {percent(rate.share)}' for rate in whole])}."
+    low, high = (percent(end(rate.share for rate in whole)) for end in (min, max))
+    return f"The {len(whole)} rules flag {low if low == high else f'from {low} to {high}'} of the {cases}."
+
+
+def _drift(stability: Stability) -> str:
+    if stability.material_psi is None:
+        why = "There is only one period" if stability.periods else "There are no periods and no reference sample"
+        return f"{why}, so drift is not measured."
+    groups = [[drift for drift in stability.drifted if bool(drift.input) == of_inputs] for of_inputs in (False, True)]
+    if stability.drifted:
+        return " ".join(drift_in_words(group, stability) for group in groups if group)
+    records = [*stability.psi, *stability.input_psi]
+    highest = max(records, key=lambda record: record.value)
+    few = ", where there are too few cases to tell" if highest.small else ""
+    subject = "No score or input" if stability.input_psi else "No score"
+    return (
+        f"{subject} has clearly drifted from {reference_in_words(stability)} "
+        f"by a PSI of {stated(stability.material_psi)} or more. The highest is {significant(highest.value, 2)}{few}."
+    )
