@@ -8,6 +8,7 @@ import polars as pl
 from rankcut.config.schema import ModelConfig
 from rankcut.intake.cases.agreement import first_rows, refuse_differences
 from rankcut.intake.plan import ReadPlan
+from rankcut.intake.sources.id_index import IdIndex
 from rankcut.intake.sources.loaded import LoadedRows
 from rankcut.intake.sources.matching import columns_by_id, selected_for
 
@@ -32,7 +33,7 @@ def one_row_per_id(rows: LoadedRows, plan: ReadPlan, shared: Sequence[str]) -> L
     # The first row's other columns belong to one model alone. Keys that start with a zero are already per model.
     kept = [{key: batch[key] for key in batch if key in shared or key.startswith("\0")} for batch in cases.batches]
     cases = replace(cases, batches=kept)
-    case_ids = cases.ids(id_name)
+    case_ids = IdIndex(cases.ids(id_name))
     for part, models in parts:
         cases = cases.with_columns(columns_by_id(case_ids, part, models, plan)[0])
     return cases

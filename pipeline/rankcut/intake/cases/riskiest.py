@@ -12,8 +12,8 @@ from rankcut.intake.cases.agreement import first_rows, period_names, refuse_diff
 from rankcut.intake.checks.ledger import Ledger
 from rankcut.intake.checks.rows import EXCLUDE, MATCHED, check_batch
 from rankcut.intake.plan import ReadPlan, key_of
+from rankcut.intake.sources.id_index import IdIndex
 from rankcut.intake.sources.loaded import LoadedRows, gathered
-from rankcut.intake.sources.matching import refuse_repeated_ids
 from rankcut.intake.values import labels, numbers
 from rankcut.runtime import threads
 
@@ -78,7 +78,7 @@ def _check_every_row(rows: LoadedRows, plan: ReadPlan) -> None:
         if model.flag:
             labels.refuse_third_class(model.flag, str(plan.data.event), list(ledger.flags[model.name].values()))
     if plan.data.id and rows.has(plan.data.id):
-        refuse_repeated_ids(rows.ids(plan.data.id))
+        IdIndex(rows.ids(plan.data.id)).refuse_repeats()
 
 
 def _riskiest_scores(rows: LoadedRows, cases: _Cases, plan: ReadPlan) -> tuple[dict[str, SourceColumn], pl.Series]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import polars as pl
 
@@ -11,9 +10,9 @@ from rankcut.errors import InputError
 from rankcut.intake.batch import SourceColumn
 from rankcut.intake.checks.rows import EXCLUDE, MATCHED
 from rankcut.intake.plan import ReadPlan, key_of
+from rankcut.intake.sources.id_index import IdIndex
 from rankcut.intake.sources.loaded import LoadedRows, gathered
 from rankcut.intake.sources.source import Source
-from rankcut.intake.values import ids
 from rankcut.text.spelling import listed
 
 
@@ -23,7 +22,7 @@ def matched(labelled: Source, model_sources: Sequence[tuple[Source, Sequence[Mod
     The models of one source share their `where`, if they have one.
     """
     rows = LoadedRows.of(labelled)
-    case_ids, unlabelled_ids = rows.ids(str(plan.data.id)), []
+    case_ids, unlabelled_ids = IdIndex(rows.ids(str(plan.data.id))), []
     for source, models in model_sources:
         columns, unmatched = columns_by_id(case_ids, selected_for(models, LoadedRows.of(source), plan), models, plan)
         if plan.data.missing == "refuse":
@@ -47,20 +46,15 @@ def selected_for(models: Sequence[ModelConfig], rows: LoadedRows, plan: ReadPlan
 
 
 def columns_by_id(
-    case_ids: SourceColumn, scored: LoadedRows, models: Sequence[ModelConfig], plan: ReadPlan
+    cases: IdIndex, scored: LoadedRows, models: Sequence[ModelConfig], plan: ReadPlan
 ) -> tuple[dict[str, SourceColumn], SourceColumn]:
-    """The models' columns in the order of `case_ids`, with one that says which were found; and the ids left over."""
-    score_ids = scored.ids(str(plan.data.id))
-    refuse_repeated_ids(score_ids)
-    left, right = (values.to_frame("id") for values in ids.alike([case_ids.values, score_ids.values]))
-    rows = left.join(right.with_row_index("row"), on="id", how="left", maintain_order="left").get_column("row")
+    """The models' columns in the order of `cases`, with one that says which were found; and the ids left over."""
+    scores = IdIndex(scored.ids(str(plan.data.id)))
+    scores.refuse_repeats()
+    rows, left_over = cases.rows_in(scores)
     columns = {
-        key_of(model): gathered(scored.model_column(model, plan.data.event), rows, case_ids.place) for model in models
+        key_of(model): gathered(scored.model_column(model, plan.data.event), rows, cases.column.place)
+        for model in models
     }
-    columns[MATCHED + scored.origin] = replace(case_ids, values=rows.is_not_null())
-    is_left_over = pl.repeat(True, right.height, eager=True).scatter(rows.drop_nulls(), False)
-    return columns, score_ids.take(is_left_over.arg_true().to_numpy().astype(int))
-
-
-def refuse_repeated_ids(column: SourceColumn) -> None:
-    ids.refuse_repeats(ids.sorted_keys([ids.keys(column.values.drop_nulls())]), partial(list, [column]))
+    columns[MATCHED + scored.origin] = replace(cases.column, values=rows.is_not_null())
+    return columns, scores.column.take(left_over)
