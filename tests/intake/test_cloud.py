@@ -160,6 +160,12 @@ def test_a_changed_or_added_object_fails_the_run(tmp_path, bucket, key):
         bucket.put({key: FOUR.replace("0.9", "0.8")})
 
 
+def test_init_takes_an_address(tmp_path, bucket):
+    bucket.put({"s.csv": FOUR})
+    assert rankcut("init", f"{bucket.address}/s.csv", "--event", 1, "--out", tmp_path / "c.yaml").code == 0
+    assert rankcut("check", tmp_path / "c.yaml").code == 0
+
+
 def test_wrong_addresses(tmp_path, bucket, monkeypatch):
     bucket.put({"t/a.csv": FOUR, "t/b.csv": FOUR + "0,0\n"})
     assert "no such file" in refusal(tmp_path, {}, path=f"{bucket.address}/t/c.csv")

@@ -66,6 +66,10 @@ def _path(text: str) -> Path:
         return Path(text)
 
 
+def _source(text: str) -> Path | str:
+    return text if "://" in text else _path(text)  # as a path, an address would lose one of its slashes
+
+
 OPTIONS: dict[str, dict[str, Any]] = {
     "config": {"type": _path, "metavar": "CONFIG", "help": "the YAML config"},
     "folder": {"type": _path, "metavar": "RUN", "help": "a run folder, as `rankcut run` printed it"},
@@ -102,8 +106,11 @@ def parser() -> ArgumentParser:
     run.add_argument("--workers", type=_count, metavar="N", help="configs to run at once (default: the cores, up to 4)")
     run.add_argument("--send", action="store_true", help="email it to those who have not had these results")
 
-    init = command("init", "write rankcut.yaml from a score file's columns")
-    init.add_argument("scores", type=_path, metavar="SCORES", help="a file of labels and scores")
+    init = command("init", "write a first config from a score file's columns")
+    init.add_argument("scores", type=_source, metavar="SCORES", help="a file, folder or address of labels and scores")
+    init.add_argument("--label", metavar="COLUMN", help="the column of outcomes")
+    init.add_argument("--event", metavar="VALUE", help="the label's value that marks an event")
+    init.add_argument("--out", type=_path, metavar="FILE", default=Path("rankcut.yaml"), help="(default: %(default)s)")
 
     command("check", "check the config and the data, and write nothing", "config", "--as-of")
 

@@ -1,6 +1,7 @@
 """One function for each command. Each imports its own stages, so that a config error does not wait for Polars."""
 
 import json
+import shlex
 from datetime import date
 from pathlib import Path
 from typing import Literal
@@ -11,7 +12,6 @@ from rankcut.errors import InputError
 from rankcut.text.spelling import counted
 from rankcut.workflow.jobs import load
 
-STARTER = "rankcut.yaml"
 WITHOUT_OUTCOME = {"no_outcome": "with no outcome", "immature": "too recent to have an outcome"}
 
 
@@ -24,12 +24,12 @@ def run(configs: list[Path], out: Path, formats: list[str], as_of: date | None, 
     return run_several(configs, options, workers)
 
 
-def init(scores: Path) -> None:
+def init(scores: Path | str, label: str | None, event: str | None, out: Path) -> None:
     from rankcut.archive.folders import write_new
     from rankcut.intake import starter_config
 
-    emit(*write_new(Path(), {STARTER: starter_config(scores, Path.cwd()).encode()}))
-    say(f"Fill in what {STARTER} leaves open, then: rankcut run {STARTER}")
+    emit(*write_new(out.parent, {out.name: starter_config(scores, out.parent, label, event).encode()}))
+    say(f"Fill in what {out} leaves open, then: rankcut run {shlex.quote(str(out))}")
 
 
 def check(config: Path, as_of: date | None) -> None:

@@ -12,7 +12,9 @@ AT = ("data",)
 
 
 def monitoring_problems(data: DataConfig, config: Config) -> Iterator[Problem]:
-    if not data.label:
+    if not data.label and "label" in data.model_fields_set:
+        yield (*AT, "label"), "is blank. Name the column of outcomes, or remove the key if there are none."
+    elif not data.label:
         yield from _without_label(data, config)
     elif not data.event:
         yield (*AT, "event"), "is required. Name the label's value that marks an event: it is never guessed."

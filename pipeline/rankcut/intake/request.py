@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rankcut.errors import InputError
@@ -10,11 +10,24 @@ from rankcut.intake.batch import DecimalMark
 from rankcut.text.hints import did_you_mean
 
 HEADER_WITHIN = 100  # rows
+VALUE = r"[-+]?(\d*[.,]\d+(e[-+]?\d+)?|\d+e[-+]?\d+)%?|\d{4}-\d\d-\d\d.*"  # what a score or a date looks like
 
 
 def name_key(name: str) -> str:
     """A key under which names are equal whatever their letter case, spacing or way of writing accents."""
     return " ".join(unicodedata.normalize("NFC", name.replace("\ufeff", "")).casefold().split())
+
+
+def _likeness_to_a_header(row: Sequence[str]) -> int:
+    """For when no column is known: a header is as wide as its rows, and holds no score or date.
+
+    It may lack the name of a first column, which pandas leaves empty and R leaves out.
+    """
+    cells = [cell for cell in map(name_key, row) if cell]
+    if any(re.fullmatch(VALUE, cell) for cell in cells):
+        return len(cells) - 1
+    may_lack_a_name = len(cells) > 1 and (not row[0].strip() or all(any(map(str.isalpha, cell)) for cell in cells))
+    return len(cells) + 1 if may_lack_a_name else len(cells)
 
 
 @dataclass(frozen=True)
@@ -29,8 +42,10 @@ class ReadRequest:
     sheet: str | None = None
     sheet_setting: str = "data.sheet"
 
-    def header_fit(self, header: Iterable[str]) -> tuple[bool, int, int]:
+    def header_fit(self, header: Sequence[str]) -> tuple[bool, int, int]:
         """Rank a row as a possible header: has it every column, how many has it, and how many cells hold words?"""
+        if not self.columns:
+            return False, 0, _likeness_to_a_header(header)
         cells = {name_key(cell) for cell in header} - {""}
         found = {name for name in self.columns if name_key(name) in cells}
         worded = sum(any(map(str.isalpha, cell)) for cell in cells)
