@@ -82,7 +82,7 @@ def test_prices_costs_and_ratios_stand_under_their_own_headings(results):
         cost.interval for cost in results.decision.cells[0].costs[:2]
     ]
     assert tables["cheapest-thresholds"].select("Sensitivity", "Specificity").row(0) == pytest.approx((0.75, 588 / 640))
-    assert tables["ratios-by-1"].select("Misses", "False alarms").row(1) == pytest.approx((5, 0.5))
+    assert tables["ratios-by-1"].select("Misses: Ratio", "False alarms: Ratio").row(1) == pytest.approx((5, 0.5))
 
 
 def test_the_tables_mark_the_rules_over_capacity_and_the_least_regret():

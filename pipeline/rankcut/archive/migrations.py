@@ -25,6 +25,8 @@ def _from_format_1(results: Json) -> None:
     small = {period["period"]: period["small"] for period in results["stability"]["periods"]}
     for psi in results["stability"]["psi"]:
         psi["small"] = small[psi["period"]]
+    for group in results["decision"]["slices"]:
+        group["is_reference"] = group["largest"]
 
 
 def _pair_verdict(p_holm: float | None, small: bool) -> str:

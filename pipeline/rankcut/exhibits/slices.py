@@ -21,9 +21,17 @@ def breached_slices(limits: "Sequence[LimitResult]", *, of_rules: bool = False) 
 
 
 def by_column(slices: Sequence[Any]) -> Iterator[tuple[int, str, list[Any]]]:
-    """Each column's slices, with a number for keys: a column's own name may not suit a sheet."""
-    for number, (by, records) in enumerate(grouped(slices, "by").items(), 1):
-        yield number, by, records
+    """Each column's slices, with a number for keys and what a title calls the column."""
+    for number, records in enumerate(grouped(slices, "by").values(), 1):
+        yield number, broken_down_by(records[0]), records
+
+
+def broken_down_by(record: Slice) -> str:
+    """A segment's name, or the length of the periods, such as "month". The column of dates would tell a reader less."""
+    if not record.is_period:
+        return record.by
+    _, _, part = record.value.partition("-")
+    return {"": "year", "Q": "quarter", "W": "week"}.get(part[:1], "month")
 
 
 def label(value: str, small: bool = False) -> str:
@@ -31,10 +39,11 @@ def label(value: str, small: bool = False) -> str:
 
 
 def leading_columns(slices: Sequence[Slice], *, sizes: bool = True) -> list[Column]:
+    heading = broken_down_by(slices[0]).capitalize() if slices[0].is_period else label(slices[0].by)
     return [
         Column("Period" if slices[0].is_period else "Group", lambda s: label(s.value), on_page=False),
         Column("Small", lambda s: "yes" if s.small else "no", on_page=False),
-        Column(label(slices[0].by), lambda s: label(s.value, s.small), in_full=False),
+        Column(heading, lambda s: label(s.value, s.small), in_full=False),
         Column("Rows", "rows", COUNT, on_page=sizes),
         Column("Events", "events", COUNT, on_page=sizes),
     ]

@@ -11,7 +11,9 @@ from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
+from rankcut.sections.decision import ratio_limits
 from rankcut.sections.decision.metrics.amounts import AMOUNT_CAUGHT
+from rankcut.sections.decision.metrics.ratios import RATIOS
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.rules import Confusion
 from rankcut.sections.metric import Estimate, Metric, metrics_of
@@ -29,7 +31,7 @@ COMMON_CASES = 1000
 
 class DecisionSection(MeasuredSection):
     name, title = "decision", "Decision"
-    metrics, needs, measures_rules = [*metrics_of(Confusion), AMOUNT_CAUGHT], "a rule", True
+    metrics, needs, measures_rules = [*metrics_of(Confusion), AMOUNT_CAUGHT, *RATIOS.values()], "a rule", True
     exhibit_names = (
         *("rules", "confusion", "rates", "scenarios", "projections", "net-benefit"),
         *("rates-by-#", "ratios-by-#", "rates-chart-by-#", "carry-over"),
@@ -45,6 +47,7 @@ class DecisionSection(MeasuredSection):
         return analyse(study)
 
     def check(self, config: Config) -> Iterator[Problem]:
+        yield from ratio_limits.problems(config)
         for index, limit in enumerate(config.limits):
             if limit.metric == AMOUNT_CAUGHT.key and limit.by:
                 yield (
@@ -66,7 +69,10 @@ class DecisionSection(MeasuredSection):
         if metric is AMOUNT_CAUGHT:
             return _amount_readings(review, subject.name, bases)
         if by:
-            found = [read(s, metric, subject, bases) for s in decision.slices if s.rule == subject.rule and s.by == by]
+            records = [s for s in decision.slices if s.rule == subject.rule and s.by == by]
+            if records and metric in RATIOS.values():
+                return ratio_limits.readings(records, metric, bases)
+            found = [read(s, metric, subject, bases) for s in records]
             return found or [Reading(Estimate(None, reason="Stated rates cannot be broken down."), [])]
         (rule,) = (rule for rule in decision.rules if rule.name == subject.rule)
         if rule.method == "stated" and (rate := getattr(rule, metric.key)) is not None:

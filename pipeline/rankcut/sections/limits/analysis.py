@@ -36,7 +36,9 @@ def assess(review: Review) -> SectionResult[list[LimitResult]]:
 def _records(review: Review, limit: LimitConfig, subject: Subject) -> Iterator[LimitResult]:
     metric, section = METRICS[limit.metric]
     readings = section.readings(review, metric, subject, limit.by)
-    slices = max(sum(r.slice is not None and r.estimate.value is not None for r in readings), 1)
+    slices = max(
+        sum(r.slice is not None and (r.estimate.value is not None or r.estimate.infinite) for r in readings), 1
+    )
     alpha, wording = LEVEL / slices, LimitWording(limit, metric, subject, slices)
     for reading in readings:
         verdict, estimate = judge(limit, metric, reading, alpha), reading.estimate

@@ -22,11 +22,11 @@ class LimitWording:
 
     def statement(self, reading: Reading, verdict: Verdict) -> str:
         subject, estimate = self._subject(reading), reading.estimate
-        if estimate.infinite:
+        if estimate.infinite and not estimate.interval_at:
             return f"{subject} is infinite, {self._past(verdict.status)}. {estimate.reason}"
-        if estimate.value is None:
+        if (number := math.inf if estimate.infinite else estimate.value) is None:
             return f"{subject} is not assessed. {estimate.reason}"
-        value = self._number(estimate.value, reading)
+        value = self._number(number, reading)
         if verdict.interval:
             low, high = (self._number(end, reading) for end in verdict.interval)
             widened = f"interval, widened for {counted(self.slices, 'slice')},"
@@ -35,8 +35,10 @@ class LimitWording:
             evidence = f"it has no interval. {estimate.reason}" if estimate.reason else ""
         if verdict.status == "not_assessed":
             return f"{subject} is not assessed. Its estimate of {value} settles nothing: {evidence}"
-        finding, lead_in = self._finding(estimate.value, verdict)
+        finding, lead_in = self._finding(number, verdict)
         closing = f" {lead_in}: {evidence}" if lead_in else f" {evidence[:1].upper()}{evidence[1:]}"
+        if estimate.infinite:
+            return f"{subject} is infinite, {finding}. {estimate.reason}{closing}"
         return f"{subject} is {value}, {finding}.{closing}".rstrip()
 
     def _finding(self, value: float, verdict: Verdict) -> tuple[str, str]:

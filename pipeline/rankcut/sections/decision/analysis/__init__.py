@@ -30,9 +30,10 @@ from rankcut.sections.decision.analysis.rules.cuts import ChosenThreshold, choos
 from rankcut.sections.decision.analysis.rules.evaluated import evaluate_rules, notices
 from rankcut.sections.decision.analysis.rules.folds import CROSS_VALIDATION
 from rankcut.sections.decision.analysis.rules.search import SEARCH, ThresholdCandidates
-from rankcut.sections.decision.analysis.rules.slices import SliceFlags, count_slice, slice_records
+from rankcut.sections.decision.analysis.rules.slices import SliceFlags, count_slices, slice_records
 from rankcut.sections.decision.analysis.swaps import SWAP_SET, swap_sets
 from rankcut.sections.decision.metrics.amounts import AMOUNT_CAUGHT
+from rankcut.sections.decision.metrics.ratios import GROUP_RATIOS
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.alternatives import Swap
 from rankcut.sections.decision.records.rules import Confusion, NetBenefit
@@ -107,7 +108,7 @@ def _count_rules(study: Study, scope: Scope) -> Inquiry[RuleCounts]:
     config, (choices, cuts) = study.config, (yield from study.thresholds.result())
     flags, sliced, swaps = yield from all_three(
         count_flags(scope, cuts, ByClass(config.amount_columns(True), config.amount_columns(False))),
-        together(count_slice(part, cuts) for part in study.slices if cuts),
+        count_slices(study, cuts),
         swap_sets(config, scope, cuts, study.cites),
     )
     return RuleCounts(choices, flags, sliced, swaps)
@@ -142,6 +143,7 @@ def decide(
     measured = any(rule.measured for rule in rules)
     used: list[tuple[MethodDeclaration, object]] = [
         *((method, measured) for method in methods_of(Confusion)),
+        (GROUP_RATIOS, any(not part.is_period for part in decision.slices)),
         (SEARCH, counted.choices or decision.cost_curves),
         (CROSS_VALIDATION, any(rule.held_out for rule in rules)),
         (PROJECTION, True),

@@ -5,10 +5,11 @@ from operator import attrgetter
 from typing import Any
 
 from rankcut.exhibits import slices
-from rankcut.exhibits.formats import AMOUNT, COUNT, DIFFERENCE, PERCENT, RATIO, STATED, THRESHOLD
+from rankcut.exhibits.formats import AMOUNT, COUNT, DIFFERENCE, PERCENT, STATED, THRESHOLD
 from rankcut.exhibits.table import Abridge, Column, Table, joined
 from rankcut.sections.decision.exhibits import measures
 from rankcut.sections.decision.exhibits.carry_over_table import carry_over_table
+from rankcut.sections.decision.exhibits.ratios import ratios
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.rules import Confusion, DecisionSlice
 from rankcut.sections.decision.wording import capacity_in_words
@@ -165,7 +166,6 @@ def _projections(decision: Decision) -> Iterator[Table]:
 def _slices(number: int, by: str, records: list[DecisionSlice], breached: slices.Breached) -> Iterator[Table]:
     rules = {name: i for i, name in enumerate(dict.fromkeys(map(RULE, records)))}
     records = sorted(records, key=lambda s: rules[s.rule])
-    segment = not records[0].is_period
     yield Table(
         f"rates-by-{number}",
         f"Counts and rates by {by}",
@@ -181,25 +181,4 @@ def _slices(number: int, by: str, records: list[DecisionSlice], breached: slices
         group=RULE,
         abridge=slices.abridged(records, breached, len(rules) * max(2, 50 // len(rules))),
     )
-    largest = next((s for s in records if s.largest), None)
-    if segment and largest and len(records) > len(rules):
-        yield Table(
-            f"ratios-by-{number}",
-            f"Flag and error rates by {by}, against the largest group",
-            records,
-            [
-                Column("Rule", RULE),
-                *slices.leading_columns(records, sizes=False),
-                Column("Flagged", "flag_rate_ratio", RATIO, spread=True),
-                Column("Misses", "false_negative_rate_ratio", RATIO, spread=True),
-                Column("False alarms", "false_positive_rate_ratio", RATIO, spread=True),
-            ],
-            subtitle=f"Each rate as a multiple of that in {slices.where(largest)}",
-            notes=[
-                "Misses are a share of the group's events, and false alarms of its non-events.",
-                *slices.small_note(records),
-            ],
-            across=RULE,
-            most_across=4,
-            abridge=slices.abridged(records, breached, max(16, len(rules))),
-        )
+    yield from ratios(number, by, records, breached)

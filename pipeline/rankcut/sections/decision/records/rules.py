@@ -78,13 +78,18 @@ class NetBenefit(Record):
 
 
 class DecisionSlice(Confusion, Slice):
-    """Counts at the whole sample's threshold. Ratios are to the largest slice of a segment column."""
+    """Counts at the whole sample's threshold. Ratios are to the reference group of a segment column."""
 
     rule: str
     largest: bool = False
+    is_reference: bool = False
+    """The ratios are to this group: the one that the config names, or else the largest."""
     flag_rate_ratio: float | None = None
     false_negative_rate_ratio: float | None = None
     false_positive_rate_ratio: float | None = None
+    flag_rate_ratio_interval: Interval | None = None
+    false_negative_rate_ratio_interval: Interval | None = None
+    false_positive_rate_ratio_interval: Interval | None = None
 
 
 class CarryOver(Record):

@@ -1,17 +1,21 @@
 """Each rule within each segment and period, at the whole sample's threshold."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
 from rankcut.assumptions.declarations import cite
 from rankcut.assumptions.settings import Citations
+from rankcut.records.base import POOL
 from rankcut.sections.decision.analysis.rules.confusion import MeasuredOutcomes, confusion_fields
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
+from rankcut.sections.decision.analysis.rules.ratios import GroupOutcomes, GroupPair, ratio_fields
 from rankcut.sections.decision.records.rules import DecisionSlice
+from rankcut.sections.study import Study
 from rankcut.tally.flags import Cut, Flags, count_flags
-from rankcut.tally.passes import Inquiry, both
+from rankcut.tally.passes import Inquiry, both, together
+from rankcut.tally.shared_clusters import SharedClusters, shared_clusters
 from rankcut.tally.slices import SliceScope
 
 
@@ -19,50 +23,65 @@ from rankcut.tally.slices import SliceScope
 class SliceFlags:
     header: dict[str, Any]
     flags: Flags
+    named_reference: str | None = None  # the reference group that the config gives its column
+    clusters: SharedClusters | None = None  # of its column
 
     @property
     def weight(self) -> float:
         return float(self.flags.side(True).sums[0] + self.flags.side(False).sums[0])
 
+    def of_rule(self, rule: str) -> GroupOutcomes:
+        return GroupOutcomes(self.header["value"], MeasuredOutcomes(self.flags, rule))
 
-def count_slice(part: SliceScope, cuts: Mapping[str, Cut]) -> Inquiry[SliceFlags]:
-    return SliceFlags(*(yield from both(part.header(), count_flags(part.scope, cuts))))
+
+def count_slices(study: Study, cuts: Mapping[str, Cut]) -> Inquiry[list[SliceFlags]]:
+    assert study.scope and study.config.data
+    references = {segment.name: segment.reference for segment in study.config.data.segments}
+
+    def count(part: SliceScope) -> Inquiry[tuple[dict[str, Any], Flags]]:
+        return both(part.header(), count_flags(part.scope, cuts))
+
+    counted, shared = yield from both(
+        together(count(part) for part in study.slices if cuts),
+        together(shared_clusters(study.scope, column, cuts) for column in references),
+    )
+    clusters = dict(zip(references, shared, strict=True))
+    return [SliceFlags(head, flags, references.get(head["by"]), clusters.get(head["by"])) for head, flags in counted]
+
+
+def by_column(counted: Sequence[SliceFlags]) -> Iterator[tuple[str, list[SliceFlags]]]:
+    return ((column, list(parts)) for column, parts in groupby(counted, key=lambda part: part.header["by"]))
+
+
+def against_reference(parts: Sequence[SliceFlags], rule: str) -> list[GroupPair]:
+    """Each group of one segment, paired with the reference group: the named one, or else the largest."""
+    if named := parts[0].named_reference:
+        reference = next((part for part in parts if part.header["value"] == named), None)
+    else:
+        reference = _largest(parts)
+    base = reference.of_rule(rule) if reference else None
+    return [GroupPair(part.of_rule(rule), base, part.clusters) for part in parts]
+
+
+def _largest(parts: Sequence[SliceFlags]) -> SliceFlags:
+    """The pool is no group, so it counts only if it is all that there is."""
+    return max(parts, key=lambda part: (part.header["value"] != POOL, part.weight))
 
 
 def slice_records(counted: list[SliceFlags], rules: list[EvaluatedRule], cites: Citations) -> list[DecisionSlice]:
     records = []
-    for column, group in groupby(counted, key=lambda part: part.header["by"]):
-        parts = list(group)
-        largest = max(parts, key=lambda part: part.weight)
+    for column, parts in by_column(counted):
+        largest = _largest(parts)
         for rule in (rule for rule in rules if rule.measured):
             ids = cite(rule.assumptions, cites.variance, cites.slices[column])
-            reference = _compared_rates(confusion_fields(MeasuredOutcomes(largest.flags, rule.name)))
-            for part in parts:
-                fields = confusion_fields(MeasuredOutcomes(part.flags, rule.name))
+            for part, pair in zip(parts, against_reference(parts, rule.name), strict=True):
+                fields = confusion_fields(pair.group.outcomes)
                 if not part.header["is_period"]:
-                    fields |= _ratios(fields, reference) | {"largest": part is largest}
+                    ratios = ratio_fields(pair)
+                    fields |= ratios | {
+                        "undefined": fields["undefined"] | ratios["undefined"],
+                        "largest": part is largest,
+                        "is_reference": pair.reference is not None and pair.reference.value == pair.group.value,
+                    }
                 records.append(DecisionSlice(assumptions=ids, rule=rule.name, **part.header, **fields))
     return records
-
-
-def _compared_rates(fields: dict[str, Any]) -> dict[str, float | None]:
-    def share(wrong: str, right: str) -> float | None:
-        return fields[wrong] / (fields[wrong] + fields[right]) if fields[wrong] + fields[right] else None
-
-    return {
-        "flag_rate_ratio": fields["flag_rate"],
-        "false_negative_rate_ratio": share("fn", "tp"),
-        "false_positive_rate_ratio": share("fp", "tn"),
-    }
-
-
-def _ratios(fields: dict[str, Any], reference: dict[str, float | None]) -> dict[str, Any]:
-    ratios: dict[str, Any] = {"undefined": dict(fields["undefined"])}
-    for name, rate in _compared_rates(fields).items():
-        if rate is None:
-            ratios["undefined"][name] = f"There are no {'events' if 'negative' in name else 'non-events'}."
-        elif base := reference[name]:
-            ratios[name] = rate / base
-        else:
-            ratios["undefined"][name] = "The largest group's rate is zero or undefined."
-    return ratios
