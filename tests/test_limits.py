@@ -26,7 +26,7 @@ def test_each_metric_knows_which_way_is_bad_and_a_value_at_the_limit_is_within_i
     assert (results.limits[0].status, results.red_limit_breached) == (status, status == "red")
 
 
-TESTED_ELSEWHERE = ("amount_caught", "flags_per_event", "auc_drop", "input_psi")
+TESTED_ELSEWHERE = ("amount_caught", "flags_per_event", "auc_drop", "input_psi", "cost")
 
 
 @pytest.mark.parametrize("metric", [key for key in METRICS if key not in TESTED_ELSEWHERE])
@@ -38,6 +38,7 @@ def test_every_metric_can_be_limited_overall_and_by_slice(metric):
     assert len(found) == (6 if metric == "psi" else 5)
     assert len({limit.value for limit in found if limit.by}) == (2 if metric == "psi" else 3)
     assert all(limit.status in ("green", "red") for limit in found)
+    assert all(limit.interval[0] <= limit.value <= limit.interval[1] for limit in found)
 
 
 def test_an_undefined_value_is_never_green():

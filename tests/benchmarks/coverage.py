@@ -11,6 +11,7 @@ from scipy.stats import norm
 from tests.support import results_of
 
 SHIFTS, THRESHOLD = (1.5, 1.2), 1.0
+EVENT_RATE = 0.2
 PREVALENCE, MISS, POPULATION = 0.1, 9, 1000
 DESIGNS = {
     "independent rows": {},
@@ -27,10 +28,12 @@ GRID = {
 }
 
 
-def draw(rng, design, events):
+def draw(rng, design, events, fixed_classes=True):
     """About `events` events, and four times as many non-events."""
     scale = 2 if design == "sampling weights" else 1
     y = np.arange(5 * events * scale) < events * scale
+    if not fixed_classes:
+        y = rng.random(len(y)) < EVENT_RATE
     customer = rng.permutation(len(y)) // 4
     noise = rng.normal(size=(3, len(y)))
     if design == "clusters of 4":  # half of the noise belongs to the customer, and so do most outcomes

@@ -52,7 +52,7 @@ def test_a_model_that_overestimates_does_not_pass(probability, finding):
 
 def test_an_impossible_outcome_is_not_clipped():
     model = calibrated(classes([0, 0.8], [0.3, 0.1]))
-    assert (model.brier, model.log_loss, model.intercept, model.slope) == (pytest.approx(0.285), None, None, None)
+    assert (model.brier, model.log_loss) == (pytest.approx(0.285), None)
     assert "probability 0" in model.undefined["log_loss"]
 
 

@@ -209,3 +209,20 @@ def test_the_command_makes_its_own_session_sees_the_metastore_and_prints_only_th
         done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
     assert (tmp_path / done.stdout.removesuffix("\n") / "results.json").is_file()
+
+
+@pytest.mark.spark
+def test_the_engines_agree_on_limits_with_sampling_weights(spark, tmp_path):
+    rows = synthetic(1500).with_columns(w=pl.col("w") + 0.5).drop_nulls()
+    write(tmp_path / "t.parquet", rows)
+    limits = [{"metric": metric, "by": "band", "red": 0.3} for metric in ("ks", "average_precision", "brier", "slope")]
+    limits += [{"metric": metric, "versus": "points", "red": 0} for metric in ("auc", "sensitivity", "cost")]
+    limits += [{"metric": "psi", "red": 0.1}, {"metric": "auc", "versus": "points", "by": "band", "red": 0}]
+    settings = SETTINGS | {"weight": {"column": "w", "kind": "sampling"}, "path": "t.parquet"}
+    local, on_spark = (
+        evaluate(job(tmp_path, {}, **settings | {"config": SETTINGS["config"] | {"limits": limits, "engine": engine}}))
+        for engine in ("local", "spark")
+    )
+    assert all(limit.interval for limit in on_spark.limits)
+    assert [limit.statement for limit in on_spark.limits] == [limit.statement for limit in local.limits]
+    assert_same_numbers(numbers_of(on_spark), numbers_of(local), 1e-8)

@@ -112,7 +112,7 @@ def test_a_sample_is_small_when_either_class_is():
 def test_a_clear_lead_over_one_model_quotes_its_p():
     rows = three_scores(300, seed=101)
     headline = results_of(rows, models=two_models()).summary.ranking
-    assert headline.endswith(f"Its lead over “b” is more than noise (p = {p_values(rows)[0][0]:.3f}).")
+    assert headline.endswith(f" over “b” is more than noise (p = {p_values(rows)[0][0]:.3f}).")
 
 
 def test_the_interval_of_an_auc_stops_at_one():

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rankcut.config.schema import Config
+from rankcut.sections.metric import Metric
 from rankcut.sections.results import METRICS
 
 Schema = dict[str, Any]
@@ -68,12 +69,18 @@ def _tables(title: str, section: Schema, definitions: Schema, seen: set[str]) ->
         yield from _tables(name, definition, definitions, seen)
 
 
+def _versus(metric: Metric[Any]) -> str:
+    return "required" if metric.only_versus else "optional" if metric.paired else ""
+
+
 def reference_page() -> str:
     schema = json_schema()
     breaches = {"low": "below it", "high": "above it", "far": "further than it from {:g}"}
     breaches["ratio"] = "above it, or below 1 / it"
     metrics = [
-        f"| `{name}` | {section.name} | {breaches[m.bad].format(m.ideal)} |" for name, (m, section) in METRICS.items()
+        f"| `{name}` | {section.name} | {breaches[m.bad].format(m.ideal)} | {_versus(m)} |"
+        for name, (m, section) in METRICS.items()
     ]
-    head = "\n## Metrics for limits\n\n| Metric | Section | A value breaches a limit when it is |\n| --- | --- | --- |"
+    head = "\n## Metrics for limits\n\n| Metric | Section | A value breaches a limit when it is | `versus` |\n"
+    head += "| --- | --- | --- | --- |"
     return "\n".join([PAGE_HEAD.rstrip(), *_tables("", schema, schema["$defs"], set()), head, *metrics])

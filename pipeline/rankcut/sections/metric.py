@@ -17,6 +17,7 @@ from rankcut.records.base import Interval
 from rankcut.stats.intervals import LEVEL
 
 Basis = TypeVar("Basis")
+TOO_FEW = "It needs at least two independent events and two independent non-events."
 UNBOUNDED = (0.0, math.inf)
 DISTANCES = (0.0, 0.5)  # from a ratio of 1. More is most likely the ratio itself, such as 0.9, and is never breached.
 
@@ -39,16 +40,27 @@ class Estimate:
         """The 95% interval."""
         return self.interval_at(LEVEL) if self.interval_at else None
 
+    @property
+    def is_exact(self) -> bool:
+        return self.interval_at is None and self.reason is None
+
     def rescaled(self, factor: float, shift: float = 0.0) -> "Estimate":
         """The estimate of factor × the metric + shift."""
+        return self._mapped(lambda number: factor * number + shift)
+
+    def within(self, least: float, most: float = math.inf) -> "Estimate":
+        """The same, with its interval cut back to the values that the metric can take."""
+        return self._mapped(lambda number: float(min(max(number, least), most)))
+
+    def _mapped(self, monotone: Callable[[float], float]) -> "Estimate":
         original = self.interval_at
 
         def interval_at(alpha: float) -> Interval:
             assert original
-            low, high = sorted(factor * end + shift for end in original(alpha))
+            low, high = sorted(map(monotone, original(alpha)))
             return low, high
 
-        value = None if self.value is None else factor * self.value + shift
+        value = None if self.value is None else monotone(self.value)
         return Estimate(value, interval_at if original else None, self.reason)
 
 
@@ -73,6 +85,8 @@ class Metric(Generic[Basis]):
     heading: str | None = None  # of its column, if not the title
     over: str = ""  # a heading that its column shares with its neighbours
     headline: bool = False  # whether "Since the last report" follows it
+    paired: Callable[[Basis, Basis], Estimate] | None = None  # one's less another's on the same rows, for `versus`
+    only_versus: bool = False  # a limit on it needs `versus`, and its section's `differences` gives the readings
 
     @property
     def interval_key(self) -> str:

@@ -163,7 +163,8 @@ class MeasuredSection(Section):
 
     def watched_by(self, limit: LimitConfig, config: Config) -> list[Subject]:
         """Everything that a limit on one of its metrics applies to."""
-        return [s for s in self.subjects(config) if limit.model in (None, s.model) and limit.rule in (None, s.rule)]
+        others = (subject for subject in self.subjects(config) if subject.name != limit.versus)
+        return [s for s in others if limit.model in (None, s.model) and limit.rule in (None, s.rule)]
 
     def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
         """The metric on the whole sample or, with `by`, in each slice of that column. Never empty."""
@@ -173,6 +174,10 @@ class MeasuredSection(Section):
         else:
             records = [model for model in found.models if model.name == subject.model]
         return [read(record, metric, subject, bases) for record in records]
+
+    def differences(self, review: Review, subject: Subject, other: Subject) -> list[Reading]:
+        """The readings of its metric that has `only_versus`, if it has one."""
+        return []
 
     def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
         for model in getattr(results, self.name).models:

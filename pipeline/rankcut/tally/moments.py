@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rankcut.tally.prepared import PreparedBlock
 from rankcut.tally.sorting import Floats, Places, run_starts
@@ -103,6 +104,28 @@ class JointMoments:
     def fewest_effective(self) -> float:
         """The effective size of the class that has the smaller one."""
         return min(self.events.effective_size, self.non_events.effective_size)
+
+    @cached_property
+    def effective_size(self) -> float:
+        """Kish's size of both classes together."""
+        of_events, of_non_events = (np.eye(len(of_class.sums))[0] for of_class in (self.events, self.non_events))
+        total = float(self.events.sums[0] + self.non_events.sums[0])
+        return total * (total / self.square_of_sum(of_events, of_non_events))
+
+    @property
+    def rare_unit_weight(self) -> float:
+        """Σw² / Σw over the units of the class with less weight: what one more of its cases would add to a sum."""
+        present = (of_class for of_class in (self.events, self.non_events) if of_class.rows)
+        rarer = min(present, key=lambda of_class: of_class.sums[0])
+        return float(rarer.products[0, 0] / rarer.sums[0])
+
+    def variance_of_total(self, of_events: ArrayLike, of_non_events: ArrayLike) -> float:
+        """The variance of a weighted sum over both classes whose terms have mean 0, such as a statistic's influences.
+
+        variance = n / (n − 1) × Σ over units of (their weighted terms)², with n the effective size. The number of
+        events counts as random. Woodruff (1971), Journal of the American Statistical Association 66, 411–414.
+        """
+        return _bessel(self.effective_size) * self.square_of_sum(np.asarray(of_events), np.asarray(of_non_events))
 
     def degrees_of_freedom(self, variance: VarianceComponents) -> float:
         """Of a `variance_of_means`: (V₁ + V₀)² / (V₁² / (m − 1) + V₀² / (n − 1)), with effective sizes m and n.

@@ -51,6 +51,11 @@ REVISIONS: dict[str, list[Revision]] = {
             r"limits\.small",
             lambda config: any(limit.metric == "psi" for limit in config.limits),
         ),
+        Revision(
+            "the calibration slope and intercept with impossible outcomes",
+            r"calibration\.(models|slices)\.(slope|intercept)|limits\.value",
+            only_where_undefined=True,
+        ),
         Revision("the AUC interval", r"ranking\.(models|slices)\.auc_interval"),
         Revision("the intervals of cross-validated rates", r"decision\.rules\.cross_validated\.\w+_interval"),
         Revision(

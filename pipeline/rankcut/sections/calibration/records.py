@@ -35,6 +35,11 @@ class CalibrationScores(ResultModel):
     log_loss: Annotated[float | None, LOG_LOSS]
     intercept: Annotated[float | None, INTERCEPT]
     slope: Annotated[float | None, SLOPE]
+    observed_to_expected_interval: Interval | None = None
+    brier_interval: Interval | None = None
+    log_loss_interval: Interval | None = None
+    intercept_interval: Interval | None = None
+    slope_interval: Interval | None = None
 
 
 class CalibratedModel(CalibrationScores, Record):

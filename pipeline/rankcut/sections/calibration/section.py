@@ -24,7 +24,14 @@ if TYPE_CHECKING:
 class CalibrationSection(MeasuredSection):
     name, title = "calibration", "Calibration"
     metrics, needs = metrics_of(CalibrationScores), "a model with `probability: true`"
-    exhibit_names = ("calibration", "reliability", "reliability-chart", "calibration-by-#", "reference-calibration")
+    exhibit_names = (
+        "calibration",
+        "calibration-intervals",
+        "reliability",
+        "reliability-chart",
+        "calibration-by-#",
+        "reference-calibration",
+    )
 
     def analyse(self, study: "Study") -> "Inquiry[SectionResult[Calibration]]":
         from rankcut.sections.calibration.analysis import calibrate

@@ -13,6 +13,7 @@ from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
 from rankcut.sections.decision import ratio_limits
 from rankcut.sections.decision.metrics.amounts import AMOUNT_CAUGHT
+from rankcut.sections.decision.metrics.cost import COST_DIFFERENCE
 from rankcut.sections.decision.metrics.ratios import RATIOS
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.rules import Confusion
@@ -31,7 +32,8 @@ COMMON_CASES = 1000
 
 class DecisionSection(MeasuredSection):
     name, title = "decision", "Decision"
-    metrics, needs, measures_rules = [*metrics_of(Confusion), AMOUNT_CAUGHT, *RATIOS.values()], "a rule", True
+    metrics = (*metrics_of(Confusion), AMOUNT_CAUGHT, *RATIOS.values(), COST_DIFFERENCE)
+    needs, measures_rules = "a rule", True
     exhibit_names = (
         *("rules", "confusion", "rates", "scenarios", "projections", "net-benefit"),
         *("rates-by-#", "ratios-by-#", "rates-chart-by-#", "carry-over"),
@@ -56,6 +58,8 @@ class DecisionSection(MeasuredSection):
                 )
 
     def why_unavailable(self, metric: Metric[Any], config: Config) -> str | None:
+        if metric is COST_DIFFERENCE and not config.cost_schemes:
+            return "a cost scheme"
         lacking = metric is AMOUNT_CAUGHT and not config.miss_columns
         return "a cost scheme whose false_negative names a column" if lacking else None
 
@@ -78,6 +82,10 @@ class DecisionSection(MeasuredSection):
         if rule.method == "stated" and (rate := getattr(rule, metric.key)) is not None:
             return [Reading.of(rule, Estimate(rate))]
         return [replace(read(rule, metric, subject, bases), cross_validated=rule.cross_validated is not None)]
+
+    def differences(self, review: Review, subject: Subject, other: Subject) -> list[Reading]:
+        costs = review.bases[self.name][COST_DIFFERENCE.key]
+        return list(costs.readings(review.results.decision.cells, subject.name, other.name))
 
     def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
         for rule in results.decision.rules:

@@ -7,6 +7,7 @@ from rankcut.assumptions.declarations import MethodDeclaration, SectionResult, c
 from rankcut.config.limits import LimitConfig
 from rankcut.sections.limits.records import LimitResult
 from rankcut.sections.limits.verdict import judge
+from rankcut.sections.limits.versus import VERSUS, differences
 from rankcut.sections.limits.wording import LimitWording
 from rankcut.sections.results import METRICS
 from rankcut.sections.section import Review, Subject
@@ -30,12 +31,16 @@ def assess(review: Review) -> SectionResult[list[LimitResult]]:
         for subject in METRICS[limit.metric][1].watched_by(limit, review.config)
         for record in _records(review, limit, subject)
     ]
-    return SectionResult(records, [STATUS] if records else [])
+    methods = [STATUS, VERSUS] if any(record.versus for record in records) else [STATUS]
+    return SectionResult(records, methods if records else [])
 
 
 def _records(review: Review, limit: LimitConfig, subject: Subject) -> Iterator[LimitResult]:
     metric, section = METRICS[limit.metric]
-    readings = section.readings(review, metric, subject, limit.by)
+    if limit.versus:
+        readings = differences(review, section, metric, subject, limit.versus, limit.by)
+    else:
+        readings = section.readings(review, metric, subject, limit.by)
     slices = max(
         sum(r.slice is not None and (r.estimate.value is not None or r.estimate.infinite) for r in readings), 1
     )

@@ -8,12 +8,45 @@ from rankcut.config.limits import LimitConfig
 from rankcut.config.schema import Config
 from rankcut.sections.results import METRICS
 from rankcut.text.hints import did_you_mean
+from rankcut.text.spelling import listed
 
 
 def problems(config: Config) -> Iterator[Problem]:
     for index, limit in enumerate(config.limits):
+        if refused := list(_versus(limit, ("limits", index), config)):
+            yield from refused
+            continue
         yield from _subject(limit, ("limits", index), config)
         yield from _levels(limit, ("limits", index))
+
+
+def _versus(limit: LimitConfig, at: Location, config: Config) -> Iterator[Problem]:
+    (metric, section), versus = METRICS[limit.metric], limit.versus
+    if versus is None:
+        if metric.only_versus:
+            yield (*at, "metric"), f"is {metric.key}, which needs `versus`: the rule to compare with."
+        return
+    subjects = section.subjects(config)
+    names, rules = [s.name for s in subjects], [s.name for s in subjects if s.model == versus]
+    kind = "rule" if section.measures_rules else "scored model"
+    watched = [subject.name for subject in section.watched_by(limit, config)]
+    stated = [r.name for r in config.rules if r.model.sensitivity is not None and r.name in (versus, *watched)]
+    if not (metric.paired or metric.only_versus):
+        paired = [key for key, (other, _) in METRICS.items() if other.paired or other.only_versus]
+        yield (*at, "versus"), f"does not apply to {metric.key}. It applies to {listed(paired, len(paired))}."
+    elif versus not in names and rules:
+        yield (
+            (*at, "versus"),
+            f"is {versus!r}, which has several rules. Name one of them: {', '.join(map(repr, rules))}.",
+        )
+    elif versus not in names:
+        yield (*at, "versus"), f"is {versus!r}, which is not a {kind}. {did_you_mean(versus, names)}"
+    elif versus in (limit.model, limit.rule) or len(names) == 1:
+        yield (*at, "versus"), f"is {versus!r}, which would be compared with itself. It needs another {kind}."
+    elif limit.by and metric.only_versus:
+        yield (*at, "by"), f"does not apply: {metric.key} is compared in each cell, and scenarios have no slices."
+    elif limit.by and stated:
+        yield (*at, "by"), f"does not apply: {stated[0]!r} has stated rates, which cannot be broken down."
 
 
 def _subject(limit: LimitConfig, at: Location, config: Config) -> Iterator[Problem]:
@@ -38,7 +71,7 @@ def _levels(limit: LimitConfig, at: Location) -> Iterator[Problem]:
     metric, _ = METRICS[limit.metric]
     low, high = metric.span
     if limit.versus:
-        yield (*at, "versus"), f"does not apply to {limit.metric}."
+        low, high = low - high, high - low
     if limit.amber is None and limit.red is None:
         yield at, "needs amber, red or both."
     for key, level in [("amber", limit.amber), ("red", limit.red)]:

@@ -34,7 +34,7 @@ def judge(limit: LimitConfig, metric: Metric[Any], reading: Reading, alpha: floa
         return Verdict("not_assessed")
     interval = estimate.interval_at(alpha) if estimate.interval_at else None
     # With no interval the value is either exact, as a stated rate is, or could be anything.
-    unknown = interval is None and estimate.reason is not None and not estimate.infinite
+    unknown = not (interval or estimate.is_exact or estimate.infinite)
     if unknown and (reading.small or limit.trigger != "estimate"):
         return Verdict("not_assessed")
     ends = (-math.inf, math.inf) if unknown else interval or (value, value)

@@ -56,14 +56,17 @@ class RankedModel(RankingMetrics, Record):
     name: str
     column: str
     direction: Literal["higher", "lower"]
-    auc: float
+    auc: Annotated[float, AUC]
     wins: Count
     ties: Count
     pairs: Count
-    gini: float
-    ks: float
-    average_precision: float
+    gini: Annotated[float, GINI]
+    gini_interval: Interval | None = None
+    ks: Annotated[float, KS]
+    ks_interval: Interval | None = None
+    average_precision: Annotated[float, AVERAGE_PRECISION]
     """Holds at the sample's prevalence only."""
+    average_precision_interval: Interval | None = None
     partial_auc: PartialAuc
     roc: Points
     """False-positive rate, sensitivity."""

@@ -26,7 +26,7 @@ class RankingSection(MeasuredSection):
     name, title = "ranking", "Ranking"
     metrics = (*metrics_of(RankingMetrics), AUC_DROP)
     exhibit_names = (
-        *("auc", "pair-counts", "paired-tests", "baseline-tests", "deciles", "auc-by-#"),
+        *("auc", "ranking-intervals", "pair-counts", "paired-tests", "baseline-tests", "deciles", "auc-by-#"),
         *("auc-intervals", "roc", "gains", "precision-recall", "distributions", "auc-chart-by-#", "reference-ranking"),
     )
 
@@ -38,7 +38,8 @@ class RankingSection(MeasuredSection):
         models = [ScoredModel(m.name, m.score, m.direction, m.sign, m.baseline_auc) for m in config.models if m.score]
         if not (study.scope and models):
             return SectionResult(Ranking())
-        up_to, limited = config.analysis.partial_auc_up_to, config.limited_columns
+        up_to, keys = config.analysis.partial_auc_up_to, {metric.key for metric in self.metrics}
+        limited = {limit.by for limit in config.limits if limit.by and limit.metric in keys}
         found = yield from rank(models, study.curves.result(), study.scope, study.slices, limited, up_to, study.cites)
         if not study.reference:
             return found

@@ -5,17 +5,19 @@ from typing import Any
 
 from rankcut.assumptions.declarations import SectionResult, cite
 from rankcut.assumptions.settings import Citations
-from rankcut.records.base import as_count
-from rankcut.sections.calibration.analysis.fit import fit_line
+from rankcut.records.base import Notice, as_count
+from rankcut.sections.calibration.analysis.fit import fit_coefficient
 from rankcut.sections.calibration.analysis.reliability import FINE_EDGES, RELIABILITY, reliability_bins
-from rankcut.sections.calibration.metrics import CalibrationSums
+from rankcut.sections.calibration.metrics import OUTCOME, PROBABILITY, CalibrationSums
 from rankcut.sections.calibration.metrics.scores import impossible_outcomes
 from rankcut.sections.calibration.records import CalibratedModel, CalibratedSlice, Calibration, CalibrationScores
 from rankcut.sections.metric import Estimate, Place, methods_of, metric_fields
 from rankcut.tally.bins import Binned, count_bins
 from rankcut.tally.likelihood import Losses, sum_losses
+from rankcut.tally.moments import JointMoments
 from rankcut.tally.passes import ByClass, Inquiry, Scope, both, together
 from rankcut.tally.slices import SliceScope
+from rankcut.text.spelling import quoted
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,6 @@ class ScoredCalibration:
 
 
 def _cannot_fit(losses: ByClass[Losses]) -> dict[str, str]:
-    if impossible := sum(of_class.impossible for of_class in losses):
-        return dict.fromkeys(["intercept", "slope"], impossible_outcomes(impossible))
     events, non_events = (of_class.extremes for of_class in losses)
     if not (events and non_events):
         return dict.fromkeys(["intercept", "slope"], "It needs both outcomes among probabilities between 0 and 1.")
@@ -43,22 +43,14 @@ def score_calibration(scope: Scope, model: str) -> Inquiry[ScoredCalibration]:
     bins, losses = yield from both(count_bins(scope, model, edges, sum_scores=True), sum_losses(scope, model))
     undefined = _cannot_fit(losses)
     names = [name for name in ("intercept", "slope") if name not in undefined]
-    lines = yield from together(fit_line(scope, model, bins, name == "slope") for name in names)
+    found = yield from together(fit_coefficient(scope, model, bins, name == "slope") for name in names)
     fitted = {name: Estimate(None, reason=reason) for name, reason in undefined.items()}
-    for name, line in zip(names, lines, strict=True):
-        unsettled = Estimate(None, reason="The fit does not settle on a value.")
-        fitted[name] = unsettled if line is None else Estimate(float(line[int(name == "slope")]))
-    observed = float(bins.events.weight.sum())
     sums = CalibrationSums(
-        cases=observed + float(bins.non_events.weight.sum()),
-        observed=observed,
-        expected=sum(float(of_class.scores.sum()) for of_class in bins),
-        squared_error=sum(of_class.squared_error for of_class in losses),
-        log_loss=sum(of_class.log_loss for of_class in losses),
+        JointMoments(losses.events.moments, losses.non_events.moments, scope.events.design.simple),
         impossible=sum(of_class.impossible for of_class in losses),
-        **fitted,
+        **fitted | dict(zip(names, found, strict=True)),
     )
-    fields = {"observed": as_count(observed), "expected": sums.expected}
+    fields = {"observed": as_count(sums.total(OUTCOME)), "expected": sums.total(PROBABILITY)}
     return ScoredCalibration(fields | metric_fields(CalibrationScores, sums), bins, sums)
 
 
@@ -87,4 +79,13 @@ def calibrate(
     bases = {Place(record.name): sums for record, sums in whole}
     bases |= {Place(record.model, record.by, record.value): sums for record, sums in sliced}
     calibration = Calibration(models=[record for record, _ in whole], slices=[record for record, _ in sliced])
-    return SectionResult(calibration, methods if models else [], bases=bases)
+    notices = [_impossible_notice(record.name, sums) for record, sums in whole if sums.impossible]
+    return SectionResult(calibration, methods if models else [], notices, bases=bases)
+
+
+def _impossible_notice(model: str, sums: CalibrationSums) -> Notice:
+    message = (
+        f"{quoted(model)} calls some outcomes impossible. {impossible_outcomes(sums.impossible)} Its log loss is "
+        "infinite, and its slope and intercept are fitted on the other rows. Check whether the scores were rounded."
+    )
+    return Notice(code="impossible_outcomes", section="calibration", message=message, warning=True)

@@ -7,7 +7,7 @@ from rankcut.exhibits import slices
 from rankcut.exhibits.formats import AMOUNT, COUNT, P_VALUE, PERCENT
 from rankcut.exhibits.table import Abridge, Column, Table, joined
 from rankcut.sections.calibration.records import Calibration, CalibrationScores
-from rankcut.sections.metric_columns import metric_columns
+from rankcut.sections.metric_columns import interval_columns, metric_columns
 
 MODEL = attrgetter("model")
 SCORES = [
@@ -29,6 +29,9 @@ def calibration_tables(calibration: Calibration, breached: slices.Breached) -> I
             "probabilities are too extreme. A lower Brier score or log loss is better."
         ],
     )
+    if intervals := list(interval_columns(CalibrationScores, models)):
+        title = "How far each calibration measure could be off"
+        yield Table("calibration-intervals", title, models, [Column("Model", "name"), *intervals])
     bins = [joined(b, model=m.name) for m in models for b in m.bins]
     yield Table(
         "reliability",
@@ -61,7 +64,12 @@ def calibration_tables(calibration: Calibration, breached: slices.Breached) -> I
             f"calibration-by-{number}",
             f"Calibration by {by}",
             sorted(in_column, key=lambda s: order.index(s.model)),
-            [Column("Model", "model", on_page=False), *slices.leading_columns(in_column, sizes=False), *SCORES],
+            [
+                Column("Model", "model", on_page=False),
+                *slices.leading_columns(in_column, sizes=False),
+                *SCORES,
+                *interval_columns(CalibrationScores, in_column, on_page=False),
+            ],
             notes=slices.small_note(in_column),
             group=MODEL,
             abridge=slices.abridged(in_column, breached, 24),

@@ -11,10 +11,10 @@ FIT = MethodDeclaration(
     name="Calibration intercept and slope",
     formula="Logistic regressions of the outcome on logit(probability). The intercept is fitted with the slope fixed "
     "at 1, and is above 0 when risk is underestimated. The slope is fitted with the intercept free, and is below 1 "
-    "when the probabilities are too extreme.",
-    reference="Cox (1958), Biometrika 45, 562–565.",
-    limits="Nothing is clipped: an outcome that was given probability 0 leaves both undefined. Rows that were rightly "
-    "given 0 or 1 add nothing.",
+    "when the probabilities are too extreme. The intervals use the sandwich variance.",
+    reference="Cox (1958), Biometrika 45, 562–565; Binder (1983), International Statistical Review 51, 279–292.",
+    limits="Nothing is clipped. Rows with a probability of exactly 0 or 1 are left out of both fits, and a notice "
+    "counts any whose outcome was thus called impossible.",
 )
 
 

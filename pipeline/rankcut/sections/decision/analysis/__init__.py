@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rankcut.assumptions.declarations import MethodDeclaration, SectionResult
 from rankcut.assumptions.settings import Citations
 from rankcut.config.schema import Config
+from rankcut.sections.decision.analysis.cost_differences import CostDifferences
 from rankcut.sections.decision.analysis.costs.break_even import BREAK_EVEN
 from rankcut.sections.decision.analysis.costs.cells import ModelThresholds, SchemeCosts
 from rankcut.sections.decision.analysis.costs.cost import (
@@ -33,6 +34,7 @@ from rankcut.sections.decision.analysis.rules.search import SEARCH, ThresholdCan
 from rankcut.sections.decision.analysis.rules.slices import SliceFlags, count_slices, slice_records
 from rankcut.sections.decision.analysis.swaps import SWAP_SET, swap_sets
 from rankcut.sections.decision.metrics.amounts import AMOUNT_CAUGHT
+from rankcut.sections.decision.metrics.cost import COST_DIFFERENCE
 from rankcut.sections.decision.metrics.ratios import GROUP_RATIOS
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.alternatives import Swap
@@ -159,12 +161,14 @@ def decide(
         (NET_BENEFIT, decision.net_benefit),
         (CARRY_OVER_TEST, decision.carry_over),
     ]
+    bases: dict[object, object] = dict(outcomes_by_place(rules, flags, counted.slices, config.limited_columns))
+    bases.update(amounts_by_rule(rules, flags, config.miss_columns).items())
+    bases[COST_DIFFERENCE.key] = CostDifferences(scenarios, scheme_costs)
     return SectionResult(
         decision,
         methods=[method for method, applies in used if applies],
         notices=list(notices(rules)),
-        bases=dict(outcomes_by_place(rules, flags, counted.slices, config.limited_columns))
-        | amounts_by_rule(rules, flags, config.miss_columns),
+        bases=bases,
         tipping_points=tipping_statements(decision, cites),
         tested={RATES_CARRY_OVER.id: carry_over_evidence(decision.carry_over)} if decision.carry_over else {},
     )

@@ -1,11 +1,12 @@
 """The rates that follow from a confusion matrix."""
 
+from collections.abc import Callable
 from typing import Any
 
 from rankcut.assumptions.declarations import SAMPLE_PREVALENCE, MethodDeclaration
 from rankcut.exhibits.formats import PERCENT
 from rankcut.sections.decision.metrics import OUTCOMES, Outcome, Outcomes
-from rankcut.sections.metric import Metric
+from rankcut.sections.metric import Estimate, Metric
 
 NO_FLAGS = "No case is flagged."
 RATES = MethodDeclaration(
@@ -35,8 +36,28 @@ def rate(
     )
 
 
-SENSITIVITY = rate("sensitivity", "Sensitivity", ("tp",), ("tp", "fn"), "There are no events.", headline=True)
-SPECIFICITY = rate("specificity", "Specificity", ("tn",), ("fp", "tn"), "There are no non-events.", headline=True)
+def _paired(hits: tuple[Outcome, ...], among: tuple[Outcome, ...]) -> Callable[[Any, Any], Estimate]:
+    return lambda outcomes, other: outcomes.share_less(other, hits, among)
+
+
+SENSITIVITY = rate(
+    "sensitivity",
+    "Sensitivity",
+    ("tp",),
+    ("tp", "fn"),
+    "There are no events.",
+    headline=True,
+    paired=_paired(("tp",), ("tp", "fn")),
+)
+SPECIFICITY = rate(
+    "specificity",
+    "Specificity",
+    ("tn",),
+    ("fp", "tn"),
+    "There are no non-events.",
+    headline=True,
+    paired=_paired(("tn",), ("fp", "tn")),
+)
 PRECISION = rate("precision", "Precision", ("tp",), ("tp", "fp"), NO_FLAGS)
 ACCURACY = rate("accuracy", "Accuracy", ("tp", "tn"), OUTCOMES)
 FLAG_RATE = rate("flag_rate", "Flag rate", ("tp", "fp"), OUTCOMES, bad="high", heading="Share flagged")

@@ -12,6 +12,7 @@ from rankcut.sections.metric import Place, methods_of, metric_fields, undefined_
 from rankcut.sections.ranking.analysis import precision, roc
 from rankcut.sections.ranking.analysis.delong import BASELINE_TEST, auc_variance, holm, standard_error, why_no_error
 from rankcut.sections.ranking.analysis.distribution import describe_scores
+from rankcut.sections.ranking.analysis.variances import measure
 from rankcut.sections.ranking.metrics import MeasuredCurve
 from rankcut.sections.ranking.metrics.auc import count_pairs
 from rankcut.sections.ranking.records import (
@@ -59,13 +60,11 @@ def rank(
     is the false-positive rate at which partial AUC stops.
     """
     signs = {model.name: model.sign for model in scored}
-    curves, described, sliced = yield from all_three(
-        tracing,
+    (curves, measured), described, sliced = yield from all_three(
+        _measure_whole(tracing, scope, signs),
         together(describe_scores(scope, model) for model in signs),
         together(_rank_slice(slice_scope, signs, slice_scope.column in limited, cites) for slice_scope in slices),
     )
-    assert curves, "the whole sample has both classes"
-    measured = _measure(curves)
     models = [
         _model(model, curves, measured[model.name], distribution, up_to, cites)
         for model, (distribution, _) in zip(scored, described, strict=True)
@@ -96,13 +95,17 @@ def rank(
     return SectionResult(ranking, [*methods, BASELINE_TEST] if tests else methods, notices, bases=bases)
 
 
-def _measure(curves: Curves) -> dict[str, MeasuredCurve]:
-    return {model: MeasuredCurve(curve, auc_variance(curves, {model: 1})) for model, curve in curves.by_model.items()}
+def _measure_whole(
+    tracing: Inquiry[Curves | None], scope: Scope, signs: Mapping[str, int]
+) -> Inquiry[tuple[Curves, dict[str, MeasuredCurve]]]:
+    curves = yield from tracing
+    assert curves, "the whole sample has both classes"
+    return curves, (yield from measure(scope, curves, signs, every_interval=True))
 
 
-def _statistics(curves: Curves, measured: MeasuredCurve) -> dict[str, Any]:
-    """The fields of RankingMetrics, with `undefined`."""
-    fields = metric_fields(RankingMetrics, measured)
+def _statistics(record: type[RankingMetrics], curves: Curves, measured: MeasuredCurve) -> dict[str, Any]:
+    """The record's metrics, with `undefined`."""
+    fields = metric_fields(record, measured)
     fields["auc_se"] = standard_error(measured.auc_variance)
     if fields["auc_se"] is None:
         fields["undefined"]["auc_se"] = why_no_error(curves)
@@ -117,7 +120,7 @@ def _model(
     up_to: float,
     cites: Citations,
 ) -> RankedModel:
-    curve, fields = measured.curve, _statistics(curves, measured)
+    curve, fields = measured.curve, _statistics(RankedModel, curves, measured)
     if fields["auc_se"] is None:
         fields["undefined"]["delong_interval"] = why_no_error(curves)
     return RankedModel(
@@ -147,13 +150,13 @@ def _rank_slice(
     reason = f"This slice has no {'non-events' if header['events'] else 'events'}, so there are no pairs to order."
     one_class = undefined_fields(RankingMetrics, reason)
     one_class["undefined"]["auc_se"] = reason
-    measured = _measure(curves) if curves else {}
+    measured = (yield from measure(slice_scope.scope, curves, signs, every_interval=limited)) if curves else {}
     records = [
         RankedSlice(
             assumptions=cite(cites.scores[model], cites.variance, cites.slices[slice_scope.column]),
             model=model,
             **header,
-            **(_statistics(curves, measured[model]) if curves else one_class),
+            **(_statistics(RankedSlice, curves, measured[model]) if curves else one_class),
         )
         for model in signs
     ]

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from rankcut.assumptions.declarations import MethodDeclaration
-from rankcut.sections.ranking.metrics import TOO_FEW
+from rankcut.sections.metric import TOO_FEW
 from rankcut.stats.auc_interval import AucVariance
 from rankcut.tally.curves import Curves
 

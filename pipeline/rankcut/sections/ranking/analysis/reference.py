@@ -9,7 +9,8 @@ from rankcut.assumptions.declarations import SectionResult, cite
 from rankcut.assumptions.settings import Citations
 from rankcut.records.base import Notice
 from rankcut.sections.metric import Estimate, Place
-from rankcut.sections.ranking.analysis.delong import auc_variance, standard_error
+from rankcut.sections.ranking.analysis.delong import standard_error
+from rankcut.sections.ranking.analysis.variances import measure
 from rankcut.sections.ranking.metrics import MeasuredCurve
 from rankcut.sections.ranking.metrics.auc import AUC, GINI
 from rankcut.sections.ranking.metrics.auc_drop import AUC_DROP, METHOD, TwoAucs
@@ -30,7 +31,7 @@ def with_reference(
     curves = answer(trace_curves(reference, signs), reference)
     if curves is None:
         return today
-    measured = {model: MeasuredCurve(curves.by_model[model], auc_variance(curves, {model: 1})) for model in signs}
+    measured = answer(measure(reference, curves, signs, every_interval=False), reference)
     records = [
         _record(model, name, then, today.bases[Place(model)], LEVEL / len(signs), cites)
         for model, then in measured.items()

@@ -5,9 +5,10 @@ from operator import attrgetter
 
 from rankcut.exhibits import slices
 from rankcut.exhibits.formats import AMOUNT, COUNT, DECIMAL, DIFFERENCE, LEADING, P_VALUE, PERCENT, RATIO, STATED
-from rankcut.exhibits.table import Abridge, Column, Table, joined
-from rankcut.sections.metric_columns import metric_columns
-from rankcut.sections.ranking.records import Ranking, RankingMetrics
+from rankcut.exhibits.table import Abridge, Column, Null, Table, joined
+from rankcut.records.base import Interval
+from rankcut.sections.metric_columns import interval_columns, metric_columns
+from rankcut.sections.ranking.records import RankedModel, Ranking, RankingMetrics
 from rankcut.text import spelling
 
 MODEL = attrgetter("model")
@@ -75,6 +76,18 @@ def _models(ranking: Ranking) -> Iterator[Table]:
             "Average precision holds at the sample's prevalence only.",
         ],
     )
+    if any(model.gini_interval for model in ranking.models):
+        yield Table(
+            "ranking-intervals",
+            "How far each ranking measure could be off",
+            ranking.models,
+            [
+                Column("Model", "name"),
+                *interval_columns(RankingMetrics, ranking.models),
+                Column("AUC ± 1.96 standard errors", _delong_interval, DECIMAL.interval),
+            ],
+            notes=["The last column is for tying out with other software. In a small sample it is too narrow."],
+        )
     yield Table(
         "pair-counts",
         "The pairs behind each AUC",
@@ -92,6 +105,10 @@ def _models(ranking: Ranking) -> Iterator[Table]:
             "AUC = (wins + ties / 2) / pairs.",
         ],
     )
+
+
+def _delong_interval(model: RankedModel) -> Interval | Null:
+    return model.delong_interval or Null(model.undefined["auc_se"])
 
 
 def _tests(ranking: Ranking) -> Iterator[Table]:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.exhibits.formats import DECIMAL
 from rankcut.records.base import Count
-from rankcut.sections.metric import Estimate, Metric
-from rankcut.sections.ranking.metrics import TOO_FEW, MeasuredCurve
+from rankcut.sections.metric import TOO_FEW, Estimate, Metric
+from rankcut.sections.ranking.metrics import MeasuredCurve
 from rankcut.stats.auc_interval import FEW_CASES, auc_interval
+from rankcut.stats.means import paired_interval
 
 if TYPE_CHECKING:
     from rankcut.tally.curves import Curve
@@ -66,9 +67,38 @@ def _gini(measured: MeasuredCurve) -> Estimate:
     return _auc(measured).rescaled(2, -1)
 
 
+def _auc_less(measured: MeasuredCurve, other: MeasuredCurve) -> Estimate:
+    """An imaginary case that one model ranks perfectly and the other at random differs by a half."""
+    difference = count_pairs(measured.curve).auc - count_pairs(other.curve).auc
+    variance = measured.variance_of_aucs({measured.model: 1, other.model: -1})
+    if variance is None:
+        return Estimate(difference, reason=TOO_FEW)
+    size = min(variance.events, variance.non_events)
+    interval_at = partial(paired_interval, difference, variance.total, size, variance.degrees_of_freedom, 0.5)
+    return Estimate(difference, interval_at).within(-1, 1)
+
+
+def _gini_less(measured: MeasuredCurve, other: MeasuredCurve) -> Estimate:
+    return _auc_less(measured, other).rescaled(2)
+
+
 AUC = Metric(
-    key="auc", title="AUC", estimate=_auc, methods=(PAIR_COUNTING, DELONG), format=DECIMAL, bad="low", headline=True
+    key="auc",
+    title="AUC",
+    estimate=_auc,
+    methods=(PAIR_COUNTING, DELONG),
+    format=DECIMAL,
+    bad="low",
+    headline=True,
+    paired=_auc_less,
 )
 GINI = Metric(
-    key="gini", title="Gini", estimate=_gini, methods=(PAIR_COUNTING,), format=DECIMAL, bad="low", span=(-1.0, 1.0)
+    key="gini",
+    title="Gini",
+    estimate=_gini,
+    methods=(PAIR_COUNTING,),
+    format=DECIMAL,
+    bad="low",
+    span=(-1.0, 1.0),
+    paired=_gini_less,
 )

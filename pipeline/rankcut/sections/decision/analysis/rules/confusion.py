@@ -1,5 +1,6 @@
 """Confusion counts, measured on rows or expected from an operating point."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,6 +11,7 @@ from rankcut.sections.decision.metrics import OUTCOMES, Outcome
 from rankcut.sections.decision.records.rules import Confusion
 from rankcut.sections.metric import Estimate, metric_fields
 from rankcut.stats.intervals import spanning, wilson
+from rankcut.stats.means import paired_interval
 from rankcut.tally.flags import Flags
 from rankcut.tally.sorting import Floats
 
@@ -45,6 +47,13 @@ class MeasuredOutcomes:
     def share(self, hits: tuple[Outcome, ...], among: tuple[Outcome, ...], if_empty: str) -> Estimate:
         found = self.proportion(hits, among)
         return Estimate(found[0], partial(wilson, *found)) if found else Estimate(None, reason=if_empty)
+
+    @property
+    def in_sample(self) -> "MeasuredOutcomes":
+        return self
+
+    def share_less(self, other: "Evaluated", hits: tuple[Outcome, ...], among: tuple[Outcome, ...]) -> Estimate:
+        return _share_less(self, other, hits, among)
 
 
 @dataclass(frozen=True)
@@ -95,6 +104,35 @@ class CrossValidatedOutcomes:
             return spanning(wilson(min(value, 1.0), measured[1], alpha), wilson(*measured, alpha))
 
         return Estimate(value, interval_at)
+
+    def share_less(self, other: "Evaluated", hits: tuple[Outcome, ...], among: tuple[Outcome, ...]) -> Estimate:
+        return _share_less(self, other, hits, among)
+
+
+Evaluated = MeasuredOutcomes | CrossValidatedOutcomes
+
+
+def _share_less(a: Evaluated, b: Evaluated, hits: tuple[Outcome, ...], among: tuple[Outcome, ...]) -> Estimate:
+    """One rule's share of a class less another's, on the same rows.
+
+        variance = Σ over units of (hits of a − hits of b − difference × cases)² / (Σ cases)².
+
+    As for one rule, a cross-validated difference has an interval that holds the in-sample one's too.
+    """
+    first, second, joint = a.in_sample, b.in_sample, a.in_sample.flags.joint
+    (share, size), (other, other_size) = (each.proportion(hits, among) or (0.0, 0.0) for each in (first, second))
+    size, cases = min(size, other_size), sum(map(first.count, among))
+    terms = zip(first.coefficients(hits), second.coefficients(hits), first.coefficients(among), strict=True)
+    variance = joint.variance_of_total(
+        *((ours - theirs - (share - other) * case) / cases for ours, theirs, case in terms)
+    )
+    value = sum(a.count(hit) - b.count(hit) for hit in hits) / cases
+    degrees = math.inf if joint.simple else size - 1
+
+    def interval_at(alpha: float) -> Interval:
+        return spanning(*(paired_interval(d, variance, size, degrees, 1, alpha) for d in (value, share - other)))
+
+    return Estimate(value, interval_at).within(-1, 1)
 
 
 def confusion_fields(outcomes: MeasuredOutcomes | ExpectedOutcomes | CrossValidatedOutcomes) -> dict[str, Any]:
