@@ -166,9 +166,9 @@ def test_psis_test_is_pearsons_and_its_interval_inverts_it():
 
 @pytest.mark.parametrize(("copies", "data", "noise"), [(1, {}, True), (9, {}, False), (9, {"cluster": "id"}, True)])
 def test_a_psi_that_chance_could_give_could_be_noise(copies, data, noise):
-    rows = synthetic(200) | {"d": np.repeat(["2026-01", "2026-02"], 100), "id": np.arange(200)}
+    rows = synthetic(800) | {"d": np.repeat(["2026-01", "2026-02"], 400), "id": np.arange(800)}
     rows = {name: np.repeat(values, copies) for name, values in rows.items()} | {
-        "y": np.repeat(np.arange(200) % 2, copies)
+        "y": np.repeat(np.arange(800) % 2, copies)
     }
-    (limit,) = results_of(rows, data=MONTHLY | data, limits=[{"metric": "psi", "red": 0.03}]).limits
+    (limit,) = results_of(rows, data=MONTHLY | data, limits=[{"metric": "psi", "red": 0.005}]).limits
     assert (limit.status, limit.could_be_noise) == ("red", noise)
