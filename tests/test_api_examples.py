@@ -9,6 +9,7 @@ import polars
 import pytest
 
 import rankcut
+from tests.signoff.keys import ANN
 from tests.support import ROOT
 
 PUBLIC = [name for name in rankcut.__all__ if not name.endswith("Error")]
@@ -17,6 +18,7 @@ PUBLIC = [name for name in rankcut.__all__ if not name.endswith("Error")]
 @pytest.mark.parametrize("name", PUBLIC)
 def test_the_example_runs(name, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "configs", tmp_path / "configs", ignore=shutil.ignore_patterns("data"))
+    (tmp_path / "ann.p12").write_bytes(ANN.p12())
     monkeypatch.chdir(tmp_path)
     modules = {"rankcut": rankcut, "polars": polars, "pathlib": pathlib}
     example = doctest.DocTestParser().get_doctest(getattr(rankcut, name).__doc__, modules, name, None, None)

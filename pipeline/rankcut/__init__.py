@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from rankcut.errors import DeliveryError, InputError, RankcutError, VerificationError
 
 if TYPE_CHECKING:
-    from rankcut.api import Report, evaluate_config, evaluate_frame, open_run, run_config
+    from rankcut.api import Report, evaluate_config, evaluate_frame, open_run, run_config, sign_run, verify_run
 
 __all__ = [
     "DeliveryError",
@@ -17,6 +17,8 @@ __all__ = [
     "evaluate_frame",
     "open_run",
     "run_config",
+    "sign_run",
+    "verify_run",
 ]
 
 

@@ -1,21 +1,28 @@
 """The functions that notebooks and schedulers call."""
 
-from collections.abc import Collection, Mapping
+import os
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import polars as pl
 
 from rankcut.archive.stored import open_results, without_mail_settings
+from rankcut.archive.verification import verified
 from rankcut.config import Job
-from rankcut.errors import InputError
+from rankcut.errors import InputError, VerificationError
 from rankcut.report import documents, notebook
 from rankcut.report.output_formats import Format, checked_formats
 from rankcut.sections.results import Results
+from rankcut.signoff import signing
+from rankcut.signoff.checking import checked_sign_offs
+from rankcut.signoff.listing import SignOffList
+from rankcut.signoff.records import FiledSignOff, ReviewDecision
 from rankcut.workflow.evaluate import evaluate
 from rankcut.workflow.jobs import from_mapping, load
 from rankcut.workflow.run import run
@@ -25,6 +32,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, repr=False)
@@ -206,6 +214,82 @@ def open_run(folder: str | PathLike[str]) -> Report:
         True
     """
     return Report(open_results(Path(folder)), Path(folder))
+
+
+def sign_run(
+    folder: str | PathLike[str],
+    *,
+    role: str,
+    decision: ReviewDecision,
+    key: str | PathLike[str] | None = None,
+    password: str | None = None,
+    pdf: str | PathLike[str] | None = None,
+    comment: str | None = None,
+) -> FiledSignOff:
+    """Add a reviewer's sign-off beside a run, as `rankcut sign` does. It needs the `sign` extra.
+
+    Args:
+        folder: A run folder with a PDF. It is not changed.
+        role: One of `report.reviewers`, or any role if the report names none.
+        decision: "approved", "conditional" or "rejected".
+        key: A PKCS #12 file with the reviewer's key and certificate.
+        password: The key's password. The default is RANKCUT_KEY_PASSWORD; there is no prompt.
+        pdf: In place of `key`, a copy of the run's PDF that the reviewer signed in another program.
+        comment: Text to sign with the decision, such as its conditions.
+
+    Returns:
+        The sign-off: its `record`, and the path of the signed `pdf`.
+
+    Raises:
+        InputError: An argument is wrong, the key cannot sign, or `pdf` is not this run's PDF, validly signed.
+        VerificationError: The run differs from its manifest.
+        RankcutError: pyHanko is missing, or the sign-off cannot be written.
+
+    Example:
+        >>> run = rankcut.run_config("configs/stated.yaml", formats=["pdf"]).folder
+        >>> signed = rankcut.sign_run(run, role="Model Risk", decision="approved", key="ann.p12", password="secret")
+        >>> signed.record.signer, signed.record.decision_is_signed
+        ('Ann', True)
+    """
+    pending = signing.prepare(Path(folder), role, decision, comment)
+    if key and not pdf:
+        secret = os.environ.get("RANKCUT_KEY_PASSWORD") if password is None else password
+        return _outside_event_loop(lambda: signing.sign_with_key(pending, Path(key), lambda: secret))
+    if pdf and not key:
+        return _outside_event_loop(lambda: signing.file_signed_copy(pending, Path(pdf)))
+    raise InputError("Give either key, to sign here, or pdf, to file a copy that was signed elsewhere.")
+
+
+def verify_run(folder: str | PathLike[str], *, trust: str | PathLike[str] | None = None) -> SignOffList:
+    """Check a run against its manifest, and check its sign-offs, as `rankcut verify` does.
+
+    Args:
+        folder: A run folder.
+        trust: A file of the authorities that may certify a signer. Without it, a signer's name is only a claim.
+
+    Returns:
+        The sign-offs in `filed`, oldest first, and the other reviewers in `not_signed`.
+
+    Raises:
+        VerificationError: A file or a sign-off has changed, or no authority in `trust` vouches for a signer.
+        InputError: The folder holds no run, or `trust` holds no certificate.
+        RankcutError: There is a signature to check, and pyHanko is missing.
+
+    Example:
+        >>> rankcut.verify_run(rankcut.run_config("configs/stated.yaml", formats=["json"]).folder).filed
+        []
+    """
+    sealed = verified(Path(folder))
+    sign_offs = _outside_event_loop(lambda: checked_sign_offs(sealed, None if trust is None else Path(trust)))
+    if sign_offs.problems:
+        raise VerificationError("\n".join(sign_offs.problems))
+    return sign_offs
+
+
+def _outside_event_loop(work: Callable[[], T]) -> T:
+    """pyHanko starts an event loop, which cannot be done in a thread that has one, as a notebook's has."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(work).result()
 
 
 def _job(config: ConfigSource, as_of: date | str | None) -> Job:

@@ -48,22 +48,28 @@ def check_destination(folder: Path) -> None:
 
 
 def seal(job: Job, results: Results, drawn: Mapping[str, bytes], out: Path, compared_with: Path | None) -> Path:
-    """Write a new run into a hidden folder, then rename that in one step. Returns the run folder."""
+    """Write a new run with its manifest, and return its folder."""
     files = {**drawn, RESULTS: results.to_json(), CONFIG: job.text.encode()}
     manifest = Manifest.of(job, results, files, compared_with)
-    series = out / series_name(results.report.series)
-    partial, folder = series / f"{PARTIAL}{manifest.run_id}", series / manifest.run_id
-    with _writing(series):
-        _remove_abandoned(series)
+    return write_folder(
+        out / series_name(results.report.series), manifest.run_id, files | {MANIFEST: manifest.to_json()}
+    )
+
+
+def write_folder(parent: Path, name: str, files: Mapping[str, bytes]) -> Path:
+    """Write read-only files into a hidden folder, then give that its name in one step."""
+    partial, folder = parent / f"{PARTIAL}{name}", parent / name
+    with _writing(parent):
+        _remove_abandoned(parent)
         partial.mkdir(parents=True)
         try:
-            for name, content in (files | {MANIFEST: manifest.to_json()}).items():
-                _create(partial / name, content, 0o444)
+            for file_name, content in files.items():
+                _create(partial / file_name, content, 0o444)
             _flush_folder(partial)
-            partial.rename(folder)  # fails if a run of that name exists
+            partial.rename(folder)  # fails if a folder of that name has anything in it
         finally:
             shutil.rmtree(partial, ignore_errors=True)
-        _flush_folder(series)
+        _flush_folder(parent)
     return folder
 
 

@@ -34,12 +34,16 @@ class Output(ResultModel):
 
 
 class Manifest(ResultModel):
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 2
+    kind: Literal["report", "pack"] = "report"
+    """A pack has no config.yaml, and a results.json of another shape."""
     run_id: str
     created: AwareDatetime
     host: str
     title: str
     as_of: date
+    reviewers: list[str] | None = None
+    """The roles that are to sign. Null in format 1, where only results.json has them."""
     config_folder: str
     """What the config's relative paths started from."""
     compared_with: str | None
@@ -57,6 +61,7 @@ class Manifest(ResultModel):
             host=socket.gethostname(),
             title=results.report.title,
             as_of=results.report.as_of,
+            reviewers=results.report.reviewers,
             config_folder=_path_as_text(job.folder),
             compared_with=_path_as_text(compared_with) if compared_with else None,
             inputs=results.provenance.inputs,

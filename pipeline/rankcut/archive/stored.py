@@ -36,14 +36,24 @@ class SealedRun:
         return content
 
     def results(self) -> Results:
+        self._refuse_pack()
         results = read_results(self.folder / RESULTS)  # first, since "a newer format" says more than "changed"
         self.read(RESULTS)
         return results
 
     def job(self) -> Job:
         """The job as it was run, whatever the date and the working directory are now."""
+        self._refuse_pack()
         text, folder = self.read(CONFIG).decode(), Path(self.manifest.config_folder)
         return checked_job(text, CONFIG, folder, self.manifest.as_of, SectionChecks())  # the sections passed it then
+
+    def reviewers(self) -> list[str]:
+        """The roles that are to sign. A manifest of format 1 does not name them, so they come from its results."""
+        return self.results().report.reviewers if self.manifest.reviewers is None else self.manifest.reviewers
+
+    def _refuse_pack(self) -> None:
+        if self.manifest.kind == "pack":
+            raise InputError(f"{self.folder} is a committee pack, but this needs the run of one report.")
 
 
 def open_run(folder: Path) -> SealedRun:
@@ -97,7 +107,7 @@ def _parse(shape: type[Stored], content: bytes, path: Path, damaged: type[Rankcu
     if version > known:
         raise InputError(f"{path} has the newer format {version}; this release reads format {known}. Upgrade rankcut.")
     try:
-        if version < known:
+        if version < known and shape is Results:  # an older manifest only lacks fields that have defaults
             content = to_json(upgraded(values))
         return shape.model_validate_json(content)
     except (KeyError, TypeError) as gap:

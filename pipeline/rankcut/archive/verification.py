@@ -18,7 +18,9 @@ DESKTOP_FILES = re.compile(
 def verified(folder: Path, digest: str | None = None) -> SealedRun:
     """The run, if it is as it was sealed. `digest` is the manifest's SHA-256 from a record kept elsewhere."""
     run = open_run(folder)
-    differences = list(_file_differences(run)) or list(_record_differences(run))
+    differences = list(_file_differences(run))
+    if not differences and run.manifest.kind == "report":
+        differences = list(_record_differences(run))
     if digest and digest != run.digest:
         differences.insert(0, f"{folder / MANIFEST} is another manifest: its SHA-256 is {run.digest}, not {digest}.")
     if differences:
@@ -31,7 +33,7 @@ def is_desktop_file(path: Path) -> bool:
 
 
 def _file_differences(run: SealedRun) -> Iterator[str]:
-    sealed = {RESULTS, CONFIG, *run.manifest.outputs}
+    sealed = {RESULTS, *run.manifest.outputs} | ({CONFIG} if run.manifest.kind == "report" else set())
     for name in sorted(sealed):
         try:
             run.read(name)
@@ -48,6 +50,7 @@ def _record_differences(run: SealedRun) -> Iterator[str]:
     for name, what, here, there in [
         (MANIFEST, "title", manifest.title, results.report.title),
         (MANIFEST, "as-of date", manifest.as_of, results.report.as_of),
+        (MANIFEST, "reviewers", run.reviewers(), results.report.reviewers),
         (MANIFEST, "inputs", manifest.inputs, results.provenance.inputs),
         (MANIFEST, "versions", manifest.versions, results.provenance.versions),
         (CONFIG, "config's SHA-256", sha256(config), results.provenance.config_sha256),

@@ -117,10 +117,24 @@ def parser() -> ArgumentParser:
     render = command("render", "draw a report again from its results.json alone", "folder", "--format")
     render.add_argument("--out", type=_path, metavar="DIR", required=True, help="the folder to write into")
 
-    verify = command("verify", "check a run against its manifest", "folder")
+    verify = command("verify", "check a run against its manifest, and check its sign-offs", "folder")
     verify.add_argument("--recompute", action="store_true", help="also compute the numbers again from the inputs")
     verify.add_argument("--inputs", type=_path, metavar="DIR", help="where the inputs are now; implies --recompute")
     verify.add_argument("--digest", type=_digest, metavar="SHA256", help="the manifest's digest, as the email gave it")
+    verify.add_argument("--trust", type=_path, metavar="CA.pem", help="the authorities that may certify a signer")
+
+    sign = command("sign", "add a reviewer's sign-off to a run, and print the signed PDF's path", "folder")
+    sign.add_argument("--role", required=True, help="one of the report's reviewers")
+    sign.add_argument("--decision", required=True, type=str.lower, choices=["approved", "conditional", "rejected"])
+    sign.add_argument("--comment", metavar="TEXT", help="such as the conditions; it is signed too")
+    how = sign.add_mutually_exclusive_group(required=True)
+    how.add_argument(
+        "--key", type=_path, metavar="KEY.p12", help="its password is RANKCUT_KEY_PASSWORD, or is asked for"
+    )
+    how.add_argument("--pdf", type=_path, metavar="SIGNED.pdf", help="file a copy that was signed in another program")
+    how.add_argument(
+        "--print-reason", action="store_true", help="print the reason to give that program, and file nothing"
+    )
 
     send = command("send", "email a finished run to those who have not had it", "folder")
     send.add_argument("--dry-run", action="store_true", help="write the message as an .eml file and send nothing")

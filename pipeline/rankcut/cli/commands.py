@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 from rankcut.cli.single_run import RunOptions, run_one
-from rankcut.cli.terminal import emit, say, stages
-from rankcut.errors import InputError
+from rankcut.cli.terminal import emit, key_password, say, stages
+from rankcut.errors import InputError, VerificationError
 from rankcut.text.spelling import counted
 from rankcut.workflow.jobs import load
 
@@ -67,19 +67,46 @@ def render(folder: Path, out: Path, formats: list[str]) -> None:
     emit(out)
 
 
-def verify(folder: Path, recompute: bool, inputs: Path | None, digest: str | None) -> None:
+def verify(folder: Path, recompute: bool, inputs: Path | None, digest: str | None, trust: Path | None) -> None:
     from rankcut.archive.verification import verified
+    from rankcut.signoff.checking import checked_sign_offs
+    from rankcut.signoff.wording import describe_checked
 
     if inputs and not inputs.is_dir():
         raise InputError(f"--inputs is {inputs}, but must be the folder that holds the inputs now.")
     sealed = verified(folder, digest)
     say(f"{counted(len(sealed.manifest.outputs), 'file')} match the manifest, whose SHA-256 is {sealed.digest}.")
+    sign_offs = checked_sign_offs(sealed, trust)
+    say(*describe_checked(sign_offs, trusted=trust is not None))
+    if sign_offs.problems:
+        raise VerificationError("\n".join(sign_offs.problems))
     if recompute or inputs:
         from rankcut.workflow.recomputation import recompute as compute_again
 
         with stages() as progress:
             remarks = compute_again(sealed, inputs, progress)
         say(*remarks, "The inputs are unchanged, and give the same numbers.")
+
+
+def sign(
+    folder: Path, role: str, decision: str, comment: str | None, key: Path | None, pdf: Path | None, print_reason: bool
+) -> None:
+    from rankcut.signoff import signing, wording
+    from rankcut.signoff.listing import list_sign_offs
+
+    pending = signing.prepare(folder, role, decision, comment)
+    if key:
+        filed = signing.sign_with_key(pending, key, key_password)
+    elif pdf:
+        filed = signing.file_signed_copy(pending, pdf)
+    else:
+        emit(pending.attestation.statement)
+        return
+    say(*wording.describe(filed.record))
+    if not filed.record.decision_is_signed:
+        say(f"To sign the decision too, sign again with this as the reason: {filed.record.statement}")
+    say(*wording.not_signed(list_sign_offs(pending.run)))
+    emit(filed.pdf)
 
 
 def send(folder: Path, dry_run: bool, again: bool, unknown: Literal["resend", "received"] | None) -> None:

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from getpass import getpass
 from typing import TextIO
 
 from rankcut.runtime.progress import Progress
@@ -42,6 +43,15 @@ def say(*lines: str) -> None:
 def emit(product: object) -> None:
     """Print the command's product, such as a run folder, to standard output."""
     _write(sys.stdout, f"{product}\n")
+
+
+def key_password() -> str | None:
+    """From the environment, or else from a prompt if somebody is there to answer it."""
+    if "RANKCUT_KEY_PASSWORD" in os.environ or not (sys.stdin and sys.stdin.isatty()):
+        return os.environ.get("RANKCUT_KEY_PASSWORD")
+    with suppress(EOFError):
+        return getpass("Password of the key: ")
+    return None
 
 
 def _write(stream: TextIO, text: str) -> None:
