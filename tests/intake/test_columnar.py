@@ -11,7 +11,8 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from tests.intake.reading import FOUR_SCORES, read, refusal, scores, slices
+from rankcut.intake import starter_config
+from tests.intake.reading import FOUR_SCORES, read, refusal, scores, slices, write
 
 FOUR = pa.table({"y": [1, 1, 0, 0], "s": [0.9, 0.4, 0.6, 0.1]})
 ENDINGS = ["parquet", "arrow", "arrows"]
@@ -87,6 +88,12 @@ def test_a_pandas_frame_with_periods_offsets_and_uuids(tmp_path):
     for column in (times, times.tz_localize(None).to_period("M")):
         rows = read(tmp_path, {}, path="frame", frame=frame.assign(c=column), period=MONTHLY, id="id")
         assert slices(rows, "c") == (["2026-01"] * 2, ["2026-02"] * 2)
+
+
+@pytest.mark.parametrize("kind", [kind for kind in AWKWARD if kind != "bytes"])
+def test_a_first_config_passes_over_columns_that_cannot_be_read(tmp_path, kind):
+    write(tmp_path / "s.parquet", saved(FOUR.append_column("c", AWKWARD[kind]), "parquet")["s.parquet"])
+    assert "score: s" in starter_config(tmp_path / "s.parquet", tmp_path)
 
 
 def test_fiscal_periods_are_not_taken_for_calendar_ones(tmp_path):

@@ -4,13 +4,14 @@ import csv
 import io
 import random
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from rankcut.errors import InputError
 from rankcut.intake.readers import delimited, text
-from rankcut.intake.readers.delimited import careful, fast
+from rankcut.intake.readers.delimited import bitmaps, careful, fast
 from rankcut.intake.readers.delimited.layout import CsvLayout
 from rankcut.intake.readers.delimited.quoting import Quoting
 from rankcut.intake.request import ReadRequest
@@ -63,6 +64,20 @@ def test_the_fast_path_gives_the_records_of_the_csv_module_or_declines(content, 
         for value, record in zip(parsed[0][name], expected, strict=True):
             written = record[place + 1]
             assert repr(value) == repr(float(written)) if isinstance(value, float) else (value or "").strip() == written
+
+
+def test_bitmaps_agree_with_plain_counting(monkeypatch):
+    monkeypatch.setattr(bitmaps, "STEP_BYTES", 128)
+    for size in (1, 63, 64, 65, 1000):
+        data = bytes(random.Random(size).choices(b"ab", k=size))
+        is_a, found = np.frombuffer(data, np.uint8) == ord("a"), bitmaps.find(data, ord("a"))
+        assert bitmaps.positions(bitmaps.following(found)).tolist() == (np.flatnonzero(is_a) + 1).tolist()
+        assert bitmaps.count_before(found, np.arange(size + 1)).tolist() == [0, *is_a.cumsum()]
+        third = bytes(np.where(is_a & (is_a.cumsum() % 3 == 0), 1, 0).tolist())
+        assert bitmaps.is_every_nth(bitmaps.find(third, 1), found, 3)
+        assert size == 1 or not bitmaps.is_every_nth(bitmaps.find(b"\0".join(third.rsplit(b"\1", 1)), 1), found, 3)
+        odd = bitmaps.positions(bitmaps.odd_so_far(found))
+        assert odd[odd < size].tolist() == np.flatnonzero(is_a.cumsum() % 2).tolist()
 
 
 @many

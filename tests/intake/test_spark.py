@@ -11,7 +11,7 @@ import pytest
 from rankcut import intake
 from rankcut.errors import RankcutError
 from rankcut.workflow.evaluate import evaluate
-from tests.intake.reading import FOUR, assert_same_numbers, job, numbers_of, read, refusal, write
+from tests.intake.reading import FOUR, assert_same_numbers, job, numbers_of, read, refusal, scores, write
 from tests.intake.synthetic import SETTINGS, synthetic
 
 SPARK = {"engine": "spark"}
@@ -156,6 +156,18 @@ def test_times_that_spark_wrote_fall_in_the_same_periods_on_both_engines(spark, 
     settings = {"path": "t", "period": {"column": "at", "every": "month"}}
     for config in ({}, SPARK):
         assert read(tmp_path, {}, config=config, **settings).sample.slices == {"at": ["2026-04"]}
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize("engine", [{}, SPARK])
+def test_a_condition_on_int96_times_beside_a_vector_on_both_engines(spark, tmp_path, engine):
+    from pyspark.ml.functions import array_to_vector
+
+    closed = "if(id < 2, timestamp'9999-12-31 00:00:00Z', timestamp'2026-01-01 12:00:00Z') as closed"
+    rows = spark.sql(f"select id % 2 as y, id as s, string(id * 20) as n, array(0.1d) as v, {closed} from range(8)")
+    rows.withColumn("v", array_to_vector("v")).coalesce(1).write.parquet(str(tmp_path / "t"))
+    found = read(tmp_path, {}, path="t", config=engine, where="closed = '9999-12-31' or trim(n) > 100")
+    assert scores(found) == ([1, 7], [0, 6])
 
 
 @pytest.mark.spark

@@ -83,6 +83,11 @@ def test_rows_of_errors_are_refused_or_counted(tmp_path, error):
     assert excluded(read(tmp_path, files, missing="exclude")) == {"missing label": 1}
 
 
+def test_a_condition_reads_decimal_commas_typed_beside_real_numbers(tmp_path):
+    files = workbook(A=[["y", "s", "n"], [1, 0.9, "1.234,5"], [0, 0.1, 2.5], [0, 0.2, "0,5"]])
+    assert scores(read(tmp_path, files, where="n > 1")) == ([0.9], [0.1])
+
+
 def test_an_error_is_no_id(tmp_path):
     files = workbook(
         lambda sheet: sheet.write_formula("C3", "=NA()", None, "#N/A"), A=[["y", "s", "c"], [1, 1, 7], [0, 0]]

@@ -53,8 +53,12 @@ class ReadRequest:
 
     def find_header(self, rows: Sequence[Sequence[str]]) -> int:
         """The first row that holds every column. Failing that, the nearest, so that `locate` can say what it lacks."""
-        fits = [self.header_fit(row) for row in rows]
-        return next((index for index, header_fit in enumerate(fits) if header_fit[0]), fits.index(max(fits)))
+        fits = []
+        for row in rows:
+            fits.append(self.header_fit(row))
+            if fits[-1][0]:
+                break
+        return fits.index(max(fits))
 
     def locate(self, header: Sequence[str], origin: str, *, may_be_data: bool = False) -> dict[str, int]:
         """The position of each column. An exact name wins over one that differs in case or spacing.

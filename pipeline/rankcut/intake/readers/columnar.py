@@ -19,7 +19,7 @@ from rankcut.intake.batch import Batch, BatchLoader, TableReader, batch_of, row_
 from rankcut.intake.blocks import grouped
 from rankcut.intake.request import ReadRequest
 from rankcut.intake.sources.files import InputFile
-from rankcut.intake.values.stored_types import fixed_offset
+from rankcut.intake.values.stored_types import fixed_offset, readable_values
 from rankcut.tally.rows import BLOCK_ROWS
 
 PARQUET, ARROW_FILE, ARROW_STREAM = "Parquet", "Arrow IPC", "Arrow IPC stream"
@@ -36,6 +36,8 @@ def open_table(file: InputFile, request: ReadRequest) -> TableReader:
         kind = _kind_of(file)
         schema = _open(file.path, kind).schema
     places = request.locate(schema.names, file.name)
+    if not request.columns:  # every column that can be read
+        places = {name: place for name, place in places.items() if _is_readable(schema.field(place))}
     if kind == ARROW_STREAM:
         _refuse_broken_stream(file)
     elif _polars_scans(schema, kind):
@@ -107,6 +109,19 @@ def _refuse_broken_stream(file: InputFile) -> None:
             )
         if content.find(STREAM_END + content[:32]) >= 0:
             raise InputError(f"{file.name} holds several Arrow streams. Give each one a file of its own.")
+
+
+def _is_readable(field: Field) -> bool:
+    """Whether the checks can read a column, as far as its type says."""
+    if not _polars_reads(field.type):
+        return DataType.is_numeric(field.type) or (
+            DataType.is_timestamp(field.type) and fixed_offset(field.type.tz) is not None
+        )
+    try:
+        readable_values(pl.Series(dtype=pl.Schema(Schema([field]))[field.name]))
+    except ValueError:
+        return False
+    return True
 
 
 def _polars_scans(schema: Schema, kind: str) -> bool:

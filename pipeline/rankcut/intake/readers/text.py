@@ -32,7 +32,8 @@ def last_line_end(data: bytes) -> int:
 
 def count_lines(data: bytes) -> int:
     """The number of line ends. NumPy counts them several times faster than `bytes.count`."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == NEWLINE))
+    codes = np.frombuffer(data, np.uint8)
+    return sum(int(np.count_nonzero(codes[at : at + HEAD_BYTES] == NEWLINE)) for at in range(0, len(data), HEAD_BYTES))
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class TextFile:
     encoding: str
 
     def blocks(self, size: int | None = None) -> Iterator[bytes]:
-        """The content, cut anywhere, without its byte-order mark and with every line end as a line feed."""
+        """The content, without its byte-order mark and with plain line ends. A block may end anywhere."""
         damage: tuple[type[Exception], ...] = (OSError, EOFError, zlib.error)
         opener: Any = gzip.open if self.file.compression == "gzip" else open
         if self.file.compression == "zstd":
@@ -54,6 +55,7 @@ class TextFile:
             with opener(self.file.path, **mode) as stream:
                 mark, after_return = codecs.BOM_UTF8, False
                 while block := stream.read(size or CHUNK_BYTES):
+                    block += stream.readline(len(block) >> 7)  # a block of whole lines is not copied again
                     block = (block.encode() if isinstance(block, str) else block).removeprefix(mark)
                     if after_return:  # the last block ended in the middle of a Windows line end
                         block = block.removeprefix(b"\n")

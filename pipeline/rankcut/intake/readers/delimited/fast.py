@@ -5,15 +5,19 @@ So the chunk's structure is checked first, on its bytes, and Polars must then gi
 """
 
 from codecs import BOM_UTF8
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from rankcut.intake.readers.delimited import bitmaps
+from rankcut.intake.readers.delimited.bitmaps import Bitmap
 from rankcut.intake.readers.delimited.careful import ParsedChunk, records
 from rankcut.intake.readers.delimited.layout import CsvLayout
-from rankcut.intake.readers.delimited.quoting import regular_quotes
+from rankcut.intake.readers.delimited.quoting import ends_open, quoted_bytes
 from rankcut.intake.readers.text import NEWLINE
 from rankcut.intake.values.numbers import is_huge
 
@@ -21,15 +25,19 @@ from rankcut.intake.values.numbers import is_huge
 @dataclass(frozen=True)
 class _Structure:
     data: bytes  # without empty lines
-    ends: NDArray[np.intp]  # for each record and field, the position of the separator or line end that follows it
+    field_ends: Bitmap  # the separators and line ends that are outside quotes
+    record_ends: Bitmap  # the line ends among them
     lines: NDArray[np.intp] | range  # on which each record starts in the chunk as it was given
 
-    def is_empty(self, place: int) -> NDArray[np.bool_]:
-        before = self.ends[:, place - 1] if place else np.concatenate([[-1], self.ends[:-1, -1]])
-        return self.ends[:, place] == before + 1
+    @cached_property
+    def empty_fields(self) -> NDArray[np.bool_]:
+        """For each record and field, whether it has no byte at all."""
+        lengths = np.diff(bitmaps.positions(self.field_ends), prepend=-1) - 1
+        return (lengths == 0).reshape(len(self.lines), -1)
 
-    def record(self, row: int) -> str:
-        return self.data[self.ends[row - 1, -1] + 1 if row else 0 : self.ends[row, -1]].decode()
+    def texts(self, rows: Iterable[int]) -> Iterator[str]:
+        ends = bitmaps.positions(self.record_ends)
+        return (self.data[ends[row - 1] + 1 if row else 0 : ends[row]].decode() for row in rows)
 
 
 def parse(data: bytes, layout: CsvLayout, numbers: frozenset[str]) -> ParsedChunk | None:
@@ -37,7 +45,7 @@ def parse(data: bytes, layout: CsvLayout, numbers: frozenset[str]) -> ParsedChun
     structure = _prove_regular(data, layout)
     if structure is None or structure.data.startswith(BOM_UTF8):  # which Polars would drop
         return None
-    if not all(structure.is_empty(place).all() for place in layout.unnamed_places):
+    if not all(structure.empty_fields[:, place].all() for place in layout.unnamed_places):
         return None
     places = set(layout.places.values())
     # Even with `decimal_comma`, Polars takes a point for a decimal mark, where it would group thousands.
@@ -57,40 +65,26 @@ def parse(data: bytes, layout: CsvLayout, numbers: frozenset[str]) -> ParsedChun
 
 
 def _prove_regular(data: bytes, layout: CsvLayout) -> _Structure | None:
-    """The fields' positions, if every quote is regular and closed and every record has the layout's width."""
-    quotes = regular_quotes(data, layout.separator)
-    if quotes is None or len(quotes) % 2:
+    """The chunk's structure, if every quote is regular and closed and every record has the layout's width."""
+    separators, line_ends = bitmaps.find(data, ord(layout.separator)), bitmaps.find(data, NEWLINE)
+    inside = quoted_bytes(data, separators | line_ends)
+    if inside is None or ends_open(inside):
         return None
-    codes = np.frombuffer(data, np.uint8)
-    is_line_end = codes == NEWLINE
-    line_count = int(np.count_nonzero(is_line_end))
-    is_end = codes == ord(layout.separator)
-    is_end |= is_line_end
-    ends = np.flatnonzero(is_end)
-    if len(quotes):
-        ends = _outside_quotes(ends, quotes, is_end)
-    last_fields = ends[layout.width - 1 :: layout.width]
-    if len(ends) == line_count * layout.width > 0 and is_line_end.take(last_fields).all():  # one record on each line
-        return _Structure(data, ends.reshape(-1, layout.width), range(line_count))
+    field_ends, record_ends = (separators | line_ends) & ~inside, line_ends & ~inside
+    if not record_ends.any():
+        return None
+    is_regular = bitmaps.is_every_nth(record_ends, field_ends, layout.width)
+    if is_regular and not (line_ends & inside).any():  # one record on each line
+        return _Structure(data, field_ends, record_ends, range(bitmaps.count(record_ends)))
 
-    record_ends = ends[is_line_end.take(ends)]
-    starts = np.concatenate([[0], record_ends[:-1] + 1])[: len(record_ends)]
-    is_empty = starts == record_ends
-    lines = np.flatnonzero(is_line_end).searchsorted(starts[~is_empty])
+    ends = bitmaps.positions(record_ends)
+    starts = np.concatenate([[0], ends[:-1] + 1])
+    is_empty = starts == ends
+    lines = bitmaps.count_before(line_ends, starts[~is_empty])
     if is_empty.any():
-        structure = _prove_regular(np.delete(codes, record_ends[is_empty]).tobytes(), layout)
-        return structure and _Structure(structure.data, structure.ends, lines)
-    if not len(ends) or not np.array_equal(last_fields, record_ends):
-        return None
-    return _Structure(data, ends.reshape(-1, layout.width), lines)
-
-
-def _outside_quotes(ends: NDArray[np.intp], quotes: NDArray[np.intp], is_end: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """Those of `ends` that have an even number of quotes before them."""
-    is_marked = is_end.copy()
-    is_marked[quotes] = True
-    is_quote = ~is_end.take(np.flatnonzero(is_marked))  # of the quotes and ends together, in order
-    return ends[~np.logical_xor.accumulate(is_quote)[~is_quote]]
+        structure = _prove_regular(np.delete(np.frombuffer(data, np.uint8), starts[is_empty]).tobytes(), layout)
+        return structure and replace(structure, lines=lines)
+    return _Structure(data, field_ends, record_ends, lines) if is_regular else None
 
 
 def _read(structure: _Structure, layout: CsvLayout, places: set[int], floats: set[int]) -> dict[int, pl.Series] | None:
@@ -108,12 +102,12 @@ def _read(structure: _Structure, layout: CsvLayout, places: set[int], floats: se
         )
     except (pl.exceptions.PolarsError, OSError):
         return None
-    return {place: frame[f"column_{place}"] for place in places} if frame.height == len(structure.ends) else None
+    return {place: frame[f"column_{place}"] for place in places} if frame.height == len(structure.lines) else None
 
 
 def _holds_every_value(floats: pl.Series, structure: _Structure, place: int) -> bool:
     nulls = floats.null_count()
-    return not is_huge(floats) and (not nulls or nulls == np.count_nonzero(structure.is_empty(place)))
+    return not is_huge(floats) and (not nulls or nulls == np.count_nonzero(structure.empty_fields[:, place]))
 
 
 def _without_blank_rows(frame: pl.DataFrame, structure: _Structure, layout: CsvLayout) -> ParsedChunk:
@@ -125,6 +119,6 @@ def _without_blank_rows(frame: pl.DataFrame, structure: _Structure, layout: CsvL
         if not suspects.any():
             return frame, structure.lines
     kept = np.ones(frame.height, bool)
-    for row in suspects.arg_true():
-        kept[row] = any(records(structure.record(row), layout.separator, strict=True))
+    rows = suspects.arg_true().to_list()
+    kept[rows] = [any(records(text, layout.separator, strict=True)) for text in structure.texts(rows)]
     return frame.filter(kept), np.asarray(structure.lines)[kept]

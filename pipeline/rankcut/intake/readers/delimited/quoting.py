@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from rankcut.intake.readers.delimited import bitmaps
+from rankcut.intake.readers.delimited.bitmaps import Bitmap
 from rankcut.intake.readers.text import NEWLINE
 
 QUOTE = ord('"')
@@ -13,22 +14,25 @@ ODD_QUOTES = re.compile(rb'"(?<!"")(?:"")*+(?!")')  # a whole run of one, three,
 FIRST_SEARCH_BYTES = 1 << 12
 
 
-def regular_quotes(data: bytes, separator: str) -> NDArray[np.intp] | None:
-    """The positions of the quotes, if they are as RFC 4180 prescribes, and otherwise None.
+def quoted_bytes(data: bytes, borders: Bitmap) -> Bitmap | None:
+    """The bytes inside quoted fields, or None unless the quotes are as RFC 4180 prescribes.
 
     Every quote must open a field, close one, or be half of a doubled quote inside one. Quotes then alternate between
     opening and closing, so a byte is inside a quoted field exactly when an odd number of quotes come before it.
-    The last field may still be open. `data` starts at a record.
+    The last field may still be open. `data` holds whole lines, and `borders` marks its separators and line ends.
     """
     if b'"' not in data:
-        return np.empty(0, np.intp)
-    codes = np.frombuffer(data, np.uint8)
-    quotes = np.flatnonzero(codes == QUOTE)
-    is_border = np.zeros(256, bool)
-    is_border[[ord(separator), NEWLINE, QUOTE]] = True
-    # At either end of the data, clipping makes a quote its own neighbour.
-    before_opening, after_closing = codes.take(quotes[::2] - 1, mode="clip"), codes.take(quotes[1::2] + 1, mode="clip")
-    return quotes if is_border.take(before_opening).all() and is_border.take(after_closing).all() else None
+        return np.zeros_like(borders)
+    quotes = bitmaps.find(data, QUOTE)
+    inside = bitmaps.odd_so_far(quotes)
+    opening, closing, neighbours = quotes & inside, quotes & ~inside, borders | quotes
+    may_open = bitmaps.following(neighbours)
+    may_open[0] |= 1
+    return None if (opening & ~may_open).any() or (bitmaps.following(closing) & ~neighbours).any() else inside
+
+
+def ends_open(inside: Bitmap) -> bool:
+    return bool(inside[-1] >> 63)
 
 
 @dataclass
@@ -63,8 +67,9 @@ class Quoting:
 
     def _regularity(self, data: bytes) -> int:
         """2 if the quotes are regular and all closed, 1 if the last is still open, and 0 if they are irregular."""
-        quotes = regular_quotes(data, self.separator)
-        return 0 if quotes is None else 2 - len(quotes) % 2
+        data += b"\n"
+        inside = quoted_bytes(data, bitmaps.find(data, ord(self.separator)) | bitmaps.find(data, NEWLINE))
+        return 0 if inside is None else 1 if ends_open(inside) else 2
 
     def _open_quote(self, data: bytes, end: int) -> int | None:
         """The position of the quote that opens the field in which `end` lies, if it lies in a quoted field.

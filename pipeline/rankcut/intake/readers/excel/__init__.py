@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, count, islice
 from operator import itemgetter
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -25,8 +25,11 @@ from rankcut.intake.readers.excel import cells, ods, xlsx
 from rankcut.intake.readers.excel.survey import SheetSurvey, WorkbookSurvey, cell_name
 from rankcut.intake.request import HEADER_WITHIN, ReadRequest, name_key
 from rankcut.intake.sources.files import InputFile
+from rankcut.runtime import garbage
 from rankcut.text.hints import did_you_mean
 from rankcut.text.spelling import listed
+
+ROWS_AT_A_TIME = 1 << 12  # so that the unused columns' cells are never all in memory as Python objects
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class _Sheet:
 
 
 def open_table(file: InputFile, request: ReadRequest) -> TableReader:
-    with _readable(file):
+    with _readable(file), garbage.gc_paused():
         survey = xlsx.survey(file.path) or ods.survey(file.path) or WorkbookSurvey(file.path)
         with CalamineWorkbook.from_object(survey.content) as book:
             sheet = _choose_sheet(book, survey, file, request)
@@ -119,21 +122,23 @@ def _read_rows(sheet: _Sheet, found: SheetSurvey, places: dict[str, int], origin
                 f"{origin}, cell {cell_name(first, place)}: column {name!r} holds formulas that were never calculated. "
                 "Recalculate the workbook in a spreadsheet program and save it, or write the values in their place."
             )
-    if not places:
-        return {}
-    indexes = [place - left for place in places.values()]
-    requested = itemgetter(*indexes, indexes[0])  # with a single index it would not give a tuple
-    numbers, rows = [], []
-    for number, row in enumerate(islice(_rows(sheet.grid), top, None), top):
-        if type(row[indexes[0]]) is float or number in found.error_rows or not cells.is_blank(row):
-            numbers.append(number)
-            rows.append(requested(row))
-    if not rows:
+    columns: dict[str, list[Any]] = {name: [] for name in places}
+    numbers: list[int] = []
+    rows, start = islice(_rows(sheet.grid), top, None), top
+    while places and (some := list(islice(rows, ROWS_AT_A_TIME))):
+        is_kept = cells.filled_rows(some, next(iter(places.values())) - left)
+        for number in found.error_rows.intersection(range(start, start + len(some))):
+            is_kept[number - start] = True
+        numbers += compress(count(start), is_kept)
+        start += len(some)
+        for name, place in places.items():
+            columns[name] += map(itemgetter(place - left), compress(some, is_kept))
+    if not numbers:
         return {}
     row_numbers = np.array(numbers)
     batch = {}
-    for index, (name, place) in enumerate(places.items()):
-        values = list(map(itemgetter(index), rows))
+    for name, place in places.items():
+        values = columns.pop(name)
         for (first, column), (last, _) in found.merged:
             if column == place and first >= top:  # a merged cell shows its value beside every row that it spans
                 start, stop = row_numbers.searchsorted([first, last + 1])

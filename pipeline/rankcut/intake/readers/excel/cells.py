@@ -25,8 +25,13 @@ def as_text(cell: Any) -> str | None:
     return str(cell).removesuffix(" 00:00:00" if isinstance(cell, datetime) else ".0")
 
 
-def is_blank(row: Sequence[Any]) -> bool:
-    return all(cell is None or (isinstance(cell, str) and not cell.strip()) for cell in row)
+def filled_rows(rows: Sequence[Sequence[Any]], likely: int) -> list[bool]:
+    """Whether each row holds anything. The cell at `likely` is tried first, since it nearly always settles that."""
+    return [type(row[likely]) is float or any(map(_is_filled, row)) for row in rows]
+
+
+def _is_filled(cell: Any) -> bool:
+    return bool(cell.strip()) if isinstance(cell, str) else cell is not None
 
 
 def as_column(name: str, cells: list[Any], place: RowLocator, request: ReadRequest) -> SourceColumn:
@@ -41,7 +46,10 @@ def as_column(name: str, cells: list[Any], place: RowLocator, request: ReadReque
     # A number typed as text, such as 1.234, may have either decimal mark. The real numbers are spelled to match.
     is_number = pl.Series([type(cell) in (float, int) for cell in cells])
     typed_in = replace(column, values=text.set(is_number, None))
-    mark = numbers.decimal_mark_of(typed_in) if name in request.numbers else "point"
+    if name in request.numbers:
+        mark = numbers.decimal_mark_of(typed_in)
+    else:  # it may be a column of codes, where a doubtful mark is no fault
+        mark = max(numbers.decimal_marks_in([typed_in.values]), default="point")
     if mark == "comma":
         text = text.str.replace(".", ",", literal=True).zip_with(is_number, text)
     return replace(column, values=text, mark=mark)

@@ -76,7 +76,7 @@ def _survey_sheet(xml: bytes, is_stale: bool) -> SheetSurvey:
         (cell_position(first.decode()), cell_position(last.decode())) for first, last in MERGED.findall(xml, after_rows)
     ]
     most_cells = max(SPANNED_CELLS, len(xml))
-    if _spanned_cells(xml) <= most_cells and not (FORMULA_END if is_stale else WITHOUT_RESULT).search(xml):
+    if _fits(xml, most_cells) and not (FORMULA_END if is_stale else WITHOUT_RESULT).search(xml):
         return SheetSurvey(merged)
 
     last_row, last_column = 0, 0
@@ -98,13 +98,14 @@ def _survey_sheet(xml: bytes, is_stale: bool) -> SheetSurvey:
     return SheetSurvey(merged, uncalculated, far_cell=cell_name(last_row, last_column) if is_too_large else None)
 
 
-def _spanned_cells(xml: bytes) -> int:
-    """An upper bound. The sheet's own <dimension> is not used, since some programs always write A1 there."""
+def _fits(xml: bytes, most_cells: int) -> bool:
+    """Whether the sheet surely spans no more. Its <dimension> is no help, since some programs always write A1."""
     last_tag = max(xml.rfind(b"<row "), 0) or max(xml.rfind(b":row "), 0)
     last_row = ROW_NUMBER.search(xml, last_tag, last_tag + 1000)
+    rows = int(last_row[1]) if last_row else 1 << 20
     letters = {b"Z", *PAST_COLUMN_Z.findall(xml)}
     columns = max(cell_position(f"{each.decode()}1")[1] for each in letters) + 1
-    return columns * (int(last_row[1]) if last_row else 1 << 20)
+    return rows * columns <= most_cells
 
 
 def _cells(xml: bytes) -> Iterator[_StoredCell]:
