@@ -1,6 +1,6 @@
-"""How often a calibration band is marked, in seeded simulations: python -m tests.benchmarks.bands [REPEATS [SEED]]
+"""How often calibration is called into doubt, in seeded simulations.
 
-It prints the table of docs/methods.md. Each design draws synthetic rows whose true risk is known.
+`python -m tests.benchmarks.bands [REPEATS [SEED]]` prints the table of docs/methods.md. The rows are synthetic.
 """
 
 import sys
@@ -70,20 +70,24 @@ DESIGNS = {
 }
 
 
-def share_marked(design, understated, repeats, seed=0):
-    """The share of samples with any band marked, when the true risk is `understated` times the predicted."""
-    rng, marked = np.random.default_rng(seed), 0
+def shares(design, understated, repeats, seed=0):
+    """The shares of samples with a band marked, and with a finding in the whole sample or one of four segments.
+
+    The true risk is `understated` times the predicted.
+    """
+    rng, outcomes = np.random.default_rng(seed), []
     for _ in range(repeats):
         rows, data = DESIGNS[design](rng)
         models = [{"name": "m", "score": "s", "probability": True}]
-        (model,) = results_of(rows | {"s": rows["s"] / understated}, data=data, models=models).calibration.models
-        marked += any(band.finding for band in model.bins)
-    return marked / repeats
+        rows |= {"s": rows["s"] / understated, "g": rows.get("c", np.arange(len(rows["y"]))) % 4}
+        calibration = results_of(rows, data=data | {"segments": ["g"]}, models=models).calibration
+        outcomes.append([any(band.finding for band in calibration.models[0].bins), bool(calibration.findings)])
+    return np.mean(outcomes, axis=0)
 
 
 if __name__ == "__main__":
     repeats, seed = (int(sys.argv[i]) if len(sys.argv) > i else default for i, default in [(1, 1000), (2, 1)])
-    print("| Design | Calibrated | Risk is twice the prediction |")
+    print("| Design | Calibrated: band | finding | Risk twice the prediction: band | finding |")
     for design in DESIGNS:
-        shares = share_marked(design, 1, repeats, seed), share_marked(design, 2, repeats // 5, seed)
-        print(f"| {design} |", " | ".join(f"{share:.1%}" for share in shares), "|", flush=True)
+        found = *shares(design, 1, repeats, seed), *shares(design, 2, repeats // 5, seed)
+        print(f"| {design} |", " | ".join(f"{share:.1%}" for share in found), "|", flush=True)

@@ -8,7 +8,7 @@ from scipy.stats import beta
 from statsmodels.stats.proportion import proportion_confint
 
 from rankcut import Report
-from tests.benchmarks.bands import DESIGNS, share_marked
+from tests.benchmarks.bands import DESIGNS, shares
 from tests.render.reading import titles
 from tests.support import assert_same_numbers, classes, results_of, synthetic
 
@@ -107,8 +107,8 @@ def test_one_cluster_shows_nothing():
 
 @pytest.mark.parametrize("design", list(DESIGNS)[1:])
 def test_a_calibrated_model_is_seldom_marked_and_a_bad_one_usually_is(design):
-    assert share_marked(design, understated=1, repeats=30) <= 0.1
-    assert share_marked(design, understated=2, repeats=8) >= 0.75
+    assert shares(design, understated=1, repeats=20).max() <= 0.1
+    assert shares(design, understated=2, repeats=4).min() >= 0.75
 
 
 def test_the_table_puts_each_score_under_its_own_heading():

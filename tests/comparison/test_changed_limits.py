@@ -98,7 +98,7 @@ def test_many_changes_are_counted_in_the_alerts_and_all_are_in_the_tables():
     after = results([])
     after = after.model_copy(update={"comparison": compare(before, after)})
     lines = [str(alert) for alert in after.alerts(leading=True)]
-    assert lines[2] == "More limits weakened: 2 removed. “Since the last report” lists each."
+    assert lines[2] == "Other limits: 2 removed. “Since the last report” lists each."
     assert lines[5:] == ["6 other earlier breaches: Limit removed (6)."]
     tables = Report(after).tables
     assert (len(tables["changed-limits"]), len(tables["earlier-breaches"])) == (4, 8)

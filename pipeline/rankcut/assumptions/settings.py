@@ -24,6 +24,7 @@ class Citations:
     variance: list[str] = field(default_factory=list)
     scores: dict[str, list[str]] = field(default_factory=dict)  # by model
     rules: dict[str, list[str]] = field(default_factory=dict)  # by model
+    grades: dict[str, list[str]] = field(default_factory=dict)  # by model
     baseline_aucs: dict[str, list[str]] = field(default_factory=dict)
     scenarios: dict[str, list[str]] = field(default_factory=dict)
     schemes: dict[str, list[str]] = field(default_factory=dict)
@@ -167,6 +168,9 @@ def _state_model(cites: Citations, model: ModelConfig) -> None:
         cites.rules[model.name] = cites.state(
             f"rates {model.name}", f"Stated rates of {name}", text, True, model.source
         )
+    if model.grade:
+        text = f"Its rating grade is {model.grade}, as it was assigned before the outcome was known."
+        cites.grades[model.name] = cites.state(f"grades {model.name}", f"Grades of {name}", text)
     if model.baseline_auc is not None:
         text = f"Its AUC at initial validation was {exact(model.baseline_auc)}, taken as exact."
         cites.baseline_aucs[model.name] = cites.state(f"baseline {model.name}", f"Baseline of {name}", text)

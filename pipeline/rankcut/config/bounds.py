@@ -8,6 +8,7 @@ MODELS = 40
 RULES = 80
 CELLS = 400  # scenarios times cost schemes
 BREAK_EVENS = 50_000  # pairs of rules times (scenarios plus cost schemes)
+FINDINGS = 500
 SEGMENT_COLUMNS = 12
 SLICES_PER_COLUMN = 250
 INPUTS = 500

@@ -64,6 +64,7 @@ def _sizes(config: Config) -> Iterator[Problem]:
 
 
 def _names(config: Config) -> Iterator[Problem]:
+    yield from _repeats((("findings", index, "id"), finding.id) for index, finding in enumerate(config.findings))
     for key in ("models", "scenarios", "cost_schemes"):
         yield from _repeats(((key, index, "name"), item.name) for index, item in enumerate(getattr(config, key)))
     taken = {NOBODY, EVERYBODY} | {rule.name.casefold() for rule in config.rules if rule.name != rule.model.name}
@@ -139,7 +140,7 @@ def _model(model: ModelConfig, at: Location, config: Config) -> Iterator[Problem
         yield at, "needs exactly one of: a score column, a flag column, or sensitivity with specificity."
         return
     if not model.score:
-        keys = ["direction", "probability", "threshold", "inclusive", "baseline_auc"]
+        keys = ["direction", "probability", "grade", "threshold", "inclusive", "baseline_auc"]
         yield from _without_effect(model, at, keys, "on a model without scores")
     if stated:
         if model.sensitivity is None or model.specificity is None:
@@ -156,6 +157,8 @@ def _model(model: ModelConfig, at: Location, config: Config) -> Iterator[Problem
         yield from _without_effect(model, at, ["sheet"], "without a path of the model's own")
     if model.score:
         yield from _thresholds(model, at, config)
+    if model.score and model.grade and not model.probability:
+        yield (*at, "grade"), "needs `probability: true`, since a grade is tested against its mean probability."
     if model.probability and model.direction == "lower":
         yield (*at, "probability"), "means the probability of the event, so direction cannot be lower."
 

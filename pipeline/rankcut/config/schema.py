@@ -21,6 +21,7 @@ from rankcut.config.fields import (
     Text,
     matching,
 )
+from rankcut.config.findings import FindingConfig
 from rankcut.config.limits import LimitConfig
 from rankcut.config.privacy import PrivacyConfig
 from rankcut.config.thresholds import Threshold
@@ -36,6 +37,8 @@ class ReportConfig(ConfigModel):
     """What the committee is asked to decide."""
     owner: Text | None = None
     """Who answers for the report."""
+    tier: Name | None = None
+    """The model's risk tier, in your own words, such as `high`. The first page and the pack show it."""
     reviewers: Several[Text] = ()
     """One line each on the sign-off page."""
     compare_with: Text | None = None
@@ -77,6 +80,8 @@ class ModelConfig(ConfigModel):
     """Whether higher or lower scores mean more risk."""
     probability: bool = False
     """The score is the probability of the event. Adds calibration and net benefit."""
+    grade: Text | None = None
+    """With `probability`: the column of rating grades, in the same file as the score. Each grade is back-tested."""
     threshold: Several[Threshold] = ()
     """One threshold or a list. Each makes a rule. There is no default."""
     inclusive: bool = True
@@ -85,6 +90,11 @@ class ModelConfig(ConfigModel):
     """The AUC at initial validation, to test for a decline."""
     source: Text | None = None
     """Where its thresholds or stated rates come from."""
+
+    @property
+    def grade_key(self) -> str:
+        """What its grades are filed under among the rows' slices. No column's name can clash with it."""
+        return f"\0{self.name}\0{self.grade}"
 
     @property
     def sign(self) -> int:
@@ -135,6 +145,8 @@ class Config(ConfigModel):
     """Your own assumptions, printed with the generated ones."""
     limits: Several[LimitConfig] = ()
     """Your amber and red limits. None is built in."""
+    findings: Several[FindingConfig] = ()
+    """What reviews have asked to have put right. Overdue findings reach the first page."""
     analysis: AnalysisConfig = Field(default_factory=AnalysisConfig)
     """Settings of the methods. Each is stated in the report."""
     privacy: PrivacyConfig = Field(default_factory=PrivacyConfig)

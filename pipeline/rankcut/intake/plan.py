@@ -33,11 +33,16 @@ class ReadPlan:
     dates: Period | None = None  # how the condition reads the period's column, even where there are no periods
     min_group: int = 0  # segment values with fewer cases are pooled
     model_conditions: dict[str, "Condition"] = field(default_factory=dict)  # by model: the rows that hold its column
+    grades: dict[str, str] = field(default_factory=dict)  # each graded model's `grade_key`, and its setting
 
     @property
     def is_judged(self) -> bool:
         """Whether these are the rows that the report evaluates."""
         return self.setting == "data"
+
+    @property
+    def graded_models(self) -> list[ModelConfig]:
+        return [model for model in self.models if model.grade_key in self.grades]
 
     @property
     def kinds(self) -> list[RowKind]:
@@ -66,6 +71,10 @@ def key_of(model: ModelConfig) -> str:
 
 def column_in(batch: Batch, model: ModelConfig) -> SourceColumn:
     return batch.get(key_of(model)) or batch[column_of(model)]
+
+
+def grades_in(batch: Batch, model: ModelConfig) -> SourceColumn:
+    return batch.get(model.grade_key) or batch[str(model.grade)]
 
 
 def evaluation_plan(job: Job, data: DataConfig) -> ReadPlan:
@@ -115,7 +124,9 @@ def _maturity(job: Job, data: DataConfig) -> MaturityRule | None:
 def model_file_request(job: Job, plan: ReadPlan, models: Sequence[ModelConfig]) -> ReadRequest:
     """What is read from a file of scores that these models share."""
     columns = {str(plan.data.id): job.at("data", "id")} | {column_of(m): _setting(job, m) for m in models}
-    numbers = frozenset(model.score for model in models if model.score) - {plan.data.id, *(m.flag for m in models)}
+    columns |= {model.grade: _setting(job, model, "grade") for model in models if model.grade}
+    text = {plan.data.id, *(model.flag for model in models), *(model.grade for model in models)}
+    numbers = frozenset(model.score for model in models if model.score) - text
     if condition := plan.model_conditions.get(models[0].name):
         columns = dict.fromkeys(condition.columns, condition.setting) | columns
         numbers -= set(condition.columns)
@@ -149,6 +160,8 @@ def _plan(
     for each in filter(None, [condition, *(selections.get(model.name) for model in models if not model.path)]):
         text = dict.fromkeys(each.columns, each.setting) | text
     text |= {model.flag: _setting(job, model) for model in models if model.flag and not model.path}
+    graded = [model for model in models if model.grade and section == ("data",)]
+    text |= {str(model.grade): _setting(job, model, "grade") for model in graded if not model.path}
 
     numbers = {model.score: _setting(job, model) for model in models if model.score and not model.path}
     if data.weight:
@@ -170,4 +183,5 @@ def _plan(
     )
     amounts = {event: config.amount_columns(event) if priced else [] for event in (True, False)}
     setting, dates, least = ".".join(section), config.data.period, config.privacy.min_group
-    return ReadPlan(data, tuple(models), amounts, condition, request, setting, maturity, dates, least, selections)
+    plan = ReadPlan(data, tuple(models), amounts, condition, request, setting, maturity, dates, least, selections)
+    return replace(plan, grades={model.grade_key: _setting(job, model, "grade") for model in graded})

@@ -20,6 +20,7 @@ from rankcut.intake.sources.matching import matched
 from rankcut.intake.sources.monitor import FileMonitor
 from rankcut.intake.sources.source import Source, open_file, source_of
 from rankcut.intake.values import ids
+from rankcut.intake.values.slices import column_name
 from rankcut.records.base import Notice
 from rankcut.records.data import Data, Input
 from rankcut.runtime.progress import Progress, quiet
@@ -57,7 +58,8 @@ class Intake:
             Notice(
                 code="segments_spelled_alike",
                 section="data",
-                message=f"In {quoted(column)}, {listed(values)} differ only in case or spacing. Each is its own slice.",
+                message=f"In {quoted(column_name(column))}, {listed(values)} differ only in case or spacing. "
+                "Each is its own slice.",
             )
             for (column, _), values in alike.items()
             if len(values) > 1

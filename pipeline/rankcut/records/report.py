@@ -29,6 +29,7 @@ class Heading(ResultModel):
     """The title without its dates. It names the folder that holds every period's run."""
     purpose: str | None
     owner: str | None
+    tier: str | None = None
     reviewers: list[str]
     as_of: date
     commentary: dict[str, str]

@@ -87,6 +87,7 @@ class Metric(Generic[Basis]):
     headline: bool = False  # whether "Since the last report" follows it
     paired: Callable[[Basis, Basis], Estimate] | None = None  # one's less another's on the same rows, for `versus`
     only_versus: bool = False  # a limit on it needs `versus`, and its section's `differences` gives the readings
+    is_p_value: bool = False  # its "interval" then runs from p to p adjusted for the number of tests, and is not shown
 
     @property
     def interval_key(self) -> str:

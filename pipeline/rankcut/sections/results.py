@@ -2,6 +2,8 @@
 
 from typing import Annotated, Any, Literal
 
+from pydantic import Field
+
 from rankcut.exhibits.alert import Alert
 from rankcut.records.base import Notice, ResultModel
 from rankcut.records.data import Data
@@ -13,6 +15,8 @@ from rankcut.sections.comparison.section import ComparisonSection
 from rankcut.sections.data.section import DataSection
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.section import DecisionSection
+from rankcut.sections.findings.records import Finding
+from rankcut.sections.findings.section import FindingsSection
 from rankcut.sections.limits.records import LimitResult
 from rankcut.sections.limits.section import LimitsSection
 from rankcut.sections.metric import Metric
@@ -35,6 +39,7 @@ class Results(ResultModel):
     summary: Annotated[Summary, SummarySection()]
     comparison: Annotated[Comparison | None, ComparisonSection()] = None
     limits: Annotated[list[LimitResult], LimitsSection()]
+    findings: Annotated[list[Finding], FindingsSection()] = Field(default_factory=list)
     data: Annotated[Data | None, DataSection()]
     """Null when every model is given by its rates."""
     ranking: Annotated[Ranking, RankingSection()]

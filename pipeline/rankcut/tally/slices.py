@@ -7,12 +7,20 @@ from rankcut.config.data import DataConfig
 from rankcut.records.data import SMALL_BELOW
 from rankcut.stats.tolerance import at_most
 from rankcut.tally.moments import Moments, moments
-from rankcut.tally.passes import Inquiry, Scope
+from rankcut.tally.passes import ByClass, Inquiry, Scope
 from rankcut.tally.prepared import PreparedBlock
 
 
 def _size(prepared: PreparedBlock) -> Moments:
     return moments(prepared, 0, lambda *_: None)._replace(shared=[])
+
+
+def _rows(prepared: PreparedBlock) -> int:
+    return prepared.block.size
+
+
+def count_rows(scope: Scope) -> Inquiry[ByClass[int]]:
+    return scope.of_both(_rows)
 
 
 def is_small(effective_size: float) -> bool:

@@ -76,6 +76,10 @@ def day(when: date) -> str:
     return f"{when.day} {when:%B %Y}"
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"
+
+
 def quoted(name: str) -> str:
     return f"“{name}”"
 

@@ -25,6 +25,7 @@ def heading(job: Job) -> Heading:
         series=job.series,
         purpose=report.purpose,
         owner=report.owner,
+        tier=report.tier,
         reviewers=list(report.reviewers),
         as_of=job.as_of,
         commentary={str(part): text for part, text in report.commentary.items()},

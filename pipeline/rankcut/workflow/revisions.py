@@ -46,6 +46,7 @@ WORDING = Revision(  # any release may word a finding differently, or state more
 )
 REVISIONS: dict[str, list[Revision]] = {
     "0.2.0": [
+        Revision("which slices are calibrated", r"calibration\.slices", only_where_undefined=True),
         Revision(
             "what counts as a small period for PSI",
             r"limits\.small",

@@ -94,10 +94,12 @@ def _riskiest_scores(rows: LoadedRows, cases: _Cases, plan: ReadPlan) -> tuple[d
         for model, column in found
     ]
     is_scored = pl.select(pl.all_horizontal(risk.is_not_null() for risk in risks)).to_series()
-    columns = {
-        key_of(model): cases.best(column, pl.select(pl.when(is_scored).then(-risk)).to_series())
-        for (model, column), risk in zip(found, risks, strict=True)
-    }
+    columns = {}
+    for (model, column), risk in zip(found, risks, strict=True):
+        rank = pl.select(pl.when(is_scored).then(-risk)).to_series()
+        columns[key_of(model)] = cases.best(column, rank)
+        if model in plan.graded_models:
+            columns[model.grade_key] = cases.best(rows.grade_column(model), rank)
     for key in [key for key in rows.batches[0] if key.startswith(MATCHED)]:
         columns[key] = cases.best(rows.column(key), ~is_scored)
     return columns, is_scored

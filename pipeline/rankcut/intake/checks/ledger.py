@@ -12,7 +12,7 @@ from rankcut.intake.checks.groups import GroupSizes
 from rankcut.intake.plan import ReadPlan, column_of
 from rankcut.intake.values.inputs import refuse_too_many_texts
 from rankcut.intake.values.labels import LabelValue, refuse_third_class
-from rankcut.intake.values.slices import in_order, refuse_too_many
+from rankcut.intake.values.slices import column_name, in_order, refuse_too_many
 from rankcut.records.data import Data, Exclusion, Unlabelled
 from rankcut.stats.tolerance import RELATIVE
 from rankcut.tally.rows import COUNTED_KINDS, InputColumn, RowKind
@@ -64,7 +64,9 @@ class Ledger:
         for name, values in later.slices.items():
             self.slices.setdefault(name, set()).update(values)
             column = next((segment.columns[0] for segment in data.segments if segment.name == name), name)
-            refuse_too_many(name, len(self.slices[name]), plan.request.columns[column], name not in data.segment_names)
+            setting = plan.grades.get(name) or plan.request.columns[column]
+            is_period = bool(data.period and name == data.period.column)
+            refuse_too_many(column_name(name), len(self.slices[name]), setting, is_period)
         self.groups.add(later.groups)
         if data.label and data.event:
             refuse_third_class(data.label, data.event, list(self.labels.values()))

@@ -11,7 +11,7 @@ from rankcut.intake.blocks import CheckedRows
 from rankcut.intake.checks.columns import ParsedColumns
 from rankcut.intake.checks.groups import GroupSizes
 from rankcut.intake.checks.ledger import Ledger
-from rankcut.intake.plan import ReadPlan, column_in
+from rankcut.intake.plan import ReadPlan, column_in, grades_in
 from rankcut.intake.values import ids, labels, numbers, slices
 from rankcut.intake.values.inputs import InputValues, read_input
 from rankcut.records.data import MISSING_LABEL
@@ -60,6 +60,7 @@ def check_batch(batch: Batch, plan: ReadPlan) -> CheckedBatch:
     if data.period:
         slice_codes[data.period.column] = slices.periods(batch[data.period.column], data.period)
         rows.require(batch[data.period.column], slice_codes[data.period.column].codes, "date")
+    slice_codes |= _grades(batch, plan, of_kind[True].is_not_null(), rows)
     cluster = ids.cleaned(batch[data.cluster]) if data.cluster else None
     if cluster:
         rows.require(cluster, cluster.values, "cluster")
@@ -122,6 +123,18 @@ def _kinds(batch: Batch, plan: ReadPlan, rows: _RowFilter) -> dict[RowKind, pl.S
         keep = "set `unlabelled: keep` under data to count such rows in volumes and drift alone"
         rows.drop(label, no_outcome, MISSING_LABEL, f"so the label is missing. Fill it in, {keep}, {EXCLUDE}")
     return {True: is_event, False: ~is_event, "immature": immature, "no_outcome": no_outcome, "excluded": no_outcome}
+
+
+def _grades(batch: Batch, plan: ReadPlan, labelled: pl.Series, rows: _RowFilter) -> dict[str, slices.SliceCodes]:
+    """Each graded model's grades, which every row with an outcome must have."""
+    found = {}
+    for model in plan.graded_models:
+        column = grades_in(batch, model)
+        found[model.grade_key] = grades = slices.segments(column)
+        if slices.EMPTY in grades.names:
+            codes = grades.codes.set(grades.codes == grades.names.index(slices.EMPTY), None)
+            rows.require(column, codes, f"grade of {model.name}", among=labelled)
+    return found
 
 
 def _filtered(batch: Batch, kept: pl.Series) -> Batch:

@@ -13,7 +13,7 @@ from rankcut.config.schema import ModelConfig
 from rankcut.errors import InputError
 from rankcut.intake.batch import Batch, RowLocator, SourceColumn, as_text, row_count
 from rankcut.intake.checks.ledger import MIXED_PRECISION, Ledger
-from rankcut.intake.plan import column_in
+from rankcut.intake.plan import column_in, grades_in
 from rankcut.intake.sources.source import Source
 from rankcut.intake.values import ids, labels, numbers
 from rankcut.runtime import threads
@@ -68,6 +68,10 @@ class LoadedRows:
             raise InputError(MIXED_PRECISION.format(origin=self.origin, column=model.score))
         kind = numbers.FLOAT_TYPES[max(bits, default=64)]
         return ids.joined(columns, [numbers.to_scores(column).cast(kind) for column in columns])
+
+    def grade_column(self, model: ModelConfig) -> SourceColumn:
+        columns = [grades_in(batch, model) for batch in self.batches]
+        return ids.joined(columns, [as_text(column.values) for column in columns])
 
     def meeting(self, condition: "Condition", dates: Period | None) -> pl.Series:
         """Whether each row meets the condition."""

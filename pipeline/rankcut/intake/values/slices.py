@@ -118,6 +118,11 @@ def _coded(values: pl.Series, distinct: pl.Series, names: pl.Series) -> SliceCod
     return SliceCodes(known, values.replace_strict(distinct, codes).cast(codes.dtype))
 
 
+def column_name(key: str) -> str:
+    """The column that some slices come from. The key of a model's grades has the model's name before it."""
+    return key.rpartition("\0")[2]
+
+
 def refuse_too_many(name: str, count: int, setting: str, is_period: bool) -> None:
     if count > bounds.SLICES_PER_COLUMN:
         what, advice = ("periods", "Use longer periods") if is_period else ("values", "Group them into fewer")

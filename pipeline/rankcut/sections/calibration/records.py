@@ -8,12 +8,12 @@ from rankcut.records.base import Count, Interval, Record, ResultModel, Slice
 from rankcut.sections.calibration.metrics.line import INTERCEPT, SLOPE
 from rankcut.sections.calibration.metrics.scores import BRIER, LOG_LOSS, OBSERVED_TO_EXPECTED
 
+RiskFinding = Literal["too low", "too high"]
 
-class ReliabilityBin(ResultModel):
-    """Probabilities from `lower` up to, but not including, `upper`. The last bin includes 1."""
 
-    lower: float
-    upper: float
+class BackTest(ResultModel):
+    """A group's event rate against its mean probability. With weights, its counts are sums of weights."""
+
     cases: Count
     events: Count
     expected: float
@@ -23,8 +23,39 @@ class ReliabilityBin(ResultModel):
     p_underestimated: float
     """The Jeffreys test: small when the model puts the risk too low."""
     p_overestimated: float
-    finding: Literal["too low", "too high"] | None
-    """Of the predicted risk, when a tail is below 5% shared among both tails of all the bins."""
+    finding: RiskFinding | None
+    """Of the predicted risk, when a tail is below 5% shared among both tails of all the model's bins, or grades."""
+
+
+class ReliabilityBin(BackTest):
+    """Probabilities from `lower` up to, but not including, `upper`. The last bin includes 1."""
+
+    lower: float
+    upper: float
+
+
+class Grade(BackTest, Record):
+    model: str
+    grade: str
+    rows: int
+    event_rows: int
+    share: float
+    """Of all the cases."""
+    inverted: bool
+    """Its event rate is below that of the grade before it."""
+
+
+class Miscalibration(ResultModel):
+    """A model, slice or grade whose observed over expected is above 1.25 or below 0.8, and off by more than noise."""
+
+    model: str
+    by: str | None
+    """The column of segments, periods or grades. Null for the whole sample."""
+    value: str | None
+    is_period: bool
+    observed_to_expected: float
+    finding: RiskFinding
+    """Of the predicted risk."""
 
 
 class CalibrationScores(ResultModel):
@@ -45,6 +76,11 @@ class CalibrationScores(ResultModel):
 class CalibratedModel(CalibrationScores, Record):
     name: str
     bins: list[ReliabilityBin]
+    grade_column: str | None = None
+    grade_total: BackTest | None = None
+    grade_concentration: float | None = None
+    """Herfindahl's sum of the grades' squared shares."""
+    grade_inversions: int | None = None
 
 
 class CalibratedSlice(CalibrationScores, Slice):
@@ -61,4 +97,8 @@ class Calibration(ResultModel):
     models: list[CalibratedModel] = Field(default_factory=list)
     reference: list[ReferenceCalibration] = Field(default_factory=list)
     slices: list[CalibratedSlice] = Field(default_factory=list)
-    """Only for columns that a calibration limit names."""
+    """They have an intercept and a slope only in columns that a calibration limit names."""
+    grades: list[Grade] = Field(default_factory=list)
+    """Each model's, in order of mean probability."""
+    findings: list[Miscalibration] | None = None
+    """Null in a run that did not look for them."""

@@ -1,19 +1,23 @@
 """The entry points of the calibration section."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rankcut.assumptions.declarations import SectionResult
 from rankcut.config import Config
+from rankcut.config.document import Problem
+from rankcut.config.limits import LimitConfig
+from rankcut.exhibits.alert import Alert
 from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
+from rankcut.sections.calibration.metrics.grades import JEFFREYS_P
 from rankcut.sections.calibration.prevalence import prevalence_notices
 from rankcut.sections.calibration.records import Calibration, CalibrationScores
-from rankcut.sections.metric import metrics_of
-from rankcut.sections.section import MeasuredSection, Subject
+from rankcut.sections.metric import Metric, metrics_of
+from rankcut.sections.section import MeasuredSection, Reading, Review, Subject
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
@@ -23,15 +27,22 @@ if TYPE_CHECKING:
 
 class CalibrationSection(MeasuredSection):
     name, title = "calibration", "Calibration"
-    metrics, needs = metrics_of(CalibrationScores), "a model with `probability: true`"
+    metrics = (*metrics_of(CalibrationScores), JEFFREYS_P)
+    needs = "a model with `probability: true`"
     exhibit_names = (
         "calibration",
         "calibration-intervals",
         "reliability",
         "reliability-chart",
+        "grades-#",
         "calibration-by-#",
         "reference-calibration",
     )
+
+    def check(self, config: Config) -> Iterator[Problem]:
+        for index, limit in enumerate(config.limits):
+            if limit.metric == JEFFREYS_P.key and limit.by:
+                yield ("limits", index, "by"), f"does not apply: a limit on {limit.metric} holds for each grade."
 
     def analyse(self, study: "Study") -> "Inquiry[SectionResult[Calibration]]":
         from rankcut.sections.calibration.analysis import calibrate
@@ -40,11 +51,10 @@ class CalibrationSection(MeasuredSection):
         if study.scope is None:
             return SectionResult(Calibration())
         config, keys = study.config, {metric.key for metric in self.metrics}
-        models = [subject.name for subject in self.subjects(config)]
+        models = [model for model in config.scored_models if model.probability]
         limits = [limit for limit in config.limits if limit.metric in keys]
         watched = {(limit.by, subject.model) for limit in limits for subject in self.watched_by(limit, config)}
-        slices = [(sliced, model) for sliced in study.slices for model in models if (sliced.column, model) in watched]
-        found = yield from calibrate(study.scope, models, slices, study.cites)
+        found = yield from calibrate(study.scope, models, study.slices, watched, study.cites)
         if study.reference:
             found = with_reference(found, study.reference, study.reference_name, study.cites)
         assert study.data and study.data.prevalence
@@ -53,15 +63,39 @@ class CalibrationSection(MeasuredSection):
     def subjects(self, config: Config) -> list[Subject]:
         return [Subject(model.name) for model in config.scored_models if model.probability]
 
+    def why_unavailable(self, metric: Metric[Any], config: Config) -> str | None:
+        ungraded = metric is JEFFREYS_P and not any(model.grade for model in config.models)
+        return "a model with `grade`" if ungraded else None
+
+    def watched_by(self, limit: LimitConfig, config: Config) -> list[Subject]:
+        able = {model.name for model in config.models if model.grade or limit.metric != JEFFREYS_P.key}
+        return [subject for subject in super().watched_by(limit, config) if subject.model in able]
+
+    def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
+        if metric is not JEFFREYS_P:
+            return super().readings(review, metric, subject, by)
+        return [
+            Reading(metric.estimate(grade), grade.assumptions, "grade", grade.grade)
+            for grade in review.results.calibration.grades
+            if grade.model == subject.model
+        ]
+
+    def alerts(self, results: "Results") -> Iterable[Alert]:
+        from rankcut.sections.calibration.exhibits.alerts import calibration_alerts
+
+        return calibration_alerts(results.calibration.findings or [])
+
     def is_shown(self, results: "Results") -> bool:
         return bool(results.calibration.models)
 
     def tables(self, results: "Results") -> Iterable[Table]:
+        from rankcut.sections.calibration.exhibits.grades import grade_tables
         from rankcut.sections.calibration.exhibits.reference import reference_tables
         from rankcut.sections.calibration.exhibits.tables import calibration_tables
 
         yield from calibration_tables(results.calibration, breached_slices(results.limits))
         yield from reference_tables(results.calibration)
+        yield from grade_tables(results.calibration)
 
     def figures(self, results: "Results", palette: Palette) -> Iterable[Figure]:
         from rankcut.sections.calibration.exhibits.figures import calibration_figures

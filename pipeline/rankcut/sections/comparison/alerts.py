@@ -1,13 +1,13 @@
 """What “Since the last report” puts at the top of the first page, the terminal and the email."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rankcut.exhibits.alert import Alert
-from rankcut.sections.comparison.records import Comparison, EarlierBreach, LimitChange
+from rankcut.sections.comparison.records import Comparison, EarlierBreach, FindingChange, LimitChange
 from rankcut.text.spelling import counted, listed
 
-MOST_WEAKENED, MOST_BREACHES = 3, 2
+MOST_LIMITS, MOST_BREACHES, MOST_FINDINGS = 3, 2, 2
 OUTCOMES = {
     "limit_removed": "limit removed",
     "limit_loosened": "limit loosened",
@@ -19,17 +19,19 @@ OUTCOMES = {
 
 
 def comparison_alerts(comparison: Comparison) -> Iterator[Alert]:
-    yield from _weakened([change for change in comparison.limits or () if change.weakens])
+    yield from _weakened(comparison.limits or (), "limit", MOST_LIMITS)
     yield from _breaches(comparison.breaches)
+    yield from _weakened(comparison.findings, "finding", MOST_FINDINGS)
 
 
-def _weakened(changes: list[LimitChange]) -> Iterator[Alert]:
-    shown = changes if len(changes) <= MOST_WEAKENED else changes[: MOST_WEAKENED - 1]
+def _weakened(found: Iterable[LimitChange | FindingChange], noun: str, most: int) -> Iterator[Alert]:
+    changes = [change for change in found if change.weakens]
+    shown = changes if len(changes) <= most else changes[: most - 1]
     for change in shown:
-        yield Alert(f"Limit {change.change}", "red", change.statement, leads=True)
+        yield Alert(f"{noun.capitalize()} {change.change}", "red", change.statement, leads=True)
     if rest := Counter(change.change for change in changes[len(shown) :]):
         counts = listed([f"{count:,} {change}" for change, count in rest.items()])
-        yield Alert("More limits weakened", "red", f"{counts}. “Since the last report” lists each.", leads=True)
+        yield Alert(f"Other {noun}s", "red", f"{counts}. “Since the last report” lists each.", leads=True)
 
 
 def _breaches(breaches: list[EarlierBreach]) -> Iterator[Alert]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rankcut.records.base import Notice
 from rankcut.records.data import PREVIOUS_REPORT
 from rankcut.sections.comparison.assumptions import assumption_changes
+from rankcut.sections.comparison.findings import finding_changes
 from rankcut.sections.comparison.limits import earlier_breaches, limit_changes
 from rankcut.sections.comparison.records import Comparison, NumberChange, PreferenceChange
 from rankcut.sections.results import SECTIONS, Results
@@ -21,6 +22,7 @@ def compare(before: Results, after: Results) -> Comparison:
         release=release if (release := before.provenance.release) != after.provenance.release else None,
         limits=limit_changes(before.limits, after.limits),
         breaches=earlier_breaches(before.limits, after.limits),
+        findings=finding_changes(before.findings, after.findings),
         assumptions=list(assumption_changes(before, after)),
         numbers=list(_numbers(before, after)),
         preferred=list(_preferences(before, after)),

@@ -46,6 +46,14 @@ def comparison_tables(comparison: Comparison | None) -> Iterator[Table]:
         ],
     )
     yield Table(
+        "changed-findings",
+        "Findings that changed",
+        comparison.findings,
+        [Column("Change", "change"), Column("Finding", "statement")],
+        tone=lambda change: "red" if change.weakens else "",
+        abridge=Abridge(12, lambda change: -change.weakens, "all that vanished or were eased, then the first"),
+    )
+    yield Table(
         "changed-rules",
         "Preferred rules that changed",
         comparison.preferred,

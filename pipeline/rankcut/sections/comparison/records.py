@@ -9,6 +9,7 @@ from rankcut.records.base import ResultModel
 from rankcut.sections.limits.records import LimitStatus
 
 BreachOutcome = Literal["limit_removed", "limit_loosened", "not_assessed", "still_breached", "not_measured", "cleared"]
+FindingChangeKind = Literal["vanished", "postponed", "downgraded", "reopened", "new", "closed"]
 
 
 class AssumptionChange(ResultModel):
@@ -75,6 +76,17 @@ class EarlierBreach(WatchedMetric):
     statement: str
 
 
+class FindingChange(ResultModel):
+    id: str
+    title: str
+    change: FindingChangeKind
+    statement: str
+
+    @property
+    def weakens(self) -> bool:
+        return self.change in ("vanished", "postponed", "downgraded")
+
+
 class Comparison(ResultModel):
     """What changed since an earlier report. `as_of` is null when there was none to compare with."""
 
@@ -85,6 +97,7 @@ class Comparison(ResultModel):
     limits: list[LimitChange] | None = None
     """Null if limits were not compared, as in a run of format 1."""
     breaches: list[EarlierBreach] = Field(default_factory=list)
+    findings: list[FindingChange] = Field(default_factory=list)
     assumptions: list[AssumptionChange] = Field(default_factory=list)
     numbers: list[NumberChange] = Field(default_factory=list)
     preferred: list[PreferenceChange] = Field(default_factory=list)

@@ -16,7 +16,14 @@ if TYPE_CHECKING:
 
 class ComparisonSection(Section):
     name, title = "comparison", "Since the last report"
-    exhibit_names = ("changed-limits", "earlier-breaches", "changed-rules", "changed-numbers", "changed-assumptions")
+    exhibit_names = (
+        "changed-limits",
+        "earlier-breaches",
+        "changed-findings",
+        "changed-rules",
+        "changed-numbers",
+        "changed-assumptions",
+    )
 
     def review(self, review: Review) -> SectionResult[Comparison | None]:
         from rankcut.sections.comparison.analysis import compare, unchanged_inputs

@@ -48,10 +48,10 @@ def _records(review: Review, limit: LimitConfig, subject: Subject) -> Iterator[L
     for reading in readings:
         verdict, estimate = judge(limit, metric, reading, alpha), reading.estimate
         interval = verdict.interval if all(map(math.isfinite, verdict.interval or ())) else None
-        undefined = {}
+        interval, undefined = None if metric.is_p_value else interval, {}
         if estimate.reason and not estimate.interval_at:
             undefined["value" if estimate.value is None else "interval"] = estimate.reason
-        elif verdict.interval and not interval:
+        elif verdict.interval and not interval and not metric.is_p_value:
             undefined["interval"] = "It is unbounded."
         whole_sample = limit.by is None and reading.slice is None
         yield LimitResult(

@@ -27,7 +27,10 @@ class LimitWording:
         if (number := math.inf if estimate.infinite else estimate.value) is None:
             return f"{subject} is not assessed. {estimate.reason}"
         value = self._number(number, reading)
-        if verdict.interval:
+        if verdict.interval and self.metric.is_p_value:
+            adjusted = self._number(verdict.interval[1], reading)
+            evidence = f"allowing for {counted(self.slices, 'test')}, it is {adjusted}."
+        elif verdict.interval:
             low, high = (self._number(end, reading) for end in verdict.interval)
             widened = f"interval, widened for {counted(self.slices, 'slice')},"
             evidence = f"the {widened if self.slices > 1 else '95% interval'} is {low} to {high}."

@@ -26,15 +26,22 @@ class GroupSums:
     events: ClassSums
     non_events: ClassSums
     expected: float
+    risks: ByClass[float]  # the sums of weight * p(1 - p)² and of weight * p²(1 - p)
     clusters: ClusterSquares | None
 
     @classmethod
     def of(cls, bins: ByClass[Binned], span: slice, clusters: ClusterSquares | None) -> "GroupSums":
-        """The sums over a run of bins."""
+        """The sums over a run of narrow bins."""
         events, non_events = (
             ClassSums(float(b.weight[span].sum()), float(b.variance_weight[span].sum())) for b in bins
         )
-        return cls(events, non_events, sum(float(b.scores[span].sum()) for b in bins), clusters)
+        weight, scores = (
+            (bins.events.weight + bins.non_events.weight)[span],
+            (bins.events.scores + bins.non_events.scores)[span],
+        )
+        p = (scores[weight > 0] / weight[weight > 0]).clip(max=1)
+        variance = weight[weight > 0] * p * (1 - p)
+        return cls(events, non_events, float(scores.sum()), ByClass(variance @ (1 - p), variance @ p), clusters)
 
     @property
     def cases(self) -> float:
@@ -60,13 +67,13 @@ class GroupSums:
 
 
 def jeffreys_fields(groups: Sequence[GroupSums]) -> list[dict[str, Any]]:
-    """The fields of a `TestedRate` for each group. The groups share 5% among both tails of them all."""
+    """The fields of a `BackTest` for each group. The groups share 5% among both tails of them all."""
     from scipy.special import betainc, betaincc  # slow to load, and only calibration needs it
 
     level, correlation, fields = LEVEL / (2 * len(groups)), _correlation(groups), []
     for group in groups:
         rate, mean, weights = group.rate, group.mean_probability, _typical_weights(group, groups)
-        size = _weighted_size(group, weights, mean) / _design_effect(group, correlation, level)
+        size = _size_if_calibrated(group, weights) / _design_effect(group, correlation, level)
         observed_size = _weighted_size(group, weights, rate) / _design_effect(group, correlation, LEVEL / 2)
         shape = (size * rate + 0.5, size * (1 - rate) + 0.5)
         under, over = float(betainc(*shape, mean)), float(betaincc(*shape, mean))
@@ -111,6 +118,18 @@ def _weighted_size(group: GroupSums, typical: ByClass[float], rate: float) -> fl
     and w1 and w0 are Σw² / Σw of the events and of the non-events. When both are equal this is Kish's size.
     """
     return group.cases / ((1 - rate) * typical.events + rate * typical.non_events)
+
+
+def _size_if_calibrated(group: GroupSums, typical: ByClass[float]) -> float:
+    """The size at the mean probability m, or less where a spread of probabilities makes m itself uncertain.
+
+    That happens in a wide group of a case-control sample. Summed case by case, the variance of observed less expected
+    events is V = Σ weight × p × (1 − p) × ((1 − p) × w1 + p × w0), which is that of m × (1 − m) × W² / V cases.
+    """
+    mean = group.mean_probability
+    size = _weighted_size(group, typical, mean)
+    variance = group.risks.events * typical.events + group.risks.non_events * typical.non_events
+    return min(size, mean * (1 - mean) * group.cases**2 / variance) if variance > 0 and mean < 1 else size
 
 
 def _design_effect(group: GroupSums, shared_correlation: float, tail: float) -> float:

@@ -4,16 +4,28 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from rankcut.exhibits import slices
-from rankcut.exhibits.formats import AMOUNT, COUNT, P_VALUE, PERCENT
+from rankcut.exhibits.formats import AMOUNT, COUNT, P_VALUE, PERCENT, RATIO
 from rankcut.exhibits.table import Abridge, Column, Table, joined
-from rankcut.sections.calibration.records import Calibration, CalibrationScores
+from rankcut.sections.calibration.records import CalibratedSlice, Calibration, CalibrationScores
 from rankcut.sections.metric_columns import interval_columns, metric_columns
 
 MODEL = attrgetter("model")
+FITS = ("intercept", "slope")
 SCORES = [
     Column("Observed", "observed", COUNT, over="Events"),
     Column("Expected", "expected", AMOUNT, over="Events"),
     *metric_columns(CalibrationScores),
+]
+BACK_TEST = [
+    Column("Cases", "cases", COUNT),
+    Column("Events", "events", COUNT),
+    Column("Expected", "expected", AMOUNT),
+    Column("Predicted", "mean_probability", PERCENT, over="Event rate"),
+    Column("Observed", "event_rate", PERCENT, over="Event rate"),
+    Column("95% interval", "interval", PERCENT.interval, over="Event rate"),
+    Column("Too low", "p_underestimated", P_VALUE, over="Jeffreys p"),
+    Column("Too high", "p_overestimated", P_VALUE, over="Jeffreys p"),
+    Column("Finding", "finding"),
 ]
 
 
@@ -40,15 +52,7 @@ def calibration_tables(calibration: Calibration, breached: slices.Breached) -> I
         [
             Column("Model", "model", on_page=False),
             Column("Band", lambda b: (b.lower, b.upper), PERCENT.interval),
-            Column("Cases", "cases", COUNT),
-            Column("Events", "events", COUNT),
-            Column("Expected", "expected", AMOUNT),
-            Column("Predicted", "mean_probability", PERCENT, over="Event rate"),
-            Column("Observed", "event_rate", PERCENT, over="Event rate"),
-            Column("95% interval", "interval", PERCENT.interval, over="Event rate"),
-            Column("Too low", "p_underestimated", P_VALUE, over="Jeffreys p"),
-            Column("Too high", "p_overestimated", P_VALUE, over="Jeffreys p"),
-            Column("Finding", "finding"),
+            *BACK_TEST,
         ],
         notes=[
             "A small p means that the predicted risk is too low, or too high.",
@@ -58,19 +62,38 @@ def calibration_tables(calibration: Calibration, breached: slices.Breached) -> I
         group=MODEL,
         abridge=Abridge(30, lambda b: b.finding is None, "first the bands with a finding"),
     )
-    for number, by, in_column in slices.by_column(calibration.slices):
-        order = [model.name for model in models]
-        yield Table(
-            f"calibration-by-{number}",
-            f"Calibration by {by}",
-            sorted(in_column, key=lambda s: order.index(s.model)),
-            [
-                Column("Model", "model", on_page=False),
-                *slices.leading_columns(in_column, sizes=False),
-                *SCORES,
-                *interval_columns(CalibrationScores, in_column, on_page=False),
-            ],
-            notes=slices.small_note(in_column),
-            group=MODEL,
-            abridge=slices.abridged(in_column, breached, 24),
+    for number, _, in_column in slices.by_column(calibration.slices):
+        yield _slice_table(f"calibration-by-{number}", in_column, calibration, breached)
+
+
+def _slice_table(
+    key: str, records: list[CalibratedSlice], calibration: Calibration, breached: slices.Breached
+) -> Table:
+    by, order = records[0].by, [model.name for model in calibration.models]
+    found = {(f.model, f.value): f.finding for f in calibration.findings or () if f.by == by}
+    fitted = any(record.intercept is not None for record in records)
+    interval = Column("95% interval", "observed_to_expected_interval", RATIO.interval, "Events", in_full=False)
+    observed, expected, ratio, *losses = (column for column in SCORES if fitted or column.source not in FITS)
+    notes = slices.small_note(records)
+    abridge = slices.abridged(records, breached, 24)
+    if found:
+        notes.append("A finding: the ratio is above 1.25 or below 0.8, and predicted risk is off by more than noise.")
+        rank = abridge.rank
+        abridge = Abridge(
+            24, lambda s: -1 if (s.model, s.value) in found else rank(s), f"every finding, {abridge.kept}"
         )
+    return Table(
+        key,
+        f"Calibration by {by}",
+        sorted(records, key=lambda s: order.index(s.model)),
+        [
+            Column("Model", "model", on_page=False),
+            *slices.leading_columns(records, sizes=False),
+            *(observed, expected, ratio, interval, *losses),
+            *interval_columns(CalibrationScores, records, on_page=False),
+            Column("Finding", lambda s: found.get((s.model, s.value))),
+        ],
+        notes=notes,
+        group=MODEL,
+        abridge=abridge,
+    )

@@ -1,0 +1,1 @@
+"""The findings of earlier reviews, which the config lists with their owners and due dates."""
