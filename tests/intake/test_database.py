@@ -10,7 +10,10 @@ import traceback
 from contextlib import closing
 from pathlib import Path
 
+import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rankcut.errors import InputError, RankcutError
 from rankcut.intake.sources import database
@@ -80,6 +83,17 @@ def test_a_query_cannot_write(tmp_path, sqlite, text):
 )
 def test_wrong_queries(tmp_path, sqlite, text, words):
     assert words in refusal(tmp_path, {}, **query(text))
+
+
+@given(
+    st.sampled_from(
+        [[0.0, -0.0, 0.5, float("inf")], [1, 2, 2**60, 2**60 + 1], [1.0, None], [2.0, float("nan")]]
+    ).flatmap(lambda firsts: st.lists(st.tuples(st.integers(0, 2), st.sampled_from(firsts)), min_size=1))
+)
+def test_rows_are_sorted_by_every_column_in_order_of_name(rows):
+    frame = pl.DataFrame(rows, ["b", "a"], orient="row", infer_schema_length=None)
+    expected = frame.with_row_index().sort("a", "b", maintain_order=True)["index"]
+    assert database._sorted_rows(frame).to_list() == expected.to_list()
 
 
 def test_an_unset_variable_is_a_fault_of_the_set_up(tmp_path, monkeypatch):

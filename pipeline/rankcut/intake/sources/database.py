@@ -4,6 +4,7 @@ import re
 from datetime import timedelta
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from rankcut.config import Job
@@ -39,9 +40,24 @@ def fetch(job: Job, data: DataConfig, request: ReadRequest) -> tuple[pl.DataFram
         ) from None
     if frame.is_empty():
         raise InputError(f"{setting} gave no rows.")
-    keys = pl.DataFrame({f"c{index}": frame.get_column(name) for index, name in enumerate(sorted(frame.columns))})
-    order = keys.select(pl.arg_sort_by(keys.columns, maintain_order=True)).to_series()
+    order = _sorted_rows(frame)
     return frame[order], lambda row: f"{QUERY}, row {order[row] + 1}", kind
+
+
+def _sorted_rows(frame: pl.DataFrame) -> pl.Series:
+    """The rows' numbers, sorted by each column in order of name. Equal rows keep their order."""
+    keys = pl.DataFrame({f"c{index}": frame.get_column(name) for index, name in enumerate(sorted(frame.columns))})
+    by_every_column, first = pl.arg_sort_by(keys.columns, maintain_order=True), keys.to_series()
+    if first.dtype not in (pl.Float64, pl.Int64, pl.Int32) or first.null_count() or first.is_nan().any():
+        return keys.select(by_every_column).to_series()
+    # NumPy sorts one column of numbers several times as fast, which leaves only its ties to the others.
+    order = np.argsort(first.to_numpy())
+    ascending = first.to_numpy()[order]
+    equals_next = ascending[:-1] == ascending[1:]
+    ties = np.append(equals_next, False) | np.insert(equals_next, 0, False)
+    tied = np.sort(order[ties])
+    order[ties] = tied[keys[tied].select(by_every_column).to_series().to_numpy()]
+    return pl.Series(order)
 
 
 def _read(

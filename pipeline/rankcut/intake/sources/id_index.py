@@ -50,6 +50,7 @@ class IdIndex:
         own, others = ids.alike([self.column.values, other.column.values])
         if self.column.values.dtype != other.column.values.dtype:  # equal ids of different types hash differently
             return IdIndex(replace(self.column, values=own)).rows_in(IdIndex(replace(other.column, values=others)))
+        others = others.rechunk()  # gathering from many chunks is several times slower
         rows, starts = np.empty(len(own), np.uint32), range(0, len(own), BLOCK_ROWS)
         row_bits = max(self._row_bits, other._row_bits)
 

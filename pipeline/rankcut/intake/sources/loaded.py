@@ -115,7 +115,7 @@ def gathered(column: SourceColumn, rows: pl.Series, otherwise: RowLocator) -> So
     def place_of(row: int) -> str:
         return otherwise(row) if rows[row] is None else place(rows[row])
 
-    return replace(column, values=column.values.gather(rows), place=place_of)
+    return replace(column, values=column.values.rechunk().gather(rows), place=place_of)
 
 
 def _sliced(column: SourceColumn, start: int, size: int) -> SourceColumn:

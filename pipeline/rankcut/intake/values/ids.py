@@ -20,13 +20,21 @@ SHARED_ID = "an id that is also among the rows that the report judges. Give {set
 def cleaned(column: SourceColumn) -> SourceColumn:
     """The ids as integers or trimmed text, with null for an empty cell or a spreadsheet's error."""
     values = column.values
-    if values.dtype.is_integer():
+    if values.dtype.is_integer() or _is_plain_text(values):
         return column
     if values.dtype.is_float():
         exact_below = {16: 2**11, 32: 2**24, 64: EXACT_BELOW}[float_bits(values)]
         why = "which is too large for a float to tell from its neighbours. Store the column as text."
         column.refuse(values.fill_nan(None).abs() > exact_below, why)
     return replace(column, values=as_text(values).replace(NOT_IDS, None))
+
+
+def _is_plain_text(values: pl.Series) -> bool:
+    """Whether every id is ASCII with no space, so that cleaning would only copy them. Most columns of ids are."""
+    if values.dtype != pl.String or values.null_count() == len(values) or (values == "").any():
+        return False
+    characters = np.frombuffer(values.str.join("")[0].encode(), np.int8)  # bytes beyond ASCII are negative
+    return bool(characters.min() > ord(" "))
 
 
 def alike(columns: Sequence[pl.Series]) -> list[pl.Series]:
@@ -89,7 +97,7 @@ def joined(columns: Sequence[SourceColumn], values: Sequence[pl.Series]) -> Sour
         index = int(np.searchsorted(starts, row, side="right")) - 1
         return places[index](row - int(starts[index]))
 
-    return SourceColumn(columns[0].name, pl.concat(values, rechunk=True), place)
+    return SourceColumn(columns[0].name, pl.concat(values), place)
 
 
 def _ids_with_keys(suspects: IdKeys, reload: IdLoader) -> SourceColumn:
