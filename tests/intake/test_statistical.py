@@ -76,6 +76,15 @@ def test_value_labels_name_segments_and_the_event_while_where_and_scores_use_cod
     assert slices(rows, "g") == (["north", "south (2)"], ["south (3)", "4"])
 
 
+def test_value_labels_name_the_grades_in_a_models_own_file(tmp_path):
+    name = save(
+        tmp_path, ".dta", {"id": [1, 2, 3, 4], "g": [1, 2, 1, 2]}, variable_value_labels={"g": {1: "A", 2: "B"}}
+    )
+    model = {"name": "m", "score": "s", "probability": True, "grade": "g", "path": name}
+    rows = read(tmp_path, "id,y\n1,1\n2,1\n3,0\n4,0\n", id="id", models=[model])
+    assert list(rows.sample.slices.values()) == [["A", "B"]]
+
+
 def test_an_event_that_is_one_codes_number_and_anothers_label_is_refused(tmp_path):
     name = save(tmp_path, ".dta", {"y": [2, 2, 1, 1]}, variable_value_labels={"y": {1: "0", 2: "1"}})  # an R factor
     assert "or to '2' for the second" in refusal(tmp_path, {}, path=name)
