@@ -12,6 +12,8 @@ data:
   event: 1
   id: claim_id
 
+champion: boosted trees
+
 models:
   - name: boosted trees
     score: p_boosted

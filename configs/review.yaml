@@ -16,8 +16,11 @@ data:
   segments: [channel]
   period: {column: observed_on, every: month}
 
+champion: scorecard
+
 models:
   - name: scorecard
+    version: '3.1'
     score: pd_scorecard
     probability: true
     threshold: 0.12

@@ -4,6 +4,8 @@ report:
   title: Two stated rules
   purpose: Show how prevalence changes which rule costs less.
 
+champion: A
+
 models:
   - {name: A, sensitivity: 0.80, specificity: 0.90}
   - {name: B, sensitivity: 0.70, specificity: 0.96}

@@ -6,13 +6,22 @@ Scores are normal, so every true rate has a closed form. It prints a table of do
 trials whose name holds it.
 """
 
+import json
 import sys
-from functools import partial
+from functools import cache, partial
+from itertools import count, islice
 
 import numpy as np
+import polars as pl
 from scipy.stats import norm
 
-from tests.support import results_of
+from rankcut import intake
+from rankcut.assumptions.settings import citations
+from rankcut.sections.decision.analysis import analyse
+from rankcut.tally.passes import answer
+from rankcut.workflow.analysis import study_of
+from rankcut.workflow.jobs import from_mapping
+from tests.support import AS_OF, ROOT
 
 DESIGNS = {
     "Independent rows": {},
@@ -46,10 +55,24 @@ def draw(rng, design, rows, shifts=(SHIFT,), sigma=0.0):
     return {name: column[kept] for name, column in columns.items()}
 
 
+@cache
+def job_of(config):
+    return from_mapping(json.loads(config), ROOT, AS_OF)
+
+
+def decision_of(rows, data, **config):
+    """The decision section alone, since the rest of a report would take most of the time."""
+    data = {"path": "frame", "label": "y", "event": 1, **data}
+    job = job_of(json.dumps({"report": {"title": "Simulation"}, "data": data, **config}))
+    with intake.read(job, frame=pl.DataFrame(rows)) as read:
+        study = study_of(job.config, read.sample, None, None, read.data, citations(job.config, read.data))
+        return answer(analyse(study), study.all_rows).record
+
+
 def decide(rows, design, miss, models=(RULE,), scenarios=(STATED,), **config):
     scheme = {"name": "c", "false_positive": 1, "false_negative": miss}
     config |= {"models": list(models), "scenarios": list(scenarios), "cost_schemes": [scheme]}
-    return results_of(rows, data=DESIGNS[design], **config).decision
+    return decision_of(rows, DESIGNS[design], **config)
 
 
 def clear_at_an_observed_prevalence(rng, design, edge=1.0):
@@ -94,8 +117,35 @@ def carry_over_contradicted(rng, design, drift):
     rows["s0"] = rows["s0"] + drift * (rows["month"] > 3) * (1 - rows["y"])
     rows["month"] = np.array([f"2026-0{month + 1}" for month in range(6)])[rows["month"]]
     data = DESIGNS[design] | {"period": {"column": "month", "every": "month"}}
-    tests = results_of(rows, data=data, models=[RULE | {"threshold": 2}]).decision.carry_over
+    tests = decision_of(rows, data, models=[RULE | {"threshold": 2}]).carry_over
     return any(test.status == "contradicted" for test in tests)
+
+
+def told_to_switch(rng, design, shift, threshold=THRESHOLD):
+    """A champion against three challengers. At the champion's threshold their false alarms equal its own."""
+    models = [RULE, *({"name": f"m{i}", "score": f"s{i}", "threshold": threshold} for i in (1, 2, 3))]
+    rows = draw(rng, design, 3000, shifts=[SHIFT, shift, shift, shift])
+    miss = (1 - PREVALENCE) / PREVALENCE * np.exp(SHIFT**2 / 2 - SHIFT * THRESHOLD)  # makes THRESHOLD the cheapest
+    return decide(rows, design, float(miss), models, champion="m").recommendation.action == "switch"
+
+
+def settled_as_promised(rng, design):
+    """Whether a close call becomes clear in a new sample with the further events. None if there is no close call.
+
+    The new sample is drawn, by customer, from the first one, so that the observed lead is the true one.
+    """
+    models = [RULE, {"name": "rival", "score": "s1", "threshold": THRESHOLD}]
+    rows = pl.DataFrame(draw(rng, design, 1500, shifts=[SHIFT, SHIFT - 0.15]))
+    cell = decide(rows, design, 9, models).cells[0]
+    growth = 1 + (cell.events_to_settle or np.inf) / rows["y"].sum()
+    if growth > 20:  # a larger sample would only slow the simulation
+        return None
+    rows = rows if design == "Clusters of 4" else rows.with_columns(customer=pl.int_range(pl.len()))
+    customers = rows["customer"].unique().sort().to_numpy()
+    drawn = pl.DataFrame({"customer": rng.choice(customers, round(growth * len(customers)))}).with_row_index()
+    larger = drawn.join(rows, on="customer").with_columns(customer="index")
+    again = decide(larger, design, 9, models).cells[0]
+    return again.preferred == cell.preferred and not again.too_close_to_call
 
 
 ERRORS = {  # each should happen in at most 5% of samples
@@ -106,6 +156,10 @@ ERRORS = {  # each should happen in at most 5% of samples
     "Sure of a fitted threshold that is truly over capacity": sure_of_a_fitted_threshold_over_capacity,
     "A threshold tuned on noise wins clearly": clear_win_for_a_threshold_tuned_on_noise,
     "Steady rates contradict carry-over": partial(carry_over_contradicted, drift=0),
+    "Told to switch to one of three equal challengers": partial(told_to_switch, shift=SHIFT),
+    "The same, when their thresholds are chosen on the rows": partial(
+        told_to_switch, shift=SHIFT, threshold={"min_cost": {"scenario": "s", "cost_scheme": "c"}}
+    ),
 }
 FINDINGS = {  # real effects, which keep a verdict from passing by never being given
     "A miss at 1.6 times break-even is clear, at an observed prevalence": partial(
@@ -113,15 +167,18 @@ FINDINGS = {  # real effects, which keep a verdict from passing by never being g
     ),
     "The same with amounts of σ = 1, at a stated prevalence": partial(clear_with_amounts, sigma=1, edge=1.6),
     "False alarms that go from 2.3% to 6.7% contradict carry-over": partial(carry_over_contradicted, drift=0.5),
+    "Told to switch, from an AUC of 0.87 to one of 0.94": partial(told_to_switch, shift=2.2),
+    "The events to settle do settle it (80% is promised)": settled_as_promised,
 }
 
 
 def rate(trial, design, repeats, seed=0):
     rng = np.random.default_rng(seed)
-    return float(np.mean([trial(rng, design) for _ in range(repeats)]))
+    outcomes = (trial(rng, design) for _ in count())
+    return float(np.mean(list(islice((outcome for outcome in outcomes if outcome is not None), repeats))))
 
 
-def main(repeats="1000", seed="1", text=""):
+def main(repeats="400", seed="1", text=""):
     print("| Verdict |", " | ".join(DESIGNS), "|")
     for name, trial in (ERRORS | FINDINGS).items():
         if text in name:

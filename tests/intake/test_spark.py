@@ -11,6 +11,7 @@ import pytest
 from rankcut import intake
 from rankcut.errors import RankcutError
 from rankcut.workflow.evaluate import evaluate
+from tests.decision.test_champion import MONTHS, SINCE, declining
 from tests.intake.reading import FOUR, assert_same_numbers, job, numbers_of, read, refusal, scores, write
 from tests.intake.synthetic import SETTINGS, synthetic
 
@@ -97,6 +98,16 @@ def expected(folder):
 def test_the_engines_agree(spark, folder, expected, capfd):
     assert_same_numbers(numbers_of(evaluate(job(folder, {}, path="t[1]", **ON_SPARK))), expected, 1e-10)
     assert capfd.readouterr().out == ""
+
+
+@pytest.mark.spark
+def test_the_engines_agree_on_savings_since_a_change_and_on_capacity(spark, tmp_path):
+    declining().write_parquet(tmp_path / "s.parquet")
+    config = SINCE | {"scenarios": [{"name": "s", "prevalence": "observed", "capacity": 4500}]}
+    settings = MONTHS | {"path": "s.parquet", "models": config.pop("models")}
+    local, on_spark = (evaluate(job(tmp_path, {}, config=config | engine, **settings)) for engine in ({}, SPARK))
+    assert local.decision.since_change.savings
+    assert_same_numbers(numbers_of(on_spark), numbers_of(local), 1e-10)
 
 
 @pytest.mark.spark

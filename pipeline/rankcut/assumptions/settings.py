@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from rankcut.assumptions.declarations import cite
 from rankcut.assumptions.groups import state_groups
 from rankcut.assumptions.monitoring import state_comparisons, state_outcomes
-from rankcut.config.costs import CostSchemeConfig, ScenarioConfig
+from rankcut.config.costs import OUTCOME_WORDS, CostSchemeConfig, ScenarioConfig
 from rankcut.config.data import DataConfig
 from rankcut.config.schema import Config, ModelConfig, RuleSpec
 from rankcut.records.data import Data as Ledger
@@ -72,17 +72,32 @@ def citations(config: Config, ledger: Ledger | None) -> Citations:
     for scenario in config.scenarios_or_default:
         text, title = _scenario(scenario, ledger), f"Scenario {quoted(scenario.name)}"
         ids = cites.state(f"scenario {scenario.name}", title, text, bool(config.scenarios), scenario.source)
+        if ends := scenario.prevalence_range:
+            text = "Prevalence lies between {} and {}.".format(*map(stated_percent, ends))
+            ids += _state_range(
+                cites, f"prevalence {scenario.name}", f"prevalence in {quoted(scenario.name)}", text, scenario.source
+            )
         observed = scenario.prevalence is None or scenario.population is None
         cites.scenarios[scenario.name] = ids + (cites.sample if observed else [])
     for scheme in config.cost_schemes:
         title = f"Cost scheme {quoted(scheme.name)}"
         ids = cites.state(f"costs {scheme.name}", title, _scheme(scheme), source=scheme.source)
+        for key in scheme.ranges:
+            what, given = f"cost of {OUTCOME_WORDS[key]}", getattr(scheme, key)
+            low, high = (price(end, given.column) for end in given.times_range)
+            text = f"The {what} lies between {low} and {high} {scheme.unit}."
+            ids += _state_range(cites, f"{key} {scheme.name}", f"{what} in {quoted(scheme.name)}", text, scheme.source)
         cites.schemes[scheme.name] = ids + (cites.sample if scheme.per_case else [])
     text = "The amber and red limits are the author's own. Unless it says otherwise, each is tested on an estimate."
     cites.limits = cites.state("limits", "Limits", text)
     for number, text in enumerate(config.assumptions, 1):
         cites.authors += cites.state(f"author {number}", "The author's own", text)
     return cites
+
+
+def _state_range(cites: Citations, key: str, subject: str, text: str, source: str | None) -> list[str]:
+    text += " Costs and the recommendation use the midpoint; the choice is checked across the whole range."
+    return cites.state(f"range {key}", f"Range of the {subject}", text, source=source)
 
 
 def _given(section: BaseModel, key: str) -> bool:
@@ -142,13 +157,14 @@ def _state_sample(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
 
 def _state_model(cites: Citations, model: ModelConfig) -> None:
     name = quoted(model.name)
+    version = f"It is version {model.version}. " if model.version else ""
     sample = cites.sample
     if model.where:
         text = f"Its predictions are in the rows where {model.where}. Rows with one id describe the same case."
         sample = sample + cites.state(f"rows {model.name}", f"Rows of {name}", text)
     if model.score:
         meaning = "the probability of the event" if model.probability else f"{model.direction} means more risk"
-        text = f"Its score is {model.score}: {meaning}. The model was not fitted on these rows."
+        text = f"{version}Its score is {model.score}: {meaning}. The model was not fitted on these rows."
         cites.scores[model.name] = sample + cites.state(f"score {model.name}", f"Score of {name}", text)
         labels = [threshold.label for threshold in model.threshold]
         text = f"{'Thresholds' if len(labels) > 1 else 'Threshold'}: {listed(labels, len(labels))}. "
@@ -158,12 +174,13 @@ def _state_model(cites: Citations, model: ModelConfig) -> None:
         ids = cites.state(f"threshold {model.name}", f"Threshold of {name}", text.strip(), source=model.source)
         cites.rules[model.name] = cites.scores[model.name] + ids
     elif model.flag:
-        text = f"It flags a case when {model.flag} holds the event's value."
+        text = f"{version}It flags a case when {model.flag} holds the event's value."
         cites.rules[model.name] = sample + cites.state(
             f"flags {model.name}", f"Flags of {name}", text, source=model.source
         )
     elif model.sensitivity is not None and model.specificity is not None:
-        text = f"Sensitivity {stated_percent(model.sensitivity)} and specificity {stated_percent(model.specificity)}"
+        text = f"{version}Sensitivity {stated_percent(model.sensitivity)}"
+        text += f" and specificity {stated_percent(model.specificity)}"
         text += ", taken as exact: they have no interval."
         cites.rules[model.name] = cites.state(
             f"rates {model.name}", f"Stated rates of {name}", text, True, model.source
@@ -211,12 +228,13 @@ def _scenario(scenario: ScenarioConfig, ledger: Ledger | None) -> str:
 
 def _scheme(scheme: CostSchemeConfig) -> str:
     parts = [
-        f"{outcome} {price(**dict(getattr(scheme, key)))}{'' if _given(scheme, key) else ' (the default)'}"
+        f"{outcome} {price(given.times, given.column)}{'' if _given(scheme, key) else ' (the default)'}"
         for outcome, key in [
             ("a false alarm costs", "false_positive"),
             ("a missed event", "false_negative"),
             ("a caught event", "true_positive"),
             ("a correct pass", "true_negative"),
         ]
+        for given in [getattr(scheme, key)]
     ]
     return f"In {scheme.unit}: {listed(parts)}."

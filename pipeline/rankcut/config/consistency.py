@@ -197,6 +197,12 @@ def _margins(wrong: PriceConfig, right: PriceConfig) -> list[float]:
 def _scheme(scheme: CostSchemeConfig, at: Location, config: Config) -> Iterator[Problem]:
     if scheme.per_case and not config.data:
         yield at, "takes a cost from a column, so the config needs a data section."
+    where = " This is checked at both ends of each range." if scheme.ranges else ""
+    for place, text in dict.fromkeys(found for corner in (scheme, *scheme.corners()) for found in _prices(corner, at)):
+        yield place, text + where
+
+
+def _prices(scheme: CostSchemeConfig, at: Location) -> Iterator[Problem]:
     miss = _margins(scheme.false_negative, scheme.true_positive)
     alarm = _margins(scheme.false_positive, scheme.true_negative)
     advice = "A right answer cannot cost more than the wrong one. Write a loss as positive and a benefit as negative."

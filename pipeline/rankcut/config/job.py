@@ -137,7 +137,8 @@ def _place(document: Document, location: Location) -> str:
     for index, step in enumerate(location):
         absent = (*written, step) not in document.lines
         is_scalar = not any(line[:-1] == written for line in document.lines if line) if absent else False
-        if absent and (isinstance(step, int) or (is_scalar and step in SHORT_FORM_KEYS and index > 1)):
+        is_short = is_scalar or (*written, "between") in document.lines
+        if absent and (isinstance(step, int) or (is_short and step in SHORT_FORM_KEYS and index > 1)):
             continue  # one value stood for a list, or a short form for a mapping
         written = (*written, step)
     path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in written).lstrip(".")

@@ -27,7 +27,7 @@ from rankcut.config.privacy import PrivacyConfig
 from rankcut.config.thresholds import Threshold
 
 NOBODY, EVERYBODY = "flag nobody", "flag everybody"
-OBSERVED = ScenarioConfig.model_construct(name="observed", prevalence=None)
+OBSERVED = ScenarioConfig.model_construct(name="observed", stated_prevalence=None)
 
 
 class ReportConfig(ConfigModel):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rankcut.tally.largest import LargestAmount, largest_amount
 from rankcut.tally.moments import JointMoments, Moments, moments
-from rankcut.tally.passes import ByClass, Inquiry, Scope
+from rankcut.tally.passes import ByClass, Inquiry, Scope, SliceKey
 from rankcut.tally.prepared import PreparedBlock
 from rankcut.tally.rows import Block
 from rankcut.tally.sorting import Floats
@@ -73,10 +73,15 @@ class Flags:
 class _CountFlags:
     cuts: tuple[Cut, ...]
     amounts: ByClass[Sequence[str]]
+    since: SliceKey
 
     def __call__(
         self, prepared: PreparedBlock
     ) -> tuple[Moments, NDArray[np.int64], NDArray[np.bool_], tuple[LargestAmount, ...]]:
+        if self.since:
+            column, first = self.since
+            rows = np.flatnonzero(prepared.block.slices[column] >= first)
+            prepared = PreparedBlock(prepared.block.take(rows), prepared.design)
         flags = [cut.flags(prepared.block) for cut in self.cuts]
         amounts = [prepared.block.amounts[name] for name in self.amounts.of(prepared.block.event)]
         terms = [(flag, amount) for flag in [None, *flags] for amount in [None, *amounts]][1:]
@@ -94,8 +99,11 @@ class _CountFlags:
         return moments(prepared, len(terms), fill), counts, kinds[:, None] != kinds, largest
 
 
-def count_flags(scope: Scope, cuts: Mapping[str, Cut], amounts: ByClass[Sequence[str]] = NO_AMOUNTS) -> Inquiry[Flags]:
-    events, non_events = yield from scope.of_both(_CountFlags(tuple(cuts.values()), amounts))
+def count_flags(
+    scope: Scope, cuts: Mapping[str, Cut], amounts: ByClass[Sequence[str]] = NO_AMOUNTS, since: SliceKey = None
+) -> Inquiry[Flags]:
+    """With `since`, the key of a period, it counts only that period's rows and the later ones."""
+    events, non_events = yield from scope.of_both(_CountFlags(tuple(cuts.values()), amounts, since))
     joint = JointMoments(events[0], non_events[0], scope.events.design.simple)
     rows_flagged, largest = ByClass(events[1], non_events[1]), ByClass(events[3], non_events[3])
     return Flags(joint, list(cuts), amounts, rows_flagged, events[2] | non_events[2], largest)

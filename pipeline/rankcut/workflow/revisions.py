@@ -41,7 +41,7 @@ def _cross_validates_clusters(config: Config) -> bool:
 
 WORDING = Revision(  # any release may word a finding differently, or state more of what it assumes
     "the wording",
-    r"methods|assumptions|notices|comparison\.assumptions|summary\.(ranking|decision|agreement|flips)"
+    r"methods|assumptions|notices|comparison\.assumptions|summary\.(ranking|decision|agreement|flips|advice)"
     r"|.*\.(assumptions|statement|title|description|origin|barred|undefined)",
 )
 REVISIONS: dict[str, list[Revision]] = {

@@ -61,6 +61,7 @@ def room(results: Results) -> str:
         FIXED_HEIGHT
         + text([report.title], 58, 28)
         + text([report.purpose, summary.agreement], 92, 18)
+        + (text([" ".join(summary.advice)], 92, 18) + 30 if summary.advice else 0)
         + text([*warnings, *(f"{flip.statement} Assumption" for flip in summary.flips)], 112, 16)
         + text([report.commentary.get("summary")], 112, 18)
         + 45 * (bool(warnings) + ("summary" in report.commentary))

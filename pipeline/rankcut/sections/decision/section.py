@@ -40,6 +40,7 @@ class DecisionSection(MeasuredSection):
         *("cost-schemes", "grid", "preferred", "costs", "cheapest-thresholds"),
         *("tipping-points", "regrets", "break-even-cost-ratios", "break-even-prevalences"),
         *("preference-map", "cost-curves", "operating-points", "decision-curves"),
+        *("savings", "savings-since-change", "threshold-moves", "close-calls", "ranges"),
         *("measures", "swaps", "cutoffs", "cutoffs-chart"),
     )
 
@@ -104,11 +105,21 @@ class DecisionSection(MeasuredSection):
         return not results.lacks_outcomes
 
     def tables(self, results: "Results") -> Iterator[Table]:
-        from rankcut.sections.decision.exhibits import cost_tables, cutoffs, rule_tables, swaps, tipping_tables
+        from rankcut.sections.decision.exhibits import (
+            champion_tables,
+            cost_tables,
+            cutoffs,
+            doubt_tables,
+            rule_tables,
+            swaps,
+            tipping_tables,
+        )
 
         yield from rule_tables.tables(results.decision, breached_slices(results.limits, of_rules=True))
         yield from cost_tables.tables(results.decision)
         yield from tipping_tables.tables(results.decision)
+        yield from doubt_tables.tables(results.decision)
+        yield from champion_tables.tables(results.decision)
         yield from swaps.tables(results.decision.swaps)
         yield from cutoffs.tables(results.decision)
 

@@ -1,7 +1,16 @@
 """The words for a cell and for its verdict, wherever they appear."""
 
-from rankcut.sections.decision.records.costs import Cell, CellVerdict, Projection, TippingPoint
-from rankcut.text.spelling import apart, counted, fixed, quoted
+from rankcut.config.costs import OUTCOME_WORDS
+from rankcut.sections.decision.records.costs import (
+    Cell,
+    CellVerdict,
+    CostScheme,
+    Projection,
+    RangeChange,
+    RangedValue,
+    TippingPoint,
+)
+from rankcut.text.spelling import apart, counted, fixed, percent, quoted, significant
 
 VERDICT_WORDS: dict[CellVerdict, str] = {
     "clear": "clear",
@@ -33,6 +42,21 @@ def cause_in_words(tip: TippingPoint) -> str:
     if tip.cause == "over_capacity":
         return ", because the former goes over capacity"
     return ", because the latter comes within capacity" if tip.cause == "within_capacity" else ""
+
+
+def value_in_words(quantity: RangedValue, value: float, scheme: CostScheme) -> tuple[str, str]:
+    """A value that has a range: its name, and the value as it is spelt."""
+    if quantity == "prevalence":
+        return "prevalence", percent(value)
+    column = getattr(scheme, quantity).column
+    return f"the cost of {OUTCOME_WORDS[quantity]}", significant(value) + (f" × {column}" if column else "")
+
+
+def change_in_words(change: RangeChange, scheme: CostScheme) -> str:
+    """Such as "“A” once prevalence is above 5.7%"."""
+    what, value = value_in_words(change.quantity, change.value, scheme)
+    capacity = "" if change.cause == "cost" else ", because of capacity"
+    return f"{quoted(change.successor)} once {what} is {'above' if change.rising else 'below'} {value}{capacity}"
 
 
 def level(confidence: float) -> str:

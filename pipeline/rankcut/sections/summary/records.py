@@ -1,6 +1,9 @@
 """The verdicts that the first page, the terminal and the email share."""
 
+from pydantic import Field
+
 from rankcut.records.base import ResultModel
+from rankcut.sections.decision.records.champion import Recommendation
 
 
 class Flip(ResultModel):
@@ -19,6 +22,10 @@ class Summary(ResultModel):
     disagree: bool | None
     agreement_is_clear: bool | None = None
     """False while a lead behind `disagree` could be noise. Null with `disagree`, and in a run that did not test it."""
+    recommendation: Recommendation | None = None
+    """A copy of the decision section's. It needs a champion and a cost scheme."""
+    advice: list[str] = Field(default_factory=list)
+    """The recommendation in words, and then what qualifies it."""
     ranking: str
     decision: str
     agreement: str
@@ -30,10 +37,11 @@ class Summary(ResultModel):
 
     @property
     def verdicts(self) -> list[tuple[str, str]]:
-        """The two answers, each under its heading."""
+        """The answers, each under its heading."""
         if self.flags and self.drift:
             return [("Flags", self.flags), ("Drift", self.drift)]
-        return [("Ranking", self.ranking), ("Decision", self.decision)]
+        advice = [("Recommendation", " ".join(self.advice))] if self.advice else []
+        return [*advice, ("Ranking", self.ranking), ("Decision", self.decision)]
 
     @property
     def lines(self) -> list[str]:

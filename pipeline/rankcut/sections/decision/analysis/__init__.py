@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from rankcut.assumptions.declarations import MethodDeclaration, SectionResult
-from rankcut.assumptions.settings import Citations
-from rankcut.config.schema import Config
+from rankcut.sections.decision.analysis.champion.recommendation import recommend
+from rankcut.sections.decision.analysis.champion.savings import SAVINGS, savings, threshold_moves
+from rankcut.sections.decision.analysis.champion.since_change import SINCE_CHANGE, since_change
 from rankcut.sections.decision.analysis.cost_differences import CostDifferences
 from rankcut.sections.decision.analysis.costs.break_even import BREAK_EVEN
-from rankcut.sections.decision.analysis.costs.cells import ModelThresholds, SchemeCosts
+from rankcut.sections.decision.analysis.costs.cells import ModelThresholds
 from rankcut.sections.decision.analysis.costs.cost import (
     COST,
     PER_CASE_COST,
@@ -19,9 +20,11 @@ from rankcut.sections.decision.analysis.costs.cost import (
 )
 from rankcut.sections.decision.analysis.costs.grid import CostGrid
 from rankcut.sections.decision.analysis.costs.preference import TIPPING_POINTS
+from rankcut.sections.decision.analysis.costs.ranges import RANGES
 from rankcut.sections.decision.analysis.costs.regret import REGRET
+from rankcut.sections.decision.analysis.costs.settling import SETTLING
 from rankcut.sections.decision.analysis.costs.tipping_statements import tipping_statements
-from rankcut.sections.decision.analysis.costs.uncertainty import COST_INTERVALS, CostUncertainty
+from rankcut.sections.decision.analysis.costs.uncertainty import COST_INTERVALS
 from rankcut.sections.decision.analysis.cutoffs import CUTOFFS, CountedThresholds, count_thresholds, cutoff_tables
 from rankcut.sections.decision.analysis.net_benefit import NET_BENEFIT, net_benefit_curves
 from rankcut.sections.decision.analysis.readings import outcomes_by_place
@@ -70,7 +73,7 @@ def analyse(study: Study) -> Inquiry[SectionResult[Decision]]:
         return SectionResult(Decision(rules=[]))
     scenarios = [ResolvedScenario.of(scenario, study.data) for scenario in config.scenarios_or_default]
     if scope is None:
-        return decide(config, scenarios, RuleCounts(), study.cites)
+        return (yield from decide(study, scenarios, RuleCounts()))
     probabilities = [model.name for model in config.scored_models if model.probability]
     curves, counted, (benefit, cutoffs) = yield from all_three(
         study.curves.result(),
@@ -85,7 +88,7 @@ def analyse(study: Study) -> Inquiry[SectionResult[Decision]]:
         for model, curve in (curves.by_model if curves else {}).items()
     ]
     counted = replace(counted, thresholds=thresholds, net_benefit=benefit, cutoffs=cutoffs)
-    return decide(config, scenarios, counted, study.cites)
+    return (yield from decide(study, scenarios, counted))
 
 
 def settle_thresholds(study: Study) -> Inquiry[RuleThresholds]:
@@ -116,22 +119,32 @@ def _count_rules(study: Study, scope: Scope) -> Inquiry[RuleCounts]:
     return RuleCounts(choices, flags, sliced, swaps)
 
 
-def decide(
-    config: Config, scenarios: list[ResolvedScenario], counted: RuleCounts, cites: Citations
-) -> SectionResult[Decision]:
-    flags = counted.flags
+def _against_champion(study: Study, grid: CostGrid, decision: Decision, counted: RuleCounts) -> Inquiry[Decision]:
+    """The decision with its savings and recommendation, if it has a champion and costs."""
+    config, scope, champion = study.config, study.scope, decision.champion
+    if not (champion and decision.cells):
+        return decision
+    saved = list(savings(grid, champion))
+    moves = list(threshold_moves(grid, champion))
+    decision = decision.model_copy(
+        update={"savings": saved, "recommendation": recommend(grid, champion, saved), "threshold_moves": moves}
+    )
+    if not scope:
+        return decision
+    recent = yield from since_change(config, scope, stored_cuts(config, counted.choices, scope), grid, decision)
+    return decision.model_copy(update={"since_change": recent})
+
+
+def decide(study: Study, scenarios: list[ResolvedScenario], counted: RuleCounts) -> Inquiry[SectionResult[Decision]]:
+    config, cites, flags = study.config, study.cites, counted.flags
     rules = evaluate_rules(config, counted.choices, flags, cites)
     if not (config.rules or config.scenarios or config.cost_schemes):  # there is nothing to project or to price
         decision = Decision(rules=[rule.record for rule in rules], net_benefit=counted.net_benefit)
         return SectionResult(decision, [NET_BENEFIT] if counted.net_benefit else [])
     rules = [with_amounts(rule, flags, config.miss_columns) for rule in rules]
-    by_name = {rule.name: rule for rule in rules}
-    scheme_costs = [
-        SchemeCosts(scheme, by_name, counted.thresholds, CostUncertainty(flags, scheme) if flags else None)
-        for scheme in config.cost_schemes
-    ]
+    grid = CostGrid.of(config, rules, scenarios, counted.thresholds, flags, cites)
     periods = [part for part in counted.slices if part.header["is_period"]]
-    decision = CostGrid(rules, scenarios, scheme_costs, counted.thresholds, flags, cites).decision()
+    decision = grid.decision()
     decision = decision.model_copy(
         update={
             "champion": config.champion_rule,
@@ -142,6 +155,7 @@ def decide(
             "carry_over": carry_over(periods, rules, config.analysis.material_change, cites),
         }
     )
+    decision = yield from _against_champion(study, grid, decision, counted)
     measured = any(rule.measured for rule in rules)
     used: list[tuple[MethodDeclaration, object]] = [
         *((method, measured) for method in methods_of(Confusion)),
@@ -155,6 +169,10 @@ def decide(
         (BREAK_EVEN, config.rules),
         (TIPPING_POINTS, decision.cells),
         (REGRET, decision.cells),
+        (SETTLING, any(cell.too_close_to_call for cell in decision.cells)),
+        (RANGES, any(cell.holds_across_ranges is not None for cell in decision.cells)),
+        (SAVINGS, decision.savings),
+        (SINCE_CHANGE, decision.since_change),
         *((method, measured and config.miss_columns) for method in AMOUNT_CAUGHT.methods),
         (SWAP_SET, decision.swaps),
         (CUTOFFS, decision.cutoffs),
@@ -163,7 +181,7 @@ def decide(
     ]
     bases: dict[object, object] = dict(outcomes_by_place(rules, flags, counted.slices, config.limited_columns))
     bases.update(amounts_by_rule(rules, flags, config.miss_columns).items())
-    bases[COST_DIFFERENCE.key] = CostDifferences(scenarios, scheme_costs)
+    bases[COST_DIFFERENCE.key] = CostDifferences(scenarios, grid.scheme_costs)
     return SectionResult(
         decision,
         methods=[method for method, applies in used if applies],

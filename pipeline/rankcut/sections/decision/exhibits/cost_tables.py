@@ -7,7 +7,7 @@ from typing import Any
 from rankcut.exhibits.formats import AMOUNT, COUNT, NUMBER, PERCENT, SPELT, STATED, THRESHOLD
 from rankcut.exhibits.table import Abridge, Column, Table, joined
 from rankcut.sections.decision.records import Decision
-from rankcut.sections.decision.records.costs import Cell
+from rankcut.sections.decision.records.costs import Cell, Price
 from rankcut.sections.decision.wording import DOUBTS, basis, verdict
 from rankcut.text import spelling
 
@@ -23,9 +23,15 @@ MOST_CELLS = 20
 def _price(heading: str, field: str) -> Iterator[Column]:
     """In words on the page. Elsewhere it is a number, with the column that it multiplies beside it."""
     price, over = attrgetter(field), "Cost of one case"
-    yield Column(heading, lambda scheme: spelling.price(**dict(price(scheme))), SPELT, over, in_full=False)
+    yield Column(heading, lambda scheme: _price_in_words(price(scheme)), SPELT, over, in_full=False)
     yield Column(heading, attrgetter(f"{field}.times"), STATED, over, on_page=False)
     yield Column(f"{heading}, times the column", attrgetter(f"{field}.column"), over=over, on_page=False)
+    yield Column(f"{heading}, range", attrgetter(f"{field}.between"), STATED.interval, over, on_page=False)
+
+
+def _price_in_words(price: Price) -> str:
+    ends = " ({} to {})".format(*map(spelling.stated, price.between)) if price.between else ""
+    return spelling.stated(price.times) + ends + (f" × {price.column}" if price.column else "")
 
 
 def tables(decision: Decision) -> Iterator[Table]:
@@ -50,11 +56,12 @@ def tables(decision: Decision) -> Iterator[Table]:
         yield from _costs(decision.cells)
 
 
-def _heading(cell: Any) -> str:
+def cell_heading(cell: Any) -> str:
     return f"{cell.scenario}, {cell.cost_scheme}: {basis(cell)}"
 
 
-def _within(cell: Cell, record: Any, **more: Any) -> Any:
+def in_cell(cell: Cell, record: Any, **more: Any) -> Any:
+    """A record, with the fields of its cell that a row needs."""
     shared = {name: getattr(cell, name) for name in ("scenario", "cost_scheme", "unit", "population")}
     return joined(record, **shared, **more)
 
@@ -132,7 +139,7 @@ def _costs(cells: list[Cell]) -> Iterator[Table]:
     def unless_preferred(field: str) -> Any:
         return lambda row: None if row.standing == "preferred" else getattr(row, field)
 
-    rows = [_within(cell, cost, standing=standing(cell, cost)) for cell in cells for cost in cell.costs]
+    rows = [in_cell(cell, cost, standing=standing(cell, cost)) for cell in cells for cost in cell.costs]
     count, notes = len(cells[0].costs), []
     if any(not row.interval for row in rows):
         notes.append("A cost with no interval rests on nothing that was measured.")
@@ -160,7 +167,7 @@ def _costs(cells: list[Cell]) -> Iterator[Table]:
         ],
         notes=notes,
         cites=cells,
-        group=_heading,
+        group=cell_heading,
         tone=lambda row: "strong" if row.standing == "preferred" else "",
         abridge=Abridge(count * max(1, min(8, 36 // count)), kept="the first scenarios and cost schemes"),
     )
@@ -168,7 +175,7 @@ def _costs(cells: list[Cell]) -> Iterator[Table]:
     yield Table(
         "cheapest-thresholds",
         "The cheapest threshold of each model, in-sample",
-        [_within(cell, best) for cell in cells for best in cell.cheapest_thresholds],
+        [in_cell(cell, best) for cell in cells for best in cell.cheapest_thresholds],
         [
             *CELL,
             Column("Model", "model"),
@@ -180,6 +187,6 @@ def _costs(cells: list[Cell]) -> Iterator[Table]:
         ],
         notes=["Found with hindsight, within capacity. These costs are optimistic, and never compete for “preferred”."],
         cites=cells,
-        group=_heading,
+        group=cell_heading,
         abridge=Abridge(count * max(1, min(6, 18 // count)), kept="the first scenarios and cost schemes"),
     )

@@ -67,7 +67,8 @@ def _plot(chart: PreferenceMap, palette: Palette, alone: bool) -> Plot:
     plot.dots((point.prevalence, point.cost_ratio) for point in chart.points)
 
     taken = [_box(plot, point.prevalence, point.cost_ratio, 8, 8) for point in chart.points]
-    names = [(p.prevalence, p.cost_ratio, f"{p.scenario}, {p.cost_scheme}") for p in chart.points]
+    tops = [max(point.cost_ratio_range or [point.cost_ratio]) for point in chart.points]
+    names = [(p.prevalence, top, f"{p.scenario}, {p.cost_scheme}") for p, top in zip(chart.points, tops, strict=True)]
     boxes = [_box(plot, px, py, _width(text), 10, rise=10) for px, py, text in names]
     if all(_is_free(plot, box, taken + boxes[:i]) for i, box in enumerate(boxes)):
         plot.labels(names, dy=-10)

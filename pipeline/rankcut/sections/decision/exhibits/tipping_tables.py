@@ -126,6 +126,7 @@ def _break_evens(key: str, pairs: Sequence[Any], measure: Column, side: str, dec
         notes.append("A rule that is over capacity is not preferred there, however cheap it is.")
     if per_case and side == "scenario":
         columns.insert(0, Column("Costs", lambda pair: pair.cost_scheme or "any fixed costs"))
+    if side == "scenario" and any(pair.cost_scheme for pair in pairs):
         notes.append("Under per-case costs, the ratio is that of the mean costs, and scales every event's costs alike.")
     return Table(
         f"break-even-{key}",

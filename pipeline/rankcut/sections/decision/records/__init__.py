@@ -4,6 +4,7 @@ from pydantic import Field
 
 from rankcut.records.base import ResultModel
 from rankcut.sections.decision.records.alternatives import CutoffTable, Swap
+from rankcut.sections.decision.records.champion import Recommendation, Saving, SinceChange, ThresholdMove
 from rankcut.sections.decision.records.charts import CostCurve, EqualCostLine, PreferenceMap, ReachableRates, RulePoint
 from rankcut.sections.decision.records.costs import (
     BreakEvenCostRatio,
@@ -38,5 +39,9 @@ class Decision(ResultModel):
     net_benefit: list[NetBenefit] = Field(default_factory=list)
     slices: list[DecisionSlice] = Field(default_factory=list)
     carry_over: list[CarryOver] = Field(default_factory=list)
+    savings: list[Saving] = Field(default_factory=list)
+    recommendation: Recommendation | None = None
+    since_change: SinceChange | None = None
+    threshold_moves: list[ThresholdMove] = Field(default_factory=list)
     swaps: list[Swap] = Field(default_factory=list)
     cutoffs: list[CutoffTable] = Field(default_factory=list)

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from rankcut.config.costs import PriceKey
 from rankcut.records.base import Interval, Record, ResultModel
 from rankcut.sections.decision.metrics.rates import ACCURACY, PRECISION
 
@@ -16,6 +17,8 @@ class Scenario(Record):
     prevalence: float
     population: float
     capacity: float | None
+    prevalence_range: Interval | None = None
+    """Where it was stated as a range, whose midpoint is `prevalence`."""
 
 
 class Price(ResultModel):
@@ -23,6 +26,8 @@ class Price(ResultModel):
 
     times: float
     column: str | None
+    between: Interval | None = None
+    """Where it was stated as a range, whose midpoint is `times`."""
 
 
 class CostScheme(Record):
@@ -104,6 +109,23 @@ class Robustness(ResultModel):
     specificity_below: TippingPoint | None
 
 
+RangedValue = Literal["prevalence"] | PriceKey
+
+
+class RangeChange(TippingPoint):
+    """Where the choice changes inside one range, with every other value at its midpoint."""
+
+    quantity: RangedValue
+    rising: bool
+
+
+class WorstCase(ResultModel):
+    """Where in the ranges the preferred rule loses most."""
+
+    values: dict[RangedValue, float]
+    cheapest: str
+
+
 class Cell(Record):
     scenario: str
     cost_scheme: str
@@ -132,6 +154,17 @@ class Cell(Record):
     costs: list[RuleCost]
     cheapest_thresholds: list[CheapestThreshold]
     robustness: Robustness
+    events_to_settle: int | None = None
+    """When it is too close to call: the further events for an 80% chance of a clear result, if the lead is true."""
+    expected_loss: float | None = None
+    """When a lead could be noise: the expected loss from choosing the preferred rule now, against its nearest rival."""
+    holds_across_ranges: bool | None = None
+    """The preferred rule is feasible, and no dearer than any feasible rule, throughout. Null without a range."""
+    regret_across_ranges: float | None = None
+    """The most that it costs above the cheapest feasible rule, anywhere in the ranges."""
+    over_capacity_in_ranges: bool | None = None
+    changes_in_ranges: list[RangeChange] = Field(default_factory=list)
+    worst_in_ranges: WorstCase | None = None
 
 
 class BreakEvenCostRatio(Record):

@@ -51,6 +51,8 @@ class Rule(Confusion, Record):
     name: str
     model: str | None
     """Null for the two baselines."""
+    version: str | None = None
+    """Of its model."""
     method: str
     threshold: float | None
     comparison: Literal[">=", ">", "<=", "<"] | None

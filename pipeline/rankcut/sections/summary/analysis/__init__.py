@@ -3,6 +3,7 @@
 from rankcut.assumptions.declarations import TippingStatement
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.ranking.records import Ranking
+from rankcut.sections.summary.analysis.advice import advice
 from rankcut.sections.summary.analysis.agreement import agreement_of
 from rankcut.sections.summary.analysis.decision import decision_verdict
 from rankcut.sections.summary.analysis.ranking import ranking_verdict
@@ -24,6 +25,8 @@ def summarise(ranking: Ranking, decision: Decision, tips: list[TippingStatement]
         lead_is_clear=clear,
         disagree=agreement.disagree,
         agreement_is_clear=agreement.is_clear,
+        recommendation=decision.recommendation,
+        advice=advice(decision),
         ranking=on_ranking,
         decision=decision_verdict(decision),
         agreement=agreement.sentence,

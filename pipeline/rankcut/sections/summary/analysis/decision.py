@@ -4,9 +4,9 @@ from collections import Counter
 
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell
-from rankcut.sections.decision.wording import cell_in_words
+from rankcut.sections.decision.wording import cell_in_words, change_in_words
 from rankcut.sections.summary.analysis.phrases import amount, names, share_of, where
-from rankcut.text.spelling import listed, quoted, significant
+from rankcut.text.spelling import counted, listed, quoted, significant
 
 
 def decision_verdict(decision: Decision) -> str:
@@ -32,7 +32,7 @@ def decision_verdict(decision: Decision) -> str:
         if identical
         else ""
     )
-    return f"{verdict} {_confidence(decision)}{alike}"
+    return f"{verdict} {_confidence(decision)}{_to_settle(cells)}{_across_ranges(decision)}{alike}"
 
 
 def _safest(decision: Decision) -> str:
@@ -88,3 +88,29 @@ def _too_close(cells: list[Cell]) -> str:
     if not cells[0].close_rivals:
         return f"It is too close to call: {capacity}."
     return f"It is too close to call against {names(cells[0].close_rivals)}{f', and {capacity}' if near else ''}."
+
+
+def _to_settle(cells: list[Cell]) -> str:
+    """It speaks only when more events would settle every close call."""
+    needed = [cell.events_to_settle for cell in cells if cell.too_close_to_call]
+    if not needed or None in needed:
+        return ""
+    most = float(f"{max(filter(None, needed)):.2g}")
+    return f" About {counted(most, 'more event')} would probably settle {'it' if len(needed) == 1 else 'each'}."
+
+
+def _across_ranges(decision: Decision) -> str:
+    cells = decision.cells
+    ranged = [cell for cell in cells if cell.holds_across_ranges is not None]
+    fragile = [cell for cell in ranged if not cell.holds_across_ranges]
+    if not fragile:
+        return " The choice holds across the stated ranges." if ranged else ""
+    text = f" The choice changes within the stated ranges{where(len(fragile), cells)}"
+    if len(cells) == 1 and cells[0].changes_in_ranges:
+        text += f", to {change_in_words(cells[0].changes_in_ranges[0], decision.cost_schemes[0])}"
+    comparable = [cell for cell in fragile if cell.unit.casefold() == fragile[0].unit.casefold()]
+    worst = max(comparable, key=lambda cell: (cell.regret_across_ranges or 0) / cell.population)
+    risks = ["go over capacity"] if any(cell.over_capacity_in_ranges for cell in fragile) else []
+    if worst.regret_across_ranges:
+        risks.append(f"lose up to {amount(worst.regret_across_ranges, worst)}")
+    return f"{text}; the preferred rule can {' or '.join(risks)}." if risks else f"{text}."

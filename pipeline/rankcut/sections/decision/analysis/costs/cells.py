@@ -6,6 +6,7 @@ from functools import cached_property
 
 from rankcut.config.costs import CostSchemeConfig
 from rankcut.config.schema import EVERYBODY, NOBODY
+from rankcut.records.base import Interval
 from rankcut.sections.decision.analysis.costs.cost import ResolvedScenario, class_cost, cost, cost_ratio, cost_terms
 from rankcut.sections.decision.analysis.costs.preference import CostedRule, TippingSearch, prefer
 from rankcut.sections.decision.analysis.costs.uncertainty import CostUncertainty
@@ -109,16 +110,44 @@ class SchemeCosts:
     def map_point(self, scenario: ResolvedScenario) -> MapPoint:
         assert self.ratio
         return MapPoint(
-            scenario=scenario.name, cost_scheme=self.scheme.name, prevalence=scenario.prevalence, cost_ratio=self.ratio
+            scenario=scenario.name,
+            cost_scheme=self.scheme.name,
+            prevalence=scenario.prevalence,
+            cost_ratio=self.ratio,
+            prevalence_range=scenario.prevalence_range,
+            cost_ratio_range=self._ratio_range,
         )
+
+    @cached_property
+    def _ratio_range(self) -> Interval | None:
+        """The cost ratios that the ranges span. None if a corner lies off the map's scales, or would redraw the map."""
+        ratios = []
+        for corner in self.scheme.corners() if self.scheme.ranges else ():
+            ratio = cost_ratio(corner, self.rules[NOBODY].point, self.rules[EVERYBODY].point)
+            rates = CostWeightedRates.under(corner, self.rules)
+            if not (ratio and rates and self.rates and rates.is_close_to(self.rates)):
+                return None
+            ratios.append(ratio)
+        return (min(ratios), max(ratios)) if ratios else None
+
+    def costed(self, scenario: ResolvedScenario) -> dict[str, CostedRule]:
+        return {name: _costed(rule, self.scheme, scenario) for name, rule in self.rules.items()}
+
+    def same_rows_as(self, name: str) -> set[str]:
+        flags = self.uncertainty.flags if self.uncertainty else None
+        return {other for other, rule in self.rules.items() if same_rows(rule, self.rules[name], flags)}
+
+    def tipping_search(self, scenario: ResolvedScenario, preferred: str) -> TippingSearch:
+        costed, identical = self.costed(scenario), self.same_rows_as(preferred)
+        rivals = [rule for name, rule in costed.items() if name not in identical and not self.rules[name].record.barred]
+        return TippingSearch(costed[preferred], rivals, costed[NOBODY], costed[EVERYBODY], scenario)
 
     def cell(self, scenario: ResolvedScenario, near_capacity: Collection[str], assumptions: list[str]) -> Cell:
         """`near_capacity` names the rules whose interval for the number flagged spans the scenario's capacity."""
-        costed_rules = {name: _costed(rule, self.scheme, scenario) for name, rule in self.rules.items()}
+        costed_rules = self.costed(scenario)
         eligible = [rule for name, rule in costed_rules.items() if not self.rules[name].record.barred]
         best = prefer(eligible, scenario)
-        flags = self.uncertainty.flags if self.uncertainty else None
-        identical = {name for name, rule in self.rules.items() if same_rows(rule, self.rules[best.name], flags)}
+        identical = self.same_rows_as(best.name)
         optima = {model.model: model.cheapest(self.scheme, scenario) for model in self.thresholds}
         costs = [self._rule_cost(s, best, s.name in identical, optima, scenario) for s in costed_rules.values()]
         rivals = sorted((c for c in costs if c.feasible and c.rule not in identical), key=lambda rival: rival.cost)
@@ -127,13 +156,6 @@ class SchemeCosts:
         close = [rival.rule for rival in rivals if measured and _could_be_cheaper(rival)]
         shut_out = [c for c in costs if not (c.feasible or self.rules[c.rule].record.barred) and _could_be_cheaper(c)]
         in_doubt = [name for name in (best.name, *(c.rule for c in shut_out)) if measured and name in near_capacity]
-        tipping = TippingSearch(
-            best,
-            [s for s in eligible if s.name not in identical],
-            costed_rules[NOBODY],
-            costed_rules[EVERYBODY],
-            scenario,
-        )
         tied = [rival.rule for rival in open_rivals if rival.excess == 0]
         ratio = self.ratio
         undefined = {} if measured else {"too_close_to_call": "No rate was measured, so there is no interval."}
@@ -164,7 +186,7 @@ class SchemeCosts:
             capacity_in_doubt=in_doubt,
             costs=costs,
             cheapest_thresholds=list(optima.values()),
-            robustness=tipping.robustness(ratio),
+            robustness=self.tipping_search(scenario, best.name).robustness(ratio),
         )
 
     def _rule_cost(

@@ -63,13 +63,21 @@ class ResolvedScenario:
     population: float
     capacity: float  # infinite when there is none
     observed: bool = False  # the prevalence is the sample's own, and so has sampling error
+    prevalence_range: tuple[float, float] | None = None
 
     @classmethod
     def of(cls, scenario: ScenarioConfig, data: Data | None) -> "ResolvedScenario":
         size = data.event_weight + data.non_event_weight if data else math.nan
         prevalence = scenario.prevalence or (data.prevalence if data else None) or math.nan
         capacity = math.inf if scenario.capacity is None else scenario.capacity
-        return cls(scenario.name, prevalence, scenario.population or size, capacity, scenario.prevalence is None)
+        return cls(
+            scenario.name,
+            prevalence,
+            scenario.population or size,
+            capacity,
+            scenario.prevalence is None,
+            scenario.prevalence_range,
+        )
 
     @property
     def capacity_share(self) -> float | None:

@@ -8,14 +8,18 @@ from itertools import combinations, product
 
 from rankcut.assumptions.declarations import cite
 from rankcut.assumptions.settings import Citations
-from rankcut.config import bounds
+from rankcut.config import Config, bounds
+from rankcut.config.costs import PriceConfig
 from rankcut.sections.decision.analysis.costs import chart_points
 from rankcut.sections.decision.analysis.costs.break_even import break_even_prevalence, break_even_ratio
 from rankcut.sections.decision.analysis.costs.capacity import flagged_interval, spans_capacity
 from rankcut.sections.decision.analysis.costs.cells import NO_RATIO, ModelThresholds, SchemeCosts
+from rankcut.sections.decision.analysis.costs.close_calls import what_would_settle
 from rankcut.sections.decision.analysis.costs.cost import COST, PER_CASE_COST, PROJECTION, ResolvedScenario
 from rankcut.sections.decision.analysis.costs.preference_map import preference_map
+from rankcut.sections.decision.analysis.costs.ranges import across_ranges
 from rankcut.sections.decision.analysis.costs.regret import regrets
+from rankcut.sections.decision.analysis.costs.uncertainty import CostUncertainty
 from rankcut.sections.decision.analysis.costs.weighted_rates import CostWeightedRates
 from rankcut.sections.decision.analysis.rules.confusion import ExpectedOutcomes
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
@@ -28,6 +32,10 @@ from rankcut.tally.flags import Flags
 MAPS_DRAWN = 4
 
 
+def _price(stated: PriceConfig) -> Price:
+    return Price(times=stated.times, column=stated.column, between=stated.times_range)
+
+
 @dataclass(frozen=True)
 class CostGrid:
     """Builds the records of every scenario and cost scheme, each with the assumptions that it rests on."""
@@ -37,7 +45,28 @@ class CostGrid:
     scheme_costs: list[SchemeCosts]
     thresholds: list[ModelThresholds]
     flags: Flags | None
+    events: float  # in the sample: rows, or the sum of their frequency weights
     cites: Citations
+
+    @classmethod
+    def of(
+        cls,
+        config: Config,
+        rules: list[EvaluatedRule],
+        scenarios: list[ResolvedScenario],
+        thresholds: list[ModelThresholds],
+        flags: Flags | None,
+        cites: Citations,
+    ) -> "CostGrid":
+        by_name = {rule.name: rule for rule in rules}
+        scheme_costs = [
+            SchemeCosts(scheme, by_name, thresholds, CostUncertainty(flags, scheme) if flags else None)
+            for scheme in config.cost_schemes
+        ]
+        events, weight = 0.0, config.data.weight if config.data else None
+        if flags:
+            events = flags.side(True).rows if weight and weight.kind == "sampling" else float(flags.side(True).sums[0])
+        return cls(rules, scenarios, scheme_costs, thresholds, flags, events, cites)
 
     def decision(self) -> Decision:
         pairs = list(combinations(self.rules, 2))
@@ -97,15 +126,18 @@ class CostGrid:
 
     @cached_property
     def cells(self) -> list[Cell]:
+        return [self._cell(scenario, costs) for scenario, costs in product(self.scenarios, self.scheme_costs)]
+
+    def _cell(self, scenario: ResolvedScenario, costs: SchemeCosts) -> Cell:
         shared = cite(self._of_rules, *self.cites.scores.values(), self.cites.variance)
-        return [
-            costs.cell(
-                scenario,
-                self.near_capacity[scenario.name],
-                cite(shared, self.cites.scenarios[scenario.name], self._of_scheme(costs)),
-            )
-            for scenario, costs in product(self.scenarios, self.scheme_costs)
-        ]
+        ids = cite(shared, self.cites.scenarios[scenario.name], self._of_scheme(costs))
+        cell = costs.cell(scenario, self.near_capacity[scenario.name], ids)
+        if cell.too_close_to_call:
+            projections = {p.rule: p for p in self.projections if p.scenario == scenario.name}
+            cell = cell.model_copy(update=what_would_settle(cell, costs, scenario, projections, self.events))
+        if scenario.prevalence_range or costs.scheme.ranges:
+            cell = cell.model_copy(update=across_ranges(cell, costs, scenario))
+        return cell
 
     @cached_property
     def _plain_rates(self) -> CostWeightedRates:
@@ -167,6 +199,7 @@ class CostGrid:
             prevalence=scenario.prevalence,
             population=scenario.population,
             capacity=capacity,
+            prevalence_range=scenario.prevalence_range,
         )
 
     def _scheme(self, costs: SchemeCosts) -> CostScheme:
@@ -178,10 +211,10 @@ class CostGrid:
             undefined={"cost_ratio": reason} if ratio is None else {},
             name=scheme.name,
             unit=scheme.unit,
-            false_positive=Price(**dict(scheme.false_positive)),
-            false_negative=Price(**dict(scheme.false_negative)),
-            true_positive=Price(**dict(scheme.true_positive)),
-            true_negative=Price(**dict(scheme.true_negative)),
+            false_positive=_price(scheme.false_positive),
+            false_negative=_price(scheme.false_negative),
+            true_positive=_price(scheme.true_positive),
+            true_negative=_price(scheme.true_negative),
             cost_ratio=ratio,
         )
 

@@ -114,7 +114,7 @@ class TippingSearch:
         if not spans:
             return None
         begins, ends, cause = min(spans)
-        beyond = sign * (begins + min((ends - begins) / 2, 1e-7 * (start + begins)))
+        beyond = sign * (begins + min((ends - begins) / 2, 1e-7 * (abs(start) + begins)))
         moved = [
             replace(rival, cost=rival.cost + beyond * slope[0], flagged=rival.flagged + beyond * slope[1])
             for rival in self.rivals

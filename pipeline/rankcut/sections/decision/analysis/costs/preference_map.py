@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 import numpy as np
 
@@ -62,12 +63,15 @@ def preference_map(
     usable = sorted((r for r in rules if not r.record.barred), key=lambda rule: rule.record.method != "baseline")
     share = math.inf if capacity_share is None else capacity_share
 
-    def ranges_at(p: float) -> Ranges:
-        feasible = (
-            r for r in usable if at_most(p * r.point.sensitivity + (1 - p) * r.point.false_positive_rate, share)
-        )
-        found = cheapest_ranges({rule.name: rates.by_rule[rule.name] for rule in feasible})
+    plain = {rule.name: (rule.point.sensitivity, rule.point.false_positive_rate) for rule in usable}
+
+    @cache
+    def ranges_among(feasible: tuple[str, ...]) -> Ranges:
+        found = cheapest_ranges({name: rates.by_rule[name] for name in feasible})
         return {name: (since, until) for name, since, until in found}
+
+    def ranges_at(p: float) -> Ranges:
+        return ranges_among(tuple(name for name, (tp, fp) in plain.items() if at_most(p * tp + (1 - p) * fp, share)))
 
     crossings = [p for rule in usable if (p := prevalence_at_capacity(rule, share)) and left < p < right]
     jumps = [p * (1 + side) for p in crossings for side in (-JUMP, JUMP)]
@@ -75,7 +79,7 @@ def preference_map(
     # Borders get a point where they meet the frame, so that clipping them bends no line.
     corners = [at / (at + ratio) for at in borders for ratio in (bottom, top)]
     grid = np.unique([*np.geomspace(left, right, STEPS), *(p for p in (*corners, *jumps) if left < p < right)])
-    columns = [ranges_at(p) for p in grid]
+    columns = [ranges_at(p) for p in grid.tolist()]
 
     def border(name: str, end: int) -> list[float]:
         at = np.array([column.get(name, (0.0, 0.0))[end] for column in columns])

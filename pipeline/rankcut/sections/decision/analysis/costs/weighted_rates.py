@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from rankcut.config.costs import CostSchemeConfig
 from rankcut.config.schema import EVERYBODY, NOBODY
 from rankcut.sections.decision.analysis.costs.cost import class_cost, cost_ratio
@@ -35,3 +37,6 @@ class CostWeightedRates:
             return (class_cost(rule.point, scheme, event) - start) / (end - start) + 0.0
 
         return cls(scheme.name, {name: (rate(rule, True), rate(rule, False)) for name, rule in rules.items()})
+
+    def is_close_to(self, other: "CostWeightedRates") -> bool:
+        return np.allclose(list(self.by_rule.values()), list(other.by_rule.values()), rtol=0, atol=1e-9)

@@ -26,6 +26,11 @@ def description(model: ModelConfig, cut: Cut) -> str:
 
 
 def origin(rule: RuleSpec, chosen_elsewhere: bool) -> str:
+    version = f"Version {rule.model.version}. " if rule.model.version else ""
+    return version + _how_it_was_set(rule, chosen_elsewhere)
+
+
+def _how_it_was_set(rule: RuleSpec, chosen_elsewhere: bool) -> str:
     threshold, source = rule.threshold, f" Source: {rule.model.source}" if rule.model.source else ""
     if not threshold:
         return ("Predicted classes, as recorded." if rule.model.flag else "Stated in the config.") + source

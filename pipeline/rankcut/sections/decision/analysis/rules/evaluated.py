@@ -37,6 +37,7 @@ class EvaluatedRule:
     in_sample: OperatingPoint
     assumptions: list[str]  # what the point rests on
     held_out: HeldOut | None = None
+    fitted_to: str | None = None  # the scenario within whose capacity its threshold was chosen
 
     @property
     def name(self) -> str:
@@ -80,6 +81,7 @@ def _measured(
         assumptions=cite(ids, cites.variance, *(method.ids for method in methods_of(Confusion))),
         name=rule.name,
         model=rule.model.name,
+        version=rule.model.version,
         method=rule.threshold.kind if rule.threshold else "flag",
         threshold=cut.threshold,
         comparison=cut.comparison,
@@ -90,7 +92,9 @@ def _measured(
         **confusion_fields(MeasuredOutcomes(flags, rule.name)),
     )
     in_sample = measured_point(flags, rule.name)
-    return EvaluatedRule(record, held_out.point if held_out else in_sample, in_sample, ids, held_out)
+    cell = rule.threshold.min_cost if rule.threshold and not chosen_elsewhere else None
+    point = held_out.point if held_out else in_sample
+    return EvaluatedRule(record, point, in_sample, ids, held_out, cell.scenario if cell else None)
 
 
 def _in_the_sample(point: OperatingPoint, flags: Flags) -> dict[str, Any]:
@@ -122,6 +126,7 @@ def _stated(rule: RuleSpec, point: OperatingPoint, cites: Citations) -> Evaluate
         undefined=undefined,
         name=rule.name,
         model=rule.model.name,
+        version=rule.model.version,
         method="stated",
         description="Known only by its stated rates",
         origin=origin(rule, False),

@@ -1,0 +1,1 @@
+"""Keep or switch: savings against the rule in use, and the recommendation that follows from them."""

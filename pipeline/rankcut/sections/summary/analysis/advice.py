@@ -1,0 +1,154 @@
+"""The recommendation in words. The decision section has decided it; nothing is decided here."""
+
+from rankcut.sections.decision.records import Decision
+from rankcut.sections.decision.records.champion import Recommendation, Saving
+from rankcut.sections.decision.wording import cell_in_words, level
+from rankcut.sections.summary.analysis.phrases import amount, names, where
+from rankcut.text.spelling import counted, exact, quoted, significant
+
+
+def advice(decision: Decision) -> list[str]:
+    """The recommendation with its saving, then what qualifies it. It is empty without a recommendation."""
+    found = decision.recommendation
+    if not (found and decision.champion):
+        return []
+    words = {"keep": _keep, "switch": _switch, "depends": _depends, "undecided": _undecided}[found.action]
+    sentences = [words(decision, _with_version(decision, decision.champion)), _stated(decision)]
+    qualifiers = [_ranges(decision), _since_change(decision), _threshold_move(decision)]
+    return [" ".join(filter(None, sentences)), *filter(None, qualifiers)]
+
+
+def _with_version(decision: Decision, name: str) -> str:
+    version = next(rule.version for rule in decision.rules if rule.name == name)
+    return quoted(name) + (f" (version {version})" if version else "")
+
+
+def _size(decision: Decision, savings: list[Saving]) -> str:
+    """One saving with its interval, or the span of several. Only those in the first one's unit can be compared."""
+    cells = {(cell.scenario, cell.cost_scheme): cell for cell in decision.cells}
+    pairs = [(saving.saving, cells[saving.scenario, saving.cost_scheme]) for saving in savings]
+    (first, cell), only = pairs[0], savings[0]
+    if len(pairs) == 1:
+        if not (only.interval and only.level):
+            return amount(first, cell)
+        return "{} ({} interval {} to {})".format(
+            amount(first, cell), level(only.level), *map(significant, only.interval)
+        )
+    comparable = [pair for pair in pairs if pair[1].unit.casefold() == cell.unit.casefold()]
+    comparable.sort(key=lambda pair: pair[0] / pair[1].population)
+    least, most = comparable[0], comparable[-1]
+    others = "" if len(comparable) == len(pairs) else f" where costs are in {cell.unit}"
+    if amount(*least) == amount(*most):
+        return amount(*most) + others
+    start = significant(least[0]) if least[1].population == most[1].population else amount(*least)
+    return f"{start} to {amount(*most)}{others}"
+
+
+def _keep(decision: Decision, champion: str) -> str:
+    cells = decision.cells
+    close = sum(bool(cell.too_close_to_call) for cell in cells)
+    doubt = f", though the choice is too close to call{where(close, cells)}" if close else ""
+    anywhere = " in any combination of scenario and costs" if len(cells) > 1 else ""
+    return f"Keep {champion}, the rule in use. No usable rule costs less{anywhere}{doubt}."
+
+
+def _switch(decision: Decision, champion: str) -> str:
+    assert decision.recommendation and decision.recommendation.rule
+    rule, cells = decision.recommendation.rule, decision.cells
+    savings = [saving for saving in decision.savings if saving.rule == rule]
+    text = f"Switch from {champion}, the rule in use, to {_with_version(decision, rule)}."
+    if cheaper := [saving for saving in savings if saving.saving > 0]:
+        clear = sum(saving.clear for saving in savings)
+        text += f" It saves {_size(decision, cheaper)}"
+        text += where(len(cheaper), cells) if len(cheaper) < len(cells) else ""
+        text += f", and the saving is clear{where(clear, cells)}." if clear and len(cells) > 1 else "."
+    text += _over_capacity(decision)
+    if near := sum(p.capacity_in_doubt for p in decision.projections if p.rule == rule):
+        text += f" {quoted(rule)} may exceed the capacity in {counted(near, 'scenario')}."
+    return text
+
+
+def _over_capacity(decision: Decision) -> str:
+    over = [p for p in decision.projections if p.rule == decision.champion and not p.within_capacity]
+    if not over:
+        return ""
+    verb = "may be" if any(projection.capacity_in_doubt for projection in over) else "is"
+    return f" The rule in use {verb} over capacity in {names([projection.scenario for projection in over])}."
+
+
+def _depends(decision: Decision, champion: str) -> str:
+    cells, better = decision.cells, [saving for saving in decision.savings if saving.beats_clearly]
+    largest = {(s.scenario, s.cost_scheme): s for s in sorted(better, key=lambda saving: saving.saving)}
+    best = [saving for saving in better if largest[saving.scenario, saving.cost_scheme] is saving]
+    rules = list(dict.fromkeys(saving.rule for saving in best))
+    subject = f"{names(rules)} is" if len(rules) == 1 else "another rule is"
+    text = f"It depends on the scenario and costs. Against {champion}, the rule in use, {subject} clearly better"
+    text += where(len(best), cells)
+    if cheaper := [saving for saving in best if saving.clear]:
+        text += f", saving {_size(decision, cheaper)}"
+    return f"{text}, but no rule is better in all.{_over_capacity(decision)}"
+
+
+def _undecided(decision: Decision, champion: str) -> str:
+    cells, better = decision.cells, [saving for saving in decision.savings if saving.beats_champion]
+    text = f"Undecided: no rule is clearly better than {champion}, the rule in use."
+    if cheaper := [saving for saving in better if saving.saving > 0]:
+        rule = max(cheaper, key=lambda saving: saving.saving).rule
+        of_rule = [saving for saving in cheaper if saving.rule == rule]
+        doubt = "capacity is in doubt" if all(saving.capacity_in_doubt for saving in of_rule) else "that could be noise"
+        text += f" {quoted(rule)} would save {_size(decision, of_rule)}{where(len(of_rule), cells)}, but {doubt}."
+    elif not better:
+        text += " None costs less, but it is not the preferred rule everywhere."
+    return text + _over_capacity(decision)
+
+
+def _stated(decision: Decision) -> str:
+    stated = {rule.name for rule in decision.rules if rule.method == "stated"}
+    clear = [saving for saving in decision.savings if saving.clear]
+    if any(not saving.interval for saving in clear):
+        return "Stated rates have no interval, so any saving counts as clear."
+    return (
+        "Stated rates are taken as exact." if clear and stated & {decision.champion, *(s.rule for s in clear)} else ""
+    )
+
+
+def _ranges(decision: Decision) -> str:
+    if any(cell.holds_across_ranges is False for cell in decision.cells):
+        return "This rests on the midpoints of the stated ranges, and the cheapest rule changes within them."
+    return ""
+
+
+def _in_brief(found: Recommendation) -> str:
+    if found.rule:
+        return f"{'keep' if found.action == 'keep' else 'switch to'} {quoted(found.rule)}"
+    return "it depends" if found.action == "depends" else "undecided"
+
+
+def _since_change(decision: Decision) -> str:
+    recent = decision.since_change
+    if not recent:
+        return ""
+    opening = f"The rates changed in or about {recent.first_period}."
+    if not (again := recent.recommendation):
+        return f"{opening} The periods since then have cases of one class only, so they cannot confirm this."
+    verdict = f"would differ: {_in_brief(again)}" if recent.differs else "is the same"
+    cheaper = [s for s in recent.savings if again.action == "switch" and s.rule == again.rule]
+    size = f", with a saving of {_size(decision, cheaper)}" if cheaper else ""
+    return f"{opening} On the periods since then, the recommendation {verdict}{size}."
+
+
+def _threshold_move(decision: Decision) -> str:
+    moves, cells = decision.threshold_moves, decision.cells
+    if not moves:
+        return ""
+    by_name = {(cell.scenario, cell.cost_scheme): cell for cell in cells}
+    pairs = [(move, by_name[move.scenario, move.cost_scheme]) for move in moves]
+    comparable = [pair for pair in pairs if pair[1].unit.casefold() == pairs[0][1].unit.casefold()]
+    move, cell = max(comparable, key=lambda pair: pair[0].saving / pair[1].population)
+    gain = f"{amount(move.saving, cell)}" if move.saving > 0 else f"{amount(move.beyond_switching, cell)} more"
+    place = f" in {cell_in_words(cell)}" if len(cells) > 1 else ""
+    to = "" if move.threshold is None else f", at {exact(move.threshold)}"
+    return (
+        f"Moving the threshold of the rule in use would save more than any switch{where(len(moves), cells)}: "
+        f"{'up to ' if len(moves) > 1 else ''}{gain}{place}{to}. That is in-sample, and so optimistic."
+    )
