@@ -48,7 +48,8 @@ def results_of(columns=None, *, data=None, block_rows=None, **config):
     config.setdefault("privacy", {"min_group": 0})  # many tests have groups that are small enough to count by hand
     if columns is None:
         return evaluate(from_mapping(config, ROOT, AS_OF))
-    job = from_mapping({"data": {"path": "frame", "label": "y", "event": 1, **(data or {})}, **config}, ROOT, AS_OF)
+    data = {"path": "frame", "label": "y", "event": 1, **(data or {})}
+    job = from_mapping({"data": {k: v for k, v in data.items() if v is not None}, **config}, ROOT, AS_OF)
     if block_rows is None:
         return evaluate(job, frame=pl.DataFrame(columns))
 

@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 
 import polars as pl
@@ -111,12 +111,37 @@ def test_the_engines_agree_on_savings_since_a_change_and_on_capacity(spark, tmp_
 
 
 @pytest.mark.spark
+def test_the_engines_agree_on_unlabelled_rows_inputs_and_a_reference(spark, tmp_path):
+    rows = synthetic(4000).with_columns(y=pl.when(pl.col("points") > 560).then("y"))
+    files = {"a.parquet": rows[:1500], "b.parquet": rows[1500:3000], "then.parquet": rows[3000:].drop("day")}
+    window = {"length": f"{(date.today() - date(2026, 8, 15)).days} days", "from": "day"}
+    settings = SETTINGS | {"path": ["a.parquet", "b.parquet"], "outcome_window": window, "reference": "then.parquet"}
+    settings |= {"inputs": ["region", "amount", "flagged"], "weight": {"column": "w", "kind": "sampling"}}
+    on_spark = settings | {"config": ON_SPARK["config"]}
+    local = evaluate(job(tmp_path, files, **settings))
+    assert {check.reason for check in local.stability.unlabelled_checks} == {"immature", "excluded"}
+    assert local.ranking.reference and local.stability.input_psi
+    assert_same_numbers(numbers_of(evaluate(job(tmp_path, {}, **on_spark))), numbers_of(local), 1e-10)
+    assert "'02999', an id that is also among" in refusal(tmp_path, {"then.parquet": rows[2999:]}, **on_spark)
+
+
+@pytest.mark.spark
+def test_the_engines_agree_with_no_label(spark, tmp_path):
+    settings = {"label": None, "event": None, "period": SETTINGS["period"], "inputs": ["region", "points"]}
+    settings |= {"models": [{"name": "m", "score": "s", "threshold": 0.3}]}
+    files = {"s.parquet": synthetic(2000)}
+    local, on_spark = (numbers_of(evaluate(job(tmp_path, files, config=config, **settings))) for config in ({}, SPARK))
+    assert local["stability"]["flags"]
+    assert_same_numbers(on_spark, local, 1e-10)
+
+
+@pytest.mark.spark
 def test_the_engines_agree_after_a_task_is_retried(spark, folder, expected, tmp_path, monkeypatch):
     from rankcut.intake.spark.engine import SparkSample
 
     fold = SparkSample.fold
 
-    def failing_once(sample, tally, add):
+    def failing_once(sample, tally, add, kinds):
         def flaky(block):
             from pyspark import TaskContext
 
@@ -126,7 +151,7 @@ def test_the_engines_agree_after_a_task_is_retried(spark, folder, expected, tmp_
                 raise OSError("a lost disk")
             return result
 
-        return fold(sample, flaky, add)
+        return fold(sample, flaky, add, kinds)
 
     monkeypatch.setattr(SparkSample, "fold", failing_once)
     assert_same_numbers(numbers_of(evaluate(job(folder, {}, path="t[1]", **ON_SPARK))), expected, 1e-10)

@@ -9,6 +9,7 @@ from scipy.stats import chi2_contingency
 
 from rankcut.config import bounds
 from rankcut.errors import InputError
+from rankcut.intake import local
 from rankcut.report import contents
 from rankcut.workflow.evaluate import evaluate
 from tests.intake.reading import job
@@ -81,6 +82,17 @@ def test_every_format_gives_the_same_bins_even_when_its_files_differ_in_type(tmp
             "(missing)": (0.25, 0.2),
             "(new values)": (0, 0.4),
         }
+
+
+def test_inputs_that_are_read_again_for_each_pass_give_the_same_numbers(tmp_path, monkeypatch):
+    rows = shifted(0.3, 300).with_columns(
+        z=pl.col("x").round().cast(pl.String) + " up", y=pl.when(pl.col("x") < 1).then("y")
+    )
+    files = {"a.parquet": rows[:100], "b.parquet": rows[100:]}
+    checked = job(tmp_path, files, path=list(files), unlabelled="keep", **WATCHED | {"inputs": ["x", "z"]})
+    held = evaluate(checked)
+    monkeypatch.setattr(local, "KEPT_INPUT_BYTES", 0)
+    assert evaluate(checked).stability == held.stability
 
 
 def test_codes_can_be_read_as_text():

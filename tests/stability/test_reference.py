@@ -1,5 +1,7 @@
 """Today's rows against a reference sample."""
 
+import os
+
 import numpy as np
 import polars as pl
 import pytest
@@ -95,6 +97,16 @@ def test_a_fall_reaches_the_first_page_and_breaches_its_limit(tmp_path):
 def test_a_limit_on_the_drop_fails_closed_when_the_reference_has_no_outcomes(tmp_path):
     results = against(tmp_path, then=THEN.drop("y"), limits=[{"metric": "auc_drop", "red": 0.05}])
     assert results.red_limit_breached and "has no outcomes" in one(results.limits, status="not_assessed").statement
+
+
+def test_the_reference_may_be_older_than_max_age(tmp_path):
+    files = {"today.parquet": TODAY, "then.parquet": THEN}
+    checked = job(tmp_path, files, reference="then.parquet", max_age="7 days")
+    os.utime(tmp_path / "then.parquet", (0, 0))
+    assert evaluate(checked).reference_data.rows_used == THEN.height
+    os.utime(tmp_path / "today.parquet", (0, 0))
+    with pytest.raises(InputError, match="max_age"):
+        evaluate(checked)
 
 
 def test_one_file_serves_both_when_each_has_its_own_condition(tmp_path):

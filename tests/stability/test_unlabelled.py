@@ -97,6 +97,13 @@ def test_a_small_gap_neither_contradicts_the_assumption_nor_confirms_it(unlabell
     assert one(results.assumptions, id=TYPICAL).status == "declared"
 
 
+def test_ids_that_only_a_models_file_has_leave_the_assumption_stated_but_untested(tmp_path):
+    (tmp_path / "m.csv").write_text("id,s\n1,0.9\n2,0.1\n3,0.9\n")
+    models = [RULE[0] | {"path": tmp_path / "m.csv"}]
+    results = results_of({"id": [1, 2], "y": [1, 0]}, data={"id": "id", "missing": "exclude"}, models=models)
+    assert one(results.assumptions, id=TYPICAL, status="declared").evidence.startswith("It is not tested")
+
+
 def test_a_limit_on_the_flag_rate_counts_the_rows_with_no_outcome():
     rows = counts((30, 9970), (1000, 20)) | {"d": ["2026-01"] * 3 + ["2026-02"] * 2}
     limits = [{"metric": "flag_rate", "red": 0.05}, {"metric": "flag_rate", "by": "d", "red": 0.05}]

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from rankcut.config.data import DataConfig
-from rankcut.records.data import MISSING_LABEL, Data
+from rankcut.records.data import MISSING_LABEL, ONLY_SCORED, Data
 from rankcut.text.spelling import listed, quoted, stated
 
 if TYPE_CHECKING:
@@ -19,7 +19,9 @@ def state_outcomes(cites: "Citations", data: DataConfig, ledger: Data) -> None:
             "has no outcome yet, whatever its label says."
         )
         cites.sample += cites.state("outcome window", "Outcome window", text)
-    if data.label and (ledger.unlabelled or any(each.reason == MISSING_LABEL for each in ledger.excluded)):
+    if data.label and (
+        ledger.unlabelled or any(each.reason.startswith((MISSING_LABEL, ONLY_SCORED)) for each in ledger.excluded)
+    ):
         text = (
             "The rows with an outcome are typical of all the rows. Ranking, calibration, error rates and costs are "
             "measured on them alone."

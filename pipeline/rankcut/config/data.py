@@ -93,7 +93,7 @@ class DataConfig(ConfigModel):
     choose_on: ChoosingSample | None = None
     """Other rows on which to choose thresholds, in place of cross-validation. A bare path will do."""
     max_age: Duration | None = None
-    """Refuse an input file last changed longer ago than this, such as `7 days`."""
+    """Refuse an input file last changed longer ago than this, such as `7 days`. The reference sample may be older."""
 
     @property
     def segment_names(self) -> tuple[str, ...]:

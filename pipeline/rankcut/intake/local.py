@@ -18,6 +18,7 @@ from rankcut.runtime import threads
 from rankcut.tally.rows import Block, RowKind, T
 
 KEPT_BYTES = 1 << 30  # past this, all but the events of Parquet and Arrow files are read again for each pass
+KEPT_INPUT_BYTES = 2 << 30  # the same for the model's inputs, which are counted apart: 20 of them in 13 million rows
 
 Parts = Mapping[RowKind, CheckedRows]
 BlockLoader = Callable[[Collection[RowKind]], list[Block]]  # gives some rows' blocks of these kinds, none empty
@@ -70,13 +71,15 @@ def gather(source: Source, plan: ReadPlan) -> LocalRows:
         batches = (select_rows(load_batch(), plan) for load_batch in source.loaders())
         return (ids.cleaned(batch[plan.data.id]) for batch in batches if plan.data.id in batch)
 
-    ledger, events, others, keys, held = Ledger(), [], [], [], 0
+    ledger, events, others, keys, held, held_inputs = Ledger(), [], [], [], 0, 0
     for load_batch, batch_ledger, parts, id_keys in threads.in_order(work, source.loaders()):
         ledger.add(batch_ledger, plan)
         events.append(parts.pop(True))
         keys += id_keys
-        held += sum(part.block.nbytes for part in parts.values())
-        keep = held <= KEPT_BYTES or plan.data.cluster or not source.cheap_to_reload
+        held += sum(part.block.nbytes - part.block.input_bytes for part in parts.values())
+        held_inputs += sum(part.block.input_bytes for part in parts.values())
+        fits = held <= KEPT_BYTES and held_inputs <= KEPT_INPUT_BYTES
+        keep = fits or plan.data.cluster or not source.cheap_to_reload
         sizes = {kind: part.block.size for kind, part in parts.items()}
         others.append(_StoredRows(sizes, parts if keep else load_batch))
     ordered = ids.sorted_keys(keys)

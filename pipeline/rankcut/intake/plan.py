@@ -94,7 +94,7 @@ def reference_plan(job: Job, data: DataConfig) -> ReadPlan:
     """The plan for `data.reference`: no slices or amounts, every scored model, and the label only if it is there."""
     assert data.reference
     models = [model.model_copy(update={"path": ()}) for model in job.config.scored_models]
-    narrowed = data.model_copy(update={**data.reference.model_dump(exclude={"name"}), **UNSLICED})
+    narrowed = data.model_copy(update={**data.reference.model_dump(exclude={"name"}), **UNSLICED, "table": None})
     return _with_optional(_plan(job, narrowed, models, ("data", "reference"), priced=False), data.id, data.label)
 
 

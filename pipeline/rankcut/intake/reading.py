@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rankcut.config import Job
 from rankcut.config.schema import ModelConfig
@@ -26,6 +26,9 @@ from rankcut.records.data import Data, Input
 from rankcut.runtime.progress import Progress, quiet
 from rankcut.tally.rows import Sample
 from rankcut.text.spelling import listed, quoted
+
+if TYPE_CHECKING:
+    from rankcut.intake.spark.source import SparkRows
 
 CHOOSING = "rows for choosing thresholds"
 REFERENCE = "reference sample"
@@ -124,25 +127,41 @@ class _SourceOpener:
     def on_spark(self, frame: Any, stack: ExitStack) -> Intake:
         from rankcut.intake.spark import engine as spark_engine
         from rankcut.intake.spark import source as spark_source
+
+        data = self.plan.data
+        spark_source.refuse_unsupported(self.job, self.plan, frame is not None)
+        judged = self._spark_rows(self.plan, self.role, stack)
+        intake = Intake(*spark_engine.gather(judged, self.plan), self.records)
+        if data.reference:
+            other_plan = plan.reference_plan(self.job, data)
+            spark_source.refuse_unsupported(self.job, other_plan, False)
+            reference = self._spark_rows(other_plan, REFERENCE, stack)
+            self._refuse_same_bytes(REFERENCE, data.reference.where, self.job.at("data", "reference"))
+            intake.reference_sample, intake.reference_data = spark_engine.gather(reference, other_plan)
+            spark_engine.refuse_shared_ids(judged, self.plan, reference, other_plan)
+        return intake
+
+    def _spark_rows(self, read_plan: ReadPlan, role: str, stack: ExitStack) -> "SparkRows":
+        from rankcut.intake.spark import source as spark_source
         from rankcut.intake.spark.session import session as spark_session
 
-        data, request = self.plan.data, self.plan.request
-        spark_source.refuse_unsupported(self.job, self.plan, frame is not None)
+        data, request = read_plan.data, read_plan.request
         if data.table or all("://" in path for path in data.path):
             name = data.table or ", ".join(data.path)
-            if data.max_age:
+            if data.max_age and read_plan.is_judged:
                 raise InputError(f"{self.job.at('data', 'max_age')} works only for local files. Remove it.")
             session = stack.enter_context(spark_session(with_catalog=bool(data.table)))
             rows, digest = stack.enter_context(spark_source.watched(session, data, request, name))
-            record = Input(role=self.role, name=name, sha256=digest, reading="the columns used, on Spark")
+            record = Input(role=role, name=name, sha256=digest, reading="the columns used, on Spark")
             self.records.append(lambda: record)
-        else:
-            files = self.monitor.files(data.path, self.job.at("data", "path"))
-            schema = spark_source.parquet_schema(files, request)
-            session = stack.enter_context(spark_session(with_catalog=False))
-            rows = spark_source.from_files(session, files, schema, request, listed(data.path))
-            self.records += [partial(self._record, self.role, file, None) for file in files]
-        return Intake(*spark_engine.gather(rows, self.plan), self.records)
+            return rows
+        setting = self.job.at(*read_plan.setting.split("."), "path")
+        files = self.monitor.files(data.path, setting, may_be_old=role == REFERENCE)
+        schema = spark_source.parquet_schema(files, request)
+        session = stack.enter_context(spark_session(with_catalog=False))
+        self.files[role] = [(file, "Parquet") for file in files]
+        self.records += [partial(self._record, role, file, None) for file in files]
+        return spark_source.from_files(session, files, schema, request, listed(data.path))
 
     def _labelled(self, frame: Any) -> Source:
         data, request = self.plan.data, self.plan.request
@@ -179,7 +198,7 @@ class _SourceOpener:
         return matched(labelled, model_sources, self.plan) if model_sources else labelled
 
     def _files(self, paths: Sequence[str], setting: str, request: ReadRequest, role: str) -> Source:
-        files = self.monitor.files(paths, setting)
+        files = self.monitor.files(paths, setting, may_be_old=role == REFERENCE)
         if request.sheet and not any(file.format == "excel" for file in files):
             raise InputError(
                 f"{request.sheet_setting} has no effect, since {files[0].name} is not a workbook. Remove it."
@@ -218,7 +237,7 @@ class _SourceOpener:
         judged_where = self.plan.data.where
         if where and judged_where and name_key(where) != name_key(judged_where):
             return
-        for file, reading in self.files[role]:
+        for file, reading in self.files.get(role, []):
             for other, other_reading in self.files.get(self.role, []):
                 same_sheet = file.format != "excel" or reading == other_reading
                 alike = same_sheet and self.monitor.size(file) == self.monitor.size(other)

@@ -66,6 +66,11 @@ class Block:
         return _combine_columns(blocks, sum(block.size for block in blocks), np.concatenate)
 
     @property
+    def input_bytes(self) -> int:
+        """The part of `nbytes` that the model's inputs take."""
+        return sum(column.nbytes for columns in (self.input_numbers, self.input_texts) for column in columns.values())
+
+    @property
     def nbytes(self) -> int:
         """The memory that the columns take."""
         values = (getattr(self, each.name) for each in fields(self))

@@ -5,11 +5,12 @@ from glob import iglob
 from pathlib import Path
 from typing import Any, TypeVar
 
-from rankcut.config.data import DataConfig
+from rankcut.config.data import ChoosingSample, DataConfig
 from rankcut.config.job import Job
+from rankcut.config.monitoring import ReferenceSample
 from rankcut.config.schema import Config, ModelConfig
 
-Reader = TypeVar("Reader", DataConfig, ModelConfig)
+Reader = TypeVar("Reader", DataConfig, ModelConfig, ReferenceSample, ChoosingSample)
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,14 @@ def moved_to(job: Job, folder: Path) -> Job:
         return reader.model_copy(update={"path": tuple(map(pattern, reader.path))})
 
     config = job.config
-    changes = {"data": config.data and moved(config.data), "models": tuple(map(moved, config.models))}
+    data = config.data and moved(config.data)
+    if data:
+        others = {
+            "reference": data.reference and moved(data.reference),
+            "choose_on": data.choose_on and moved(data.choose_on),
+        }
+        data = data.model_copy(update=others)
+    changes = {"data": data, "models": tuple(map(moved, config.models))}
     # Built afresh, since a copy would keep the config's cached lists of models.
     values: dict[str, Any] = {name: getattr(config, name) for name in Config.model_fields} | changes
     config = Config.model_construct(config.model_fields_set, **values)

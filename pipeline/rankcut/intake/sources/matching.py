@@ -13,6 +13,7 @@ from rankcut.intake.plan import ReadPlan, key_of
 from rankcut.intake.sources.id_index import IdIndex
 from rankcut.intake.sources.loaded import LoadedRows, gathered
 from rankcut.intake.sources.source import Source
+from rankcut.records.data import ONLY_SCORED
 from rankcut.text.spelling import listed
 
 
@@ -32,7 +33,7 @@ def matched(labelled: Source, model_sources: Sequence[tuple[Source, Sequence[Mod
         rows = rows.with_columns(columns)
     unlabelled = pl.concat(unlabelled_ids)  # a case that several files score is still one case
     count = unlabelled.drop_nulls().n_unique() + unlabelled.null_count()
-    return rows.counting({f"scored, but id not in {labelled.origin}": count}).source()
+    return rows.counting({f"{ONLY_SCORED} {labelled.origin}": count}).source()
 
 
 def selected_for(models: Sequence[ModelConfig], rows: LoadedRows, plan: ReadPlan) -> LoadedRows:

@@ -30,14 +30,15 @@ class FileMonitor:
         self._hashes: dict[Path, Future[str]] = {}
         self._pool, self._stopped = ThreadPoolExecutor(1), threading.Event()
 
-    def files(self, paths: Sequence[str], setting: str) -> list[InputFile]:
+    def files(self, paths: Sequence[str], setting: str, *, may_be_old: bool = False) -> list[InputFile]:
+        """The files behind a setting. With `may_be_old`, as a reference sample is, `data.max_age` does not apply."""
         files = self._finder.files(paths, setting)
         if not files:
             raise InputError(f"{setting} is an empty folder: it holds no score file.")
         self._mirror.download(files)
         for file in files:
             if file.path not in self._states:
-                self._states[file.path] = _state(self._inspect(file))
+                self._states[file.path] = _state(self._inspect(file, may_be_old))
                 self._hashes[file.path] = self._pool.submit(self._hash, file.path)
         self._lists.append((paths, setting, files))
         return files
@@ -68,7 +69,7 @@ class FileMonitor:
         self._pool.shutdown(cancel_futures=True)
         self._mirror.close()
 
-    def _inspect(self, file: InputFile) -> os.stat_result:
+    def _inspect(self, file: InputFile, may_be_old: bool) -> os.stat_result:
         try:
             status = file.path.stat()
         except OSError as error:
@@ -82,7 +83,7 @@ class FileMonitor:
         # A table that is kept up to date still has old files.
         name, changed = (file.delta.table, file.delta.committed) if file.delta else (file.name, status.st_mtime)
         age = timedelta(seconds=time.time() - changed)
-        if self._max_age is not None and age > self._max_age:
+        if self._max_age is not None and age > self._max_age and not may_be_old:
             raise InputError(
                 f"{self._job.at('data', 'max_age')} is {_spelled(self._max_age)}, but {name} was last changed "
                 f"{_spelled(age)} ago. Refresh the stale file, or raise the limit."

@@ -124,8 +124,8 @@ def gather(rows: SparkRows, plan: ReadPlan) -> tuple[SparkSample, Data]:
             f"{rows.origin} has {data.events:,} events, but the limit for `engine: spark` is {most:,} with "
             f"{counted(len(plan.models), 'model')}{inputs}. Use fewer, or a sample of the events with sampling weights."
         )
-    if plan.data.id:
-        _refuse_repeats(rows, reader)
+    if plan.data.id in rows.names:
+        _refuse_repeats(rows, plan)
     contents = ledger.contents(plan)
     events = [part.with_final_codes(contents) for _, parts in partitions for part in parts]
     if sum(block.size for block in events) < data.events:  # they lie unevenly, so they take a pass of their own
@@ -155,9 +155,25 @@ def _collected(frame: Any, work: Callable[[Iterable[Any]], Iterable[T]], origin:
     return results
 
 
-def _refuse_repeats(rows: SparkRows, reader: _PartitionReader) -> None:
+def refuse_shared_ids(judged: SparkRows, plan: ReadPlan, other: SparkRows, other_plan: ReadPlan) -> None:
+    """Refuse an id that is both among the judged rows and among the other ones."""
+    if plan.data.id not in other.names:
+        return
+    with failures(f"Spark failed on {other.origin}"):
+        first = _ids(judged, plan).join(_ids(other, other_plan), "id").selectExpr("min(id)").first()[0]
+    if first is not None:
+        why = ids.SHARED_ID.format(setting=other_plan.setting)
+        raise InputError(f"{other.origin}: column {plan.data.id!r} holds {shown(first)}, {why}")
+
+
+def _ids(rows: SparkRows, plan: ReadPlan) -> Any:
+    """The selected rows' ids, as a Spark DataFrame of text."""
+    return rows.frame.mapInArrow(_PartitionReader(plan, rows.names, rows.origin, rows.zones).ids, "id string")
+
+
+def _refuse_repeats(rows: SparkRows, plan: ReadPlan) -> None:
     with failures(f"Spark failed on {rows.origin}"):
-        repeated = rows.frame.mapInArrow(reader.ids, "id string").groupBy("id").count().where("count > 1")
+        repeated = _ids(rows, plan).groupBy("id").count().where("count > 1")
         first = repeated.selectExpr("min(id)").first()[0]
     if first is not None:
         raise InputError(f"{rows.origin}: the id {shown(first)} comes more than once. Each id must be unique.")

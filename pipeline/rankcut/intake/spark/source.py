@@ -44,9 +44,10 @@ def refuse_unsupported(job: Job, plan: ReadPlan, given_frame: bool) -> None:
             found.append((job.at("models", index, "path"), "Join the scores to the labels first"))
         if model.where:
             found.append((job.at("models", index, "where"), "Pivot the scores into columns in a view"))
-    addresses.refuse_credentials(plan.data.path, job.at("data", "path"))
+    path_setting = job.at(*plan.setting.split("."), "path")
+    addresses.refuse_credentials(plan.data.path, path_setting)
     if len(set(map(addresses.is_address, plan.data.path))) > 1:
-        found.append((f"{job.at('data', 'path')}, as a mix of addresses and local paths,", "Name only one kind"))
+        found.append((f"{path_setting}, as a mix of addresses and local paths,", "Name only one kind"))
     if plan.data.format not in (None, "parquet"):
         found.append((f"{job.at('data', 'format')}, unless it is parquet,", "Convert the files"))
     if given_frame:

@@ -62,7 +62,9 @@ def _most_telling(checks: Sequence[UnlabelledCheck]) -> UnlabelledCheck:
 
 def evidence(checks: Sequence[UnlabelledCheck]) -> AssumptionTest:
     if not checks:
-        return AssumptionTest("declared", "It is not tested: that needs a rule, and scores for the other rows.")
+        return AssumptionTest(
+            "declared", "It is not tested: that needs a rule, and the other rows in the labels' source."
+        )
     check = _most_telling(checks)
     rates = flag_rates_in_words(check)
     if check.verdict == "differs":
