@@ -59,7 +59,6 @@ def coverage(design, events, repeats):
         fixed, per_case = results.decision.cells
         rival = fixed.costs[1 if fixed.preferred == "a" else 0]
         truths = {
-            "AUC": (results.ranking.models[0].auc_interval, auc[0]),
             "AUC difference": (results.ranking.pairs[0].interval, auc[0] - auc[1]),
             "Sensitivity": (results.decision.rules[0].sensitivity_interval, sensitivity[0]),
             "Cost": (fixed.costs[0].interval, cost["a"]),

@@ -1,4 +1,4 @@
-"""How often the interval of each metric that a limit can name holds the truth. `coverage.py` prints the table."""
+"""How often the interval of each metric that a limit can name holds the truth."""
 
 from functools import cache
 

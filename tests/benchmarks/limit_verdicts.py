@@ -1,4 +1,4 @@
-"""How often the limits' verdicts are wrong. `coverage.py` prints the tables."""
+"""How often the limits' verdicts are wrong, in seeded simulations."""
 
 import numpy as np
 from scipy.stats import norm
