@@ -1,18 +1,21 @@
 """How a limit's interval decides its status, and what the reader is told."""
 
+import json
 from dataclasses import replace
 
 import pytest
 from statsmodels.stats.proportion import proportion_confint
 
+from rankcut.archive.migrations import upgraded
 from rankcut.config.limits import LimitConfig
 from rankcut.delivery.highlights import highlights
 from rankcut.sections.decision.metrics.rates import FLAG_RATE
 from rankcut.sections.limits.verdict import judge
 from rankcut.sections.metric import Estimate
+from rankcut.sections.results import Results
 from rankcut.sections.section import Reading
 from tests.render.reading import page, words
-from tests.support import classes, one, results_of
+from tests.support import ROOT, classes, one, results_of
 
 RULE = [{"name": "m", "score": "s", "threshold": 0.5, "probability": True}]
 
@@ -137,3 +140,12 @@ def test_a_limit_that_cannot_be_assessed_never_reassures(colour):
     else:
         assert "1 of 2 checks against limits could not be assessed." in highlights(results)
         assert "1 of 2 checks against limits could not be assessed." in text
+
+
+def test_a_run_of_format_1_keeps_its_statuses_and_claims_nothing_new():
+    stored = json.loads((ROOT / "tests/archive/format-1/results.json").read_bytes())
+    unassessed = {"by": None, "slice": None, "value": None, "red": 0.5, "status": "not_assessed"}
+    stored["limits"] = [stored["limits"][0] | unassessed]
+    results = Results.model_validate(upgraded(stored))
+    (limit,) = results.limits
+    assert (results.red_limit_breached, limit.could_be_noise, limit.interval) == (False, None, None)

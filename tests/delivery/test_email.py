@@ -51,6 +51,14 @@ def test_a_red_limit_adds_its_recipients_and_nobody_is_mailed_twice(tmp_path, ma
     assert results_of(done.folder)["limits"][0]["statement"] in mailbox.last().get_body(["plain"]).get_content()
 
 
+def test_a_red_limit_that_cannot_be_assessed_leads_the_message(tmp_path, mailbox):
+    models, limits = [{"name": "A", "score": "a", "threshold": 99}], [{"metric": "precision", "red": 0.3}]
+    done = send(tmp_path, mailbox, email=mailbox.section(on_red=["cro@example.org"]), models=models, limits=limits)
+    text = mailbox.last().get_body(["plain"]).get_content()
+    assert (done.code, mailbox.last()["Subject"]) == (3, "Red limit not assessed: Claims triage")
+    assert text.index("Red limit not assessed") < text.index("Ranking") and "cro@example.org" in mailbox.recipients[0]
+
+
 @pytest.mark.parametrize(
     "title",
     [

@@ -24,8 +24,8 @@ def label(limit: LimitResult) -> str:
 
 def status_counts(limits: Sequence[LimitResult]) -> str:
     """Such as "1 red, 3 green and 2 not assessed"."""
-    counts = Counter(limit.status for limit in sorted(limits, key=severity))
-    return listed([f"{count:,} {status.replace('_', ' ')}" for status, count in counts.items()])
+    counts = Counter(limit.status.replace("_", " ") for limit in limits)
+    return listed([f"{counts[name]:,} {name}" for name in ("red", "amber", "green", "not assessed") if counts[name]])
 
 
 def unassessed(limits: Sequence[LimitResult]) -> str | None:

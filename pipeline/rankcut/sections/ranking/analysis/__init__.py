@@ -212,7 +212,7 @@ def _notices(models: list[RankedModel], two_valued: list[str], curves: Curves) -
         size = f"has only {counted(cases, 'case')}"
         if not curves.placements.simple:
             size = f"is worth only {counted(cases, 'independent case')}"
-        yield "small_sample", f"One class {size}, so the p-values of tests on AUC are too small."
+        yield "small_sample", f"One class {size}, so tests of a difference in AUC overstate the evidence."
     for model in models:
         if model.auc < 0.5 - 1e-12:
             auc = fixed(model.auc, apart(model.auc, 0.5))
