@@ -149,6 +149,7 @@ def test_a_limit_on_a_ratio_needs_a_segment(by):
 @pytest.mark.parametrize("every", ["week", "month", "quarter", "year"])
 def test_titles_name_the_period_and_not_its_column(every):
     rows = pl.DataFrame(synthetic()).with_columns(opened=pl.col("d") + "-15")
-    results = results_of(rows, data={"period": {"column": "opened", "every": every}}, models=RULE)
+    models = [RULE[0] | {"probability": True}]
+    results = results_of(rows, data={"period": {"column": "opened", "every": every}}, models=models)
     titles = {table.title for section in SECTIONS for table in section.tables(results)}
-    assert {f"AUC by {every}", f"Counts and rates by {every}"} <= titles
+    assert {f"{what} by {every}" for what in ("AUC", "Counts and rates", "Calibration")} <= titles

@@ -274,3 +274,16 @@ def test_the_engines_agree_on_limits_with_sampling_weights(spark, tmp_path):
     assert all(limit.interval for limit in on_spark.limits)
     assert [limit.statement for limit in on_spark.limits] == [limit.statement for limit in local.limits]
     assert_same_numbers(numbers_of(on_spark), numbers_of(local), 1e-8)
+
+
+@pytest.mark.spark
+def test_the_same_groups_are_pooled_and_the_same_counts_withheld(spark, folder):
+    def numbers(settings):
+        config = settings["config"] | {"privacy": {"min_cell": 11}}
+        return numbers_of(evaluate(job(folder, {}, path="t[1]", **settings | {"config": config})))
+
+    local = numbers(SETTINGS)
+    slices = local["decision"]["slices"]
+    assert {each["withheld"] for each in slices} == {True, False}
+    assert "(small groups)" in {each["value"] for each in slices}
+    assert_same_numbers(numbers(ON_SPARK), local, 1e-9)

@@ -9,8 +9,8 @@ import pytest
 from scipy.linalg import null_space
 
 from rankcut.errors import InputError
+from rankcut.privacy.pooling import pools_of, small_values
 from rankcut.records.base import POOL
-from rankcut.tally.pooling import pools_of, small_values
 from rankcut.workflow.revisions import as_released
 from tests.cli.harness import project, run
 from tests.cli.harness import results_of as stored

@@ -13,11 +13,18 @@ if TYPE_CHECKING:
 
 def state_groups(cites: "Citations", data: DataConfig, privacy: PrivacyConfig) -> None:
     if privacy.min_group > 1:
+        is_given = "min_group" in privacy.model_fields_set
         text = (
             f"A value with fewer than {privacy.min_group:,} cases is not named. It is pooled as {quoted(POOL)}, with "
             "as many of the next smallest as it takes to hide it."
         )
-        cites.pooling = cites.state("small groups", "Small groups", text, "min_group" in privacy.model_fields_set)
+        cites.pooling = cites.state("small groups", "Small groups", text, is_given)
+        if data.period and data.label:
+            text = f"The outcomes of a period with fewer than {privacy.min_group:,} cases are withheld."
+            cites.slices[data.period.column] += cites.state("small periods", "Small periods", text, is_given)
+    if privacy.min_cell > 1:
+        text = f"A slice, grade or band with a count from 1 to {privacy.min_cell - 1:,} is withheld."
+        cites.sample += cites.state("small counts", "Small counts", text)
     for segment in data.segments:
         sentences = [
             f"A new band of {part.column} starts at {listed([stated(edge) for edge in part.edges], len(part.edges))}."

@@ -15,6 +15,7 @@ from rankcut.text import spelling
 FULL, HALF, THIRD = 650, 315, 208  # widths in CSS pixels
 FONT_SIZE = 10
 Rows = list[dict[str, Any]]
+SKIPPED = "A line runs straight across the scores that are withheld for privacy."  # a note for a curve
 
 
 @dataclass(frozen=True)

@@ -35,12 +35,14 @@ def by_slice(
     named: Slice,
 ) -> tuple[Plot, list[Series], list[str]]:
     """A trend for periods or a list of intervals for groups, with its legend and notes. `named` is never left out."""
-    values = list(dict.fromkeys(slices.label(s.value) for s in records))
+    withheld = slices.withheld_note(records)
+    values = list(dict.fromkeys(slices.label(s.value) for s in records if s.is_period or not s.withheld))
+    records = [s for s in records if not s.withheld]
     if records[0].is_period:
         plot = trend(values, estimates, series, extent(title, estimates, format))
         notes = [INTERVALS] if len(estimates) <= MOST_POINTS and any(e.interval for e in estimates) else []
         gaps = ["A gap is a period in which it is undefined."] if len(estimates) < len(records) else []
-        return plot, [entry.drawn_as("both") for entry in series], notes + gaps
+        return plot, [entry.drawn_as("both") for entry in series], notes + gaps + withheld
     most = max(3, min(MOST_GROUPS, MOST_MARKS // len(series)))
     largest = set(map(slices.label, [*slices.by_priority(records)[:most], named.value]))
     shown = [estimate for estimate in estimates if estimate.at in largest]
@@ -50,7 +52,7 @@ def by_slice(
     if len(values) > len(largest):
         notes.append(f"Shows {len(largest)} of {len(values)} groups: the largest, and the one in the title.")
     plot = intervals([value for value in values if value in largest], shown, series, extent(title, shown, format))
-    return plot, [entry.drawn_as("point") for entry in series], notes
+    return plot, [entry.drawn_as("point") for entry in series], notes + withheld
 
 
 def intervals(

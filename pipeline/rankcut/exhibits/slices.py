@@ -54,6 +54,12 @@ def small_note(slices: Sequence[Any]) -> list[str]:
     return [note] if any(s.small for s in slices) else []
 
 
+def withheld_note(slices: Sequence[Slice]) -> list[str]:
+    """For a chart, which has no mark for them."""
+    names = list(dict.fromkeys(where(s) for s in slices if s.withheld))
+    return [f"Withheld for privacy: {spelling.listed(names)}."] if names else []
+
+
 def abridged(slices: Sequence[Slice], breached: Breached, most: int) -> Abridge:
     rank = {value: i for i, value in enumerate(by_priority(slices))}
     which = "the latest periods" if slices[0].is_period else "the largest groups"
@@ -66,7 +72,7 @@ def abridged(slices: Sequence[Slice], breached: Breached, most: int) -> Abridge:
 def by_priority(slices: Sequence[Slice]) -> list[str]:
     """The values that a reader wants first: the latest periods, or the largest groups."""
     if not slices[0].is_period:
-        return list(dict.fromkeys(s.value for s in sorted(slices, key=lambda s: -s.rows)))
+        return list(dict.fromkeys(s.value for s in sorted(slices, key=lambda s: -(s.rows or 0))))
     latest_first = {s.value: s.small for s in reversed(slices)}
     return sorted(latest_first, key=latest_first.__getitem__)
 
@@ -87,7 +93,8 @@ def lowest(slices: Sequence[Any], field: str, subject: str, measure: str, spell:
     """A title that names the weakest slice."""
     first, *others = weakest(slices, field)
     passed_over = not first.small and any(s.small and getattr(s, field) is not None for s in slices)
-    aside = f", small {'periods' if first.is_period else 'groups'} aside," if passed_over else ""
+    kinds = [*(["small"] if passed_over else []), *(["withheld"] if any(s.withheld for s in slices) else [])]
+    aside = f", {' and '.join(kinds)} {'periods' if first.is_period else 'groups'} aside," if kinds else ""
     whose = f" for {spelling.quoted(getattr(first, subject))}" if len(grouped(slices, subject)) > 1 else ""
     ties = f" (tied with {spelling.counted(len(others), 'other')})" if others else ""
     return f"The lowest {measure}{aside} is {spell(getattr(first, field))},{whose} in {where(first)}{ties}"

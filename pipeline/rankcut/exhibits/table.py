@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from rankcut.exhibits.formats import TEXT, Format
+from rankcut.records.base import WITHHELD
 from rankcut.text.money import rounded
 
 
@@ -43,8 +44,14 @@ class Column:
             found, reasons = getattr(record, self.source), getattr(record, "undefined", {})
             estimate = self.source.removesuffix("_interval")  # an interval is undefined for its estimate's reason
             reason = reasons.get(self.source) or (reasons.get(estimate) if getattr(record, estimate) is None else None)
+        if getattr(record, "withheld", False) and not (self.format.is_text or self._has_reasons(record)):
+            reason = WITHHELD
         reason = reason or self.null
         return Null(reason) if found is None and reason else found
+
+    def _has_reasons(self, record: Any) -> bool:
+        """Whether the record itself says why this column's value is null."""
+        return isinstance(self.source, str) and hasattr(record, "undefined")
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ class SampleContents:
     unlabelled_periods: frozenset[tuple[str, str]]
     sizes: Mapping[RowKind, int]
     inputs: Mapping[str, InputColumn]
+    subdivisions: Mapping[str, Sequence[Mapping[str, str]]]
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,10 @@ from pydantic import BaseModel, ConfigDict, Field
 Interval = tuple[float, float]  # 95%
 Points = list[tuple[float, float]]  # x and y, thinned for drawing
 Count = int | float  # a float only when it is a sum of weights
+SliceName = tuple[str, str]  # its column and its value
 Status = Literal["checked", "contradicted", "declared"]  # of an assumption
 POOL = "(small groups)"  # the slice that holds the values that are too rare to be named
+WITHHELD = "Withheld for privacy."  # the reason for a null that hides a small count, or that would give one away
 
 
 def as_count(value: float) -> Count:
@@ -47,7 +49,9 @@ class Slice(Record):
     by: str
     value: str
     is_period: bool
-    rows: int
-    events: int
+    rows: int | None
+    events: int | None
     small: bool
     """Its rarer class is worth fewer independent cases than `data.small_below`, given any weights and clusters."""
+    withheld: bool = False
+    """Its figures are null for privacy."""

@@ -5,7 +5,7 @@ their own part alone, and imports each when it is first needed, so that checking
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rankcut.assumptions.declarations import SectionResult, TippingStatement
@@ -18,6 +18,8 @@ from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.formats import PERCENT
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.table import Table
+from rankcut.privacy.stretches import BandTable
+from rankcut.privacy.withheld import Withheld
 from rankcut.records.base import Record, Slice
 from rankcut.sections.metric import Estimate, Metric, Place
 
@@ -48,6 +50,13 @@ class Review:
     compare: bool  # whether to compare with an earlier report
     earlier: "Results | None"  # None on a report's first run
     bases: Mapping[str, Mapping[Any, Any]]  # each analysing section's `SectionResult.bases`, by its name
+    withheld: Withheld = field(default_factory=Withheld)
+    records_in_full: Mapping[str, Any] = field(default_factory=dict)  # by section, before anything was withheld
+
+    @property
+    def in_full(self) -> "Review":
+        """The same with nothing withheld. No figure that comes from it may be published unchecked."""
+        return replace(self, results=self.results.model_copy(update=self.records_in_full))
 
 
 class Section:
@@ -64,6 +73,17 @@ class Section:
         """Compute its record from the rows. All sections do this side by side, and share each pass."""
         yield from ()
         return None
+
+    def bands(self, record: Any) -> Iterable[BandTable]:
+        """The tables in its record that count cases down a model's order. Privacy looks in them for small counts."""
+        return ()
+
+    def withhold(self, result: SectionResult[Any], withheld: Withheld) -> SectionResult[Any]:
+        """What `analyse` found, as it may be published.
+
+        This takes the figures from each withheld `Slice`. Extend it for anything else about part of the rows.
+        """
+        return replace(result, record=withheld.applied_to_slices(result.record))
 
     def review(self, review: Review) -> SectionResult[Any] | None:
         """Compute its record from the sections that follow it on the page."""
@@ -178,6 +198,10 @@ class MeasuredSection(Section):
     def differences(self, review: Review, subject: Subject, other: Subject) -> list[Reading]:
         """The readings of its metric that has `only_versus`, if it has one."""
         return []
+
+    def withholds(self, review: Review, metric: Metric[Any], subject: Subject, reading: Reading) -> bool:
+        """Whether a limit must keep this reading's value to itself."""
+        return (reading.by, reading.slice) in review.withheld.slices
 
     def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
         for model in getattr(results, self.name).models:

@@ -105,6 +105,10 @@ class Sample(Protocol):
         """The values of each column of Data.slice_columns among the rows used: sorted, or periods in time order."""
 
     @property
+    def subdivisions(self) -> Mapping[str, Sequence[Mapping[str, str]]]:
+        """For a column that subdivides others, as a cross does: the slices, by column, that hold each of its values."""
+
+    @property
     def unlabelled_periods(self) -> frozenset[tuple[str, str]]:
         """The column and value of each period in which no row has an outcome."""
 

@@ -1,16 +1,19 @@
 """Runs the sections' analyses side by side, so that they share each pass over the rows."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from rankcut.assumptions.declarations import SectionResult
 from rankcut.assumptions.settings import Citations
 from rankcut.config import Config
+from rankcut.privacy.withheld import Withheld
 from rankcut.records.data import Data
 from rankcut.sections.results import SECTIONS
 from rankcut.sections.study import Study
-from rankcut.tally.passes import Scope, answer, together
+from rankcut.tally.passes import Scope, answer, both, together
 from rankcut.tally.rows import Sample
 from rankcut.tally.slices import slices_of
+from rankcut.workflow.withholding import count_slice_cases, settle
 
 
 def study_of(
@@ -31,7 +34,21 @@ def study_of(
     )
 
 
-def analyse(study: Study) -> dict[str, SectionResult[Any]]:
+@dataclass(frozen=True)
+class Analyses:
     """The result of each section that works from the rows, by its name."""
-    found = answer(together(section.analyse(study) for section in SECTIONS), study.all_rows)
-    return {section.name: result for section, result in zip(SECTIONS, found, strict=True) if result}
+
+    published: dict[str, SectionResult[Any]]
+    in_full: dict[str, Any]  # their records before anything was withheld. Only the limits may read these.
+    withheld: Withheld
+
+
+def analyse(study: Study) -> Analyses:
+    analyses = together(section.analyse(study) for section in SECTIONS)
+    found, cases = answer(both(analyses, count_slice_cases(study)), study.all_rows)
+    results = {section: result for section, result in zip(SECTIONS, found, strict=True) if result}
+    in_full = {section.name: result.record for section, result in results.items()}
+    withheld = settle(study, cases, in_full)
+    is_needed = withheld.min_cell or withheld.slices
+    published = {s.name: s.withhold(result, withheld) if is_needed else result for s, result in results.items()}
+    return Analyses(published, in_full, withheld)

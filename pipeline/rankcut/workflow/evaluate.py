@@ -17,6 +17,7 @@ from rankcut.workflow.analysis import analyse, study_of
 from rankcut.workflow.draft import Draft
 from rankcut.workflow.heading import heading, provenance
 from rankcut.workflow.unnamed_groups import without_small_groups
+from rankcut.workflow.withholding import withholding_notices
 
 
 def check(job: Job, progress: Progress = quiet) -> Data | None:
@@ -52,13 +53,16 @@ def evaluate(
         ledgers, inputs, notices = {"data": None}, [], []
 
     origin = provenance(job, [*inputs, earlier.input] if earlier else inputs, from_frame=frame is not None)
+    withheld = analysed.withheld
+    notices = [*notices, *withholding_notices(withheld, config.privacy.min_group)]
     draft = Draft({"report": report, "provenance": origin, **ledgers}, notices, cites)
-    for name, result in analysed.items():
+    for name, result in analysed.published.items():
         draft.add(name, result)
-    bases = {name: result.bases for name, result in analysed.items()}
-    last = without_small_groups(earlier.results, draft.so_far(), config) if earlier else None
-    for section in reversed([section for section in SECTIONS if section.name not in analysed]):
-        review = Review(config, cites, draft.so_far(), draft.tipping_points, compare, last, bases)
+    bases = {name: result.bases for name, result in analysed.published.items()}
+    for section in reversed([section for section in SECTIONS if section.name not in analysed.published]):
+        so_far = draft.so_far()
+        last = without_small_groups(earlier.results, so_far, config) if earlier else None
+        review = Review(config, cites, so_far, draft.tipping_points, compare, last, bases, withheld, analysed.in_full)
         if reviewed := section.review(review):
             draft.add(section.name, reviewed)
     return draft.finished()

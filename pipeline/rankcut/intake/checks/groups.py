@@ -6,12 +6,13 @@ from itertools import permutations
 
 import numpy as np
 
+from rankcut.config.segments import CROSSED
 from rankcut.errors import InputError
 from rankcut.intake.blocks import CheckedRows
 from rankcut.intake.plan import ReadPlan
 from rankcut.intake.values.slices import in_segment_order
+from rankcut.privacy.pooling import pools_of
 from rankcut.records.base import POOL
-from rankcut.tally.pooling import pools_of
 from rankcut.text.hints import did_you_mean
 
 
@@ -33,8 +34,7 @@ class GroupSizes:
             counts = np.bincount(block.slices[name], repeats).astype(np.int64).tolist()
             sizes.cases[name].update(dict(zip(part.names[name], counts, strict=False)))  # unless too many, as long
         for inner, outer in permutations(data.slice_columns, 2):
-            if inner in data.segment_names:
-                sizes.within[inner, outer] = _parents(part, inner, outer)
+            sizes.within[inner, outer] = _parents(part, inner, outer)
         return sizes
 
     def add(self, later: "GroupSizes") -> None:
@@ -49,8 +49,28 @@ class GroupSizes:
 
     def pools(self, plan: ReadPlan) -> dict[str, set[str]]:
         """The values of each segment that are pooled."""
-        within = {pair: parents for pair, parents in self.within.items() if parents}
-        return pools_of(self.cases, within, plan.min_group, {s.name: s.reference for s in plan.data.segments})
+        references = {segment.name: segment.reference for segment in plan.data.segments}
+        return pools_of(self.cases, self._nested(plan), plan.min_group, references)
+
+    def subdivisions(self, plan: ReadPlan) -> dict[str, list[dict[str, str]]]:
+        """For each column that subdivides others: the slices, in it and in them, that hold each of its values."""
+        pools, parts = self.pools(plan), defaultdict[str, dict[str, dict[str, str]]](dict)
+        for (inner, outer), parents in self._nested(plan).items():
+            for value, parent in parents.items():
+                for column, name in ((inner, value), (outer, parent)):
+                    parts[inner].setdefault(value, {})[column] = POOL if name in pools.get(column, ()) else name
+        return {inner: [by_value[value] for value in sorted(by_value)] for inner, by_value in parts.items()}
+
+    def _nested(self, plan: ReadPlan) -> dict[tuple[str, str], dict[str, str]]:
+        """`within`, and any column that two crosses share: either one's slices add up to that column's."""
+        nested = {pair: parents for pair, parents in sorted(self.within.items()) if parents}
+        crosses = [segment for segment in plan.data.segments if segment.cross]
+        for cross, other in permutations(crosses, 2):
+            for place, column in enumerate(cross.columns):
+                if column in other.columns:
+                    margins = {value: value.split(CROSSED)[place] for value in self.cases[cross.name]}
+                    nested[cross.name, f"\0{column}"] = margins
+        return nested
 
     def slice_names(self, plan: ReadPlan) -> dict[str, list[str]]:
         """The slices of each segment, in order, with any pool last."""

@@ -90,7 +90,8 @@ class Ledger:
         }
         sizes = {kind: self.rows[kind] for kind in plan.kinds if self.rows[kind]}
         slices = self.slice_names | self.groups.slice_names(plan)
-        return SampleContents(slices, self.ranges, self.score_bits, frozenset(unlabelled), sizes, inputs)
+        nested = self.groups.subdivisions(plan)
+        return SampleContents(slices, self.ranges, self.score_bits, frozenset(unlabelled), sizes, inputs, nested)
 
     def close(self, plan: ReadPlan, origin: str) -> Data:
         """Run the checks that need every row, and give the `data` record of the results."""

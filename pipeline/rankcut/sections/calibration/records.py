@@ -14,17 +14,19 @@ RiskFinding = Literal["too low", "too high"]
 class BackTest(ResultModel):
     """A group's event rate against its mean probability. With weights, its counts are sums of weights."""
 
-    cases: Count
-    events: Count
-    expected: float
-    mean_probability: float
-    event_rate: float
-    interval: Interval
-    p_underestimated: float
+    cases: Count | None
+    events: Count | None
+    expected: float | None
+    mean_probability: float | None
+    event_rate: float | None
+    interval: Interval | None
+    p_underestimated: float | None
     """The Jeffreys test: small when the model puts the risk too low."""
-    p_overestimated: float
+    p_overestimated: float | None
     finding: RiskFinding | None
     """Of the predicted risk, when a tail is below 5% shared among both tails of all the model's bins, or grades."""
+    withheld: bool = False
+    """Its outcomes, and perhaps its size, are null for privacy."""
 
 
 class ReliabilityBin(BackTest):
@@ -37,9 +39,9 @@ class ReliabilityBin(BackTest):
 class Grade(BackTest, Record):
     model: str
     grade: str
-    rows: int
-    event_rows: int
-    share: float
+    rows: int | None
+    event_rows: int | None
+    share: float | None
     """Of all the cases."""
     inverted: bool
     """Its event rate is below that of the grade before it."""
@@ -53,16 +55,17 @@ class Miscalibration(ResultModel):
     """The column of segments, periods or grades. Null for the whole sample."""
     value: str | None
     is_period: bool
-    observed_to_expected: float
+    observed_to_expected: float | None
+    """Null if it is withheld."""
     finding: RiskFinding
     """Of the predicted risk."""
 
 
 class CalibrationScores(ResultModel):
-    observed: Count
-    expected: float
+    observed: Count | None
+    expected: float | None
     observed_to_expected: Annotated[float | None, OBSERVED_TO_EXPECTED]
-    brier: Annotated[float, BRIER]
+    brier: Annotated[float | None, BRIER]
     log_loss: Annotated[float | None, LOG_LOSS]
     intercept: Annotated[float | None, INTERCEPT]
     slope: Annotated[float | None, SLOPE]

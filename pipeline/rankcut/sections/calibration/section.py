@@ -13,6 +13,9 @@ from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
+from rankcut.privacy.stretches import BandTable
+from rankcut.privacy.withheld import Withheld
+from rankcut.sections.calibration import withholding
 from rankcut.sections.calibration.metrics.grades import JEFFREYS_P
 from rankcut.sections.calibration.prevalence import prevalence_notices
 from rankcut.sections.calibration.records import Calibration, CalibrationScores
@@ -79,6 +82,18 @@ class CalibrationSection(MeasuredSection):
             for grade in review.results.calibration.grades
             if grade.model == subject.model
         ]
+
+    def bands(self, record: Calibration) -> Iterable[BandTable]:
+        return withholding.bands(record)
+
+    def withhold(self, result: SectionResult[Calibration], withheld: Withheld) -> SectionResult[Calibration]:
+        return super().withhold(replace(result, record=withholding.withhold(result.record, withheld)), withheld)
+
+    def withholds(self, review: Review, metric: Metric[Any], subject: Subject, reading: Reading) -> bool:
+        if metric is not JEFFREYS_P:
+            return super().withholds(review, metric, subject, reading)
+        grades = review.results.calibration.grades
+        return any(grade.withheld for grade in grades if (grade.model, grade.grade) == (subject.model, reading.slice))
 
     def alerts(self, results: "Results") -> Iterable[Alert]:
         from rankcut.sections.calibration.exhibits.alerts import calibration_alerts

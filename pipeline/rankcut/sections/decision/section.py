@@ -11,6 +11,8 @@ from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
+from rankcut.privacy.stretches import BandTable
+from rankcut.privacy.withheld import Withheld
 from rankcut.sections.decision import ratio_limits
 from rankcut.sections.decision.metrics.amounts import AMOUNT_CAUGHT
 from rankcut.sections.decision.metrics.cost import COST_DIFFERENCE
@@ -87,6 +89,21 @@ class DecisionSection(MeasuredSection):
     def differences(self, review: Review, subject: Subject, other: Subject) -> list[Reading]:
         costs = review.bases[self.name][COST_DIFFERENCE.key]
         return list(costs.readings(review.results.decision.cells, subject.name, other.name))
+
+    def bands(self, record: Decision) -> Iterable[BandTable]:
+        from rankcut.sections.decision.withholding import bands
+
+        return bands(record)
+
+    def withhold(self, result: SectionResult[Decision], withheld: Withheld) -> SectionResult[Decision]:
+        from rankcut.sections.decision.withholding import withhold
+
+        return withhold(super().withhold(result, withheld), withheld)
+
+    def withholds(self, review: Review, metric: Metric[Any], subject: Subject, reading: Reading) -> bool:
+        references = (each for each in review.results.decision.slices if each.is_reference and each.by == reading.by)
+        is_against_withheld = metric in RATIOS.values() and any(each.withheld for each in references)
+        return is_against_withheld or super().withholds(review, metric, subject, reading)
 
     def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
         for rule in results.decision.rules:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from rankcut.assumptions.declarations import MethodDeclaration, SectionResult, cite
 from rankcut.config.limits import LimitConfig
+from rankcut.privacy.withheld import without
 from rankcut.sections.limits.records import LimitResult
 from rankcut.sections.limits.verdict import judge
 from rankcut.sections.limits.versus import VERSUS, differences
@@ -38,9 +39,9 @@ def assess(review: Review) -> SectionResult[list[LimitResult]]:
 def _records(review: Review, limit: LimitConfig, subject: Subject) -> Iterator[LimitResult]:
     metric, section = METRICS[limit.metric]
     if limit.versus:
-        readings = differences(review, section, metric, subject, limit.versus, limit.by)
+        readings = differences(review.in_full, section, metric, subject, limit.versus, limit.by)
     else:
-        readings = section.readings(review, metric, subject, limit.by)
+        readings = section.readings(review.in_full, metric, subject, limit.by)
     slices = max(
         sum(r.slice is not None and (r.estimate.value is not None or r.estimate.infinite) for r in readings), 1
     )
@@ -54,7 +55,7 @@ def _records(review: Review, limit: LimitConfig, subject: Subject) -> Iterator[L
         elif verdict.interval and not interval and not metric.is_p_value:
             undefined["interval"] = "It is unbounded."
         whole_sample = limit.by is None and reading.slice is None
-        yield LimitResult(
+        record = LimitResult(
             assumptions=cite(reading.assumptions, review.cites.limits),
             undefined=undefined,
             metric=limit.metric,
@@ -79,3 +80,7 @@ def _records(review: Review, limit: LimitConfig, subject: Subject) -> Iterator[L
             fails_closed=verdict.status == "not_assessed" and limit.red is not None and whole_sample,
             statement=wording.statement(reading, verdict),
         )
+        if section.withholds(review, metric, subject, reading):
+            statement = wording.without_figures(reading, verdict)
+            record = without(record, ["value", "interval", "confidence"], withheld=True, statement=statement)
+        yield record

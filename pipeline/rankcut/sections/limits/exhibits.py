@@ -90,7 +90,8 @@ def _number(value: float, limit: LimitResult) -> str:
 def _value(limit: LimitResult) -> str | Null:
     if limit.value is not None:
         return _number(limit.value, limit)
-    return Null(limit.undefined.get("value", "It is undefined")) if limit.status == "not_assessed" else "infinite"
+    is_undefined = limit.withheld or limit.status == "not_assessed"
+    return Null(limit.undefined.get("value", "It is undefined")) if is_undefined else "infinite"
 
 
 def _interval(limit: LimitResult) -> str | Null | None:

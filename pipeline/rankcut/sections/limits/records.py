@@ -38,6 +38,8 @@ class LimitResult(Record):
     """It is a breach, and the data do not rule out a value within the limit. Null in a run that did not test this."""
     fails_closed: bool = False
     """A red limit on the whole sample could not be assessed. That gives the exit code of a red breach."""
+    withheld: bool = False
+    """Its value and interval are null for privacy. Its status comes from them all the same."""
     statement: str
     """The finding in words."""
 

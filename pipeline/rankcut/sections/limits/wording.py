@@ -44,6 +44,16 @@ class LimitWording:
             return f"{subject} is infinite, {finding}. {estimate.reason}{closing}"
         return f"{subject} is {value}, {finding}.{closing}".rstrip()
 
+    def without_figures(self, reading: Reading, verdict: Verdict) -> str:
+        """The finding for a value that is withheld."""
+        if verdict.status in ("red", "amber"):
+            finding = f"{'may be' if self.limit.trigger == 'possible' and verdict.could_be_noise else 'is'} "
+            finding += self._past(verdict.status)
+        else:
+            finding = "counts as no breach" if verdict.status == "green" else "is not assessed"
+        noise = " That could be noise." if verdict.could_be_noise else ""
+        return f"{self._subject(reading)} {finding}.{noise} Its value is withheld for privacy."
+
     def _finding(self, value: float, verdict: Verdict) -> tuple[str, str]:
         """Where the value lies, and what introduces the interval if that changes the picture."""
         levels = {"red": self.limit.red, "amber": self.limit.amber}

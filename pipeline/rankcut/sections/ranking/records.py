@@ -23,19 +23,21 @@ class Decile(ResultModel):
     """A tenth of the cases, riskiest first. Cases that tie across a border are shared out in proportion."""
 
     decile: int
-    events: float
-    event_rate: float
-    lift: float
-    captured: float
+    events: float | None
+    event_rate: float | None
+    lift: float | None
+    captured: float | None
     """The share of all events in this decile and the riskier ones."""
+    withheld: bool = False
 
 
 class Distribution(ResultModel):
     """The share of each class in bins of the raw score. There is one more edge than there are bins."""
 
     edges: list[float]
-    events: list[float]
-    non_events: list[float]
+    events: list[float | None]
+    """Null in a bin that is withheld for privacy."""
+    non_events: list[float | None]
 
 
 class RankingMetrics(ResultModel):
@@ -76,6 +78,8 @@ class RankedModel(RankingMetrics, Record):
     """Share of cases, share of events."""
     deciles: list[Decile]
     distribution: Distribution
+    has_withheld_points: bool = False
+    """For privacy, its curves skip some stretches of the scores."""
 
 
 class Pair(Record):

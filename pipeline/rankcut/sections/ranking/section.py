@@ -10,7 +10,10 @@ from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
+from rankcut.privacy.stretches import BandTable
+from rankcut.privacy.withheld import Withheld
 from rankcut.sections.metric import Estimate, Metric, metrics_of
+from rankcut.sections.ranking import withholding
 from rankcut.sections.ranking.metrics.auc import AUC
 from rankcut.sections.ranking.metrics.auc_drop import AUC_DROP, TwoAucs
 from rankcut.sections.ranking.records import Ranking, RankingMetrics
@@ -65,6 +68,12 @@ class RankingSection(MeasuredSection):
 
     def is_shown(self, results: "Results") -> bool:
         return not results.lacks_outcomes
+
+    def bands(self, record: Ranking) -> Iterable[BandTable]:
+        return withholding.bands(record)
+
+    def withhold(self, result: SectionResult[Ranking], withheld: Withheld) -> SectionResult[Ranking]:
+        return super().withhold(replace(result, record=withholding.withhold(result.record, withheld)), withheld)
 
     def tables(self, results: "Results") -> Iterable[Table]:
         from rankcut.sections.ranking.exhibits.reference import reference_tables

@@ -9,17 +9,19 @@ from rankcut.records.base import Count, Interval, Record, ResultModel
 
 class PeriodVolume(Record):
     period: str
-    rows: int
+    rows: int | None
     """With an outcome or not."""
-    events: int
+    events: int | None
     small: bool
     event_rate: float | None
     """Among the rows with an outcome."""
     interval: Interval | None
-    immature: int = 0
+    immature: int | None = 0
     """Rows whose outcome window had not ended."""
-    no_outcome: int = 0
+    no_outcome: int | None = 0
     """Other rows with no outcome."""
+    withheld: bool = False
+    """Some figures are null for privacy."""
 
 
 class FlagRate(Record):
@@ -29,13 +31,14 @@ class FlagRate(Record):
     model: str
     period: str | None
     """Null for the whole sample."""
-    rows: int
-    cases: Count
+    rows: int | None
+    cases: Count | None
     """The sum of the rows' weights; without weights, their number."""
-    flagged: Count
+    flagged: Count | None
     """Of those cases."""
-    share: float
-    interval: Interval
+    share: float | None
+    interval: Interval | None
+    withheld: bool = False
 
 
 class UnlabelledCheck(Record):
@@ -57,8 +60,8 @@ class PsiBins(Record):
     edges: list[float]
     bins: list[str]
     """Each bin as an interval, lowest scores first, with its edges rounded for reading."""
-    reference_shares: list[float] = Field(default_factory=list)
-    """Empty in a run of format 1, whose reference is among the periods."""
+    reference_shares: list[float] | None = Field(default_factory=list)
+    """Empty in a run of format 1, whose reference is among the periods. Null if it is withheld."""
 
 
 class ComparedShares(Record):
@@ -66,7 +69,9 @@ class ComparedShares(Record):
 
     period: str | None
     """Null for the whole sample against a reference sample."""
-    value: float
+    value: float | None
+    withheld: bool = False
+    """A bin has a small count, or would give one away, so the figures are null for privacy."""
     p_value: float | None = None
     """Of the two-sample chi-squared test. Null for the reference period itself, and in a run of format 1."""
     small: bool = False
@@ -75,7 +80,7 @@ class ComparedShares(Record):
 
 class Psi(ComparedShares):
     model: str
-    shares: list[float]
+    shares: list[float] | None
     """Of the period's cases in each bin, before the floor."""
 
 
@@ -95,9 +100,10 @@ class InputShares(Record):
     input: str
     kind: Literal["numbers", "text", "numbers and text", "empty"]
     period: str | None
-    value: float
-    bins: list[InputBin]
+    value: float | None
+    bins: list[InputBin] | None
     """Those that hold a case on either side."""
+    withheld: bool = False
 
 
 class Drift(Record):
@@ -107,7 +113,8 @@ class Drift(Record):
     input: str | None
     period: str | None
     """Where it moved most. Null for the whole sample against a reference sample."""
-    value: float
+    value: float | None
+    """Null if it is withheld."""
     periods: list[str]
     """Every period in which it has drifted."""
     is_current: bool
@@ -119,8 +126,9 @@ class EventRateFall(Record):
 
     since: str
     """The first of the latest periods."""
-    event_rate: float
-    earlier_event_rate: float
+    event_rate: float | None
+    """Null if it is withheld, as is the earlier one."""
+    earlier_event_rate: float | None
 
 
 class Stability(ResultModel):

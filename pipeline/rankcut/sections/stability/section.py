@@ -11,6 +11,7 @@ from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
+from rankcut.privacy.withheld import Withheld
 from rankcut.sections.metric import Metric
 from rankcut.sections.section import Headline, MeasuredSection, Reading, Review, Subject
 from rankcut.sections.stability import checks
@@ -61,6 +62,17 @@ class StabilitySection(MeasuredSection):
     def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
         """Each period and, unless the limit is by period, the whole sample against a reference sample."""
         return review.bases[self.name][metric.key, subject.name, by]
+
+    def withhold(self, result: SectionResult[Stability], withheld: Withheld) -> SectionResult[Stability]:
+        from rankcut.sections.stability.withholding import withhold
+
+        return withhold(result, withheld)
+
+    def withholds(self, review: Review, metric: Metric[Any], subject: Subject, reading: Reading) -> bool:
+        stability = review.results.stability
+        if metric is INPUT_PSI:
+            return any(p.withheld for p in stability.input_psi if (p.input, p.period) == (subject.input, reading.slice))
+        return any(p.withheld for p in stability.psi if (p.model, p.period) == (subject.model, reading.slice))
 
     def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
         stability = results.stability

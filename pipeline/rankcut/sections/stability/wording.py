@@ -27,6 +27,8 @@ def drift_in_words(drifted: Sequence[Drift], stability: Stability) -> str:
     where = f" in {worst.period}" if worst.period else ""
     whose = f" for {quoted(worst.input or worst.model or '')}" if many else ""
     past = "" if any(drift.is_current for drift in drifted) else " The latest period does not show it."
+    if worst.value is None:
+        return f"{subject} drifted from {reference_in_words(stability)}{where}. The PSI is withheld for privacy.{past}"
     size = f"PSI {'reaches' if many or len(worst.periods) > 1 else 'is'} {significant(worst.value, 2)}"
     return f"{subject} drifted from {reference_in_words(stability)}: {size}{whose}{where}.{past}"
 

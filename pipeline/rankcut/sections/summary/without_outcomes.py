@@ -31,12 +31,12 @@ def panels_without_outcomes(stability: Stability) -> dict[str, Any]:
     whole = [rate for rate in stability.flags if rate.period is None]
     furthest = {
         (psi.model, "scores"): psi
-        for psi in sorted(stability.psi, key=lambda psi: (not psi.small, psi.value))
-        if psi.period is None or psi.period != stability.reference
+        for psi in sorted(stability.psi, key=lambda psi: (not psi.small, psi.value or 0))
+        if not psi.withheld and (psi.period is None or psi.period != stability.reference)
     }
     moved: list[tuple[tuple[str, str], Psi | InputShares]] = [*furthest.items()]
-    moved += [((shares.input, "input"), shares) for shares in stability.input_shares]
-    moved.sort(key=lambda pair: -pair[1].value)
+    moved += [((shares.input, "input"), shares) for shares in stability.input_shares if not shares.withheld]
+    moved.sort(key=lambda pair: -(pair[1].value or 0))
     return {
         "flag_rates": [(rate, _latest(rate, stability)) for rate in whole[:MOST_ROWS]],
         "flag_rate_count": len(whole),
@@ -50,21 +50,24 @@ def panels_without_outcomes(stability: Stability) -> dict[str, Any]:
 def _latest(rate: FlagRate, stability: Stability) -> FlagRate | None:
     """The same rule in the latest period, if there are several."""
     of_rule = [other for other in stability.flags if other.rule == rate.rule and other.period]
-    return of_rule[-1] if len(of_rule) > 1 else None
+    return of_rule[-1] if len(of_rule) > 1 and not of_rule[-1].withheld else None
 
 
 def _flags(stability: Stability) -> str:
     whole = [rate for rate in stability.flags if rate.period is None]
     if not whole:
         return "No model has a threshold, so nothing is flagged."
+    shares = {rate.rule: rate.share or 0 for rate in whole}  # the whole sample's are never withheld
+    cases = counted(whole[0].cases or 0, "case")
     if len(whole) == 1:
         (rate,), latest = whole, _latest(whole[0], stability)
-        text = f"{quoted(rate.rule)} flags {percent(rate.share)} of the {counted(rate.cases, 'case')}"
-        return f"{text}, and {percent(latest.share)} in {latest.period}." if latest else f"{text}."
-    cases = counted(whole[0].cases, "case")
+        text = f"{quoted(rate.rule)} flags {percent(shares[rate.rule])} of the {cases}"
+        return f"{text}, and {percent(latest.share or 0)} in {latest.period}." if latest else f"{text}."
     if len(whole) <= MOST_NAMED:
-        return f"Of the {cases}, {listed([f'{quoted(rate.rule)} flags {percent(rate.share)}' for rate in whole])}."
-    low, high = (percent(end(rate.share for rate in whole)) for end in (min, max))
+        return (
+            f"Of the {cases}, {listed([f'{quoted(rule)} flags {percent(share)}' for rule, share in shares.items()])}."
+        )
+    low, high = (percent(end(shares.values())) for end in (min, max))
     return f"The {len(whole)} rules flag {low if low == high else f'from {low} to {high}'} of the {cases}."
 
 
@@ -76,10 +79,13 @@ def _drift(stability: Stability) -> str:
     if stability.drifted:
         return " ".join(drift_in_words(group, stability) for group in groups if group)
     records = [*stability.psi, *stability.input_psi]
-    highest = max(records, key=lambda record: record.value)
+    highest = max(records, key=lambda record: record.value or 0)
     few = ", where there are too few cases to tell" if highest.small else ""
+    size = f" The highest is {significant(highest.value or 0, 2)}{few}."
+    if any(record.withheld for record in records):
+        size = " Some values are withheld for privacy."
     subject = "No score or input" if stability.input_psi else "No score"
     return (
         f"{subject} has clearly drifted from {reference_in_words(stability)} "
-        f"by a PSI of {stated(stability.material_psi)} or more. The highest is {significant(highest.value, 2)}{few}."
+        f"by a PSI of {stated(stability.material_psi)} or more.{size}"
     )

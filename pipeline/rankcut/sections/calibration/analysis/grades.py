@@ -23,7 +23,7 @@ class GradeScale:
         return {
             "grade_column": column,
             "grade_total": self.total,
-            "grade_concentration": sum(grade.share**2 for grade in self.grades),
+            "grade_concentration": sum((grade.share or 0) ** 2 for grade in self.grades),
             "grade_inversions": sum(grade.inverted for grade in self.grades),
         }
 
@@ -52,7 +52,7 @@ def back_test(scope: Scope, model: str, key: str, assumptions: list[str]) -> Inq
                 rows=sum(rows),
                 event_rows=rows.events,
                 share=sums.cases / whole.cases,
-                inverted=bool(records) and not at_most(records[-1].event_rate, sums.rate),
+                inverted=bool(records) and not at_most(records[-1].event_rate or 0, sums.rate),
                 **fields,
             )
         )

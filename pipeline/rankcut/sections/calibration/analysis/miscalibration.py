@@ -39,6 +39,7 @@ def miscalibrations(
                 is_period = isinstance(record, CalibratedSlice) and record.is_period
                 yield _finding(place, is_period, estimate.value)
     for grade in grades:
+        assert grade.events is not None and grade.expected is not None
         if grade.finding and grade.expected > 1e-100 and _is_material(ratio := grade.events / grade.expected):
             yield _finding(Place(model.name, model.grade_column, grade.grade), False, ratio)
 

@@ -24,13 +24,21 @@ def _clauses(findings: list[Miscalibration]) -> Iterator[str]:
     if whole:
         yield f"{_clause(whole)}."
     if others := [found for found in findings if not whole or found.finding != whole.finding]:
-        worst = min(others, key=lambda found: min(found.observed_to_expected, 1 / (found.observed_to_expected or 1)))
+        worst = min(others, key=_closeness)
         more = f", and is off in {counted(len(others) - 1, 'other place')}" if len(others) > 1 else ""
         yield f"{_clause(worst)}{more}."
+
+
+def _closeness(found: Miscalibration) -> float:
+    """1 for a ratio of 1, and less the further off it is. A withheld ratio comes after all others."""
+    ratio = found.observed_to_expected
+    return 1.0 if ratio is None else min(ratio, 1 / (ratio or 1))
 
 
 def _clause(found: Miscalibration) -> str:
     where = "overall"
     if found.value is not None:
         where = f"in {found.value}" if found.is_period else f"for {found.by} {quoted(found.value)}"
+    if found.observed_to_expected is None:
+        return f"puts the risk {found.finding} {where}, by an amount that is withheld"
     return f"puts the risk {found.finding} {where}: {fixed(found.observed_to_expected, 2)} times the expected events"

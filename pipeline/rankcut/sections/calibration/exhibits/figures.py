@@ -13,23 +13,26 @@ MOST_PANELS = 6
 
 def calibration_figures(calibration: Calibration, palette: Palette) -> Iterator[Figure]:
     models = calibration.models
-    if not models:
+    if all(band.withheld for model in models for band in model.bins):
         return
     shown, plots = models[:MOST_PANELS], []
     for model in shown:
-        ends = [0, *(end for b in model.bins for end in (b.mean_probability, b.interval[1]))]
+        bands = [(b.mean_probability or 0, b.event_rate or 0, b.interval) for b in model.bins if b.interval]
+        ends = [0, *(end for mean, _, interval in bands for end in (mean, interval[1]))]
         x, y = (spanning(title, ends, ".1~%", unit=True) for title in ("Predicted", "Observed"))
         heading = model.name if len(models) > 1 else ""
         plot = Plot(x, y, [palette.models[model.name]], panel_width(len(shown)), 180, heading)
         plot.guide([(end, end) for end in x.domain])
-        plot.whiskers((0, b.mean_probability, b.interval[0], b.mean_probability, b.interval[1]) for b in model.bins)
-        plot.points([(0, b.mean_probability, b.event_rate) for b in model.bins], size=24)
+        plot.whiskers((0, mean, interval[0], mean, interval[1]) for mean, _, interval in bands)
+        plot.points([(0, mean, rate) for mean, rate, _ in bands], size=24)
         plots.append(plot)
     off = [model.name for model in models if any(band.finding for band in model.bins)]
     title = "No band's event rate differs from its predicted risk by more than noise"
     if off:
         title = f"Predicted risk is off by more than noise in at least one band for {named(off)}"
     notes = [f"{slice_plots.INTERVALS} Above the diagonal, the model puts the risk too low."]
+    if any(band.withheld for model in shown for band in model.bins):
+        notes.append("Bands that are withheld for privacy are not drawn.")
     if len(models) > MOST_PANELS:
         notes.append(f"Shows the first {MOST_PANELS} of {len(models)} models.")
     yield Figure(

@@ -15,9 +15,7 @@ def grade_tables(calibration: Calibration) -> Iterator[Table]:
     models = {model.name: model for model in calibration.models}
     for number, (name, grades) in enumerate(grouped(calibration.grades, "model").items(), 1):
         model = models[name]
-        total = joined(
-            model.grade_total, grade="All grades", share=1.0, inverted=None, rows=sum(g.rows for g in grades)
-        )
+        total = joined(model.grade_total, grade="All grades", share=1.0, inverted=None, rows=_total_rows(grades))
         yield Table(
             f"grades-{number}",
             f"Rating grades of {quoted(name)}",
@@ -44,10 +42,18 @@ def grade_tables(calibration: Calibration) -> Iterator[Table]:
         )
 
 
+def _total_rows(grades: list[Grade]) -> int | None:
+    rows = [grade.rows for grade in grades if grade.rows is not None]
+    return sum(rows) if len(rows) == len(grades) else None
+
+
 def _subtitle(model: CalibratedModel, grades: list[Grade]) -> str:
     inverted = [quoted(grade.grade) for grade in grades if grade.inverted]
     inversions = f"{counted(len(inverted), 'inversion')}, at {listed(inverted)}" if inverted else "no inversion"
-    return (
-        f"{counted(len(grades), 'grade')} in order of predicted risk, with {inversions}. Concentration is "
-        f"{fixed(model.grade_concentration or 0, 3)}, where equal shares would give {fixed(1 / len(grades), 3)}."
-    )
+    concentration = "withheld"
+    if model.grade_concentration is not None:
+        concentration = (
+            f"{fixed(model.grade_concentration, 3)}, where equal shares would give {fixed(1 / len(grades), 3)}"
+        )
+    grades_in_words = counted(len(grades), "grade")
+    return f"{grades_in_words} in order of predicted risk, with {inversions}. Concentration is {concentration}."

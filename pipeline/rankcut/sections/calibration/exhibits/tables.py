@@ -84,7 +84,7 @@ def _slice_table(
         )
     return Table(
         key,
-        f"Calibration by {by}",
+        f"Calibration by {slices.broken_down_by(records[0])}",
         sorted(records, key=lambda s: order.index(s.model)),
         [
             Column("Model", "model", on_page=False),

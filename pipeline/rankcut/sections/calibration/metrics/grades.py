@@ -25,6 +25,7 @@ GRADES = MethodDeclaration(
 def _jeffreys_p(grade: "Grade") -> Estimate:
     """In place of an interval it has the range from p to Bonferroni's p, so that one grade in many could be noise."""
     p = grade.p_underestimated
+    assert p is not None, "limits read the grades in full"
     if not grade.event_rows and p < 0.5:  # only the prior's half an event makes it so small
         return Estimate(None, reason="It has no event, and too few were expected to test it.")
     return Estimate(p, lambda alpha: (p, min(p * LEVEL / alpha, 1.0)))

@@ -17,7 +17,7 @@ def tables(decision: Decision) -> Iterator[Table]:
         return
     champion = quoted(decision.champion)
     yield _savings("savings", f"What each rule would save against {champion}", "", decision.savings, decision)
-    if recent := decision.since_change:
+    if (recent := decision.since_change) and recent.events is not None:
         periods = " to ".join(dict.fromkeys([recent.first_period, recent.last_period]))
         subtitle = f"Measured on {periods} alone, with {counted(recent.events, 'event')}"
         yield _savings(

@@ -30,7 +30,8 @@ def figures(decision: Decision, palette: Palette) -> Iterator[Figure]:
     if decision.net_benefit:
         yield _net_benefit(decision, palette)
     for number, by, records in slices.by_column(decision.slices):
-        yield _by_slice(f"rates-chart-by-{number}", by, records, palette)
+        if any(s.sensitivity is not None for s in records):
+            yield _by_slice(f"rates-chart-by-{number}", by, records, palette)
 
 
 def _cost_curves(decision: Decision, palette: Palette) -> Figure:

@@ -21,7 +21,7 @@ def tables(swaps: list[Swap]) -> Iterator[Table]:
         for place, amount in enumerate(swaps[0].amounts):
             heading = f"{amount.column} of the {'events' if amount.of_events else 'non-events'}"
 
-            def value(swap: Swap, place: int = place) -> float:
+            def value(swap: Swap, place: int = place) -> float | None:
                 return getattr(swap.amounts[place], side)
 
             yield Column(heading, value, AMOUNT, over, on_page=place < MOST_AMOUNTS)

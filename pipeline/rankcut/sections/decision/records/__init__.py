@@ -45,3 +45,5 @@ class Decision(ResultModel):
     threshold_moves: list[ThresholdMove] = Field(default_factory=list)
     swaps: list[Swap] = Field(default_factory=list)
     cutoffs: list[CutoffTable] = Field(default_factory=list)
+    has_withheld_points: bool = False
+    """For privacy, the cut-off tables, the cheapest thresholds and the curves skip some stretches of the scores."""

@@ -8,8 +8,8 @@ class SwappedAmount(ResultModel):
 
     column: str
     of_events: bool
-    added: float
-    dropped: float
+    added: float | None
+    dropped: float | None
 
 
 class Swap(Record):
@@ -17,11 +17,13 @@ class Swap(Record):
 
     rule: str
     champion: str
-    added_events: Count
-    added_non_events: Count
-    dropped_events: Count
-    dropped_non_events: Count
+    added_events: Count | None
+    added_non_events: Count | None
+    dropped_events: Count | None
+    dropped_non_events: Count | None
     amounts: list[SwappedAmount]
+    withheld: bool = False
+    """One of its counts is small, so all its figures are null for privacy."""
 
 
 class CutoffStep(ResultModel):

@@ -41,8 +41,8 @@ class SinceChange(Record):
 
     first_period: str
     last_period: str
-    events: int
-    """Rows."""
+    events: int | None
+    """Rows. If they would give away a withheld period's, this is null and there are no savings."""
     savings: list[Saving]
     recommendation: Recommendation | None
     differs: bool | None

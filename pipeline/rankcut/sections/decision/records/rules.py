@@ -117,3 +117,5 @@ class CarryOver(Record):
     error_ratio_interval: Interval | None = None
     since: str | None = None
     """For a rate that changed, the first period after the likeliest date of the change."""
+    withheld: bool = False
+    """It takes in a withheld period, so its figures are null for privacy."""

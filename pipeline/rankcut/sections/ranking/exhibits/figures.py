@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from rankcut.exhibits import slice_plots, slices
-from rankcut.exhibits.figure import Axis, Figure, Plot, leaders, named, panel_width, shares, spanning
+from rankcut.exhibits.figure import SKIPPED, Axis, Figure, Plot, leaders, named, panel_width, shares, spanning
 from rankcut.exhibits.palette import GREY, INK, Palette, Series
 from rankcut.exhibits.slice_plots import PlottedValue
 from rankcut.exhibits.table import cited
@@ -57,22 +57,27 @@ def _aucs(ranking: Ranking, series: list[Series]) -> Figure:
 
 def _curves(ranking: Ranking, series: list[Series]) -> Iterator[Figure]:
     models, assumptions = ranking.models, cited(ranking.models)
+    notes = [SKIPPED] if any(model.has_withheld_points for model in models) else []
     aucs = {model.name: model.auc for model in models}
     roc = Plot(shares("False-positive rate"), shares("Sensitivity"), series, height=215)
     roc.guide(DIAGONAL)
     roc.lines(enumerate(model.roc for model in models))
     title = _highest(aucs, "AUC", spelling.fixed(max(aucs.values()), 3))
-    yield Figure("roc", title, "ROC curves; the diagonal is a random order", [roc], series, assumptions)
+    yield Figure("roc", title, "ROC curves; the diagonal is a random order", [roc], series, assumptions, notes)
 
-    caught = {model.name: model.deciles[0].captured for model in models}
+    caught = {model.name: share for model in models if (share := model.deciles[0].captured) is not None}
     gains = Plot(shares("Share of cases, riskiest first"), shares("Share of events"), series, height=215)
     gains.guide(DIAGONAL)
     gains.lines(enumerate(model.gains for model in models))
-    share = spelling.percent(max(caught.values()))
-    title = f"The riskiest tenth holds {share} of events"
-    if len(models) > 1:
-        title = f"The riskiest tenth holds up to {share} of events, under {named(leaders(caught))}"
-    yield Figure("gains", title, "Cumulative gains; the diagonal is a random order", [gains], series, assumptions)
+    most = spelling.percent(max(caught.values(), default=0))
+    title = f"The riskiest tenth holds {most} of events"
+    if len(caught) < len(models):
+        title = "The share of events among the riskiest cases"
+    elif len(models) > 1:
+        title = f"The riskiest tenth holds up to {most} of events, under {named(leaders(caught))}"
+    yield Figure(
+        "gains", title, "Cumulative gains; the diagonal is a random order", [gains], series, assumptions, notes
+    )
 
     averages = {model.name: model.average_precision for model in models}
     precision = Plot(shares("Recall (sensitivity)"), shares("Precision"), series, height=215)
@@ -82,14 +87,14 @@ def _curves(ranking: Ranking, series: list[Series]) -> Iterator[Figure]:
     precision.lines(enumerate(curves), interpolate="step-before")
     title = _highest(averages, "average precision", spelling.fixed(max(averages.values()), 3))
     subtitle = "Precision and recall; the level line is a random order"
-    yield Figure("precision-recall", title, subtitle, [precision], series, assumptions)
+    yield Figure("precision-recall", title, subtitle, [precision], series, assumptions, notes)
 
 
 def _distributions(models: Sequence[RankedModel], palette: Palette) -> Figure:
     top = sorted(models, key=lambda model: -model.auc)[:MOST_PANELS]
     shown = [model for model in models if model in top]
     non_events = Series("Non-events", GREY, fill="#d3d6da", drawn="area")
-    heights = [share for model in shown for share in (*model.distribution.events, *model.distribution.non_events)]
+    heights = [share or 0 for model in shown for share in (*model.distribution.events, *model.distribution.non_events)]
     y = spanning("Share of the class", [0, *heights], ".0%", unit=True)
     every_edge = [edge for model in shown for edge in model.distribution.edges]
     on_one_scale = min(every_edge) >= 0 and max(every_edge) <= 1.05  # as probabilities are, in whole bins
@@ -108,12 +113,14 @@ def _distributions(models: Sequence[RankedModel], palette: Palette) -> Figure:
     gaps = {model.name: model.ks for model in models}
     title = _highest(gaps, "separation of the classes (KS)", spelling.fixed(max(gaps.values()), 3))
     notes = [f"Shows the {MOST_PANELS} models with the highest AUC."] if len(models) > MOST_PANELS else []
+    if any(None in model.distribution.events for model in shown):
+        notes.append("Bins that are withheld for privacy are drawn as empty.")
     legend = [Series("Events", plots[0].series[0].colour if len(plots) == 1 else INK), non_events]
     return Figure("distributions", title, "Scores of events and of non-events", plots, legend, cited(models), notes)
 
 
-def _steps(edges: Sequence[float], heights: Sequence[float]) -> list[tuple[float, float]]:
-    return [(edge, height) for ends, height in zip(pairwise(edges), heights, strict=True) for edge in ends]
+def _steps(edges: Sequence[float], heights: Sequence[float | None]) -> list[tuple[float, float]]:
+    return [(edge, height or 0) for ends, height in zip(pairwise(edges), heights, strict=True) for edge in ends]
 
 
 def _by_slice(key: str, by: str, in_column: list[RankedSlice], series: list[Series]) -> Figure:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rankcut.assumptions.declarations import MethodDeclaration, SectionResult
 from rankcut.assumptions.settings import Citations
 from rankcut.config import Config
+from rankcut.records.base import Notice
 from rankcut.sections.stability.analysis import drift, late_outcomes, typical
 from rankcut.sections.stability.analysis.distributions import ComparedSamples, count_columns
 from rankcut.sections.stability.analysis.input_shares import NamingRule, input_shares
@@ -17,6 +18,8 @@ from rankcut.tally.columns import FollowedColumn
 from rankcut.tally.flags import Cut
 from rankcut.tally.passes import Inquiry, Scope, answer, both, together
 from rankcut.tally.volumes import Volume, count_volume
+
+COUNTED_COLUMNS = "counted columns"  # their key among the section's bases
 
 
 @dataclass(frozen=True)
@@ -73,10 +76,15 @@ def measure_stability(
     return SectionResult(
         stability,
         methods=[method for method, applies in used if applies],
-        notices=[*typical.notices(checks), *late_outcomes.notices(fall), *drift.notices(stability)],
+        notices=section_notices(stability),
         tested=dict.fromkeys(cites.typical, typical.evidence(checks)),
-        bases=compared.readings | flag_readings,
+        bases={**compared.readings, **flag_readings, COUNTED_COLUMNS: counted},
     )
+
+
+def section_notices(stability: Stability) -> list[Notice]:
+    checks, fall = stability.unlabelled_checks, stability.event_rate_fall
+    return [*typical.notices(checks), *late_outcomes.notices(fall), *drift.notices(stability)]
 
 
 def _count_volumes(scope: Scope, periods: Mapping[str, Scope], rules: Inquiry[Mapping[str, Cut]]) -> Inquiry[_Volumes]:

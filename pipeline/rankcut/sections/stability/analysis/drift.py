@@ -31,7 +31,7 @@ def find_drift(
     drifted, findings = (each for each in comparisons if _has_drifted(each, material, alpha)), []
     for column, group in groupby(drifted, lambda each: each.counted.column):
         records = [each.record for each in group]
-        worst, where = max(records, key=lambda record: record.value), [r.period for r in records if r.period]
+        worst, where = max(records, key=lambda record: record.value or 0), [r.period for r in records if r.period]
         findings.append(
             Drift(
                 assumptions=cite(worst.assumptions, cites.material_psi),
@@ -43,7 +43,7 @@ def find_drift(
                 is_current=not where or periods[-1] in where,
             )
         )
-    return sorted(findings, key=lambda drift: -drift.value)
+    return sorted(findings, key=lambda drift: -(drift.value or 0))
 
 
 def _has_drifted(comparison: PsiComparison, material: float, alpha: float) -> bool:
@@ -54,7 +54,7 @@ def _has_drifted(comparison: PsiComparison, material: float, alpha: float) -> bo
     if record.small:
         return bool(at_most(material, interval_at(alpha)[0]))
     test = comparison.shares.test
-    return bool(at_most(material, record.value - test.degrees_of_freedom / test.size))
+    return bool(at_most(material, comparison.value - test.degrees_of_freedom / test.size))
 
 
 def notices(stability: Stability) -> Iterator[Notice]:

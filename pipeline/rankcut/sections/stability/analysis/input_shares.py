@@ -7,13 +7,13 @@ from itertools import groupby
 from typing import Literal
 
 from rankcut.assumptions.declarations import cite
+from rankcut.privacy.pooling import small_values
 from rankcut.records.base import POOL
 from rankcut.sections.stability.analysis.distributions import CountedColumn
 from rankcut.sections.stability.analysis.psi import PsiComparison
 from rankcut.sections.stability.analysis.psi_bins import in_words
 from rankcut.sections.stability.records import Drift, InputBin, InputShares
 from rankcut.sections.stability.wording import MISSING, NEW
-from rankcut.tally.pooling import small_values
 from rankcut.text.spelling import quoted
 
 
@@ -37,7 +37,7 @@ def input_shares(
     found = {(drift.input, drift.period) for drift in drifted}
 
     def movement(each: PsiComparison) -> tuple[bool, bool, float]:
-        return (each.counted.column.name, each.record.period) in found, not each.record.small, each.record.value
+        return (each.counted.column.name, each.record.period) in found, not each.record.small, each.value
 
     of_inputs = (each for each in comparisons if each.counted.column.is_input)
     furthest = [max(group, key=movement) for _, group in groupby(of_inputs, lambda each: each.counted.column)]

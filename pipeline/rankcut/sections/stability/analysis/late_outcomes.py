@@ -49,9 +49,12 @@ def _pooled(periods: Sequence[PeriodRate]) -> tuple[float, float]:
 
 def notices(fall: EventRateFall | None) -> Iterator[Notice]:
     if fall:
+        now, then = fall.event_rate, fall.earlier_event_rate
+        rates = f"from {fall.since} on is under half of what it was"
+        if now is not None and then is not None:
+            rates = f"is {percent(now)} from {fall.since} on, against {percent(then)}"
         message = (
-            f"The event rate is {percent(fall.event_rate)} from {fall.since} on, against "
-            f"{percent(fall.earlier_event_rate)} before. If outcomes are still to come, those cases are wrongly "
-            "counted as non-events: set data.outcome_window."
+            f"The event rate {rates} before. If outcomes are still to come, those cases are wrongly counted as "
+            "non-events: set data.outcome_window."
         )
         yield Notice(code="outcomes_may_be_immature", section="stability", message=message, warning=True)

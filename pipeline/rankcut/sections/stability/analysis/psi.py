@@ -37,6 +37,11 @@ class PsiComparison:
     estimate: Estimate
     record: Psi | InputPsi
 
+    @property
+    def value(self) -> float:
+        assert self.estimate.value is not None
+        return self.estimate.value
+
 
 @dataclass
 class PsiRecords:

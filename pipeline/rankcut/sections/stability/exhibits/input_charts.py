@@ -30,14 +30,14 @@ def figures(stability: Stability) -> Iterator[Figure]:
     moved = moved[: max(2, len(drifted - {None}))]
     if moved:
         legend, first = shares_legend(stability), moved[0]
-        most = max(first.bins, key=lambda each: abs(each.share - each.reference_share))
+        most = max(first.bins or (), key=lambda each: abs(each.share - each.reference_share))
         change = f"from {spelling.percent(most.reference_share)} to {spelling.percent(most.share)}"
-        pooled = any(each.name == POOL for shares in moved for each in shares.bins)
+        pooled = any(each.name == POOL for shares in moved for each in shares.bins or ())
         yield Figure(
             "input-shares-chart",
             f"In {spelling.quoted(first.input)}, the bin {shortened(most.name, 42)} went {change} of the cases",
             "The share of cases in each bin, for the inputs that moved most",
-            [shares_plot(shares.input, shares.period, shares.value, shares.bins, legend) for shares in moved],
+            [shares_plot(each.input, each.period, each.value or 0, each.bins or (), legend) for each in moved],
             legend,
             cited(moved),
             ["Rare texts are shown together as small groups, though PSI gives each its own bin."] if pooled else [],
@@ -59,6 +59,8 @@ def _grid(stability: Stability) -> Figure:
     notes = ["The inputs that moved most come first."]
     if any(drift.input and drift.periods for drift in stability.drifted):
         notes.append("A white dot marks a period in which the input has clearly drifted.")
+    if any(psi.withheld for psi in stability.input_psi):
+        notes.append("A blank cell is withheld for privacy.")
     if any(psi.small for psi in stability.input_psi):
         notes.append("Where cases are few, chance alone can give a large PSI.")
     if len(inputs) < len(stability.input_shares) or len(periods) > MOST_PERIODS:
@@ -106,16 +108,15 @@ def _panel(
     plot = Plot(x, Axis(None, (lines, 0), ticks={}), _scale(stability), width, line * lines + 24, left=left)
     steps, drifted = _steps(stability), {(d.input, period) for d in stability.drifted for period in d.periods}
     placed = [(i, j, cells[name, period]) for j, name in enumerate(inputs) for i, period in enumerate(columns)]
+    values = [(i, j, psi.value) for i, j, psi in placed if psi.value is not None]
     plot.rectangles(
-        ((bisect_right(steps, psi.value), i, j, i + 1, j + 1) for i, j, psi in placed), stroke="white", strokeWidth=0.6
+        ((bisect_right(steps, value), i, j, i + 1, j + 1) for i, j, value in values), stroke="white", strokeWidth=0.6
     )
     plot.labels(((0, j + 0.5, name) for j, name in enumerate(names)), align="right", dx=-5, fontSize=min(line - 2, 10))
     with_figures = across >= 32
     for colour, is_dark in ((INK, False), ("white", True)) if with_figures else ():
-        on_this = (cell for cell in placed if (cell[2].value >= steps[2]) == is_dark)
-        plot.labels(
-            ((i + 0.5, j + 0.5, spelling.fixed(psi.value, 2)) for i, j, psi in on_this), color=colour, fontSize=9
-        )
+        on_this = (cell for cell in values if (cell[2] >= steps[2]) == is_dark)
+        plot.labels(((i + 0.5, j + 0.5, spelling.fixed(value, 2)) for i, j, value in on_this), color=colour, fontSize=9)
     marked = (
         (i + (0.12 if with_figures else 0.5), j + 0.5) for i, j, psi in placed if (psi.input, psi.period) in drifted
     )

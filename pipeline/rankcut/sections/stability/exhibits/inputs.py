@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from rankcut.exhibits import slices
 from rankcut.exhibits.formats import DECIMAL, P_VALUE, PERCENT
-from rankcut.exhibits.table import Abridge, Column, Table, joined
+from rankcut.exhibits.table import Abridge, Column, Null, Table, joined
+from rankcut.records.base import WITHHELD
 from rankcut.sections.stability.exhibits.scores import psi_notes
 from rankcut.sections.stability.records import InputShares, Stability
 from rankcut.sections.stability.wording import MISSING, reference_in_words
@@ -18,8 +19,12 @@ def tables(stability: Stability) -> Iterator[Table]:
     def where(shares: InputShares) -> str:
         return slices.label(shares.period or "All rows", records[shares.input, shares.period].small)
 
-    def missing(shares: InputShares, side: str) -> float:
-        return sum(getattr(each, side) for each in shares.bins if each.name == MISSING)
+    def missing(shares: InputShares, side: str) -> float | None:
+        return None if shares.bins is None else sum(getattr(each, side) for each in shares.bins if each.name == MISSING)
+
+    def at_latest(shares: InputShares) -> float | Null:
+        value = records[shares.input, latest].value
+        return Null(WITHHELD) if value is None else value
 
     yield Table(
         "inputs",
@@ -30,7 +35,7 @@ def tables(stability: Stability) -> Iterator[Table]:
             Column("Read as", "kind"),
             Column("Moved most in", where),
             Column("There", "value", DECIMAL, over="PSI"),
-            *([Column(latest, lambda s: records[s.input, latest].value, DECIMAL, over="PSI")] if latest else []),
+            *([Column(latest, at_latest, DECIMAL, over="PSI")] if latest else []),
             Column("Reference", lambda shares: missing(shares, "reference_share"), PERCENT, over="Missing"),
             Column("There", lambda shares: missing(shares, "share"), PERCENT, over="Missing"),
             Column("Finding", lambda shares: "drifted" if shares.input in drifted else None),
@@ -54,7 +59,7 @@ def tables(stability: Stability) -> Iterator[Table]:
     yield Table(
         "input-shares",
         "Each input's bins, where it moved most",
-        [joined(each, input=s.input, period=s.period) for s in stability.input_shares for each in s.bins],
+        [joined(each, input=s.input, period=s.period) for s in stability.input_shares for each in s.bins or ()],
         [
             Column("Input", "input"),
             Column("Period", lambda each: each.period or "All rows"),

@@ -1,6 +1,6 @@
 """What the section's tables and charts by period share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from rankcut.exhibits import slice_plots, slices
@@ -9,6 +9,7 @@ from rankcut.exhibits.palette import GREY, Series
 from rankcut.exhibits.slice_plots import PlottedValue
 from rankcut.exhibits.table import Abridge
 from rankcut.sections.stability.records import PeriodVolume
+from rankcut.text.spelling import listed
 
 IMMATURE = Series("Immature: no outcomes yet", GREY, fill="#e9e2cf", drawn="area")
 PARTLY_IMMATURE = Series("Partly immature", GREY, fill="#f6f3ea", drawn="area")
@@ -23,6 +24,19 @@ def latest_periods(volumes: Sequence[PeriodVolume], breached: slices.Breached) -
         lambda record: -1 if record.period is None or record.period in periods else latest[record.period],
         "the latest periods, and any that breach a limit" if periods else "the latest periods",
     )
+
+
+def has_outcomes(volume: PeriodVolume) -> bool:
+    """A withheld period is taken to have some, unless its counts show that it has none."""
+    if volume.withheld:
+        return volume.rows != (volume.immature or 0) + (volume.no_outcome or 0)
+    return volume.event_rate is not None
+
+
+def withheld_note(periods: Iterable[str | None]) -> list[str]:
+    """For a chart, which has no mark for them."""
+    names = list(dict.fromkeys(period or "all rows" for period in periods))
+    return [f"Withheld for privacy: {listed(names)}."] if names else []
 
 
 def shading(volumes: Sequence[PeriodVolume]) -> list[Series]:
@@ -51,4 +65,4 @@ def shaded_trend(
 def _shade(volume: PeriodVolume) -> Series | None:
     if not volume.immature:
         return None
-    return IMMATURE if volume.event_rate is None else PARTLY_IMMATURE
+    return PARTLY_IMMATURE if has_outcomes(volume) else IMMATURE

@@ -10,7 +10,7 @@ from rankcut.exhibits.formats import DECIMAL, P_VALUE, PERCENT
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slice_plots import PlottedValue
 from rankcut.exhibits.table import Abridge, Column, Table, cited, joined
-from rankcut.sections.stability.exhibits.periods import latest_periods, shaded_trend, shading
+from rankcut.sections.stability.exhibits.periods import latest_periods, shaded_trend, shading, withheld_note
 from rankcut.sections.stability.exhibits.shares import MOST_PANELS, shares_legend, shares_plot
 from rankcut.sections.stability.records import ComparedShares, InputBin, Psi, Stability
 from rankcut.sections.stability.wording import reference_in_words
@@ -66,7 +66,9 @@ def tables(stability: Stability, breached: slices.Breached) -> Iterator[Table]:
         [
             joined(psi, bin=name, share=share, reference_share=then)
             for psi in stability.psi
-            for name, share, then in zip_longest(bins[psi.model].bins, psi.shares, bins[psi.model].reference_shares)
+            for name, share, then in zip_longest(
+                bins[psi.model].bins, psi.shares or (), bins[psi.model].reference_shares or ()
+            )
         ],
         [
             Column("Model", "model"),
@@ -80,34 +82,39 @@ def tables(stability: Stability, breached: slices.Breached) -> Iterator[Table]:
 
 def figures(stability: Stability, palette: Palette) -> Iterator[Figure]:
     by_period = [psi for psi in stability.psi if psi.period]
-    if by_period and len(stability.periods) > 1:
+    if any(not psi.withheld and psi.period != stability.reference for psi in by_period) and len(stability.periods) > 1:
         yield _trend(stability, by_period, palette)
-    if whole := sorted((psi for psi in stability.psi if psi.period is None), key=lambda psi: -psi.value):
-        yield _against_the_sample(stability, whole[:MOST_PANELS])
+    if whole := [psi for psi in stability.psi if psi.period is None and not psi.withheld]:
+        yield _against_the_sample(stability, sorted(whole, key=lambda psi: -(psi.value or 0))[:MOST_PANELS])
 
 
 def _trend(stability: Stability, records: list[Psi], palette: Palette) -> Figure:
     place = {name: i for i, name in enumerate(dict.fromkeys(psi.model for psi in records))}
     series = [entry.drawn_as("both") for entry in palette.of_models(place)]
-    values = [PlottedValue(place[psi.model], str(psi.period), psi.value) for psi in records]
-    top = max(psi.value for psi in records)
+    shown = {(psi.model, str(psi.period)): psi.value for psi in records if psi.value is not None}
+    values = [PlottedValue(place[model], period, value) for (model, period), value in shown.items()]
+    top, withheld = max(shown.values()), withheld_note(psi.period for psi in records if psi.withheld)
     title = f"No period's scores differ from the reference {'sample' if stability.reference_sample else 'period'}'s"
     if top:
-        worst = leaders({f"{spelling.quoted(psi.model)} in {psi.period}": psi.value for psi in records})
+        worst = leaders({f"{spelling.quoted(model)} in {period}": value for (model, period), value in shown.items()})
         title = f"Scores moved most for {spelling.listed(worst, 2)}, with a PSI of {spelling.significant(top)}"
+    title += ", withheld periods aside" if withheld else ""
     plot = shaded_trend(stability.periods, values, series, spanning("PSI", [0, top]))
     subtitle = f"Stability of scores against {reference_in_words(stability)}"
-    return Figure("psi-chart", title, subtitle, [plot], [*series, *shading(stability.periods)], cited(records))
+    legend = [*series, *shading(stability.periods)]
+    return Figure("psi-chart", title, subtitle, [plot], legend, cited(records), withheld)
 
 
 def _against_the_sample(stability: Stability, records: list[Psi]) -> Figure:
     legend, binnings, plots = shares_legend(stability), {binning.model: binning for binning in stability.bins}, []
     for psi in records:
-        shares = zip(binnings[psi.model].bins, binnings[psi.model].reference_shares, psi.shares, strict=True)
+        binning = binnings[psi.model]
+        assert binning.reference_shares and psi.shares and psi.value is not None
+        shares = zip(binning.bins, binning.reference_shares, psi.shares, strict=True)
         bins = [InputBin(name=name, reference_share=then, share=now) for name, then, now in shares if now or then]
         plots.append(shares_plot(psi.model, None, psi.value, bins, legend))
     first = records[0]
-    name, value = spelling.quoted(first.model), spelling.significant(first.value)
+    name, value = spelling.quoted(first.model), spelling.significant(first.value or 0)
     title = f"Over all the rows, the scores of {name} have a PSI of {value}"
     subtitle = f"The share of cases in each bin of the scores, against {reference_in_words(stability)}"
     return Figure("psi-shares-chart", title, subtitle, plots, legend, cited(records))

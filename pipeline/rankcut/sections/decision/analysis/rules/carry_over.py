@@ -23,6 +23,7 @@ Rate = Literal["sensitivity", "specificity"]
 RATES: tuple[Rate, ...] = ("sensitivity", "specificity")
 ERROR_RATES = {"sensitivity": "miss rate", "specificity": "false-alarm rate"}
 MATERIAL_RATIO = 1.5  # of two periods' miss rates, or of their false-alarm rates
+WITHHELD_RATES = "The rates are withheld for privacy."
 
 CARRY_OVER_TEST = MethodDeclaration(
     name="Whether the rates held across periods",
@@ -190,6 +191,8 @@ def carry_over_evidence(tests: list[CarryOver]) -> AssumptionTest:
 
 def _change_in_words(test: CarryOver) -> str:
     """It speaks of the error rate when only the ratio shows the change to be material."""
+    if test.withheld:
+        return f"The {test.rate} of {quoted(test.rule)} in {test.later} is not that of {test.earlier}. {WITHHELD_RATES}"
     assert test.earlier_rate is not None and test.later_rate is not None and test.interval and test.level
     what, then, now, ends = str(test.rate), test.earlier_rate, test.later_rate, test.interval
     by_ratio = max(ends[0], -ends[1]) <= test.material_change

@@ -1,0 +1,53 @@
+"""How many cases lie behind each count of each slice. A case is a row, or each unit of a frequency weight."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from rankcut.tally.flags import Cut
+from rankcut.tally.passes import Inquiry, Scope, together
+from rankcut.tally.prepared import PreparedBlock
+from rankcut.tally.rows import COUNTED_KINDS
+from rankcut.tally.sorting import Floats
+
+EVENTS, NON_EVENTS = ("rows", True), ("rows", False)
+
+
+@dataclass(frozen=True)
+class _CountCases:
+    column: str
+    slices: int
+    cuts: tuple[Cut, ...]
+
+    def __call__(self, prepared: PreparedBlock) -> Floats:
+        """A line for all the cases, and one for those that each rule flags."""
+        block = prepared.block
+        if not block.size:
+            return np.zeros((1 + len(self.cuts), self.slices))
+        codes, repeats = block.slices[self.column], None if prepared.design.sampling_weights else block.weight
+        flagged = (cut.flags(block) if repeats is None else cut.flags(block) * repeats for cut in self.cuts)
+        return np.array([np.bincount(codes, weights, self.slices) for weights in (repeats, *flagged)], dtype=float)
+
+
+def count_cases(
+    scope: Scope, column: str, cuts: Mapping[str, Cut], *, is_period: bool
+) -> Inquiry[dict[str, dict[Hashable, float]]]:
+    """For each slice: its cases of each kind of row, and how many of those each rule flags and passes.
+
+    Only a period has rows with no outcome. A slice has the counts for a kind of them only if it has such rows, and
+    those for events and non-events only if it has either.
+    """
+    values = scope.sample.slices[column]
+    kinds = [kind for kind in COUNTED_KINDS if isinstance(kind, bool) or (is_period and kind in scope.kinds)]
+    question = _CountCases(column, len(values), tuple(cuts.values()))
+    tables = dict(zip(kinds, (yield from together(scope.of_kinds([kind], question) for kind in kinds)), strict=True))
+    counts: dict[str, dict[Hashable, float]] = {value: {} for value in values}
+    for kind, table in tables.items():
+        present = tables[True][0] + tables[False][0] if isinstance(kind, bool) else table[0]
+        for code in np.flatnonzero(present):
+            every, *flagged = table[:, code].tolist()
+            counts[values[code]]["rows", kind] = every
+            for rule, count in zip(cuts, flagged, strict=True):
+                counts[values[code]] |= {("flagged", kind, rule): count, ("passed", kind, rule): every - count}
+    return counts

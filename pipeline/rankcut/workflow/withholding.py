@@ -1,0 +1,87 @@
+"""Settles what a report withholds: from the cases in each slice, and the bands that the sections would publish."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+from rankcut.privacy.cover import Counts, covered, covered_slices, has_small
+from rankcut.privacy.pooling import small_values
+from rankcut.privacy.stretches import BandTable, stretches_of
+from rankcut.privacy.withheld import Withheld
+from rankcut.records.base import Notice, SliceName
+from rankcut.sections.results import SECTIONS
+from rankcut.sections.study import Study
+from rankcut.tally.cases import EVENTS, NON_EVENTS, count_cases
+from rankcut.tally.passes import Inquiry, together
+from rankcut.text.spelling import listed
+
+SliceCases = dict[SliceName, dict[Hashable, float]]
+
+
+def count_slice_cases(study: Study) -> Inquiry[SliceCases]:
+    """Without `min_cell`, only the sizes of the periods are needed."""
+    data, privacy, scope = study.config.data, study.config.privacy, study.all_rows
+    if not (data and scope) or max(privacy.min_cell, privacy.min_group) <= 1:
+        return {}
+    cuts = (yield from study.cuts()) if privacy.min_cell > 1 else {}
+    columns = [name for name in data.slice_columns if privacy.min_cell > 1 or name not in data.segment_names]
+    found = yield from together(count_cases(scope, n, cuts, is_period=n not in data.segment_names) for n in columns)
+    return {(name, value): n for name, counts in zip(columns, found, strict=True) for value, n in counts.items()}
+
+
+def settle(study: Study, cases: SliceCases, records: Mapping[str, Any]) -> Withheld:
+    data, privacy = study.config.data, study.config.privacy
+    if not (data and study.all_rows and study.data):
+        return Withheld()
+    column = data.period.column if data.period else None
+    periods = {value: counts for (by, value), counts in cases.items() if by == column}
+    labelled = {value: counts[EVENTS] + counts[NON_EVENTS] for value, counts in periods.items() if EVENTS in counts}
+    # Periods cannot be pooled without losing their order, so a small one keeps its name and loses its outcomes.
+    hidden = {(str(column), value) for value in small_values(labelled, privacy.min_group) if len(labelled) > 1}
+    if (least := privacy.min_cell) <= 1:
+        return Withheld(0, hidden, column, list(labelled))
+
+    sizes: dict[str, Counts] = {value: {"cases": _size(counts)} for value, counts in periods.items()}
+    reference = [(data.period and data.period.reference) or next(iter(periods), "")]
+    unsized = covered(sizes, [value for value, size in sizes.items() if has_small(size, least)], least, reference)
+    hidden |= {(str(column), value) for value in unsized} | {name for name, n in cases.items() if has_small(n, least)}
+    spared = [(segment.name, segment.reference) for segment in data.segments if segment.reference]
+    tables: dict[str, list[BandTable]] = {}
+    for section in (section for section in SECTIONS if section.name in records):
+        for table in section.bands(records[section.name]):
+            tables.setdefault(table.model, []).append(table)
+    is_sampled, ledger = data.weight and data.weight.kind == "sampling", study.data
+    totals = (ledger.events, ledger.non_events) if is_sampled else (ledger.event_weight, ledger.non_event_weight)
+    while True:  # a column of grades may be a segment too, and then each withholds what the other does
+        hidden = covered_slices(cases, study.all_rows.sample.subdivisions, hidden, least, spared)
+        models = {model: stretches_of(own, *totals, least, hidden) for model, own in tables.items()}
+        as_slices = {
+            name
+            for model, own in tables.items()
+            for table in own
+            for name, hides in zip(table.slices, models[model].hides_rows(table), strict=False)
+            if hides and name in cases
+        }
+        if as_slices <= hidden:
+            scale = {True: totals[0] / (ledger.event_weight or 1), False: totals[1] / (ledger.non_event_weight or 1)}
+            return Withheld(least, hidden, column, list(labelled), unsized, models, scale)
+        hidden |= as_slices
+
+
+def _size(counts: Mapping[Any, float]) -> float:
+    return sum(count for (what, *_), count in counts.items() if what == "rows")
+
+
+def withholding_notices(withheld: Withheld, min_group: int) -> list[Notice]:
+    if withheld.min_cell:
+        message = (
+            f"A slice, grade or band with a count from 1 to {withheld.min_cell - 1:,} is withheld, with enough others "
+            "to hide it. Its cases still count in the totals, and limits are still tested on it."
+        )
+    elif periods := [period for period in withheld.periods if withheld.hides_period(period)]:
+        message = (
+            f"The outcomes in {listed(periods)} are withheld. A period with fewer than {min_group:,} cases would "
+            "describe single people, and others are withheld with it so that it does not follow from the totals."
+        )
+    else:
+        return []
+    return [Notice(code="counts_withheld", section="data", message=message)]
