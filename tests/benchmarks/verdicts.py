@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.verdicts [REPEATS [SEED [TEXT]]]
 
-Scores are normal, so every true rate has a closed form. It prints a table of docs/methods.md, or with TEXT only the
+Scores are normal, so every true rate has a closed form. It prints the figures of docs/methods.md, or with TEXT only the
 trials whose name holds it.
 """
 
@@ -178,7 +178,7 @@ def rate(trial, design, repeats, seed=0):
     return float(np.mean(list(islice((outcome for outcome in outcomes if outcome is not None), repeats))))
 
 
-def main(repeats="400", seed="1", text=""):
+def main(repeats="300", seed="1", text=""):
     print("| Verdict |", " | ".join(DESIGNS), "|")
     for name, trial in (ERRORS | FINDINGS).items():
         if text in name:
