@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from rankcut.archive.key_figures import key_figures
 from rankcut.archive.stored import read_results
 from tests.cli.harness import SCORES, SECTIONS, edit, project, rankcut, run
 
@@ -24,6 +25,8 @@ def forge(folder, change):
         "bytes": len(content),
     }
     manifest["versions"] = results["provenance"]["versions"]
+    if "key_figures" in manifest:
+        manifest["key_figures"] = key_figures(content).model_dump()
     for name, text in [("results.json", content), ("manifest.json", json.dumps(manifest))]:
         (folder / name).unlink()
         (folder / name).write_text(text)

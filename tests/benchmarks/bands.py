@@ -87,7 +87,7 @@ def shares(design, understated, repeats, seed=0):
 
 if __name__ == "__main__":
     repeats, seed = (int(sys.argv[i]) if len(sys.argv) > i else default for i, default in [(1, 1000), (2, 1)])
-    print("| Design | Calibrated: band | finding | Risk twice the prediction: band | finding |")
+    print("| Design | Calibrated: band | Calibrated: finding | Twice the risk: band | Twice the risk: finding |")
     for design in DESIGNS:
         found = *shares(design, 1, repeats, seed), *shares(design, 2, repeats // 5, seed)
         print(f"| {design} |", " | ".join(f"{share:.1%}" for share in found), "|", flush=True)

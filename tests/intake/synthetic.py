@@ -13,7 +13,7 @@ SETTINGS = {
     "where": "amount >= 20 and day >= '2026-01-05'",
     "missing": "exclude",
     "models": [
-        {"name": "m", "score": "s", "probability": True, "threshold": [0.3, "youden"]},
+        {"name": "m", "score": "s", "probability": True, "grade": "band", "threshold": [0.3, "youden"]},
         {"name": "points", "score": "points", "direction": "lower", "threshold": 600},
         {"name": "today", "flag": "flagged"},
     ],

@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime
 from pathlib import Path
 from secrets import token_hex
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, Field
 
+from rankcut.archive.key_figures import KeyFigures, key_figures
 from rankcut.config.job import Job
 from rankcut.records.base import ResultModel
 from rankcut.records.data import Input
@@ -51,22 +52,33 @@ class Manifest(ResultModel):
     inputs: list[Input]
     outputs: dict[FileName, Output]
     versions: dict[str, str]
+    key_figures: KeyFigures | None = None
+    """Null for a pack, and in format 1."""
 
     @classmethod
     def of(cls, job: Job, results: Results, files: Mapping[str, bytes], compared_with: Path | None) -> Self:
-        now = datetime.now(UTC)
-        return cls(
-            run_id=f"{now:%Y%m%dT%H%M%SZ}-{token_hex(3)}",
-            created=now,
-            host=socket.gethostname(),
+        return cls.sealing(
+            files,
             title=results.report.title,
             as_of=results.report.as_of,
             reviewers=results.report.reviewers,
             config_folder=_path_as_text(job.folder),
             compared_with=_path_as_text(compared_with) if compared_with else None,
             inputs=results.provenance.inputs,
-            outputs={name: Output(sha256=sha256(files[name]), bytes=len(files[name])) for name in sorted(files)},
             versions=results.provenance.versions,
+            key_figures=key_figures(files[RESULTS]),
+        )
+
+    @classmethod
+    def sealing(cls, files: Mapping[str, bytes], **fields: Any) -> Self:
+        """The manifest of these files, made here and now."""
+        now = datetime.now(UTC)
+        return cls(
+            run_id=f"{now:%Y%m%dT%H%M%SZ}-{token_hex(3)}",
+            created=now,
+            host=socket.gethostname(),
+            outputs={name: Output(sha256=sha256(files[name]), bytes=len(files[name])) for name in sorted(files)},
+            **fields,
         )
 
     def to_json(self) -> bytes:

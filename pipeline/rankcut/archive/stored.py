@@ -1,12 +1,14 @@
 """Opening what an earlier run wrote, which may be damaged or come from a newer release."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import from_json, to_json
 
+from rankcut.archive.key_figures import KeyFigures, key_figures
 from rankcut.archive.manifest import CONFIG, MANIFEST, RESULTS, Manifest, sha256
 from rankcut.archive.migrations import upgraded
 from rankcut.config.job import Job, SectionChecks, checked_job
@@ -30,12 +32,16 @@ class SealedRun:
             raise VerificationError(f"{path} is not in the manifest.")
         if not path.is_file():
             raise VerificationError(f"{path} is missing.")
-        content = path.read_bytes()
+        content = _content(path)
         if sha256(content) != output.sha256:
             raise VerificationError(f"{path} has changed: its SHA-256 is {sha256(content)}, not {output.sha256}.")
         return content
 
     def results(self) -> Results:
+        return self._results
+
+    @cached_property
+    def _results(self) -> Results:
         self._refuse_pack()
         results = read_results(self.folder / RESULTS)  # first, since "a newer format" says more than "changed"
         self.read(RESULTS)
@@ -51,6 +57,14 @@ class SealedRun:
         """The roles that are to sign. A manifest of format 1 does not name them, so they come from its results."""
         return self.results().report.reviewers if self.manifest.reviewers is None else self.manifest.reviewers
 
+    @cached_property
+    def key_figures(self) -> KeyFigures:
+        """A manifest of format 1 does not hold them, so they come from its results."""
+        try:
+            return self.manifest.key_figures or key_figures(self.read(RESULTS))
+        except ValidationError:
+            raise VerificationError(f"{self.folder / RESULTS} is damaged: it lacks a key figure.") from None
+
     def _refuse_pack(self) -> None:
         if self.manifest.kind == "pack":
             raise InputError(f"{self.folder} is a committee pack, but this needs the run of one report.")
@@ -64,7 +78,7 @@ def open_run(folder: Path) -> SealedRun:
         runs = runs_in(folder)
         hint = f"Did you mean {runs[-1]}?" if runs else "Give the folder that `rankcut run` printed."
         raise InputError(f"{folder} is not a run folder: it holds no {MANIFEST}. {hint}")
-    content = path.read_bytes()
+    content = _content(path)
     return SealedRun(folder, _parse(Manifest, content, path, VerificationError), sha256(content))
 
 
@@ -87,11 +101,14 @@ def without_mail_settings(results: Results) -> Results:
 
 
 def read_results(path: Path) -> Results:
+    return _parse(Results, _content(path), path, InputError)
+
+
+def _content(path: Path) -> bytes:
     try:
-        content = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
-    return _parse(Results, content, path, InputError)
 
 
 def _parse(shape: type[Stored], content: bytes, path: Path, damaged: type[RankcutError]) -> Stored:

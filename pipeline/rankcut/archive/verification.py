@@ -2,8 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
+from typing import Literal
 
+from pydantic import BaseModel, ValidationError
+
+from rankcut.archive.key_figures import key_figures
 from rankcut.archive.manifest import CONFIG, MANIFEST, RESULTS, sha256
 from rankcut.archive.stored import SealedRun, open_run
 from rankcut.config.published import published_values
@@ -18,14 +23,27 @@ DESKTOP_FILES = re.compile(
 def verified(folder: Path, digest: str | None = None) -> SealedRun:
     """The run, if it is as it was sealed. `digest` is the manifest's SHA-256 from a record kept elsewhere."""
     run = open_run(folder)
-    differences = list(_file_differences(run))
-    if not differences and run.manifest.kind == "report":
-        differences = list(_record_differences(run))
+    check_run(run, digest)
+    return run
+
+
+def check_run(run: SealedRun, digest: str | None = None) -> None:
+    """Raise unless the run is as it was sealed."""
+    records = _record_differences if run.manifest.kind == "report" else _pack_differences
+    differences = list(_file_differences(run)) or list(records(run))
     if digest and digest != run.digest:
-        differences.insert(0, f"{folder / MANIFEST} is another manifest: its SHA-256 is {run.digest}, not {digest}.")
+        path = run.folder / MANIFEST
+        differences.insert(0, f"{path} is another manifest: its SHA-256 is {run.digest}, not {digest}.")
     if differences:
         raise VerificationError("\n".join(differences))
-    return run
+
+
+def has_its_files(run: SealedRun) -> bool:
+    """Whether each file is there at its sealed size. This reads none of them."""
+    try:
+        return all((run.folder / name).stat().st_size == output.bytes for name, output in run.manifest.outputs.items())
+    except OSError:
+        return False
 
 
 def is_desktop_file(path: Path) -> bool:
@@ -53,11 +71,32 @@ def _record_differences(run: SealedRun) -> Iterator[str]:
         (MANIFEST, "reviewers", run.reviewers(), results.report.reviewers),
         (MANIFEST, "inputs", manifest.inputs, results.provenance.inputs),
         (MANIFEST, "versions", manifest.versions, results.provenance.versions),
+        (MANIFEST, "key figures", run.key_figures, key_figures(run.read(RESULTS))),
         (CONFIG, "config's SHA-256", sha256(config), results.provenance.config_sha256),
         (CONFIG, "config", _settings(config.decode(errors="replace")), _settings(results.provenance.config)),
     ]:
         if here != there:
             yield f"{run.folder / name} and {RESULTS} disagree about the {what}."
+
+
+class _PackHeading(BaseModel, defer_build=True):
+    """What a pack's manifest repeats from its results.json."""
+
+    kind: Literal["pack"]
+    title: str
+    as_of: date
+    reviewers: list[str]
+
+
+def _pack_differences(run: SealedRun) -> Iterator[str]:
+    try:
+        heading = _PackHeading.model_validate_json(run.read(RESULTS))
+    except ValidationError:
+        yield f"{run.folder / MANIFEST} is that of a pack, but {RESULTS} is not."
+        return
+    for key, what in [("title", "title"), ("as_of", "as-of date"), ("reviewers", "reviewers")]:
+        if getattr(run.manifest, key) != getattr(heading, key):
+            yield f"{run.folder / MANIFEST} and {RESULTS} disagree about the {what}."
 
 
 def _settings(config: str) -> object:

@@ -57,6 +57,13 @@ def _digest(text: str) -> str:
     return digest
 
 
+def _line(text: str) -> str:
+    line = " ".join(text.split())
+    if not (0 < len(line) <= 120 and line.isprintable()):
+        raise ArgumentTypeError(f"{text[:40]!r} must be printable text of 1 to 120 characters.")
+    return line
+
+
 def _path(text: str) -> Path:
     if not text:  # an unset shell variable would otherwise mean the working directory
         raise ArgumentTypeError("the path is empty.")
@@ -134,6 +141,15 @@ def parser() -> ArgumentParser:
     how.add_argument("--pdf", type=_path, metavar="SIGNED.pdf", help="file a copy that was signed in another program")
     how.add_argument(
         "--print-reason", action="store_true", help="print the reason to give that program, and file nothing"
+    )
+
+    pack = command("pack", "make one committee report on many reports' latest runs, and print its folder", "--out")
+    pack.add_argument("folders", type=_path, nargs="+", metavar="FOLDER", help="a folder to search for runs")
+    pack.add_argument("--as-of", **OPTIONS["--as-of"])
+    pack.add_argument("--format", **OPTIONS["--format"]).help = "any of html,pdf,json (default: %(default)s)"
+    pack.add_argument("--title", type=_line, default="Committee pack", metavar="TEXT", help="(default: %(default)s)")
+    pack.add_argument(
+        "--reviewer", type=_line, action="append", default=[], metavar="ROLE", help="who is to sign it; repeat for more"
     )
 
     send = command("send", "email a finished run to those who have not had it", "folder")

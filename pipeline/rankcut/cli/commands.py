@@ -109,6 +109,21 @@ def sign(
     emit(filed.pdf)
 
 
+def pack(
+    folders: list[Path], out: Path, formats: list[str], as_of: date | None, title: str, reviewer: list[str]
+) -> None:
+    if others := sorted(set(formats) - {"html", "pdf", "json"}):
+        raise InputError(f"A pack cannot be written as {others[0]}. Choose from html, pdf and json.")
+    with stages() as progress:
+        from rankcut.pack.concerns import summary_lines
+        from rankcut.workflow.pack import PackOptions, make_pack
+
+        options = PackOptions(out, formats, as_of or date.today(), title, list(dict.fromkeys(reviewer)))
+        folder, packed = make_pack(folders, options, progress)
+    say(*summary_lines(packed.entries))
+    emit(folder)
+
+
 def send(folder: Path, dry_run: bool, again: bool, unknown: Literal["resend", "received"] | None) -> None:
     from rankcut.delivery.sending import deliver, write_dry_run
 

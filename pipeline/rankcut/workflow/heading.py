@@ -71,5 +71,9 @@ def provenance(job: Job, inputs: list[Input], from_frame: bool) -> Provenance:
         config=published_config(job.text),
         config_sha256=hashlib.sha256(job.text.encode()).hexdigest(),
         command=f"rankcut.evaluate_frame(frame, config, as_of={job.as_of.isoformat()!r})" if from_frame else command,
-        versions={"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
+        versions=versions(),
     )
+
+
+def versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}

@@ -61,7 +61,7 @@ def compose(results: Results, converter: Converter) -> Page:
     report, overriding = results.report, results.report.look.templates
     overrides.check_names(overriding)
     numbers = {assumption.id: number for number, assumption in enumerate(results.assumptions, 1)}
-    built_in, sandbox = _environment(Environment, numbers), _environment(overrides.Sandbox, numbers)
+    built_in, sandbox = (template_environment(kind, numbers) for kind in (Environment, overrides.Sandbox))
     exhibits, numbering = _exhibits(results, converter), Numbering()
 
     def body(name: str, variables: dict[str, Any]) -> list[PageBlock]:
@@ -129,7 +129,7 @@ def _numbered_sections(results: Results) -> list[Section]:
     return [s for s in SECTIONS if not s.on_first_page and (s.is_shown(results) or s.name in mentioned)]
 
 
-def _environment(kind: type[Environment], numbers: dict[str, int]) -> Environment:
+def template_environment(kind: type[Environment], numbers: dict[str, int]) -> Environment:
     loader = PackageLoader("rankcut.templates", ".")
     environment = kind(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.filters |= {name: getattr(spelling, name) for name in SPELLERS}

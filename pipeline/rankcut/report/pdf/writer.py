@@ -1,7 +1,7 @@
 """The page as a PDF, with its typefaces, and with the results and the config inside it."""
 
 import unicodedata
-from datetime import datetime, time
+from datetime import date, datetime, time
 
 from rankcut.errors import RankcutError
 from rankcut.report.charts.drawings import ImageAddresses
@@ -14,6 +14,16 @@ FONTS = {typeface.address: typeface for typeface in TYPEFACES}
 
 
 def write_pdf(page: Page, results: Results) -> bytes:
+    embedded = [
+        EmbeddedFile("results.json", results.to_json(), "Every number in this report", "Data"),
+        EmbeddedFile(
+            "config.yaml", results.provenance.config.encode(), "The config, without its mail settings", "Source"
+        ),
+    ]
+    return page_as_pdf(page, embedded, results.report.as_of)
+
+
+def page_as_pdf(page: Page, embedded: list[EmbeddedFile], as_of: date) -> bytes:
     images = ImageAddresses()
 
     def resource(address: str) -> tuple[bytes | str, str] | None:
@@ -23,13 +33,7 @@ def write_pdf(page: Page, results: Results) -> bytes:
             return FONTS[address].path.read_bytes(), "font/ttf"
         return None
 
-    embedded = [
-        EmbeddedFile("results.json", results.to_json(), "Every number in this report", "Data"),
-        EmbeddedFile(
-            "config.yaml", results.provenance.config.encode(), "The config, without its mail settings", "Source"
-        ),
-    ]
-    pdf = lay_out(page.for_print(images), resource, embedded, datetime.combine(results.report.as_of, time()))
+    pdf = lay_out(page.for_print(images), resource, embedded, datetime.combine(as_of, time()))
     if pdf.missing_characters:
         raise RankcutError(_no_font_for(pdf.missing_characters))
     return pdf.content

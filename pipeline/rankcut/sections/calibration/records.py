@@ -104,4 +104,4 @@ class Calibration(ResultModel):
     grades: list[Grade] = Field(default_factory=list)
     """Each model's, in order of mean probability."""
     findings: list[Miscalibration] | None = None
-    """Null in a run that did not look for them."""
+    """Each model's, the largest gap in events first. Null in a run that did not look for them."""

@@ -54,7 +54,11 @@ def withhold(calibration: Calibration, withheld: Withheld) -> Calibration:
         hides = (found.by, found.value) in withheld.slices or (found.model, found.by, found.value) in hidden
         return without(found, ["observed_to_expected"]) if hides else found
 
-    findings = calibration.findings and [finding(found) for found in calibration.findings]
+    def place_in_list(found: Miscalibration) -> tuple[str, ...]:
+        """Findings are in order of their gap in events, which would hint at a withheld count. So those go last."""
+        return (found.model, found.by or "", found.value or "") if found.observed_to_expected is None else ()
+
+    findings = calibration.findings and sorted(map(finding, calibration.findings), key=place_in_list)
     return calibration.model_copy(update={"models": models, "grades": all_grades, "findings": findings})
 
 

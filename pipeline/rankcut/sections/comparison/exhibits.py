@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from rankcut.exhibits.formats import DECIMAL, SPELT, STATED
+from rankcut.exhibits.formats import SPELT, STATED, each
 from rankcut.exhibits.table import Abridge, Column, Null, Table
 from rankcut.sections.comparison.alerts import OUTCOMES
 from rankcut.sections.comparison.records import Comparison, NumberChange
@@ -14,6 +14,7 @@ CHANGES: dict[str, Callable[[float], str]] = {
     "number": lambda value: spelling.significant(value, 4),
     "cost": spelling.significant,
 }
+READING = each(spelling.significant)
 
 
 def comparison_tables(comparison: Comparison | None) -> Iterator[Table]:
@@ -40,9 +41,9 @@ def comparison_tables(comparison: Comparison | None) -> Iterator[Table]:
             Column("Outcome", lambda breach: OUTCOMES[breach.outcome]),
             Column("Limit on", "subject"),
             Column("Status", lambda breach: breach.status_before.replace("_", " "), over="Before"),
-            Column("Value", "value_before", DECIMAL, over="Before"),
+            Column("Value", "value_before", READING, over="Before"),
             Column("Status", lambda breach: breach.status_now and breach.status_now.replace("_", " "), over="Now"),
-            Column("Value", "value_now", DECIMAL, over="Now"),
+            Column("Value", "value_now", READING, over="Now"),
         ],
     )
     yield Table(

@@ -11,7 +11,7 @@ from rankcut.sections.comparison.records import BreachOutcome, EarlierBreach, Li
 from rankcut.sections.limits.records import LimitResult
 from rankcut.sections.limits.verdict import is_past
 from rankcut.sections.results import METRICS
-from rankcut.text.spelling import apart, fixed, listed, quoted, stated
+from rankcut.text.spelling import apart, fixed, listed, quoted, significant, stated
 
 GRAVITY = {"red": 2, "amber": 1, "green": 0, "not_assessed": -1}
 EAGERNESS = {"certain": 0, "estimate": 1, "possible": 2}  # of `breach_when`
@@ -169,6 +169,8 @@ def _statement(was: LimitResult, now: LimitResult | None, outcome: BreachOutcome
         status = limit.status.replace("_", " ")
         if limit.value is None:
             return status
+        if 0 < abs(limit.value) < 0.0005:
+            return f"{status} at {significant(limit.value)}"
         levels = [level.value for each in (was, now) if each for level in _levels_of(each)]
         return f"{status} at {fixed(limit.value, min(10, max(apart(limit.value, x) for x in levels)))}"
 

@@ -95,6 +95,8 @@ class LimitWording:
     def _number(self, value: float, reading: Reading) -> str:
         if math.isinf(value):
             return "infinity"
+        if self.metric.is_p_value and 0 < value < 0.0005:
+            return significant(value)
         levels = [level for level in (self.limit.amber, self.limit.red) if level is not None]
         bounds = [bound for level in levels for bound in self.metric.allowed(level)]
         text = clear_of(value, bounds, 0 if reading.cell and abs(value) >= 100 else 3)

@@ -1,6 +1,6 @@
 """Where a model's predicted risk is clearly and materially off. This needs no limit."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.sections.calibration.metrics import CalibrationSums
@@ -26,8 +26,9 @@ def miscalibrations(
     slices: Sequence[CalibratedSlice],
     grades: Sequence[Grade],
     bases: Mapping[Place, CalibrationSums],
-) -> Iterator[Miscalibration]:
-    """The findings of one model: in the whole sample, in its slices, then in its grades."""
+) -> list[Miscalibration]:
+    """The findings of one model, the largest gap between observed and expected events first."""
+    gaps: list[tuple[float, Miscalibration]] = []
     places: dict[Place, CalibratedModel | CalibratedSlice] = {Place(model.name): model}
     places |= {Place(model.name, record.by, record.value): record for record in slices if record.model == model.name}
     alpha = LEVEL / len(places)
@@ -37,11 +38,13 @@ def miscalibrations(
             low, high = estimate.interval_at(alpha)
             if not low <= 1 <= high:
                 is_period = isinstance(record, CalibratedSlice) and record.is_period
-                yield _finding(place, is_period, estimate.value)
+                gaps.append((abs(record.observed - record.expected), _finding(place, is_period, estimate.value)))
     for grade in grades:
         assert grade.events is not None and grade.expected is not None
         if grade.finding and grade.expected > 1e-100 and _is_material(ratio := grade.events / grade.expected):
-            yield _finding(Place(model.name, model.grade_column, grade.grade), False, ratio)
+            place = Place(model.name, model.grade_column, grade.grade)
+            gaps.append((abs(grade.events - grade.expected), _finding(place, False, ratio)))
+    return [finding for _, finding in sorted(gaps, key=lambda gap: -gap[0])]
 
 
 def _is_material(ratio: float) -> bool:

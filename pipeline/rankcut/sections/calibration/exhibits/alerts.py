@@ -19,20 +19,13 @@ def calibration_alerts(findings: Sequence[Miscalibration]) -> Iterator[Alert]:
 
 
 def _clauses(findings: list[Miscalibration]) -> Iterator[str]:
-    """The whole sample's finding, then the worst that does not merely go the same way."""
+    """The whole sample's finding, then the largest that does not merely go the same way."""
     whole = next((found for found in findings if found.by is None), None)
     if whole:
         yield f"{_clause(whole)}."
     if others := [found for found in findings if not whole or found.finding != whole.finding]:
-        worst = min(others, key=_closeness)
         more = f", and is off in {counted(len(others) - 1, 'other place')}" if len(others) > 1 else ""
-        yield f"{_clause(worst)}{more}."
-
-
-def _closeness(found: Miscalibration) -> float:
-    """1 for a ratio of 1, and less the further off it is. A withheld ratio comes after all others."""
-    ratio = found.observed_to_expected
-    return 1.0 if ratio is None else min(ratio, 1 / (ratio or 1))
+        yield f"{_clause(others[0])}{more}."
 
 
 def _clause(found: Miscalibration) -> str:

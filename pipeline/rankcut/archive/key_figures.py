@@ -1,0 +1,109 @@
+"""The few figures of a run that its manifest repeats, so that a trend over many runs need not open their results."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel
+
+from rankcut.records.base import ResultModel
+
+OverallStatus = Literal["red", "amber", "not_assessed", "no_limits", "green"]  # the gravest first
+
+
+class CellCosts(ResultModel):
+    scenario: str
+    cost_scheme: str
+    unit: str
+    per_case: dict[str, float]
+    """Each rule's cost over the scenario's population."""
+
+
+class KeyFigures(ResultModel):
+    series: str
+    status: OverallStatus
+    """The gravest of its limits. A red limit that fails closed is red, and `not_assessed` means that none was."""
+    auc: dict[str, float]
+    """By model."""
+    sensitivity: dict[str, float | None]
+    """By rule. It is cross-validated where the threshold was chosen."""
+    first_cell: CellCosts | None
+
+
+def key_figures(results_json: bytes) -> KeyFigures:
+    """From a results.json of any format. It raises pydantic's ValidationError if a field that it needs is damaged."""
+    results, costs = _StoredResults.model_validate_json(results_json), None
+    for cell in results.decision.cells[:1]:
+        per_case = {entry.rule: entry.cost / cell.population for entry in cell.costs}
+        costs = CellCosts(scenario=cell.scenario, cost_scheme=cell.cost_scheme, unit=cell.unit, per_case=per_case)
+    return KeyFigures(
+        series=results.report.series,
+        status=_overall(results.limits),
+        auc={model.name: model.auc for model in results.ranking.models},
+        sensitivity={rule.name: (rule.cross_validated or rule).sensitivity for rule in results.decision.rules},
+        first_cell=costs,
+    )
+
+
+def _overall(limits: Sequence["_StoredLimit"]) -> OverallStatus:
+    found = {"red" if limit.fails_closed else limit.status for limit in limits}
+    order: tuple[OverallStatus, ...] = ("red", "amber", "green", "not_assessed")
+    return next((status for status in order if status in found), "no_limits")
+
+
+# The parts of results.json that are read. All else is skipped, which is far quicker than opening the whole.
+
+
+class _StoredPart(BaseModel, defer_build=True):
+    pass
+
+
+class _StoredHeading(_StoredPart):
+    series: str
+
+
+class _StoredLimit(_StoredPart):
+    status: str
+    fails_closed: bool = False
+
+
+class _StoredModel(_StoredPart):
+    name: str
+    auc: float
+
+
+class _StoredRanking(_StoredPart):
+    models: list[_StoredModel]
+
+
+class _StoredRates(_StoredPart):
+    sensitivity: float | None
+
+
+class _StoredRule(_StoredRates):
+    name: str
+    cross_validated: _StoredRates | None
+
+
+class _StoredCost(_StoredPart):
+    rule: str
+    cost: float
+
+
+class _StoredCostCell(_StoredPart):
+    scenario: str
+    cost_scheme: str
+    unit: str
+    population: float
+    costs: list[_StoredCost]
+
+
+class _StoredDecision(_StoredPart):
+    rules: list[_StoredRule]
+    cells: list[_StoredCostCell]
+
+
+class _StoredResults(_StoredPart):
+    report: _StoredHeading
+    limits: list[_StoredLimit]
+    ranking: _StoredRanking
+    decision: _StoredDecision

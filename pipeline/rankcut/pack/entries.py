@@ -1,0 +1,129 @@
+"""From one report's runs to its entry in the pack. It repeats what the runs say, and computes no statistic."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from operator import attrgetter
+
+from rankcut.archive.series import ListedRun, latest_run
+from rankcut.archive.stored import SealedRun
+from rankcut.archive.verification import check_run
+from rankcut.config.job import Job
+from rankcut.delivery.timetable import timetable
+from rankcut.errors import InputError, RankcutError
+from rankcut.exhibits.alert import Alert
+from rankcut.pack.due import next_run_due
+from rankcut.pack.inventory import ReportRuns
+from rankcut.pack.records import ListedSignOff, PackAlert, PackedRun, PackEntry
+from rankcut.pack.trend import Followed, last_of_each_date, looks_whole, trend_point
+from rankcut.records.report import Look
+from rankcut.sections.comparison.analysis import compare
+from rankcut.sections.limits import alerts as limit_alerts
+from rankcut.sections.results import Results
+from rankcut.signoff.listing import list_sign_offs, role_key
+
+
+def pack_entry(report: ReportRuns, as_of: date) -> tuple[PackEntry, Look | None]:
+    """The entry, and the look of the report if its latest run is whole. That run is checked as `verify` would."""
+    chosen = latest_run(report.runs, until=as_of)
+    shown = chosen or min(report.runs, key=attrgetter("as_of"))
+    history = last_of_each_date(report.runs, as_of)
+    older = [run for run in history if run.as_of != shown.as_of and run.folder != shown.folder]
+    damage, latest, look, followed = shown.damage, None, None, Followed()
+    if chosen and chosen.sealed:
+        try:
+            check_run(chosen.sealed)
+            results = _compared(chosen.sealed.results(), older[-1] if older else None)
+            latest = _packed_run(report, chosen.sealed, results, as_of)
+            followed = Followed(latest.model, latest.rule, chosen.sealed.key_figures.first_cell)
+            look = results.report.look
+        except RankcutError as error:
+            damage = str(error)
+    broken = {run.folder for run in report.runs if run.folder != shown.folder and not looks_whole(run)}
+    trend = [trend_point(run, followed, whole=run.folder not in broken) for run in older]
+    broken |= {run.folder for run, point in zip(older, trend, strict=True) if point.status == "damaged"}
+    if chosen and chosen.as_of:
+        trend.append(trend_point(chosen, followed, whole=latest is not None))
+    titles = [run.sealed.manifest.title for run in (*report.runs, *history, shown) if run.sealed]
+    entry = PackEntry(
+        title=titles[-1] if titles else shown.folder.parent.name,
+        folder=report.relative(shown.folder),
+        as_of=shown.as_of,
+        digest=shown.sealed.digest if shown.sealed else None,
+        damage=report.relative(damage) if damage else None,
+        latest=latest,
+        trend=trend,
+        damaged_runs=sorted(folder.name for folder in broken),
+    )
+    return entry, look
+
+
+def _compared(results: Results, previous: ListedRun | None) -> Results:
+    """A report that was never compared with its last run must not turn green in the pack by losing a limit."""
+    if previous and previous.sealed and not (results.comparison and results.comparison.limits is not None):
+        with suppress(RankcutError):  # the trend shows that run as damaged
+            if previous.sealed.key_figures.status in ("red", "amber"):
+                return results.model_copy(update={"comparison": compare(previous.sealed.results(), results)})
+    return results
+
+
+def _packed_run(report: ReportRuns, run: SealedRun, results: Results, as_of: date) -> PackedRun:
+    job, sign_offs, cell = run.job(), list_sign_offs(run), run.key_figures.first_cell
+    models, champion = job.config.models, job.config.champion_rule
+    rules = [rule for rule in job.config.rules if champion in (None, rule.name)]
+    model = (rules[0].model if rules else None) if champion else models[0]
+    in_use = champion or (models[0].name if len(models) == 1 else None)
+    ranked = next((found for found in results.ranking.models if model and found.name == model.name), None)
+    recommendation, due = results.summary.recommendation, _due(job, run)
+    by_role = {role_key(filed.record.role): filed.record for filed in sign_offs.filed}
+    findings = [finding.on(as_of) for finding in results.findings if finding.status == "open"]
+    alerts = sorted(_alerts(results), key=lambda alert: alert.tone != "red")
+    changes = results.comparison.limits if results.comparison else None
+    return PackedRun(
+        tier=results.report.tier,
+        owner=results.report.owner,
+        status=run.key_figures.status,
+        limits_weakened=sum(change.weakens for change in changes or ()),
+        in_use=in_use,
+        version=model.version if model and in_use else None,
+        model=model.name if model else None,
+        rule=champion or next((rule.name for rule in rules if rule.model is model), None),
+        auc=ranked.auc if ranked else None,
+        auc_interval=ranked.auc_interval if ranked else None,
+        ranking=results.summary.ranking,
+        decision=next(iter(results.summary.advice), results.summary.decision),
+        action=recommendation.action if recommendation else None,
+        switch_to=recommendation.rule if recommendation and recommendation.action == "switch" else None,
+        cost_basis=f"{cell.scenario}, {cell.cost_scheme}" if cell else None,
+        unit=cell.unit if cell else None,
+        alerts=[PackAlert(label=alert.label, tone=alert.tone, text=alert.text) for alert in alerts],
+        open_findings=sorted(findings, key=attrgetter("urgency")),
+        sign_offs=[
+            ListedSignOff(**{name: getattr(record, name) for name in ListedSignOff.model_fields})
+            for record in by_role.values()
+        ],
+        not_signed=sign_offs.not_signed,
+        damaged_sign_offs=[report.relative(problem) for problem in sign_offs.problems],
+        schedule=job.config.schedule,
+        next_run_due=due,
+        run_is_overdue=due is not None and due < as_of,
+    )
+
+
+def _due(job: Job, run: SealedRun) -> date | None:
+    with suppress(InputError):  # it has no schedule, or one that cannot be read; the entry says which
+        return next_run_due(timetable(job).for_cron(), job.as_of, run.manifest.created.date())
+    return None
+
+
+def _alerts(results: Results) -> Iterator[Alert]:
+    """The warnings of the report's own first page, but for the findings, which the pack judges on its own date."""
+    results = results.model_copy(update={"findings": []})
+    for limit in limit_alerts.alerts(results.limits):
+        yield Alert(limit_alerts.label(limit), "amber" if limit.status == "amber" else "red", limit.statement)
+    yield from (alert for alert in results.alerts(leading=True) if alert.tone != "plain")
+    for assumption in results.assumptions:
+        if assumption.status == "contradicted":
+            yield Alert("Contradicted", "red", f"{assumption.title}. {assumption.evidence or assumption.statement}")
+    yield from results.alerts(leading=False)
+    yield from (Alert("Check", "amber", notice.message) for notice in results.notices if notice.warning)

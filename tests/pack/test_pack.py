@@ -1,0 +1,140 @@
+"""The committee pack of a small synthetic inventory."""
+
+import json
+import shutil
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from rankcut.pack.due import next_run_due
+from tests.cli.harness import RED, SECTIONS, edit, project, rankcut, results_of, run
+
+GREEN = [{"metric": "auc", "model": "A", "red": 0.6}]
+AMBER = [{"metric": "auc", "model": "A", "amber": 0.9}]
+FINDING = {"id": "F-1", "title": "Recalibrate", "severity": "high", "owner": "Risk", "due": "2026-03-10"}
+ARCHIVE = Path(__file__).parent.parent / "archive"
+
+
+def report(folder, title, month, **sections):
+    config = project(folder, **{"report": {"title": title + ", {as_of:%B}"}, "limits": GREEN} | sections)
+    done = run(config, "--as-of", f"2026-{month:02}-01")
+    assert done.code in (0, 3), done.err
+    return done.folder
+
+
+def pack(*folders, out, as_of="2026-03-15", formats="json"):
+    done = rankcut("pack", *folders, "--out", out, "--as-of", as_of, "--format", formats)
+    assert done.code == 0, done.err
+    return done.folder
+
+
+def entries(tmp_path, **options):
+    folder = pack(tmp_path / "out", out=tmp_path / "out", **options)
+    return {entry["title"].partition(",")[0]: entry for entry in results_of(folder)["entries"]}
+
+
+def test_the_worst_come_first_and_the_page_says_why(tmp_path):
+    report(tmp_path, "Green <b>", 3, champion="A")
+    report(tmp_path, "Amber", 3, limits=AMBER)
+    report(tmp_path, "Unwatched", 3, limits=[])
+    report(tmp_path, "Finding", 3, findings=[FINDING])
+    report(tmp_path, "Late", 2, schedule="0 6 1 * *")
+    report(tmp_path, "Weakened", 2, limits=RED)
+    report(tmp_path, "Weakened", 3)
+    report(tmp_path, "Red", 3, limits=RED)
+    report(tmp_path, "Future", 4)
+    edit(report(tmp_path, "Damaged", 3) / "results.json", '"auc": 0.75', '"auc": 0.95')
+    folder = pack(tmp_path / "out", out=tmp_path / "out", formats="html")
+    titles = [entry["title"].partition(",")[0] for entry in results_of(folder)["entries"]]
+    assert titles == ["Damaged", "Red", "Late", "Weakened", "Finding", "Amber", "Unwatched", "Future", "Green <b>"]
+    page = (folder / "report.html").read_text()
+    for text in ["results.json has changed", "green, run overdue", "green, limits weakened", "Green &lt;b&gt;"]:
+        assert text in page
+    assert "a run was due on 1 March 2026" in page and str(tmp_path) not in page
+    assert len(entries(tmp_path)) == 9  # the first pack is no report
+
+
+def test_findings_are_overdue_on_the_date_of_the_pack(tmp_path):
+    report(tmp_path, "A", 3, findings=[FINDING, FINDING | {"id": "F-2", "status": "closed"}])
+    for as_of, overdue in [("2026-03-10", False), ("2026-03-11", True)]:
+        findings = entries(tmp_path, as_of=as_of)["A"]["latest"]["open_findings"]
+        assert [(finding["id"], finding["overdue"]) for finding in findings] == [("F-1", overdue)]
+
+
+def test_the_trend_follows_the_model_in_use_and_keeps_units_apart(tmp_path):
+    euros = [SECTIONS["cost_schemes"][0] | {"unit": "EUR"}]
+    report(tmp_path, "A", 1, limits=RED)
+    report(tmp_path, "A", 2, limits=RED, cost_schemes=euros)
+    report(tmp_path, "A", 2, limits=AMBER, cost_schemes=euros)  # a correction
+    latest = report(tmp_path, "A", 3, cost_schemes=euros, champion="B")
+    report(tmp_path, "A", 4, limits=RED)
+    entry = entries(tmp_path)["A"]
+    assert [(p["status"], p["auc"], p["cost_per_thousand"]) for p in entry["trend"]] == [
+        ("red", 11 / 16, None),
+        ("amber", 11 / 16, 625),  # one false alarm and two misses at 2, in eight cases
+        ("green", 11 / 16, 625),
+    ]
+    assert entry["latest"]["action"] == results_of(latest)["summary"]["recommendation"]["action"]
+    assert rankcut("verify", tmp_path / entry["folder"], "--digest", entry["digest"]).code == 0
+
+
+@pytest.mark.parametrize("lost", ["manifest.json", "results.json", "config.yaml"])
+def test_no_older_run_stands_in_for_a_damaged_one_and_none_is_skipped(tmp_path, lost):
+    january, _, march = (report(tmp_path, "A", month) for month in (1, 2, 3))
+    (january / lost).unlink()
+    entry = entries(tmp_path)["A"]
+    assert [point["status"] for point in entry["trend"]] == ["damaged", "green", "green"]
+    assert (entry["damage"], entry["damaged_runs"]) == (None, [january.name])
+    (march / lost).unlink()
+    entry = entries(tmp_path, formats="html")["A"]
+    assert entry["latest"] is None and f"{lost} is missing" in entry["damage"]
+
+
+def test_an_edited_status_in_a_manifest_is_damage(tmp_path):
+    folder = report(tmp_path, "A", 3, limits=RED)
+    edit(folder / "manifest.json", '"status": "red"', '"status": "green"')
+    assert "disagree about the key figures" in entries(tmp_path)["A"]["damage"]
+
+
+def test_runs_of_format_1_and_of_several_reports_in_one_folder(tmp_path):
+    runs = shutil.copytree(ARCHIVE / "format-1-with-input", tmp_path / "filed")
+    shutil.copytree(ARCHIVE / "format-1", runs / "first")
+    stored = [json.loads(path.read_bytes()) for path in runs.glob("*/results.json")]
+    folder = pack(runs, runs / "review", out=tmp_path, as_of="2030-01-01", formats="html")
+    found = results_of(folder)["entries"]
+    assert len(found) == len({results["report"]["series"] for results in stored})
+    assert {e["latest"]["decision"] for e in found} <= {results["summary"]["decision"] for results in stored}
+    assert {entry["latest"]["action"] for entry in found} == {None}
+
+
+def test_a_pack_is_sealed(tmp_path):
+    report(tmp_path, "A", 3)
+    folder = pack(tmp_path / "out", out=tmp_path / "elsewhere")
+    assert rankcut("verify", folder).code == 0
+    assert "is a committee pack" in rankcut("render", folder, "--out", tmp_path / "again").err
+    edit(folder / "manifest.json", '"as_of": "2026', '"as_of": "2025')
+    assert "disagree about the as-of date" in rankcut("verify", folder).err
+    edit(folder / "results.json", '"green"', '"amber"')
+    assert rankcut("verify", folder).code == 5
+
+
+@pytest.mark.parametrize(("name", "words"), [("absent", "is not a folder"), (".", "holds no run")])
+def test_a_folder_without_runs_is_refused(tmp_path, name, words):
+    done = rankcut("pack", tmp_path / name, "--out", tmp_path / "out")
+    assert (done.code, words in done.err, (tmp_path / "out").exists()) == (2, True, False)
+
+
+@pytest.mark.parametrize(
+    ("schedule", "as_of", "made", "due"),
+    [
+        ("0 6 1 * *", "2026-03-01", "2026-03-01", "2026-04-01"),
+        ("0 6 1 * *", "2026-03-01", "2026-04-02", "2026-04-01"),
+        ("0 6 1 * *", "2026-03-20", "2026-03-20", "2026-04-01"),
+        ("0 6 1 * *", "2026-03-31", "2026-04-01", "2026-05-01"),
+        ("0 6 1 1,4,7,10 *", "2026-01-05", "2026-01-05", "2026-04-01"),
+        ("0 6 * * *", "2026-03-01", "2026-03-02", "2026-03-02"),
+    ],
+)
+def test_when_the_next_run_is_due(schedule, as_of, made, due):
+    assert str(next_run_due(schedule, date.fromisoformat(as_of), date.fromisoformat(made))) == due
