@@ -45,7 +45,6 @@ def test_tables_are_frames_and_charts_are_altair_objects():
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda config: rankcut.evaluate_frame(ROWS, config), "data.path has no effect"),
         (lambda config: rankcut.evaluate_frame(ROWS.drop("t"), CONFIG), "'t'"),
         (lambda config: rankcut.evaluate_frame(ROWS, {"models": []}), "needs a data section"),
         (lambda config: rankcut.run_config(config, formats=["xls"]), "Did you mean 'xlsx'"),

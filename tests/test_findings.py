@@ -5,6 +5,7 @@ import pytest
 from rankcut import InputError, Report
 from rankcut.delivery.highlights import highlights
 from rankcut.sections.comparison.analysis import compare
+from tests.render.reading import by_headings
 from tests.support import results_of
 
 STATED = [{"name": "review", "sensitivity": 0.8, "specificity": 0.9}]
@@ -33,7 +34,7 @@ def test_the_first_page_names_the_gravest_and_the_section_lists_all():
     assert first_page.index("F-3, “&lt;b&gt;Stop") < first_page.index("F-2, ") < first_page.index("overdue</b> F-1.")
     assert "F-4" not in first_page and "Tier: 2" in first_page
     assert "Open: 4, of which 3 are overdue. Closed: 0." in rest
-    assert report.tables["findings"]["Id"].to_list() == ["F-3", "F-2", "F-1", "F-4"]
+    assert by_headings(report.results)["findings"]["Id"].to_list() == ["F-3", "F-2", "F-1", "F-4"]
 
 
 @pytest.mark.parametrize(

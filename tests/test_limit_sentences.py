@@ -2,7 +2,7 @@
 
 import pytest
 
-from rankcut import Report
+from tests.render.reading import by_headings
 from tests.support import classes, one, results_of, synthetic, two_models
 
 ROWS = classes([0.9, 0.4], [0.6, 0.1])  # AUC 0.75, Brier score 0.185
@@ -22,7 +22,7 @@ HIGH_IS_BAD = ["flag_rate", "brier", "log_loss", "psi"]
     ],
 )
 def test_a_finding_names_the_side_and_the_limit_that_was_passed(limit, statement, breached_when):
-    table = Report(results_of(ROWS, models=MODELS, limits=[limit])).tables["limits"]
+    table = by_headings(results_of(ROWS, models=MODELS, limits=[limit]))["limits"]
     ((finding, side),) = table.select("Finding", "Breached when").rows()
     assert (finding[: len(statement)], side) == (statement, breached_when)
 

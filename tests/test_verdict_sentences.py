@@ -2,7 +2,7 @@
 
 import pytest
 
-from rankcut import Report
+from tests.render.reading import by_headings
 from tests.support import SCHEME, results_of, two_models
 
 STATED = [{"name": "A", "sensitivity": 0.8, "specificity": 0.9}, {"name": "B", "sensitivity": 0.7, "specificity": 0.96}]
@@ -40,7 +40,7 @@ def test_each_count_of_combinations_counts_its_own():
 
 
 def test_the_tables_give_each_lead_its_verdict_and_each_rule_its_worst_regret():
-    tables = Report(measured(B_BY_FAR, B_BARELY, A_BY_FAR)).tables
+    tables = by_headings(measured(B_BY_FAR, B_BARELY, A_BY_FAR))
     assert tables["preferred"].select("Preferred", "Runner-up", "Verdict").rows() == [
         ("b", "flag nobody", "clear"),
         ("b", "a", "too close to call"),
@@ -98,7 +98,7 @@ def test_a_clear_lead_says_when_it_takes_stated_rates_as_exact():
 def test_stated_rates_alone_never_give_a_clear_verdict():
     results = results_of(models=STATED, scenarios=scenarios(0.2), cost_schemes=[SCHEME])
     assert results.summary.decision.endswith("The rates are stated, not measured, so nothing shows how sure this is.")
-    assert Report(results).tables["preferred"]["Verdict"].to_list() == ["untested"]
+    assert by_headings(results)["preferred"]["Verdict"].to_list() == ["untested"]
 
 
 def test_one_close_call_names_its_rival():

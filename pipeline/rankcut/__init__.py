@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING, Any
 from rankcut.errors import DeliveryError, InputError, RankcutError, VerificationError
 
 if TYPE_CHECKING:
-    from rankcut.api import Report, evaluate_config, evaluate_frame, open_run, run_config, sign_run, verify_run
+    from rankcut.api import (
+        Report,
+        evaluate_config,
+        evaluate_frame,
+        open_run,
+        run_config,
+        run_frame,
+        sign_run,
+        verify_run,
+    )
 
 __all__ = [
     "DeliveryError",
@@ -17,6 +26,7 @@ __all__ = [
     "evaluate_frame",
     "open_run",
     "run_config",
+    "run_frame",
     "sign_run",
     "verify_run",
 ]

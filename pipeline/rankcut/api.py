@@ -3,98 +3,35 @@
 import os
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cached_property
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import polars as pl
 
-from rankcut.archive.stored import open_results, without_mail_settings
+from rankcut.archive.stored import open_results
 from rankcut.archive.verification import verified
 from rankcut.config import Job
 from rankcut.errors import InputError, VerificationError
-from rankcut.report import documents, notebook
 from rankcut.report.output_formats import Format, checked_formats
-from rankcut.sections.results import Results
 from rankcut.signoff import signing
 from rankcut.signoff.checking import checked_sign_offs
 from rankcut.signoff.listing import SignOffList
 from rankcut.signoff.records import FiledSignOff, ReviewDecision
+from rankcut.workflow.api_report import Report as Report
 from rankcut.workflow.evaluate import evaluate
-from rankcut.workflow.jobs import from_mapping, load
+from rankcut.workflow.frame_jobs import frame_job
+from rankcut.workflow.jobs import as_yaml, from_text, read_config
 from rankcut.workflow.run import run
 
 if TYPE_CHECKING:
-    import altair as alt
     import pandas as pd
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
+Frame: TypeAlias = "pl.DataFrame | pl.LazyFrame | pd.DataFrame"
 T = TypeVar("T")
-
-
-@dataclass(frozen=True, repr=False)
-class Report:
-    """Results, and the tables, charts and documents that can be made from them. Printing it shows the verdicts.
-
-    Attributes:
-        results: The content of results.json, as typed, frozen objects.
-        folder: The sealed run, or None if nothing was written.
-
-    Example:
-        >>> report = rankcut.evaluate_config("configs/stated.yaml")
-        >>> [cell.preferred for cell in report.results.decision.cells]
-        ['B', 'A']
-        >>> report.tables["assumptions"].columns[:3]
-        ['Number', 'Id', 'Title']
-        >>> pathlib.Path("review.xlsx").write_bytes(report.xlsx()) > 0
-        True
-    """
-
-    results: Results
-    folder: Path | None = None
-
-    def __repr__(self) -> str:
-        summary = self.results.summary
-        return "\n".join(summary.lines)
-
-    @cached_property
-    def tables(self) -> dict[str, pl.DataFrame]:
-        """Every table in full, as a Polars frame, under the name of its sheet in the workbook."""
-        return notebook.tables(self.results)
-
-    @cached_property
-    def charts(self) -> "dict[str, alt.TopLevelMixin]":
-        """Every figure by name, as an Altair chart with its title and legend."""
-        return notebook.charts(self.results)
-
-    def html(self) -> str:
-        """Draw the report as one HTML page that needs no other file.
-
-        Raises:
-            InputError: A template in `report.templates` is wrong.
-            RankcutError: The charts could not be drawn.
-        """
-        return documents.draw(self.results, ["html"])["report.html"].decode()
-
-    def pdf(self) -> bytes:
-        """Draw the report, and return the bytes of a PDF/A file.
-
-        Raises:
-            InputError: The logo or a template in `report.templates` is wrong.
-            RankcutError: The charts could not be drawn, or Pango or a font is missing.
-        """
-        return documents.draw(without_mail_settings(self.results), ["pdf"])["report.pdf"]
-
-    def docx(self) -> bytes:
-        """Return the bytes of a Word document with the same text, tables and figures as the HTML."""
-        return documents.draw(self.results, ["docx"])["report.docx"]
-
-    def xlsx(self) -> bytes:
-        """Return the bytes of an Excel workbook with every table in full, one to a sheet."""
-        return documents.draw(self.results, ["xlsx"])["report.xlsx"]
 
 
 def run_config(
@@ -129,17 +66,7 @@ def run_config(
         >>> sorted(path.name for path in report.folder.iterdir())
         ['config.yaml', 'manifest.json', 'results.json']
     """
-    names = checked_formats(formats.split(",") if isinstance(formats, str) else list(formats))
-    if not send:
-        done = run(_job(config, as_of), Path(out), names)
-        return Report(done.results, done.folder)
-    from rankcut.delivery import failure_mail, sending
-
-    with failure_mail.job_with_failure_mail(lambda: _job(config, as_of)) as job:
-        sending.check_ready(job, has_pdf="pdf" in names)
-        done = run(job, Path(out), names)
-        sending.deliver_new(done.folder)
-    return Report(done.results, done.folder)
+    return _sealed(lambda: _job(config, as_of), None, out, formats, send)
 
 
 def evaluate_config(config: ConfigSource, *, as_of: date | str | None = None) -> Report:
@@ -165,20 +92,28 @@ def evaluate_config(config: ConfigSource, *, as_of: date | str | None = None) ->
 
 
 def evaluate_frame(
-    frame: "pl.DataFrame | pl.LazyFrame | pd.DataFrame", config: Mapping[str, Any], *, as_of: date | str | None = None
+    frame: Frame,
+    config: ConfigSource,
+    *,
+    choose_on: "Frame | None" = None,
+    reference: "Frame | None" = None,
+    as_of: date | str | None = None,
 ) -> Report:
     """Compute the results for the rows of a frame, and write nothing.
 
     Args:
-        frame: A Polars frame, eager or lazy, or a pandas frame, which needs the `pandas` extra.
-        config: A mapping with a config's keys. It needs no title, and may not name a path, query or table in `data`.
+        frame: A Polars frame, eager or lazy, or a pandas frame, which needs the `pandas` extra. It takes the place
+            of any path, query or table in `data`.
+        config: The path of a YAML config, or a mapping with the same keys. It needs no title.
+        choose_on: Other rows on which to choose thresholds, in place of `data.choose_on.path`.
+        reference: Other rows to compare with, in place of `data.reference.path`.
         as_of: The report's date, as a date or as text such as "2026-12-31". The default is today.
 
     Returns:
         The report, with no `folder`.
 
     Raises:
-        InputError: The config, the frame or the date is wrong.
+        InputError: The config, a frame or the date is wrong.
 
     Example:
         >>> frame = polars.DataFrame({"fraud": [1, 1, 0, 0], "p": [0.9, 0.4, 0.6, 0.1]})
@@ -186,13 +121,48 @@ def evaluate_frame(
         >>> rankcut.evaluate_frame(frame, config).results.ranking.models[0].auc
         0.75
     """
-    data = config.get("data")
-    if not isinstance(data, Mapping):
-        raise InputError("The config needs a data section that names the label and the event.")
-    for key in {"path", "query", "table"} & data.keys():
-        raise InputError(f"data.{key} has no effect, since the frame supplies the rows. Remove it.")
-    filled = {"report": {"title": "Model review"}, **config, "data": {"path": "frame", **data}}
-    return Report(evaluate(_job(filled, as_of), frame=frame))
+    return Report(evaluate(_frame_job(config, as_of, frame, choose_on=choose_on, reference=reference), frame=frame))
+
+
+def run_frame(
+    frame: Frame,
+    config: ConfigSource,
+    *,
+    choose_on: "Frame | None" = None,
+    reference: "Frame | None" = None,
+    out: str | PathLike[str] = "reports",
+    formats: Collection[Format] = ("html", "pdf"),
+    as_of: date | str | None = None,
+    send: bool = False,
+) -> Report:
+    """Make the report on the rows of a frame, and seal it in a new folder. The run keeps their hash, not the rows.
+
+    Args:
+        frame: As for `evaluate_frame`.
+        config: As for `evaluate_frame`.
+        choose_on: As for `evaluate_frame`.
+        reference: As for `evaluate_frame`.
+        out: As for `run_config`.
+        formats: As for `run_config`.
+        as_of: As for `run_config`.
+        send: As for `run_config`.
+
+    Returns:
+        The report, with its `folder`.
+
+    Raises:
+        InputError: The config, a frame or an argument is wrong. No run is left.
+        DeliveryError: The run is sealed, but its email failed.
+        RankcutError: The environment failed, such as a full disk.
+
+    Example:
+        >>> frame = polars.DataFrame({"fraud": [1, 1, 0, 0], "p": [0.9, 0.4, 0.6, 0.1]})
+        >>> config = {"data": {"label": "fraud", "event": 1}, "models": [{"name": "new", "score": "p"}]}
+        >>> rankcut.run_frame(frame, config, formats=["json"]).folder.parent.name
+        'model-review'
+    """
+    make_job = partial(_frame_job, config, as_of, frame, choose_on=choose_on, reference=reference)
+    return _sealed(make_job, frame, out, formats, send)
 
 
 def open_run(folder: str | PathLike[str]) -> Report:
@@ -292,10 +262,44 @@ def _outside_event_loop(work: Callable[[], T]) -> T:
         return thread.submit(work).result()
 
 
+def _sealed(
+    make_job: Callable[[], Job], frame: Any, out: str | PathLike[str], formats: Collection[Format], send: bool
+) -> Report:
+    names = checked_formats(formats.split(",") if isinstance(formats, str) else list(formats))
+    if not send:
+        done = run(make_job(), Path(out), names, frame=frame)
+        return Report(done.results, done.folder)
+    from rankcut.delivery import failure_mail, sending
+
+    with failure_mail.job_with_failure_mail(make_job) as job:
+        sending.check_ready(job, has_pdf="pdf" in names)
+        done = run(job, Path(out), names, frame=frame)
+        sending.deliver_new(done.folder)
+    return Report(done.results, done.folder)
+
+
 def _job(config: ConfigSource, as_of: date | str | None) -> Job:
+    return from_text(*_written(config), _day(as_of))
+
+
+def _frame_job(config: ConfigSource, as_of: date | str | None, frame: Any, **others: Any) -> Job:
+    if frame is None:
+        raise InputError("The frame is None, but must be a Polars or pandas frame.")
+    return frame_job(*_written(config), _day(as_of), {key: rows for key, rows in others.items() if rows is not None})
+
+
+def _written(config: ConfigSource) -> tuple[str, str, Path]:
+    """A config's text, its name in messages, and the folder that its paths start from."""
+    if isinstance(config, Mapping):
+        return as_yaml(config), "config", Path.cwd()
+    if not isinstance(config, str | PathLike):
+        raise InputError(f"The config is a {type(config).__name__}, but must be a path or a mapping.")
+    return read_config(Path(config)), Path(config).name, Path(config).absolute().parent
+
+
+def _day(as_of: date | str | None) -> date | None:
     try:
         moment = datetime.fromisoformat(as_of) if isinstance(as_of, str) else as_of
     except ValueError:
         raise InputError(f"as_of is {as_of!r}, but must be a date such as 2026-12-31.") from None
-    day = moment.date() if isinstance(moment, datetime) else moment
-    return from_mapping(config, Path.cwd(), day) if isinstance(config, Mapping) else load(Path(config), day)
+    return moment.date() if isinstance(moment, datetime) else moment

@@ -7,9 +7,8 @@ import pytest
 from scipy.stats import beta
 from statsmodels.stats.proportion import proportion_confint
 
-from rankcut import Report
 from tests.benchmarks.bands import DESIGNS, shares
-from tests.render.reading import titles
+from tests.render.reading import by_headings, titles
 from tests.support import assert_same_numbers, classes, results_of, synthetic
 
 MODELS = [{"name": "m", "score": "s", "probability": True}]
@@ -64,7 +63,7 @@ def test_a_band_is_tested_at_its_effective_size(kind, size, finding):
 
 
 def test_the_table_puts_each_tail_under_its_own_heading():
-    (row,) = Report(results_of(bands({0.3: 333}), models=MODELS)).tables["reliability"].to_dicts()
+    (row,) = by_headings(results_of(bands({0.3: 333}), models=MODELS))["reliability"].to_dicts()
     p = too_low(0.3, 333, 1000)
     assert (row["Jeffreys p: Too low"], row["Jeffreys p: Too high"]) == pytest.approx((p, 1 - p))
     assert (row["Event rate: Predicted"], row["Event rate: Observed"]) == pytest.approx((0.3, 0.333))
@@ -113,7 +112,7 @@ def test_a_calibrated_model_is_seldom_marked_and_a_bad_one_usually_is(design):
 
 def test_the_table_puts_each_score_under_its_own_heading():
     """The model says odds of 1 : 4 and 4 : 1 where the truth is 2 : 3 and 3 : 2."""
-    table = Report(results_of(bands({0.2: 400, 0.8: 600}), models=MODELS)).tables["calibration"]
+    table = by_headings(results_of(bands({0.2: 400, 0.8: 600}), models=MODELS))["calibration"]
     expected = (1, 0.4 * 0.8**2 + 0.6 * 0.2**2, -0.4 * log(0.2) - 0.6 * log(0.8), 0, log(1.5) / log(4))
     found = table.select("Events: Ratio", "Brier score", "Log loss", "Intercept", "Slope").row(0)
     assert found == pytest.approx(expected, abs=1e-9)

@@ -8,6 +8,7 @@ from scipy.stats import beta
 from rankcut import InputError, Report
 from tests.cli.harness import project, run
 from tests.cli.harness import results_of as stored
+from tests.render.reading import by_headings
 from tests.support import assert_same_numbers, one, results_of, synthetic
 
 MODELS = [{"name": "m", "score": "s", "probability": True, "grade": "grade"}]
@@ -70,7 +71,7 @@ def test_an_inversion_is_a_fall_from_the_grade_before_and_the_table_says_so():
     assert [grade.inverted for grade in results.calibration.grades] == [False, False, True, False]
     assert results.calibration.models[0].grade_inversions == 1
     report = Report(results)
-    assert report.tables["grades-1"]["Grade"].to_list() == ["1", "2", "10", "9", "All grades"]
+    assert by_headings(report.results)["grades-1"]["Grade"].to_list() == ["1", "2", "10", "9", "All grades"]
     assert "with 1 inversion, at “10”. Concentration is 0.360, where equal shares would give 0.250." in report.html()
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from rankcut import Report
 from rankcut.archive.stored import open_results
 from rankcut.sections.comparison.analysis import compare
 from tests.cli.harness import project, rankcut, run
 from tests.comparison.test_comparison import REPORT
+from tests.render.reading import by_headings
 from tests.support import classes, results_of
 
 ARCHIVE = Path(__file__).parent.parent / "archive"
@@ -100,7 +100,7 @@ def test_many_changes_are_counted_in_the_alerts_and_all_are_in_the_tables():
     lines = [str(alert) for alert in after.alerts(leading=True)]
     assert lines[2] == "Other limits: 2 removed. “Since the last report” lists each."
     assert lines[5:] == ["6 other earlier breaches: Limit removed (6)."]
-    tables = Report(after).tables
+    tables = by_headings(after)
     assert (len(tables["changed-limits"]), len(tables["earlier-breaches"])) == (4, 8)
 
 

@@ -6,9 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from rankcut import Report
 from rankcut.stats.rounding import shortest_between
-from tests.render.reading import page, section, titles, words
+from tests.render.reading import by_headings, page, section, titles, words
 from tests.support import SCHEME, one, results_of, synthetic, tables, two_models
 
 BY_AMOUNT = [SCHEME | {"false_negative": {"column": "amount", "times": 2}}]
@@ -47,7 +46,7 @@ def test_a_champion_with_stated_rates_has_no_swap_set_and_the_page_says_why():
 def test_the_swap_table_puts_each_count_under_its_heading():
     rows = {"y": [1, 1, 0, 0], "s": [0, 1, 0, 1], "t": [1, 0, 1, 0], "w": [1, 2, 3, 4], "amount": [10, 7, 0, 0]}
     results = results_of(rows, data=WEIGHTED, champion="a", models=two_models(threshold=0.5), cost_schemes=BY_AMOUNT)
-    assert Report(results).tables["swaps"].row(0) == ("b", 1, 3, 10, 2, 4, 14)
+    assert by_headings(results)["swaps"].row(0) == ("b", 1, 3, 10, 2, 4, 14)
 
 
 @given(tables(), st.sampled_from(["higher", "lower"]))
@@ -87,7 +86,7 @@ def test_the_steps_suit_a_one_percent_alert_rate_and_are_round():
         f"catches {in_use.sensitivity:.1%} of events by flagging 1.0% of cases, and {steps[-1].sensitivity:.1%}"
         in titles(results)["cutoffs-chart"]
     )
-    assert Report(results).tables["cutoffs"].filter(Note="in use")["Threshold"].to_list() == [threshold]
+    assert by_headings(results)["cutoffs"].filter(Note="in use")["Threshold"].to_list() == [threshold]
 
 
 def test_costs_are_for_the_scenario_nearest_to_the_sample_and_show_its_capacity():

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from statsmodels.stats.proportion import proportion_confint
 
-from rankcut import Report
+from tests.render.reading import by_headings
 from tests.support import SCHEME, classes, one, results_of, synthetic, two_models
 
 FIXED = [{"name": "m", "score": "s", "threshold": 0.5}]
@@ -76,13 +76,13 @@ def test_a_tipping_point_says_when_capacity_causes_it(capacity, side, value, cau
     tip = getattr(moves, f"prevalence_{side}")
     assert (tip.value, tip.cause, moves.cost_ratio_below.cause) == (pytest.approx(value), cause, "cost")
     assert any(flip.statement.endswith(f"{value:.1%}, {words}.") for flip in results.summary.flips)
-    assert f"prevalence {side}" in Report(results).tables["tipping-points"]["Caused by capacity"][0]
+    assert f"prevalence {side}" in by_headings(results)["tipping-points"]["Caused by capacity"][0]
 
 
 def test_the_break_even_tables_say_where_the_cheaper_rule_is_over_capacity():
     results = results_of(models=[A, B], scenarios=scenario(1600, 0.1), cost_schemes=[DEAR_MISSES])
     for name in ("break-even-cost-ratios", "break-even-prevalences"):
-        assert Report(results).tables[name].select("Cheaper above it", "Note").row(0) == (
+        assert by_headings(results)[name].select("Cheaper above it", "Note").row(0) == (
             "A",
             "A is over capacity in s",
         )

@@ -5,7 +5,7 @@ from math import hypot
 import pytest
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
-from rankcut import Report
+from tests.render.reading import by_headings
 from tests.support import one, results_of
 
 
@@ -98,7 +98,7 @@ def test_the_evidence_is_the_largest_change():
 )
 def test_one_rate_that_held_does_not_vouch_for_the_other(caught, finding, status):
     results = monthly([2000, caught], events=4000, false_alarms=[400, 400])
-    table = Report(results).tables["carry-over"]
+    table = by_headings(results)["carry-over"]
     assert dict(table.select("Rate", "Finding").rows()) == {"sensitivity": finding, "specificity": "held"}
     assert one(results.assumptions, id="rates-carry-over").status == status
 
@@ -112,6 +112,6 @@ def test_pooled_periods_count_by_their_events():
         rows["d"] += [f"2026-{month:02}"] * (size + 1)
     models = [{"name": "m0", "score": "s", "threshold": 0.5}]
     results = results_of(rows, data={"period": {"column": "d", "every": "month"}}, models=models)
-    row = Report(results).tables["carry-over"].row(0, named=True)
+    row = by_headings(results)["carry-over"].row(0, named=True)
     assert (row["Earlier: Periods"], row["Later: Periods"]) == ("2026-01 to 2026-02", "2026-03 to 2026-04")
     assert (row["Earlier: Rate"], row["Later: Rate"]) == pytest.approx((644 / 800, 564 / 800))

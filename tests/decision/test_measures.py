@@ -6,8 +6,8 @@ from pytest import approx
 from scipy.special import expit
 from statsmodels.stats.proportion import proportion_confint
 
-from rankcut import Report
 from rankcut.errors import InputError
+from tests.render.reading import by_headings
 from tests.support import SCHEME, classes, results_of, synthetic
 
 MODELS = [{"name": "m", "score": "s", "threshold": 0.5}]
@@ -19,7 +19,7 @@ def test_npv_and_flags_per_event_against_wilsons_intervals():
     results = results_of(COUNTED, models=MODELS)
     low, high = proportion_confint(30, 120, method="wilson")
     expected = ["m", 4, 1 / high, 1 / low, 270 / 280, *proportion_confint(270, 280, method="wilson")]
-    assert Report(results).tables["measures"].row(0) == approx(expected)
+    assert by_headings(results)["measures"].row(0) == approx(expected)
 
 
 @pytest.mark.parametrize(

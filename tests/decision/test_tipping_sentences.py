@@ -6,7 +6,7 @@ They break even where r p / (1 - p) = 0.6. Flagging everybody costs 1 - p, and m
 
 import pytest
 
-from rankcut import Report
+from tests.render.reading import by_headings
 from tests.support import SCHEME, one, results_of, synthetic
 
 A = {"name": "A", "sensitivity": 0.8, "specificity": 0.9}
@@ -56,7 +56,7 @@ def test_each_tipping_point_names_its_direction_and_the_nearest_is_on_the_first_
 
 
 def test_the_table_gives_the_same_tipping_points():
-    (row,) = Report(at(0.1)).tables["tipping-points"].to_dicts()
+    (row,) = by_headings(at(0.1))["tipping-points"].to_dicts()
     expected = {
         "Prevalence: Now": 0.1,
         "Prevalence: Below": 0.06 / 1.06,

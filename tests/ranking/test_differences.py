@@ -7,8 +7,7 @@ import pytest
 from scipy.stats import norm
 from statsmodels.stats.multitest import multipletests
 
-from rankcut import Report
-from tests.render.reading import titles
+from tests.render.reading import by_headings, titles
 from tests.support import classes, results_of, synthetic, two_models
 
 THREE = [*two_models(), {"name": "c", "score": "v"}]
@@ -51,7 +50,7 @@ def test_the_headline_judges_a_lead_by_the_adjusted_p(borderline):
 
 def test_the_table_prints_the_raw_and_the_adjusted_p_each_in_its_column(borderline):
     rows, results = borderline
-    table, (raw, adjusted) = Report(results).tables["paired-tests"], p_values(rows)
+    table, (raw, adjusted) = by_headings(results)["paired-tests"], p_values(rows)
     assert table["p"].to_list() == pytest.approx(raw)
     assert table["Adjusted p"].to_list() == pytest.approx(adjusted)
 

@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from rankcut import Report
-from tests.render.reading import titles
+from tests.render.reading import by_headings, titles
 from tests.support import classes, one, results_of, two_models
 
 EVENTS = [20, 19, 18, 12, 3]
@@ -13,7 +12,7 @@ ROWS = classes(EVENTS, [score for score in range(1, 21) if score not in EVENTS])
 
 def test_lift_is_a_tenths_event_rate_over_the_samples():
     results = results_of(ROWS)
-    table = Report(results).tables["deciles"]
+    table = by_headings(results)["deciles"]
     assert results.ranking.prevalence == 0.25
     assert table["Event rate"].to_list() == pytest.approx([1, 0.5, 0, 0, 0.5, 0, 0, 0, 0.5, 0])
     assert table["Lift"].to_list() == pytest.approx([4, 2, 0, 0, 2, 0, 0, 0, 2, 0])
@@ -50,7 +49,7 @@ def test_the_gains_curve_gives_the_share_of_events_by_share_of_cases():
 
 
 def test_each_measure_stands_under_its_own_heading():
-    tables = Report(results_of(ROWS, models=[{"name": "m", "score": "s", "baseline_auc": 0.9}])).tables
+    tables = by_headings(results_of(ROWS, models=[{"name": "m", "score": "s", "baseline_auc": 0.9}]))
     measures = tables["auc"].select("AUC", "Gini", "KS", "Partial AUC: Raw", "Partial AUC: Standardised")
     assert measures.row(0) == pytest.approx((0.76, 0.52, 0.6, 0.06, (1 + 0.055 / 0.095) / 2))
     assert tables["baseline-tests"].select("AUC at validation", "AUC now").row(0) == pytest.approx((0.9, 0.76))

@@ -6,6 +6,7 @@ import re
 from functools import cache
 from unittest.mock import patch
 
+import polars as pl
 from pypdf import PdfReader
 
 from rankcut.report import contents
@@ -64,6 +65,15 @@ def section(markup, name):
 
 def pdf_pages(content):
     return [" ".join(sheet.extract_text().split()) for sheet in PdfReader(io.BytesIO(content)).pages]
+
+
+def by_headings(results):
+    """Each table as its sheet in the workbook has it: a frame with the headings for column names."""
+    return {
+        table.key: pl.DataFrame([pl.Series(heading, values, strict=False) for heading, _, values in table.flat()])
+        for own in contents.tables(results).values()
+        for table in own
+    }
 
 
 def titles(results):

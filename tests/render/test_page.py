@@ -4,11 +4,10 @@ from datetime import date
 import numpy as np
 import pytest
 
-from rankcut import Report
 from rankcut.exhibits.formats import runs
 from rankcut.report import contents
 from rankcut.sections.comparison.records import AssumptionChange, Comparison, NumberChange, PreferenceChange
-from tests.render.reading import SCENARIOS, page, review, section, stated, words
+from tests.render.reading import SCENARIOS, by_headings, page, review, section, stated, words
 from tests.support import SCHEME, classes, results_of, synthetic
 
 WORKBOOK_ONLY = {"scenarios", "grid", "net-benefit", "psi-shares", "assumptions", "methods"}
@@ -170,4 +169,4 @@ def test_a_hebrew_name_is_set_apart_in_sentences_and_cells_but_not_in_the_workbo
     results = stated(name, "B")
     text = words(page(results))
     assert text.count(name) == text.count(f"\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}") > 5
-    assert name in Report(results).tables["rules"][:, 0]
+    assert name in by_headings(results)["rules"][:, 0]

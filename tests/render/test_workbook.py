@@ -5,8 +5,7 @@ import openpyxl
 import polars as pl
 
 from rankcut.report.documents import draw
-from rankcut.report.notebook import tables
-from tests.render.reading import review, stated
+from tests.render.reading import by_headings, review, stated
 from tests.support import classes, results_of, synthetic
 
 
@@ -14,8 +13,8 @@ def workbook(results):
     return openpyxl.load_workbook(io.BytesIO(draw(results, ["xlsx"])["report.xlsx"]))
 
 
-def test_each_sheet_is_the_frame_of_the_same_name():
-    book, frames = workbook(review()), tables(review())
+def test_each_sheet_is_the_table_of_the_same_name():
+    book, frames = workbook(review()), by_headings(review())
     assert book.sheetnames == ["contents", *frames]
     for name, frame in frames.items():
         header, *rows = book[name].iter_rows(min_row=4, values_only=True)
@@ -25,20 +24,20 @@ def test_each_sheet_is_the_frame_of_the_same_name():
 
 
 def test_numbers_are_numbers_and_unrounded():
-    frame = tables(review())["auc"]
+    frame = by_headings(review())["auc"]
     assert frame["AUC"].to_list() == [model.auc for model in review().ranking.models]
     assert frame["95% interval, upper"][0] == review().ranking.models[0].auc_interval[1]
-    assert tables(review())["pair-counts"]["Pairs"].dtype == pl.Int64
+    assert by_headings(review())["pair-counts"]["Pairs"].dtype == pl.Int64
 
 
 def test_a_table_that_the_page_abridges_is_whole():
     results = results_of(synthetic() | {"g": np.arange(600) % 50}, data={"segments": ["g"]})
-    assert tables(results)["auc-by-1"].height == 50
+    assert by_headings(results)["auc-by-1"].height == 50
 
 
 def test_a_null_keeps_its_reason():
     results = results_of(classes([1], [0]))
-    row = tables(results)["auc"].row(0, named=True)
+    row = by_headings(results)["auc"].row(0, named=True)
     assert row["Standard error"] is None
     assert results.ranking.models[0].undefined["auc_se"] in row["Why undefined"]
 

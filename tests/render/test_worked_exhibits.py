@@ -2,8 +2,7 @@
 
 import pytest
 
-from rankcut import Report
-from tests.render.reading import titles
+from tests.render.reading import by_headings, titles
 from tests.support import SCHEME, one, results_of, two_models
 
 COUNTS = {  # (group, label): cases, flagged by `a`, flagged by `b`
@@ -33,7 +32,7 @@ def results():
 
 
 def test_counts_and_rates_stand_under_their_own_headings(results):
-    tables = Report(results).tables
+    tables = by_headings(results)
     assert tables["confusion"].select(CONFUSION).rows()[:2] == [(120, 40, 52, 588), (86, 74, 152, 488)]
     rates = tables["rates"].select("Sensitivity: Rate", "Specificity: Rate", "Precision: Rate", "Accuracy")
     assert rates.row(0) == pytest.approx((120 / 160, 588 / 640, 120 / 172, 708 / 800))
@@ -41,7 +40,7 @@ def test_counts_and_rates_stand_under_their_own_headings(results):
 
 def test_a_projection_scales_each_class_to_the_scenario(results):
     """It has 160 events and 1,440 non-events."""
-    row = Report(results).tables["projections"].select(*CONFUSION, "All flagged", "Precision", "Accuracy").row(0)
+    row = by_headings(results)["projections"].select(*CONFUSION, "All flagged", "Precision", "Accuracy").row(0)
     assert row == pytest.approx((120, 40, 117, 1323, 237, 120 / 237, 1443 / 1600))
 
 
@@ -74,7 +73,7 @@ def test_the_decision_curves_title_counts_the_thresholds_that_beat_both_baseline
 
 
 def test_prices_costs_and_ratios_stand_under_their_own_headings(results):
-    tables = Report(results).tables
+    tables = by_headings(results)
     assert tables["cost-schemes"].select("Cost of one case: False alarm", "Cost of one case: Miss").row(0) == (1, 5)
     costs = tables["costs"]
     assert costs["Cost"].to_list() == pytest.approx([5 * 40 + 117, 5 * 74 + 342, 5 * 160, 1440])
@@ -92,6 +91,6 @@ def test_the_tables_mark_the_rules_over_capacity_and_the_least_regret():
         {"name": "A", "sensitivity": 0.8, "specificity": 0.9},
         {"name": "B", "sensitivity": 0.7, "specificity": 0.96},
     ]
-    tables = Report(results_of(models=models, scenarios=scenarios, cost_schemes=[SCHEME])).tables
+    tables = by_headings(results_of(models=models, scenarios=scenarios, cost_schemes=[SCHEME]))
     assert tables["projections"]["Capacity"].to_list()[4:] == ["exceeded", None, None, "exceeded"]
     assert tables["regrets"]["Standing"].to_list() == [None, "least regret", None, None]

@@ -1,7 +1,7 @@
 """From a config's text to a checked job. Every error is reported at once, each with its line."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -56,6 +56,7 @@ class Job:
     series: str  # the title without its dates: the same for every period's run
     document: Document
     table_versions: Mapping[str, int] = field(default_factory=dict)  # of Delta tables, in place of their latest
+    other_frames: Mapping[str, Any] = field(default_factory=dict)  # in place of data.choose_on and data.reference
 
     def at(self, *location: str | int) -> str:
         """The start of a message about a setting, such as `fraud.yaml:4: data.label`."""
@@ -77,9 +78,16 @@ class ConfigError(InputError):
         return ConfigError, (str(self), self.document, self.folder, self.as_of)
 
 
-def checked_job(text: str, name: str, folder: Path, as_of: date, sections: SectionChecks) -> Job:
-    """`name` is what messages call the config, and `folder` is what its relative paths start from."""
+def checked_job(
+    text: str, name: str, folder: Path, as_of: date, sections: SectionChecks, original: Document | None = None
+) -> Job:
+    """`name` is what messages call the config, and `folder` is what its relative paths start from.
+
+    If `text` was made from an `original`, messages cite the original's lines.
+    """
     document = parse(text, name)
+    if original:
+        document = replace(original, values=document.values)
     problems = list(document.problems)
     values = _with_dates(document.values, as_of)
     try:

@@ -118,6 +118,12 @@ def grouped(records: Iterable[Any], field: str) -> dict[Any, list[Any]]:
     return groups
 
 
-def joined(record: Any, **more: Any) -> SimpleNamespace:
+class JoinedRecord(SimpleNamespace):
+    __slots__ = ("joined_from",)  # the record itself, which is kept out of the fields
+
+
+def joined(record: Any, **more: Any) -> JoinedRecord:
     """A nested record, with the fields of its parent that a row needs."""
-    return SimpleNamespace(**vars(record) | more)
+    row = JoinedRecord(**vars(record) | more)
+    row.joined_from = record
+    return row

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
+import polars as pl
+
 from rankcut.config import Job
 from rankcut.config.schema import ModelConfig
 from rankcut.errors import InputError
@@ -14,6 +16,7 @@ from rankcut.intake import local, plan
 from rankcut.intake.batch import TableReader, row_count, row_locator
 from rankcut.intake.cases import as_cases
 from rankcut.intake.plan import ReadPlan
+from rankcut.intake.readers import frames
 from rankcut.intake.request import ReadRequest, name_key
 from rankcut.intake.sources.files import InputFile
 from rankcut.intake.sources.matching import matched
@@ -22,7 +25,7 @@ from rankcut.intake.sources.source import Source, open_file, source_of
 from rankcut.intake.values import ids
 from rankcut.intake.values.slices import column_name
 from rankcut.records.base import Notice
-from rankcut.records.data import Data, Input
+from rankcut.records.data import DATA_FRAME, Data, Input
 from rankcut.runtime.progress import Progress, quiet
 from rankcut.tally.rows import Sample
 from rankcut.text.spelling import listed, quoted
@@ -101,6 +104,7 @@ class _SourceOpener:
         if not read_plan.data.label:
             self.role = "cases" if self.role == "labels" else "scores"
         self.files: dict[str, list[tuple[InputFile, str]]] = {}  # by role, each with how it was read
+        self.frames: dict[str, pl.DataFrame] = {}  # by role
 
     def locally(self, frame: Any, progress: Progress) -> Intake:
         judged = local.gather(*as_cases(self.job, self._matched(self._labelled(frame)), self.plan))
@@ -118,8 +122,11 @@ class _SourceOpener:
     def _other_rows(self, other_plan: ReadPlan, role: str, judged: local.LocalRows) -> local.LocalRows:
         """The rows of `data.choose_on` or `data.reference`, none of which may be among the judged ones."""
         setting = self.job.at(*other_plan.setting.split("."))
-        source = self._files(other_plan.data.path, setting, other_plan.request, role)
-        self._refuse_same_bytes(role, other_plan.data.where, setting)
+        if (frame := self.job.other_frames.get(other_plan.setting)) is not None:
+            source = self._frame(frame, other_plan.request, role, f"the frame for {other_plan.setting}")
+        else:
+            source = self._files(other_plan.data.path, setting, other_plan.request, role)
+        self._refuse_same_rows(role, other_plan.data.where, setting)
         other = local.gather(*as_cases(self.job, source, other_plan))
         ids.refuse_shared(judged.keys, judged.reload_ids, other.keys, other.reload_ids, other_plan.setting)
         return other
@@ -165,24 +172,25 @@ class _SourceOpener:
 
     def _labelled(self, frame: Any) -> Source:
         data, request = self.plan.data, self.plan.request
-        if frame is None and not data.query:
-            return self._files(data.path, self.job.at("data", "path"), request, self.role)
-        from rankcut.intake.readers import frames
-
         if frame is not None:
-            rows, origin, name = frames.requested_columns(frame, request), frames.FRAME, "data frame"
-            table = frames.table_of(rows, row_locator(1, origin), request.decimal, "the columns used, in row order")
-        else:
-            from rankcut.intake.sources import database
+            return self._frame(frame, request, self.role, frames.FRAME)
+        if not data.query:
+            return self._files(data.path, self.job.at("data", "path"), request, self.role)
+        from rankcut.intake.sources import database
 
-            rows, place, kind = database.fetch(self.job, data, request)
-            origin, name = database.QUERY, f"{kind} database"
-            table = frames.table_of(rows, place, "point", "the columns used, with rows sorted")
-        query = data.query if frame is None else None
-        self.records.append(
-            lambda: Input(role=self.role, name=name, sha256=frames.digest(rows), query=query, reading=table.reading)
-        )
+        rows, place, kind = database.fetch(self.job, data, request)
+        table = frames.table_of(rows, place, "point", "the columns used, with rows sorted")
+        self._record_rows(rows, role=self.role, name=f"{kind} database", query=data.query, reading=table.reading)
+        return source_of([table], database.QUERY)
+
+    def _frame(self, frame: Any, request: ReadRequest, role: str, origin: str) -> Source:
+        rows = self.frames[role] = frames.requested_columns(frame, request, origin)
+        table = frames.table_of(rows, row_locator(1, origin), request.decimal, "the columns used, in row order")
+        self._record_rows(rows, role=role, name=DATA_FRAME, reading=table.reading)
         return source_of([table], origin)
+
+    def _record_rows(self, rows: pl.DataFrame, **about: Any) -> None:
+        self.records.append(lambda: Input(sha256=frames.digest(rows), **about))
 
     def _matched(self, labelled: Source) -> Source:
         sharing: dict[object, list[ModelConfig]] = {}
@@ -232,11 +240,17 @@ class _SourceOpener:
                 if first is not file and any(row_count(load_batch()) for load_batch in table.loaders()):
                     raise InputError(f"{setting}: {file.name} is a copy of {first.name}. Leave one of them out.")
 
-    def _refuse_same_bytes(self, role: str, where: str | None, setting: str) -> None:
-        """One file may serve both purposes only if each takes its own sheet, or has its own condition."""
+    def _refuse_same_rows(self, role: str, where: str | None, setting: str) -> None:
+        """One file or frame may serve both purposes only if each takes its own sheet, or has its own condition."""
         judged_where = self.plan.data.where
         if where and judged_where and name_key(where) != name_key(judged_where):
             return
+        remedy = f"Give it other rows{', or remove it to cross-validate instead' if role == CHOOSING else ''}."
+        if role in self.frames:
+            rows, judged = self.frames[role], self.frames[self.role]
+            shared = [name for name in rows.columns if name in judged.columns]
+            if shared and rows.select(shared).equals(judged.select(shared)):
+                raise InputError(f"{setting}: its frame has the very rows that the report judges. {remedy}")
         for file, reading in self.files.get(role, []):
             for other, other_reading in self.files.get(self.role, []):
                 same_sheet = file.format != "excel" or reading == other_reading
@@ -244,5 +258,5 @@ class _SourceOpener:
                 if alike and self.monitor.sha256(file) == self.monitor.sha256(other):
                     raise InputError(
                         f"{setting}: {file.name} has the same bytes as {other.name}, whose rows the report judges. "
-                        f"Give it other rows{', or remove it to cross-validate instead' if role == CHOOSING else ''}."
+                        f"{remedy}"
                     )

@@ -9,6 +9,7 @@ from rankcut.records.base import Count, ResultModel
 SMALL_BELOW = 30
 MISSING_LABEL = "missing label"  # the reason under which a row with no outcome is left out
 ONLY_SCORED = "scored, but id not in"  # and how it starts when only a model's own file has the row
+DATA_FRAME = "data frame"  # the name of an input that a program passed in memory
 PREVIOUS_REPORT = "previous report"  # the role of the results that a report is compared with
 
 

@@ -66,11 +66,13 @@ def _templates(job: Job, folder: Path) -> dict[str, str]:
 
 def provenance(job: Job, inputs: list[Input], from_frame: bool) -> Provenance:
     command = shlex.join(["rankcut", "run", job.document.name, "--as-of", job.as_of.isoformat()])
+    others = "".join(f", {key}={key}" for key in (setting.removeprefix("data.") for setting in job.other_frames))
+    call = f"rankcut.evaluate_frame(frame, config{others}, as_of={job.as_of.isoformat()!r})"
     return Provenance(
         inputs=inputs,
         config=published_config(job.text),
         config_sha256=hashlib.sha256(job.text.encode()).hexdigest(),
-        command=f"rankcut.evaluate_frame(frame, config, as_of={job.as_of.isoformat()!r})" if from_frame else command,
+        command=call if from_frame else command,
         versions=versions(),
     )
 

@@ -17,23 +17,36 @@ CHECKS = SectionChecks(METRICS, [section.check for section in SECTIONS])
 
 
 def load(path: Path, as_of: date | None = None) -> Job:
+    return from_text(read_config(path), path.name, path.absolute().parent, as_of)
+
+
+def read_config(path: Path) -> str:
     try:
         with path.open("rb") as file:
             content = file.read(bounds.CONFIG_BYTES + 1)
         if len(content) > bounds.CONFIG_BYTES:
             raise InputError(f"{path}: the limit for a config is {bounds.CONFIG_BYTES:,} bytes. Is this a data file?")
-        text = content.decode("utf-8-sig")
+        return content.decode("utf-8-sig")
     except OSError as error:
         raise InputError(f"{path}: the config cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path}: the config's encoding is not UTF-8. Save it as UTF-8.") from None
-    return from_text(text, path.name, path.absolute().parent, as_of)
 
 
 def from_mapping(values: Mapping[str, Any], folder: Path, as_of: date | None = None) -> Job:
     """A mapping goes through the same text as a file, so both get the same checks and the same record."""
-    plain = json.loads(json.dumps(dict(values), default=str))
-    return from_text(yaml.safe_dump(plain, sort_keys=False, allow_unicode=True), "config", folder, as_of)
+    return from_text(as_yaml(values), "config", folder, as_of)
+
+
+def as_yaml(values: Mapping[str, Any]) -> str:
+    plain = json.loads(json.dumps(dict(values), default=_as_text))
+    return yaml.safe_dump(plain, sort_keys=False, allow_unicode=True)
+
+
+def _as_text(value: Any) -> str:
+    if type(value).__name__ in ("DataFrame", "LazyFrame"):
+        raise InputError("A config cannot hold a frame. Pass it to evaluate_frame or run_frame, as an argument.")
+    return str(value)
 
 
 def from_text(text: str, name: str, folder: Path, as_of: date | None = None) -> Job:

@@ -12,7 +12,7 @@ from rankcut.archive.manifest import RESULTS
 from rankcut.archive.stored import SealedRun, open_run, runs_in
 from rankcut.config.job import Job
 from rankcut.errors import InputError, VerificationError
-from rankcut.records.data import PREVIOUS_REPORT, Input
+from rankcut.records.data import DATA_FRAME, PREVIOUS_REPORT, Input
 from rankcut.runtime.progress import Progress, quiet
 from rankcut.workflow.differences import differences
 from rankcut.workflow.evaluate import evaluate
@@ -26,6 +26,11 @@ MOVED = "If the inputs have moved, name their folder with --inputs."
 
 def recompute(run: SealedRun, inputs: Path | None = None, progress: Progress = quiet) -> list[str]:
     """Raise if anything differs. Return remarks on what is no difference: changed versions and revised methods."""
+    if any(item.name == DATA_FRAME and item.bytes is None for item in run.manifest.inputs):
+        raise InputError(
+            f"{run.folder}: its rows came from a data frame, which a run does not keep, so it cannot be recomputed "
+            "here. Pass the frame and the run's config.yaml to rankcut.evaluate_frame, and compare the results."
+        )
     stored, job = run.results(), _for_audit(run.job(), inputs)
     versions = {item.table: item.version for item in run.manifest.inputs if item.table and item.version is not None}
     job = replace(job, table_versions=versions)

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from rankcut.archive.earlier import find_earlier
 from rankcut.archive.folders import check_destination, seal, series_name
@@ -19,12 +20,13 @@ class Run:
     results: Results
 
 
-def run(job: Job, out: Path, formats: Collection[str], progress: Progress = quiet) -> Run:
+def run(job: Job, out: Path, formats: Collection[str], progress: Progress = quiet, frame: Any = None) -> Run:
     """Make the report and seal it in a new folder under `out`. results.json is written whatever the formats."""
     check_destination(out / series_name(job.series))
     earlier = find_earlier(job, out)
     with warmed_up(formats) as converter:
-        results = evaluate(job, compare=bool(job.config.report.compare_with), earlier=earlier, progress=progress)
+        compare = bool(job.config.report.compare_with)
+        results = evaluate(job, frame=frame, compare=compare, earlier=earlier, progress=progress)
         to_draw = [name for name in formats if name != "json"]
         drawn = draw(results, to_draw, progress, converter) if to_draw else {}
     progress("Sealing the run")

@@ -16,17 +16,17 @@ from rankcut.tally.rows import BLOCK_ROWS
 FRAME = "the frame"
 
 
-def requested_columns(frame: Any, request: ReadRequest) -> pl.DataFrame:
+def requested_columns(frame: Any, request: ReadRequest, origin: str = FRAME) -> pl.DataFrame:
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
         try:
-            return select_columns(frame.lazy(), request.locate(frame.collect_schema().names(), FRAME))
+            return select_columns(frame.lazy(), request.locate(frame.collect_schema().names(), origin))
         except pl.exceptions.PolarsError as error:
-            raise InputError(f"The frame cannot be collected: {error}") from None
+            raise InputError(f"{origin.capitalize()} cannot be collected: {error}") from None
     if not any(kind.__module__.startswith("pandas") and kind.__name__ == "DataFrame" for kind in type(frame).__mro__):
-        raise InputError(f"The frame is a {type(frame).__name__}, but must be a Polars or pandas DataFrame.")
+        raise InputError(f"{origin.capitalize()} is a {type(frame).__name__}, but must be a Polars or pandas frame.")
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    places = request.locate([str(name) for name in frame.columns], FRAME)
+    places = request.locate([str(name) for name in frame.columns], origin)
     return pl.DataFrame({name: _from_pandas(frame.iloc[:, place]) for name, place in places.items()})
 
 
