@@ -5,9 +5,8 @@ import polars as pl
 import pytest
 from scipy.stats import norm
 
-from rankcut import Report
 from rankcut.delivery.highlights import highlights
-from tests.render.reading import page
+from tests.render.reading import by_headings, page
 from tests.support import SCHEME, assert_same_numbers, one, results_of, synthetic, two_models
 
 FREQUENCY = {"weight": {"column": "n", "kind": "frequency"}}
@@ -61,7 +60,7 @@ def test_a_clear_saving_is_a_switch_on_the_page_and_in_the_terminal():
     )
     assert action(results) == ("switch", "b") and results.summary.advice == [sentence]
     assert sentence in page(results) and f"Recommendation: {sentence}" in highlights(results)
-    assert Report(results).tables["savings"]["Finding"].to_list() == ["clear saving", "no saving", "no saving"]
+    assert by_headings(results)["savings"]["Finding"].to_list() == ["clear saving", "no saving", "no saving"]
 
 
 @pytest.mark.parametrize(

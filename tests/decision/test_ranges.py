@@ -5,9 +5,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from rankcut import Report
 from rankcut.errors import InputError
 from tests.decision.test_champion_config import config_with
+from tests.render.reading import by_headings
 from tests.support import SCHEME, one, results_of, synthetic, two_models
 
 A, B = {"name": "A", "sensitivity": 0.8, "specificity": 0.9}, {"name": "B", "sensitivity": 0.7, "specificity": 0.96}
@@ -60,7 +60,7 @@ def test_it_says_where_the_choice_changes_and_the_most_that_it_can_lose():
         ("prevalence", True, pytest.approx(3 / 53), "A"),
         ("false_negative", True, pytest.approx(11.4), "A"),
     ]
-    assert Report(results).tables["ranges"]["The most that it can lose: Where"].to_list() == [
+    assert by_headings(results)["ranges"]["The most that it can lose: Where"].to_list() == [
         "Against “A”, with prevalence at 8.0% and the cost of a missed event at 14."
     ]
     assert results.summary.decision.endswith(
@@ -75,7 +75,7 @@ def test_it_says_where_the_choice_changes_and_the_most_that_it_can_lose():
 def test_two_ranges_can_change_a_choice_that_neither_changes_alone():
     results = ranged(between([0.035, 0.055]), between([8, 12]))
     assert results.decision.cells[0].holds_across_ranges is False
-    assert Report(results).tables["ranges"]["Where it changes"][0] == "Only when several values move together."
+    assert by_headings(results)["ranges"]["Where it changes"][0] == "Only when several values move together."
 
 
 def test_a_choice_that_holds_says_so_and_each_range_is_an_assumption():

@@ -4,10 +4,12 @@ import os
 import pickle
 import signal
 
+import polars as pl
 import pytest
 
-from rankcut import InputError, run_config
+from rankcut import InputError, run_config, run_frame
 from tests.cli.harness import NO_DRAWING, RED, SECTIONS, finish, project, rankcut, run, run_arguments, start
+from tests.support import synthetic, two_models
 
 OWNER = "owner@example.org"
 ROWS = "id,y,a,b\nP7731,1,.9173,.9\nP7732,0,.2,.2\n"
@@ -138,3 +140,11 @@ def test_a_title_that_the_locale_cannot_encode_loses_nothing(tmp_path, mailbox, 
     assert (done.code, mailbox.last()["Subject"]) == (0, "理赔 Ω")
     assert done.folder.parent == tmp_path / "out/理赔-ω"
     assert rankcut("verify", done.folder).code == 0
+
+
+def test_a_frames_report_is_mailed_once(mailbox, tmp_path):
+    config = {"data": {"label": "y", "event": 1}, "models": two_models(), "email": mailbox.section()}
+    for _ in range(2):
+        report = run_frame(pl.DataFrame(synthetic()), config, out=tmp_path / "out", formats=["pdf"], send=True)
+    assert mailbox.recipients == [["ann@example.org"]]
+    assert next(mailbox.last().iter_attachments()).get_content() == (report.folder / "report.pdf").read_bytes()
