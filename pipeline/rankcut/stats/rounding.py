@@ -1,12 +1,17 @@
 """Round numbers that keep their place among the scores."""
 
+from collections.abc import Iterator
 from decimal import ROUND_FLOOR, Context, Decimal
+
+
+def rounded_down(value: float) -> Iterator[float]:
+    """The value rounded down to one significant digit, then to two, and so on. The last is the value itself."""
+    exact = Decimal(repr(value))
+    return (float(Context(prec=digits, rounding=ROUND_FLOOR).plus(exact)) for digits in range(1, 18))
 
 
 def shortest_between(low: float, high: float) -> float:
     """The number with the fewest significant digits that is above `low` and at most `high`. Of several, the highest."""
     if low < 0 <= high:
         return 0.0
-    exact = Decimal(repr(high))
-    rounded = (float(Context(prec=digits, rounding=ROUND_FLOOR).plus(exact)) for digits in range(1, 17))
-    return next((number for number in rounded if number > low), high)
+    return next((number for number in rounded_down(high) if number > low), high)

@@ -31,6 +31,7 @@ from rankcut.sections.decision.analysis.readings import outcomes_by_place
 from rankcut.sections.decision.analysis.rules.amounts import amounts_by_rule, with_amounts
 from rankcut.sections.decision.analysis.rules.carry_over import CARRY_OVER_TEST, carry_over, carry_over_evidence
 from rankcut.sections.decision.analysis.rules.cuts import ChosenThreshold, choose_thresholds, stored_cuts
+from rankcut.sections.decision.analysis.rules.digits import with_printed_thresholds
 from rankcut.sections.decision.analysis.rules.evaluated import evaluate_rules, notices
 from rankcut.sections.decision.analysis.rules.folds import CROSS_VALIDATION
 from rankcut.sections.decision.analysis.rules.search import SEARCH, ThresholdCandidates
@@ -156,6 +157,7 @@ def decide(study: Study, scenarios: list[ResolvedScenario], counted: RuleCounts)
         }
     )
     decision = yield from _against_champion(study, grid, decision, counted)
+    decision = yield from with_printed_thresholds(study, decision)
     measured = any(rule.measured for rule in rules)
     used: list[tuple[MethodDeclaration, object]] = [
         *((method, measured) for method in methods_of(Confusion)),

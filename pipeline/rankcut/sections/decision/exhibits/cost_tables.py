@@ -179,7 +179,7 @@ def _costs(cells: list[Cell]) -> Iterator[Table]:
         [
             *CELL,
             Column("Model", "model"),
-            Column("Threshold", "threshold", THRESHOLD, null="Flagging nobody is cheapest"),
+            Column("Threshold", "printed_threshold", THRESHOLD, null="Flagging nobody is cheapest"),
             Column("Sensitivity", "sensitivity", PERCENT),
             Column("Specificity", "specificity", PERCENT),
             Column("Flagged", "flagged", AMOUNT),

@@ -76,7 +76,7 @@ def _rules(decision: Decision) -> Iterator[Table]:
         [
             Column("Rule", "name"),
             Column("Model", "model", on_page=False),
-            Column("Threshold", "threshold", THRESHOLD, on_page=False),
+            Column("Threshold", "printed_threshold", THRESHOLD, on_page=False),
             Column("What it does", "description"),
             Column("Origin", lambda rule: " ".join(filter(None, [rule.origin, rule.barred]))),
         ],

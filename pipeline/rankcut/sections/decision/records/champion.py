@@ -55,6 +55,7 @@ class ThresholdMove(Record):
     scenario: str
     cost_scheme: str
     threshold: float | None
+    """With the fewest digits that flag the same cases."""
     saving: float
     """Against the champion."""
     beyond_switching: float

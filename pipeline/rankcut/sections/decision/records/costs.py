@@ -84,6 +84,9 @@ class CheapestThreshold(ResultModel):
 
     model: str
     threshold: float | None
+    """The least risky score that it flags."""
+    printed_threshold: float | None = Field(default_factory=lambda fields: fields.get("threshold"))
+    """With the fewest digits that flag the same cases."""
     sensitivity: float
     specificity: float
     flagged: float

@@ -55,6 +55,9 @@ class Rule(Confusion, Record):
     """Of its model."""
     method: str
     threshold: float | None
+    """As stated or, if it was chosen, the least risky score that it flags."""
+    printed_threshold: float | None = Field(default_factory=lambda fields: fields.get("threshold"))
+    """A chosen threshold with the fewest digits that flag the same cases. A stated one is as it was stated."""
     comparison: Literal[">=", ">", "<=", "<"] | None
     description: str
     """The rule in words, such as "Flag when p_v3 ≥ 0.1"."""

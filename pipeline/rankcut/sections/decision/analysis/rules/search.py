@@ -26,7 +26,8 @@ SEARCH = MethodDeclaration(
     formula="Every event's score, and flagging nobody, is a candidate; tied scores are never split. Youden maximises "
     "sensitivity + specificity. Closest to the top left minimises (1 − sensitivity)² + (1 − specificity)². A minimum "
     "sensitivity flags the fewest cases that meet it; the other constraints catch the most events within theirs. Of "
-    "equal optima, the one that flags fewest is taken.",
+    "equal optima, the one that flags fewest is taken. It is printed with the fewest digits that "
+    "flag the same cases.",
     reference="Youden (1950), Cancer 3, 32–35.",
     limits="A threshold looks better on the rows it was chosen on than on new ones. The cheapest threshold shown in "
     "each cell is in-sample, so it never competes to be preferred.",
