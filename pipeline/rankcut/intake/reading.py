@@ -143,7 +143,7 @@ class _SourceOpener:
             other_plan = plan.reference_plan(self.job, data)
             spark_source.refuse_unsupported(self.job, other_plan, False)
             reference = self._spark_rows(other_plan, REFERENCE, stack)
-            self._refuse_same_bytes(REFERENCE, data.reference.where, self.job.at("data", "reference"))
+            self._refuse_same_rows(REFERENCE, data.reference.where, self.job.at("data", "reference"))
             intake.reference_sample, intake.reference_data = spark_engine.gather(reference, other_plan)
             spark_engine.refuse_shared_ids(judged, self.plan, reference, other_plan)
         return intake
