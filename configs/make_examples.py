@@ -62,7 +62,41 @@ def loans(rows: int = 96_000, prevalence: float = 0.08) -> pl.DataFrame:
     )
 
 
+def applications(first: date, months: int, seed: int, *, faults: bool = False, rows: int = 60_000) -> pl.DataFrame:
+    """Loan applications with a scorecard's probability of default and its grade. One in eight has no outcome.
+
+    Four faults can be planted. Debt rises, month by month. The scorecard ranks less well. It puts the risk of its best
+    and worst grades too low. And the applicants with no outcome are the rejected ones, not a random few.
+    """
+    rng = np.random.default_rng(seed)
+    month = rng.integers(0, months, rows)
+    debt, history = rng.normal(size=(2, rows))
+    predicted = 1 / (1 + np.exp(3.3 - 0.25 * debt - 1.1 * history))
+    grade = 1 + np.searchsorted([0.008, 0.015, 0.025, 0.04, 0.07, 0.12, 0.2], predicted)
+    risk, no_outcome = predicted, rng.random(rows) < 1 / 8
+    if faults:
+        debt = debt + 1.1 * month / months
+        risk = np.where(grade <= 2, predicted + 0.03, np.where(grade >= 7, 1.4 * predicted, predicted))
+        no_outcome = rng.random(rows) < np.where(grade >= 6, 0.45, 0.04)
+    elapsed = first.month - 1 + month
+    return pl.DataFrame(
+        {
+            "application": seed * 10**6 + np.arange(rows),
+            "opened": [date(first.year + m // 12, m % 12 + 1, 15) for m in elapsed.tolist()],
+            "debt_to_income": (0.3 * np.exp(0.3 * debt)).round(3),
+            "income": rng.lognormal(10.6, 0.4, rows).round(-2),
+            "region": rng.choice(["east", "north", "south", "west"], rows),
+            "pd": predicted.round(5),
+            "grade": grade,
+            "defaulted": pl.Series(rng.random(rows) < risk).cast(pl.Int8).scatter(np.flatnonzero(no_outcome), None),
+        }
+    )
+
+
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     claims().write_csv(FOLDER / "synthetic_claims.csv", float_scientific=False)
     loans().write_parquet(FOLDER / "synthetic_loans.parquet")
+    applications(date(2022, 1, 1), 12, seed=3, rows=40_000).write_parquet(FOLDER / "synthetic_development.parquet")
+    applications(date(2025, 1, 1), 24, seed=4, faults=True).write_parquet(FOLDER / "synthetic_applications.parquet")
+    applications(date(2025, 1, 1), 24, seed=4).write_parquet(FOLDER / "synthetic_applications_sound.parquet")

@@ -54,7 +54,7 @@ def test_the_metric_reaches_the_results_the_limits_the_table_and_the_appendix(fo
     results, page = json.loads((folder / "results.json").read_bytes()), (folder / "report.html").read_text()
     assert results["ranking"]["models"][0]["tied"] == 0.25
     assert [(limit["value"], limit["status"]) for limit in results["limits"]] == [(0.25, "amber")]
-    assert re.search(r"Tied pairs.* 25\.0%", words(section(page, "ranking")))
+    assert re.search(r"Tied pairs.* 25\.0%", words(section(page, "brief")))
     assert "Ties over pairs." in words(section(page, "methods"))
 
 

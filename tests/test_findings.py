@@ -30,7 +30,7 @@ def test_only_an_open_finding_past_its_day_is_overdue():
 def test_the_first_page_names_the_gravest_and_the_section_lists_all():
     overdue = [finding(1, severity="low"), finding(2), finding(3, severity="critical", title="<b>Stop</b>")]
     report = Report(listing(*overdue, finding(4, "2027-06-01"), report={"title": "T", "tier": "2"}))
-    first_page, _, rest = report.html().partition("<main>")
+    first_page, _, rest = report.html().partition('<section id="brief">')
     assert first_page.index("F-3, “&lt;b&gt;Stop") < first_page.index("F-2, ") < first_page.index("overdue</b> F-1.")
     assert "F-4" not in first_page and "Tier: 2" in first_page
     assert "Open: 4, of which 3 are overdue. Closed: 0." in rest

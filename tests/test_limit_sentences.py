@@ -54,7 +54,7 @@ def test_a_limit_on_psi_reads_its_own_model():
 def test_a_limit_on_a_distance_names_the_ideal_and_the_distance():
     rows = classes([0.2] * 3, [0.2] * 7)  # 3 events where 2 were expected
     (limit,) = results_of(rows, models=MODELS, limits=[{"metric": "observed_to_expected", "red": 0.25}]).limits
-    assert limit.statement == "Observed / expected of “m” is 1.500, further from 1 than the red limit of 0.25."
+    assert limit.statement.startswith("Observed / expected of “m” is 1.500, further from 1 than the red limit of 0.25.")
 
 
 def test_a_finding_says_when_its_period_is_small():

@@ -138,7 +138,7 @@ def test_a_limit_that_cannot_be_assessed_never_reassures(colour):
         assert highlights(results)[0].startswith("Red limit not assessed: Precision of “m” is not assessed.")
         assert text.index("Red limit not assessed") < text.index("Which model orders")
     else:
-        assert "1 of 2 checks against limits could not be assessed." in highlights(results)
+        assert "1 of 2 checks against limits could not be assessed." in " ".join(highlights(results))
         assert "1 of 2 checks against limits could not be assessed." in text
 
 

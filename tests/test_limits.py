@@ -26,7 +26,10 @@ def test_each_metric_knows_which_way_is_bad_and_a_value_at_the_limit_is_within_i
     assert (results.limits[0].status, results.red_limit_breached) == (status, status == "red")
 
 
-TESTED_ELSEWHERE = ("amount_caught", "flags_per_event", "auc_drop", "input_psi", "cost")
+TESTED_ELSEWHERE = (
+    *("amount_caught", "flags_per_event", "auc_drop", "input_psi", "cost"),
+    *("flag_ratio", "miss_ratio", "false_alarm_ratio", "jeffreys_p"),
+)
 
 
 @pytest.mark.parametrize("metric", [key for key in METRICS if key not in TESTED_ELSEWHERE])

@@ -32,7 +32,8 @@ def test_each_count_of_combinations_counts_its_own():
     assert results.summary.decision == (
         "The preferred rule varies over the 3 combinations of scenario and costs: “b” in 2 and “a” in 1. "
         "As one rule for all, “a” risks the least: at worst 156 cost units per 1,000 cases more than the preferred "
-        "rule. The choice is too close to call in 1 of the 3 combinations."
+        "rule. The choice is too close to call in 1 of the 3 combinations. "
+        "About 360,000 more events would probably settle it."
     )
     assert results.summary.agreement == (
         "Ranking and decision disagree: “a” ranks best, but “b” is preferred in 2 of the 3 combinations (clearly in 1)."
@@ -90,7 +91,7 @@ def test_of_several_clear_leads_the_smallest_is_given():
 
 
 def test_a_clear_lead_says_when_it_takes_stated_rates_as_exact():
-    assert measured(A_BY_FAR).summary.decision.endswith("of 410 cost units over “flag everybody” is more than noise.")
+    assert measured(A_BY_FAR).summary.decision.endswith("per 1,000 cases over “flag everybody” is more than noise.")
     with_stated = measured(A_BY_FAR, others=[STATED[1] | {"name": "vendor"}])
     assert with_stated.summary.decision.endswith("is more than noise, taking stated rates as exact.")
 
@@ -102,7 +103,7 @@ def test_stated_rates_alone_never_give_a_clear_verdict():
 
 
 def test_one_close_call_names_its_rival():
-    assert measured(B_BARELY).summary.decision.endswith("It is too close to call against “a”.")
+    assert "It is too close to call against “a”." in measured(B_BARELY).summary.decision
 
 
 def test_every_rival_within_noise_is_named_and_not_only_the_runner_up():

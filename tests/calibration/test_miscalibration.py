@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import brier_score_loss
 
+from tests.render.reading import first_page, fitness
 from tests.support import one, results_of, synthetic
 
 MODELS = [{"name": "m", "score": "s", "probability": True}]
@@ -30,8 +31,8 @@ def test_a_segment_that_hides_in_the_pooled_figure_reaches_the_first_page():
     results = groups(branch=1000, broker=1410, phone=1000, web=1030)
     assert results.calibration.models[0].observed_to_expected == pytest.approx(1.11)
     assert [(f.by, f.value, f.finding) for f in results.calibration.findings] == [("g", "broker", "too low")]
-    (alert,) = results.alerts(leading=False)
-    assert str(alert) == "Miscalibrated: “m” puts the risk too low for g “broker”: 1.41 times the expected events."
+    text = "Events were 11% above the prediction. For g “broker” they were 41% above the prediction."
+    assert fitness(results)["Calibration"] == ("concern", text) and text in first_page(results)
 
 
 @pytest.mark.parametrize(
@@ -43,9 +44,8 @@ def test_a_finding_is_both_material_and_more_than_noise(cases, events, finding):
     assert [found.finding for found in findings if found.by is None] == ([finding] if finding else [])
 
 
-def test_slices_that_only_repeat_the_whole_are_left_off_the_first_page():
-    (alert,) = groups(a=2500, b=2500, c=500).alerts(leading=False)
-    assert alert.text == (
-        "“m” puts the risk too low overall: 1.83 times the expected events. "
-        "It puts the risk too high for g “c”: 0.50 times the expected events."
+def test_a_slice_that_goes_against_the_whole_comes_before_those_that_repeat_it():
+    assert fitness(groups(a=2500, b=2500, c=500))["Calibration"][1] == (
+        "Events were 83% above the prediction. For g “c” they were 50% below the prediction, "
+        "and it is clearly off in 2 more groups or periods."
     )

@@ -45,7 +45,7 @@ def test_a_choice_that_hangs_on_capacity_is_too_close_to_call(capacity, preferre
     results = at_capacity(capacity)
     cell, close = results.decision.cells[0], verdict == "too_close"
     assert (cell.preferred, cell.verdict, cell.too_close_to_call) == (preferred, verdict, close)
-    assert results.summary.decision.endswith("too close to call: “m” may lie either side of the capacity.") == close
+    assert ("too close to call: “m” may lie either side of the capacity." in results.summary.decision) == close
     assert results.summary.agreement_is_clear != close
 
 

@@ -56,10 +56,10 @@ def test_a_clear_saving_is_a_switch_on_the_page_and_in_the_terminal():
     low, high = one(results.decision.savings, rule="b").interval
     sentence = (
         "Switch from “a” (version 3.1), the rule in use, to “b”. "
-        f"It saves 60 cost units per 1,000 cases (95% interval {low:.1f} to {high:.1f})."
+        f"It saves 60 cost units per 1,000 cases (95% interval {low:.0f} to {high:.0f})."
     )
     assert action(results) == ("switch", "b") and results.summary.advice == [sentence]
-    assert sentence in page(results) and f"Recommendation: {sentence}" in highlights(results)
+    assert sentence in page(results) and f"What to do: {sentence}" in highlights(results)
     assert by_headings(results)["savings"]["Finding"].to_list() == ["clear saving", "no saving", "no saving"]
 
 
@@ -77,12 +77,12 @@ def test_a_clear_saving_is_a_switch_on_the_page_and_in_the_terminal():
         (
             {"only_b": 1, "scenarios": scenarios(0.04, 0.17), "scale": 100},
             ("depends", None),
-            "clearly better in 1 of the 2 combinations, saving 2.67 cost units per 1,000 cases",
+            "clearly better in “s1”, saving 2.7 cost units per 1,000 cases",
         ),
         (
             {"only_b": 4, "scenarios": scenarios(0.06, 0.17)},
             ("switch", "b"),
-            "It saves 0.722 to 7.44 cost units per 1,000 cases, and the saving is clear in 1 of the 2 combinations.",
+            "It saves 0.7 to 7.4 cost units per 1,000 cases, and the saving is clear in 1 of the 2 combinations.",
         ),
         (
             {"only_b": 1, "scale": 100, "scenarios": scenarios(0.1, capacity=148)},
@@ -141,7 +141,9 @@ def test_it_says_when_another_threshold_would_save_more_than_switching():
     lowest = min(cost("s", threshold) for threshold in rows["s"])
     assert cost("s", move.threshold) == lowest
     assert (move.saving, move.beyond_switching) == pytest.approx((cost("s", 0.7) - lowest, cost("t", 0.2) - lowest))
-    assert f"more than any switch: {move.saving:,.0f} cost units per 3,000 cases" in results.summary.advice[-1]
+    assert (
+        f"more than any switch: {round(move.saving, -1):,.0f} cost units per 3,000 cases" in results.summary.advice[-1]
+    )
     strong = results_of(rows, models=[a, b | {"threshold": 0.7}], champion="b", cost_schemes=[SCHEME])
     assert strong.decision.threshold_moves == []
 

@@ -1,4 +1,4 @@
-"""What would change the answer, in words, against break-evens worked by hand.
+"""What would change the answer, in words, against worked break-evens.
 
 Per case, at prevalence p and cost ratio r, A costs 0.2 r p + 0.1 (1 - p) and B costs 0.3 r p + 0.04 (1 - p).
 They break even where r p / (1 - p) = 0.6. Flagging everybody costs 1 - p, and meets A where r p / (1 - p) = 4.5.
@@ -11,7 +11,8 @@ from tests.support import SCHEME, one, results_of, synthetic
 
 A = {"name": "A", "sensitivity": 0.8, "specificity": 0.9}
 B = {"name": "B", "sensitivity": 0.7, "specificity": 0.96}
-RATIO = "the cost ratio of a miss to a false alarm"
+RATIO = "the cost of a miss, counted in false alarms,"
+PREVALENCE = "the share of cases that are events"
 
 
 def at(prevalence, models=(A, B), **scenario):
@@ -29,8 +30,8 @@ def sentences(*endings):
         (
             "scenario-s",
             [
-                "“A” gives way to “B” if prevalence falls from 10.0% to below 5.7%",  # odds of 0.06
-                "“A” gives way to “flag everybody” if prevalence rises from 10.0% to above 31.0%",  # odds of 0.45
+                f"“A” gives way to “B” if {PREVALENCE} falls from 10.0% to below 5.7%",  # odds of 0.06
+                f"“A” gives way to “flag everybody” if {PREVALENCE} rises from 10.0% to above 31.0%",  # odds of 0.45
             ],
         ),
         (
@@ -43,8 +44,9 @@ def sentences(*endings):
         (
             "rates-carry-over",  # A leads by 46, which is 4.6 of the 100 events or 46 of the 900 non-events
             [
-                "“A” gives way to “B” if the former's sensitivity alone falls from 80.0% to below 75.4%",
-                "“A” gives way to “B” if the former's specificity alone falls from 90.0% to below 84.9%",
+                "“A” gives way to “B” if the share of events that the former catches falls from 80.0% to below 75.4%",
+                "“A” gives way to “B” if the share of non-events that the former passes "
+                "falls from 90.0% to below 84.9%",
             ],
         ),
     ],
@@ -52,7 +54,15 @@ def sentences(*endings):
 def test_each_tipping_point_names_its_direction_and_the_nearest_is_on_the_first_page(assumption, endings):
     results = at(0.1)
     assert one(results.assumptions, id=assumption).tipping_points == sentences(*endings)
-    assert [one(results.summary.flips, assumption=assumption).statement] == sentences(endings[0])
+    assert next(f.statement for f in results.summary.flips if f.assumption == assumption) == sentences(endings[0])[0]
+
+
+def test_a_nearer_change_to_a_baseline_does_not_hide_the_one_between_the_models():
+    statements = [flip.statement for flip in at(0.25).summary.flips if flip.assumption == "scenario-s"]
+    assert statements == sentences(
+        f"“A” gives way to “flag everybody” if {PREVALENCE} rises from 25.0% to above 31.0%",
+        f"“A” gives way to “B” if {PREVALENCE} falls from 25.0% to below 5.7%",
+    )
 
 
 def test_the_table_gives_the_same_tipping_points():
@@ -95,5 +105,5 @@ def test_more_capacity_is_not_offered_for_a_rule_that_costs_more():
 
 
 def test_at_a_break_even_any_move_tips_the_choice():
-    statement = one(at(0.06 / 1.06).summary.flips, assumption="scenario-s").statement
-    assert [statement] == sentences("“B” gives way to “A” if prevalence rises at all from 5.7%")
+    (wanted,) = sentences(f"“B” gives way to “A” if {PREVALENCE} rises at all from 5.7%")
+    assert wanted in [flip.statement for flip in at(0.06 / 1.06).summary.flips]

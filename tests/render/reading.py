@@ -11,6 +11,7 @@ from pypdf import PdfReader
 
 from rankcut.report import contents
 from rankcut.report.documents import draw
+from rankcut.sections.summary.exhibits.answers import fit_lines
 from tests.support import SCHEME, results_of, synthetic, two_models
 
 SCENARIOS = [
@@ -61,6 +62,15 @@ def words(markup):
 
 def section(markup, name):
     return re.search(rf'<section id="{name}">.*?</section>', markup, re.DOTALL)[0]
+
+
+def first_page(results):
+    return words(re.split(r'<nav|<section id="brief"|<main', page(results))[0])
+
+
+def fitness(results):
+    """The first page's lines on fitness, by their labels."""
+    return {line.label: (line.status, line.text) for line in fit_lines(results)}
 
 
 def pdf_pages(content):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from rankcut.errors import InputError
@@ -25,7 +27,12 @@ def test_an_override_replaces_its_section_and_the_register_follows(results):
 def test_an_override_may_include_any_built_in_template():
     text = words(overridden(review(), {f"{name}.html": f'Ours. {{% include "{name}.html" %}}' for name in PARTS}))
     assert text.count("Ours. ") == len(PARTS) - 2  # there is no earlier report, and no finding
-    assert text.replace("Ours. ", "") == words(page(review()))
+    same = {f"{name}.html": f'{{% include "{name}.html" %}}' for name in PARTS}
+    assert text.replace("Ours. ", "") == words(overridden(review(), same))
+    titles = [
+        re.findall(r'class="number">.*?</span>(.*?)</p>', p) for p in (overridden(review(), same), page(review()))
+    ]
+    assert set(titles[1]) <= set(titles[0]) and len(titles[1]) > 30
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,15 @@ import pytest
 from rankcut.exhibits.formats import runs
 from rankcut.report import contents
 from rankcut.sections.comparison.records import AssumptionChange, Comparison, NumberChange, PreferenceChange
-from tests.render.reading import SCENARIOS, by_headings, page, review, section, stated, words
+from tests.render.reading import SCENARIOS, by_headings, page, review, section, stated, titles, with_look, words
 from tests.support import SCHEME, classes, results_of, synthetic
 
-WORKBOOK_ONLY = {"scenarios", "grid", "net-benefit", "psi-shares", "assumptions", "methods"}
+NOT_ON_THE_PAGE = {  # the workbook has the tables, and a template of the user's may place any of them
+    *("scenarios", "grid", "preferred", "net-benefit", "cheapest-thresholds", "cost-curves", "deciles"),
+    *("auc-intervals", "ranking-intervals", "calibration-intervals", "reliability", "psi", "psi-bins", "psi-shares"),
+    *("auc-by-1", "auc-by-2", "rates-by-1", "rates-by-2", "periods", "flags", "assumptions", "methods"),
+    *("trend", "first-page-map", "preference-map"),  # on the first page, without a number
+}
 
 
 @pytest.fixture(scope="module")
@@ -18,12 +23,14 @@ def full():
     return page(review())
 
 
-def test_every_table_and_figure_is_placed(full):
-    tables = [table for own in contents.tables(review()).values() for table in own if table.key not in WORKBOOK_ONLY]
-    figures = [figure for own in contents.figures(review()).values() for figure in own]
+def test_every_table_and_figure_is_placed_once(full):
+    tables, figures = (
+        [exhibit for own in offered(review()).values() for exhibit in own if exhibit.key not in NOT_ON_THE_PAGE]
+        for offered in (contents.tables, contents.figures)
+    )
+    assert [exhibit.key for exhibit in (*tables, *figures) if exhibit.title not in words(full)] == []
     assert full.count('id="table-') == len(tables)
     assert full.count('id="figure-') == len(figures)
-    assert [one.title for one in (*tables, *figures) if one.title not in words(full)] == []
 
 
 def test_every_link_has_one_target(full):
@@ -72,15 +79,14 @@ def test_no_breach_is_abridged_away():
     breached = [limit.slice for limit in results.limits if limit.status == "amber"]
     markup = page(results)
     assert 24 < len(breached) < 60
-    assert f"Shows {len(breached)} of 60 rows" in words(section(markup, "ranking"))
-    assert set(re.findall(r"g: (\d+)", words(section(markup, "limits")))) == set(breached)
+    assert set(re.findall(r"g: (\d+)", words(section(markup, "brief")))) == set(breached)
 
 
 def test_the_grid_shows_a_tie():
     twins = [{"name": "A", "sensitivity": 0.8, "specificity": 0.9}, {"name": "B", "sensitivity": 0.7, "specificity": 1}]
     even = {"scenarios": [{"name": "even", "prevalence": 0.5, "population": 100}]}
     results = stated(models=twins, cost_schemes=[SCHEME | {"false_negative": 1}], **even)
-    assert "B 15 cost units Tie" in words(section(page(results), "summary"))
+    assert "B leads by 0 cost units Tie" in words(section(page(results), "summary"))
 
 
 def test_the_grid_shows_what_is_too_close_to_call():
@@ -92,12 +98,15 @@ def test_the_grid_shows_what_is_too_close_to_call():
 def test_a_null_shows_its_reason():
     results = results_of(classes([3, 4, 5], [1, 3]) | {"g": ["a", "a", "b", "a", "a"]}, data={"segments": ["g"]})
     (reason,) = {own.undefined["auc"] for own in results.ranking.slices if own.auc is None}
-    assert f"a {reason}" in words(section(page(results), "ranking"))
+    shown = page(with_look(results, templates={"ranking.html": '{{ show("auc-by-1") }}'}))
+    assert f"a {reason}" in words(section(shown, "ranking"))
+    assert "“b” has no value" in words(section(page(results), "ranking"))
 
 
 def test_a_threshold_keeps_every_digit():
-    results = results_of(classes([0.30000000000000004, 0.9], [0.3, 0.1]), cost_schemes=[SCHEME])
-    assert "m 0.30000000000000004 100.0%" in words(page(results))
+    models = [{"name": "m", "score": "s", "threshold": "youden"}]
+    results = results_of(classes([0.30000000000000004, 0.9], [0.3, 0.1]), models=models)
+    assert "Flag when s ≥ 0.30000000000000004" in words(page(results))
 
 
 def test_a_limit_never_reads_the_same_as_the_value_that_breaches_it():
@@ -160,7 +169,7 @@ def test_a_score_that_runs_the_wrong_way_is_flagged_on_the_first_page():
 
 def test_the_cost_curves_title_says_when_it_holds_only_within_capacity():
     scenarios = [{"name": "s", "prevalence": 0.3, "population": 1000, "capacity": 0}]
-    text = words(page(results_of(synthetic(), scenarios=scenarios, cost_schemes=[SCHEME])))
+    text = titles(results_of(synthetic(), scenarios=scenarios, cost_schemes=[SCHEME]))["cost-curves"]
     assert "no threshold beats flagging nobody within capacity" in text
 
 

@@ -1,4 +1,4 @@
-"""The text of the three example reports, held against the files in snapshots/.
+"""The text of the example reports, held against the files in snapshots/.
 
 After a change that is meant to alter a report, renew the files and read their diff before you commit it:
 
@@ -9,8 +9,6 @@ A snapshot shows that something changed, not that it was right. Each statistic a
 
 import os
 import re
-import runpy
-import shutil
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -18,7 +16,7 @@ import pytest
 
 from rankcut import evaluate_config
 from tests.render.reading import page
-from tests.support import AS_OF, ROOT
+from tests.support import AS_OF
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
 BLOCKS = {"p", "div", "li", "dt", "dd", "tr", "h1", "h2", "h3", "h4", "nav", "footer"}
@@ -64,16 +62,7 @@ def snapshot_of(results):
     return re.sub(r"(?m)^(?=##|(Table|Figure) \d+ )", "\n", text)
 
 
-@pytest.fixture(scope="module")
-def examples(tmp_path_factory):
-    """A copy of configs/, with its synthetic data freshly written."""
-    folder = tmp_path_factory.mktemp("examples") / "configs"
-    shutil.copytree(ROOT / "configs", folder, ignore=shutil.ignore_patterns("data"))
-    runpy.run_path(str(folder / "make_examples.py"), run_name="__main__")
-    return folder
-
-
-@pytest.mark.parametrize("name", ["claims", "review", "stated"])
+@pytest.mark.parametrize("name", ["claims", "review", "scorecard", "stated"])
 def test_an_example_reads_as_its_snapshot(name, examples, monkeypatch):
     monkeypatch.chdir(examples.parent)
     text = snapshot_of(evaluate_config(f"configs/{name}.yaml", as_of=AS_OF).results)

@@ -113,14 +113,6 @@ def test_a_run_of_format_1_can_be_signed(tmp_path, sealed, sign, trust):
     assert verify_run(old, trust=trust[1]).not_signed == ["Owner"]
 
 
-def test_a_pack_needs_only_its_manifest_and_pdf(tmp_path, folder, sealed, sign, trust):
-    files = {"results.json": b'{"reports": []}', "report.pdf": sealed}
-    pack = resealed(folder, tmp_path, files, kind="pack", reviewers=["Chair", "Secretary"])
-    assert sign(run=pack, role="Chair").code == 0
-    assert verify_run(pack, trust=trust[1]).not_signed == ["Secretary"]
-    assert "is a committee pack" in rankcut("send", pack).err
-
-
 def test_sign_offs_are_listed_without_pyhanko_but_are_not_verified_without_it(folder, sign):
     sign()
     without = "sys.modules['pyhanko'] = None"

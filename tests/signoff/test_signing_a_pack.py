@@ -14,5 +14,6 @@ def test_the_pack_lists_the_sign_offs_and_can_be_signed(folder, sign, trust, tmp
 
     assert sign(role="Owner", run=done.folder).code == 2
     assert sign(role="Chair", run=done.folder).code == 0
+    assert "is a committee pack" in rankcut("send", done.folder).err
     checked = rankcut("verify", done.folder, *trust)
     assert checked.code == 0 and "Chair" in checked.err

@@ -90,7 +90,7 @@ def test_a_fall_reaches_the_first_page_and_breaches_its_limit(tmp_path):
     assert [limit.value for limit in months] == pytest.approx(
         [record.auc - part.auc for part in results.ranking.slices]
     )
-    sentence = f"fell from {record.auc:.3f} in the sample “development” to {record.auc_now:.3f}, by more than noise"
+    sentence = f"The AUC is {record.auc_now:.3f}, against {record.auc:.3f} in “development”. It has clearly fallen"
     assert sentence in words(page(results).partition("<main>")[0])
 
 

@@ -123,7 +123,7 @@ def test_a_report_with_no_label_speaks_of_flags_and_drift_alone():
     rows = {"s": [0.9, 0.1, 0.9, 0.1], "n": [100, 900, 500, 500], "d": ["2026-01"] * 2 + ["2026-02"] * 2}
     results = results_of(rows, data=NO_LABEL | COUNTED | {"period": MONTHLY}, models=[RULE[0] | {"probability": True}])
     psi = psi_by_definition([0.9, 0.1], [0.9, 0.1], [100, 900], [500, 500])
-    assert highlights(results)[:2] == [
+    assert highlights(results)[-2:] == [
         "Flags:    “m” flags 30.0% of the 2,000 cases, and 50.0% in 2026-02.",
         f"Drift:    The scores of “m” drifted from 2026-01: PSI is {psi:.2f} in 2026-02.",
     ]
@@ -131,15 +131,20 @@ def test_a_report_with_no_label_speaks_of_flags_and_drift_alone():
     assert not [
         word for word in ("AUC", "None", "revalence", "vent rate", "Calibration", "nan") if word in text.split()
     ]
-    assert "4 cases, with no outcomes" in text
+    assert "4 rows from 2026-01 to 2026-02, weighted to 2,000 cases, with no outcomes" in text
 
 
-@pytest.mark.parametrize(
-    "config", [{"limits": [{"metric": "auc", "red": 0.5}]}, {"cost_schemes": [SCHEME]}, {"champion": "m"}]
-)
+@pytest.mark.parametrize("config", [{"limits": [{"metric": "auc", "red": 0.5}]}, {"cost_schemes": [SCHEME]}])
 def test_what_needs_an_outcome_is_refused_without_a_label(config):
     with pytest.raises(InputError, match="needs outcomes"):
         results_of({"s": [0.1]}, data=NO_LABEL, models=RULE, **config)
+
+
+def test_the_rule_in_use_is_named_without_a_label():
+    models = [RULE[0] | {"version": "2"}]
+    assert "In use “m” (version 2)." in words(
+        page(results_of({"s": [0.1]}, data=NO_LABEL, models=models, champion="m"))
+    )
 
 
 def by_month(events, cases=10_000):

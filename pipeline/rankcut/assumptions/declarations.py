@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, TypeVar
 
 from rankcut.records.base import Notice, Status
 from rankcut.records.report import Assumption
@@ -50,7 +50,7 @@ class TippingStatement:
     """A sentence on how far one assumption can move before the preferred rule changes."""
 
     assumption: str
-    kind: Literal["prevalence", "cost ratio", "rates", "capacity"]
+    kind: str  # what moves, such as "prevalence". The first page gives the nearest of each kind.
     distance: float  # the log of the factor by which a value, or its odds, must move
     statement: str
 

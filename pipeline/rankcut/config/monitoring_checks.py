@@ -33,7 +33,6 @@ def _without_label(data: DataConfig, config: Config) -> Iterator[Problem]:
             (("report", "commentary", key), key in config.report.commentary)
             for key in ("ranking", "decision", "calibration")
         ),
-        (("champion",), config.champion),
     ]
     for index, model in enumerate(config.models):
         at = ("models", index)

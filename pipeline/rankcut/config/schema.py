@@ -43,6 +43,8 @@ class ReportConfig(ConfigModel):
     """One line each on the sign-off page."""
     compare_with: Text | None = None
     """A run folder, or `previous` for the latest run with an earlier as-of date. Adds "Since the last report"."""
+    length: Choice[Literal["full", "brief"]] = "full"
+    """`brief` keeps the first page, the evidence for it, the assumptions and the sign-off."""
     logo: Text | None = None
     """A PNG, JPEG or SVG file for the first page."""
     accent: Annotated[Text, matching(r"#[0-9a-fA-F]{6}", "a colour such as '#1f3a5f', in quotes")] = "#1f3a5f"

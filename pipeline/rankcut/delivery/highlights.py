@@ -1,24 +1,56 @@
-"""A report's verdicts, breached limits and notices in a few lines, for the terminal and the email."""
+"""The first page as plain text, for the terminal and the email."""
 
-from rankcut.sections.limits.alerts import alerts, label, unassessed
+from rankcut.sections.limits.alerts import alerts, label
 from rankcut.sections.results import Results
+from rankcut.sections.summary.exhibits import answers
+from rankcut.sections.summary.exhibits.first_page import other_alerts
 from rankcut.text.spelling import counted
 
+SPEAK_FOR_THEMSELVES = ("Since the last report", "Limits", "Check before relying on this", "Do they agree?")
 
-def highlights(results: Results, most: int = 5) -> list[str]:
-    """The leading alerts, the verdicts, then at most `most` breached limits and as many notices."""
-    unsaid = [notice.message for notice in results.notices if notice.message not in (results.summary.drift or "")]
-    notices = _truncated([f"Notice: {message}" for message in unsaid], most, "more notice")
-    verdicts = results.summary.lines
-    limits = [*breaches(results, most), *map(str, results.alerts(leading=False))]
-    body = [*limits, *verdicts] if results.red_limit_breached else [*verdicts, *limits]
-    return [*map(str, results.alerts(leading=True)), *body, *notices]
+
+def answered(results: Results, most: int) -> list[tuple[str, list[str]]]:
+    """The first page's parts, in its order and words, with at most `most` lines in each list that can grow."""
+    summary, decision, fit = results.summary, results.decision, answers.fit_lines(results)
+    worth = [answers.worth_in_words(cell, decision) for cell in decision.cells]
+    parts = [
+        ("Since the last report", [str(alert) for alert in results.alerts(leading=True)]),
+        ("Limits", breaches(results, most)),
+        ("In use", [answers.in_use(results)]),
+        ("Data", [answers.data_in_words(results)]),
+        ("Check before relying on this", [str(alert) for alert in other_alerts(results, fit)]),
+        ("What to do", answers.what_to_do(results)),
+        ("Is it still fit?", [str(line) for line in fit]),
+        *((heading, [text]) for heading, text in summary.panels),
+        ("Do they agree?", [summary.agreement] if answers.is_compared(results) else []),
+        ("What that is worth", _truncated(worth, most, "more cell")),
+        ("What would change the answer", [flip.statement for flip in summary.flips]),
+    ]
+    return [(heading, lines) for heading, lines in parts if lines]
+
+
+def highlights(results: Results, most: int = 6) -> list[str]:
+    """The same for the terminal, then the notices that are no warnings. A part of one line takes one line."""
+    lines = []
+    for heading, part in answered(results, most):
+        if heading in SPEAK_FOR_THEMSELVES:
+            lines += part
+        elif len(part) == 1:
+            lines.append(f"{_labelled(heading):<9} {part[0]}")
+        else:
+            lines += [_labelled(heading), *(f"  {line}" for line in part)]
+    notices = [f"Notice: {notice.message}" for notice in results.notices if not notice.warning]
+    return [*lines, *_truncated(notices, most, "more notice")]
+
+
+def _labelled(heading: str) -> str:
+    return heading if heading.endswith("?") else f"{heading}:"
 
 
 def breaches(results: Results, most: int) -> list[str]:
-    """A line for each breached limit, the gravest first, and a count of those that could not be assessed."""
+    """A line for each breached limit, the gravest first."""
     lines = [f"{label(limit)}: {limit.statement}" for limit in alerts(results.limits)]
-    return [*_truncated(lines, most, "more breached limit"), *filter(None, [unassessed(results.limits)])]
+    return _truncated(lines, most, "more breached limit")
 
 
 def _truncated(lines: list[str], most: int, noun: str) -> list[str]:

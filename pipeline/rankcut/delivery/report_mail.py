@@ -7,7 +7,7 @@ from rankcut.archive.manifest import PDF
 from rankcut.archive.stored import SealedRun
 from rankcut.config.email import Email
 from rankcut.delivery.addresses import distinct
-from rankcut.delivery.highlights import breaches
+from rankcut.delivery.highlights import answered
 from rankcut.delivery.message import MailContent
 from rankcut.sections.results import Results
 
@@ -25,7 +25,7 @@ def audience(email: Email, results: Results) -> list[str]:
 
 
 def report_mail(email: Email, run: SealedRun, results: Results) -> MailContent:
-    report, summary, everyone = results.report, results.summary, audience(email, results)
+    report, everyone = results.report, audience(email, results)
     link = _filled_link(email.link, run, results) if email.link else None
     record = [
         f"Run: {run.manifest.run_id}",
@@ -40,12 +40,7 @@ def report_mail(email: Email, run: SealedRun, results: Results) -> MailContent:
         subject=_subject(results),
         sections=[
             (report.title, opening),
-            ("Since the last report", [str(alert) for alert in results.alerts(leading=True)]),
-            ("Limits", breaches(results, BREACHES_SHOWN)),
-            ("Findings", [str(alert) for alert in results.alerts(leading=False)]),
-            *((heading, [text]) for heading, text in summary.verdicts),
-            ("What is not covered" if results.lacks_outcomes else "Do they agree?", [summary.agreement]),
-            ("Check before relying on this", [notice.message for notice in results.notices if notice.warning]),
+            *answered(results, BREACHES_SHOWN),
             ("The full report", [link]),
             ("For the record", record),
         ],

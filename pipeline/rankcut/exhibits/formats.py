@@ -45,6 +45,12 @@ def _amounts(column: Sequence[float]) -> Callable[[float], str]:
     return spell
 
 
+def _rough(column: Sequence[float]) -> Callable[[float], str]:
+    """Costs that have no interval to go by: three digits, or the whole number if it is below 1,000."""
+    spell = _amounts(column)
+    return lambda value: spell(float(f"{value:.3g}") if abs(value) >= 1000 else value)
+
+
 def _distinct(column: Sequence[float]) -> Callable[[float], str]:
     """Enough decimals, up to six, to tell the largest value from the next."""
     leaders = sorted(set(column))[-2:]
@@ -63,6 +69,7 @@ def _points(change: float) -> str:
 TEXT = each(str, None)
 SPELT = Format(lambda _: str, None, is_figure=True)
 AMOUNT = Format(_amounts, "#,##0.00")
+ROUGH = Format(_rough, "#,##0.00")
 COUNT = Format(_amounts, "#,##0")
 LEADING = Format(_distinct, "0.0000")
 DECIMAL = each(lambda value: spelling.fixed(value, 3), "0.0000")

@@ -9,6 +9,7 @@ from rankcut.exhibits import slices
 from rankcut.exhibits.figure import HALF, Axis, Plot, spanning
 from rankcut.exhibits.palette import FAINT, Series
 from rankcut.records.base import Slice
+from rankcut.text import spelling
 from rankcut.text.spelling import display_width
 
 MOST_GROUPS, MOST_MARKS = 10, 36  # in one list of intervals
@@ -49,6 +50,8 @@ def by_slice(
     notes = [INTERVALS]
     if any(estimate.small for estimate in shown):
         notes.append("Hollow marks are small groups.")
+    if lacking := [spelling.quoted(v) for v in values if v in largest and all(e.at != v for e in shown)]:
+        notes.append(f"{spelling.listed(lacking)} {'has' if len(lacking) == 1 else 'have'} no value.")
     if len(values) > len(largest):
         notes.append(f"Shows {len(largest)} of {len(values)} groups: the largest, and the one in the title.")
     plot = intervals([value for value in values if value in largest], shown, series, extent(title, shown, format))

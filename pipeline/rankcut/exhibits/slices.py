@@ -98,3 +98,8 @@ def lowest(slices: Sequence[Any], field: str, subject: str, measure: str, spell:
     whose = f" for {spelling.quoted(getattr(first, subject))}" if len(grouped(slices, subject)) > 1 else ""
     ties = f" (tied with {spelling.counted(len(others), 'other')})" if others else ""
     return f"The lowest {measure}{aside} is {spell(getattr(first, field))},{whose} in {where(first)}{ties}"
+
+
+def number_of(slices: Sequence[Slice], by: str | None = None) -> int | None:
+    """The number in the keys of one column's tables and figures. Without `by`, it is the period's."""
+    return next((n for n, name, of in by_column(slices) if (name == by if by else of[0].is_period)), None)

@@ -56,7 +56,10 @@ class Column:
 
 @dataclass(frozen=True)
 class Abridge:
-    """How a long table is shortened: the page keeps the `most` rows of lowest `rank`, and all that rank below zero."""
+    """How a long table is shortened: the page keeps the `most` rows of lowest `rank`, and all that rank below zero.
+
+    A row of infinite rank is left to the workbook, unless all are.
+    """
 
     most: int
     rank: Callable[[Any], float] = lambda _: 0

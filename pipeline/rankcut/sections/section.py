@@ -15,6 +15,7 @@ from rankcut.config.document import Problem
 from rankcut.config.limits import LimitConfig
 from rankcut.exhibits.alert import Alert
 from rankcut.exhibits.figure import Figure
+from rankcut.exhibits.fitness import Evidence, FitLine, Focus
 from rankcut.exhibits.formats import PERCENT
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.table import Table
@@ -95,6 +96,14 @@ class Section:
 
     def alerts(self, results: "Results") -> Iterable[Alert]:
         """Its few lines for the first page, the terminal and the email."""
+        return ()
+
+    def fitness(self, results: "Results", focus: Focus) -> FitLine | None:
+        """Its line under "Is it still fit?"."""
+        return None
+
+    def evidence(self, results: "Results") -> Iterable[Evidence]:
+        """What it offers the brief, given what it found. A key that this report lacks is passed over."""
         return ()
 
     def is_shown(self, results: "Results") -> bool:

@@ -23,17 +23,25 @@ def rounded(value: float, interval: tuple[float, float] | None) -> float:
 
 
 def money(value: float, interval: tuple[float, float] | None = None) -> str:
-    """Such as "2.47 million" or "55,000", for a sentence. Without an interval, millions keep three digits."""
+    """Such as "2.47 million" or "55,000", for a sentence. Millions keep three digits at most."""
+    return _spelt(value, interval, most_digits=3)
+
+
+def _spelt(value: float, interval: tuple[float, float] | None, most_digits: int) -> str:
     shown, place = rounded(value, interval), last_place(interval)
     for power, word in SCALES:
         if abs(shown) >= 10**power:
             scaled = shown / 10**power
-            return f"{significant(scaled) if place is None else fixed(scaled, min(max(power - place, 0), 3))} {word}"
+            if place is None:
+                return f"{significant(scaled)} {word}"
+            room = most_digits - len(str(int(abs(scaled))))
+            return f"{fixed(scaled, max(min(power - place, room), 0))} {word}"
     return significant(shown, 3 if place is None else 12)
 
 
 def money_range(interval: tuple[float, float]) -> str:
-    """Such as "2.21 to 2.73 million"."""
-    low, high = (money(end, interval) for end in interval)
+    """Such as "2.21 to 2.73 million", with more digits if the ends would otherwise look alike."""
+    spellings = ([_spelt(end, interval, digits) for end in interval] for digits in (3, 4, 5, 6))
+    low, high = next((ends for ends in spellings if ends[0] != ends[1]), [money(end) for end in interval])
     scale = high.partition(" ")[2]
     return f"{low.removesuffix(f' {scale}')} to {high}"

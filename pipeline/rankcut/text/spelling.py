@@ -92,3 +92,7 @@ def slug(text: str) -> str:
 def display_width(text: str) -> int:
     """The text's width, counted in digits. A Chinese, Japanese or Korean character is as wide as two."""
     return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text)
+
+
+def with_version(name: str, version: str | None) -> str:
+    return quoted(name) + (f" (version {version})" if version else "")

@@ -32,6 +32,7 @@ def heading(job: Job) -> Heading:
         look=Look(
             accent=report.accent,
             page_size=report.page_size,
+            length=report.length,
             classification=report.classification,
             logo=_logo(job, job.resolve(report.logo)) if report.logo else None,
             templates=_templates(job, job.resolve(report.templates)) if report.templates else {},

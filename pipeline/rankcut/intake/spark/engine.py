@@ -88,7 +88,7 @@ class SparkSample(SampleContents):
 
         context, reader = self.frame.sparkSession.sparkContext, self.reader
         contents = SampleContents(*(getattr(self, each.name) for each in fields(SampleContents)))  # without the rows
-        shared = context.broadcast(cloudpickle.dumps((tally, add)))  # type: ignore[no-untyped-call]
+        shared = context.broadcast(cloudpickle.dumps((tally, add)))  # type: ignore[no-untyped-call, unused-ignore]
 
         def add_sized(left: tuple[int, T], right: tuple[int, T], add: Callable[[T, T], T]) -> tuple[int, T]:
             return left[0] + right[0], add(left[1], right[1])

@@ -30,8 +30,8 @@ def cleaned(column: SourceColumn) -> SourceColumn:
 
 
 def _is_plain_text(values: pl.Series) -> bool:
-    """Whether every id is ASCII with no space, so that cleaning would only copy them. Most columns of ids are."""
-    if values.dtype != pl.String or values.null_count() == len(values) or (values == "").any():
+    """Whether every id is ASCII with no space and no error code, so that cleaning would only copy them."""
+    if values.dtype != pl.String or values.null_count() == len(values) or values.is_in(["", *NOT_IDS]).any():
         return False
     characters = np.frombuffer(values.str.join("")[0].encode(), np.int8)  # bytes beyond ASCII are negative
     return bool(characters.min() > ord(" "))

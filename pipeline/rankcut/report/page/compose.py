@@ -1,5 +1,6 @@
 """The report as one HTML page. Each section's template is handed its own results and no others."""
 
+import re
 import string
 import traceback
 from collections.abc import Sequence
@@ -10,19 +11,33 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template, TemplateSyntaxError
 from markupsafe import Markup
 
+from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.formats import runs
 from rankcut.exhibits.palette import tint
 from rankcut.exhibits.table import sentence
 from rankcut.report import contents
 from rankcut.report.charts.converter import Converter
-from rankcut.report.charts.drawings import DataUris, ImageAddresses, start_drawing
-from rankcut.report.page import first_page, overrides
-from rankcut.report.page.placement import DrawnFigure, Exhibit, ExhibitNameError, Numbering, PageBlock, SectionExhibits
+from rankcut.report.charts.drawings import DataUris, ImageAddresses
+from rankcut.report.page import overrides
+from rankcut.report.page.brief import chosen_evidence
+from rankcut.report.page.placement import (
+    DrawnFigure,
+    Exhibit,
+    ExhibitNameError,
+    ExhibitRow,
+    Numbering,
+    PageBlock,
+    PlacedFigure,
+    PlacedTable,
+    SectionExhibits,
+)
 from rankcut.report.typefaces import TYPEFACES
 from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.section import Section
+from rankcut.sections.summary.exhibits.first_page import first_page
 from rankcut.text import spelling
 
+EMPTY_HEADING = re.compile(r"<h3>[^<]*</h3>\s*(?=<h3>|\Z)")  # the brief has taken all that stood under it
 CONTENTS_FROM = 12  # tables and figures: a shorter report needs no contents
 SPELLERS = ("fixed", "significant", "exact", "stated", "percent", "p_value", "counted", "listed", "quoted")
 
@@ -33,6 +48,7 @@ class PageSection:
     title: str
     label: str  # its number or letter
     body: list[PageBlock]
+    in_brief: Sequence[PlacedTable | PlacedFigure] = ()  # its exhibits that the brief has taken
 
 
 @dataclass(frozen=True)
@@ -62,12 +78,15 @@ def compose(results: Results, converter: Converter) -> Page:
     overrides.check_names(overriding)
     numbers = {assumption.id: number for number, assumption in enumerate(results.assumptions, 1)}
     built_in, sandbox = (template_environment(kind, numbers) for kind in (Environment, overrides.Sandbox))
-    exhibits, numbering = _exhibits(results, converter), Numbering()
+    exhibits, numbering = _exhibits(results), Numbering(converter)
+    on_first_page = exhibits["summary"].present.items()
+    small_charts = {key: DrawnFigure.start(one, converter) for key, one in on_first_page if isinstance(one, Figure)}
 
     def body(name: str, variables: dict[str, Any]) -> list[PageBlock]:
         file, offered = f"{name}.html", exhibits.get(name) or _section_exhibits(results, {}, ())
         if file not in overriding:
-            return numbering.blocks(built_in.get_template(file).render(variables | offered.functions), offered)
+            html = built_in.get_template(file).render(variables | offered.functions)
+            return numbering.blocks(EMPTY_HEADING.sub("", html), offered)
         html = overrides.confined_html(file, _run(sandbox, file, overriding[file], variables | offered.functions))
         try:
             return numbering.blocks(html, offered)
@@ -76,32 +95,33 @@ def compose(results: Results, converter: Converter) -> Page:
 
     masthead = body("masthead", {"report": report, "data": results.data})
     opening = [(s.name, body(s.name, s.variables(results))) for s in SECTIONS if s.on_first_page]
+    front, is_brief = first_page(results), report.look.length == "brief"
+    if front.with_map and "decision.html" not in overriding:
+        exhibits["decision"].shown_earlier.add("preference-map")
+    overridden = [] if is_brief else [section.name for section in SECTIONS if f"{section.name}.html" in overriding]
+    brief = _brief(results, exhibits, numbering, overridden)
     sections = [
-        PageSection(section.name, section.title, str(number), body(section.name, section.variables(results)))
-        for number, section in enumerate(_numbered_sections(results), 1)
+        PageSection(s.name, s.title, str(number), body(s.name, s.variables(results)), _placed(brief, s.name))
+        for number, s in enumerate([] if is_brief else _numbered_sections(results), 1)
     ]
-    register = {
-        "assumptions": results.assumptions,
-        "relying": numbering.relying,
-        "on_first_page": first_page.relied_on(results),
-    }
-    provenance = {"provenance": results.provenance, "report": report}
-    sections += [
-        PageSection("assumptions", "Assumptions", str(len(sections) + 1), body("assumptions", register)),
-        PageSection("methods", "Methods", "A", body("methods", {"methods": results.methods})),
-        PageSection("provenance", "Provenance and sign-off", "B", body("provenance", provenance)),
-    ]
+    register = {"assumptions": results.assumptions, "relying": numbering.relying, "on_first_page": front.assumptions}
+    sections.append(PageSection("assumptions", "Assumptions", str(len(sections) + 1), body("assumptions", register)))
+    if not is_brief:
+        sections.append(PageSection("methods", "Methods", "A", body("methods", {"methods": results.methods})))
+    provenance = body("provenance", {"provenance": results.provenance, "report": report})
+    sections.append(PageSection("provenance", "Provenance and sign-off", "A" if is_brief else "B", provenance))
     css = _run(sandbox, overrides.STYLESHEET, overriding.get(overrides.STYLESHEET, ""), {"accent": report.look.accent})
     variables = {
         "report": report,
         "masthead": masthead,
         "opening": opening,
-        "alerts": first_page.alerts(results),
-        "room": first_page.room(results),
-        "flips": results.summary.flips,
+        "front": front,
+        "small_charts": small_charts,
+        "brief": brief,
+        "is_brief": is_brief,
         "sections": sections,
-        "notices": results.notices,
-        "with_contents": numbering.counts.total() >= CONTENTS_FROM,
+        "notices": [notice for notice in results.notices if not notice.warning],
+        "with_contents": not is_brief and numbering.counts.total() >= CONTENTS_FROM,
         "accent": report.look.accent,
         "wash": tint(report.look.accent, 0.06),
         "their_css": Markup(overrides.confined_css(css)),
@@ -109,14 +129,30 @@ def compose(results: Results, converter: Converter) -> Page:
     return Page(built_in.get_template("report.html"), variables)
 
 
-def _exhibits(results: Results, converter: Converter) -> dict[str, SectionExhibits]:
-    """Each section's tables and figures. The charts start first, since another process draws them."""
-    drawn = {
-        name: {f.key: DrawnFigure(f, [start_drawing(plot, converter) for plot in f.plots]) for f in figures}
-        for name, figures in contents.figures(results).items()
-    }
+def _brief(
+    results: Results, exhibits: dict[str, SectionExhibits], numbering: Numbering, left_alone: list[str]
+) -> list[PageSection]:
+    """The brief's exhibits, under the title of the section that each comes from."""
+    parts = []
+    for section, keys in chosen_evidence(results, exhibits, left_alone):
+        offered = exhibits[section.name]
+        parts.append(PageSection(section.name, section.title, "", numbering.blocks(offered.show(*keys), offered)))
+        offered.shown_earlier.update(keys)
+    return parts
+
+
+def _placed(brief: list[PageSection], name: str) -> list[PlacedTable | PlacedFigure]:
+    blocks = (block for part in brief if part.name == name for block in part.body)
+    return [placed for block in blocks if isinstance(block, ExhibitRow) for placed in block.exhibits]
+
+
+def _exhibits(results: Results) -> dict[str, SectionExhibits]:
+    """Each section's tables and figures."""
+    figures = {name: {figure.key: figure for figure in listed} for name, listed in contents.figures(results).items()}
     tables = {name: {table.key: table for table in listed} for name, listed in contents.tables(results).items()}
-    return {s.name: _section_exhibits(results, {**tables[s.name], **drawn[s.name]}, s.exhibit_names) for s in SECTIONS}
+    return {
+        s.name: _section_exhibits(results, {**tables[s.name], **figures[s.name]}, s.exhibit_names) for s in SECTIONS
+    }
 
 
 def _section_exhibits(results: Results, present: dict[str, Exhibit], names: Sequence[str]) -> SectionExhibits:
@@ -125,7 +161,7 @@ def _section_exhibits(results: Results, present: dict[str, Exhibit], names: Sequ
 
 def _numbered_sections(results: Results) -> list[Section]:
     """A section with nothing to say is left out, unless the author has commented on it or it has a notice."""
-    mentioned = {*results.report.commentary, *(notice.section for notice in results.notices)}
+    mentioned = {*results.report.commentary, *(notice.section for notice in results.notices if not notice.warning)}
     return [s for s in SECTIONS if not s.on_first_page and (s.is_shown(results) or s.name in mentioned)]
 
 
@@ -135,6 +171,7 @@ def template_environment(kind: type[Environment], numbers: dict[str, int]) -> En
     environment.filters |= {name: getattr(spelling, name) for name in SPELLERS}
     environment.filters |= {
         "runs": runs,
+        "named": lambda number, prefix: f"{prefix}{number}",
         "tint": tint,
         "sentence": sentence,
         "number": numbers.__getitem__,

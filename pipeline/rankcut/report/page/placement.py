@@ -16,7 +16,8 @@ from markupsafe import Markup
 from rankcut.exhibits.figure import FULL, HALF, Figure
 from rankcut.exhibits.palette import Series
 from rankcut.exhibits.table import Table
-from rankcut.report.charts.drawings import Drawing
+from rankcut.report.charts.converter import Converter
+from rankcut.report.charts.drawings import Drawing, start_drawing
 from rankcut.report.page.typeset import TypesetTable, typeset
 from rankcut.text.hints import did_you_mean
 from rankcut.text.spelling import display_width
@@ -35,12 +36,16 @@ class DrawnFigure:
     figure: Figure
     drawings: list[Drawing]
 
+    @classmethod
+    def start(cls, figure: Figure, converter: Converter) -> "DrawnFigure":
+        return cls(figure, [start_drawing(plot, converter) for plot in figure.plots])
+
     @property
     def is_half(self) -> bool:
-        return len(self.figure.plots) == 1 and self.figure.plots[0].width == HALF
+        return _is_half(self.figure)
 
 
-Exhibit = Table | DrawnFigure
+Exhibit = Table | Figure
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,10 @@ class SectionExhibits:
     present: Mapping[str, Exhibit]
     names: Sequence[str] | None  # all that the section can have, with "#" for a number; None accepts any name
     rows: list[list[Exhibit]] = field(default_factory=list)
+    shown_earlier: set[str] = field(default_factory=set)  # on the first page or in the brief
+
+    def is_unplaced(self, name: str) -> bool:
+        return name in self.present and name not in self.shown_earlier
 
     @property
     def functions(self) -> dict[str, Any]:
@@ -89,9 +98,9 @@ class SectionExhibits:
         return name in self.present
 
     def show(self, *names: str) -> Markup:
-        """Place those that this report has, in order. Two narrow ones in a row sit side by side."""
+        """Place those that this report has and has not yet shown. Two narrow ones in a row sit side by side."""
         start = len(self.rows)
-        for exhibit in (self.present[name] for name in names if self.has(name)):
+        for exhibit in (self.present[name] for name in names if self.has(name) and self.is_unplaced(name)):
             last = self.rows[-1] if len(self.rows) > start else []
             if len(last) == 1 and _is_half(last[0]) and _is_half(exhibit):
                 last.append(exhibit)
@@ -108,12 +117,13 @@ class SectionExhibits:
 class Numbering:
     """Numbers the exhibits in the order of the page, and notes which of them rely on each assumption."""
 
+    converter: Converter  # it draws a figure only once that is placed
     counts: Counter[str] = field(default_factory=Counter)
     relying: dict[str, dict[str, list[int]]] = field(default_factory=dict)  # assumption, kind, numbers
 
     def blocks(self, html: str, exhibits: SectionExhibits) -> list[PageBlock]:
         """A template's output as its own HTML and the rows of exhibits between."""
-        first, *rest = ANCHOR.split(html)
+        first, *rest = ANCHOR.split(str(html))
         blocks: list[PageBlock] = [Markup(first)]
         for index, text in zip(map(int, rest[::2]), rest[1::2], strict=True):
             if index >= len(exhibits.rows):
@@ -123,8 +133,8 @@ class Numbering:
 
     def _row(self, row: list[Exhibit]) -> ExhibitRow:
         paired = len(row) > 1
-        titles = [one.title if isinstance(one, Table) else one.figure.title for one in row]
-        legends = [one.figure.legend for one in row if isinstance(one, DrawnFigure)]
+        titles = [one.title for one in row]
+        legends = [one.legend for one in row if isinstance(one, Figure)]
         shared = len(legends) == 2 and legends[0] == legends[1] and len(legends[0]) > 4
         return ExhibitRow(
             exhibits=[self._placed(one, HALF if paired else FULL) for one in row],
@@ -135,7 +145,9 @@ class Numbering:
     def _placed(self, exhibit: Exhibit, width: int) -> PlacedTable | PlacedFigure:
         if isinstance(exhibit, Table):
             return PlacedTable(self._next(PlacedTable.kind, exhibit.assumptions), exhibit, typeset(exhibit, width))
-        return PlacedFigure(self._next(PlacedFigure.kind, exhibit.figure.assumptions), exhibit)
+        return PlacedFigure(
+            self._next(PlacedFigure.kind, exhibit.assumptions), DrawnFigure.start(exhibit, self.converter)
+        )
 
     def _next(self, kind: str, assumptions: Iterable[str]) -> int:
         self.counts[kind] += 1
@@ -145,4 +157,6 @@ class Numbering:
 
 
 def _is_half(exhibit: Exhibit) -> bool:
-    return typeset(exhibit).is_narrow if isinstance(exhibit, Table) else exhibit.is_half
+    if isinstance(exhibit, Table):
+        return typeset(exhibit).is_narrow
+    return len(exhibit.plots) == 1 and exhibit.plots[0].width == HALF

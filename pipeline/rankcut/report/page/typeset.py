@@ -1,5 +1,6 @@
 """From a table's definition to what the page shows: abridged, spelt, footnoted and fitted to the text width."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -111,10 +112,11 @@ def _spread(table: Table) -> tuple[list[Column], list[Row]]:
 
 
 def _abridged(table: Table, rows: list[Row]) -> list[Row]:
-    if not table.abridge or len(rows) <= table.abridge.most:
+    if not table.abridge:
         return rows
     ranks = [min(map(table.abridge.rank, records)) for records, _ in rows]
     count = max(table.abridge.most, sum(rank < 0 for rank in ranks))
+    count = min(count, sum(rank < math.inf for rank in ranks) or count)
     return [rows[i] for i in sorted(sorted(range(len(rows)), key=ranks.__getitem__)[:count])]
 
 

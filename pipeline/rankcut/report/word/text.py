@@ -14,13 +14,16 @@ COLOURS = {
     "red": "a31d1d",
     "contradicted": "a31d1d",
     "amber": "855400",
+    "watch": "855400",
+    "concern": "a31d1d",
+    "no_finding": "1b6141",
     "doubt": "855400",
     "checked": "1b6141",
     "green": "1b6141",
     "muted": "565d66",
     "aside": "565d66",
 }
-SPACED = {"entry-label", "item-number", "swatch"}  # the stylesheet leaves room after these
+SPACED = {"entry-label", "item-number", "swatch", "term", "status"}  # the stylesheet leaves room after these
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,10 @@ BY_CLASS = {
     **dict.fromkeys(("kicker", "panel-title"), "Heading 2"),
     **dict.fromkeys(("notes", "item-facts"), "Note"),
     **dict.fromkeys(("legend", "question"), "Exhibit Subtitle"),
-    **dict.fromkeys(("method", "item", "small", "dateline", "contents"), "Small"),
+    **dict.fromkeys(
+        ("method", "item", "small", "given", "fit", "qualifier", "answer", "alert", "flips", "pointer", "contents"),
+        "Small",
+    ),
 }
 RULE, FAINT_RULE, SHADE = "565d66", "dcdfe3", "f1f2f4"
 UNBROKEN_ROWS = 12

@@ -8,8 +8,8 @@ from rankcut.assumptions.declarations import SectionResult
 from rankcut.config import Config
 from rankcut.config.document import Problem
 from rankcut.config.limits import LimitConfig
-from rankcut.exhibits.alert import Alert
 from rankcut.exhibits.figure import Figure
+from rankcut.exhibits.fitness import Evidence, FitLine, Focus
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
@@ -95,13 +95,18 @@ class CalibrationSection(MeasuredSection):
         grades = review.results.calibration.grades
         return any(grade.withheld for grade in grades if (grade.model, grade.grade) == (subject.model, reading.slice))
 
-    def alerts(self, results: "Results") -> Iterable[Alert]:
-        from rankcut.sections.calibration.exhibits.alerts import calibration_alerts
-
-        return calibration_alerts(results.calibration.findings or [])
-
     def is_shown(self, results: "Results") -> bool:
         return bool(results.calibration.models)
+
+    def fitness(self, results: "Results", focus: Focus) -> FitLine | None:
+        from rankcut.sections.calibration.exhibits.front import fit_line
+
+        return None if results.lacks_outcomes else fit_line(results.calibration, focus)
+
+    def evidence(self, results: "Results") -> Iterable[Evidence]:
+        from rankcut.sections.calibration.exhibits.front import evidence
+
+        return evidence(results.calibration)
 
     def tables(self, results: "Results") -> Iterable[Table]:
         from rankcut.sections.calibration.exhibits.grades import grade_tables

@@ -1,5 +1,6 @@
-"""What changed between two reports. It reads their results only, and computes no statistic."""
+"""What changed between two reports. It reads their results only."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 
@@ -11,6 +12,7 @@ from rankcut.sections.comparison.limits import earlier_breaches, limit_changes
 from rankcut.sections.comparison.records import Comparison, NumberChange, PreferenceChange
 from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.section import Headline
+from rankcut.stats.intervals import Z
 from rankcut.stats.tolerance import difference
 from rankcut.text.spelling import day
 
@@ -25,6 +27,7 @@ def compare(before: Results, after: Results) -> Comparison:
         findings=finding_changes(before.findings, after.findings),
         assumptions=list(assumption_changes(before, after)),
         numbers=list(_numbers(before, after)),
+        auc_falls=list(_auc_falls(before, after)),
         preferred=list(_preferences(before, after)),
     )
 
@@ -56,6 +59,15 @@ def _numbers(before: Results, after: Results) -> Iterator[NumberChange]:
 def _headlines(results: Results, other: Results) -> Iterator[tuple[Headline, float | None]]:
     for section in SECTIONS:
         yield from section.headlines(results, other)
+
+
+def _auc_falls(before: Results, after: Results) -> Iterator[str]:
+    """Rows that the two samples share would make the test stricter than it says, never looser."""
+    earlier = {model.name: model for model in before.ranking.models}
+    for now in after.ranking.models if not (before.ranking.small or after.ranking.small) else ():
+        was = earlier.get(now.name)
+        if was and was.auc_se and now.auc_se and was.auc - now.auc > Z * math.hypot(was.auc_se, now.auc_se):
+            yield now.name
 
 
 def _preferences(before: Results, after: Results) -> Iterator[PreferenceChange]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from rankcut.assumptions.declarations import SectionResult
 from rankcut.exhibits.alert import Alert
+from rankcut.exhibits.fitness import BEHIND_ADVICE, BEHIND_FINDING, Evidence
 from rankcut.exhibits.table import Table
 from rankcut.sections.comparison.alerts import comparison_alerts
 from rankcut.sections.comparison.records import Comparison
@@ -40,6 +41,12 @@ class ComparisonSection(Section):
 
     def is_shown(self, results: "Results") -> bool:
         return results.comparison is not None
+
+    def evidence(self, results: "Results") -> Iterable[Evidence]:
+        comparison = results.comparison
+        if comparison and any(change.weakens for change in comparison.limits or ()):
+            yield Evidence("changed-limits", BEHIND_ADVICE)
+        yield Evidence("earlier-breaches", BEHIND_FINDING)
 
     def tables(self, results: "Results") -> Iterable[Table]:
         from rankcut.sections.comparison.exhibits import comparison_tables

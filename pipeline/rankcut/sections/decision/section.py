@@ -8,6 +8,7 @@ from rankcut.assumptions.declarations import SectionResult
 from rankcut.config import Config
 from rankcut.config.document import Problem
 from rankcut.exhibits.figure import Figure
+from rankcut.exhibits.fitness import Evidence, FitLine, Focus
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
@@ -120,6 +121,16 @@ class DecisionSection(MeasuredSection):
 
     def is_shown(self, results: "Results") -> bool:
         return not results.lacks_outcomes
+
+    def fitness(self, results: "Results", focus: Focus) -> FitLine | None:
+        from rankcut.sections.decision.exhibits.front import fit_line
+
+        return fit_line(results.decision, focus)
+
+    def evidence(self, results: "Results") -> Iterable[Evidence]:
+        from rankcut.sections.decision.exhibits.front import evidence
+
+        return evidence(results.decision)
 
     def tables(self, results: "Results") -> Iterator[Table]:
         from rankcut.sections.decision.exhibits import (

@@ -1,6 +1,7 @@
 """The words for a cell and for its verdict, wherever they appear."""
 
 from rankcut.config.costs import OUTCOME_WORDS
+from rankcut.records.base import Interval
 from rankcut.sections.decision.records.costs import (
     Cell,
     CellVerdict,
@@ -68,3 +69,8 @@ def level(confidence: float) -> str:
 def basis(cell: Cell) -> str:
     """The unit and the population, without which a cost is never shown."""
     return f"{cell.unit} per {counted(cell.population, 'case')}"
+
+
+def noise(cell: Cell) -> Interval | None:
+    """The interval of the preferred rule's lead. It sets the digits of the cell's costs that have none of their own."""
+    return next((cost.excess_interval for cost in cell.costs if cost.rule == cell.runner_up), None)

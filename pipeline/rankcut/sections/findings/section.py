@@ -7,6 +7,7 @@ from rankcut.assumptions.declarations import SectionResult
 from rankcut.config import Config, bounds
 from rankcut.config.document import Problem
 from rankcut.exhibits.alert import Alert
+from rankcut.exhibits.fitness import BACKGROUND, BEHIND_FINDING, Evidence
 from rankcut.exhibits.table import Table
 from rankcut.sections.findings.exhibits import findings_table, overdue_alerts
 from rankcut.sections.findings.records import Finding
@@ -36,6 +37,9 @@ class FindingsSection(Section):
 
     def is_shown(self, results: "Results") -> bool:
         return bool(results.findings)
+
+    def evidence(self, results: "Results") -> Iterable[Evidence]:
+        yield Evidence("findings", BEHIND_FINDING if any(found.overdue for found in results.findings) else BACKGROUND)
 
     def tables(self, results: "Results") -> Iterable[Table]:
         return [findings_table(results.findings)]

@@ -1,18 +1,19 @@
 """The table of limits."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from rankcut.exhibits import slices
+from rankcut.exhibits.fitness import FitLine
 from rankcut.exhibits.formats import DECIMAL, SPELT, STATED, each
-from rankcut.exhibits.table import Abridge, Column, Null, Table
-from rankcut.sections.limits.alerts import severity
+from rankcut.exhibits.table import Abridge, Column, Null, Table, cited
+from rankcut.sections.limits.alerts import severity, status_counts, unassessed
 from rankcut.sections.limits.records import LimitResult
 from rankcut.text import spelling
 
 CONFIDENCE = each(lambda level: "95%" if level == 0.95 else spelling.percent(level), "0.000%")
 
 
-def limit_tables(limits: list[LimitResult]) -> Iterator[Table]:
+def limit_tables(limits: list[LimitResult], periods: Collection[str]) -> Iterator[Table]:
     intervals = [
         Column("Interval", "interval", DECIMAL.interval, on_page=False),
         Column("Interval", _interval, SPELT, in_full=False),
@@ -21,13 +22,14 @@ def limit_tables(limits: list[LimitResult]) -> Iterator[Table]:
     yield Table(
         "limits",
         "Each limit and its status",
-        sorted(limits, key=severity),
+        sorted(limits, key=lambda limit: (severity(limit), limit.status == "green" and limit.slice is not None)),
         [
             Column("Status", lambda limit: limit.status.replace("_", " "), on_page=False),
             Column("Status", _status, in_full=False),
             Column("Measure", "title"),
             Column("Of", lambda limit: f"{limit.subject} less {limit.versus}" if limit.versus else limit.subject),
-            Column("Where", _where),
+            Column("Where", _where, on_page=False),
+            Column("Where", lambda limit: _where(limit, periods), in_full=False),
             Column("Value", "value", DECIMAL, on_page=False),
             Column("Value", _value, SPELT, in_full=False),
             *(intervals if any(limit.interval for limit in limits) else []),
@@ -40,7 +42,7 @@ def limit_tables(limits: list[LimitResult]) -> Iterator[Table]:
         notes=list(_notes(limits)),
         tone=lambda limit: "red" if limit.fails_closed else limit.status,
         abridge=Abridge(
-            12,
+            8,
             lambda limit: severity(limit) + (0.5 if limit.slice is not None else 0),
             "every breach, then those not assessed, then those on the whole sample",
         ),
@@ -64,12 +66,13 @@ def _status(limit: LimitResult) -> str:
     return limit.status.replace("_", " ") + ("\N{NO-BREAK SPACE}‡" if limit.could_be_noise else "")
 
 
-def _where(limit: LimitResult) -> str:
+def _where(limit: LimitResult, periods: Collection[str] = ()) -> str:
+    """A period needs no column's name before it."""
     if limit.scenario is not None:
         return f"{limit.scenario}, {limit.cost_scheme}"
     if limit.slice is None:
         return "overall"
-    return (f"{limit.by}: " if limit.by else "") + slices.label(limit.slice, limit.small)
+    return (f"{limit.by}: " if limit.by and limit.slice not in periods else "") + slices.label(limit.slice, limit.small)
 
 
 def _breached_when(limit: LimitResult) -> str:
@@ -98,3 +101,13 @@ def _interval(limit: LimitResult) -> str | Null | None:
     if limit.interval:
         return " to ".join(_number(end, limit) for end in limit.interval)
     return Null(limit.undefined["interval"]) if "interval" in limit.undefined else None
+
+
+def fit_line(limits: list[LimitResult]) -> FitLine:
+    if not limits:
+        return FitLine("Limits", "not_tested", "No limit is set.")
+    counts, missing, gravest = status_counts(limits), unassessed(limits), min(map(severity, limits))
+    if gravest > 0:
+        return FitLine("Limits", "no_finding", f"No limit is breached: {counts}.", cited(limits))
+    text = " ".join(filter(None, [f"In all, {counts}.", missing]))
+    return FitLine("Limits", "concern" if gravest < -1 else "watch", text, cited(limits))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from rankcut.assumptions.declarations import SectionResult
 from rankcut.config import Config
 from rankcut.config.document import Problem
+from rankcut.exhibits.fitness import BEHIND_ADVICE, Evidence, FitLine, Focus
 from rankcut.exhibits.table import Table
 from rankcut.sections.limits.records import LimitResult
 from rankcut.sections.section import Review, Section
@@ -31,7 +32,16 @@ class LimitsSection(Section):
     def is_shown(self, results: "Results") -> bool:
         return bool(results.limits)
 
+    def fitness(self, results: "Results", focus: Focus) -> FitLine | None:
+        from rankcut.sections.limits.exhibits import fit_line
+
+        return fit_line(results.limits)
+
+    def evidence(self, results: "Results") -> Iterable[Evidence]:
+        if any(limit.status != "green" for limit in results.limits):
+            yield Evidence("limits", BEHIND_ADVICE)
+
     def tables(self, results: "Results") -> Iterable[Table]:
         from rankcut.sections.limits.exhibits import limit_tables
 
-        return limit_tables(results.limits)
+        return limit_tables(results.limits, {period.period for period in results.stability.periods})

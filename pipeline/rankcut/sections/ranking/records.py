@@ -128,6 +128,18 @@ class ReferenceRanking(Record):
     verdict: Literal["fell", "rose", "could_be_noise", "untested"]
 
 
+class AucFall(Record):
+    """A fall in AUC that is more than noise. It is found whether or not a limit is set."""
+
+    model: str
+    against: Literal["validation", "reference", "earlier_periods"]
+    before: float
+    now: float
+    since: str | None
+    """Against earlier periods, the first of the later ones."""
+    material: bool
+
+
 class RankedSlice(RankingMetrics, Slice):
     model: str
 
@@ -142,3 +154,7 @@ class Ranking(ResultModel):
     baseline_tests: list[BaselineTest] = Field(default_factory=list)
     reference: list[ReferenceRanking] = Field(default_factory=list)
     slices: list[RankedSlice] = Field(default_factory=list)
+    falls: list[AucFall] | None = None
+    """Null in a run that did not look for them."""
+    followed_over_periods: list[str] = Field(default_factory=list)
+    """The models with enough large periods to look for a fall over time."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from rankcut.assumptions.declarations import SectionResult, cite
 from rankcut.config import Config
 from rankcut.exhibits.figure import Figure
+from rankcut.exhibits.fitness import Evidence, FitLine, Focus
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
@@ -35,6 +36,7 @@ class RankingSection(MeasuredSection):
 
     def analyse(self, study: "Study") -> "Inquiry[SectionResult[Ranking]]":
         from rankcut.sections.ranking.analysis import ScoredModel, rank
+        from rankcut.sections.ranking.analysis.falls import with_falls
         from rankcut.sections.ranking.analysis.reference import with_reference
 
         config = study.config
@@ -44,10 +46,10 @@ class RankingSection(MeasuredSection):
         up_to, keys = config.analysis.partial_auc_up_to, {metric.key for metric in self.metrics}
         limited = {limit.by for limit in config.limits if limit.by and limit.metric in keys}
         found = yield from rank(models, study.curves.result(), study.scope, study.slices, limited, up_to, study.cites)
-        if not study.reference:
-            return found
-        signs = {model.name: model.sign for model in models}
-        return with_reference(found, study.reference, study.reference_name, signs, study.cites)
+        if study.reference:
+            signs = {model.name: model.sign for model in models}
+            found = with_reference(found, study.reference, study.reference_name, signs, study.cites)
+        return with_falls(found)
 
     def why_unavailable(self, metric: Metric[Any], config: Config) -> str | None:
         return "data.reference" if metric is AUC_DROP and not (config.data and config.data.reference) else None
@@ -73,7 +75,24 @@ class RankingSection(MeasuredSection):
         return withholding.bands(record)
 
     def withhold(self, result: SectionResult[Ranking], withheld: Withheld) -> SectionResult[Ranking]:
-        return super().withhold(replace(result, record=withholding.withhold(result.record, withheld)), withheld)
+        from rankcut.sections.ranking.analysis.falls import with_falls
+
+        record = withholding.withhold(result.record, withheld)
+        return with_falls(super().withhold(replace(result, record=record), withheld))
+
+    def fitness(self, results: "Results", focus: Focus) -> FitLine | None:
+        from rankcut.sections.ranking.exhibits.front import fit_line
+
+        return (
+            None
+            if results.lacks_outcomes
+            else fit_line(results.ranking, focus, results.comparison.auc_falls if results.comparison else ())
+        )
+
+    def evidence(self, results: "Results") -> Iterable[Evidence]:
+        from rankcut.sections.ranking.exhibits.front import evidence
+
+        return evidence(results.ranking, results.summary.disagree)
 
     def tables(self, results: "Results") -> Iterable[Table]:
         from rankcut.sections.ranking.exhibits.reference import reference_tables

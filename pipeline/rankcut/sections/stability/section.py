@@ -8,6 +8,7 @@ from rankcut.config import Config
 from rankcut.config.document import Problem
 from rankcut.config.limits import LimitConfig
 from rankcut.exhibits.figure import Figure
+from rankcut.exhibits.fitness import Evidence, FitLine, Focus
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
@@ -90,6 +91,16 @@ class StabilitySection(MeasuredSection):
     def variables(self, results: "Results") -> dict[str, Any]:
         stability = results.stability
         return {"stability": stability, "reference": reference_in_words(stability)}
+
+    def fitness(self, results: "Results", focus: Focus) -> FitLine | None:
+        from rankcut.sections.stability.exhibits.front import fit_line
+
+        return fit_line(results.stability)
+
+    def evidence(self, results: "Results") -> Iterable[Evidence]:
+        from rankcut.sections.stability.exhibits.front import evidence
+
+        return evidence(results.stability)
 
     def tables(self, results: "Results") -> Iterator[Table]:
         from rankcut.sections.stability.exhibits import inputs, scores, volumes

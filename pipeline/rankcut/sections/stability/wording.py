@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rankcut.sections.stability.records import Drift, Stability, UnlabelledCheck
-from rankcut.text.spelling import apart, fixed, listed, percent, quoted, significant
+from rankcut.text.spelling import apart, fixed, listed, percent, quoted, significant, stated
 
 MISSING, NEW = "(missing)", "(new values)"  # bins of an input
 UNLABELLED = {
@@ -40,4 +40,29 @@ def flag_rates_in_words(check: UnlabelledCheck) -> str:
         shares = f"{fixed(100 * check.share, decimals)}%", f"{fixed(100 * check.labelled_share, decimals)}%"
     return (
         f"{quoted(check.rule)} flags {shares[0]} of the {UNLABELLED[check.reason]} and {shares[1]} of the labelled ones"
+    )
+
+
+def drift_verdict(stability: Stability) -> str:
+    """Whether any score or input has drifted, in a sentence or two."""
+    if stability.material_psi is None and len(stability.periods) > 1 and stability.psi:
+        return f"The highest PSI is {significant(max(psi.value or 0 for psi in stability.psi), 2)}. It was not tested."
+    if stability.material_psi is None and len(stability.periods) > 1:
+        return "There are no scores or inputs, so drift is not measured."
+    if stability.material_psi is None:
+        why = "There is only one period" if stability.periods else "There are no periods and no reference sample"
+        return f"{why}, so drift is not measured."
+    groups = [[drift for drift in stability.drifted if bool(drift.input) == of_inputs] for of_inputs in (False, True)]
+    if stability.drifted:
+        return " ".join(drift_in_words(group, stability) for group in groups if group)
+    records = [*stability.psi, *stability.input_psi]
+    highest = max(records, key=lambda record: record.value or 0)
+    few = ", where there are too few cases to tell" if highest.small else ""
+    size = f"The highest is {significant(highest.value or 0, 2)}{few}."
+    if any(record.withheld for record in records):
+        size = "Some values are withheld for privacy."
+    subject = "No score or input" if stability.input_psi else "No score"
+    return (
+        f"{subject} has clearly drifted from {reference_in_words(stability)} "
+        f"by a PSI of {stated(stability.material_psi)} or more. {size}"
     )

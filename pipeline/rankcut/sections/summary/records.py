@@ -34,14 +34,20 @@ class Summary(ResultModel):
     flags: str | None = None
     """Only in a report with no outcomes, where it and `drift` take the place of ranking and decision."""
     drift: str | None = None
+    in_use: str | None = None
+    """Only in a report with no outcomes: the champion, with its version."""
+
+    @property
+    def panels(self) -> list[tuple[str, str]]:
+        """The title and the answer of each of the first page's two panels."""
+        if self.flags and self.drift:
+            return [("Flags", self.flags), ("Drift", self.drift)]
+        return [("Ranking", self.ranking), ("Decision", self.decision)]
 
     @property
     def verdicts(self) -> list[tuple[str, str]]:
         """The answers, each under its heading."""
-        if self.flags and self.drift:
-            return [("Flags", self.flags), ("Drift", self.drift)]
-        advice = [("Recommendation", " ".join(self.advice))] if self.advice else []
-        return [*advice, ("Ranking", self.ranking), ("Decision", self.decision)]
+        return [*([("Recommendation", " ".join(self.advice))] if self.advice else []), *self.panels]
 
     @property
     def lines(self) -> list[str]:

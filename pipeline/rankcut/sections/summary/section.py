@@ -1,8 +1,12 @@
 """The entry points of the summary section."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from rankcut.assumptions.declarations import SectionResult
+from rankcut.exhibits.figure import Figure
+from rankcut.exhibits.palette import Palette
 from rankcut.sections.section import Review, Section
 from rankcut.sections.summary.records import Summary
 
@@ -13,17 +17,31 @@ if TYPE_CHECKING:
 class SummarySection(Section):
     name, title = "summary", "Summary"
     on_first_page = True
+    exhibit_names = ("trend", "first-page-map")
 
     def review(self, review: Review) -> SectionResult[Summary]:
         from rankcut.sections.summary.analysis import summarise
         from rankcut.sections.summary.without_outcomes import summarise_without_outcomes
 
         if review.results.lacks_outcomes:
-            return SectionResult(summarise_without_outcomes(review.results.stability))
+            return SectionResult(summarise_without_outcomes(review.results.stability, review.config))
         return SectionResult(summarise(review.results.ranking, review.results.decision, review.tipping_points))
 
     def variables(self, results: "Results") -> dict[str, Any]:
-        from rankcut.sections.summary.exhibits import panels
+        from rankcut.sections.summary.exhibits.panels import panels
         from rankcut.sections.summary.without_outcomes import panels_without_outcomes
 
         return panels(results) | (panels_without_outcomes(results.stability) if results.lacks_outcomes else {})
+
+    def figures(self, results: "Results", palette: Palette) -> Iterator[Figure]:
+        """The small charts that the first page has room for."""
+        from rankcut.sections.decision.exhibits import preference_map
+        from rankcut.sections.ranking.exhibits.front import trend_figure
+        from rankcut.sections.summary.exhibits.answers import focus_of
+        from rankcut.sections.summary.exhibits.first_page import first_page
+
+        page = first_page(results)
+        if page.with_trend and (trend := trend_figure(results.ranking, focus_of(results), palette)):
+            yield trend
+        if page.with_map:
+            yield replace(preference_map.figure(results.decision, palette, small=True), key="first-page-map")

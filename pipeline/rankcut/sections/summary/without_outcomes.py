@@ -2,17 +2,19 @@
 
 from typing import Any
 
+from rankcut.config import Config
 from rankcut.exhibits.table import cited
 from rankcut.sections.stability.records import FlagRate, InputShares, Psi, Stability
-from rankcut.sections.stability.wording import drift_in_words, reference_in_words
+from rankcut.sections.stability.wording import drift_verdict
 from rankcut.sections.summary.records import Summary
-from rankcut.text.spelling import counted, listed, percent, quoted, significant, stated
+from rankcut.text.spelling import counted, listed, percent, quoted, with_version
 
 MOST_NAMED, MOST_ROWS = 3, 8
 NO_OUTCOMES = "No outcomes are known, so this report cannot say how well a model ranks or what its decisions cost."
 
 
-def summarise_without_outcomes(stability: Stability) -> Summary:
+def summarise_without_outcomes(stability: Stability, config: Config) -> Summary:
+    champion = next((rule for rule in config.rules if rule.name == config.champion_rule), None)
     return Summary(
         best_ranked=None,
         lead_is_clear=None,
@@ -22,7 +24,8 @@ def summarise_without_outcomes(stability: Stability) -> Summary:
         agreement=NO_OUTCOMES,
         flips=[],
         flags=_flags(stability),
-        drift=_drift(stability),
+        drift=drift_verdict(stability),
+        in_use=with_version(champion.name, champion.model.version) if champion else None,
     )
 
 
@@ -69,23 +72,3 @@ def _flags(stability: Stability) -> str:
         )
     low, high = (percent(end(shares.values())) for end in (min, max))
     return f"The {len(whole)} rules flag {low if low == high else f'from {low} to {high}'} of the {cases}."
-
-
-def _drift(stability: Stability) -> str:
-    if stability.material_psi is None:
-        why = "There is only one period" if stability.periods else "There are no periods and no reference sample"
-        return f"{why}, so drift is not measured."
-    groups = [[drift for drift in stability.drifted if bool(drift.input) == of_inputs] for of_inputs in (False, True)]
-    if stability.drifted:
-        return " ".join(drift_in_words(group, stability) for group in groups if group)
-    records = [*stability.psi, *stability.input_psi]
-    highest = max(records, key=lambda record: record.value or 0)
-    few = ", where there are too few cases to tell" if highest.small else ""
-    size = f" The highest is {significant(highest.value or 0, 2)}{few}."
-    if any(record.withheld for record in records):
-        size = " Some values are withheld for privacy."
-    subject = "No score or input" if stability.input_psi else "No score"
-    return (
-        f"{subject} has clearly drifted from {reference_in_words(stability)} "
-        f"by a PSI of {stated(stability.material_psi)} or more.{size}"
-    )

@@ -38,6 +38,7 @@ def miscalibrations(
             low, high = estimate.interval_at(alpha)
             if not low <= 1 <= high:
                 is_period = isinstance(record, CalibratedSlice) and record.is_period
+                assert record.observed is not None and record.expected is not None
                 gaps.append((abs(record.observed - record.expected), _finding(place, is_period, estimate.value)))
     for grade in grades:
         assert grade.events is not None and grade.expected is not None

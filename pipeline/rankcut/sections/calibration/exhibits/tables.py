@@ -1,5 +1,6 @@
 """The tables of the calibration section."""
 
+import math
 from collections.abc import Iterator
 from operator import attrgetter
 
@@ -31,11 +32,12 @@ BACK_TEST = [
 
 def calibration_tables(calibration: Calibration, breached: slices.Breached) -> Iterator[Table]:
     models = calibration.models
+    ratio_interval = Column("95% interval", "observed_to_expected_interval", RATIO.interval, "Events", in_full=False)
     yield Table(
         "calibration",
         "Predicted against observed risk",
         models,
-        [Column("Model", "name"), *SCORES],
+        [Column("Model", "name"), *SCORES[:3], ratio_interval, *SCORES[3:]],
         notes=[
             "Perfect calibration has a ratio of 1, an intercept of 0 and a slope of 1. A slope below 1 means that the "
             "probabilities are too extreme. A lower Brier score or log loss is better."
@@ -60,7 +62,11 @@ def calibration_tables(calibration: Calibration, breached: slices.Breached) -> I
         ],
         cites=models,
         group=MODEL,
-        abridge=Abridge(30, lambda b: b.finding is None, "first the bands with a finding"),
+        abridge=Abridge(
+            20,
+            lambda b: 0 if b.finding else math.inf,
+            "those with a finding" if any(b.finding for b in bins) else "the first",
+        ),
     )
     for number, _, in_column in slices.by_column(calibration.slices):
         yield _slice_table(f"calibration-by-{number}", in_column, calibration, breached)
@@ -75,12 +81,12 @@ def _slice_table(
     interval = Column("95% interval", "observed_to_expected_interval", RATIO.interval, "Events", in_full=False)
     observed, expected, ratio, *losses = (column for column in SCORES if fitted or column.source not in FITS)
     notes = slices.small_note(records)
-    abridge = slices.abridged(records, breached, 24)
+    abridge = slices.abridged(records, breached, 12)
     if found:
         notes.append("A finding: the ratio is above 1.25 or below 0.8, and predicted risk is off by more than noise.")
         rank = abridge.rank
         abridge = Abridge(
-            24, lambda s: -1 if (s.model, s.value) in found else rank(s), f"every finding, {abridge.kept}"
+            12, lambda s: -1 if (s.model, s.value) in found else rank(s), f"every finding, {abridge.kept}"
         )
     return Table(
         key,

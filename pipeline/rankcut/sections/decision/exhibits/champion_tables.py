@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rankcut.exhibits.formats import AMOUNT, THRESHOLD, each
+from rankcut.exhibits.formats import AMOUNT, ROUGH, THRESHOLD, each
 from rankcut.exhibits.table import Abridge, Column, Table
 from rankcut.sections.decision.exhibits.cost_tables import CELL, cell_heading, in_cell
 from rankcut.sections.decision.records import Decision
@@ -31,8 +31,8 @@ def tables(decision: Decision) -> Iterator[Table]:
             Column("Scenario", "scenario"),
             Column("Cost scheme", "cost_scheme"),
             Column("Threshold", "threshold", THRESHOLD),
-            Column("Against the champion", "saving", AMOUNT, over="Saving, in-sample"),
-            Column("Against the cheapest rule", "beyond_switching", AMOUNT, over="Saving, in-sample"),
+            Column("Against the champion", "saving", ROUGH, over="Saving, in-sample"),
+            Column("Against the cheapest rule", "beyond_switching", ROUGH, over="Saving, in-sample"),
             Column("Unit", "unit"),
             Column("Per cases", "population", AMOUNT),
         ],
@@ -63,7 +63,9 @@ def _finding(saving: Saving) -> str:
 def _savings(key: str, title: str, subtitle: str, savings: list[Saving], decision: Decision) -> Table:
     confidence = next((level(saving.level) for saving in savings if saving.level), None)
     notes = ["A saving is the champion's cost less the rule's. It leaves out the cost of making the switch."]
-    if confidence not in (None, "95%"):
+    if confidence == "95%":
+        notes.append("Intervals are 95%.")
+    elif confidence:
         notes.append(f"Intervals are widened to {confidence} for the number of rival rules.")
     if any(saving.clear and not saving.interval for saving in savings):
         notes.append("Stated rates have no interval, so any saving between them counts as clear.")
@@ -79,9 +81,9 @@ def _savings(key: str, title: str, subtitle: str, savings: list[Saving], decisio
         [
             *CELL,
             Column("Rule", "rule"),
-            Column("Saving", "saving", AMOUNT),
-            Column("Interval", "interval", AMOUNT.interval),
-            Column("Level", "level", each(level, "0.00%")),
+            Column("Saving", "saving", AMOUNT, rounded_to="interval"),
+            Column("Interval", "interval", AMOUNT.interval, rounded_to="interval"),
+            Column("Level", "level", each(level, "0.00%"), on_page=False),
             Column("Finding", _finding),
         ],
         subtitle=subtitle,

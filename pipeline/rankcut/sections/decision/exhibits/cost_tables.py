@@ -8,7 +8,7 @@ from rankcut.exhibits.formats import AMOUNT, COUNT, NUMBER, PERCENT, SPELT, STAT
 from rankcut.exhibits.table import Abridge, Column, Table, joined
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell, Price
-from rankcut.sections.decision.wording import DOUBTS, basis, verdict
+from rankcut.sections.decision.wording import DOUBTS, basis, noise, verdict
 from rankcut.text import spelling
 
 CELL = [
@@ -105,11 +105,11 @@ def _preferred(cells: list[Cell]) -> Table:
             Column("Scenario", "scenario"),
             Column("Cost scheme", "cost_scheme"),
             Column("Preferred", "preferred"),
-            Column("Cost", "cost", AMOUNT),
+            Column("Cost", "cost", AMOUNT, rounded_to=noise),
             Column("In", basis, in_full=False, on_page=not one_basis),
             *CELL[2:],
             Column("Runner-up", "runner_up"),
-            Column("Lead", lambda cell: lead(cell, "excess"), AMOUNT),
+            Column("Lead", lambda cell: lead(cell, "excess"), AMOUNT, rounded_to=noise),
             Column(
                 "95% interval of the lead", lambda cell: lead(cell, "excess_interval"), AMOUNT.interval, on_page=False
             ),
@@ -155,21 +155,31 @@ def _costs(cells: list[Cell]) -> Iterator[Table]:
         [
             *CELL,
             Column("Rule", "rule"),
-            Column("Cost", "cost", AMOUNT),
-            Column("95% interval", "interval", AMOUNT.interval),
-            Column("Excess", unless_preferred("excess"), AMOUNT, over="Above the preferred rule"),
+            Column("Cost", "cost", AMOUNT, rounded_to="interval"),
+            Column("95% interval", "interval", AMOUNT.interval, rounded_to="interval"),
             Column(
-                "95% interval", unless_preferred("excess_interval"), AMOUNT.interval, over="Above the preferred rule"
+                "Excess",
+                unless_preferred("excess"),
+                AMOUNT,
+                over="Above the preferred rule",
+                rounded_to="excess_interval",
             ),
-            Column("Cost", "in_sample_cost", AMOUNT, over="In-sample"),
-            Column("Above its best", "above_cheapest_threshold", AMOUNT, over="In-sample"),
+            Column(
+                "95% interval",
+                unless_preferred("excess_interval"),
+                AMOUNT.interval,
+                over="Above the preferred rule",
+                rounded_to="excess_interval",
+            ),
+            Column("Cost", "in_sample_cost", AMOUNT, over="In-sample", rounded_to="interval"),
+            Column("Above its best", "above_cheapest_threshold", AMOUNT, over="In-sample", rounded_to="interval"),
             Column("Standing", "standing"),
         ],
         notes=notes,
         cites=cells,
         group=cell_heading,
         tone=lambda row: "strong" if row.standing == "preferred" else "",
-        abridge=Abridge(count * max(1, min(8, 36 // count)), kept="the first scenarios and cost schemes"),
+        abridge=Abridge(count * max(1, min(6, 24 // count)), kept="the first scenarios and cost schemes"),
     )
     count = max(1, len(cells[0].cheapest_thresholds))
     yield Table(

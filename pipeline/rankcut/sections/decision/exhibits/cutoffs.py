@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import Any
 
 from rankcut.exhibits.figure import Figure, Plot, panel_width, spanning
-from rankcut.exhibits.formats import AMOUNT, PERCENT, THRESHOLD
+from rankcut.exhibits.formats import PERCENT, ROUGH, THRESHOLD
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.table import Abridge, Column, Table, cited, joined
 from rankcut.sections.decision.records import Decision
@@ -29,7 +29,7 @@ def tables(decision: Decision) -> Iterator[Table]:
         return ", ".join(filter(None, [role, None if row.within_capacity else "over capacity"])) or None
 
     def cost_column(place: int, scheme: str) -> Column:
-        return Column(scheme, lambda row: row.costs[place], AMOUNT, over=f"Cost in {quoted(first.scenario)}")
+        return Column(scheme, lambda row: row.costs[place], ROUGH, over=f"Cost in {quoted(first.scenario)}")
 
     bases = list(dict.fromkeys(_bases(decision)))
     if len(bases) > 1:

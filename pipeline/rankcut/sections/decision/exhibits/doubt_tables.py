@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rankcut.exhibits.formats import AMOUNT, COUNT
+from rankcut.exhibits.formats import COUNT, ROUGH
 from rankcut.exhibits.table import Abridge, Column, Table
 from rankcut.sections.decision.exhibits.cost_tables import MOST_CELLS
 from rankcut.sections.decision.records import Decision
@@ -21,7 +21,7 @@ def tables(decision: Decision) -> Iterator[Table]:
         [
             *CHOICE,
             Column("Further events", "events_to_settle", COUNT),
-            Column("Expected loss from choosing now", "expected_loss", AMOUNT),
+            Column("Expected loss from choosing now", "expected_loss", ROUGH),
             Column("In", basis),
         ],
         notes=[
@@ -62,7 +62,7 @@ def _ranges(decision: Decision) -> Table:
             *CHOICE,
             Column("Holds", holds),
             Column("Where it changes", changes),
-            Column("Amount", "regret_across_ranges", AMOUNT, over="The most that it can lose"),
+            Column("Amount", "regret_across_ranges", ROUGH, over="The most that it can lose"),
             Column("In", basis, over="The most that it can lose", on_page=not one_basis),
             Column("Where", worst, over="The most that it can lose"),
         ],

@@ -12,22 +12,29 @@ from rankcut.text import spelling
 from rankcut.text.spelling import display_width
 
 LONGEST_LABEL = 28
+SMALL_HEIGHT = 172
 Box = tuple[float, float, float, float]  # left, top, right and bottom, in pixels
 
 
-def figure(decision: Decision, palette: Palette) -> Figure:
+def figure(decision: Decision, palette: Palette, *, small: bool = False) -> Figure:
+    """A `small` one takes half the width of the first page."""
     assert decision.preference_map
     charts = [decision.preference_map, *decision.further_preference_maps]
-    plots = [_plot(chart, palette, alone=len(charts) == 1) for chart in charts]
+    plots = [
+        _plot(chart, palette, alone=len(charts) == 1 and not small, height=SMALL_HEIGHT if small else 0)
+        for chart in charts
+    ]
     legend = list(dict.fromkeys(series for plot in plots for series in plot.series))
     rules = list(dict.fromkeys(region.rule for chart in charts for region in _top_down(chart)))
     plain = len(charts) == 1 and charts[0].capacity_share is None
     title = _finding(rules, palette, plain, within_capacity=any(chart.capacity_share is not None for chart in charts))
 
-    notes = ["The legend lists the regions from the top down."] if plain and len(rules) > 1 else []
+    notes = ["The legend lists the regions from the top down."] if plain and len(rules) > 1 and not small else []
     points = [point for chart in charts for point in chart.points]
     if points:
-        notes.append("Each point is a scenario under a cost scheme.")
+        notes.append(
+            f"{'Each region has its cheapest rule. ' if small else ''}Each point is a scenario under a cost scheme."
+        )
     if any(point.prevalence_range or point.cost_ratio_range for point in points):
         notes.append("A box or line through a point spans its stated ranges.")
     if any(chart.cost_scheme for chart in charts):
@@ -50,16 +57,16 @@ def _setting(chart: PreferenceMap) -> str:
     return f"{costs}, {'no capacity limit' if share is None else f'capacity for {spelling.percent(share)} of cases'}"
 
 
-def _plot(chart: PreferenceMap, palette: Palette, alone: bool) -> Plot:
+def _plot(chart: PreferenceMap, palette: Palette, alone: bool, height: int) -> Plot:
     regions = _top_down(chart)
     series = [palette.rules[region.rule].drawn_as("area") for region in regions]
     across, up = (chart.prevalences[0], chart.prevalences[-1]), chart.cost_ratio_range
     shares = {tick: spelling.stated_percent(tick) for tick in _ticks(*across, most=12 if alone else 7)}
-    ratios = {tick: spelling.stated(tick) for tick in _ticks(*up, most=12)}
+    ratios = {tick: spelling.stated(tick) for tick in _ticks(*up, most=7 if height else 12)}
     x = Axis("Prevalence", across, log=True, ticks=shares)
     y = Axis("Cost ratio: a miss against a false alarm", up, log=True, ticks=ratios)
-    heading = "" if alone and not chart.cost_scheme and chart.capacity_share is None else _setting(chart)
-    plot = Plot(x, y, series, FULL if alone else HALF, 290 if alone else 240, heading, left=42)
+    heading = "" if (alone or height) and not chart.cost_scheme and chart.capacity_share is None else _setting(chart)
+    plot = Plot(x, y, series, FULL if alone else HALF, height or (250 if alone else 220), heading, left=42)
     bands = [list(zip(chart.prevalences, region.lower, region.upper, strict=True)) for region in regions]
     plot.areas((i, *column) for i, band in enumerate(bands) for column in band)
     plot.guide(*(_border(band, up) for band in bands), color="white", strokeWidth=1.4)

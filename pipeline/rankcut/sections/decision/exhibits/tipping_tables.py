@@ -1,10 +1,11 @@
 """The decision section's tables of what would change the answer."""
 
+import math
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from typing import Any
 
-from rankcut.exhibits.formats import AMOUNT, COUNT, NUMBER, PERCENT, Format
+from rankcut.exhibits.formats import COUNT, NUMBER, PERCENT, ROUGH, Format
 from rankcut.exhibits.table import Abridge, Column, Null, Table
 from rankcut.sections.decision.exhibits.cost_tables import MOST_CELLS
 from rankcut.sections.decision.records import Decision
@@ -84,7 +85,7 @@ def _regrets(decision: Decision) -> Table:
         decision.regrets,
         [
             Column("Rule", "rule"),
-            Column("Worst regret", "worst", AMOUNT),
+            Column("Worst regret", "worst", ROUGH),
             Column("Unit", "unit"),
             Column("Per cases", lambda regret: populations.get(regret.scenario), COUNT),
             Column("Scenario", "scenario", over="Where it is worst"),
@@ -113,6 +114,12 @@ def _break_evens(key: str, pairs: Sequence[Any], measure: Column, side: str, dec
     across, shut_out = attrgetter(side), _shut_out(decision)
     preferred = {cell.preferred for cell in decision.cells}
     per_case = any(price.column for scheme in decision.cost_schemes for price in scheme.prices)
+    baselines = {rule.name for rule in decision.rules if rule.model is None}
+
+    def rank(pair: Any) -> float:
+        only_baselines = {pair.a, pair.b} == baselines and len(decision.rules) > len(baselines)
+        return math.inf if only_baselines else len({pair.a, pair.b} - preferred)
+
     columns = [
         Column("Rule A", "a"),
         Column("Rule B", "b"),
@@ -136,5 +143,5 @@ def _break_evens(key: str, pairs: Sequence[Any], measure: Column, side: str, dec
         notes=notes,
         across=across,
         most_across=5,
-        abridge=Abridge(15, lambda pair: len({pair.a, pair.b} - preferred), "first the pairs with a preferred rule"),
+        abridge=Abridge(8, rank, "first the pairs with a preferred rule"),
     )

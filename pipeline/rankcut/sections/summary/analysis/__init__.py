@@ -10,6 +10,8 @@ from rankcut.sections.summary.analysis.ranking import ranking_verdict
 from rankcut.sections.summary.records import Flip, Summary
 from rankcut.stats.tolerance import at_most
 
+MOST_FLIPS = 4
+
 
 def summarise(ranking: Ranking, decision: Decision, tips: list[TippingStatement]) -> Summary:
     top = max((model.auc for model in ranking.models), default=0.0)
@@ -30,5 +32,5 @@ def summarise(ranking: Ranking, decision: Decision, tips: list[TippingStatement]
         ranking=on_ranking,
         decision=decision_verdict(decision),
         agreement=agreement.sentence,
-        flips=[Flip(assumption=tip.assumption, statement=tip.statement) for tip in nearest.values()],
+        flips=[Flip(assumption=tip.assumption, statement=tip.statement) for tip in nearest.values()][:MOST_FLIPS],
     )

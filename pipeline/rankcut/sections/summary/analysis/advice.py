@@ -2,9 +2,10 @@
 
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.champion import Recommendation, Saving
-from rankcut.sections.decision.wording import cell_in_words, level
-from rankcut.sections.summary.analysis.phrases import amount, names, where
-from rankcut.text.spelling import counted, exact, quoted, significant
+from rankcut.sections.decision.wording import cell_in_words, level, noise
+from rankcut.sections.summary.analysis.phrases import amount, named_cells, names, where
+from rankcut.text.money import money, money_range
+from rankcut.text.spelling import counted, quoted, significant, with_version
 
 
 def advice(decision: Decision) -> list[str]:
@@ -19,8 +20,7 @@ def advice(decision: Decision) -> list[str]:
 
 
 def _with_version(decision: Decision, name: str) -> str:
-    version = next(rule.version for rule in decision.rules if rule.name == name)
-    return quoted(name) + (f" (version {version})" if version else "")
+    return with_version(name, next(rule.version for rule in decision.rules if rule.name == name))
 
 
 def _size(decision: Decision, savings: list[Saving]) -> str:
@@ -31,16 +31,14 @@ def _size(decision: Decision, savings: list[Saving]) -> str:
     if len(pairs) == 1:
         if not (only.interval and only.level):
             return amount(first, cell)
-        return "{} ({} interval {} to {})".format(
-            amount(first, cell), level(only.level), *map(significant, only.interval)
-        )
+        return f"{amount(first, cell, only.interval)} ({level(only.level)} interval {money_range(only.interval)})"
     comparable = [pair for pair in pairs if pair[1].unit.casefold() == cell.unit.casefold()]
     comparable.sort(key=lambda pair: pair[0] / pair[1].population)
     least, most = comparable[0], comparable[-1]
     others = "" if len(comparable) == len(pairs) else f" where costs are in {cell.unit}"
     if amount(*least) == amount(*most):
         return amount(*most) + others
-    start = significant(least[0]) if least[1].population == most[1].population else amount(*least)
+    start = money(least[0], noise(least[1])) if least[1].population == most[1].population else amount(*least)
     return f"{start} to {amount(*most)}{others}"
 
 
@@ -83,10 +81,10 @@ def _depends(decision: Decision, champion: str) -> str:
     rules = list(dict.fromkeys(saving.rule for saving in best))
     subject = f"{names(rules)} is" if len(rules) == 1 else "another rule is"
     text = f"It depends on the scenario and costs. Against {champion}, the rule in use, {subject} clearly better"
-    text += where(len(best), cells)
+    text += named_cells({(saving.scenario, saving.cost_scheme) for saving in best}, cells)
     if cheaper := [saving for saving in best if saving.clear]:
         text += f", saving {_size(decision, cheaper)}"
-    return f"{text}, but no rule is better in all.{_over_capacity(decision)}"
+    return f"{text}. No rule is better everywhere.{_over_capacity(decision)}"
 
 
 def _undecided(decision: Decision, champion: str) -> str:
@@ -147,8 +145,10 @@ def _threshold_move(decision: Decision) -> str:
     move, cell = max(comparable, key=lambda pair: pair[0].saving / pair[1].population)
     gain = f"{amount(move.saving, cell)}" if move.saving > 0 else f"{amount(move.beyond_switching, cell)} more"
     place = f" in {cell_in_words(cell)}" if len(cells) > 1 else ""
-    to = "" if move.threshold is None else f", at {exact(move.threshold)}"
+    to = "" if move.threshold is None else f", at about {significant(move.threshold)}"
+    low, high = next(cost.interval for cost in cell.costs if cost.rule == decision.champion) or (0, 0)
+    doubt = "and small enough to be noise" if 0 < move.saving < (high - low) / 2 else "and so optimistic"
     return (
         f"Moving the threshold of the rule in use would save more than any switch{where(len(moves), cells)}: "
-        f"{'up to ' if len(moves) > 1 else ''}{gain}{place}{to}. That is in-sample, and so optimistic."
+        f"{'up to ' if len(moves) > 1 else ''}{gain}{place}{to}. That is in-sample, {doubt}."
     )

@@ -6,6 +6,7 @@ from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.wording import cell_in_words, change_in_words
 from rankcut.sections.summary.analysis.phrases import amount, names, share_of, where
+from rankcut.text.money import money
 from rankcut.text.spelling import counted, listed, quoted, significant
 
 
@@ -15,7 +16,7 @@ def decision_verdict(decision: Decision) -> str:
         return "No cost scheme is stated, so no rule is preferred."
     if len(cells) == 1:
         cell = cells[0]
-        verdict = f"{quoted(cell.preferred)} is preferred in {cell_in_words(cell)}, at {amount(cell.cost, cell)}."
+        verdict = f"{quoted(cell.preferred)} is preferred in {cell_in_words(cell)}."
     else:
         wins = Counter(cell.preferred for cell in cells).most_common()
         if len(wins) == 1:
@@ -44,7 +45,7 @@ def _safest(decision: Decision) -> str:
     cases = next((s.population for s in decision.scenarios if s.name == regret.scenario), None)
     if not (regret.worst and cases):
         return f" As one rule for all, {quoted(regret.rule)} would cost no more anywhere."
-    rule, worst = quoted(regret.rule), f"{significant(regret.worst)} {regret.unit} per {significant(cases)} cases"
+    rule, worst = quoted(regret.rule), f"{money(regret.worst)} {regret.unit} per {significant(cases)} cases"
     return f" As one rule for all, {rule} risks the least: at worst {worst} more than the preferred rule."
 
 
@@ -68,7 +69,7 @@ def _confidence(decision: Decision) -> str:
     stated = ", taking stated rates as exact" if any(rule.method == "stated" for rule in decision.rules) else ""
     leads = [(cost.excess, cell) for cell in cells for cost in cell.costs if cost.rule == cell.runner_up]
     if single:
-        size = f"{significant(leads[0][0])} {cells[0].unit} over {quoted(cells[0].runner_up or '')}"
+        size = f"{amount(*leads[0])} over {quoted(cells[0].runner_up or '')}"
         return f"Its lead of {size} is more than noise{stated}."
     # Leads in different units cannot be compared, and those for different populations only case for case.
     comparable = [(lead, cell) for lead, cell in leads if cell.unit.casefold() == leads[0][1].unit.casefold()]

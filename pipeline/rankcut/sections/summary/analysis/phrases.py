@@ -1,9 +1,14 @@
 """Phrases that several of the summary's sentences use."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
+from rankcut.records.base import Interval
 from rankcut.sections.decision.records.costs import Cell
+from rankcut.sections.decision.wording import cell_in_words, noise
+from rankcut.text.money import money
 from rankcut.text.spelling import listed, quoted, significant
+
+MOST_NAMED = 3
 
 
 def names(rules: Sequence[str]) -> str:
@@ -21,6 +26,20 @@ def where(count: int, cells: list[Cell]) -> str:
     return f" in {share_of(count, cells)}" if len(cells) > 1 else ""
 
 
-def amount(value: float, cell: Cell) -> str:
+def named_cells(chosen: Collection[tuple[str, str]], cells: list[Cell]) -> str:
+    """Some cells, given by scenario and cost scheme: in their names if that takes few words, and otherwise counted."""
+    own = [cell for cell in cells if (cell.scenario, cell.cost_scheme) in chosen]
+    others = [cell for cell in cells if (cell.scenario, cell.cost_scheme) not in chosen]
+    if not others:
+        return where(len(own), cells)
+    schemes = list(dict.fromkeys(cell.cost_scheme for cell in own))
+    if len(schemes) <= MOST_NAMED and not any(cell.cost_scheme in schemes for cell in others):
+        return f" with {names(schemes)} costs"
+    split = {cell.scenario for cell in others}
+    parts = list(dict.fromkeys(cell_in_words(c) if c.scenario in split else quoted(c.scenario) for c in own))
+    return f" {listed([f'in {part}' for part in parts])}" if len(parts) <= MOST_NAMED else where(len(own), cells)
+
+
+def amount(value: float, cell: Cell, interval: Interval | None = None) -> str:
     """A cost, with the unit and the population without which it means nothing."""
-    return f"{significant(value)} {cell.unit} per {significant(cell.population)} cases"
+    return f"{money(value, interval or noise(cell))} {cell.unit} per {significant(cell.population)} cases"

@@ -55,25 +55,28 @@ def _tips(decision: Decision, cites: Citations) -> Iterator[TippingStatement]:
     points = {point.rule: point for point in decision.operating_points}
     capacities = {scenario.name: scenario.capacity for scenario in decision.scenarios}
     barred = {rule.name for rule in decision.rules if rule.barred}
+    baselines = {rule.name for rule in decision.rules if not rule.model}
     for cell in decision.cells:
         scenario, scheme, moves = cites.scenarios[cell.scenario][0], cites.schemes[cell.cost_scheme][0], cell.robustness
         for tip, rising in [(moves.prevalence_below, False), (moves.prevalence_above, True)]:
             if tip:
-                text = _sentence(cell, "prevalence", cell.prevalence, tip, rising, share=True)
-                yield TippingStatement(
-                    scenario, "prevalence", abs(_log_odds(tip.value) - _log_odds(cell.prevalence)), text
-                )
+                text = _sentence(cell, "the share of cases that are events", cell.prevalence, tip, rising, share=True)
+                # A nearer change to a baseline must not hide the one between two models, so it is a kind of its own.
+                kind = "prevalence, with a baseline" if baselines & {cell.preferred, tip.successor} else "prevalence"
+                yield TippingStatement(scenario, kind, abs(_log_odds(tip.value) - _log_odds(cell.prevalence)), text)
         for tip, rising in [(moves.cost_ratio_below, False), (moves.cost_ratio_above, True)]:
             if tip and cell.cost_ratio:
-                text = _sentence(cell, "the cost ratio of a miss to a false alarm", cell.cost_ratio, tip, rising, False)
+                text = _sentence(
+                    cell, "the cost of a miss, counted in false alarms,", cell.cost_ratio, tip, rising, False
+                )
                 yield TippingStatement(scheme, "cost ratio", abs(math.log(tip.value / cell.cost_ratio)), text)
         point = points[cell.preferred]
         for name, rate, tip in [
-            ("sensitivity", point.sensitivity, moves.sensitivity_below),
-            ("specificity", 1 - point.false_positive_rate, moves.specificity_below),
+            ("events that the former catches", point.sensitivity, moves.sensitivity_below),
+            ("non-events that the former passes", 1 - point.false_positive_rate, moves.specificity_below),
         ]:
             if tip:
-                text = _sentence(cell, f"the former's {name} alone", rate, tip, rising=False, share=True)
+                text = _sentence(cell, f"the share of {name}", rate, tip, rising=False, share=True)
                 yield TippingStatement(RATES_ID, "rates", _log_odds(rate) - _log_odds(tip.value), text)
         shut_out = {c.rule for c in cell.costs if not c.feasible and c.excess < 0} - barred
         if shut_out and (capacity := capacities[cell.scenario]) is not None:

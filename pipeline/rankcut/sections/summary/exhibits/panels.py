@@ -1,6 +1,7 @@
 """The rows of the first page's two panels. They are bounded, so that it stays one page."""
 
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -10,11 +11,12 @@ from rankcut.exhibits.table import cited, grouped
 from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.wording import DOUBTS, verdict
 from rankcut.sections.results import Results
+from rankcut.sections.summary.exhibits.answers import doubt_in_words, focus_of, is_compared, worth
 from rankcut.text.spelling import display_width
 
 MOST_SCHEMES = 3
 MOST_SPELT_OUT = 4  # preferred rules whose threshold is printed
-LINES = 15  # of text in a panel's table
+LINES = 12  # of text in a panel's table
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,15 @@ class FirstPageGrid:
 def panels(results: Results) -> dict[str, Any]:
     models = sorted(results.ranking.models, key=lambda model: -model.auc)
     longest = max((display_width(model.name) for model in models), default=0)
+    champion = focus_of(results).model
+    by_need = sorted(models, key=lambda model: model.name != champion)
+    shown = {model.name for model in by_need[: max(3, LINES // 2 // (1 + longest // 34))]}
     rules = [rule for rule in results.decision.rules if rule.model]
     grid = _grid(results.decision.cells)
     preferred = {cell.preferred for row in grid.rows for cell in row} if grid else set()
     return {
         "summary": results.summary,
-        "models": models[: max(3, LINES // 2 // (1 + longest // 34))],
+        "models": [model for model in models if model.name in shown],
         "model_count": len(models),
         "spell_auc": LEADING.speller([model.auc for model in models]),
         "grid": grid,
@@ -42,6 +47,9 @@ def panels(results: Results) -> dict[str, Any]:
         "rule_count": len(rules),
         "colours": {name: series.colour for name, series in palette(results).rules.items()},
         "expected_rates": attrgetter("expected_rates"),  # the sandbox offers a record's fields only
+        "worth": partial(worth, decision=results.decision),
+        "doubt": partial(doubt_in_words, decision=results.decision),
+        "is_compared": is_compared(results),
         "verdict": verdict,
         "doubts": DOUBTS,
         "cited": cited,
@@ -63,7 +71,7 @@ def _grid(cells: list[Cell]) -> FirstPageGrid | None:
             + bool(cell.decided_by_capacity or cell.capacity_in_doubt)
             for cell in row
         )
-        needed = 2 + max(display_width(scenario) // 16, longest)
+        needed = 3 + max(display_width(scenario) // 16 - 1, longest)
         if rows and lines + needed > LINES:
             break
         rows.append(row)

@@ -1,0 +1,1 @@
+"""The first page: what it says, and how much of that fits."""

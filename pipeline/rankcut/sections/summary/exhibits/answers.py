@@ -1,0 +1,207 @@
+"""The committee's questions, answered in words. The first page, the terminal and the email all say these."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from rankcut.exhibits.fitness import FitLine, Focus
+from rankcut.records.base import Interval
+from rankcut.records.data import Data
+from rankcut.sections.decision.records import Decision
+from rankcut.sections.decision.records.costs import Cell
+from rankcut.sections.decision.wording import basis, cell_in_words, verdict
+from rankcut.sections.limits.records import LimitResult
+from rankcut.sections.results import SECTIONS, Results
+from rankcut.sections.section import MeasuredSection, Section
+from rankcut.text.money import money, money_range
+from rankcut.text.spelling import counted, listed, percent, quoted, significant, with_version
+
+FIT_ORDER = ("Ranking", "Catch rate", "Calibration", "Stability", "Limits")
+
+
+@dataclass(frozen=True)
+class Worth:
+    """What the preferred rule gains in one cell: against the champion, or else against the runner-up."""
+
+    amount: float
+    interval: Interval | None
+    against: str
+    is_saving: bool
+
+    @property
+    def verb(self) -> str:
+        return "costs an extra" if self.amount < 0 else "saves" if self.is_saving else "leads by"
+
+    @property
+    def size(self) -> str:
+        return money(abs(self.amount), self.interval)
+
+    @property
+    def span(self) -> str | None:
+        if self.interval is None:
+            return None
+        return money_range((-self.interval[1], -self.interval[0]) if self.amount < 0 else self.interval)
+
+
+def worth(cell: Cell, decision: Decision) -> Worth | None:
+    for saving in decision.savings:
+        if (saving.scenario, saving.cost_scheme, saving.rule) == (cell.scenario, cell.cost_scheme, cell.preferred):
+            return Worth(saving.saving, saving.interval, decision.champion or "", is_saving=True)
+    rivals = (cost for cost in cell.costs if cost.rule == cell.runner_up)
+    return next((Worth(cost.excess, cost.excess_interval, cost.rule, is_saving=False) for cost in rivals), None)
+
+
+def worth_in_words(cell: Cell, decision: Decision) -> str:
+    opening, found = f"In {cell_in_words(cell)}, {quoted(cell.preferred)}", worth(cell, decision)
+    if found is None:
+        return f"{opening} has no usable rival."
+    span = f" (range {found.span})" if found.span else ""
+    doubt = f": {words}" if (words := doubt_in_words(cell, decision)) else ""
+    return f"{opening} {found.verb} {found.size} {basis(cell)}{span} against {quoted(found.against)}{doubt}."
+
+
+def doubt_in_words(cell: Cell, decision: Decision) -> str | None:
+    """Beside a saving, it says so if the doubt is about some rule other than the champion."""
+    if cell.verdict not in ("too_close", "tie"):
+        return None
+    rivals = cell.close_rivals if cell.verdict == "too_close" else [cell.runner_up]
+    is_elsewhere = rivals and decision.champion not in (None, cell.preferred, *rivals)
+    return verdict(cell) + (" with a third rule" if is_elsewhere else "")
+
+
+def focus_of(results: Results) -> Focus:
+    champion = next((rule for rule in results.decision.rules if rule.name == results.decision.champion), None)
+    changes = results.comparison.numbers if results.comparison else []
+    last_time = {(change.subject, change.measure): change.before for change in changes if change.before is not None}
+    return Focus(champion.model if champion else None, results.decision.champion, last_time)
+
+
+def fit_lines(results: Results) -> list[FitLine]:
+    """A report of stated rates has measured nothing, so it has only those that have something to say."""
+    focus = focus_of(results)
+    lines = [
+        _with_breaches(line, section, results.limits, focus)
+        for section in SECTIONS
+        if (line := section.fitness(results, focus))
+    ]
+    lines.sort(key=lambda line: (*FIT_ORDER, line.label).index(line.label))
+    if results.data is None:
+        unmeasured = FitLine("Rates", "not_tested", "Every rate is stated. Nothing here shows whether they still hold.")
+        return [unmeasured, *(line for line in lines if line.label == "Limits" and results.limits)]
+    if results.lacks_outcomes:  # a panel has the drift's figures
+        unknown = FitLine("Outcomes", "not_tested", "Without them, ranking and calibration go unchecked.")
+        return [unknown, *(_in_short(line) if line.label == "Stability" else line for line in lines)]
+    return lines
+
+
+def _in_short(stability: FitLine) -> FitLine:
+    texts = {
+        "concern": "The cases have changed.",
+        "watch": "The cases may have changed.",
+        "no_finding": "The cases have not clearly changed.",
+        "not_tested": "Nothing shows whether the cases have changed.",
+    }
+    return replace(stability, text=texts[stability.status])
+
+
+def _with_breaches(line: FitLine, section: Section, limits: list[LimitResult], focus: Focus) -> FitLine:
+    """A line is never calmer than the user's own limits on the section's metrics."""
+    keys = {metric.key for metric in section.metrics} if isinstance(section, MeasuredSection) else set()
+    own = (m for m in limits if m.metric in keys and not m.versus and m.rule in (None, focus.rule or m.rule))
+    statuses = {limit.status for limit in own if limit.model is None or focus.includes(limit.model)}
+    if "red" in statuses and line.status != "concern":
+        return replace(line, status="concern", text=f"{line.text} A red limit is breached.")
+    if "amber" in statuses and line.status not in ("concern", "watch"):
+        return replace(line, status="watch", text=f"{line.text} An amber limit is breached.")
+    return line
+
+
+def in_use(results: Results) -> str:
+    rules = [rule for rule in results.decision.rules if rule.name == results.decision.champion]
+    if not rules:
+        return f"{results.summary.in_use or 'No rule is named as the one in use'}."
+    (rule,) = rules
+    return f"{with_version(rule.name, rule.version)}. {rule.description}."
+
+
+def data_in_words(results: Results) -> str:
+    data = results.data
+    if data is None:
+        return "No rows were read: every rate is stated."
+    periods = list(dict.fromkeys(period.period for period in results.stability.periods))
+    dates = f" from {periods[0]} to {periods[-1]}" if periods[1:] else f" in {periods[0]}" if periods else ""
+    rows = data.rows_used + sum(group.rows for group in data.unlabelled)
+    cases = data.event_weight + data.non_event_weight + sum(group.weight for group in data.unlabelled)
+    weighted = cases != rows or data.event_weight != data.events
+    size = counted(rows, "row" if weighted else "case") + dates
+    size += f", weighted to {significant(cases)} cases" if weighted else ""
+    if data.prevalence is None:
+        parts = [f"{size}, with no outcomes."]
+    else:
+        count = counted(data.events, "row") + " of events" if weighted else counted(data.events, "event")
+        share = percent(data.prevalence) + (" by weight" if weighted else "")
+        events = f"{count} ({share}), where {data.label} is {data.event}."
+        if data.unlabelled:
+            parts = [f"{size}.", *_unlabelled(data), f"The other {data.rows_used:,} have {events}"]
+        else:
+            parts = [f"{size}, with {events}"]
+    left_out = sum(exclusion.rows for exclusion in data.excluded)
+    return " ".join([*parts, f"{counted(left_out, 'row')} left out." if left_out else "No row was left out."])
+
+
+def _unlabelled(data: Data) -> Iterator[str]:
+    for group in data.unlabelled:
+        rows, one = significant(group.rows), group.rows == 1
+        if group.reason == "immature":
+            since = f" (from {group.periods[0]})" if group.periods else ""
+            yield f"{rows} {'is' if one else 'are'} too recent to judge{since}."
+        else:
+            yield f"{rows} {'has' if one else 'have'} no outcome."
+
+
+def what_to_do(results: Results) -> list[str]:
+    """The advice, then what qualifies it."""
+    decision = results.decision
+    if results.lacks_outcomes:
+        return [f"Cannot tell. {results.summary.agreement}"]
+    if not decision.cells:
+        return ["Cannot tell whether to keep or switch: no costs are stated, and ranking alone never decides that."]
+    advice, *qualifiers = results.summary.advice or [_without_champion(decision.cells)]
+    return [advice, *_linked_findings(results), *qualifiers]
+
+
+def _without_champion(cells: list[Cell]) -> str:
+    preferred, close = {cell.preferred for cell in cells}, [cell.verdict in ("too_close", "tie") for cell in cells]
+    if all(close):
+        text = "Cannot tell yet which rule costs least."
+    elif len(preferred) > 1:
+        text = "Which rule costs least depends on the scenario and costs."
+    else:
+        text = f"{quoted(cells[0].preferred)} costs least{', though not clearly everywhere' if any(close) else ''}."
+    return f"{text} With no rule in use named, there is no advice to keep or switch."
+
+
+def _linked_findings(results: Results) -> Iterator[str]:
+    decision, recommendation = results.decision, results.summary.recommendation
+    preferred = {cell.preferred for cell in decision.cells}
+    name = recommendation.rule if recommendation else preferred.pop() if len(preferred) == 1 else None
+    for rule in (rule for rule in decision.rules if rule.name == name and rule.model):
+        own = [limit for limit in results.limits if limit.model == rule.model and limit.rule in (None, rule.name)]
+        red = [limit for limit in own if limit.status == "red"]
+        if breaches := red or [limit for limit in own if limit.status == "amber"]:
+            measures = listed(list(dict.fromkeys(limit.title for limit in breaches)), 3)
+            yield f"But {quoted(rule.name)} breaches {'a red' if red else 'an amber'} limit: {measures}."
+    concerns = [
+        line.label.lower() for line in fit_lines(results) if line.status == "concern" and line.label != "Limits"
+    ]
+    if concerns and recommendation and recommendation.action == "keep":
+        yield f"Cheapest does not mean fit: there is concern over {listed(concerns)}."
+    relied_on = {slug for cell in decision.cells for slug in cell.assumptions}
+    failed = [entry.title for entry in results.assumptions if entry.status == "contradicted" and entry.id in relied_on]
+    if failed:
+        what = "a contradicted assumption" if len(failed) == 1 else "contradicted assumptions"
+        yield f"The costs rest on {what}: {listed([quoted(title) for title in failed], 3)}."
+
+
+def is_compared(results: Results) -> bool:
+    """Whether there is a ranking of several models, and a decision, to set side by side."""
+    return len(results.ranking.models) > 1 and bool(results.decision.cells)

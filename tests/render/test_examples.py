@@ -1,0 +1,45 @@
+"""What the examples in configs/ are meant to show."""
+
+import pytest
+
+from rankcut import evaluate_config
+from tests.render.reading import first_page, fitness, pdf_pages
+from tests.support import AS_OF
+
+PLANTED = [
+    "The input “debt_to_income” drifted",
+    "It has clearly fallen since the reference sample",
+    "Predicted risk is clearly too low in grades 1, 2, 7 and 8",
+    "hold only for cases like the labelled ones",
+]
+
+
+def example(folder, name, old="", new=""):
+    changed = folder / f"changed-{name}.yaml"
+    changed.write_text((folder / f"{name}.yaml").read_text().replace(old, new))
+    return evaluate_config(changed, as_of=AS_OF)
+
+
+def test_the_scorecards_first_page_has_every_planted_fault(examples):
+    text = first_page(example(examples, "scorecard").results)
+    assert [fault for fault in PLANTED if fault not in text] == []
+    assert "too recent to judge (from 2026-Q3)" in text
+    assert "there is concern over ranking, calibration and stability" in text
+
+
+def test_its_sound_twin_has_none(examples):
+    results = example(examples, "scorecard", "applications.parquet", "applications_sound.parquet").results
+    text = first_page(results)
+    assert [fault for fault in PLANTED if fault in text] == []
+    assert {status for label, (status, _) in fitness(results).items() if label != "Limits"} == {"no_finding"}
+    assert not any(notice.warning for notice in results.notices) and "Contradicted" not in text
+
+
+@pytest.mark.parametrize(
+    ("name", "length", "most"), [("claims", "full", 12), ("review", "full", 16), ("review", "brief", 6)]
+)
+def test_the_answers_take_one_page_and_the_report_few(examples, name, length, most):
+    pages = pdf_pages(example(examples, name, "report:\n", f"report:\n  length: {length}\n").pdf())
+    assert len(pages) <= most
+    assert "gives way to" in pages[0] and "The evidence in brief" in pages[1][:400]
+    assert "Assumptions Every figure" in " ".join(pages) and "Sign-off" in pages[-1]

@@ -1,0 +1,120 @@
+"""The first page's answers against their numbers, and the evidence that the brief takes for them."""
+
+import re
+
+import pytest
+
+from rankcut.delivery.highlights import highlights
+from rankcut.sections.summary.exhibits import answers
+from rankcut.sections.summary.exhibits.first_page import first_page as parts_of_first_page
+from tests.render.reading import SCENARIOS, first_page, fitness, page, review, section, stated, with_look, words
+from tests.support import SCHEME, results_of, synthetic, two_models
+
+MONTHLY = {"period": {"column": "d", "every": "month"}}
+RULE = [{"name": "m", "score": "s", "threshold": 0.3, "version": "4"}]
+
+
+def test_it_names_the_rule_in_use_and_accounts_for_every_row():
+    rows = synthetic()
+    rows["s"] = [None] * 5 + list(rows["s"][5:])
+    results = results_of(rows, data=MONTHLY | {"missing": "exclude"}, models=RULE, champion="m")
+    events = rows["y"][5:].sum()
+    assert (
+        f"In use “m” (version 4). Flag when s ≥ 0.3. Data 595 cases from 2026-01 to 2026-03, with {events} events "
+        f"({events / 595:.1%}), where y is 1. 5 rows left out."
+    ) in first_page(results)
+
+
+def test_weighted_rows_are_not_called_cases():
+    rows = {"y": [1, 0], "s": [0.9, 0.1], "w": [100, 900]}
+    results = results_of(rows, data={"weight": {"column": "w", "kind": "frequency"}})
+    assert "2 rows, weighted to 1,000 cases, with 1 row of events (10.0% by weight)" in first_page(results)
+
+
+def test_the_catch_rate_is_that_of_the_rule_in_use():
+    rows = synthetic()
+    caught, alarms = (100 * (rows["t"][rows["y"] == y] >= 0.3).mean() for y in (1, 0))
+    results = results_of(rows, models=two_models(threshold=0.3), champion="b")
+    text = f"It catches {caught:.0f} of 100 events, and flags {alarms:.0f} of 100 non-events."
+    assert fitness(results)["Catch rate"] == ("not_tested", text)
+
+
+def test_a_cell_gives_the_saving_against_the_champion_or_else_its_lead():
+    """In a calm, A costs 145 and B 151. In a storm, A costs 460, flagging everybody 600 and B 648."""
+    for champion, verb, storm in [("B", "saves", (188, "B")), ("A", "leads by", (140, "flag everybody"))]:
+        decision = stated(champion=champion).decision
+        assert [answers.worth_in_words(cell, decision) for cell in decision.cells] == [
+            f"In “{name}” with “c” costs, “A” {verb} {amount} cost units per 1,000 cases against “{rival}”."
+            for name, amount, rival in [("calm", 6, "B"), ("storm", *storm)]
+        ]
+
+
+def test_a_doubt_about_a_third_rule_is_not_laid_on_a_clear_saving():
+    rows = synthetic(6000)
+    models = [{"name": name, "score": "s", "threshold": at} for name, at in [("old", 0.8), ("x", 0.2), ("y", 0.201)]]
+    results = results_of(rows, models=models, champion="old", cost_schemes=[SCHEME])
+    assert results.decision.cells[0].too_close_to_call
+    assert "Too close to call with a third rule" in first_page(results)
+
+
+@pytest.mark.parametrize(
+    ("schemes", "named"),
+    [
+        ([SCHEME | {"false_negative": 2}], "in “calm”, saving"),
+        ([SCHEME | {"name": "cheap", "false_negative": 0.05}, SCHEME | {"false_negative": 5}], "with “cheap” costs"),
+        ([SCHEME | {"false_negative": 2}, SCHEME | {"name": "dear", "false_negative": 20}], "in “calm” with “c” costs"),
+    ],
+)
+def test_it_depends_says_on_what(schemes, named):
+    advice = stated(champion="A", cost_schemes=schemes).summary.advice[0]
+    assert advice.startswith("It depends") and f"clearly better {named}" in advice
+
+
+@pytest.mark.parametrize(("colour", "status"), [("red", "concern"), ("amber", "watch")])
+def test_a_line_is_never_calmer_than_a_limit_on_the_model_in_use(colour, status):
+    def stability(champion):
+        limits = [{"metric": "psi", "model": "a", colour: 0.0001}]
+        config = {"models": two_models(threshold=0.3), "champion": champion, "limits": limits}
+        return fitness(results_of(synthetic(6000), data=MONTHLY, **config))["Stability"][0]
+
+    assert (stability("a"), stability("b")) == (status, "no_finding")
+
+
+def test_a_recommended_rule_that_breaches_a_limit_says_so_beside_the_advice():
+    limits = [{"metric": "sensitivity", "model": "A", "red": 0.9}]
+    assert answers.what_to_do(stated(champion="B", limits=limits))[1] == "But “A” breaches a red limit: Sensitivity."
+
+
+def test_a_report_on_one_model_compares_nothing():
+    text = first_page(results_of(synthetic(), models=RULE, champion="m", scenarios=SCENARIOS, cost_schemes=[SCHEME]))
+    assert "What to do" in text and not re.search("compared|agree", text)
+
+
+def test_the_model_in_use_stays_among_twelve():
+    models = [{"name": f"m{i}", "score": "s" if i < 11 else "t", "threshold": 0.3} for i in range(12)]
+    panel = words(section(page(results_of(synthetic(), models=models, champion="m11")), "summary"))
+    assert re.search(r"m11 0\.\d+ .* 6 of 12 models are shown", panel)
+
+
+def test_the_terminal_says_what_the_page_says_and_each_thing_once():
+    results, parts = review(), parts_of_first_page(review())
+    terminal, text = "\n".join(highlights(results)), first_page(results)
+    said = [parts.in_use, parts.data, *parts.advice, *(line.text for line in parts.fit), results.summary.decision]
+    assert [(terminal.count(sentence), text.count(sentence)) for sentence in said] == [(1, 1)] * len(said)
+
+
+def test_the_brief_takes_its_evidence_from_what_was_found():
+    def brief(**config):
+        return words(section(page(results_of(synthetic(), models=two_models(threshold=0.3), **config)), "brief"))
+
+    breached = brief(limits=[{"metric": "auc", "red": 0.99}], champion="b", cost_schemes=[SCHEME])
+    quiet = brief(limits=[{"metric": "auc", "red": 0.5}])
+    for title in ("Each limit and its status", "would save against “b”"):
+        assert title in breached and title not in quiet
+    assert len(re.findall(r"(?:Table|Figure) \d+ ", breached)) <= 9
+
+
+def test_a_brief_report_keeps_the_assumptions_the_sign_off_and_no_dead_link():
+    markup = page(with_look(review(), length="brief"))
+    assert re.findall(r'<section id="(\w+)"', markup) == ["summary", "brief", "assumptions", "provenance"]
+    assert set(re.findall(r'href="#([^"]+)"', markup)) <= set(re.findall(r' id="([^"]+)"', markup))
