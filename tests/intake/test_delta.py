@@ -154,3 +154,17 @@ def test_recomputing_reads_the_recorded_version(tmp_path, table):
     DeltaTable(moved).vacuum(retention_hours=0, dry_run=False, enforce_retention_duration=False)
     done = rankcut("verify", run, "--inputs", tmp_path / "archive")
     assert done.code == 5 and "VACUUM" in done.err
+
+
+def test_a_commit_that_only_adds_a_deletion_vector_is_new_data(tmp_path):
+    options = {"configuration": {"delta.enableDeletionVectors": "true"}}
+    ROWS.write_delta(tmp_path / "t", delta_write_options=options)
+    sections = {"data": {"path": "t", "label": "y", "event": 1}, "models": {"name": "m", "score": "s"}}
+    config = project(tmp_path, report={"title": "T", "compare_with": "previous"}, **sections)
+
+    def warns(month):
+        return "Every input is the same" in rankcut(*run_arguments(config, "--as-of", f"2026-0{month}-01")).err
+
+    assert [warns(1), warns(2)] == [False, True]
+    delete_by_vector(tmp_path / "t", [0])
+    assert not warns(3)

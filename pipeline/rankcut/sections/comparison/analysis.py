@@ -33,9 +33,12 @@ def compare(before: Results, after: Results) -> Comparison:
 
 
 def unchanged_inputs(before: Results, after: Results) -> Iterator[Notice]:
-    """A warning if every input has the hash that it had, as when this period's file was never delivered."""
+    """A warning if every input has the hash that it had, as when this period's file was never delivered.
+
+    A Delta table must have the same version too, since a commit can delete rows and leave every file as it was.
+    """
     old, new = (
-        Counter(item.sha256 for item in results.provenance.inputs if item.role != PREVIOUS_REPORT)
+        Counter((item.sha256, item.version) for item in results.provenance.inputs if item.role != PREVIOUS_REPORT)
         for results in (before, after)
     )
     if new and new == old:
