@@ -158,3 +158,14 @@ def test_an_arrow_stream_cut_anywhere_is_refused(tmp_path):
 @pytest.mark.parametrize(("written", "named"), [("arrows", "s.arrow"), ("arrow", "s.arrows")])
 def test_either_arrow_layout_may_have_either_ending(tmp_path, written, named):
     assert scores(read(tmp_path, {named: saved(FOUR, written)[f"s.{written}"]})) == FOUR_SCORES
+
+
+@pytest.mark.parametrize("new_writer", [pa.ipc.new_file, pa.ipc.new_stream])
+@pytest.mark.parametrize("compression", [None, "zstd"])
+def test_a_corrupt_length_in_an_arrow_file_is_refused_and_aborts_nothing(tmp_path, new_writer, compression):
+    table, saved = pa.table({"y": [1, 0] * 111, "s": [0.9, 0.1] * 111}), io.BytesIO()
+    with new_writer(saved, table.schema, options=pa.ipc.IpcWriteOptions(compression=compression)) as writer:
+        writer.write(table)
+    length, corrupt = ((222 * 8 + more).to_bytes(8, "little") for more in (0, 1 << 50))  # of a column's buffer
+    assert length in saved.getvalue()
+    assert "damaged" in refusal(tmp_path, {"s.arrow": saved.getvalue().replace(length, corrupt)})

@@ -17,6 +17,7 @@ from arro3.core import Array, DataType, Field, RecordBatchReader, Schema
 from rankcut.errors import InputError
 from rankcut.intake.batch import Batch, BatchLoader, TableReader, batch_of, row_locator
 from rankcut.intake.blocks import grouped
+from rankcut.intake.readers import arrow_trial
 from rankcut.intake.request import ReadRequest
 from rankcut.intake.sources.files import InputFile
 from rankcut.intake.values.stored_types import fixed_offset, readable_values
@@ -34,13 +35,15 @@ TEXT_TYPES = ("string", "large_string", "string_view", "binary", "large_binary",
 def open_table(file: InputFile, request: ReadRequest) -> TableReader:
     with readable(file, PARQUET if file.format == "parquet" else ARROW_FILE):
         kind = _kind_of(file)
+        if kind == ARROW_STREAM:
+            _refuse_broken_stream(file)
+        if kind != PARQUET and not arrow_trial.decodes(file.path, is_stream=kind == ARROW_STREAM):
+            raise ValueError("some of its bytes are damaged or missing")
         schema = _open(file.path, kind).schema
     places = request.locate(schema.names, file.name)
     if not request.columns:  # every column that can be read
         places = {name: place for name, place in places.items() if _is_readable(schema.field(place))}
-    if kind == ARROW_STREAM:
-        _refuse_broken_stream(file)
-    elif _polars_scans(schema, kind):
+    if kind != ARROW_STREAM and _polars_scans(schema, kind):
         return _scan_with_polars(file, kind, places, request)
     return TableReader(
         partial(_decode_with_arro3, file, kind, places, request), PARQUET if kind == PARQUET else ARROW_FILE
