@@ -165,3 +165,20 @@ def test_opendocument_formulas_without_a_result(tmp_path):
 @pytest.mark.parametrize("damage", [lambda content: content[:-30], lambda _: b"y,s\n1,0.9\n"])
 def test_a_damaged_workbook(tmp_path, damage):
     assert "cannot be read as a workbook" in refusal(tmp_path, {"s.xlsx": damage(workbook(A=FOUR)["s.xlsx"])})
+
+
+def test_opendocument_far_cells_are_never_loaded(tmp_path):
+    def gap(rows, last):
+        return (
+            f'<table:table-row table:number-rows-repeated="{rows}"><table:table-cell/></table:table-row>'
+            f'<table:table-row><table:table-cell table:number-columns-repeated="16383"/>{last}</table:table-row>'
+        )
+
+    def ending_in(more):
+        files = {"s.xlsx": opendocument(*(map(ods_cell, row) for row in FOUR))["s.ods"]}
+        return {"s.ods": edited(files, lambda _, xml: xml.replace("</table:table>", f"{more}</table:table>"))["s.xlsx"]}
+
+    notes = f'</table:table><table:table table:name="B"><table:table-row>{ods_cell("Read me")}</table:table-row>'
+    assert scores(read(tmp_path, ending_in(notes + gap(1_048_574, ods_cell("x"))))) == FOUR_SCORES
+    assert scores(read(tmp_path, ending_in(gap(1_048_570, "<table:table-cell/>")))) == FOUR_SCORES
+    assert "reaches to XFD1048576" in refusal(tmp_path, ending_in(gap(1_048_570, ods_cell("x"))))

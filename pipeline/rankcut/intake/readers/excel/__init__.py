@@ -1,9 +1,10 @@
-"""Excel and OpenDocument workbooks. calamine parses each sheet once, and `xlsx` and `ods` find what it cannot see."""
+"""Excel and OpenDocument workbooks. calamine parses each sheet once, and each format's survey finds what it cannot."""
 
+import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress, count, islice
 from operator import itemgetter
 from typing import Any
@@ -21,7 +22,7 @@ from python_calamine import (
 
 from rankcut.errors import InputError
 from rankcut.intake.batch import Batch, TableReader
-from rankcut.intake.readers.excel import cells, ods, xlsx
+from rankcut.intake.readers.excel import cells, ods, xls, xlsb, xlsx
 from rankcut.intake.readers.excel.survey import SheetSurvey, WorkbookSurvey, cell_name
 from rankcut.intake.request import HEADER_WITHIN, ReadRequest, name_key
 from rankcut.intake.sources.files import InputFile
@@ -42,13 +43,14 @@ class _Sheet:
 
 def open_table(file: InputFile, request: ReadRequest) -> TableReader:
     with _readable(file), garbage.gc_paused():
-        survey = xlsx.survey(file.path) or ods.survey(file.path) or WorkbookSurvey(file.path)
+        surveys = (module.survey(file.path) for module in (xlsx, ods, xlsb, xls))
+        survey: WorkbookSurvey = next(filter(None, surveys), WorkbookSurvey(file.path))
         with CalamineWorkbook.from_object(survey.content) as book:
             sheet = _choose_sheet(book, survey, file, request)
         origin = f"{file.name}, sheet {sheet.name!r}"
         found = survey.sheets.get(sheet.name, SheetSurvey())
         if not survey.lists_merged_cells:
-            found = SheetSurvey(sheet.grid.merged_cell_ranges)
+            found = replace(found, merged=sheet.grid.merged_cell_ranges)
         if found.far_cell:
             raise InputError(
                 f"{origin} is almost empty but reaches to {found.far_cell}, which is too far to load. "
@@ -64,7 +66,7 @@ def open_table(file: InputFile, request: ReadRequest) -> TableReader:
 def _readable(file: InputFile) -> Iterator[None]:
     try:
         yield
-    except (CalamineError, BadZipFile, zlib.error, ParseError, EOFError, OSError) as error:
+    except (CalamineError, BadZipFile, zlib.error, struct.error, ParseError, EOFError, OSError) as error:
         reason = str(error).partition("\n")[0].replace(str(file.path), file.name)
         raise InputError(
             f"{file.name} cannot be read as a workbook: {reason}. Is it cut off, locked by a password, or text?"

@@ -1,12 +1,25 @@
-"""What a look at a workbook's XML finds that calamine does not report."""
+"""What a look at a workbook's own records finds that calamine does not report."""
 
 import io
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from string import ascii_uppercase
 
 CellPosition = tuple[int, int]  # row and column, from 0
 CellRange = tuple[CellPosition, CellPosition]  # its first and last cell
+# calamine takes 32 bytes for every cell up to a sheet's last, and aborts the process if it cannot have them.
+# A sheet may span this many cells, or one for each of its own bytes, which no sheet full of values comes near.
+SPANNED_CELLS = 1 << 25
+
+
+@dataclass(frozen=True, slots=True)
+class StoredCell:
+    row: int
+    column: int
+    is_formula: bool = False
+    has_value: bool = True
+    may_be_placeholder: bool = False  # its value is what a program that cannot calculate would store, such as 0
 
 
 @dataclass(frozen=True)
@@ -25,6 +38,32 @@ class WorkbookSurvey:
     content: Path | io.BytesIO  # what calamine can safely be given
     sheets: dict[str, SheetSurvey] = field(default_factory=dict)
     lists_merged_cells: bool = False  # whether `sheets` lists them; for the binary formats, calamine must
+
+
+def survey_cells(cells: Iterable[StoredCell], is_stale: bool, sheet_bytes: int) -> SheetSurvey:
+    """`is_stale` says that the workbook's writer may not have calculated its formulas."""
+    last_row, last_column = 0, 0
+    without_result: dict[int, list[int]] = {}
+    placeholders: dict[int, list[int]] = {}
+    calculated = set()
+    for cell in cells:
+        if cell.has_value:
+            last_row, last_column = max(last_row, cell.row), max(last_column, cell.column)
+        if cell.is_formula and not cell.has_value:
+            without_result.setdefault(cell.column, []).append(cell.row)
+        elif cell.is_formula and is_stale and cell.may_be_placeholder:
+            placeholders.setdefault(cell.column, []).append(cell.row)
+        elif cell.is_formula:
+            calculated.add(cell.column)
+    # A 0 is a real result if the writer gave other formulas in its column one.
+    uncalculated = {column: rows for column, rows in placeholders.items() if column not in calculated} | without_result
+    return SheetSurvey(uncalculated=uncalculated, far_cell=far_cell(last_row, last_column, sheet_bytes))
+
+
+def far_cell(last_row: int, last_column: int, sheet_bytes: int) -> str | None:
+    """The name of a sheet's corner, if the sheet is too large to load."""
+    is_too_large = (last_row + 1) * (last_column + 1) > max(SPANNED_CELLS, sheet_bytes)
+    return cell_name(last_row, last_column) if is_too_large else None
 
 
 def cell_name(row: int, column: int) -> str:
