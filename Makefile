@@ -29,6 +29,7 @@ reference: setup
 
 setup: .venv/.synced
 	@sh .ci/pdf_libraries.sh
+	@$(BIN)/python -m compileall -q pipeline
 
 .venv/.synced: pyproject.toml uv.lock | $(filter .tools/uv,$(UV))
 	$(UV) sync --frozen --inexact $(if $(wildcard $(BIN)/python),,--python $(python))

@@ -3,9 +3,12 @@ import pytest
 import vl_convert
 
 from rankcut.errors import RankcutError
+from rankcut.exhibits.figure import Plot, shares
 from rankcut.exhibits.palette import palette
 from rankcut.report import contents
 from rankcut.report.charts.converter import Converter
+from rankcut.report.charts.lean_svg import lean
+from rankcut.report.charts.vega_lite import plot_spec
 from rankcut.report.notebook import charts
 from tests.render.reading import review, stated, titles
 from tests.support import SCHEME, classes, results_of, synthetic
@@ -70,6 +73,14 @@ def test_a_failure_to_convert_is_an_error_and_not_a_hang():
     converter = Converter()
     try:
         with pytest.raises(RankcutError, match="charts could not be drawn"):
-            converter.submit({"mark": "no such mark"}).result()
+            converter.submit(Plot(shares("x"), shares("y"), [], layers=[([], {"type": "no such mark"}, {})])).result()
     finally:
         converter.close()
+
+
+def test_a_lean_svg_is_the_same_picture_with_fewer_elements_and_the_same_text_every_time():
+    figures = {figure.key: figure for own in contents.figures(review()).values() for figure in own}
+    for key in ("roc", "preference-map", "operating-points", "rates-chart-by-1"):
+        first, again = (vl_convert.vegalite_to_svg(plot_spec(figures[key].plots[0])) for _ in range(2))
+        assert vl_convert.svg_to_png(lean(first)) == vl_convert.svg_to_png(first)
+        assert lean(first) == lean(again) and lean(first).count("<") < 0.8 * first.count("<")

@@ -3,16 +3,20 @@ import json
 import re
 import subprocess
 import sys
-from base64 import b64decode, b64encode
+from base64 import b64encode
 from contextlib import closing
+from unittest.mock import patch
 
 import pytest
+import vl_convert
 from PIL import Image
 from pypdf import PdfReader
 
 from rankcut.errors import InputError, RankcutError
+from rankcut.report import contents
 from rankcut.report.charts.converter import Converter
 from rankcut.report.charts.drawings import ImageAddresses
+from rankcut.report.charts.vega_lite import plot_spec
 from rankcut.report.documents import draw, warmed_up
 from rankcut.report.page.compose import compose
 from tests.render.reading import pdf_pages, review, stated, with_look
@@ -69,10 +73,18 @@ def test_the_html_is_one_file_without_scripts(full):
     assert all(re.search(r'alt="[^"]+"', image) for image in re.findall("<img[^>]*>", markup))
 
 
-def test_a_chart_has_no_legend_of_its_own_beyond_its_edge(full):
-    svgs = [b64decode(found) for found in re.findall(rb"svg\+xml;base64,([^\"]+)", full["report.html"])]
-    assert any(b"role-axis" in svg for svg in svgs)
-    assert not any(b"role-legend" in svg for svg in svgs)
+def test_a_chart_has_no_legend_of_its_own_beyond_its_edge():
+    plots = [figure.plots[0] for figure in contents.figures(review())["ranking"]]
+    svgs = [vl_convert.vegalite_to_svg(plot_spec(plot)) for plot in plots]
+    assert all("role-axis" in svg and "role-legend" not in svg for svg in svgs)
+
+
+def test_a_chart_takes_its_own_size_before_it_is_drawn():
+    with patch("rankcut.report.pdf.weasy._LateSvg.draw") as paint:
+        draw(stated(), ["pdf"])
+    sizes = {(p.width, p.height) for own in contents.figures(stated()).values() for f in own for p in f.plots}
+    charts = {(width, height) for _, width, height, _ in (call.args for call in paint.call_args_list) if height > 10}
+    assert charts and charts <= sizes
 
 
 def test_the_bytes_are_the_same_in_another_process_and_in_a_second_call(tmp_path, full):
@@ -138,3 +150,8 @@ def test_it_is_valid_pdf_a_3a_and_pdf_ua_1(tmp_path, full, flavour):
     command = ["verapdf", "--flavour", flavour, "--format", "json", "review.pdf", "names.pdf"]
     jobs = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).stdout)["report"]["jobs"]
     assert [job["validationResult"][0]["compliant"] for job in jobs] == [True, True], jobs
+
+
+def test_a_charts_text_is_painted():
+    """WeasyPrint only logs a failure to paint an SVG, and leaves its place empty."""
+    assert "Costratio:amissagainstafalsealarm" in pdf_pages(draw(stated(), ["pdf"])["report.pdf"])[0].replace(" ", "")

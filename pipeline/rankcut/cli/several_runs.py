@@ -6,7 +6,7 @@ import traceback
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from rankcut.cli.failures import exit_code_of
@@ -14,6 +14,8 @@ from rankcut.cli.single_run import RunOptions, loaded_job, print_folder, run_one
 from rankcut.cli.terminal import say
 from rankcut.cli.workers import in_worker_processes
 from rankcut.errors import RankcutError
+from rankcut.report.charts.converter import Converter
+from rankcut.report.output_formats import WITH_CHARTS
 from rankcut.runtime.progress import quiet
 
 GRAVEST_FIRST = (1, 2, 4, 3, 0)
@@ -58,12 +60,23 @@ def _transcribed(config: Path, options: RunOptions) -> RunTranscript:
     gc.collect()  # the pages of the last report are full of cycles
     transcript = RunTranscript()
     run = partial(run_one, config, options, transcript.tell, transcript.folders.append, lambda: nullcontext(quiet))
+    if WITH_CHARTS.intersection(options.formats):
+        if not _converter().is_running:
+            _converter().close()
+            _converter.cache_clear()
+        run = partial(run, converter=_converter())
     try:
         transcript.exit_code = exit_code_of(run, transcript.tell)
     except Exception:  # a fault in rankcut itself must not cost the other reports
         transcript.tell(*traceback.format_exc().splitlines())
         transcript.exit_code = 1
     return transcript
+
+
+@cache
+def _converter() -> Converter:
+    """One for all of a worker's reports. It ends with the worker, when its input closes."""
+    return Converter()
 
 
 def _of_killed_worker(config: Path, options: RunOptions) -> RunTranscript:

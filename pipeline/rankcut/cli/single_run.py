@@ -5,11 +5,15 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rankcut.cli.terminal import emit, say, stages
 from rankcut.config.job import Job
 from rankcut.runtime.progress import Progress
 from rankcut.workflow.jobs import load
+
+if TYPE_CHECKING:
+    from rankcut.report.charts.converter import Converter
 
 RED_LIMIT = 3
 
@@ -36,6 +40,7 @@ def run_one(
     tell: Callable[..., None] = say,
     on_sealed: Callable[[Path], None] = print_folder,
     progress_display: Callable[[], AbstractContextManager[Progress]] = stages,
+    converter: "Converter | None" = None,
 ) -> int:
     """The exit code, 0 or 3. Any failure is raised."""
     with loaded_job(config, options, tell) as job:
@@ -47,7 +52,7 @@ def run_one(
             from rankcut.delivery.highlights import highlights
             from rankcut.workflow.run import run
 
-            done = run(job, options.out, options.formats, progress)
+            done = run(job, options.out, options.formats, progress, running=converter)
         tell(*highlights(done.results))
         on_sealed(done.folder)
         if options.send:

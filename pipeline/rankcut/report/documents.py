@@ -2,17 +2,16 @@
 
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from importlib import import_module
 
 from rankcut.report import contents
 from rankcut.report.charts.converter import Converter
+from rankcut.report.output_formats import WITH_CHARTS
 from rankcut.report.printable import isolated, printable, shortened
 from rankcut.runtime.garbage import gc_paused
 from rankcut.runtime.progress import Progress, quiet
 from rankcut.sections.results import Results
-
-WITH_CHARTS = {"html", "pdf", "docx"}
 
 
 def draw(
@@ -20,11 +19,11 @@ def draw(
 ) -> dict[str, bytes]:
     """The content of each file, by name, for the formats among "html", "pdf", "docx" and "xlsx".
 
-    `converter` comes from `warmed_up`, and is closed here: the same charts give the same bytes only in a fresh one.
+    Without a `converter`, such as that of `warmed_up`, it starts one of its own.
     """
     shown, files = printable(results), {}
     if WITH_CHARTS.intersection(formats):
-        with closing(converter or Converter()) as charts, gc_paused():
+        with _given_or_new(converter) as charts, gc_paused():
             from rankcut.report.page.compose import compose
             from rankcut.report.pdf.writer import write_pdf
 
@@ -51,17 +50,21 @@ def draw(
 
 
 @contextmanager
-def warmed_up(formats: Collection[str]) -> Iterator[Converter | None]:
+def warmed_up(formats: Collection[str], running: Converter | None = None) -> Iterator[Converter | None]:
     """Start what `draw` will need in the background. Compute the numbers inside the block, and pass its value on."""
     if not WITH_CHARTS.intersection(formats):
         yield None
         return
-    with closing(Converter()) as converter, ThreadPoolExecutor(1) as loader:
+    with _given_or_new(running) as converter, ThreadPoolExecutor(1) as loader:
         loader.submit(_load, "pdf" in formats)  # a failure here comes up again in `draw`
         yield converter
 
 
+def _given_or_new(converter: Converter | None) -> AbstractContextManager[Converter]:
+    return nullcontext(converter) if converter else closing(Converter())
+
+
 def _load(pdf: bool) -> None:
-    import_module("altair")
+    import_module("jinja2")
     if pdf:
         import_module("rankcut.report.pdf.weasy").load_weasyprint()

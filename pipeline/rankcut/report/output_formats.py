@@ -8,6 +8,7 @@ from rankcut.text.hints import did_you_mean
 
 Format = Literal["html", "pdf", "json", "xlsx", "docx"]
 FORMATS: tuple[str, ...] = get_args(Format)
+WITH_CHARTS = {"html", "pdf", "docx"}
 
 
 def checked_formats(names: Collection[str]) -> list[str]:

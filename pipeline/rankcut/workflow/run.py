@@ -8,6 +8,7 @@ from typing import Any
 from rankcut.archive.earlier import find_earlier
 from rankcut.archive.folders import check_destination, seal, series_name
 from rankcut.config.job import Job
+from rankcut.report.charts.converter import Converter
 from rankcut.report.documents import draw, warmed_up
 from rankcut.runtime.progress import Progress, quiet
 from rankcut.sections.results import Results
@@ -20,11 +21,21 @@ class Run:
     results: Results
 
 
-def run(job: Job, out: Path, formats: Collection[str], progress: Progress = quiet, frame: Any = None) -> Run:
-    """Make the report and seal it in a new folder under `out`. results.json is written whatever the formats."""
+def run(
+    job: Job,
+    out: Path,
+    formats: Collection[str],
+    progress: Progress = quiet,
+    frame: Any = None,
+    running: Converter | None = None,
+) -> Run:
+    """Make the report and seal it in a new folder under `out`. results.json is written whatever the formats.
+
+    A caller with several reports to make can spare each the start of a converter, by passing one that is `running`.
+    """
     check_destination(out / series_name(job.series))
     earlier = find_earlier(job, out)
-    with warmed_up(formats) as converter:
+    with warmed_up(formats, running) as converter:
         compare = bool(job.config.report.compare_with)
         results = evaluate(job, frame=frame, compare=compare, earlier=earlier, progress=progress)
         to_draw = [name for name in formats if name != "json"]

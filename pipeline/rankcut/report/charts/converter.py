@@ -1,27 +1,21 @@
-"""Vega-Lite to SVG, in a process of its own.
+"""Panels to SVG, by Altair and vl-convert, in a process of its own.
 
-vl-convert holds the GIL, so only a second process lets it work while this one lays out the pages. A fresh process
-also starts its SVG ids from one, which makes every drawing of a report the same. It is a plain subprocess and not
-`multiprocessing`, which would run the caller's script again.
+vl-convert holds the GIL, so only a second process lets it work while this one lays out the pages. It is a plain
+subprocess and not `multiprocessing`, which would run the caller's script again.
 """
 
 import json
 import os
+import pickle
 import subprocess
 import sys
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
 
 from rankcut.errors import RankcutError
+from rankcut.exhibits.figure import Plot
 
-# The first chart starts the JavaScript engine, which takes as long as the next ten.
-PROGRAM = """
-import json, sys, vl_convert
-vl_convert.vegalite_to_svg({"data": {"values": [{}]}, "mark": "text", "encoding": {"x": {"datum": 1}}})
-for spec in sys.stdin.buffer:
-    print(json.dumps(vl_convert.vegalite_to_svg(spec.decode(), allowed_base_urls=[])), flush=True)
-"""
+PROGRAM = "import gc; gc.set_threshold(100_000); from rankcut.report.charts.process import serve; serve()"
 
 
 class Converter:
@@ -32,8 +26,12 @@ class Converter:
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
         self._writer, self._reader = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
-    def submit(self, spec: dict[str, Any]) -> Future[str]:
-        self._writer.submit(self._write, json.dumps(spec).encode() + b"\n")
+    @property
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
+    def submit(self, plot: Plot) -> Future[str]:
+        self._writer.submit(self._write, pickle.dumps(plot))
         return self._reader.submit(self._read)
 
     def close(self) -> None:
@@ -43,9 +41,9 @@ class Converter:
         with suppress(BrokenPipeError), self._process:
             pass  # leaving the block closes the pipes
 
-    def _write(self, line: bytes) -> None:
+    def _write(self, message: bytes) -> None:
         assert self._process.stdin
-        self._process.stdin.write(line)
+        self._process.stdin.write(message)
         self._process.stdin.flush()
 
     def _read(self) -> str:

@@ -3,15 +3,16 @@
 import re
 import unicodedata
 from base64 import b64encode
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from xml.etree import ElementTree
 
 from rankcut.exhibits.figure import Plot
 from rankcut.report.charts.converter import Converter
-from rankcut.report.charts.vega_lite import plot_spec
+from rankcut.report.charts.lean_svg import SVG
 
-SVG = "{http://www.w3.org/2000/svg}"
 Svg = Future[str] | str
 
 
@@ -35,7 +36,7 @@ class Drawing:
 
 
 def start_drawing(plot: Plot, converter: Converter) -> Drawing:
-    svg = converter.submit(plot_spec(plot))
+    svg = converter.submit(plot)
     if any(map(_needs_shaping, plot.texts)):
         return Drawing(svg, *_extract_labels(_finished(svg), plot))
     return Drawing(svg, svg, [])
@@ -53,19 +54,17 @@ class DataUris:
 class ImageAddresses:
     """Short addresses for a page whose layout should start before its images are drawn."""
 
-    SCHEME = "drawing:"
     for_print = True
 
     def __init__(self) -> None:
-        self._svgs: list[Svg] = []
+        self._addresses: dict[Svg, str] = {}
 
     def __call__(self, svg: Svg) -> str:
-        if svg not in self._svgs:
-            self._svgs.append(svg)
-        return f"{self.SCHEME}{self._svgs.index(svg)}"
+        return self._addresses.setdefault(svg, f"drawing:{len(self._addresses)}")
 
-    def svg(self, address: str) -> str:
-        return _finished(self._svgs[int(address.removeprefix(self.SCHEME))])
+    def svgs(self) -> dict[str, Callable[[], str]]:
+        """For each address given so far, a function that waits for its SVG."""
+        return {address: partial(_finished, svg) for svg, address in self._addresses.items()}
 
 
 def _finished(svg: Svg) -> str:

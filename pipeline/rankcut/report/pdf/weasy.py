@@ -8,11 +8,14 @@ import re
 import sys
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, Literal
+from xml.etree import ElementTree
 
 from rankcut.errors import InputError, RankcutError
 
@@ -66,19 +69,42 @@ class LaidOut:
     missing_characters: list[str]  # those that no font has
 
 
+@dataclass(frozen=True)
+class _LateSvg:
+    """An image that is not needed until it is painted, so the pages are laid out while it is drawn.
+
+    The page must give it a width and a height in CSS.
+    """
+
+    svg: Callable[[], str]
+    fonts: Any
+    fetcher: Any
+
+    def get_intrinsic_size(self, *_: Any) -> tuple[None, None, None]:
+        return None, None, None
+
+    def draw(self, *arguments: Any) -> None:
+        tree, context = ElementTree.fromstring(self.svg()), SimpleNamespace(font_config=self.fonts)
+        load_weasyprint().images.SVGImage(tree, "", self.fetcher, context).draw(*arguments)
+
+
 def lay_out(
-    page: str, resource: Callable[[str], tuple[bytes | str, str] | None], files: list[EmbeddedFile], day: datetime
+    page: str,
+    svgs: Mapping[str, Callable[[], str]],
+    typefaces: Mapping[str, Path],
+    files: list[EmbeddedFile],
+    day: datetime,
 ) -> LaidOut:
-    """The page as PDF/A-3a and PDF/UA-1. `resource` gives the content and media type for the report's own addresses."""
+    """The page as PDF/A-3a and PDF/UA-1. `svgs` and `typefaces` go by the addresses that the page gives them."""
     weasyprint = load_weasyprint()
     urls = weasyprint.urls
 
     class Fetcher(urls.URLFetcher):  # type: ignore[misc,name-defined]
-        """It serves the report's own resources, and data URIs. It opens no other file and no connection."""
+        """It serves the report's own typefaces, and data URIs. It opens no other file and no connection."""
 
         def fetch(self, url: str, headers: Any = None) -> Any:
-            if found := resource(url):
-                return urls.URLFetcherResponse(url, found[0], {"Content-Type": found[1]})
+            if url in typefaces:
+                return urls.URLFetcherResponse(url, typefaces[url].read_bytes(), {"Content-Type": "font/ttf"})
             return super().fetch(url, headers)
 
     fetcher = Fetcher(allowed_protocols={"data"}, fail_on_errors=True)
@@ -94,9 +120,10 @@ def lay_out(
         )
         for file in files
     ]
-    images: dict[str, Any] = {}  # WeasyPrint skips one that it cannot read, and leaves None here
-    options = {"pdf_variant": "pdf/a-3a", "attachments": attachments, "cache": images}
     fonts = weasyprint.text.fonts.FontConfiguration()
+    # WeasyPrint looks for an image here first. It skips one that it cannot read, and leaves None.
+    images: dict[str, Any] = {address: _LateSvg(svg, fonts, fetcher) for address, svg in svgs.items()}
+    options = {"pdf_variant": "pdf/a-3a", "attachments": attachments, "cache": images}
     try:
         page = SPACE_BEFORE_INLINE.sub(r"\1 ", page)
         document = weasyprint.HTML(string=page, url_fetcher=fetcher).render(font_config=fonts, **options)
@@ -104,8 +131,6 @@ def lay_out(
             warnings.filterwarnings("ignore", r"unclosed file .*\.icc", ResourceWarning)
             content = document.write_pdf(finisher=_finish, **options)
     except urls.FatalURLFetchingError as error:
-        if isinstance(error.__cause__, RankcutError):
-            raise error.__cause__ from None
         raise InputError(
             f"report.logo or report.templates: {str(error)[:200]}. A report fetches nothing: use a data URI."
         ) from None

@@ -10,7 +10,7 @@ from rankcut.report.pdf.weasy import EmbeddedFile, lay_out
 from rankcut.report.typefaces import TYPEFACES
 from rankcut.sections.results import Results
 
-FONTS = {typeface.address: typeface for typeface in TYPEFACES}
+FONTS = {typeface.address: typeface.path for typeface in TYPEFACES}
 
 
 def write_pdf(page: Page, results: Results) -> bytes:
@@ -25,15 +25,8 @@ def write_pdf(page: Page, results: Results) -> bytes:
 
 def page_as_pdf(page: Page, embedded: list[EmbeddedFile], as_of: date) -> bytes:
     images = ImageAddresses()
-
-    def resource(address: str) -> tuple[bytes | str, str] | None:
-        if address.startswith(images.SCHEME):
-            return images.svg(address), "image/svg+xml"
-        if address in FONTS:
-            return FONTS[address].path.read_bytes(), "font/ttf"
-        return None
-
-    pdf = lay_out(page.for_print(images), resource, embedded, datetime.combine(as_of, time()))
+    markup = page.for_print(images)
+    pdf = lay_out(markup, images.svgs(), FONTS, embedded, datetime.combine(as_of, time()))
     if pdf.missing_characters:
         raise RankcutError(_no_font_for(pdf.missing_characters))
     return pdf.content

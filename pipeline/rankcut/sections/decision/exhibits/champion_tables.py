@@ -1,5 +1,7 @@
 """The tables of what leaving the champion would save."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +12,8 @@ from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.champion import Saving
 from rankcut.sections.decision.wording import level
 from rankcut.text.spelling import counted, quoted
+
+MOST_SAVINGS = 18
 
 
 def tables(decision: Decision) -> Iterator[Table]:
@@ -73,7 +77,6 @@ def _savings(key: str, title: str, subtitle: str, savings: list[Saving], decisio
         notes.append("An interval that involves a chosen threshold is wider than its level, to allow for the choosing.")
         if key != "savings":
             notes.append("Such a threshold is not cross-validated again here, so its saving is slightly optimistic.")
-    count = len(decision.rules) - 1
     return Table(
         key,
         title,
@@ -90,5 +93,18 @@ def _savings(key: str, title: str, subtitle: str, savings: list[Saving], decisio
         notes=notes,
         group=cell_heading,
         tone=lambda saving: "strong" if saving.beats_clearly else "",
-        abridge=Abridge(count * max(1, min(8, 30 // count)), kept="the first scenarios and cost schemes"),
+        abridge=_largest_of_each_cell(savings, decision),
     )
+
+
+def _largest_of_each_cell(savings: list[Saving], decision: Decision) -> Abridge:
+    baselines = {rule.name for rule in decision.rules if not rule.model}
+    ranks: dict[tuple[str, str, str], float] = {}
+    taken: Counter[tuple[str, str]] = Counter()
+    for saving in sorted(savings, key=lambda saving: (not saving.usable, -saving.saving)):
+        cell = saving.scenario, saving.cost_scheme
+        is_idle = saving.rule in baselines and not saving.beats_champion and taken[cell]
+        ranks[*cell, saving.rule] = math.inf if is_idle else taken[cell]
+        taken[cell] += 1
+    kept = "the largest savings in each combination, without the baselines that save nothing"
+    return Abridge(MOST_SAVINGS, lambda row: ranks[row.scenario, row.cost_scheme, row.rule], kept)
