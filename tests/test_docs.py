@@ -75,3 +75,33 @@ def test_the_stated_example_reverses_with_prevalence():
     results = rankcut.evaluate_config(ROOT / "configs/stated.yaml").results
     assert [cell.preferred for cell in results.decision.cells] == ["B", "A"]
     assert "“A” risks the least: at worst 388 cost units per 10,000 cases more" in results.summary.decision
+
+
+def guide_rows(first_cell):
+    text = (ROOT / "docs/guide.md").read_text()
+    return [
+        row.replace(",", "").split(" | ") for row in re.findall(rf"^\| ({first_cell} \|.*) \|$", text, re.MULTILINE)
+    ]
+
+
+def test_the_guides_ten_cases_give_its_table(tmp_path):
+    scores, config = re.findall(r"```(?:csv|yaml)\n(.*?)```", (ROOT / "docs/guide.md").read_text(), re.DOTALL)
+    (tmp_path / "ten.csv").write_text(scores)
+    (tmp_path / "ten.yaml").write_text(config)
+    results = rankcut.evaluate_config(tmp_path / "ten.yaml").results
+    for name, *printed in guide_rows("[AB]"):
+        model, rule = one(results.ranking.models, name=name), one(results.decision.rules, name=name)
+        cost = one(results.decision.cells[0].costs, rule=name).cost
+        assert [25 * model.auc, model.auc, rule.fn, rule.fp, cost] == pytest.approx(list(map(float, printed)))
+    assert len(guide_rows("[AB]")) == 2 and results.summary.recommendation.action == "undecided"
+    assert "would save more than any switch" in results.summary.advice[-1]
+
+
+def test_the_guides_stated_rules_give_its_table():
+    results = rankcut.evaluate_config(ROOT / "configs/stated.yaml").results
+    for prevalence, name, *printed in guide_rows(r"\d+%"):
+        scenario = {"2%": "low", "20%": "high"}[prevalence]
+        counts = one(results.decision.projections, scenario=scenario, rule=name)
+        cost = one(one(results.decision.cells, scenario=scenario).costs, rule=name).cost
+        assert [counts.fn, counts.fp, cost] == pytest.approx(list(map(float, printed)))
+    assert len(guide_rows(r"\d+%")) == 4 and any("5.7%" in flip.statement for flip in results.summary.flips)
