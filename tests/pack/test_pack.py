@@ -47,12 +47,20 @@ def test_the_worst_come_first_and_the_page_says_why(tmp_path):
     edit(report(tmp_path, "Damaged", 3) / "results.json", '"auc": 0.75', '"auc": 0.95')
     folder = pack(tmp_path / "out", out=tmp_path / "out", formats="html")
     titles = [entry["title"].partition(",")[0] for entry in results_of(folder)["entries"]]
-    assert titles == ["Damaged", "Red", "Late", "Weakened", "Finding", "Amber", "Unwatched", "Future", "Green <b>"]
+    assert titles == ["Damaged", "Red", "Late", "Weakened", "Finding", "Amber", "Unwatched", "Green <b>", "Future"]
     page = (folder / "report.html").read_text()
     for text in ["results.json has changed", "green, run overdue", "green, limits weakened", "Green &lt;b&gt;"]:
         assert text in page
     assert "a run was due on 1 March 2026" in page and str(tmp_path) not in page
     assert len(entries(tmp_path)) == 9  # the first pack is no report
+
+
+def test_a_concern_that_no_limit_covers_is_not_hidden_behind_green(tmp_path):
+    (tmp_path / "scores.csv").write_text("y,a\n" + "1,.3\n1,.3\n0,.01\n1,.01\n0,.3\n0,.01\n" * 100)
+    report(tmp_path, "A", 3, models=[{"name": "A", "score": "a", "probability": True, "threshold": 0.2}])
+    latest = entries(tmp_path)["A"]["latest"]
+    assert (latest["status"], latest["fitness_concerns"]) == ("green", ["calibration"])
+    assert "Events were 3.2 times the prediction" in latest["alerts"][0]["text"]  # 3 against 0.93
 
 
 def test_findings_are_overdue_on_the_date_of_the_pack(tmp_path):

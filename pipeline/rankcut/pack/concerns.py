@@ -26,6 +26,7 @@ CONCERNS = [
     Concern("an overdue finding", True, _of_latest(lambda run: any(f.overdue for f in run.open_findings))),
     Concern("a damaged sign-off", True, _of_latest(lambda run: run.damaged_sign_offs)),
     Concern("amber status", False, _of_latest(lambda run: run.status == "amber")),
+    Concern("a concern over its fitness", False, _of_latest(lambda run: run.fitness_concerns)),
     Concern("a recommendation to switch", False, _of_latest(lambda run: run.action == "switch")),
     Concern("a damaged older run", False, lambda entry: entry.damaged_runs),
     Concern("no limit set or assessed", False, _of_latest(lambda run: run.status in ("no_limits", "not_assessed"))),

@@ -1,4 +1,4 @@
-"""The pack as HTML and PDF, set with the report's own tables, styles and writers."""
+"""The pack as HTML and PDF, set with the report's own styles and writers."""
 
 from collections.abc import Collection
 
@@ -11,13 +11,10 @@ from rankcut.pack.concerns import concerns_found
 from rankcut.pack.records import PackResults
 from rankcut.pack.sparklines import sparklines
 from rankcut.report.page.compose import Page, template_environment
-from rankcut.report.page.typeset import typeset
 from rankcut.report.pdf.weasy import EmbeddedFile
 from rankcut.report.pdf.writer import page_as_pdf
 from rankcut.report.printable import printable
 from rankcut.runtime.garbage import gc_paused
-
-OVERVIEW_WIDTH = 750  # what the page's width holds of the overview's smaller type, in pixels of a usual table
 
 
 def draw_pack(pack: PackResults, formats: Collection[str]) -> dict[str, bytes]:
@@ -33,14 +30,12 @@ def draw_pack(pack: PackResults, formats: Collection[str]) -> dict[str, bytes]:
 
 
 def _page(pack: PackResults) -> Page:
-    table, accent = overview.overview_table(pack.entries), pack.look.accent
+    accent = pack.look.accent
     variables = {
         "report": pack,
         "concerns": concerns_found(pack.entries),
-        "overview": table,
-        "setting": typeset(table, OVERVIEW_WIDTH),
         "entries": [(entry, sparklines(entry, accent)) for entry in pack.entries],
-        "wording": overview,
+        "overview": overview,
         "accent": accent,
         "wash": tint(accent, 0.06),
     }

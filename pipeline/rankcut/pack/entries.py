@@ -12,6 +12,7 @@ from rankcut.config.job import Job
 from rankcut.delivery.timetable import timetable
 from rankcut.errors import InputError, RankcutError
 from rankcut.exhibits.alert import Alert
+from rankcut.exhibits.fitness import FitLine
 from rankcut.pack.due import next_run_due
 from rankcut.pack.inventory import ReportRuns
 from rankcut.pack.records import ListedSignOff, PackAlert, PackedRun, PackEntry
@@ -20,6 +21,8 @@ from rankcut.records.report import Look
 from rankcut.sections.comparison.analysis import compare
 from rankcut.sections.limits import alerts as limit_alerts
 from rankcut.sections.results import Results
+from rankcut.sections.summary.exhibits.answers import fit_lines
+from rankcut.sections.summary.exhibits.first_page import other_alerts
 from rankcut.signoff.listing import list_sign_offs, role_key
 
 
@@ -77,13 +80,16 @@ def _packed_run(report: ReportRuns, run: SealedRun, results: Results, as_of: dat
     recommendation, due = results.summary.recommendation, _due(job, run)
     by_role = {role_key(filed.record.role): filed.record for filed in sign_offs.filed}
     findings = [finding.on(as_of) for finding in results.findings if finding.status == "open"]
-    alerts = sorted(_alerts(results), key=lambda alert: alert.tone != "red")
+    fit = [line for line in fit_lines(results) if line.label != "Limits"]  # the status stands for those
+    alerts = sorted(_alerts(results, fit), key=lambda alert: alert.tone != "red")
     changes = results.comparison.limits if results.comparison else None
     return PackedRun(
+        has_outcomes=not results.lacks_outcomes,
         tier=results.report.tier,
         owner=results.report.owner,
         status=run.key_figures.status,
         limits_weakened=sum(change.weakens for change in changes or ()),
+        fitness_concerns=[line.label.lower() for line in fit if line.status == "concern"],
         in_use=in_use,
         version=model.version if model and in_use else None,
         model=model.name if model else None,
@@ -116,14 +122,12 @@ def _due(job: Job, run: SealedRun) -> date | None:
     return None
 
 
-def _alerts(results: Results) -> Iterator[Alert]:
+def _alerts(results: Results, fit: list[FitLine]) -> Iterator[Alert]:
     """The warnings of the report's own first page, but for the findings, which the pack judges on its own date."""
     results = results.model_copy(update={"findings": []})
     for limit in limit_alerts.alerts(results.limits):
         yield Alert(limit_alerts.label(limit), "amber" if limit.status == "amber" else "red", limit.statement)
     yield from (alert for alert in results.alerts(leading=True) if alert.tone != "plain")
-    for assumption in results.assumptions:
-        if assumption.status == "contradicted":
-            yield Alert("Contradicted", "red", f"{assumption.title}. {assumption.evidence or assumption.statement}")
-    yield from results.alerts(leading=False)
-    yield from (Alert("Check", "amber", notice.message) for notice in results.notices if notice.warning)
+    for line in (line for line in fit if line.status in ("concern", "watch")):
+        yield Alert(line.word, "red" if line.status == "concern" else "amber", f"{line.label}: {line.text}")
+    yield from other_alerts(results, fit)

@@ -1,74 +1,86 @@
-"""The table on the pack's first page, with a row for each report."""
+"""The table on the pack's first page, with a row for each report. Only what needs attention is coloured."""
 
-from collections.abc import Sequence
-from types import SimpleNamespace
+from typing import Literal, NamedTuple
 
-from rankcut.exhibits.formats import COUNT, DECIMAL, SPELT
-from rankcut.exhibits.table import Column, Table
-from rankcut.pack.concerns import CONCERNS
 from rankcut.pack.records import PackedRun, PackEntry
-from rankcut.text.spelling import shortened
+from rankcut.text.spelling import counted, fixed, shortened
 
 ACTIONS = {"keep": "keep", "depends": "it depends", "undecided": "cannot tell yet", None: "none"}
-NOTES = [
-    "Status is the gravest of a report's own limits. AUC is that of the model in use, and says nothing of cost; "
-    "the advice comes from costs alone, and needs a champion.",
-    "Findings and runs are overdue on the pack's date.",
-]
+WIDTHS = {  # by heading, as a percentage. They are fixed, so that one long name does not squeeze every row.
+    "Report": 18,
+    "Tier": 7.4,
+    "In use": 12,
+    "Date": 8.6,
+    "Status now": 10,
+    "Last time": 7.6,
+    "Ranking: AUC": 7.6,
+    "Decision: advice": 11.4,
+    "Open findings": 8.4,
+    "Signed": 9,
+}
 
 
-def overview_table(entries: Sequence[PackEntry]) -> Table:
-    return Table(
-        "overview",
-        "Every report, the worst first",
-        [SimpleNamespace(number=number, entry=entry, run=entry.latest) for number, entry in enumerate(entries, 1)],
-        [
-            Column("No.", lambda row: row.number, COUNT),
-            Column("Report", lambda row: shortened(row.entry.title, 70)),
-            Column("Tier", lambda row: row.run and row.run.tier),
-            Column("In use", lambda row: row.run and in_use(row.run)),
-            Column("Date", lambda row: row.entry.as_of and row.entry.as_of.isoformat(), SPELT),
-            Column("Status now", lambda row: status(row.entry)),
-            Column("Last time", lambda row: (row.entry.status_before or "").replace("_", " ")),
-            Column("Ranking: AUC", lambda row: row.run.auc if row.run and row.run.in_use else None, DECIMAL),
-            Column("Decision: advice", lambda row: row.run and recommendation(row.run)),
-            Column("Open findings", lambda row: row.run and _findings(row.run)),
-            Column("Signed", lambda row: row.run and _signed(row.run)),
-        ],
-        notes=NOTES,
-        tone=lambda row: _tone(row.entry),
-    )
+class Remark(NamedTuple):
+    """One line of a cell."""
+
+    text: str
+    tone: Literal["red", "amber", ""] = ""
 
 
-def status(entry: PackEntry) -> str:
+def cells(entry: PackEntry) -> list[list[Remark]]:
+    """The lines of each cell that follows the report's name."""
+    day = [Remark(entry.as_of.isoformat())] if entry.as_of else []
+    dated = [day, status(entry), [_status(entry.status_before)] if entry.status_before else []]
     if not (run := entry.latest):
-        return "damaged" if entry.damage else "no run yet"
-    remarks = {"run overdue": run.run_is_overdue, "limits weakened": run.limits_weakened}
-    return ", ".join([run.status.replace("_", " "), *(remark for remark, applies in remarks.items() if applies)])
+        return [[], [], *dated, [], [], [], []]
+    described = [[Remark(shortened(run.tier or "", 20))], [Remark(in_use(run, 32))]]
+    return [*described, *dated, [Remark(_auc(run))], [_advice(run)], _findings(run), _signed(run)]
 
 
-def in_use(run: PackedRun) -> str:
-    return " ".join(filter(None, [run.in_use, run.version])) or "not stated"
+def status(entry: PackEntry) -> list[Remark]:
+    if not (run := entry.latest):
+        return [_status("damaged") if entry.damage else Remark("no run yet")]
+    remarks = {
+        Remark("run overdue", "red"): run.run_is_overdue,
+        Remark("limits weakened", "red"): run.limits_weakened,
+        Remark(counted(len(run.fitness_concerns), "concern"), "amber"): run.fitness_concerns,
+    }
+    return [_status(run.status), *(remark for remark, applies in remarks.items() if applies)]
 
 
-def recommendation(run: PackedRun) -> str:
-    return f"switch to {run.switch_to}" if run.action == "switch" else ACTIONS[run.action]
+def in_use(run: PackedRun, most: int = 120) -> str:
+    parts = [shortened(run.in_use or "not stated", most), shortened(run.version or "", most // 2)]
+    return " ".join(filter(None, parts))
 
 
-def _findings(run: PackedRun) -> str:
+def _status(name: str) -> Remark:
+    return Remark(name.replace("_", " "), "red" if name in ("red", "damaged") else "amber" if name == "amber" else "")
+
+
+def _auc(run: PackedRun) -> str:
+    if not run.has_outcomes:
+        return "no outcomes"
+    return fixed(run.auc, 3) if run.in_use and run.auc is not None else "–"
+
+
+def _advice(run: PackedRun) -> Remark:
+    if run.switch_to:
+        return Remark(f"switch to {shortened(run.switch_to, 24)}", "amber")
+    return Remark(ACTIONS[run.action])
+
+
+def _findings(run: PackedRun) -> list[Remark]:
     overdue = sum(finding.overdue for finding in run.open_findings)
-    return f"{len(run.open_findings)}, {overdue} overdue" if overdue else str(len(run.open_findings) or "none")
+    count = Remark(f"{len(run.open_findings)} open" if run.open_findings else "none")
+    return [count, Remark(f"{overdue} overdue", "red")] if overdue else [count]
 
 
-def _signed(run: PackedRun) -> str:
-    decisions = {sign_off.decision for sign_off in run.sign_offs}
-    count = f"{len(run.sign_offs)} of {len(run.sign_offs) + len(run.not_signed)}"
-    remarks: list[str] = [decision for decision in ("rejected", "conditional") if decision in decisions]
-    remarks += ["damaged"] if run.damaged_sign_offs else []
-    return ", ".join([count if run.sign_offs or run.not_signed else "none", *remarks])
-
-
-def _tone(entry: PackEntry) -> str:
-    if any(concern.is_grave and concern.applies(entry) for concern in CONCERNS):
-        return "red"
-    return "amber" if entry.latest and entry.latest.status == "amber" else ""
+def _signed(run: PackedRun) -> list[Remark]:
+    decisions, roles = {sign_off.decision for sign_off in run.sign_offs}, len(run.sign_offs) + len(run.not_signed)
+    remarks = {
+        Remark("rejected", "red"): "rejected" in decisions,
+        Remark("conditional", "amber"): "conditional" in decisions,
+        Remark("damaged", "red"): run.damaged_sign_offs,
+    }
+    count = Remark(f"{len(run.sign_offs)} of {roles}" if roles else "none")
+    return [count, *(remark for remark, applies in remarks.items() if applies)]

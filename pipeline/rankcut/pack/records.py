@@ -42,11 +42,14 @@ class PackAlert(ResultModel):
 class PackedRun(ResultModel):
     """What the pack says of a report's latest run, which is as it was sealed."""
 
+    has_outcomes: bool
     tier: str | None
     owner: str | None
     status: OverallStatus
     limits_weakened: int
     """Those that were removed or loosened since the run before."""
+    fitness_concerns: list[str]
+    """What its first page raises a concern over, such as calibration, whatever the limits say."""
     in_use: str | None
     """The champion, or else the report's only model. Null if it has several and does not say."""
     version: str | None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from rankcut.pack.records import PackEntry, TrendPoint
-from rankcut.text.spelling import counted, fixed, percent, quoted, significant
+from rankcut.text.spelling import counted, fixed, percent, quoted, shortened, significant
 
 WIDTH, HEIGHT, MARGIN = 196, 26, 4
 STATUS_MARKS = {  # the height tells them apart in grey print
@@ -29,7 +29,7 @@ def sparklines(entry: PackEntry, colour: str) -> list[Sparkline]:
     """The status, the ranking and the decision over the report's runs."""
     if not (run := entry.latest):
         return [_statuses(entry.trend)] if entry.trend else []
-    model, rule = quoted(run.model or ""), quoted(run.rule or "")
+    model, rule = (quoted(shortened(name or "", 30)) for name in (run.model, run.rule))
     charts = [_statuses(entry.trend)]
     if run.auc is not None:
         charts.append(_line(f"AUC of {model}", entry.trend, "auc", lambda auc: fixed(auc, 3), 0.05, colour))
