@@ -13,7 +13,7 @@ import pytest
 from scipy.optimize import LinearConstraint, milp
 
 from rankcut.records.base import POOL
-from tests.privacy.rows import LEAST, MODELS, people, published
+from tests.privacy.rows import LEAST, LIMITS, MODELS, people, published
 from tests.support import differences, leaves, results_of
 
 OUTCOMES = {"tp": (1, True), "fn": (1, False), "fp": (0, True), "tn": (0, False)}
@@ -109,6 +109,26 @@ def test_moving_an_event_between_withheld_slices_moves_no_figure(column, alike, 
     )
     assert moved(before, after) == set()
     assert twin.filter(pl.col(column) == first)["y"].sum() == rows.filter(pl.col(column) == first)["y"].sum() + 1
+
+
+@pytest.mark.parametrize("privacy", [{}, {"min_cell": LEAST}])
+@pytest.mark.parametrize("month", ["2025-12", "2026-07"])
+def test_nothing_at_all_tells_the_outcome_of_a_periods_only_row(month, privacy):
+    """Not a verdict either, nor the number of slices that an interval is widened for."""
+    rows = people(1)
+    limits = [*LIMITS, *({"metric": metric, "by": "d", "red": 0.6} for metric in ("npv", "specificity", "log_loss"))]
+
+    def with_outcome(y):
+        two = rows.filter(s=0.01).head(1)[[0, 0]].with_columns(y=pl.Series([y, 1 - y]), d=pl.Series([month, "2026-04"]))
+        return published(pl.concat([rows, two]), limits=limits, privacy=privacy)
+
+    before, after = with_outcome(0), with_outcome(1)
+    of_its_cover = [f".limits.{place}." for place, limit in enumerate(before.limits) if limit.slice == "2026-04"]
+    found = differences(before, after, skip=["provenance", "carry_over"])
+    assert [path for path in found if not path.startswith(tuple(of_its_cover))] == []
+    for one, other in zip(before.decision.carry_over, after.decision.carry_over, strict=True):
+        assert one.level == other.level  # which periods it quotes may change with the cover
+        assert month not in f"{one.earlier} {one.later} {other.earlier} {other.later}"
 
 
 def test_moving_an_event_between_withheld_grades_moves_only_summaries_of_the_whole_sample():

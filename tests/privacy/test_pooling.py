@@ -15,6 +15,7 @@ from rankcut.workflow.revisions import as_released
 from tests.cli.harness import project, run
 from tests.cli.harness import results_of as stored
 from tests.intake.reading import job, read
+from tests.privacy import rows as synthetic
 from tests.support import assert_same_numbers, one, results_of
 
 RULE = [{"name": "m", "score": "s", "threshold": 0.5}]
@@ -134,3 +135,13 @@ def test_a_small_group_is_named_nowhere_even_if_the_last_report_named_it(tmp_pat
 def test_a_run_is_computed_again_with_the_pooling_of_its_release(tmp_path, release, least):
     config = job(tmp_path, "y,s\n", config={"privacy": {}}).config
     assert as_released(config, release).privacy.min_group == least
+
+
+def test_a_value_that_a_cross_pools_is_not_named_as_an_input():
+    rows = synthetic.people(1).with_columns(
+        region=pl.when(pl.int_range(pl.len()) < 3).then(pl.lit("isle")).otherwise("region")
+    )
+    rows = pl.concat([rows, rows.head(3)[[0] * 20].with_columns(y=None)], how="vertical_relaxed")
+    results = synthetic.published(rows, [{"cross": ["region", "x"]}], {"unlabelled": "keep"}, limits=[], privacy={})
+    assert "north" in [each.name for each in results.stability.input_shares[0].bins]
+    assert b"isle" not in results.to_json()

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from rankcut.delivery.highlights import highlights
 from rankcut.privacy.cover import covered
 from rankcut.privacy.stretches import BandTable, Reach, stretches_of
 from rankcut.records.base import WITHHELD
@@ -138,3 +139,26 @@ def test_the_results_open_again_and_the_page_says_what_is_withheld(size, labelle
     text = page(results)
     assert WITHHELD in text
     assert "None" not in text.replace("None of", "")
+
+
+def test_a_change_in_rates_that_is_withheld_still_reaches_the_first_page():
+    """The rule misses nearly every event of the last month, which is withheld to cover a month of one row."""
+    months = {"2026-01": (190, 10), "2026-02": (190, 10), "2026-03": (10, 90)}
+    rows = [
+        (d, 1, s) for d, counts in months.items() for s, n in zip((0.9, 0.1), counts, strict=True) for _ in range(n)
+    ]
+    rows += [(d, 0, 0.1) for d in [*list(months) * 100, "2026-04"]]
+    results = results_of(
+        pl.DataFrame(rows, schema=["d", "y", "s"], orient="row"),
+        data={"period": {"column": "d", "every": "month"}},
+        models=[{"name": "m", "score": "s", "threshold": 0.5}],
+        privacy={},
+    )
+    assert any("changed by 2026-03. The rates are withheld" in line for line in highlights(results))
+
+
+def test_a_flag_rate_is_judged_in_a_period_with_few_outcomes():
+    rows = people(1).with_columns(y=pl.when((pl.col("d") != "2026-06") | (pl.int_range(pl.len()) < 20)).then("y"))
+    limits = [{"metric": metric, "rule": "a", "by": "d", "red": 0.1} for metric in ("flag_rate", "specificity")]
+    results = published(rows, data={"unlabelled": "keep"}, limits=limits, privacy={})
+    assert [limit.status for limit in results.limits if limit.slice == "2026-06"] == ["red", "not_assessed"]

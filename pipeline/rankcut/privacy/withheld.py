@@ -18,6 +18,7 @@ class Withheld:
     slices: Collection[SliceName] = ()  # whose outcomes are withheld
     period_column: str | None = None
     periods: Sequence[str] = ()  # those that have outcomes, in time order
+    tiny_periods: Collection[str] = ()  # those of them with under `min_group` cases, which get no verdict of their own
     period_sizes: Collection[str] = ()  # the periods whose number of rows is withheld too
     models: Mapping[str, Stretches] = field(default_factory=dict)
     cases_per_weight: Mapping[bool, float] = field(default_factory=dict)  # by class: 1, but for sampling weights
@@ -28,9 +29,14 @@ class Withheld:
     def hides_period(self, period: str | None) -> bool:
         return (self.period_column, period) in self.slices
 
-    def hides_periods(self, first: str, last: str | None = None) -> bool:
+    def is_tiny(self, by: str | None, value: str | None) -> bool:
+        """Whether even a verdict on this slice, or on whether it could be tested, would tell a person's outcome."""
+        return by == self.period_column and value in self.tiny_periods
+
+    def hides_periods(self, first: str, last: str | None = None, *, skips_tiny: bool = False) -> bool:
         """Whether a figure for this run of periods, by default to the end, would tell the withheld ones apart."""
         run = self.periods[self.periods.index(first) : self.periods.index(last or self.periods[-1]) + 1]
+        run = [period for period in run if not (skips_tiny and period in self.tiny_periods)]
         return 0 < sum(map(self.hides_period, run)) < sum(map(self.hides_period, self.periods))
 
     def applied_to_slices(self, record: R) -> R:

@@ -84,6 +84,7 @@ class Metric(Generic[Basis]):
     span: tuple[float, float] = (0.0, 1.0)  # the limits that make sense
     heading: str | None = None  # of its column, if not the title
     over: str = ""  # a heading that its column shares with its neighbours
+    needs_outcomes: bool = True
     headline: bool = False  # whether "Since the last report" follows it
     paired: Callable[[Basis, Basis], Estimate] | None = None  # one's less another's on the same rows, for `versus`
     only_versus: bool = False  # a limit on it needs `versus`, and its section's `differences` gives the readings

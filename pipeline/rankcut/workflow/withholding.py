@@ -37,8 +37,9 @@ def settle(study: Study, cases: SliceCases, records: Mapping[str, Any]) -> Withh
     labelled = {value: counts[EVENTS] + counts[NON_EVENTS] for value, counts in periods.items() if EVENTS in counts}
     # Periods cannot be pooled without losing their order, so a small one keeps its name and loses its outcomes.
     hidden = {(str(column), value) for value in small_values(labelled, privacy.min_group) if len(labelled) > 1}
+    tiny = [value for value, count in labelled.items() if count < privacy.min_group and len(labelled) > 1]
     if (least := privacy.min_cell) <= 1:
-        return Withheld(0, hidden, column, list(labelled))
+        return Withheld(0, hidden, column, list(labelled), tiny)
 
     sizes: dict[str, Counts] = {value: {"cases": _size(counts)} for value, counts in periods.items()}
     reference = [(data.period and data.period.reference) or next(iter(periods), "")]
@@ -63,7 +64,7 @@ def settle(study: Study, cases: SliceCases, records: Mapping[str, Any]) -> Withh
         }
         if as_slices <= hidden:
             scale = {True: totals[0] / (ledger.event_weight or 1), False: totals[1] / (ledger.non_event_weight or 1)}
-            return Withheld(least, hidden, column, list(labelled), unsized, models, scale)
+            return Withheld(least, hidden, column, list(labelled), tiny, unsized, models, scale)
         hidden |= as_slices
 
 

@@ -58,7 +58,10 @@ def withhold(calibration: Calibration, withheld: Withheld) -> Calibration:
         """Findings are in order of their gap in events, which would hint at a withheld count. So those go last."""
         return (found.model, found.by or "", found.value or "") if found.observed_to_expected is None else ()
 
-    findings = calibration.findings and sorted(map(finding, calibration.findings), key=place_in_list)
+    findings = calibration.findings and sorted(
+        (finding(found) for found in calibration.findings if not withheld.is_tiny(found.by, found.value)),
+        key=place_in_list,
+    )
     return calibration.model_copy(update={"models": models, "grades": all_grades, "findings": findings})
 
 

@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rankcut.assumptions.declarations import MethodDeclaration, SectionResult, cite
 from rankcut.config.limits import LimitConfig
 from rankcut.privacy.withheld import without
+from rankcut.records.base import WITHHELD
 from rankcut.sections.limits.records import LimitResult
 from rankcut.sections.limits.verdict import judge
 from rankcut.sections.limits.versus import VERSUS, differences
 from rankcut.sections.limits.wording import LimitWording
+from rankcut.sections.metric import Estimate
 from rankcut.sections.results import METRICS
 from rankcut.sections.section import Review, Subject
 from rankcut.stats.intervals import LEVEL
@@ -42,6 +45,9 @@ def _records(review: Review, limit: LimitConfig, subject: Subject) -> Iterator[L
         readings = differences(review.in_full, section, metric, subject, limit.versus, limit.by)
     else:
         readings = section.readings(review.in_full, metric, subject, limit.by)
+    if metric.needs_outcomes:  # in a period of one row, that a sensitivity exists at all tells the outcome
+        untested = Estimate(None, reason=WITHHELD)
+        readings = [replace(r, estimate=untested) if review.withheld.is_tiny(r.by, r.slice) else r for r in readings]
     slices = max(
         sum(r.slice is not None and (r.estimate.value is not None or r.estimate.infinite) for r in readings), 1
     )

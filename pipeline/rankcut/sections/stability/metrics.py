@@ -75,5 +75,14 @@ def _psi(shares: BinShares) -> Estimate:
     return Estimate(psi, interval_at)
 
 
-PSI = Metric(key="psi", title="PSI", estimate=_psi, methods=(METHOD,), format=DECIMAL, bad="high", span=UNBOUNDED)
+PSI = Metric(
+    key="psi",
+    title="PSI",
+    estimate=_psi,
+    methods=(METHOD,),
+    format=DECIMAL,
+    bad="high",
+    span=UNBOUNDED,
+    needs_outcomes=False,
+)
 INPUT_PSI = replace(PSI, key="input_psi", title="Input PSI", methods=(METHOD, INPUT_METHOD))

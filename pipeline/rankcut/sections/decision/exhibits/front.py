@@ -45,6 +45,8 @@ def _of_100(share: float, other: float = -1.0) -> str:
 
 
 def _change(test: CarryOver) -> str:
+    if test.withheld:
+        return f"The {test.rate} of {quoted(test.rule)} changed by {test.later}. The rates are withheld for privacy."
     assert test.earlier_rate is not None and test.later_rate is not None
     verb, noun, earlier, later = "caught", "events", test.earlier_rate, test.later_rate
     if test.rate == "specificity":

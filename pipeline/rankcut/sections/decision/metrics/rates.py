@@ -60,4 +60,6 @@ SPECIFICITY = rate(
 )
 PRECISION = rate("precision", "Precision", ("tp",), ("tp", "fp"), NO_FLAGS)
 ACCURACY = rate("accuracy", "Accuracy", ("tp", "tn"), OUTCOMES)
-FLAG_RATE = rate("flag_rate", "Flag rate", ("tp", "fp"), OUTCOMES, bad="high", heading="Share flagged")
+FLAG_RATE = rate(
+    "flag_rate", "Flag rate", ("tp", "fp"), OUTCOMES, bad="high", heading="Share flagged", needs_outcomes=False
+)

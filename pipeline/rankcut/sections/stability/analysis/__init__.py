@@ -9,7 +9,7 @@ from rankcut.config import Config
 from rankcut.records.base import Notice
 from rankcut.sections.stability.analysis import drift, late_outcomes, typical
 from rankcut.sections.stability.analysis.distributions import ComparedSamples, count_columns
-from rankcut.sections.stability.analysis.input_shares import NamingRule, input_shares
+from rankcut.sections.stability.analysis.input_shares import NamingRule, input_shares, named_by_column
 from rankcut.sections.stability.analysis.psi import ClusterSizes, PsiRecords
 from rankcut.sections.stability.analysis.volumes import flag_rates, period_volume
 from rankcut.sections.stability.metrics import FLOOR, INPUT_METHOD, METHOD
@@ -50,7 +50,7 @@ def measure_stability(
     for distribution in counted:
         compared.add(distribution)
     drifted = drift.find_drift(compared.comparisons, list(periods), config.analysis.material_psi, cites)
-    naming = NamingRule(config.privacy.min_group, scope.sample.slices, cites.pooling)
+    naming = NamingRule(config.privacy.min_group, named_by_column(scope.sample.slices, data.segments), cites.pooling)
     stability = Stability(
         reference=base,
         reference_sample=data.reference.name if data.reference else None,

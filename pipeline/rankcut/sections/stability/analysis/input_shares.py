@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Literal
 
 from rankcut.assumptions.declarations import cite
+from rankcut.config.segments import CROSSED, SegmentConfig
 from rankcut.privacy.pooling import small_values
 from rankcut.records.base import POOL
 from rankcut.sections.stability.analysis.distributions import CountedColumn
@@ -28,6 +29,16 @@ class NamingRule:
     def rare(self, column: str, cases: Mapping[str, float]) -> set[str]:
         named = self.slices.get(column, [])
         return small_values(cases, self.min_group, cases.keys() - set(named) if POOL in named else ())
+
+
+def named_by_column(slices: Mapping[str, list[str]], segments: Sequence[SegmentConfig]) -> dict[str, list[str]]:
+    """Each column's slices. A column that is only part of a cross has the values that the cross shows, and its pool."""
+    crossed: dict[str, list[str]] = {}
+    for cross in (segment for segment in segments if segment.cross):
+        for place, column in enumerate(cross.columns):
+            values = [name if name == POOL else name.split(CROSSED)[place] for name in slices[cross.name]]
+            crossed.setdefault(column, []).extend(values)
+    return {**crossed, **slices}
 
 
 def input_shares(

@@ -77,7 +77,8 @@ def carry_over(
             known = {
                 period.header["value"]: (*found, period.flags.side(rate == "sensitivity").sums[0])
                 for period in periods
-                if (found := MeasuredOutcomes(period.flags, rule.name).correct_rate(rate == "sensitivity"))
+                if not period.is_tiny
+                and (found := MeasuredOutcomes(period.flags, rule.name).correct_rate(rate == "sensitivity"))
             }
             untested = CarryOver(
                 assumptions=ids,

@@ -1,7 +1,7 @@
 """Each rule within each segment and period, at the whole sample's threshold."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -25,6 +25,7 @@ class SliceFlags:
     flags: Flags
     named_reference: str | None = None  # the reference group that the config gives its column
     clusters: SharedClusters | None = None  # of its column
+    is_tiny: bool = False  # it has under `privacy.min_group` cases, so no test may single it out
 
     @property
     def weight(self) -> float:
@@ -46,7 +47,10 @@ def count_slices(study: Study, cuts: Mapping[str, Cut]) -> Inquiry[list[SliceFla
         together(shared_clusters(study.scope, column, cuts) for column in references),
     )
     clusters = dict(zip(references, shared, strict=True))
-    return [SliceFlags(head, flags, references.get(head["by"]), clusters.get(head["by"])) for head, flags in counted]
+    parts = [SliceFlags(head, flags, references.get(head["by"]), clusters.get(head["by"])) for head, flags in counted]
+    weight, least = study.config.data.weight, study.config.privacy.min_group
+    repeats = weight and weight.kind == "frequency"
+    return [replace(part, is_tiny=(part.weight if repeats else part.header["rows"]) < least) for part in parts]
 
 
 def by_column(counted: Sequence[SliceFlags]) -> Iterator[tuple[str, list[SliceFlags]]]:
