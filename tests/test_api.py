@@ -49,6 +49,7 @@ def test_tables_are_frames_and_charts_are_altair_objects():
         (lambda config: rankcut.evaluate_frame(ROWS, {"models": []}), "needs a data section"),
         (lambda config: rankcut.run_config(config, formats=["xls"]), "Did you mean 'xlsx'"),
         (lambda config: rankcut.run_config(config, as_of="31/12/2026"), "must be a date"),
+        (lambda config: rankcut.run_config(config, as_of=20261231), "must be a date"),
         (lambda config: rankcut.run_config(config, send=True), "no email section"),
     ],
 )

@@ -69,6 +69,7 @@ def test_a_column_of_nulls_keeps_its_type():
     tables = rankcut.Report(stated()).tables
     assert tables["rules"]["threshold"].dtype == tables["costs"]["in_sample_cost"].dtype == pl.Float64
     assert tables["costs"]["in_sample_cost"].is_null().all()
+    assert rankcut.Report(review()).tables["rows"]["weight"].dtype == pl.Float64
 
 
 @pytest.mark.parametrize("key", ["choose_on", "reference"])

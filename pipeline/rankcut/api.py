@@ -299,7 +299,7 @@ def _written(config: ConfigSource) -> tuple[str, str, Path]:
 
 def _day(as_of: date | str | None) -> date | None:
     try:
-        moment = datetime.fromisoformat(as_of) if isinstance(as_of, str) else as_of
-    except ValueError:
+        moment = as_of if as_of is None or isinstance(as_of, date) else datetime.fromisoformat(as_of)
+    except (ValueError, TypeError):
         raise InputError(f"as_of is {as_of!r}, but must be a date such as 2026-12-31.") from None
     return moment.date() if isinstance(moment, datetime) else moment

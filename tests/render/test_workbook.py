@@ -4,7 +4,9 @@ import numpy as np
 import openpyxl
 import polars as pl
 
+from rankcut import Report
 from rankcut.report.documents import draw
+from rankcut.report.workbook import sheet_name
 from tests.render.reading import by_headings, review, stated
 from tests.support import classes, results_of, synthetic
 
@@ -15,12 +17,23 @@ def workbook(results):
 
 def test_each_sheet_is_the_table_of_the_same_name():
     book, frames = workbook(review()), by_headings(review())
-    assert book.sheetnames == ["contents", *frames]
-    for name, frame in frames.items():
+    assert book.sheetnames == ["contents", *map(sheet_name, Report(review()).tables)]
+    for name, frame in zip(book.sheetnames[1:], frames.values(), strict=True):
         header, *rows = book[name].iter_rows(min_row=4, values_only=True)
         assert list(header) == frame.columns
         for row, expected in zip(rows, frame.rows(), strict=True):
             assert all(a == b or abs(a - b) <= 1e-14 * abs(b) for a, b in zip(row, expected, strict=True)), name
+
+
+def test_a_sheet_keeps_its_name_when_columns_are_added_whatever_they_are_called():
+    names = ["race", "the region where the customer lived", "the region where the customer worked", "[?]", "'"]
+    rows = synthetic() | dict.fromkeys(names, synthetic()["g"])
+    few, more = (workbook(results_of(rows, data={"segments": columns})) for columns in (names[1::-1], names))
+    assert "auc-by-race" in few.sheetnames
+    assert set(few.sheetnames) < set(more.sheetnames)
+    links = {cell.value: cell.hyperlink.location for cell in more["contents"]["A"] if cell.hyperlink}
+    assert list(links.values()) == [f"'{name}'!A1" for name in more.sheetnames[1:]]
+    assert "auc-by-the-region-where-the-customer-worked" in links
 
 
 def test_numbers_are_numbers_and_unrounded():

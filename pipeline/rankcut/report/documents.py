@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from importlib import import_module
 
-from rankcut.report import contents
 from rankcut.report.charts.converter import Converter
 from rankcut.report.output_formats import WITH_CHARTS
 from rankcut.report.printable import isolated, printable, shortened
@@ -44,8 +43,7 @@ def draw(
         from rankcut.report import workbook
 
         progress("Writing the workbook")
-        tables = [table for listed in contents.tables(shown).values() for table in listed]
-        files["report.xlsx"] = workbook.write(shown, tables)
+        files["report.xlsx"] = workbook.write(shown)
     return files
 
 

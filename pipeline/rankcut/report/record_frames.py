@@ -23,7 +23,9 @@ def frame_of(table: Table) -> pl.DataFrame:
     found = dict.fromkeys(name for row in rows for name in row if declared.get(name) not in (Points, Points | None))
     naming = [column.source for column in table.columns if column.format.is_text]
     names = sorted(found, key=lambda name: (name in LAST, name not in naming))
-    return pl.DataFrame([_series(name, declared.get(name), [row.get(name) for row in rows]) for name in names])
+    frame = pl.DataFrame([_series(name, declared.get(name), [row.get(name) for row in rows]) for name in names])
+    untyped = [name for name, dtype in frame.schema.items() if dtype == pl.Null]  # of no record, and with no value
+    return frame.cast({name: pl.String() if name in naming else pl.Float64() for name in untyped})
 
 
 def _fields(record: Any) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """Every table in full, one to a sheet."""
 
 import io
+import re
+import zlib
 from datetime import datetime, time
 from functools import cache
 from typing import Any
@@ -8,14 +10,18 @@ from typing import Any
 import xlsxwriter
 
 from rankcut.exhibits.table import Table
+from rankcut.report.contents import tables as every_table
+from rankcut.report.stable_keys import by_stable_key
 from rankcut.sections.results import Results
 
 HEADER_ROW = 3
+SHEET_NAME_LENGTH = 31
+NOT_IN_SHEET_NAMES = re.compile(r"[\[\]:*?/\\'\U00010000-\U0010ffff]")  # Excel counts the last kind as two characters
 
 
-def write(results: Results, tables: list[Table]) -> bytes:
+def write(results: Results) -> bytes:
     content = io.BytesIO()
-    report = results.report
+    report, tables = results.report, by_stable_key(every_table(results), results)
     numbers = {assumption.id: number for number, assumption in enumerate(results.assumptions, 1)}
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         book.set_properties({"title": report.title, "created": datetime.combine(report.as_of, time())})
@@ -32,12 +38,20 @@ def write(results: Results, tables: list[Table]) -> bytes:
         contents.write_string(0, 0, report.title, style(bold=True, font_size=14))
         for row, line in enumerate(filter(None, lines), 1):
             contents.write_string(row, 0, line)
-        for row, table in enumerate(tables, len(lines) + 2):
-            contents.write_url(row, 0, f"internal:'{table.key}'!A1", string=table.key)
+        for row, (key, table) in enumerate(tables.items(), len(lines) + 2):
+            contents.write_url(row, 0, f"internal:'{sheet_name(key)}'!A1", string=key)
             contents.write_string(row, 1, table.title)
             cited = ", ".join(map(str, sorted(numbers[slug] for slug in table.assumptions)))
-            _sheet(book.add_worksheet(table.key), table, cited, style)
+            _sheet(book.add_worksheet(sheet_name(key)), table, cited, style)
     return content.getvalue()
+
+
+def sheet_name(key: str) -> str:
+    """The key or, if Excel would refuse it, its start with a checksum, which other keys cannot shift as a number."""
+    allowed = NOT_IN_SHEET_NAMES.sub("", key)
+    if allowed == key and len(key) <= SHEET_NAME_LENGTH:
+        return key
+    return f"{allowed[: SHEET_NAME_LENGTH - 7]}~{zlib.crc32(key.encode()) >> 8:06x}"
 
 
 def _sheet(sheet: Any, table: Table, cited: str, style: Any) -> None:
