@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from rankcut import intake
 from rankcut.archive.earlier import Earlier
 from rankcut.assumptions.settings import citations
 from rankcut.config import Job
 from rankcut.records.data import Data
+from rankcut.runtime.blas import one_blas_thread
 from rankcut.runtime.progress import Progress, quiet
 from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.section import Review
@@ -39,8 +38,7 @@ def evaluate(
     """
     config, report = job.config, heading(job)
     if config.data:
-        # BLAS's own threads would compete with the blocks', and could change the order of float sums.
-        with intake.read(job, frame=frame, progress=progress) as rows, threadpool_limits(1, "blas"):
+        with intake.read(job, frame=frame, progress=progress) as rows, one_blas_thread():
             progress("Counting")
             cites = citations(config, rows.data)
             study = study_of(config, rows.sample, rows.choosing_sample, rows.reference_sample, rows.data, cites)

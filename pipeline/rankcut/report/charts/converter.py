@@ -11,11 +11,17 @@ import subprocess
 import sys
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import cached_property
 
 from rankcut.errors import RankcutError
 from rankcut.exhibits.figure import Plot
 
 PROGRAM = "import gc; gc.set_threshold(100_000); from rankcut.report.charts.process import serve; serve()"
+NO_ADDRESS_SPACE = (
+    "the JavaScript engine that draws them was refused memory. It uses little, but reserves about 70 GB of addresses, "
+    "which a limit on virtual memory forbids (ulimit -v, systemd's LimitAS, or vm.overcommit_memory=2). Lift that, "
+    "and limit real memory instead, as with MemoryMax; or use --format json,xlsx, which have no charts."
+)
 
 
 class Converter:
@@ -47,9 +53,18 @@ class Converter:
         self._process.stdin.flush()
 
     def _read(self) -> str:
-        assert self._process.stdout and self._process.stderr
+        assert self._process.stdout
         line = self._process.stdout.readline()
         if not line.endswith(b"\n"):
-            cause = self._process.stderr.read().decode(errors="replace").strip()[-600:]
-            raise RankcutError(f"The charts could not be drawn: vl-convert stopped. {cause}".strip())
+            raise RankcutError(f"The charts could not be drawn: {self._why_it_stopped}")
         return json.loads(line)
+
+    @cached_property
+    def _why_it_stopped(self) -> str:
+        assert self._process.stderr
+        said = self._process.stderr.read().decode(errors="replace").partition("==== C stack trace")[0]
+        if "process out of memory" in said:
+            return NO_ADDRESS_SPACE
+        if not said.strip():
+            return f"vl-convert was stopped, with exit code {self._process.wait()}. Memory may have run out."
+        return f"vl-convert stopped. {said.strip()[-600:]}"
