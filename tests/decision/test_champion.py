@@ -82,7 +82,7 @@ def test_a_clear_saving_is_a_switch_on_the_page_and_in_the_terminal():
         (
             {"only_b": 4, "scenarios": scenarios(0.06, 0.17)},
             ("switch", "b"),
-            "It saves 0.7 to 7.4 cost units per 1,000 cases, and the saving is clear in 1 of the 2 combinations.",
+            "It saves 0.7 to 7.4 cost units per 1,000 cases, by scenario, and the saving is clear in 1 of the 2",
         ),
         (
             {"only_b": 1, "scale": 100, "scenarios": scenarios(0.1, capacity=148)},
@@ -115,7 +115,7 @@ def test_of_several_better_rules_the_one_of_least_regret_is_named():
     weak = {"name": "weak", "sensitivity": 0.5, "specificity": 0.85}
     results = results_of(models=[weak, B, A], champion="weak", scenarios=scenarios(0.02, 0.03, 0.2), cost_schemes=[TEN])
     assert action(results) == ("switch", "A")
-    assert results.summary.advice[0].endswith("Stated rates have no interval, so any saving counts as clear.")
+    assert results.summary.advice[0].endswith("Stated rates have no interval, so the saving is taken at face value.")
 
 
 def test_a_rule_that_flags_the_champions_rows_is_no_reason_to_switch():

@@ -44,9 +44,8 @@ def sentences(*endings):
         (
             "rates-carry-over",  # A leads by 46, which is 4.6 of the 100 events or 46 of the 900 non-events
             [
-                "“A” gives way to “B” if the share of events that the former catches falls from 80.0% to below 75.4%",
-                "“A” gives way to “B” if the share of non-events that the former passes "
-                "falls from 90.0% to below 84.9%",
+                "“A” gives way to “B” if the share of events that “A” catches falls from 80.0% to below 75.4%",
+                "“A” gives way to “B” if the share of non-events that “A” passes falls from 90.0% to below 84.9%",
             ],
         ),
     ],

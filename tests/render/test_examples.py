@@ -31,7 +31,10 @@ def test_its_sound_twin_has_none(examples):
     results = example(examples, "scorecard", "applications.parquet", "applications_sound.parquet").results
     text = first_page(results)
     assert [fault for fault in PLANTED if fault in text] == []
-    assert {status for label, (status, _) in fitness(results).items() if label != "Limits"} == {"no_finding"}
+    assert {status for label, (status, _) in fitness(results).items() if label != "Limits"} <= {
+        "no_finding",
+        "unsettled",
+    }
     assert not any(notice.warning for notice in results.notices) and "Contradicted" not in text
 
 

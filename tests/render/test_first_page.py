@@ -21,7 +21,7 @@ def test_it_names_the_rule_in_use_and_accounts_for_every_row():
     events = rows["y"][5:].sum()
     assert (
         f"In use “m” (version 4). Flag when s ≥ 0.3. Data 595 cases from 2026-01 to 2026-03, with {events} events "
-        f"({events / 595:.1%}), where y is 1. 5 rows left out."
+        f"({events / 595:.1%}), where y is 1. Another 5 rows were left out."
     ) in first_page(results)
 
 
@@ -54,7 +54,8 @@ def test_a_doubt_about_a_third_rule_is_not_laid_on_a_clear_saving():
     models = [{"name": name, "score": "s", "threshold": at} for name, at in [("old", 0.8), ("x", 0.2), ("y", 0.201)]]
     results = results_of(rows, models=models, champion="old", cost_schemes=[SCHEME])
     assert results.decision.cells[0].too_close_to_call
-    assert "Too close to call with a third rule" in first_page(results)
+    assert "Close to “" in first_page(results)
+    assert "It is not clearly better than “" in results.summary.advice[0]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +68,7 @@ def test_a_doubt_about_a_third_rule_is_not_laid_on_a_clear_saving():
 )
 def test_it_depends_says_on_what(schemes, named):
     advice = stated(champion="A", cost_schemes=schemes).summary.advice[0]
-    assert advice.startswith("It depends") and f"clearly better {named}" in advice
+    assert advice.startswith("It depends") and f"better {named}" in advice
 
 
 @pytest.mark.parametrize(("colour", "status"), [("red", "concern"), ("amber", "watch")])
@@ -83,6 +84,22 @@ def test_a_line_is_never_calmer_than_a_limit_on_the_model_in_use(colour, status)
 def test_a_recommended_rule_that_breaches_a_limit_says_so_beside_the_advice():
     limits = [{"metric": "sensitivity", "model": "A", "red": 0.9}]
     assert answers.what_to_do(stated(champion="B", limits=limits))[1] == "But “A” breaches a red limit: Sensitivity."
+
+
+def test_it_depends_gives_the_loss_elsewhere_too():
+    """With a miss at 3, B saves 4 in a calm and costs 108 more in a storm."""
+    advice = stated(champion="A", cost_schemes=[SCHEME | {"false_negative": 3}]).summary.advice[0]
+    assert "saving 4 cost units per 1,000 cases. Elsewhere it costs up to 108 cost units" in advice
+
+
+def test_calibration_on_few_events_is_not_a_pass():
+    def status(events):
+        rows = {"y": [1, 0], "s": [0.1, 0.1], "n": [events, 9 * events]}
+        data = {"weight": {"column": "n", "kind": "frequency"}}
+        results = results_of(rows, data=data, models=[{"name": "m", "score": "s", "probability": True}])
+        return fitness(results)["Calibration"][0]
+
+    assert (status(30), status(3000)) == ("unsettled", "no_finding")
 
 
 def test_a_report_on_one_model_compares_nothing():

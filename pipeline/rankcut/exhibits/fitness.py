@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-FitStatus = Literal["concern", "watch", "no_finding", "not_tested"]
+FitStatus = Literal["concern", "watch", "no_finding", "unsettled", "not_tested"]
 STATUS_WORDS: dict[FitStatus, str] = {
     "concern": "Concern",
     "watch": "Watch",
     "no_finding": "No finding",
+    "unsettled": "Cannot tell",
     "not_tested": "Not tested",
 }
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template, TemplateSyntaxError
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.formats import runs
@@ -38,6 +38,7 @@ from rankcut.sections.summary.exhibits.first_page import first_page
 from rankcut.text import spelling
 
 EMPTY_HEADING = re.compile(r"<h3>[^<]*</h3>\s*(?=<h3>|\Z)")  # the brief has taken all that stood under it
+PERIOD = re.compile(r"\b\d{4}-[QW]?\d\d?(-\d\d)?\b")
 CONTENTS_FROM = 12  # tables and figures: a shorter report needs no contents
 SPELLERS = ("fixed", "significant", "exact", "stated", "percent", "p_value", "counted", "listed", "quoted")
 
@@ -171,6 +172,7 @@ def template_environment(kind: type[Environment], numbers: dict[str, int]) -> En
     environment.filters |= {name: getattr(spelling, name) for name in SPELLERS}
     environment.filters |= {
         "runs": runs,
+        "whole_periods": _whole_periods,
         "named": lambda number, prefix: f"{prefix}{number}",
         "tint": tint,
         "sentence": sentence,
@@ -178,6 +180,11 @@ def template_environment(kind: type[Environment], numbers: dict[str, int]) -> En
         "day": spelling.day,
     }
     return environment
+
+
+def _whole_periods(text: str) -> Markup:
+    """A line must not break at the hyphen of 2026-12."""
+    return Markup(PERIOD.sub(r'<span class="word">\g<0></span>', str(escape(text))))
 
 
 def _run(sandbox: Environment, name: str, text: str, context: dict[str, Any]) -> str:

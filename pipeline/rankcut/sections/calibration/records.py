@@ -103,5 +103,7 @@ class Calibration(ResultModel):
     """They have an intercept and a slope only in columns that a calibration limit names."""
     grades: list[Grade] = Field(default_factory=list)
     """Each model's, in order of mean probability."""
+    unsettled: list[str] = Field(default_factory=list)
+    """The models whose interval of observed over expected does not rule out a material gap."""
     findings: list[Miscalibration] | None = None
     """Each model's, the largest gap in events first. Null in a run that did not look for them."""

@@ -10,7 +10,7 @@ from rankcut.config.schema import ModelConfig
 from rankcut.records.base import Notice, as_count
 from rankcut.sections.calibration.analysis.fit import fit_coefficient
 from rankcut.sections.calibration.analysis.grades import back_test
-from rankcut.sections.calibration.analysis.miscalibration import MISCALIBRATION, miscalibrations
+from rankcut.sections.calibration.analysis.miscalibration import MISCALIBRATION, may_be_material, miscalibrations
 from rankcut.sections.calibration.analysis.reliability import FINE_EDGES, RELIABILITY, reliability_bins
 from rankcut.sections.calibration.metrics import OUTCOME, PROBABILITY, CalibrationSums
 from rankcut.sections.calibration.metrics.grades import GRADES
@@ -119,6 +119,7 @@ def calibrate(
         models=[model.record for model in whole],
         slices=records,
         grades=[grade for model in whole for grade in model.grades],
+        unsettled=[model.record.name for model in whole if may_be_material(model.record)],
         findings=[found for model in whole for found in miscalibrations(model.record, records, model.grades, bases)],
     )
     methods = [*methods_of(CalibrationScores), RELIABILITY, *([GRADES] if calibration.grades else []), MISCALIBRATION]

@@ -48,6 +48,11 @@ def miscalibrations(
     return [finding for _, finding in sorted(gaps, key=lambda gap: -gap[0])]
 
 
+def may_be_material(model: CalibratedModel) -> bool:
+    interval = model.observed_to_expected_interval
+    return interval is None or any(map(_is_material, interval))
+
+
 def _is_material(ratio: float) -> bool:
     return not (at_most(1 / MATERIAL, ratio) and at_most(ratio, MATERIAL))
 

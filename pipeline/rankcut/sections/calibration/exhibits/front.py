@@ -22,6 +22,9 @@ def fit_line(calibration: Calibration, focus: Focus) -> FitLine:
     status: FitStatus = "concern"
     if not (findings or marked):
         status = "no_finding" if calibration.findings is not None else "not_tested"
+        if any(model.name in calibration.unsettled for model in models):
+            status = "unsettled"
+            sentences.append("A material gap is not ruled out.")
         if bands := sum(bool(band.finding) for model in models for band in model.bins):
             status = "watch"
             sentences.append(f"Risk is off by more than noise in {counted(bands, 'band')} of probability.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rankcut.exhibits.formats import COUNT, ROUGH
+from rankcut.exhibits.formats import ROUGH
 from rankcut.exhibits.table import Abridge, Column, Table
 from rankcut.sections.decision.exhibits.cost_tables import MOST_CELLS
 from rankcut.sections.decision.records import Decision
@@ -20,7 +20,7 @@ def tables(decision: Decision) -> Iterator[Table]:
         [cell for cell in decision.cells if cell.events_to_settle or "events_to_settle" in cell.undefined],
         [
             *CHOICE,
-            Column("Further events", "events_to_settle", COUNT),
+            Column("Further events", "events_to_settle", ROUGH),
             Column("Expected loss from choosing now", "expected_loss", ROUGH),
             Column("In", basis),
         ],

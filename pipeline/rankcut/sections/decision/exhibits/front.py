@@ -20,7 +20,7 @@ def fit_line(decision: Decision, focus: Focus) -> FitLine | None:
     if changed:
         first = changed[0]
         text = _change(first) + (" Other rates changed too." if changed[1:] else "")
-        text += " So the assumption that rates carry over is contradicted."
+        text += " So these rates cannot be assumed to carry over."
         status: FitStatus = "concern" if focus.rule in (None, first.rule) else "watch"
         return FitLine(LABEL, status, text, cited(changed), [CARRY_OVER])
     rates = rule.expected_rates if rule else None
@@ -35,7 +35,7 @@ def fit_line(decision: Decision, focus: Focus) -> FitLine | None:
     if tests and all(test.status == "checked" for test in tests):
         return FitLine(LABEL, "no_finding", f"{text} Both held in every period.", cited(tests))
     if any(test.change is not None for test in tests):
-        return FitLine(LABEL, "no_finding", f"{text} No change is proven, nor ruled out.", cited(tests))
+        return FitLine(LABEL, "unsettled", f"{text} No change is proven, nor ruled out.", cited(tests))
     return FitLine(LABEL, "not_tested", text, rule.assumptions)
 
 

@@ -41,6 +41,8 @@ def fit_line(ranking: Ranking, focus: Focus, fell_since_last: Collection[str]) -
             sentences.append("There is nothing earlier to compare with.")
         elif not falls and ranking.falls is not None and not ranking.small:
             status, sentences = "no_finding", [*sentences, "No fall is more than noise."]
+        elif not falls and ranking.small:
+            status, sentences = "unsettled", [*sentences, "There are too few cases to test for a fall."]
     is_all_said = all(r.model in names for r in ranking.reference if r.verdict == "fell")
     covers = ["auc_below_reference"] if is_all_said else []
     return FitLine("Ranking", status, " ".join(sentences), cited([*models, *falls]), covers)
@@ -89,11 +91,17 @@ def trend_figure(ranking: Ranking, focus: Focus, palette: Palette) -> Figure | N
     if len({value.at for value in values}) < 3:
         return None
     series = [entry.drawn_as("both") for entry in palette.of_models(names)]
-    axis = slice_plots.extent("AUC by period", values, ".3~f")
+    earlier = [(r.auc, "reference") for r in ranking.reference if r.model == names[0]]
+    earlier += [(test.baseline_auc, "validation") for test in ranking.baseline_tests if test.model == names[0]]
+    benchmark = earlier[:1] if focus.model or len(names) == 1 else []
+    axis = slice_plots.extent("AUC by period", [*values, *(PlottedValue(0, "", auc) for auc, _ in benchmark)], ".3~f")
     plot = slice_plots.trend(list(dict.fromkeys(s.value for s in periods)), values, series, axis, THIRD)
     plot.height = 112
+    for auc, _ in benchmark:
+        plot.guide([(x, auc) for x in plot.x.domain], strokeDash=[2, 2])
+    notes = [f"Dotted: the {what} AUC{' of the model in use' if names[1:] else ''}." for _, what in benchmark]
     title = slices.lowest(periods, "auc", "model", "AUC", lambda value: fixed(value, 3))
-    return Figure("trend", title, "AUC by period", [plot], series if len(names) > 1 else [], cited(periods))
+    return Figure("trend", title, "AUC by period", [plot], series if len(names) > 1 else [], cited(periods), notes)
 
 
 def evidence(ranking: Ranking, disagree: bool | None) -> Iterator[Evidence]:

@@ -9,7 +9,7 @@ from rankcut.exhibits.figure import FULL, HALF, THIRD, Axis, Figure, Plot, named
 from rankcut.exhibits.palette import INK, Series
 from rankcut.exhibits.table import cited
 from rankcut.records.base import POOL
-from rankcut.sections.stability.exhibits.shares import MOST_PANELS, shares_legend, shares_plot, shortened
+from rankcut.sections.stability.exhibits.shares import MOST_PANELS, SharesPanel, shares_legend, shares_plots, shortened
 from rankcut.sections.stability.records import InputPsi, Stability
 from rankcut.sections.stability.wording import reference_in_words
 from rankcut.text import spelling
@@ -37,7 +37,7 @@ def figures(stability: Stability) -> Iterator[Figure]:
             "input-shares-chart",
             f"In {spelling.quoted(first.input)}, the bin {shortened(most.name, 42)} went {change} of the cases",
             "The share of cases in each bin, for the inputs that moved most",
-            [shares_plot(each.input, each.period, each.value or 0, each.bins or (), legend) for each in moved],
+            shares_plots([SharesPanel(s.input, s.period, s.value or 0, s.bins or ()) for s in moved], legend),
             legend,
             cited(moved),
             ["Rare texts are shown together as small groups, though PSI gives each its own bin."] if pooled else [],

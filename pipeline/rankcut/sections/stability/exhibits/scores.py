@@ -11,7 +11,7 @@ from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slice_plots import PlottedValue
 from rankcut.exhibits.table import Abridge, Column, Table, cited, joined
 from rankcut.sections.stability.exhibits.periods import latest_periods, shaded_trend, shading, withheld_note
-from rankcut.sections.stability.exhibits.shares import MOST_PANELS, shares_legend, shares_plot
+from rankcut.sections.stability.exhibits.shares import MOST_PANELS, SharesPanel, shares_legend, shares_plots
 from rankcut.sections.stability.records import ComparedShares, InputBin, Psi, Stability
 from rankcut.sections.stability.wording import reference_in_words
 from rankcut.text import spelling
@@ -106,15 +106,15 @@ def _trend(stability: Stability, records: list[Psi], palette: Palette) -> Figure
 
 
 def _against_the_sample(stability: Stability, records: list[Psi]) -> Figure:
-    legend, binnings, plots = shares_legend(stability), {binning.model: binning for binning in stability.bins}, []
+    legend, binnings, panels = shares_legend(stability), {binning.model: binning for binning in stability.bins}, []
     for psi in records:
         binning = binnings[psi.model]
         assert binning.reference_shares and psi.shares and psi.value is not None
         shares = zip(binning.bins, binning.reference_shares, psi.shares, strict=True)
         bins = [InputBin(name=name, reference_share=then, share=now) for name, then, now in shares if now or then]
-        plots.append(shares_plot(psi.model, None, psi.value, bins, legend))
+        panels.append(SharesPanel(psi.model, None, psi.value, bins))
     first = records[0]
     name, value = spelling.quoted(first.model), spelling.significant(first.value or 0)
     title = f"Over all the rows, the scores of {name} have a PSI of {value}"
     subtitle = f"The share of cases in each bin of the scores, against {reference_in_words(stability)}"
-    return Figure("psi-shares-chart", title, subtitle, plots, legend, cited(records))
+    return Figure("psi-shares-chart", title, subtitle, shares_plots(panels, legend), legend, cited(records))

@@ -1,9 +1,10 @@
 """A panel that sets the bins' shares beside the reference's."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from rankcut.exhibits import slice_plots
-from rankcut.exhibits.figure import Plot, spanning
+from rankcut.exhibits.figure import Axis, Plot, spanning
 from rankcut.exhibits.palette import GREY, INK, SHAPES, Series
 from rankcut.exhibits.slice_plots import PlottedValue
 from rankcut.sections.stability.records import InputBin, Stability
@@ -21,7 +22,23 @@ def shares_legend(stability: Stability) -> list[Series]:
     ]
 
 
-def shares_plot(name: str, period: str | None, psi: float, bins: Sequence[InputBin], series: Sequence[Series]) -> Plot:
+class SharesPanel(NamedTuple):
+    name: str
+    period: str | None
+    psi: float
+    bins: Sequence[InputBin]
+
+
+def shares_plots(panels: Sequence[SharesPanel], series: Sequence[Series]) -> list[Plot]:
+    """On one scale, so that a slight change does not look like a large one."""
+    shares = (share for panel in panels for each in panel.bins for share in (each.reference_share, each.share))
+    axis = spanning("Share of cases", [0, *shares], ".1~%")
+    return [_plot(*panel, series, axis) for panel in panels]
+
+
+def _plot(
+    name: str, period: str | None, psi: float, bins: Sequence[InputBin], series: Sequence[Series], axis: Axis
+) -> Plot:
     """Of many bins, those whose share changed most are drawn."""
     changed = sorted(bins, key=lambda each: -abs(each.share - each.reference_share))[:MOST_BINS]
     shown = [each for each in bins if each in changed]
@@ -32,7 +49,6 @@ def shares_plot(name: str, period: str | None, psi: float, bins: Sequence[InputB
         for label, each in zip(labels, shown, strict=True)
         for side, share in enumerate((each.reference_share, each.share))
     ]
-    axis = spanning("Share of cases", [0, *(value.value for value in values)], ".1~%")
     plot = slice_plots.intervals(labels, values, series, axis, least_height=60, step=0)
     plot.heading = f"{name}{f' in {period}' if period else ''}: PSI {spelling.significant(psi, 2)}"
     if len(shown) < len(bins):

@@ -2,8 +2,9 @@
 
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.champion import Recommendation, Saving
+from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.wording import cell_in_words, level, noise
-from rankcut.sections.summary.analysis.phrases import amount, named_cells, names, where
+from rankcut.sections.summary.analysis.phrases import amount, named_cells, names, to_settle, where
 from rankcut.text.money import money, money_range
 from rankcut.text.spelling import counted, quoted, significant, with_version
 
@@ -26,8 +27,8 @@ def _with_version(decision: Decision, name: str) -> str:
 def _size(decision: Decision, savings: list[Saving]) -> str:
     """One saving with its interval, or the span of several. Only those in the first one's unit can be compared."""
     cells = {(cell.scenario, cell.cost_scheme): cell for cell in decision.cells}
-    pairs = [(saving.saving, cells[saving.scenario, saving.cost_scheme]) for saving in savings]
-    (first, cell), only = pairs[0], savings[0]
+    pairs = [(saving.saving, cells[saving.scenario, saving.cost_scheme], saving.interval) for saving in savings]
+    (first, cell, _), only = pairs[0], savings[0]
     if len(pairs) == 1:
         if not (only.interval and only.level):
             return amount(first, cell)
@@ -38,8 +39,15 @@ def _size(decision: Decision, savings: list[Saving]) -> str:
     others = "" if len(comparable) == len(pairs) else f" where costs are in {cell.unit}"
     if amount(*least) == amount(*most):
         return amount(*most) + others
-    start = money(least[0], noise(least[1])) if least[1].population == most[1].population else amount(*least)
-    return f"{start} to {amount(*most)}{others}"
+    start = (
+        money(least[0], least[2] or noise(least[1])) if least[1].population == most[1].population else amount(*least)
+    )
+    return f"{start} to {amount(*most)}{others}, by {_what_varies([cell for _, cell, _ in comparable])}"
+
+
+def _what_varies(cells: list[Cell]) -> str:
+    scenarios, schemes = {cell.scenario for cell in cells}, {cell.cost_scheme for cell in cells}
+    return " and ".join(word for word, kinds in [("scenario", scenarios), ("costs", schemes)] if len(kinds) > 1)
 
 
 def _keep(decision: Decision, champion: str) -> str:
@@ -47,6 +55,8 @@ def _keep(decision: Decision, champion: str) -> str:
     close = sum(bool(cell.too_close_to_call) for cell in cells)
     doubt = f", though the choice is too close to call{where(close, cells)}" if close else ""
     anywhere = " in any combination of scenario and costs" if len(cells) > 1 else ""
+    if not any(rule.model and rule.name != decision.champion for rule in decision.rules):
+        return f"Keep {champion}, the rule in use. It has no rival but flagging everybody or nobody{doubt}."
     return f"Keep {champion}, the rule in use. No usable rule costs less{anywhere}{doubt}."
 
 
@@ -56,10 +66,13 @@ def _switch(decision: Decision, champion: str) -> str:
     savings = [saving for saving in decision.savings if saving.rule == rule]
     text = f"Switch from {champion}, the rule in use, to {_with_version(decision, rule)}."
     if cheaper := [saving for saving in savings if saving.saving > 0]:
-        clear = sum(saving.clear for saving in savings)
+        clear = sum(saving.clear for saving in savings if saving.interval)
         text += f" It saves {_size(decision, cheaper)}"
         text += where(len(cheaper), cells) if len(cheaper) < len(cells) else ""
         text += f", and the saving is clear{where(clear, cells)}." if clear and len(cells) > 1 else "."
+    close = [rival for cell in cells if cell.preferred == rule for rival in cell.close_rivals]
+    if rivals := [rival for rival in dict.fromkeys(close) if rival != decision.champion]:
+        text += f" It is not clearly better than {names(rivals)}{' everywhere' if cells[1:] else ''}."
     text += _over_capacity(decision)
     if near := sum(p.capacity_in_doubt for p in decision.projections if p.rule == rule):
         text += f" {quoted(rule)} may exceed the capacity in {counted(near, 'scenario')}."
@@ -80,11 +93,23 @@ def _depends(decision: Decision, champion: str) -> str:
     best = [saving for saving in better if largest[saving.scenario, saving.cost_scheme] is saving]
     rules = list(dict.fromkeys(saving.rule for saving in best))
     subject = f"{names(rules)} is" if len(rules) == 1 else "another rule is"
-    text = f"It depends on the scenario and costs. Against {champion}, the rule in use, {subject} clearly better"
+    sure = "clearly better" if all(saving.interval for saving in best) else "better"
+    text = f"It depends on the {_what_varies(cells) or 'costs'}. Against {champion}, the rule in use, {subject} {sure}"
     text += named_cells({(saving.scenario, saving.cost_scheme) for saving in best}, cells)
     if cheaper := [saving for saving in best if saving.clear]:
         text += f", saving {_size(decision, cheaper)}"
-    return f"{text}. No rule is better everywhere.{_over_capacity(decision)}"
+    losses = [saving for saving in decision.savings if [saving.rule] == rules and saving.saving < 0 and saving.usable]
+    worse = [saving.model_copy(update={"saving": -saving.saving}) for saving in losses]
+    rest = f"Elsewhere it costs up to {_largest(decision, worse)} more" if worse else "No rule is better everywhere"
+    return f"{text}. {rest}.{_over_capacity(decision)}"
+
+
+def _largest(decision: Decision, savings: list[Saving]) -> str:
+    """Per case, and among those in the first one's unit."""
+    cells = {(cell.scenario, cell.cost_scheme): cell for cell in decision.cells}
+    pairs = [(saving.saving, cells[saving.scenario, saving.cost_scheme], saving.interval) for saving in savings]
+    comparable = [pair for pair in pairs if pair[1].unit.casefold() == pairs[0][1].unit.casefold()]
+    return amount(*max(comparable, key=lambda pair: pair[0] / pair[1].population))
 
 
 def _undecided(decision: Decision, champion: str) -> str:
@@ -97,14 +122,14 @@ def _undecided(decision: Decision, champion: str) -> str:
         text += f" {quoted(rule)} would save {_size(decision, of_rule)}{where(len(of_rule), cells)}, but {doubt}."
     elif not better:
         text += " None costs less, but it is not the preferred rule everywhere."
-    return text + _over_capacity(decision)
+    return text + to_settle(cells) + _over_capacity(decision)
 
 
 def _stated(decision: Decision) -> str:
     stated = {rule.name for rule in decision.rules if rule.method == "stated"}
     clear = [saving for saving in decision.savings if saving.clear]
     if any(not saving.interval for saving in clear):
-        return "Stated rates have no interval, so any saving counts as clear."
+        return "Stated rates have no interval, so the saving is taken at face value."
     return (
         "Stated rates are taken as exact." if clear and stated & {decision.champion, *(s.rule for s in clear)} else ""
     )
@@ -126,7 +151,7 @@ def _since_change(decision: Decision) -> str:
     recent = decision.since_change
     if not recent:
         return ""
-    opening = f"The rates changed in or about {recent.first_period}."
+    opening = f"The catch or false-alarm rate changed in or about {recent.first_period}."
     if not (again := recent.recommendation):
         return f"{opening} The periods since then have cases of one class only, so they cannot confirm this."
     verdict = f"would differ: {_in_brief(again)}" if recent.differs else "is the same"
@@ -145,10 +170,10 @@ def _threshold_move(decision: Decision) -> str:
     move, cell = max(comparable, key=lambda pair: pair[0].saving / pair[1].population)
     gain = f"{amount(move.saving, cell)}" if move.saving > 0 else f"{amount(move.beyond_switching, cell)} more"
     place = f" in {cell_in_words(cell)}" if len(cells) > 1 else ""
-    to = "" if move.threshold is None else f", at about {significant(move.threshold)}"
+    to = "" if move.threshold is None else f", with a threshold of about {significant(move.threshold)}"
     low, high = next(cost.interval for cost in cell.costs if cost.rule == decision.champion) or (0, 0)
-    doubt = "and small enough to be noise" if 0 < move.saving < (high - low) / 2 else "and so optimistic"
+    doubt = "and could be noise" if 0 < move.saving < (high - low) / 2 else "so it is optimistic"
     return (
         f"Moving the threshold of the rule in use would save more than any switch{where(len(moves), cells)}: "
-        f"{'up to ' if len(moves) > 1 else ''}{gain}{place}{to}. That is in-sample, {doubt}."
+        f"{'up to ' if len(moves) > 1 else ''}{gain}{place}{to}. That was found with hindsight, {doubt}."
     )

@@ -5,9 +5,9 @@ from collections import Counter
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.wording import cell_in_words, change_in_words
-from rankcut.sections.summary.analysis.phrases import amount, names, share_of, where
+from rankcut.sections.summary.analysis.phrases import amount, names, share_of, to_settle, where
 from rankcut.text.money import money
-from rankcut.text.spelling import counted, listed, quoted, significant
+from rankcut.text.spelling import listed, quoted, significant
 
 
 def decision_verdict(decision: Decision) -> str:
@@ -27,13 +27,15 @@ def decision_verdict(decision: Decision) -> str:
                 parts.append(f"other rules in {sum(count for _, count in wins[3:])}")
             verdict = f"The preferred rule varies over the {len(cells)} combinations of scenario and costs: "
             verdict += f"{listed(parts)}.{_safest(decision)}"
+    is_undecided = decision.recommendation and decision.recommendation.action == "undecided"
+    settle = "" if is_undecided else to_settle(cells)  # the advice has it then
     identical = list(dict.fromkeys(rule for cell in cells for rule in cell.same_as))
     alike = (
         f" {names(identical)} flag{'s' if len(identical) == 1 else ''} the same cases as a preferred rule."
         if identical
         else ""
     )
-    return f"{verdict} {_confidence(decision)}{_to_settle(cells)}{_across_ranges(decision)}{alike}"
+    return f"{verdict} {_confidence(decision)}{settle}{_across_ranges(decision)}{alike}"
 
 
 def _safest(decision: Decision) -> str:
@@ -89,15 +91,6 @@ def _too_close(cells: list[Cell]) -> str:
     if not cells[0].close_rivals:
         return f"It is too close to call: {capacity}."
     return f"It is too close to call against {names(cells[0].close_rivals)}{f', and {capacity}' if near else ''}."
-
-
-def _to_settle(cells: list[Cell]) -> str:
-    """It speaks only when more events would settle every close call."""
-    needed = [cell.events_to_settle for cell in cells if cell.too_close_to_call]
-    if not needed or None in needed:
-        return ""
-    most = float(f"{max(filter(None, needed)):.2g}")
-    return f" About {counted(most, 'more event')} would probably settle {'it' if len(needed) == 1 else 'each'}."
 
 
 def _across_ranges(decision: Decision) -> str:

@@ -6,7 +6,7 @@ from rankcut.records.base import Interval
 from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.wording import cell_in_words, noise
 from rankcut.text.money import money
-from rankcut.text.spelling import listed, quoted, significant
+from rankcut.text.spelling import counted, listed, quoted, significant
 
 MOST_NAMED = 3
 
@@ -36,10 +36,20 @@ def named_cells(chosen: Collection[tuple[str, str]], cells: list[Cell]) -> str:
     if len(schemes) <= MOST_NAMED and not any(cell.cost_scheme in schemes for cell in others):
         return f" with {names(schemes)} costs"
     split = {cell.scenario for cell in others}
-    parts = list(dict.fromkeys(cell_in_words(c) if c.scenario in split else quoted(c.scenario) for c in own))
+    whole = " with any costs" if any(cell.scenario in split for cell in own) else ""
+    parts = list(dict.fromkeys(cell_in_words(c) if c.scenario in split else quoted(c.scenario) + whole for c in own))
     return f" {listed([f'in {part}' for part in parts])}" if len(parts) <= MOST_NAMED else where(len(own), cells)
 
 
 def amount(value: float, cell: Cell, interval: Interval | None = None) -> str:
     """A cost, with the unit and the population without which it means nothing."""
     return f"{money(value, interval or noise(cell))} {cell.unit} per {significant(cell.population)} cases"
+
+
+def to_settle(cells: list[Cell]) -> str:
+    """It speaks only when more events would settle every close call."""
+    needed = [cell.events_to_settle for cell in cells if cell.too_close_to_call]
+    if not needed or None in needed:
+        return ""
+    most = float(f"{max(filter(None, needed)):.2g}")
+    return f" About {counted(most, 'more event')} would probably settle {'it' if len(needed) == 1 else 'each'}."

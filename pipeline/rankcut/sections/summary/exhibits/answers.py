@@ -13,9 +13,10 @@ from rankcut.sections.limits.records import LimitResult
 from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.section import MeasuredSection, Section
 from rankcut.text.money import money, money_range
-from rankcut.text.spelling import counted, listed, percent, quoted, significant, with_version
+from rankcut.text.spelling import counted, display_width, listed, percent, quoted, significant, with_version
 
 FIT_ORDER = ("Ranking", "Catch rate", "Calibration", "Stability", "Limits")
+SHORT_NAME = 20
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,11 @@ def doubt_in_words(cell: Cell, decision: Decision) -> str | None:
         return None
     rivals = cell.close_rivals if cell.verdict == "too_close" else [cell.runner_up]
     is_elsewhere = rivals and decision.champion not in (None, cell.preferred, *rivals)
-    return verdict(cell) + (" with a third rule" if is_elsewhere else "")
+    if not is_elsewhere:
+        return verdict(cell)
+    rival = rivals[0] or ""
+    word = "close to" if cell.verdict == "too_close" else "ties with"
+    return f"{word} {quoted(rival) if display_width(rival) <= SHORT_NAME else 'a third rule'}"
 
 
 def focus_of(results: Results) -> Focus:
@@ -95,12 +100,12 @@ def fit_lines(results: Results) -> list[FitLine]:
 
 def _in_short(stability: FitLine) -> FitLine:
     texts = {
-        "concern": "The cases have changed.",
-        "watch": "The cases may have changed.",
+        "concern": "A score or an input has clearly drifted.",
+        "watch": "A score or an input has moved.",
         "no_finding": "The cases have not clearly changed.",
         "not_tested": "Nothing shows whether the cases have changed.",
     }
-    return replace(stability, text=texts[stability.status])
+    return replace(stability, text=texts.get(stability.status, stability.text))
 
 
 def _with_breaches(line: FitLine, section: Section, limits: list[LimitResult], focus: Focus) -> FitLine:
@@ -109,9 +114,9 @@ def _with_breaches(line: FitLine, section: Section, limits: list[LimitResult], f
     own = (m for m in limits if m.metric in keys and not m.versus and m.rule in (None, focus.rule or m.rule))
     statuses = {limit.status for limit in own if limit.model is None or focus.includes(limit.model)}
     if "red" in statuses and line.status != "concern":
-        return replace(line, status="concern", text=f"{line.text} A red limit is breached.")
+        return replace(line, status="concern", text=f"{line.text} But a red limit is breached.")
     if "amber" in statuses and line.status not in ("concern", "watch"):
-        return replace(line, status="watch", text=f"{line.text} An amber limit is breached.")
+        return replace(line, status="watch", text=f"{line.text} But an amber limit is breached.")
     return line
 
 
@@ -145,7 +150,11 @@ def data_in_words(results: Results) -> str:
         else:
             parts = [f"{size}, with {events}"]
     left_out = sum(exclusion.rows for exclusion in data.excluded)
-    return " ".join([*parts, f"{counted(left_out, 'row')} left out." if left_out else "No row was left out."])
+    if left_out:
+        parts.append(f"Another {counted(left_out, 'row')} {'was' if left_out == 1 else 'were'} left out.")
+    elif not (data.unlabelled and data.rows_used):
+        parts.append("No row was left out.")
+    return " ".join(parts)
 
 
 def _unlabelled(data: Data) -> Iterator[str]:
@@ -161,12 +170,25 @@ def _unlabelled(data: Data) -> Iterator[str]:
 def what_to_do(results: Results) -> list[str]:
     """The advice, then what qualifies it."""
     decision = results.decision
+    qualifiers: list[str] = []
     if results.lacks_outcomes:
-        return [f"Cannot tell. {results.summary.agreement}"]
-    if not decision.cells:
-        return ["Cannot tell whether to keep or switch: no costs are stated, and ranking alone never decides that."]
-    advice, *qualifiers = results.summary.advice or [_without_champion(decision.cells)]
-    return [advice, *_linked_findings(results), *qualifiers]
+        advice = "Cannot tell whether to keep or switch until outcomes are known."
+    elif not decision.cells:
+        advice = "Cannot tell whether to keep or switch: that needs the costs of a miss and of a false alarm."
+    else:
+        advice, *qualifiers = results.summary.advice or [_without_champion(decision.cells)]
+    return [advice + _concerns(results), *_linked_findings(results), *qualifiers]
+
+
+def _concerns(results: Results) -> str:
+    """The advice comes from costs alone, so it must not be read as a pass."""
+    found = [line.label.lower() for line in fit_lines(results) if line.status == "concern"]
+    recommendation = results.summary.recommendation
+    if not found:
+        return ""
+    if recommendation and recommendation.action == "keep":
+        return f" But cheapest does not mean fit: there is concern over {listed(found)}."
+    return f" There is{' also' if recommendation else ''} concern over {listed(found)}."
 
 
 def _without_champion(cells: list[Cell]) -> str:
@@ -190,11 +212,6 @@ def _linked_findings(results: Results) -> Iterator[str]:
         if breaches := red or [limit for limit in own if limit.status == "amber"]:
             measures = listed(list(dict.fromkeys(limit.title for limit in breaches)), 3)
             yield f"But {quoted(rule.name)} breaches {'a red' if red else 'an amber'} limit: {measures}."
-    concerns = [
-        line.label.lower() for line in fit_lines(results) if line.status == "concern" and line.label != "Limits"
-    ]
-    if concerns and recommendation and recommendation.action == "keep":
-        yield f"Cheapest does not mean fit: there is concern over {listed(concerns)}."
     relied_on = {slug for cell in decision.cells for slug in cell.assumptions}
     failed = [entry.title for entry in results.assumptions if entry.status == "contradicted" and entry.id in relied_on]
     if failed:

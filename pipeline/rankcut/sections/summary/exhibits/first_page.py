@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from rankcut.exhibits.alert import Alert
 from rankcut.exhibits.fitness import FitLine
 from rankcut.exhibits.table import cited
+from rankcut.records.report import Assumption
 from rankcut.sections.limits import alerts as limit_alerts
 from rankcut.sections.results import Results
 from rankcut.sections.summary.exhibits import answers
 from rankcut.sections.summary.exhibits.panels import panels
 from rankcut.sections.summary.records import Flip
-from rankcut.text.spelling import display_width
+from rankcut.text.spelling import display_width, quoted
 
 HEIGHTS = {"a4": 1001, "letter": 948}  # of the first page's text, in CSS pixels
-MARGIN = 16  # for the error of the estimate
 FULL_FROM = 0.8  # of the height. A shorter first page lets the brief follow on.
 #        breaches, reversals, map, other alerts, trend
 STEPS = (
@@ -69,9 +69,9 @@ def first_page(results: Results) -> FirstPage:
             with_trend=with_trend and has_trend,
             assumptions=relied_on,
         )
-        if (height := around + _height(page)) <= room - MARGIN:
+        if (height := around + _height(page)) <= room:
             break
-    return replace(page, is_full=FULL_FROM * room <= height <= room - MARGIN)
+    return replace(page, is_full=FULL_FROM * room <= height <= room)
 
 
 def other_alerts(results: Results, fit: list[FitLine]) -> list[Alert]:
@@ -79,12 +79,16 @@ def other_alerts(results: Results, fit: list[FitLine]) -> list[Alert]:
     covered = {name for line in fit for name in line.covers}
     warnings = [notice.message for notice in results.notices if notice.warning and notice.code not in covered]
     contradicted = [
-        Alert("Contradicted", "red", f"{entry.title} (assumption {number}). {entry.evidence or entry.statement}")
+        Alert("Contradicted", "red", _contradiction(entry, number))
         for number, entry in enumerate(results.assumptions, 1)
         if entry.status == "contradicted" and entry.id not in covered
     ]
     unsaid = [text for text in warnings if not any(text in alert.text for alert in contradicted)]
     return [*contradicted, *results.alerts(leading=False), *(Alert("Check", "amber", text) for text in unsaid)]
+
+
+def _contradiction(entry: Assumption, number: int) -> str:
+    return f"The data go against assumption {number}, {quoted(entry.title)}. {entry.evidence or entry.statement}"
 
 
 def _text(texts: Iterable[str | None], per_line: int, height: float, gap: int = 3) -> float:
@@ -93,16 +97,16 @@ def _text(texts: Iterable[str | None], per_line: int, height: float, gap: int = 
 
 
 def _height(page: FirstPage) -> float:
-    """An estimate in CSS pixels, from the sizes in base.css."""
+    """An estimate in CSS pixels, from the sizes in base.css. It errs on the high side, by some 20 to 60."""
     alerts = _text(map(str, page.alerts), 128, 13.9) + (19 if page.alerts else 0)
-    advice = 39 + _text(page.advice[:1], 102, 17.2) + _text(page.advice[1:], 124, 14.3)
+    advice = 39 + _text(page.advice[:1], 106, 17.2) + _text(page.advice[1:], 128, 14.3)
     fit = 24 + max(
-        _text((line.text for line in page.fit), 60 if page.with_trend else 104, 14.3, 5), 140 * page.with_trend
+        _text((line.text for line in page.fit), 62 if page.with_trend else 106, 14.3, 4.4), 152 * page.with_trend
     )
     reversals = _text(
         (f"{flip.statement} Assumption 10" for flip in page.reversals), 59 if page.with_map else 124, 14.3
     )
-    closing = 24 + max(reversals, 190 * page.with_map) if page.reversals or page.with_map else 0
+    closing = 24 + max(reversals + 28 * page.with_map, 184 * page.with_map) if page.reversals or page.with_map else 0
     return _text([page.in_use, page.data], 120, 14.3, 1) + alerts + advice + fit + closing + 16
 
 

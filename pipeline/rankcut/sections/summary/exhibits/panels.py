@@ -1,5 +1,6 @@
 """The rows of the first page's two panels. They are bounded, so that it stays one page."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
@@ -8,6 +9,7 @@ from typing import Any
 from rankcut.exhibits.formats import LEADING
 from rankcut.exhibits.palette import palette
 from rankcut.exhibits.table import cited, grouped
+from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.wording import DOUBTS, verdict
 from rankcut.sections.results import Results
@@ -34,7 +36,7 @@ def panels(results: Results) -> dict[str, Any]:
     by_need = sorted(models, key=lambda model: model.name != champion)
     shown = {model.name for model in by_need[: max(3, LINES // 2 // (1 + longest // 34))]}
     rules = [rule for rule in results.decision.rules if rule.model]
-    grid = _grid(results.decision.cells)
+    grid = _grid(results.decision)
     preferred = {cell.preferred for row in grid.rows for cell in row} if grid else set()
     return {
         "summary": results.summary,
@@ -56,8 +58,8 @@ def panels(results: Results) -> dict[str, Any]:
     }
 
 
-def _grid(cells: list[Cell]) -> FirstPageGrid | None:
-    if not cells:
+def _grid(decision: Decision) -> FirstPageGrid | None:
+    if not (cells := decision.cells):
         return None
     schemes = list(grouped(cells, "cost_scheme"))[:MOST_SCHEMES]
     per_line = 56 // len(schemes)
@@ -67,7 +69,7 @@ def _grid(cells: list[Cell]) -> FirstPageGrid | None:
         row = [cell for cell in of_scenario if cell.cost_scheme in schemes]
         longest = max(
             display_width(cell.preferred) // per_line
-            + (verdict(cell) in DOUBTS)
+            + math.ceil(display_width(doubt_in_words(cell, decision) or "") / per_line)
             + bool(cell.decided_by_capacity or cell.capacity_in_doubt)
             for cell in row
         )

@@ -13,6 +13,7 @@ from rankcut.sections.decision.wording import cause_in_words, cell_in_words
 from rankcut.text.spelling import percent, quoted, significant, stated
 
 RATES_ID = RATES_CARRY_OVER.id
+SHORT_NAME = 20
 
 
 def _log_odds(share: float) -> float:
@@ -71,9 +72,10 @@ def _tips(decision: Decision, cites: Citations) -> Iterator[TippingStatement]:
                 )
                 yield TippingStatement(scheme, "cost ratio", abs(math.log(tip.value / cell.cost_ratio)), text)
         point = points[cell.preferred]
+        rule = quoted(cell.preferred) if len(cell.preferred) <= SHORT_NAME else "the former"
         for name, rate, tip in [
-            ("events that the former catches", point.sensitivity, moves.sensitivity_below),
-            ("non-events that the former passes", 1 - point.false_positive_rate, moves.specificity_below),
+            (f"events that {rule} catches", point.sensitivity, moves.sensitivity_below),
+            (f"non-events that {rule} passes", 1 - point.false_positive_rate, moves.specificity_below),
         ]:
             if tip:
                 text = _sentence(cell, f"the share of {name}", rate, tip, rising=False, share=True)
