@@ -97,7 +97,7 @@ def _packed_run(report: ReportRuns, run: SealedRun, results: Results, as_of: dat
         auc=ranked.auc if ranked else None,
         auc_interval=ranked.auc_interval if ranked else None,
         ranking=results.summary.ranking,
-        decision=next(iter(results.summary.advice), results.summary.decision),
+        decision=" ".join(results.summary.advice) or results.summary.decision,
         action=recommendation.action if recommendation else None,
         switch_to=recommendation.rule if recommendation and recommendation.action == "switch" else None,
         cost_basis=f"{cell.scenario}, {cell.cost_scheme}" if cell else None,

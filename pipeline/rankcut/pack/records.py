@@ -61,7 +61,7 @@ class PackedRun(ResultModel):
     auc_interval: Interval | None
     ranking: str
     decision: str
-    """The recommendation in words, or else the verdict on which rule costs least."""
+    """The recommendation in words with what qualifies it, or else the verdict on which rule costs least."""
     action: str | None
     """Of the report's recommendation. Null if it makes none."""
     switch_to: str | None
