@@ -145,3 +145,11 @@ def test_a_value_that_a_cross_pools_is_not_named_as_an_input():
     results = synthetic.published(rows, [{"cross": ["region", "x"]}], {"unlabelled": "keep"}, limits=[], privacy={})
     assert "north" in [each.name for each in results.stability.input_shares[0].bins]
     assert b"isle" not in results.to_json()
+
+
+def test_a_numeric_code_that_a_segment_pools_is_not_named_as_an_input():
+    rows = synthetic.people(1).with_columns(d=pl.lit("2026-01"))
+    rows = pl.concat([rows, rows.with_columns(d=pl.lit("2026-02"))])
+    rows = rows.with_columns(region=pl.Series([7777] + [1] * 99 + [2, 3] * 2450))
+    results = synthetic.published(rows, ["region"], limits=[], privacy={})
+    assert [each.name for each in results.stability.input_shares[0].bins] == ["2", "3", "(small groups)"]

@@ -75,7 +75,11 @@ def _bins(comparison: PsiComparison, naming: NamingRule) -> list[InputBin]:
     counted = comparison.counted
     digits = 3 if all(closed for _, closed in counted.borders) else 9  # a bin of one value names it in full
     numbers = in_words(counted.borders, counted.bits, digits) if counted.borders else []
-    rare = naming.rare(counted.column.name, dict(zip(counted.texts, counted.cases[len(numbers) :], strict=False)))
+    values = dict(zip(counted.texts, counted.cases[len(numbers) :], strict=False))
+    if POOL in naming.slices.get(counted.column.name, ()):  # a segment's codes may be numbers, each with its own bin
+        values |= {name: cases for name, cases in zip(numbers, counted.cases, strict=False) if name[0] != "("}
+    rare = naming.rare(counted.column.name, values)
+    numbers = [POOL if name in rare else name for name in numbers]
     # A text in brackets gains quotes, so that it cannot pass for one of the bins that are named here.
     texts = [POOL if text in rare else quoted(text) if text[0] in "(“" else text for text in counted.texts]
     pooled: dict[str, list[tuple[float, float]]] = {}
