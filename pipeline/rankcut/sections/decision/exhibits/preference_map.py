@@ -33,7 +33,7 @@ def figure(decision: Decision, palette: Palette, *, small: bool = False) -> Figu
     points = [point for chart in charts for point in chart.points]
     if points:
         notes.append(
-            f"{'Each region has its cheapest rule. ' if small else ''}Each point is a scenario under a cost scheme."
+            f"{'The map gives each region to its cheapest rule. ' if small else ''}Each point is a scenario under a cost scheme."
         )
     if any(point.prevalence_range or point.cost_ratio_range for point in points):
         notes.append("A box or line through a point spans its stated ranges.")

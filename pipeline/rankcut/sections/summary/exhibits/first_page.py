@@ -52,7 +52,8 @@ def first_page(results: Results) -> FirstPage:
         for limit in limit_alerts.alerts(results.limits)
     ]
     leading, others = results.alerts(leading=True), other_alerts(results, fit)
-    has_map = bool(decision.cells and decision.preference_map and not decision.further_preference_maps)
+    chart = decision.preference_map
+    has_map = bool(decision.cells and chart and not (chart.cells_left_out or decision.further_preference_maps))
     has_trend = len({s.value for s in results.ranking.slices if s.is_period and s.auc is not None}) >= 3
     rules = [rule for rule in decision.rules if rule.model]
     relied_on = cited([*results.ranking.models, *(decision.cells or rules), *fit])
@@ -91,7 +92,7 @@ def _contradiction(entry: Assumption, number: int) -> str:
     return f"The data go against assumption {number}, {quoted(entry.title)}. {entry.evidence or entry.statement}"
 
 
-def _text(texts: Iterable[str | None], per_line: int, height: float, gap: int = 3) -> float:
+def _text(texts: Iterable[str | None], per_line: int, height: float, gap: float = 3) -> float:
     lines = (line for text in texts if text for line in text.splitlines())
     return sum(height * math.ceil(display_width(line) / per_line) + gap for line in lines)
 
