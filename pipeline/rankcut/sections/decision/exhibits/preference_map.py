@@ -32,9 +32,8 @@ def figure(decision: Decision, palette: Palette, *, small: bool = False) -> Figu
     notes = ["The legend lists the regions from the top down."] if plain and len(rules) > 1 and not small else []
     points = [point for chart in charts for point in chart.points]
     if points:
-        notes.append(
-            f"{'The map gives each region to its cheapest rule. ' if small else ''}Each point is a scenario under a cost scheme."
-        )
+        notes += ["The map gives each region to its cheapest rule."] if small else []
+        notes.append("Each point is a scenario under a cost scheme.")
     if any(point.prevalence_range or point.cost_ratio_range for point in points):
         notes.append("A box or line through a point spans its stated ranges.")
     if any(chart.cost_scheme for chart in charts):
