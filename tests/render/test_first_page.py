@@ -5,6 +5,7 @@ import re
 import pytest
 
 from rankcut.delivery.highlights import highlights
+from rankcut.sections.comparison.analysis import compare
 from rankcut.sections.summary.exhibits import answers
 from rankcut.sections.summary.exhibits.first_page import first_page as parts_of_first_page
 from tests.render.reading import SCENARIOS, first_page, fitness, page, review, section, stated, with_look, words
@@ -79,6 +80,13 @@ def test_a_line_is_never_calmer_than_a_limit_on_the_model_in_use(colour, status)
         return fitness(results_of(synthetic(6000), data=MONTHLY, **config))["Stability"][0]
 
     assert (stability("a"), stability("b")) == (status, "no_finding")
+
+
+def test_a_loosened_limit_does_not_leave_its_line_green():
+    before, now = (stated(limits=[{"metric": "sensitivity", "model": "A", "red": red}]) for red in (0.9, 0.5))
+    compared = now.model_copy(update={"comparison": compare(before, now)})
+    text = "No limit is breached: 1 green. Since the last report, 1 was removed or loosened."
+    assert (fitness(now)["Limits"][0], fitness(compared)["Limits"]) == ("no_finding", ("watch", text))
 
 
 def test_a_recommended_rule_that_breaches_a_limit_says_so_beside_the_advice():

@@ -1,6 +1,7 @@
 """The table of limits."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from rankcut.exhibits import slices
 from rankcut.exhibits.fitness import FitLine
@@ -103,7 +104,16 @@ def _interval(limit: LimitResult) -> str | Null | None:
     return Null(limit.undefined["interval"]) if "interval" in limit.undefined else None
 
 
-def fit_line(limits: list[LimitResult]) -> FitLine:
+def fit_line(limits: list[LimitResult], weakened: int) -> FitLine:
+    """`weakened` counts the limits that were removed or loosened since the last report."""
+    line = _by_status(limits)
+    if not weakened:
+        return line
+    since = f"Since the last report, {weakened:,} {'was' if weakened == 1 else 'were'} removed or loosened."
+    return replace(line, status="concern" if line.status == "concern" else "watch", text=f"{line.text} {since}")
+
+
+def _by_status(limits: list[LimitResult]) -> FitLine:
     if not limits:
         return FitLine("Limits", "not_tested", "No limit is set.")
     counts, missing, gravest = status_counts(limits), unassessed(limits), min(map(severity, limits))

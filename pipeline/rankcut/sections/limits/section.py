@@ -35,7 +35,8 @@ class LimitsSection(Section):
     def fitness(self, results: "Results", focus: Focus) -> FitLine | None:
         from rankcut.sections.limits.exhibits import fit_line
 
-        return fit_line(results.limits)
+        changes = results.comparison.limits if results.comparison else None
+        return fit_line(results.limits, sum(change.weakens for change in changes or ()))
 
     def evidence(self, results: "Results") -> Iterable[Evidence]:
         if any(limit.status != "green" for limit in results.limits):

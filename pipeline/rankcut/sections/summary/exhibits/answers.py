@@ -91,7 +91,7 @@ def fit_lines(results: Results) -> list[FitLine]:
     lines.sort(key=lambda line: (*FIT_ORDER, line.label).index(line.label))
     if results.data is None:
         unmeasured = FitLine("Rates", "not_tested", "Every rate is stated. Nothing here shows whether they still hold.")
-        return [unmeasured, *(line for line in lines if line.label == "Limits" and results.limits)]
+        return [unmeasured, *(line for line in lines if line.label == "Limits" and line.status != "not_tested")]
     if results.lacks_outcomes:  # a panel has the drift's figures
         unknown = FitLine("Outcomes", "not_tested", "Without them, ranking and calibration go unchecked.")
         return [unknown, *(_in_short(line) if line.label == "Stability" else line for line in lines)]
