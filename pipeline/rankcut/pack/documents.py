@@ -10,7 +10,8 @@ from rankcut.pack import overview
 from rankcut.pack.concerns import concerns_found
 from rankcut.pack.records import PackResults
 from rankcut.pack.sparklines import sparklines
-from rankcut.report.page.compose import Page, template_environment
+from rankcut.report.page.compose import Page
+from rankcut.report.page.environment import template_environment
 from rankcut.report.pdf.weasy import EmbeddedFile
 from rankcut.report.pdf.writer import page_as_pdf
 from rankcut.report.printable import printable

@@ -63,6 +63,6 @@ def _given_or_new(converter: Converter | None) -> AbstractContextManager[Convert
 
 
 def _load(pdf: bool) -> None:
-    import_module("jinja2")
+    import_module("rankcut.report.page.environment").compile_ahead()
     if pdf:
         import_module("rankcut.report.pdf.weasy").load_weasyprint()

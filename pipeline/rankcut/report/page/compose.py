@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template, TemplateSyntaxError
-from markupsafe import Markup, escape
+from jinja2 import Environment, Template, TemplateSyntaxError
+from markupsafe import Markup
 
 from rankcut.exhibits.figure import Figure
-from rankcut.exhibits.formats import runs
 from rankcut.exhibits.palette import tint
 from rankcut.exhibits.table import sentence
 from rankcut.report import contents
@@ -20,6 +19,7 @@ from rankcut.report.charts.converter import Converter
 from rankcut.report.charts.drawings import DataUris, ImageAddresses
 from rankcut.report.page import overrides
 from rankcut.report.page.brief import chosen_evidence
+from rankcut.report.page.environment import template_environment
 from rankcut.report.page.placement import (
     DrawnFigure,
     Exhibit,
@@ -35,12 +35,9 @@ from rankcut.report.typefaces import TYPEFACES
 from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.section import Section
 from rankcut.sections.summary.exhibits.first_page import first_page
-from rankcut.text import spelling
 
 EMPTY_HEADING = re.compile(r"<h3>[^<]*</h3>\s*(?=<h3>|\Z)")  # the brief has taken all that stood under it
-PERIOD = re.compile(r"\b\d{4}-[QW]?\d\d?(-\d\d)?\b")
 CONTENTS_FROM = 12  # tables and figures: a shorter report needs no contents
-SPELLERS = ("fixed", "significant", "exact", "stated", "percent", "p_value", "counted", "listed", "quoted")
 
 
 @dataclass(frozen=True)
@@ -164,27 +161,6 @@ def _numbered_sections(results: Results) -> list[Section]:
     """A section with nothing to say is left out, unless the author has commented on it or it has a notice."""
     mentioned = {*results.report.commentary, *(notice.section for notice in results.notices if not notice.warning)}
     return [s for s in SECTIONS if not s.on_first_page and (s.is_shown(results) or s.name in mentioned)]
-
-
-def template_environment(kind: type[Environment], numbers: dict[str, int]) -> Environment:
-    loader = PackageLoader("rankcut.templates", ".")
-    environment = kind(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {name: getattr(spelling, name) for name in SPELLERS}
-    environment.filters |= {
-        "runs": runs,
-        "whole_periods": _whole_periods,
-        "named": lambda number, prefix: f"{prefix}{number}",
-        "tint": tint,
-        "sentence": sentence,
-        "number": numbers.__getitem__,
-        "day": spelling.day,
-    }
-    return environment
-
-
-def _whole_periods(text: str) -> Markup:
-    """A line must not break at the hyphen of 2026-12."""
-    return Markup(PERIOD.sub(r'<span class="word">\g<0></span>', str(escape(text))))
 
 
 def _run(sandbox: Environment, name: str, text: str, context: dict[str, Any]) -> str:
