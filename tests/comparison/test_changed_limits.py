@@ -80,6 +80,11 @@ def test_what_became_of_a_breach(after, caught, outcome, ending):
     assert (breach.outcome, breach.statement) == (outcome, f"Sensitivity of “a” was red at 0.600{ending}")
 
 
+def test_a_red_that_would_now_be_amber_is_not_cleared_by_loosening_amber():
+    (breach,) = compare(results([limit(amber=0.8, red=0.7)]), results([limit(amber=0.72, red=0.7)], 75)).breaches
+    assert (breach.outcome, breach.status_now) == ("limit_loosened", "green")
+
+
 def test_a_breach_in_a_group_that_is_gone_is_not_cleared():
     limits = [limit(by="g", red=0.7)]
     breaches = compare(results(limits), results(limits, 80, groups=("north", "west"))).breaches

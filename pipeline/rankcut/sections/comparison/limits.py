@@ -4,6 +4,7 @@ It compares what each limit was applied to, not its line in the config. So narro
 removes it from the others, and splitting one line into two changes nothing.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
@@ -137,18 +138,22 @@ def _outcome(was: LimitResult, now: LimitResult | None, change: str | None) -> B
         return "limit_removed" if change == "removed" else "not_measured"
     if now.status == "not_assessed":
         return "not_assessed"
-    if _gravity(now) < _gravity(was) and change == "loosened" and _would_breach(now, was):
+    if _gravity(now) < _gravity(was) and change == "loosened" and _would_be_graver(now, was):
         return "limit_loosened"
     return "cleared" if now.status == "green" else "still_breached"
 
 
-def _would_breach(now: LimitResult, was: LimitResult) -> bool:
-    """Whether today's reading is past the level that the earlier one breached."""
-    level = was.amber if was.status == "amber" else was.red
-    if level is None or now.value is None:
+def _would_be_graver(now: LimitResult, was: LimitResult) -> bool:
+    """Whether the earlier limit would give today's reading a graver status than it has."""
+    if now.withheld:
         return False
-    ends = now.interval if now.interval and was.breach_when != "estimate" else (now.value, now.value)
-    return is_past(ends, level, METRICS[now.metric][0], wholly=was.breach_when != "possible")
+    value = math.inf if now.value is None else now.value  # it has a status, so it is infinite
+    ends = now.interval if now.interval and was.breach_when != "estimate" else (value, value)
+    return any(
+        is_past(ends, level.value, METRICS[now.metric][0], wholly=was.breach_when != "possible")
+        for level in _levels_of(was)
+        if GRAVITY[level.colour] > _gravity(now)
+    )
 
 
 def _subject(limit: LimitResult) -> str:
