@@ -122,3 +122,12 @@ def test_what_cannot_be_compared_is_refused_by_name(limit, said):
     with pytest.raises(InputError) as error:
         results_of(synthetic(), data={"segments": ["g"]}, models=models, limits=[limit])
     assert said in str(error.value)
+
+
+@pytest.mark.parametrize(("room", "status"), [(1.01, "not_assessed"), (1.5, "green")])
+def test_a_challenger_that_may_be_over_capacity_has_not_shown_that_it_is_no_dearer(room, status):
+    rows = synthetic()
+    scenario = {"name": "s", "prevalence": "observed", "capacity": room * float((rows["t"] >= 0.3).sum())}
+    results = gate("cost", rows, red=10_000, scenarios=[scenario], cost_schemes=[SCHEME])
+    assert (results.limits[0].status, results.red_limit_breached) == (status, status != "green")
+    assert ("may be over capacity" in results.limits[0].statement) == (status != "green")

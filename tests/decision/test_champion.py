@@ -180,3 +180,23 @@ def test_the_savings_since_a_change_are_those_of_a_report_on_the_later_periods(d
 
 def test_steady_rates_give_no_second_set_of_savings():
     assert results_of(synthetic(3000), data=MONTHS, **SINCE).decision.since_change is None
+
+
+def test_the_savings_start_after_the_latest_change_though_an_earlier_one_was_larger():
+    """`a` misses far more from February. The false alarms of `b` go from 1% to 6% in March."""
+    rows = [
+        {"d": month, "y": y, "s": s, "t": t, "n": round(10_000 * (a if s else 1 - a) * (b if t else 1 - b))}
+        for month, caught, alarms in [("2026-01", 0.9, 0.01), ("2026-02", 0.6, 0.01), ("2026-03", 0.6, 0.06)]
+        for y, a, b in [(1, caught, 0.65), (0, 0.02, alarms)]
+        for s in (0, 1)
+        for t in (0, 1)
+    ]
+    config = {"models": two_models(threshold=0.5), "scenarios": scenarios(0.1), "cost_schemes": [SCHEME]}
+    recent = results_of(rows, data=MONTHS | FREQUENCY, champion="a", **config).decision.since_change
+    assert (recent.first_period, recent.recommendation.action) == ("2026-03", "keep")
+
+
+def test_a_champion_over_capacity_gives_way_to_a_rule_near_it_and_not_to_flagging_nobody():
+    results = paired(only_b=1, scale=100, scenarios=scenarios(0.1, capacity=142))
+    assert results.decision.cells[0].capacity_in_doubt == ["b"] and action(results) == ("switch", "b")
+    assert "“b” may exceed the capacity" in results.summary.advice[0]

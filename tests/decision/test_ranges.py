@@ -115,3 +115,13 @@ def test_a_factor_on_a_column_can_be_a_range():
 def test_a_bad_range_is_refused_with_its_line(line, message):
     with pytest.raises(InputError, match=f"a.yaml:7: .*{message}"):
         config_with(line)
+
+
+def test_the_choice_is_not_lost_to_a_rule_that_flags_the_same_rows():
+    """A chosen threshold's folds give it other rates than its fixed twin's."""
+    rows, models = synthetic(), [{"name": "chosen", "score": "s", "threshold": "youden"}]
+    twin = {"name": "twin", "score": "s", "threshold": results_of(rows, models=models).decision.rules[0].threshold}
+    for miss in np.geomspace(1, 6, 8).tolist():
+        scheme = SCHEME | {"false_negative": between([miss, 1.5 * miss])}
+        (cell,) = results_of(rows, models=[*models, twin], cost_schemes=[scheme]).decision.cells
+        assert cell.holds_across_ranges or cell.worst_in_ranges.cheapest not in cell.same_as

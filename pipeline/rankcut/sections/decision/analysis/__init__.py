@@ -183,7 +183,7 @@ def decide(study: Study, scenarios: list[ResolvedScenario], counted: RuleCounts)
     ]
     bases: dict[object, object] = dict(outcomes_by_place(rules, flags, counted.slices, config.limited_columns))
     bases.update(amounts_by_rule(rules, flags, config.miss_columns).items())
-    bases[COST_DIFFERENCE.key] = CostDifferences(scenarios, grid.scheme_costs)
+    bases[COST_DIFFERENCE.key] = CostDifferences(scenarios, grid.scheme_costs, grid.near_capacity)
     return SectionResult(
         decision,
         methods=[method for method, applies in used if applies],

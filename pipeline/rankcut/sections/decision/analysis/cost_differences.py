@@ -1,6 +1,6 @@
 """One rule's cost less another's in each cell, for a limit with `versus`."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -18,13 +18,18 @@ from rankcut.text.spelling import quoted
 class CostDifferences:
     scenarios: list[ResolvedScenario]
     scheme_costs: list[SchemeCosts]
+    near_capacity: Mapping[str, Collection[str]]  # by scenario, the rules that may lie either side of it
 
     def readings(self, cells: list[Cell], rule: str, other: str) -> Iterator[Reading]:
         for cell in cells:
             (scenario,) = (scenario for scenario in self.scenarios if scenario.name == cell.scenario)
             (costs,) = (costs for costs in self.scheme_costs if costs.scheme.name == cell.cost_scheme)
+            excess = _excess(cell, costs, scenario, rule, other)
+            if excess.value is not None and rule in self.near_capacity[cell.scenario]:
+                # If it cannot be used, nothing bounds what choosing it would cost.
+                excess = Estimate(excess.value, reason=f"{quoted(rule)} may be over capacity there.")
             yield Reading(
-                COST_DIFFERENCE.estimate(_excess(cell, costs, scenario, rule, other)),
+                COST_DIFFERENCE.estimate(excess),
                 cell.assumptions,
                 cross_validated=any(costs.rules[name].held_out for name in (rule, other)),
                 cell=CostCell(cell.scenario, cell.cost_scheme, cell.unit),

@@ -11,8 +11,11 @@ def recommend(grid: CostGrid, champion: str, savings: list[Saving]) -> Recommend
     if all(champion in (cell.preferred, *cell.same_as) for cell in grid.cells):
         return Recommendation(assumptions=ids, action="keep", rule=champion)
     clear_somewhere = {saving.rule for saving in savings if saving.beats_clearly}
-    better = clear_somewhere - {saving.rule for saving in savings if not saving.beats_champion}
-    if better:
+    everywhere = {saving.rule for saving in savings} - {saving.rule for saving in savings if not saving.beats_champion}
+    # A champion that is surely over capacity must go. Doubt about the cheapest rule's own load is then no reason to
+    # name a dearer one, which would often be "flag nobody".
+    must_go = any(p.rule == champion and not (p.within_capacity or p.capacity_in_doubt) for p in grid.projections)
+    if better := everywhere if must_go else everywhere & clear_somewhere:
         return Recommendation(assumptions=ids, action="switch", rule=_of_least_regret(grid, better))
     return Recommendation(assumptions=ids, action="depends" if clear_somewhere else "undecided", rule=None)
 

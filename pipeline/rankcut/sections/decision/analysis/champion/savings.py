@@ -15,8 +15,8 @@ SAVINGS = MethodDeclaration(
     "correction for the rivals other than the baselines. It is clear when the rule is usable, the interval lies above "
     "0, and neither rule may lie either side of the capacity. The recommendation is the first that applies. Keep: the "
     "champion is preferred in every cell. Switch: one rule is cheaper in every cell, or feasible where the champion is "
-    "not, and clearly so in at least one; of several, the one of least regret. It depends: some rule is clearly "
-    "better in some cell. Otherwise it is undecided.",
+    "not, and in at least one cell its saving is clear or the champion is surely over capacity; of several, the one of "
+    "least regret. It depends: some rule is clearly better in some cell. Otherwise it is undecided.",
     limits="It leaves out the cost of making the switch, and uses no AUC. Stated rates have no interval, so between "
     "them any saving counts as clear. “Keep” does not mean that the champion's lead is clear.",
 )

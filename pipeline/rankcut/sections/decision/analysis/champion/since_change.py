@@ -9,7 +9,6 @@ from rankcut.sections.decision.analysis.champion.recommendation import recommend
 from rankcut.sections.decision.analysis.champion.savings import savings
 from rankcut.sections.decision.analysis.costs.cost import ResolvedScenario
 from rankcut.sections.decision.analysis.costs.grid import CostGrid
-from rankcut.sections.decision.analysis.rules.carry_over import largest_change
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
 from rankcut.sections.decision.analysis.rules.points import measured_point, stated_point
 from rankcut.sections.decision.records import Decision
@@ -19,7 +18,7 @@ from rankcut.tally.passes import Inquiry, Scope
 
 SINCE_CHANGE = MethodDeclaration(
     name="Savings since a change",
-    formula="When carry-over is contradicted, each rule is measured again on the periods from the date of the largest "
+    formula="When carry-over is contradicted, each rule is measured again on the periods from the date of the latest "
     "change onwards, at the same threshold. Savings and the recommendation then follow as for the whole sample.",
     limits="The date was picked from these same rows, which makes the change look a little larger than it is. A chosen "
     "threshold is not cross-validated again, so its saving is slightly optimistic; it keeps its wider interval.",
@@ -30,7 +29,9 @@ def since_change(
     config: Config, scope: Scope, cuts: Mapping[str, Cut], grid: CostGrid, decision: Decision
 ) -> Inquiry[SinceChange | None]:
     """This takes one more pass over the rows, and only when there is a recommendation and a rate has changed."""
-    change, champion, whole = largest_change(decision.carry_over), decision.champion, decision.recommendation
+    champion, whole = decision.champion, decision.recommendation
+    # The latest, not the largest: periods before any rule's change would blur its costs. Periods sort by their names.
+    change = max(decision.carry_over, key=lambda test: (test.since or "", abs(test.change or 0)), default=None)
     if not (change and change.since and champion and whole and grid.flags and config.data and config.data.period):
         return None
     periods = scope.slices(config.data.period.column)

@@ -25,7 +25,7 @@ RANGES = MethodDeclaration(
 
 def across_ranges(cell: Cell, costs: SchemeCosts, scenario: ResolvedScenario) -> dict[str, Any]:
     """The further fields of a cell that has a range."""
-    rules = [rule for rule in costs.rules.values() if not rule.record.barred]
+    rules = [rule for rule in costs.rules.values() if not rule.record.barred and rule.name not in cell.same_as]
     best, corners = [rule.name for rule in rules].index(cell.preferred), costs.scheme.corners()
     prevalences = _deciding_prevalences(rules, scenario)
     cases = scenario.population * np.array([prevalences, 1 - prevalences]).T  # by prevalence, then by class
