@@ -172,3 +172,10 @@ def test_a_psi_that_chance_could_give_could_be_noise(copies, data, noise):
     }
     (limit,) = results_of(rows, data=MONTHLY | data, limits=[{"metric": "psi", "red": 0.005}]).limits
     assert (limit.status, limit.could_be_noise) == ("red", noise)
+
+
+def test_an_auc_near_1_rests_on_a_few_cases_however_many_events_there_are():
+    rows = classes([*[2.0] * 298, 0.97, 0.99], np.linspace(0, 1, 1200))
+    model = results_of(rows).ranking.models[0]
+    assert model.auc_interval[0] == pytest.approx(newcombe(model.auc, 300, 1200)[0])
+    assert model.auc_interval[0] < logit_delong(rows)[0] - 0.001

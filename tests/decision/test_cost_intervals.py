@@ -29,11 +29,11 @@ def cost_of(rule, rows, models=FIXED, scheme=MISSES_ONLY, **config):
     return one(results_of(rows, models=models, cost_schemes=[scheme], **config).decision.cells[0].costs, rule=rule)
 
 
-@pytest.mark.parametrize(("of_non_events", "clusters"), [(range(10), 10), (range(5, 15), 15), (range(10, 20), 20)])
-def test_with_clusters_the_multiple_is_students(of_non_events, clusters):
-    """Ten events in ten clusters are worth nine cases. A cluster that holds both classes counts once."""
+@pytest.mark.parametrize("of_non_events", [range(10), range(5, 15), range(10, 20)])
+def test_with_clusters_the_multiple_is_students(of_non_events):
+    """Ten events in ten clusters are worth nine cases. Clusters that bear no cost add no degree of freedom."""
     rows = classes([1] * 6 + [0] * 4, [0] * 10) | {"c": [*range(10), *of_non_events]}
-    expected = 10 * around(*padded(0.4, 9), stats.t.ppf(0.975, clusters - 1))
+    expected = 10 * around(*padded(0.4, 9), stats.t.ppf(0.975, 9))
     assert cost_of("m", rows, data={"cluster": "c"}).interval == pytest.approx(expected)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from scipy.optimize import brentq
+from scipy.stats import norm, t
 from statsmodels.stats.proportion import proportion_confint
 
 from rankcut.errors import InputError
@@ -59,7 +60,7 @@ def test_clusters_in_both_groups_tie_their_rates_together():
     rows = {"y": rng.integers(0, 2, 900), "s": flagged * 1.0, "g": rng.choice(list("aabc"), 900), "c": customer}
     data = {"segments": ["g"], "cluster": "c"}
     results = results_of(rows, data=data, models=RULE)
-    shares, residuals = [], []
+    shares, residuals, clusters = [], [], []
     for group in "ba":
         inside = rows["g"] == group
         share = flagged[inside].mean()
@@ -67,10 +68,12 @@ def test_clusters_in_both_groups_tie_their_rates_together():
         kish = inside.sum() ** 2 / (np.bincount(customer[inside]) ** 2).sum()
         size = share * (1 - share) / (residuals[-1] @ residuals[-1] / inside.sum() ** 2 * kish / (kish - 1))
         shares.append((share * size, size))
+        clusters.append(kish)
     correlation = residuals[0] @ residuals[1] / np.prod(np.linalg.norm(residuals, axis=1))
     assert correlation > 0.25
     found = one(results.decision.slices, value="b").flag_rate_ratio_interval
-    assert found == pytest.approx(by_root_finding(*shares, correlation))
+    alpha = 2 * norm.sf(t.isf(0.025, min(clusters) - 1))  # at which the normal multiple is Student's
+    assert found == pytest.approx(by_root_finding(*shares, correlation, alpha))
     assert_same_numbers(results_of(rows, data=data, models=RULE, block_rows=50).decision, results.decision)
 
 

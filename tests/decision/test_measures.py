@@ -36,6 +36,23 @@ def test_limits(rows, metric, red, status):
     assert results_of(rows, models=MODELS, limits=[{"metric": metric, "red": red}]).limits[0].status == status
 
 
+@pytest.mark.parametrize(("flags", "status"), [(2, "not_assessed"), (200, "red")])
+def test_flags_that_find_no_event_breach_a_small_slices_limit_only_if_they_are_many(flags, status):
+    rows = classes([0], [1] * flags) | {"g": ["x"] * (1 + flags)}
+    limits = [{"metric": "flags_per_event", "by": "g", "red": 10}]
+    results = results_of(rows, data={"segments": ["g"]}, models=MODELS, limits=limits)
+    least = 1 / proportion_confint(0, flags, method="wilson")[1]
+    assert results.limits[0].status == status and f"{least:.3f} to infinity" in results.limits[0].statement
+    assert results.decision.rules[0].flags_per_event_interval is None
+
+
+def test_one_large_amount_counts_with_an_unseen_one_of_twice_its_size():
+    rows = COUNTED | {"amount": [10] + [1] * 399}
+    (caught,) = results_of(rows, models=MODELS, cost_schemes=BY_AMOUNT).decision.rules[0].amounts_caught
+    size = (49 + 20) ** 2 / (139 + 20**2)
+    assert caught.interval == approx(proportion_confint(39 / 49 * size, size, method="wilson"))
+
+
 def test_equal_amounts_give_the_sensitivity():
     (rule, *_) = results_of(COUNTED | {"amount": [7] * 400}, models=MODELS, cost_schemes=BY_AMOUNT).decision.rules
     (caught,) = rule.amounts_caught

@@ -1,7 +1,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from scipy.stats import norm
+from scipy.stats import norm, sem, t
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from tests.support import SCHEME, classes, one, results_of, synthetic, two_models
@@ -64,7 +64,7 @@ def test_copies_of_a_row_in_one_cluster_add_no_certainty():
     assert copied.ranking.pairs[0].z == pytest.approx(once.ranking.pairs[0].z)
     for repeated, single in zip(copied.decision.cells[0].costs[:2], once.decision.cells[0].costs, strict=False):
         assert repeated.interval == pytest.approx(single.interval, abs=1)
-        assert (repeated.excess_interval or ()) == pytest.approx(single.excess_interval or (), abs=1)
+        assert (repeated.excess_interval or ()) == pytest.approx(single.excess_interval or (), abs=1.5)
     interval = once.decision.rules[0].sensitivity_interval
     assert copied.decision.rules[0].sensitivity_interval == pytest.approx(interval, rel=0.01)
 
@@ -144,3 +144,13 @@ def test_tiny_sampling_weights_are_not_rounded_out_of_any_count():
     plain, tiny = (results_of(rows | {"u": rows["u"] * k}, data=data, models=models).decision.rules for k in (1, 1e-10))
     for whole, scaled in [(plain[0].cross_validated, tiny[0].cross_validated), (plain[-1], tiny[-1])]:
         assert (1e10 * scaled.tp, 1e10 * scaled.fp) == pytest.approx((whole.tp, whole.fp))
+
+
+def test_with_five_clusters_a_rate_has_students_multiple_on_four_degrees():
+    caught = np.array([10, 25, 30, 45, 40])  # of each cluster's 50 events
+    rows = {"y": [1] * 250 + [0] * 5, "c": [*np.repeat(range(5), 50), *range(5)]}
+    rows["s"] = [*(np.arange(50) < caught[:, None]).ravel() * 1.0, *[0.0] * 5]
+    results = results_of(rows, data={"cluster": "c"}, models=[{"name": "m", "score": "s", "threshold": 0.5}])
+    size = 0.6 * 0.4 / sem(caught / 50) ** 2
+    expected = proportion_confint(0.6 * size, size, 2 * norm.sf(t.isf(0.025, 4)), "wilson")
+    assert results.decision.rules[0].sensitivity_interval == pytest.approx(expected)

@@ -37,8 +37,9 @@ class Estimate:
 
     @property
     def interval(self) -> Interval | None:
-        """The 95% interval."""
-        return self.interval_at(LEVEL) if self.interval_at else None
+        """The 95% interval, as a record holds it: None if it has no end."""
+        ends = self.interval_at(LEVEL) if self.interval_at else None
+        return ends if ends and all(map(math.isfinite, ends)) else None
 
     @property
     def is_exact(self) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rankcut.stats.intervals import critical_value, spanning
 
 FEW_CASES = 200  # in the rarer class. Below this, DeLong's variance is too unsteady to be relied on alone.
+FEW_MISRANKED = 10  # those cases times (1 - AUC). Near 1, a handful decide the variance, however large the sample.
 HALVINGS = 44
 
 
@@ -20,13 +21,14 @@ class AucVariance:
 
 
 def auc_interval(auc: float, variance: AucVariance, alpha: float) -> tuple[float, float]:
-    """DeLong's interval on the logit scale. With few cases, or no variance, it is stretched to hold Newcombe's too."""
+    """DeLong's interval on the logit scale. Where few cases bear on the variance, it holds Newcombe's too."""
     if not (variance.total and 0 < auc < 1):
         return _newcombe(auc, variance, alpha)
     half = critical_value(alpha, variance.degrees_of_freedom) * math.sqrt(variance.total) / (auc * (1 - auc))
     factor = math.exp(-half)  # by which the odds may differ
     logit = auc * factor / (auc * factor + 1 - auc), auc / (auc + (1 - auc) * factor)
-    few = min(variance.events, variance.non_events) < FEW_CASES
+    cases = min(variance.events, variance.non_events)
+    few = cases < FEW_CASES or cases * min(auc, 1 - auc) < FEW_MISRANKED
     return spanning(logit, _newcombe(auc, variance, alpha)) if few else logit
 
 

@@ -35,9 +35,14 @@ def wilson_ends(share: Any, size: Any, z: float = Z) -> tuple[Any, Any]:
     return centre - half, centre + half
 
 
-def wilson(share: float, size: float, alpha: float = LEVEL) -> tuple[float, float]:
-    """Wilson's interval for one share, with its ends exact at 0 and 1."""
-    low, high = wilson_ends(share, size, critical_value(alpha))
+def wilson(
+    share: float, size: float, alpha: float = LEVEL, degrees_of_freedom: float = math.inf
+) -> tuple[float, float]:
+    """Wilson's interval for one share, with its ends exact at 0 and 1.
+
+    A size that was itself estimated, from few clusters, has degrees of freedom (Korn and Graubard, 1998).
+    """
+    low, high = wilson_ends(share, size, critical_value(alpha, degrees_of_freedom))
     return 0.0 if share == 0 else max(low, 0.0), 1.0 if share == 1 else min(high, 1.0)
 
 

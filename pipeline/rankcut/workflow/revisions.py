@@ -81,6 +81,11 @@ REVISIONS: dict[str, list[Revision]] = {
                 _has_per_case_costs(config) or any(s.prevalence is None for s in config.scenarios_or_default)
             ),
         ),
+        Revision(
+            "the degrees of freedom of clustered rows",
+            r"decision\.((rules|slices)\.\w+_interval|cells\.(costs\.(excess_)?interval|too_close_to_call|close_rivals))",
+            lambda config: bool(config.data and config.data.cluster),
+        ),
         Revision("the doubt about capacity", r"decision\.cells\.too_close_to_call", _has_capacity),
         Revision("the break-even ratios of per-case costs", r"decision\.break_even_cost_ratios", _has_per_case_costs),
         Revision("the preference map", r"decision\.preference_map"),

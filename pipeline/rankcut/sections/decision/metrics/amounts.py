@@ -11,8 +11,9 @@ from rankcut.stats.intervals import spanning, wilson
 METHOD = MethodDeclaration(
     name="Amount caught",
     formula="The flagged events' amounts over all events' amounts. The interval is Wilson's, for the smaller of two "
-    "sample sizes: that which gives the ratio's linearised variance, and Kish's, (Σ amounts)² / Σ amounts². For a "
-    "cross-validated rule it holds the intervals around both the held-out and the in-sample share.",
+    "sample sizes: that which gives the ratio's linearised variance, and Kish's, (Σ amounts)² / Σ amounts², which "
+    "allows for one unseen amount of twice the largest. For a cross-validated rule it holds the intervals around "
+    "both the held-out and the in-sample share.",
     limits="Amounts far larger than any in the sample may be caught more or less often than those seen.",
 )
 

@@ -13,7 +13,8 @@ RATES = MethodDeclaration(
     name="Rates and their intervals",
     formula="Sensitivity = caught / events. Specificity = correct passes / non-events. Precision = caught / flagged. "
     "Accuracy = (caught + correct passes) / cases. Intervals are Wilson's. With sampling weights or clusters, the "
-    "sample size in them is the number of independent cases that would give the same variance.",
+    "sample size in them is the number of independent cases that would give the same variance. Clusters also "
+    "bring Student's t, on their effective number less one.",
     reference="Wilson (1927), Journal of the American Statistical Association 22, 209–212.",
     limits="For a threshold chosen on these rows, the in-sample intervals do not allow for the choosing. The "
     "cross-validated ones do: each holds Wilson's interval around both rates.",

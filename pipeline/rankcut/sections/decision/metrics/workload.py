@@ -1,5 +1,7 @@
 """What a pass is worth, and how much work it takes to find one event."""
 
+import math
+
 from rankcut.assumptions.declarations import SAMPLE_PREVALENCE, MethodDeclaration
 from rankcut.exhibits.formats import NUMBER
 from rankcut.records.base import Interval
@@ -20,15 +22,16 @@ def _flags_per_event(outcomes: Outcomes) -> Estimate:
     precision = PRECISION.estimate(outcomes)
     if precision.value is None:
         return Estimate(None, reason=precision.reason)
-    if precision.value == 0:
-        return Estimate(None, reason="No flagged case is an event.", infinite=True)
 
     def interval_at(alpha: float) -> Interval:
         assert precision.interval_at
         low, high = precision.interval_at(alpha)
-        return 1 / high, 1 / max(low, 1e-300)
+        return 1 / high, 1 / low if low else math.inf
 
-    return Estimate(1 / precision.value, interval_at if precision.interval_at else None, precision.reason)
+    bounds = interval_at if precision.interval_at else None
+    if precision.value == 0:  # a few flags with no event among them do not show that a limit is passed
+        return Estimate(None, bounds, "No flagged case is an event.", infinite=True)
+    return Estimate(1 / precision.value, bounds, precision.reason)
 
 
 NPV = rate("npv", "NPV", ("tn",), ("tn", "fn"), "No case is passed.", methods=(RATES, METHOD))
@@ -39,5 +42,5 @@ FLAGS_PER_EVENT = Metric(
     methods=(RATES, METHOD),
     format=NUMBER,
     bad="high",
-    span=(1.0, float("inf")),
+    span=(1.0, math.inf),
 )

@@ -9,7 +9,7 @@ from rankcut.exhibits.formats import DECIMAL
 from rankcut.records.base import Count
 from rankcut.sections.metric import TOO_FEW, Estimate, Metric
 from rankcut.sections.ranking.metrics import MeasuredCurve
-from rankcut.stats.auc_interval import FEW_CASES, auc_interval
+from rankcut.stats.auc_interval import FEW_CASES, FEW_MISRANKED, auc_interval
 from rankcut.stats.means import paired_interval
 
 if TYPE_CHECKING:
@@ -27,8 +27,8 @@ DELONG = MethodDeclaration(
     name="Intervals and paired tests for AUC",
     formula="A row's placement is the share of its pairs that it wins. Var(AUC) = Var(events' placements) / events + "
     "Var(non-events' placements) / non-events. The interval is taken on the logit scale, with Student's t on "
-    f"Satterthwaite's degrees of freedom. Below {FEW_CASES} effective cases in either class, it is stretched to hold "
-    "Newcombe's score interval too. Two "
+    f"Satterthwaite's degrees of freedom. Below {FEW_CASES} effective cases in either class, or where their number "
+    f"times (1 − AUC) is below {FEW_MISRANKED}, it is stretched to hold Newcombe's score interval too. Two "
     "models are compared on the differences of their placements, two-sided, with Holm's adjustment over all pairs. "
     "With sampling weights or clusters, the weighted deviations are summed within each row or cluster before squaring.",
     reference="DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44, 837–845; Obuchowski (1997), Biometrics 53, "

@@ -4,12 +4,11 @@ import math
 
 from rankcut.records.base import Interval
 from rankcut.sections.decision.analysis.costs.cost import ResolvedScenario
-from rankcut.sections.decision.analysis.costs.sampling_error import critical_value
 from rankcut.sections.decision.analysis.rules.confusion import MeasuredOutcomes
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
 from rankcut.sections.decision.analysis.rules.points import OperatingPoint
 from rankcut.sections.decision.metrics import OUTCOMES
-from rankcut.stats.intervals import LEVEL, wilson_ends
+from rankcut.stats.intervals import LEVEL, wilson
 from rankcut.tally.flags import Flags
 
 
@@ -33,10 +32,10 @@ def spans_capacity(interval: Interval | None, scenario: ResolvedScenario) -> boo
     return interval is not None and scenario.allows(interval[0]) and not scenario.allows(interval[1])
 
 
-def _wilson_margins(share: float, size: float, flags: Flags) -> tuple[float, float]:
+def _wilson_margins(share: float, size: float, degrees_of_freedom: float) -> tuple[float, float]:
     """How far Wilson's interval reaches below and above a share."""
     share = min(max(share, 0.0), 1.0)
-    low, high = wilson_ends(share, size, critical_value(LEVEL, flags.joint.clusters))
+    low, high = wilson(share, size, LEVEL, degrees_of_freedom)
     return max(share - low, 0.0), max(high - share, 0.0)
 
 
@@ -45,9 +44,8 @@ def _at_stated_rates(point: OperatingPoint, scenario: ResolvedScenario, flags: F
     slope, variance = point.sensitivity - point.false_positive_rate, flags.joint.prevalence_variance
     if not (scenario.observed and slope and variance):
         return None
-    below, above = _wilson_margins(
-        scenario.prevalence, scenario.prevalence * (1 - scenario.prevalence) / variance, flags
-    )
+    size = scenario.prevalence * (1 - scenario.prevalence) / variance
+    below, above = _wilson_margins(scenario.prevalence, size, (flags.joint.clusters or math.inf) - 1)
     low, high = sorted(scenario.flagged(point) + scenario.population * slope * move for move in (-below, above))
     return low, high
 
@@ -56,7 +54,7 @@ def _at_observed_prevalence(point: OperatingPoint, scenario: ResolvedScenario, o
     """The share flagged is then one proportion of the whole sample."""
     flagged, share = scenario.flagged(point), outcomes.proportion(("tp", "fp"), OUTCOMES)
     assert share
-    below, above = _wilson_margins(flagged / scenario.population, share[1], outcomes.flags)
+    below, above = _wilson_margins(flagged / scenario.population, share[1], outcomes.degrees_of_freedom(OUTCOMES))
     return flagged - scenario.population * below, flagged + scenario.population * above
 
 
@@ -70,7 +68,8 @@ def _at_stated_prevalence(point: OperatingPoint, scenario: ResolvedScenario, out
     for event in (True, False):
         rate = outcomes.correct_rate(event)
         assert rate
-        of_share = _wilson_margins(point.side(event).flagged[None], rate[1], flags)
+        degrees = outcomes.degrees_of_freedom(("tp", "fn") if event else ("fp", "tn"))
+        of_share = _wilson_margins(point.side(event).flagged[None], rate[1], degrees)
         margins.append([scenario.cases(event) * margin for margin in of_share])
     spread = flags.joint.variance_of_means(*outcomes.coefficients(("tp", "fp")))
     correlation = spread.between / (2 * math.sqrt(spread.events * spread.non_events) or math.inf)

@@ -6,10 +6,10 @@ from typing import Any
 
 from rankcut.sections.decision.analysis.costs.cells import SchemeCosts
 from rankcut.sections.decision.analysis.costs.cost import ResolvedScenario
-from rankcut.sections.decision.analysis.costs.sampling_error import SamplingError, critical_value
+from rankcut.sections.decision.analysis.costs.sampling_error import SamplingError
 from rankcut.sections.decision.analysis.costs.settling import Lead, growth_to_settle
 from rankcut.sections.decision.records.costs import Cell, Projection
-from rankcut.stats.intervals import LEVEL
+from rankcut.stats.intervals import Z
 
 NO_LEAD = "The lead is 0, or too small for any sample to show"
 FITTED = "A threshold that is fitted to the capacity stays at it on any sample"
@@ -20,7 +20,7 @@ def what_would_settle(
 ) -> dict[str, Any]:
     """The further fields of a cell that is too close to call. `events` is the number in the sample."""
     assert costs.uncertainty
-    clusters, best = costs.uncertainty.flags.joint.clusters, costs.rules[cell.preferred]
+    best = costs.rules[cell.preferred]
     in_cost = {
         entry.rule: Lead(entry.excess, error)
         for entry in cell.costs
@@ -28,7 +28,7 @@ def what_would_settle(
         and (error := costs.uncertainty.error_of_excess(costs.rules[entry.rule], best, scenario))
     }
     in_volume = {
-        name: _distance(projection, scenario.capacity, clusters)
+        name: _distance(projection, scenario.capacity)
         for name, projection in projections.items()
         if projection.flagged_interval and math.isfinite(scenario.capacity)
     }
@@ -54,9 +54,9 @@ def what_would_settle(
     }
 
 
-def _distance(projection: Projection, capacity: float, clusters: float | None) -> Lead:
+def _distance(projection: Projection, capacity: float) -> Lead:
     """From the number flagged to the capacity, with the standard error that the interval's nearer end implies."""
     assert projection.flagged_interval
     end = projection.flagged_interval[1 if projection.within_capacity else 0]
-    error = max(abs(end - projection.flagged) / critical_value(LEVEL, clusters), 1e-9 * projection.flagged, 1e-100)
-    return Lead(abs(capacity - projection.flagged), SamplingError(error**2, 0.0, 0.0, 0.0, clusters))
+    error = max(abs(end - projection.flagged) / Z, 1e-9 * projection.flagged, 1e-100)
+    return Lead(abs(capacity - projection.flagged), SamplingError(error**2, 0.0, 0.0, 0.0))

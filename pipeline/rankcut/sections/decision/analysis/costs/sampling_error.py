@@ -2,19 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist
 
 from rankcut.records.base import Interval
-from rankcut.stats.intervals import LEVEL
-
-
-def critical_value(alpha: float, clusters: float | None) -> float:
-    """The two-sided multiple of a standard error: the normal one, or with c clusters Student's on c − 1 degrees."""
-    if not clusters:
-        return -NormalDist().inv_cdf(alpha / 2)
-    from scipy.special import stdtrit  # slow to load, and seldom needed
-
-    return -float(stdtrit(max(clusters - 1, 1), alpha / 2))
+from rankcut.stats.intervals import LEVEL, critical_value
 
 
 @dataclass(frozen=True)
@@ -25,17 +15,17 @@ class SamplingError:
     shift: float  # how far the imaginary cases move the estimate
     fall: float  # how far one unseen case with a very large amount could lower it
     rise: float  # and how far it could raise it
-    clusters: float | None
+    degrees_of_freedom: float = math.inf  # finite with clusters
 
     def __neg__(self) -> "SamplingError":
-        return SamplingError(self.variance, -self.shift, self.rise, self.fall, self.clusters)
+        return SamplingError(self.variance, -self.shift, self.rise, self.fall, self.degrees_of_freedom)
 
     def margins(self, alpha: float = LEVEL, growth: float = 1.0) -> tuple[float, float]:
         """How far the interval reaches below and above the estimate, in a sample `growth` times as large.
 
         On each side, margin = d ∓ shift + z × √(variance + d²), where d is that side's `fall` or `rise`.
         """
-        z, shift = critical_value(alpha, self.clusters and growth * self.clusters), self.shift / growth
+        z, shift = critical_value(alpha, growth * self.degrees_of_freedom), self.shift / growth
         below, above = (
             unseen + z * math.sqrt(self.variance / growth + unseen**2)
             for unseen in (self.fall / growth, self.rise / growth)

@@ -81,15 +81,17 @@ class CostUncertainty:
     def _in_scenario(self, means: _ErrorOfMeans, scenario: ResolvedScenario) -> SamplingError | None:
         """The error of a total over a events and b non-events: variance = a² V₁ + b² V₀ + 2ab Cov."""
         a, b, spread = scenario.cases(True), scenario.cases(False), means.spread
-        variance = VarianceComponents(a * a * spread.events, b * b * spread.non_events, a * b * spread.between).total
+        parts = VarianceComponents(a * a * spread.events, b * b * spread.non_events, a * b * spread.between)
+        variance, joint = parts.total, self.flags.joint
         shift = a * means.shifts.events + b * means.shifts.non_events
-        if scenario.observed and self.flags.joint.prevalence_variance:
+        if scenario.observed and joint.prevalence_variance:
             added, moved = self._of_prevalence(means, scenario, variance)
             variance, shift = variance + added, shift + moved
         if variance <= 0:
             return None
         fall, rise = (max(a * of_events, b * of_others) for of_events, of_others in zip(*means.unseen, strict=True))
-        return SamplingError(variance, shift, fall, rise, self.flags.joint.clusters)
+        degrees = joint.degrees_of_freedom(parts) if joint.clusters else math.inf
+        return SamplingError(variance, shift, fall, rise, degrees)
 
     def _of_prevalence(self, means: _ErrorOfMeans, scenario: ResolvedScenario, variance: float) -> tuple[float, float]:
         """What an observed prevalence p adds to a total's variance, and how far its imaginary cases move the total.

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from rankcut.sections.decision.analysis.costs.uncertainty import UNSEEN_AMOUNT
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
 from rankcut.sections.decision.analysis.rules.points import OperatingPoint
 from rankcut.sections.decision.metrics.amounts import AMOUNT_CAUGHT, CaughtAmount
@@ -15,13 +16,16 @@ def caught_amount(flags: Flags, rule: str, column: str, held_out: OperatingPoint
 
     The variance of r is that of the mean of (flagged amount − r × amount), over the squared mean amount. See Cochran
     (1977), Sampling Techniques, chapter 6. The size is r (1 − r) / variance, and at most Kish's size of the amounts.
+    As for costs, those include one unseen amount of twice the largest, since a sample usually lacks a heavy tail's end.
     """
     events, flagged, every = flags.side(True), flags.flagged(rule, True, column), flags.every(True, column)
     total = float(every @ events.sums)
     if total <= 0:
         return CaughtAmount(None)
     share = min(float(flagged @ events.sums) / total, 1.0)
-    size = total**2 / float(every @ events.products @ every)
+    largest = flags.largest.events[flags.amounts.events.index(column)].given_mean(total / float(events.sums[0]))
+    squares = float(every @ events.products @ every)
+    size = min((total + unseen) ** 2 / (squares + unseen**2) for unseen in (0.0, UNSEEN_AMOUNT * largest))
     deviation = (flagged - share * every) * events.sums[0] / total
     if 0 < share < 1 and (variance := flags.joint.variance_of_means(deviation, 0 * flags.every(False)).events):
         size = min(size, share * (1 - share) / variance)

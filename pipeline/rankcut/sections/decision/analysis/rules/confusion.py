@@ -40,13 +40,22 @@ class MeasuredOutcomes:
         """A share and its effective sample size, or None if there are no cases to take it among."""
         return self.flags.joint.proportion(self.coefficients(hits), self.coefficients(among))
 
+    def degrees_of_freedom(self, among: tuple[Outcome, ...]) -> float:
+        """Of a share of these outcomes: Kish's number of the clusters that hold them, less 1. Infinite without any."""
+        joint = self.flags.joint
+        if joint.simple or all(side.units == side.rows for side in (joint.events, joint.non_events)):
+            return math.inf
+        return sum(map(self.count, among)) ** 2 / joint.square_of_sum(*self.coefficients(among)) - 1
+
     def correct_rate(self, event: bool) -> tuple[float, float] | None:
         """The `proportion` for the sensitivity (of events) or for the specificity (of non-events)."""
         return self.proportion(("tp",), ("tp", "fn")) if event else self.proportion(("tn",), ("fp", "tn"))
 
     def share(self, hits: tuple[Outcome, ...], among: tuple[Outcome, ...], if_empty: str) -> Estimate:
         found = self.proportion(hits, among)
-        return Estimate(found[0], partial(wilson, *found)) if found else Estimate(None, reason=if_empty)
+        if found is None:
+            return Estimate(None, reason=if_empty)
+        return Estimate(found[0], partial(wilson, *found, degrees_of_freedom=self.degrees_of_freedom(among)))
 
     @property
     def in_sample(self) -> "MeasuredOutcomes":
@@ -99,9 +108,10 @@ class CrossValidatedOutcomes:
         value, measured = self.held_out.share(hits, among, if_empty).value, self.in_sample.proportion(hits, among)
         if value is None or measured is None:
             return Estimate(value, reason=if_empty)
+        (in_sample, size), degrees = measured, self.in_sample.degrees_of_freedom(among)
 
         def interval_at(alpha: float) -> Interval:
-            return spanning(wilson(min(value, 1.0), measured[1], alpha), wilson(*measured, alpha))
+            return spanning(*(wilson(centre, size, alpha, degrees) for centre in (min(value, 1.0), in_sample)))
 
         return Estimate(value, interval_at)
 
@@ -127,7 +137,7 @@ def _share_less(a: Evaluated, b: Evaluated, hits: tuple[Outcome, ...], among: tu
         *((ours - theirs - (share - other) * case) / cases for ours, theirs, case in terms)
     )
     value = sum(a.count(hit) - b.count(hit) for hit in hits) / cases
-    degrees = math.inf if joint.simple else size - 1
+    degrees = math.inf if joint.simple else min(size - 1, first.degrees_of_freedom(among))
 
     def interval_at(alpha: float) -> Interval:
         return spanning(*(paired_interval(d, variance, size, degrees, 1, alpha) for d in (value, share - other)))

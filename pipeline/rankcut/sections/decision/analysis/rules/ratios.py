@@ -41,9 +41,10 @@ class GroupPair:
         if self.group.value == self.reference.value:
             return Estimate(1.0)
         correlation = self._correlation(hits, among, own[0], base[0])
+        degrees = min(side.outcomes.degrees_of_freedom(among) for side in (self.group, self.reference))
 
         def interval_at(alpha: float) -> Interval:
-            low, high = ratio_ends(own, base, critical_value(alpha), correlation)
+            low, high = ratio_ends(own, base, critical_value(alpha, degrees), correlation)
             return float(low), float(high)
 
         if base[0] == 0:
