@@ -74,3 +74,11 @@ def test_a_limit_on_calibration_by_group_reads_that_groups_rows():
     limits = [{"metric": "brier", "by": "g", "red": 0.2}]
     found = results_of(ROWS | {"g": list("xzzx")}, data={"segments": ["g"]}, models=MODELS, limits=limits).limits
     assert {limit.slice: limit.value for limit in found} == pytest.approx({"x": 0.1**2, "z": 0.6**2})
+
+
+def test_an_estimate_past_red_is_said_to_be_so_when_only_amber_is_certain():
+    limits = [{"metric": "sensitivity", "amber": 0.8, "red": 0.5, "breach_when": "certain"}]
+    models = [{"name": "m", "score": "s", "threshold": 0.5}]
+    (limit,) = results_of(classes([1] * 45 + [0] * 55, [0]), models=models, limits=limits).limits
+    assert limit.status == "amber"
+    assert "is 0.450, below the red limit of 0.5. Only the amber breach is certain" in limit.statement

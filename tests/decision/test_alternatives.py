@@ -118,3 +118,13 @@ def test_costs_are_for_the_scenario_nearest_to_the_sample_and_show_its_capacity(
 )
 def test_the_shortest_number_between_two_scores(low, high, shortest):
     assert shortest_between(low, high) == shortest
+
+
+def test_a_strict_rule_is_told_from_a_round_threshold_of_the_same_number():
+    rows = synthetic(decimals=1)
+    table = by_headings(results_of(rows, models=[{"name": "m", "score": "s", "threshold": 0.3, "inclusive": False}]))
+    found = [
+        (row["Note"], row["Share of cases: Flagged"]) for row in table["cutoffs"].to_dicts() if row["Threshold"] == 0.3
+    ]
+    assert [note for note, _ in found] == ["its rule, strict", None]
+    assert [share for _, share in found] == pytest.approx([np.mean(rows["s"] > 0.3), np.mean(rows["s"] >= 0.3)])

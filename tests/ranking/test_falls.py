@@ -1,14 +1,17 @@
 """A fall in AUC that no limit watches."""
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy.stats import norm
 from sklearn.metrics import roc_auc_score
 
+from rankcut.sections.comparison.analysis import compare
 from tests.render.reading import fitness
-from tests.support import one, results_of
+from tests.support import assert_same_numbers, one, results_of
 
 MONTHLY = {"period": {"column": "d", "every": "month"}}
+FREQUENCY = {"column": "n", "kind": "frequency"}
 
 
 def months(shifts, rows=1000, seed=0):
@@ -32,6 +35,32 @@ def test_a_fall_is_dated_and_sized_by_the_months_own_aucs():
     assert (fall.before, fall.now) == pytest.approx((before, now))
     status, text = fitness(results)["Ranking"]
     assert status == "concern" and f"It has been {now:.3f} since 2026-05, down from {before:.3f}." in text
+
+
+def test_a_month_in_which_every_case_gets_one_score_is_a_fall():
+    rows = months([1.5] * 6)
+    rows["s"][-1000:] = 0.0
+    results = results_of(rows, data=MONTHLY)
+    assert one(results.ranking.falls, since="2026-06").now == 0.5 and fitness(results)["Ranking"][0] == "concern"
+
+
+def test_small_months_together_can_show_a_fall():
+    results = results_of(months([1.8] * 6 + [0.3] * 6, rows=80), data=MONTHLY)
+    assert all(month.small for month in results.ranking.slices)
+    assert [fall.since for fall in results.ranking.falls] == ["2026-07"]
+
+
+def test_frequency_weights_count_as_repeated_rows():
+    rows = pl.DataFrame(months([1.5, 1.2, 0.5])).with_columns(pl.col("s").round())
+    counted = results_of(rows.group_by("y", "s", "d").len("n"), data=MONTHLY | {"weight": FREQUENCY})
+    assert counted.ranking.falls
+    assert_same_numbers(counted.ranking.falls, results_of(rows, data=MONTHLY).ranking.falls, skip=["assumptions"])
+
+
+def test_a_fall_from_a_perfect_ranking_in_the_last_report_is_found():
+    before, after = (results_of(months([shift])) for shift in (20, 1.5))
+    assert before.ranking.models[0].auc_se is None
+    assert (compare(before, after).auc_falls, compare(after, before).auc_falls) == (["m"], [])
 
 
 def test_a_rise_is_no_finding():

@@ -12,7 +12,6 @@ from rankcut.sections.comparison.limits import earlier_breaches, limit_changes
 from rankcut.sections.comparison.records import Comparison, NumberChange, PreferenceChange
 from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.section import Headline
-from rankcut.stats.intervals import Z
 from rankcut.stats.tolerance import difference
 from rankcut.text.spelling import day
 
@@ -65,12 +64,16 @@ def _headlines(results: Results, other: Results) -> Iterator[tuple[Headline, flo
 
 
 def _auc_falls(before: Results, after: Results) -> Iterator[str]:
-    """Rows that the two samples share would make the test stricter than it says, never looser."""
+    """The two intervals are joined as Zou and Donner do, so a small sample or a perfect ranking is tested too.
+
+    Rows that the two samples share would make the test stricter than it says, never looser.
+    """
     earlier = {model.name: model for model in before.ranking.models}
-    for now in after.ranking.models if not (before.ranking.small or after.ranking.small) else ():
-        was = earlier.get(now.name)
-        if was and was.auc_se and now.auc_se and was.auc - now.auc > Z * math.hypot(was.auc_se, now.auc_se):
-            yield now.name
+    for now in after.ranking.models:
+        if (was := earlier.get(now.name)) and was.auc_interval and now.auc_interval:
+            margin = math.hypot(was.auc - was.auc_interval[0], now.auc_interval[1] - now.auc)
+            if was.auc - now.auc > margin:
+                yield now.name
 
 
 def _preferences(before: Results, after: Results) -> Iterator[PreferenceChange]:

@@ -101,5 +101,5 @@ class Comparison(ResultModel):
     assumptions: list[AssumptionChange] = Field(default_factory=list)
     numbers: list[NumberChange] = Field(default_factory=list)
     auc_falls: list[str] = Field(default_factory=list)
-    """The models whose AUC is lower by more than 1.96 standard errors, taking the two samples as independent."""
+    """The models whose AUC is lower by more than its two 95% intervals allow, taking the two samples as independent."""
     preferred: list[PreferenceChange] = Field(default_factory=list)

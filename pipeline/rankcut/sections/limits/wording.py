@@ -62,6 +62,8 @@ class LimitWording:
             for colour, level in levels.items()
             if level is not None and is_past((value, value), level, self.metric, wholly=True)
         ]
+        if verdict.status == "amber" and "red" in passed:
+            return self._past("red"), "Only the amber breach is certain, so it counts as amber"
         if verdict.status in passed:
             return self._past(verdict.status), "That could be noise" if verdict.could_be_noise else ""
         if verdict.status != "green":

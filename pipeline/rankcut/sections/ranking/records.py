@@ -142,6 +142,8 @@ class AucFall(Record):
 
 class RankedSlice(RankingMetrics, Slice):
     model: str
+    effective_cases: float | None = None
+    """The number of independent cases that its rarer class is worth. Null if it has one class only."""
 
 
 class Ranking(ResultModel):
@@ -157,4 +159,4 @@ class Ranking(ResultModel):
     falls: list[AucFall] | None = None
     """Null in a run that did not look for them."""
     followed_over_periods: list[str] = Field(default_factory=list)
-    """The models with enough large periods to look for a fall over time."""
+    """The models with enough periods to look for a fall over time."""

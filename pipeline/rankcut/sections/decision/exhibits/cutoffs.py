@@ -24,9 +24,13 @@ def tables(decision: Decision) -> Iterator[Table]:
     rows = [joined(step, model=t.model, comparison=t.comparison) for t in decision.cutoffs for step in t.steps]
     in_use = next((row.model for row in rows if champion in row.rules), None)
 
+    strict = {rule.name for rule in decision.rules if rule.comparison in (">", "<")}
+
     def mark(row: Any) -> str | None:
         role = "in use" if champion in row.rules else "its rule" if row.rules else None
-        return ", ".join(filter(None, [role, None if row.within_capacity else "over capacity"])) or None
+        is_strict = strict.intersection(row.rules[:1])  # the row shows its first rule's threshold
+        marks = [role, "strict" if is_strict else None, None if row.within_capacity else "over capacity"]
+        return ", ".join(filter(None, marks)) or None
 
     def cost_column(place: int, scheme: str) -> Column:
         return Column(scheme, lambda row: row.costs[place], ROUGH, over=f"Cost in {quoted(first.scenario)}")
@@ -52,6 +56,7 @@ def tables(decision: Decision) -> Iterator[Table]:
         ],
         notes=[
             "The marginal event rate is that of the cases which a row flags and the row above does not.",
+            *(["A score equal to the threshold is flagged, unless the row says strict."] if strict else []),
             *([f"Costs are in {'; '.join(bases)}."] if bases else []),
         ],
         cites=decision.cutoffs,

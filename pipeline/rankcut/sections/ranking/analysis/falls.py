@@ -6,16 +6,17 @@ from dataclasses import replace
 
 from rankcut.assumptions.declarations import MethodDeclaration, SectionResult, cite
 from rankcut.sections.ranking.records import AucFall, RankedSlice, Ranking
-from rankcut.stats.intervals import LEVEL, upper_tail
+from rankcut.stats.intervals import LEVEL, Z, upper_tail
 
 MATERIAL_FALL = 0.02
 
 FALL_OVER_PERIODS = MethodDeclaration(
     name="A fall in AUC over the periods",
     formula="At each date, the mean AUC of the periods since is set against that of those before, each period "
-    "weighted by its rarer class. The largest z is tested one-sided at 2.5%, shared among the dates and the models. "
-    f"A fall of {MATERIAL_FALL} or more is material.",
-    limits="Small and withheld periods are left out, and periods are taken as independent.",
+    "weighted by the effective size of its rarer class. A period's standard error is DeLong's or, if larger, the one "
+    "that its interval implies on the side of the other periods. The largest z is tested one-sided at 2.5%, shared "
+    f"among the dates and the models. A fall of {MATERIAL_FALL} or more is material.",
+    limits="Periods that are withheld or have no interval are left out, and periods are taken as independent.",
 )
 
 
@@ -23,7 +24,7 @@ def with_falls(result: SectionResult[Ranking]) -> SectionResult[Ranking]:
     """It reads only the records, so that withheld periods, which have no figures, take no part."""
     ranking = result.record
     steady = {
-        model.name: [s for s in ranking.slices if s.model == model.name and s.is_period and s.auc_se and not s.small]
+        model.name: [s for s in ranking.slices if s.model == model.name and s.is_period and s.auc_interval]
         for model in ranking.models
     }
     followed = {name: periods for name, periods in steady.items() if len(periods) > 1}
@@ -44,7 +45,8 @@ def _against_earlier_samples(ranking: Ranking) -> Iterator[AucFall]:
 
 
 def _over_periods(periods: list[RankedSlice], models: int) -> AucFall | None:
-    splits = [(_mean(periods[:start]), _mean(periods[start:]), start) for start in range(1, len(periods))]
+    starts = range(1, len(periods))
+    splits = [(_mean(periods[:start], earlier=True), _mean(periods[start:], earlier=False), start) for start in starts]
     z, before, now, start = max(((a - b) / math.sqrt(va + vb), a, b, start) for (a, va), (b, vb), start in splits)
     if upper_tail(z) >= LEVEL / 2 / (len(splits) * models):
         return None
@@ -52,11 +54,20 @@ def _over_periods(periods: list[RankedSlice], models: int) -> AucFall | None:
     return _fall(periods[0].model, "earlier_periods", before, now, ids, since=periods[start].value)
 
 
-def _mean(periods: list[RankedSlice]) -> tuple[float, float]:
+def _mean(periods: list[RankedSlice], *, earlier: bool) -> tuple[float, float]:
     """Σ w × AUC and its variance Σ (w × standard error)², with weights that add up to 1."""
-    sizes = [min(events := period.events or 0, (period.rows or 0) - events) for period in periods]
+    sizes = [period.effective_cases or 0.0 for period in periods]
     terms = [(size / sum(sizes), period) for size, period in zip(sizes, periods, strict=True)]
-    return sum(w * (p.auc or 0.0) for w, p in terms), sum((w * (p.auc_se or 0.0)) ** 2 for w, p in terms)
+    return sum(w * (p.auc or 0.0) for w, p in terms), sum((w * _error(p, earlier)) ** 2 for w, p in terms)
+
+
+def _error(period: RankedSlice, earlier: bool) -> float:
+    """DeLong's is too small where a few events rank well, and 0 where a broken feed gives every case one score.
+
+    A fall is noise if the earlier AUC was truly lower or the later one higher, so that end of the interval counts.
+    """
+    assert period.auc is not None and period.auc_interval
+    return max(period.auc_se or 0.0, abs(period.auc_interval[0 if earlier else 1] - period.auc) / Z)
 
 
 def _fall(model: str, against: str, before: float, now: float, ids: list[str], since: str | None = None) -> AucFall:
