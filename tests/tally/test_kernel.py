@@ -5,7 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rankcut.tally import prepared
-from rankcut.tally.sorting import bins_among, order
+from rankcut.tally.knots import BinnedScores
+from rankcut.tally.moments import flag_moments
+from rankcut.tally.rows import Block
+from rankcut.tally.sorting import order
 from tests.support import SCHEME, SmallBlocks, assert_same_numbers, results_of, scores, synthetic, two_models
 
 EVERYTHING = {
@@ -32,7 +35,36 @@ def test_packed_sort_repairs_scores_that_differ_only_in_their_last_bits():
 @given(st.sets(scores, min_size=1), st.lists(scores))
 def test_bins_count_the_knots_below_and_at_a_value(knots, values):
     expected = [2 * sum(knot < value for knot in knots) + (value in knots) for value in sorted(values)]
-    assert bins_among(np.array(sorted(knots)), np.array(sorted(values), dtype=float)).tolist() == expected
+    binned = BinnedScores(np.array(sorted(knots)), np.array(sorted(values), dtype=float))
+    assert binned.bins.tolist() == expected
+    assert binned.look_up(np.arange(2.0 * len(knots) + 1)).tolist() == expected
+    assert binned.sums(None).dense().tolist() == [expected.count(k) for k in range(2 * len(knots) + 1)]
+
+
+@pytest.mark.parametrize(("knots", "rows"), [(12_000, 40_000), (40_000, 12_000)])
+def test_long_arrays_with_ties_are_binned_alike_from_either_side(knots, rows):
+    rng = np.random.default_rng(0)
+    knots, values = np.sort(rng.choice(60_000, knots, replace=False)) - 9.0, np.sort(rng.integers(-20, 61_000, rows))
+    expected = knots.searchsorted(values) + knots.searchsorted(values, "right")
+    assert np.array_equal(BinnedScores(knots, values.astype(float)).bins, expected)
+
+
+@pytest.mark.parametrize("rows", [0, 1, 63, 64, 65, 1000])
+def test_flags_counted_as_bits_have_the_moments_of_their_matrix(rows):
+    flags = np.random.default_rng(rows).random((3, rows)) < 0.4
+    found = flag_moments(prepared.PreparedBlock(Block(False, rows), prepared.SamplingDesign()), list(flags))
+    features = np.vstack([np.ones(rows), flags])
+    assert np.array_equal(found.products, features @ features.T)
+    assert np.array_equal(found.sums, features.sum(axis=1))
+
+
+@pytest.mark.parametrize("design", DESIGNS[:2])
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+def test_a_variance_from_the_counts_equals_the_one_from_the_rows(design, direction):
+    """A lone model's comes from its counts, and with a second model from each row's placement."""
+    rows, models = synthetic(decimals=2), two_models(direction=direction)
+    alone, paired = (results_of(rows, data=design, models=some).ranking.models[0] for some in (models[:1], models))
+    assert alone.auc_se == pytest.approx(paired.auc_se, rel=1e-12)
 
 
 @pytest.mark.parametrize("design", [*DESIGNS, {"cluster": "customer"}])
@@ -64,12 +96,14 @@ def test_the_scale_of_sampling_weights_changes_no_rate_or_interval():
 @pytest.mark.parametrize(
     ("config", "passes"),
     [
-        ({"models": two_models(threshold=0.3), "cost_schemes": [SCHEME]}, 1),
-        ({"models": two_models(threshold="youden")}, 2),
+        ({"models": two_models(threshold=0.3)}, 1),
+        ({"models": two_models(threshold=0.3), "cost_schemes": [SCHEME]}, 2),
+        ({"models": two_models(threshold="youden")}, 3),
+        ({"models": two_models(threshold=0.3, probability=True)}, 2),
     ],
 )
 def test_analyses_share_their_passes(config, passes, monkeypatch):
     calls, fold = [], SmallBlocks.fold
     monkeypatch.setattr(SmallBlocks, "fold", lambda *arguments: calls.append(1) or fold(*arguments))
-    results_of(synthetic(), data={"segments": ["g"]}, block_rows=100, **config)
+    results_of(synthetic(20_000), data={"segments": ["g"]}, block_rows=5000, **config)
     assert len(calls) == passes

@@ -69,12 +69,12 @@ class CheckedRows:
         return np.array([0, *(final[text] for text in self.texts[name])], np.uint16).take(codes)
 
 
-def grouped(items: Iterable[T], size: Callable[[T], int], events: int = 0) -> Iterator[list[T]]:
-    """Group consecutive items so that each group has about one block of rows. Empty items are dropped.
+def grouped(items: Iterable[T], size: Callable[[T], int], rows_wanted: int = 0) -> Iterator[list[T]]:
+    """Group consecutive items so that each group has about one block of rows, or up to three if more are wanted.
 
-    Tallying a block takes time in proportion to the number of `events`, so with many events the groups are larger.
+    Empty items are dropped.
     """
-    most = 1.25 * min(max(BLOCK_ROWS, events // 3), 3 * BLOCK_ROWS)
+    most = 1.25 * min(max(BLOCK_ROWS, rows_wanted), 3 * BLOCK_ROWS)
     group: list[T] = []
     rows = 0
     for item in filter(size, items):

@@ -15,7 +15,7 @@ from rankcut.intake.sources.source import Source
 from rankcut.intake.values import ids
 from rankcut.records.data import Data
 from rankcut.runtime import threads
-from rankcut.tally.rows import Block, RowKind, T
+from rankcut.tally.rows import BLOCK_ROWS, Block, RowKind, T
 
 KEPT_BYTES = 1 << 30  # past this, all but the events of Parquet and Arrow files are read again for each pass
 KEPT_INPUT_BYTES = 2 << 30  # the same for the model's inputs, which are counted apart: 20 of them in 13 million rows
@@ -98,7 +98,9 @@ def gather(source: Source, plan: ReadPlan) -> LocalRows:
         )
         loaders = [partial(_as_is, cut) for block in ordered_blocks for cut in blocks.cut_between_clusters(block)]
     else:
-        groups = blocks.grouped(others, lambda stored: sum(stored.sizes.values()), event_block.size)
+        # Part of a block's cost follows the number of events and of slices, whatever its size.
+        wanted = max(event_block.size // 3, min(ledger.read // 10, 2 * BLOCK_ROWS) if contents.slices else 0)
+        groups = blocks.grouped(others, lambda stored: sum(stored.sizes.values()), wanted)
         loaders = [partial(_merged, group, plan, contents) for group in groups]
     return LocalRows(LocalSample(**vars(contents), events=event_block, blocks=loaders), data, ordered, reload_ids)
 

@@ -34,7 +34,7 @@ class _BandMoments:
 
 def sum_cluster_squares(scope: Scope, model: str, edges: Sequence[float]) -> Inquiry[list[ClusterSquares] | None]:
     """One entry for each band, with edges as in `count_bins`. Without clusters it is None, and takes no pass."""
-    if scope.all_events.design.event_clusters is None:
+    if scope.design.event_clusters is None:
         return None
     events, non_events = yield from scope.of_both(_BandMoments(model, np.array(edges, dtype=np.float64)))
     joint, squares = JointMoments(events, non_events, simple=False), []

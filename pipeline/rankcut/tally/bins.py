@@ -15,6 +15,7 @@ class Binned(NamedTuple):
     weight: Floats
     variance_weight: Floats  # Σw² under sampling weights, else Σw. The effective size is weight² / this.
     scores: Floats  # weight times score; zeros unless asked for
+    squared_scores: Floats  # weight times the square of the score; likewise
 
 
 def effective_size(weight: Floats, squares: Floats) -> float:
@@ -29,7 +30,7 @@ class _CountBins:
     sum_scores: bool
 
     def __call__(self, prepared: PreparedBlock) -> Binned:
-        values, weights = prepared.ordered(self.model).values, prepared.ordered_weights(self.model)
+        values, weights = prepared.ascending(self.model), prepared.ordered_weights(self.model)
         starts = np.concatenate([[0], values.searchsorted(self.edges)])
         rows = np.diff(starts, append=len(values))
 
@@ -41,8 +42,10 @@ class _CountBins:
 
         weight = sums(weights)
         squared = sums(weights**2) if prepared.design.sampling_weights and weights is not None else weight
-        scores = sums(values if weights is None else values * weights) if self.sum_scores else np.zeros(len(rows))
-        return Binned(weight, squared, scores)
+        if not self.sum_scores:
+            return Binned(weight, squared, np.zeros(len(rows)), np.zeros(len(rows)))
+        weighted = values if weights is None else values * weights
+        return Binned(weight, squared, sums(weighted), sums(weighted * values))
 
 
 def count_bins(scope: Scope, model: str, edges: Sequence[float], sum_scores: bool = False) -> Inquiry[ByClass[Binned]]:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rankcut.tally.knots import BinnedScores
 from rankcut.tally.passes import ByClass, Inquiry, Scope
 from rankcut.tally.prepared import PreparedBlock
-from rankcut.tally.sorting import Floats, Places, bins_among
+from rankcut.tally.sorting import Floats, Places
 
 FoldSums = Mapping[str | None, Floats]  # by amount column, with None for weight: a line for each fold, by bin
 
@@ -31,7 +32,7 @@ class _CountFolds:
         block, ordered, size = prepared.block, prepared.ordered(self.model), 2 * len(self.knots) + 1
         assert block.cluster is not None and prepared.design.event_clusters is not None
         places = size * self._fold_of(block.cluster, prepared.design.event_clusters)
-        places[ordered.rows] += bins_among(self.knots, ordered.values)
+        places[ordered.rows] += BinnedScores(self.knots, ordered.values).bins
         weight = np.ones(block.size) if block.weight is None else block.weight
         values = [weight, *(weight * block.amounts[name] for name in self.columns.of(block.event))]
         sums = (np.bincount(places, each, self.folds * size) for each in values)
@@ -45,7 +46,7 @@ def count_cluster_folds(
 
     Those clusters are shuffled and dealt round the folds, so that every fold has events.
     """
-    with_events = scope.events.design.event_clusters
+    with_events = scope.design.event_clusters
     assert with_events is not None
     folds = min(folds, len(with_events))
     dealt = np.random.default_rng(seed).permutation(len(with_events)) % folds

@@ -24,7 +24,7 @@ class FollowedColumn:
     def ascending(self, prepared: PreparedBlock) -> tuple[Floats, Floats | None]:
         """The numbers in order, with their weights. Rows that have no number are left out."""
         if not self.is_input:  # other questions share a score's order
-            return prepared.ordered(self.name).values, prepared.ordered_weights(self.name)
+            return prepared.ascending(self.name), prepared.ordered_weights(self.name)
         values, weights = self.numbers(prepared), prepared.block.weight
         if weights is None:
             values = np.sort(values)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankcut.tally.curves import Curve
+from rankcut.tally.knots import BinnedScores
 from rankcut.tally.moments import JointMoments, Moments, moments
-from rankcut.tally.passes import Inquiry, Scope
+from rankcut.tally.passes import Inquiry, Scope, both
 from rankcut.tally.prepared import PreparedBlock
-from rankcut.tally.sorting import Floats, bins_among
+from rankcut.tally.sorting import Floats
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class _LookUp:
 
     def __call__(self, prepared: PreparedBlock) -> Moments:
         ordered, bins = prepared.ordered(self.model), np.empty(prepared.block.size, dtype=np.int64)
-        ascending = bins_among(self.knots, ordered.values)
+        ascending = BinnedScores(self.knots, ordered.values).bins
         bins[ordered.rows] = 2 * len(self.knots) - ascending if self.sign > 0 else ascending
 
         def fill(features: Floats, span: slice) -> None:
@@ -40,6 +41,8 @@ def curve_moments(
     Feature 2 is 1 for the rows in the first `vertex` bins, riskiest first.
     """
     knots = np.ascontiguousarray(curve.knots[::-sign])
-    non_events = yield from scope.of_non_events(_LookUp(model, sign, knots, values[1], vertex))
-    events = _LookUp(model, sign, knots, values[0], vertex)(scope.events)
-    return JointMoments(events, non_events, scope.events.design.simple)
+    events, non_events = yield from both(
+        scope.of_kinds([True], _LookUp(model, sign, knots, values[0], vertex)),
+        scope.of_non_events(_LookUp(model, sign, knots, values[1], vertex)),
+    )
+    return JointMoments(events, non_events, scope.design.simple)

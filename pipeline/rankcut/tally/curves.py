@@ -3,20 +3,18 @@
 Those counts give each model's whole ROC curve, exactly, and a row's place is its DeLong placement.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rankcut.runtime import threads
+from rankcut.tally.knots import BinnedScores, BinSums, Sums
 from rankcut.tally.moments import JointMoments, Moments, moments
-from rankcut.tally.passes import Inquiry, Scope, T
-from rankcut.tally.prepared import SPAN_ROWS, PreparedBlock
-from rankcut.tally.sorting import Floats, Places, bins_among, run_starts
-
-Sums = NDArray[Any]  # int64 without weights, so that pair counts stay exact; float64 with them
+from rankcut.tally.passes import Inquiry, Scope
+from rankcut.tally.prepared import PreparedBlock
+from rankcut.tally.sorting import Floats, run_starts
 
 
 @dataclass(frozen=True)
@@ -55,6 +53,7 @@ class Curve:
 class Curves:
     by_model: dict[str, Curve]
     placements: JointMoments  # feature m + 1: the share of a row's pairs that model m gets wrong, ties at one half
+    paired: bool  # whether `placements` has the products of two models, which comparing them needs
 
 
 def running(values: Sums) -> Sums:
@@ -64,39 +63,12 @@ def running(values: Sums) -> Sums:
     return totals
 
 
-@dataclass
-class _SparseBinSums:
-    """Sums for each bin. One block fills few of the bins, so it hands over its rows' bins and not a full array."""
-
-    size: int
-    bins: Places | None  # None once `values` has an entry for every bin
-    values: Sums | None  # None when each row counts as 1
-
-    def dense(self) -> Sums:
-        if self.bins is None and self.values is not None:
-            return self.values
-        return self._added_to(np.zeros(self.size, dtype=np.int64 if self.values is None else np.float64))
-
-    def __add__(self, other: "_SparseBinSums") -> "_SparseBinSums":
-        return _SparseBinSums(self.size, None, other._added_to(self.dense()))
-
-    def _added_to(self, total: Sums) -> Sums:
-        if self.bins is None:
-            total += self.values
-        else:
-            np.add.at(total, self.bins, 1 if self.values is None else self.values)
-        return total
-
-
 def _row_contributions(prepared: PreparedBlock, model: str) -> list[Floats | None]:
     """What each row adds to its bin, in score order: its weight, its cases, then its amounts."""
-    weights, rows = prepared.ordered_weights(model), prepared.ordered(model).rows
-    amounts = [values.take(rows) * (1.0 if weights is None else weights) for _, values in _amounts(prepared)]
-    return [weights, *([None] if prepared.design.sampling_weights else []), *amounts]
-
-
-def _amounts(prepared: PreparedBlock) -> list[tuple[str, Floats]]:
-    return sorted(prepared.block.amounts.items())
+    weights = prepared.ordered_weights(model)
+    amounts = [values.take(prepared.ordered(model).rows) for _, values in sorted(prepared.block.amounts.items())]
+    weighted = amounts if weights is None else [values * weights for values in amounts]
+    return [weights, *([None] if prepared.design.sampling_weights else []), *weighted]
 
 
 def _bin_totals(sums: list[Sums], names: list[str], sign: int) -> BinTotals:
@@ -107,89 +79,143 @@ def _bin_totals(sums: list[Sums], names: list[str], sign: int) -> BinTotals:
     )
 
 
-def _placement_moments(prepared: PreparedBlock, placements: Floats) -> Moments:
+@dataclass(frozen=True)
+class _EventKnots:
+    """One model's events. Every slice holds these during a pass, so they are kept small."""
+
+    knots: Floats  # ascending
+    rows: Sums  # at each knot, in the narrowest type that holds them
+    sums: list[Floats | None]  # of `_row_contributions`, where those are not 1
+    amounts: list[str]
+
+    @classmethod
+    def of(cls, events: PreparedBlock, model: str, by_row: bool) -> "_EventKnots":
+        contributions = _row_contributions(events, model)
+        values = events.ordered(model).values if by_row else events.ascending(model)
+        starts = run_starts(values)
+        if len(starts) == len(values):
+            return cls(values, np.ones(len(values), np.uint8), contributions, sorted(events.block.amounts))
+        rows = np.diff(starts, append=len(values))
+        sums = [None if measure is None else np.add.reduceat(measure, starts) for measure in contributions]
+        return cls(values[starts], rows.astype(np.min_scalar_type(rows.max())), sums, sorted(events.block.amounts))
+
+    def totals(self, sign: int) -> BinTotals:
+        sums = [self.rows.astype(np.int64) if values is None else values for values in self.sums]
+        return _bin_totals(sums, self.amounts, sign)
+
+
+def _non_event_losses(events: BinTotals, sign: int) -> Floats:
+    """For each bin in ascending order, the share of the events that a non-event there outranks."""
+    losses = np.empty(2 * len(events.weight) + 1)  # twice as long as there are events, so it is filled in place
+    in_gaps, at_knots = losses[::-sign][::2], losses[::-sign][1::2]
+    np.subtract(events.total, events.running, out=in_gaps)
+    np.add(in_gaps[:-1], in_gaps[1:], out=at_knots)
+    in_gaps *= 2
+    losses /= 2 * events.total
+    return losses
+
+
+def _event_losses(non_events: BinTotals) -> Floats:
+    """For each knot, riskiest first, the share of the non-events that outrank an event there."""
+    losses = np.add(non_events.running[1:-1:2], non_events.running[2::2], dtype=np.float64)
+    losses /= 2 * non_events.total
+    return losses
+
+
+def _moments_by_row(prepared: PreparedBlock, placements: Floats) -> Moments:
     return moments(prepared, len(placements), lambda features, span: np.copyto(features, placements[:, span]))
+
+
+def _first_two_moments(weight: Sums, losses: Floats) -> tuple[float, float]:
+    weighted = weight * losses
+    total = weighted.sum()
+    weighted *= losses
+    return total, weighted.sum()
+
+
+def _moments_by_bin(rows: int, total: float, by_model: list[tuple[float, float]]) -> Moments:
+    """Independent cases in one bin have one placement, so the counts give all but the products of two models."""
+    sums, squares = np.array([(total, total), *by_model], dtype=np.float64).T
+    products = np.diag(squares)
+    products[0] = products[:, 0] = sums
+    return Moments(rows, float(total), sums, sums, products, [])
 
 
 @dataclass(frozen=True)
 class _PlaceNonEvents:
-    tables: dict[str, tuple[Floats, Floats]]  # each model's knots and losses
+    knots: dict[str, Floats]  # by model
+    losses: list[Floats]  # for each model, if the moments are summed row by row
 
-    def __call__(self, prepared: PreparedBlock) -> tuple[tuple[tuple[_SparseBinSums, ...], ...], Moments, list[str]]:
-        placements, counts = np.empty((len(self.tables), prepared.block.size)), []
-        for placed, (model, (knots, losses)) in zip(placements, self.tables.items(), strict=True):
-            ordered = prepared.ordered(model)
-            bins = bins_among(knots, ordered.values)
-            placed[ordered.rows] = losses.take(bins)
-            counts.append(
-                tuple(
-                    _SparseBinSums(2 * len(knots) + 1, bins, values) for values in _row_contributions(prepared, model)
-                )
-            )
-        return tuple(counts), _placement_moments(prepared, placements), [name for name, _ in _amounts(prepared)]
-
-
-@dataclass(frozen=True)
-class _EventKnots:
-    """One model's events, before the non-events are placed among them."""
-
-    knots: Floats  # ascending
-    rows: Places  # at each knot
-    totals: BinTotals
-    losses: Floats  # for each bin, the share of events that a non-event there outranks
+    def __call__(
+        self, prepared: PreparedBlock
+    ) -> tuple[tuple[tuple[BinSums, ...], ...], Moments | None, int, list[str]]:
+        """Each model's sums by bin, the placements' moments, the number of rows and the names of the amounts."""
+        block, counts = prepared.block, []
+        placements = np.empty((len(self.losses), block.size))
+        for index, (model, knots) in enumerate(self.knots.items()):
+            contributions = _row_contributions(prepared, model)
+            binned = BinnedScores(knots, prepared.ordered(model).values if self.losses else prepared.ascending(model))
+            if self.losses:
+                placements[index][prepared.ordered(model).rows] = binned.look_up(self.losses[index])
+            counts.append(tuple(map(binned.sums, contributions)))
+        by_row = _moments_by_row(prepared, placements) if self.losses else None
+        return tuple(counts), by_row, block.size, sorted(block.amounts)
 
 
-def _at_knots(events: PreparedBlock, model: str, sign: int) -> _EventKnots:
-    values = events.ordered(model).values
-    starts = run_starts(values)
-    rows = np.full(len(starts), len(values))
-    rows[:-1] = starts[1:]
-    rows -= starts
-    sums = [
-        rows if measure is None else np.add.reduceat(measure, starts) for measure in _row_contributions(events, model)
-    ]
-    totals = _bin_totals(sums, [name for name, _ in _amounts(events)], sign)
-    # These arrays are as long as there are events, so they are filled in place.
-    losses = np.empty(2 * len(starts) + 1)
-    in_gaps, at_knots = losses[::-sign][::2], losses[::-sign][1::2]
-    np.subtract(totals.total, totals.running, out=in_gaps)
-    np.add(in_gaps[:-1], in_gaps[1:], out=at_knots)
-    in_gaps *= 2
-    losses /= 2 * totals.total
-    return _EventKnots(values if len(starts) == len(values) else values[starts], rows, totals, losses)
-
-
-def _for_each(work: Callable[[int], T], models: int, events: PreparedBlock) -> list[T]:
-    """Models take a thread each, where there are enough events to repay it."""
-    return list((threads.in_order if events.block.size > SPAN_ROWS else map)(work, range(models)))
-
-
-def trace_curves(scope: Scope, signs: Mapping[str, int]) -> Inquiry[Curves | None]:
+def trace_curves(scope: Scope, signs: Mapping[str, int], *, paired: bool = True) -> Inquiry[Curves | None]:
     """Each model's curve, given whether its higher (1) or lower (-1) scores are the risky ones.
 
-    None if there is no model, or if the rows have one class only.
+    None if there is no model, or if the rows have one class only. Without `paired`, the models cannot be compared,
+    and independent rows are only counted, which takes half the time of following each one through the sort.
     """
-    prepared, models = scope.events, list(signs)
-    if not models or not prepared.block.size:
+    events, models = scope.events(), list(signs)
+    if not models or not (event_rows := events.block.size):
         return None
-    events = _for_each(lambda index: _at_knots(prepared, models[index], signs[models[index]]), len(models), prepared)
-    counts, non_event_moments, amounts = yield from scope.of_non_events(
-        _PlaceNonEvents({model: (knotted.knots, knotted.losses) for model, knotted in zip(models, events, strict=True)})
+    by_row = not scope.design.simple or (paired and len(models) > 1)
+    knotted = dict(zip(models, scope.for_each(partial(_EventKnots.of, events, by_row=by_row), models), strict=True))
+    followed = events if by_row else None
+    del events  # a slice's copy
+
+    def losses_of(model: str) -> Floats:
+        return _non_event_losses(knotted[model].totals(signs[model]), signs[model])
+
+    counts, of_non_events, non_event_rows, amounts = yield from scope.of_non_events(
+        _PlaceNonEvents({m: knotted[m].knots for m in models}, scope.for_each(losses_of, models) if by_row else [])
     )
-    if not non_event_moments.rows:
+    if not non_event_rows:
         return None
-    placements = np.empty((len(models), prepared.block.size))
 
     def finish(index: int) -> Curve:
-        """Place the model's events among the non-events, now that those are counted."""
-        knotted, sign = events[index], signs[models[index]]
-        non_events = _bin_totals([sparse.dense() for sparse in counts[index]], sorted(set(amounts)), sign)
-        losses = np.add(non_events.running[1:-1:2], non_events.running[2::2], out=knotted.losses[: len(knotted.knots)])
-        losses /= 2 * non_events.total
-        placements[index, prepared.ordered(models[index]).rows] = np.repeat(losses[::-sign], knotted.rows)
-        return Curve(knotted.knots[::-sign], knotted.totals, non_events)
+        at_knots, sign = knotted[models[index]], signs[models[index]]
+        non_events = _bin_totals([sums.dense() for sums in counts[index]], sorted(set(amounts)), sign)
+        return Curve(at_knots.knots[::-sign], at_knots.totals(sign), non_events)
 
-    curves = dict(zip(models, _for_each(finish, len(models), prepared), strict=True))
-    return Curves(
-        curves, JointMoments(_placement_moments(prepared, placements), non_event_moments, prepared.design.simple)
+    curves = dict(zip(models, scope.for_each(finish, range(len(models))), strict=True))
+    if followed is None or of_non_events is None:
+        placements = _placements_by_bin(scope, list(curves.values()), event_rows, non_event_rows)
+        return Curves(curves, placements, paired=len(models) == 1)
+    placed = np.empty((len(models), event_rows))
+
+    def place_events(index: int) -> None:
+        model = models[index]
+        losses = _event_losses(curves[model].non_events)[:: -signs[model]]
+        placed[index][followed.ordered(model).rows] = losses.repeat(knotted[model].rows)
+
+    scope.for_each(place_events, range(len(models)))
+    placements = JointMoments(_moments_by_row(followed, placed), of_non_events, scope.design.simple)
+    return Curves(curves, placements, paired=True)
+
+
+def _placements_by_bin(scope: Scope, curves: list[Curve], event_rows: int, non_event_rows: int) -> JointMoments:
+    def of_model(curve: Curve) -> tuple[tuple[float, float], tuple[float, float]]:
+        return (
+            _first_two_moments(curve.events.weight, _event_losses(curve.non_events)),
+            _first_two_moments(curve.non_events.weight, _non_event_losses(curve.events, -1)),
+        )
+
+    of_events, of_non_events = map(list, zip(*scope.for_each(of_model, curves), strict=True))
+    return JointMoments(
+        _moments_by_bin(event_rows, curves[0].events.total, of_events),
+        _moments_by_bin(non_event_rows, curves[0].non_events.total, of_non_events),
+        simple=True,
     )

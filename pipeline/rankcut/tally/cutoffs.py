@@ -15,7 +15,7 @@ EVEN_STEPS, END_STEPS = 150, 25
 
 def round_thresholds(scope: Scope, model: str, sign: int) -> list[float]:
     """Thresholds with few digits, riskiest first. They are spread evenly over the events, and densely at both ends."""
-    scores = scope.events.ordered(model).values
+    scores = scope.events().ascending(model)
     last = len(scores) - 1
     from_end = np.geomspace(1, max(last / 20, 1), END_STEPS)
     ranks = np.unique(
@@ -37,14 +37,14 @@ class _SumFlagged:
     amounts: ByClass[list[str]]
 
     def __call__(self, prepared: PreparedBlock) -> Floats:
-        ordered, weights = prepared.ordered(self.model), prepared.ordered_weights(self.model)
-        size = len(ordered.values)
+        scores, weights = prepared.ascending(self.model), prepared.ordered_weights(self.model)
+        size = len(scores)
         if self.sign > 0:
-            flagged = size - ordered.values.searchsorted(self.thresholds)
+            flagged = size - scores.searchsorted(self.thresholds)
         else:
-            flagged = ordered.values.searchsorted(self.thresholds, "right")
-        rows = np.append(flagged, size)
-        amounts = (prepared.block.amounts[name].take(ordered.rows) for name in self.amounts.of(prepared.block.event))
+            flagged = scores.searchsorted(self.thresholds, "right")
+        rows, block = np.append(flagged, size), prepared.block
+        amounts = (block.amounts[name].take(prepared.ordered(self.model).rows) for name in self.amounts.of(block.event))
         measures = [weights, *(values if weights is None else values * weights for values in amounts)]
         return np.array(
             [rows if values is None else running(values[:: -self.sign])[rows] for values in measures], float

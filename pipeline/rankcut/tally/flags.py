@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rankcut.tally.largest import LargestAmount, largest_amount
-from rankcut.tally.moments import JointMoments, Moments, moments
-from rankcut.tally.passes import ByClass, Inquiry, Scope, SliceKey
-from rankcut.tally.prepared import PreparedBlock
+from rankcut.tally.moments import JointMoments, Moments, flag_moments, moments
+from rankcut.tally.passes import ByClass, Inquiry, Scope
+from rankcut.tally.prepared import PreparedBlock, SliceKey
 from rankcut.tally.rows import Block
 from rankcut.tally.sorting import Floats
 
@@ -96,7 +96,8 @@ class _CountFlags:
         kinds = np.array([patterns.index(pattern) for pattern in patterns])
         counts = np.array([np.count_nonzero(flag) for flag in flags], dtype=np.int64)
         largest = tuple(largest_amount(prepared, name) for name in self.amounts.of(prepared.block.event))
-        return moments(prepared, len(terms), fill), counts, kinds[:, None] != kinds, largest
+        sums = moments(prepared, len(terms), fill) if amounts else flag_moments(prepared, flags)
+        return sums, counts, kinds[:, None] != kinds, largest
 
 
 def count_flags(
@@ -104,6 +105,6 @@ def count_flags(
 ) -> Inquiry[Flags]:
     """With `since`, the key of a period, it counts only that period's rows and the later ones."""
     events, non_events = yield from scope.of_both(_CountFlags(tuple(cuts.values()), amounts, since))
-    joint = JointMoments(events[0], non_events[0], scope.events.design.simple)
+    joint = JointMoments(events[0], non_events[0], scope.design.simple)
     rows_flagged, largest = ByClass(events[1], non_events[1]), ByClass(events[3], non_events[3])
     return Flags(joint, list(cuts), amounts, rows_flagged, events[2] | non_events[2], largest)

@@ -1,7 +1,7 @@
 """Sums over probabilities: their losses, and the terms of one Newton step of a logistic fit."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,50 +17,60 @@ class Losses(NamedTuple):
     extremes: list[float]  # among them are the lowest and highest probability strictly between 0 and 1
 
 
-def _strictly_inside(p: Floats) -> Any:
-    """An index of the probabilities strictly between 0 and 1."""
-    return slice(None) if p.min() > 0 and p.max() < 1 else (p > 0) & (p < 1)
-
-
 @dataclass(frozen=True)
 class _SumLosses:
     model: str
 
     def __call__(self, prepared: PreparedBlock) -> Losses:
-        block, extremes = prepared.block, []
+        block, extremes, impossible = prepared.block, [], []
 
         def fill(features: Floats, span: slice) -> None:
-            p = block.scores[self.model][span]
-            inside = _strictly_inside(p)
-            uncertain = p[inside]
-            features[0], features[1], features[2] = p, (p - block.event) ** 2, 0.0
-            features[2, inside] = -(np.log(uncertain) if block.event else np.log1p(-uncertain))
-            extremes.extend([uncertain.min(), uncertain.max()] if len(uncertain) else [])
+            p, (probability, squared_error, loss) = block.scores[self.model][span], features
+            probability[:] = p
+            np.square(p - 1 if block.event else p, out=squared_error)
+            with np.errstate(divide="ignore"):
+                np.negative(np.log(p, out=loss) if block.event else np.log1p(-p, out=loss), out=loss)
+            ends = [p.min(), p.max()]
+            if ends[0] == 0 or ends[1] == 1:
+                uncertain = (p > 0) & (p < 1)
+                impossible.append(int(np.count_nonzero(np.isinf(loss))))
+                loss[~uncertain] = 0.0
+                ends = [p[uncertain].min(), p[uncertain].max()] if uncertain.any() else []
+            extremes.extend(ends)
 
         sums = moments(prepared, 3, fill)
-        impossible = int(np.count_nonzero(block.scores[self.model] == 1 - block.event))
-        return Losses(sums, impossible, [min(extremes), max(extremes)] if extremes else [])
+        return Losses(sums, sum(impossible), [min(extremes), max(extremes)] if extremes else [])
 
 
 def sum_losses(scope: Scope, model: str) -> Inquiry[ByClass[Losses]]:
     return scope.of_both(_SumLosses(model))
 
 
-def newton_terms(p: Floats, weights: Floats | None, event: bool, line: Floats) -> tuple[Floats, Floats, Floats]:
-    """The terms of a fit of logit P(event) = line[0] + line[1] × x, where x = logit(p).
+def newton_terms(x: Floats, weights: Floats | None, event: bool, line: Floats) -> tuple[Floats, Floats, Floats]:
+    """The terms of a fit of logit P(event) = line[0] + line[1] × x, where x is the logit of a probability.
 
     First come six sums: the loss, two gradient terms and three of information. Then each row's two gradient terms,
     unweighted: its residual, and its residual times x.
     """
     sign = 1.0 if event else -1.0
-    x = np.log(p / (1 - p))
-    for_outcome = np.minimum(sign * line[1] * x + sign * line[0], 700.0)  # beyond 700, exp overflows
-    odds = np.exp(for_outcome)
-    missed = 1 / (1 + odds)
-    residual, information = sign * missed, missed * odds * missed
+    for_outcome = sign * line[1] * x
+    for_outcome += sign * line[0]
+    np.minimum(for_outcome, 700.0, out=for_outcome)  # beyond 700, exp overflows
+    information = np.exp(for_outcome)  # so far, the odds
+    missed = 1 + information
+    np.divide(1, missed, out=missed)
+    information *= missed
+    information *= missed
+    loss = -_weighted_sum(np.add(np.log(missed), for_outcome, out=for_outcome), weights)
+    residual = missed if event else np.negative(missed, out=missed)
     along_x, information_x = residual * x, information * x
-    by_row = [-np.log(missed) - for_outcome, residual, along_x, information, information_x, information_x * x]
-    return np.array([terms.sum() if weights is None else terms @ weights for terms in by_row]), residual, along_x
+    sums = [_weighted_sum(terms, weights) for terms in (residual, along_x, information, information_x)]
+    information_x *= x
+    return np.array([loss, *sums, _weighted_sum(information_x, weights)]), residual, along_x
+
+
+def _weighted_sum(terms: Floats, weights: Floats | None) -> float:
+    return float(terms.sum() if weights is None else terms @ weights)
 
 
 @dataclass(frozen=True)
@@ -69,14 +79,15 @@ class _SumNewtonTerms:
     line: Floats
 
     def __call__(self, prepared: PreparedBlock) -> tuple[Floats, Moments]:
-        block, total = prepared.block, np.zeros(6)
+        block, logits, total = prepared.block, prepared.logits(self.model), np.zeros(6)
 
         def fill(features: Floats, span: slice) -> None:
-            p = block.scores[self.model][span]
-            inside = _strictly_inside(p)
+            x = logits[span]
+            inside = slice(None) if (finite := np.isfinite(x)).all() else finite
+            if inside is finite:
+                features[:] = 0.0
             weights = None if block.weight is None else block.weight[span][inside]
-            features[:] = 0.0
-            terms, features[0, inside], features[1, inside] = newton_terms(p[inside], weights, block.event, self.line)
+            terms, features[0, inside], features[1, inside] = newton_terms(x[inside], weights, block.event, self.line)
             np.add(total, terms, out=total)
 
         return total, moments(prepared, 2, fill)
@@ -85,4 +96,4 @@ class _SumNewtonTerms:
 def sum_newton_terms(scope: Scope, model: str, line: Floats) -> Inquiry[tuple[Floats, JointMoments]]:
     """The six sums of `newton_terms` over the probabilities strictly between 0 and 1, and the gradient's moments."""
     events, non_events = yield from scope.of_both(_SumNewtonTerms(model, line))
-    return events[0] + non_events[0], JointMoments(events[1], non_events[1], scope.events.design.simple)
+    return events[0] + non_events[0], JointMoments(events[1], non_events[1], scope.design.simple)

@@ -5,18 +5,19 @@ Feature 0 is always the constant 1.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from rankcut.tally.prepared import PreparedBlock
 from rankcut.tally.sorting import Floats, Places, run_starts
 
 ROUNDING = 1e-13  # a variance below this share of the terms that cancel in it is rounding error
+FEW_FEATURES = 4
 
 
 class Moments(NamedTuple):
@@ -56,9 +57,41 @@ def moments(prepared: PreparedBlock, width: int, fill: Callable[[Floats, slice],
             weighted, ids = np.add.reduceat(weighted, starts, axis=1), block.cluster[span][starts]
             has_event = design.event_clusters.take(design.event_clusters.searchsorted(ids), mode="clip") == ids
             shared.append((ids[has_event], weighted[:, has_event]))
-        products += weighted @ (features if design.simple else weighted).T
+        if design.simple and width <= FEW_FEATURES:
+            products += _few_products(weighted, features, span_sums)
+        else:
+            products += weighted @ (features if design.simple else weighted).T
         units += weighted.shape[1]
     return Moments(block.size, float(sums[0]) if design.simple else units, sums, squares, products, shared)
+
+
+def _few_products(weighted: Floats, features: Floats, sums: Floats) -> Floats:
+    """`weighted @ features.T`, whose first line and column are the sums. On so few lines BLAS is slow at it."""
+    products = np.empty((len(sums), len(sums)))
+    products[0] = products[:, 0] = sums
+    for line in range(1, len(sums)):
+        products[line, line:] = products[line:, line] = np.vecdot(features[line:], weighted[line])
+    return products
+
+
+def flag_moments(prepared: PreparedBlock, flags: Sequence[NDArray[np.bool_]]) -> Moments:
+    """`moments` of features that are 0 or 1. Without weights or clusters, they are counts of bits."""
+    block = prepared.block
+    if block.weight is not None or block.cluster is not None:
+
+        def fill(features: Floats, span: slice) -> None:
+            for feature, flag in zip(features, flags, strict=True):
+                feature[:] = flag[span]
+
+        return moments(prepared, len(flags), fill)
+    bits = np.zeros((len(flags), -(-block.size // 64)), np.uint64)
+    for packed, flag in zip(bits.view(np.uint8), flags, strict=True):
+        packed[: -(-block.size // 8)] = np.packbits(flag)
+    products = np.full((len(flags) + 1, len(flags) + 1), float(block.size))
+    for index, line in enumerate(bits, 1):
+        products[index, 1:] = np.bitwise_count(bits & line).sum(axis=1)
+    products[0] = products[:, 0] = sums = products.diagonal().copy()
+    return Moments(block.size, float(block.size), sums, sums, products, [])
 
 
 @dataclass(frozen=True)

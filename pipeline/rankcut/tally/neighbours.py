@@ -9,19 +9,25 @@ from rankcut.tally.passes import Inquiry, Scope
 from rankcut.tally.prepared import PreparedBlock
 from rankcut.tally.sorting import Floats
 
+MOST_WINDOWS = 8
+
 
 @dataclass(frozen=True)
 class _RiskiestPassed:
     model: str
     sign: int
     thresholds: Floats
-    passed_events: Floats  # for each threshold; no row that is safer than all of these need be looked at
+    windows: list[tuple[float, float]]  # of the scores. The events rule out every row outside them.
 
     def __call__(self, prepared: PreparedBlock) -> list[Floats]:
-        scores = prepared.block.scores[self.model]
-        ends = np.concatenate([self.thresholds, self.sign * self.passed_events])
-        near = scores[(scores >= ends.min()) & (scores <= ends.max())]
-        return [_next_below(np.sort(self.sign * near), self.sign * self.thresholds)]
+        near = [np.empty(0)]
+        for span in prepared.spans():
+            scores = prepared.block.scores[self.model][span]
+            inside = np.zeros(len(scores), dtype=bool)
+            for low, high in self.windows:
+                inside |= (scores >= low) & (scores <= high)
+            near.append(scores[inside])
+        return [_next_below(np.sort(self.sign * np.concatenate(near)), self.sign * self.thresholds)]
 
 
 def _next_below(ascending: Floats, limits: Floats) -> Floats:
@@ -34,7 +40,9 @@ def riskiest_passed(scope: Scope, model: str, sign: int, thresholds: Sequence[fl
     A risk is a score times `sign`, so that higher is riskier.
     """
     stored = np.array([scope.as_stored(model, threshold) for threshold in thresholds])
-    of_events = _next_below(sign * scope.events.ordered(model).values[::sign], sign * stored)
-    by_block = yield from scope.of_kinds(scope.kinds, _RiskiestPassed(model, sign, stored, of_events))
+    of_events = sign * _next_below(sign * scope.events().ascending(model)[::sign], sign * stored)
+    ends = np.array_split(np.column_stack([stored, of_events])[stored.argsort()], min(len(stored), MOST_WINDOWS))
+    windows = [(float(group.min()), float(group.max())) for group in ends]
+    by_block = yield from scope.of_kinds(scope.kinds, _RiskiestPassed(model, sign, stored, windows))
     highest: list[float] = np.max(by_block, axis=0).tolist()
     return highest

@@ -8,18 +8,18 @@ share each pass.
 from collections import defaultdict
 from collections.abc import Callable, Collection, Generator, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Generic, NamedTuple, SupportsFloat, TypeVar
 
 import numpy as np
 
-from rankcut.tally.prepared import PreparedBlock, SamplingDesign
+from rankcut.runtime import threads
+from rankcut.tally.prepared import SPAN_ROWS, PreparedBlock, SamplingDesign, SliceKey
 from rankcut.tally.rows import COUNTED_KINDS, Block, RowKind, Sample
 
 T = TypeVar("T")
 U = TypeVar("U")
 V = TypeVar("V")
-SliceKey = tuple[str, int] | None  # a slice's column and code, or the whole sample
 ScopedQuestion = tuple[SliceKey, Collection[RowKind], Callable[[PreparedBlock], Any]]  # the rows, and what is asked
 Inquiry = Generator[list[ScopedQuestion], list[Any], T]
 
@@ -46,9 +46,19 @@ class Scope:
         design = SamplingDesign(sampling_weights, None if clusters is None else np.unique(clusters))
         return cls(sample, PreparedBlock(sample.events, design))
 
-    @cached_property
+    @property
+    def design(self) -> SamplingDesign:
+        return self.all_events.design
+
     def events(self) -> PreparedBlock:
-        return self.all_events.take(self.all_events.rows_of(*self.where)) if self.where else self.all_events
+        """The events in this scope. A slice's are copied out each time, so that no copy outlives its use."""
+        return self.all_events.within(self.where)
+
+    def for_each(self, work: Callable[[U], T], items: Iterable[U]) -> list[T]:
+        """Do some work on the events for each item: on threads, where there are enough events to repay it."""
+        where, events = self.where, self.all_events
+        size = len(events.rows_of(*where)) if where else events.block.size
+        return list((threads.in_order if size > SPAN_ROWS else map)(work, items))
 
     def slices(self, column: str, *, unlabelled: bool = False) -> dict[str, "Scope"]:
         """A scope for each value of the column. A period with no outcomes has one only if `unlabelled` is true."""
@@ -85,19 +95,23 @@ class Scope:
 
     def of_kinds(self, kinds: Collection[RowKind], question: Callable[[PreparedBlock], T]) -> Inquiry[T]:
         """Put a question to the rows of these kinds in this scope, and add up the answers."""
-        streamed = [kind for kind in kinds if kind is not True and kind in self.sample.sizes]
-        (total,) = (yield [(self.where, streamed, question)]) if streamed else [None]
-        if True in kinds:
-            return add(question(self.events), total)
-        if total is None:  # no row is of these kinds, as in a slice with events only
-            nothing = self.all_events.take(np.arange(0))
-            return question(replace(nothing, block=replace(nothing.block, event=False)))
-        return total
+        present = self._present(kinds)
+        (total,) = (yield [(self.where, present, question)]) if present else [None]
+        return self._of_no_rows(question) if total is None else total
 
     def of_both(self, question: Callable[[PreparedBlock], T]) -> Inquiry[ByClass[T]]:
         """Put a question to the events and to the non-events, and keep the two totals apart."""
-        non_events = yield from self.of_non_events(question)
-        return ByClass(question(self.events), non_events)
+        events, non_events = yield [(self.where, self._present([event]), question) for event in (True, False)]
+        return ByClass(events, self._of_no_rows(question) if non_events is None else non_events)
+
+    def _present(self, kinds: Collection[RowKind]) -> list[RowKind]:
+        """There is always a block of events, even if it is empty."""
+        return [kind for kind in kinds if kind is True or kind in self.sample.sizes]
+
+    def _of_no_rows(self, question: Callable[[PreparedBlock], T]) -> T:
+        """The answer when no row is of the kinds asked about, as in a slice with events only."""
+        nothing = self.all_events.take(np.arange(0))
+        return question(replace(nothing, block=replace(nothing.block, event=False)))
 
 
 def together(inquiries: Iterable[Inquiry[T]]) -> Inquiry[list[T]]:
@@ -107,15 +121,16 @@ def together(inquiries: Iterable[Inquiry[T]]) -> Inquiry[list[T]]:
     replies: dict[int, Any] = dict.fromkeys(running)
     while True:
         asked = {}
-        for key, reply in replies.items():
+        for key in list(replies):
             try:
-                asked[key] = running[key].send(reply)
+                asked[key] = running[key].send(replies.pop(key))
             except StopIteration as finished:
                 results[key] = finished.value
         if not asked:
             return [results[key] for key in running]
-        totals = iter((yield [question for questions in asked.values() for question in questions]))
-        replies = {key: [next(totals) for _ in questions] for key, questions in asked.items()}
+        totals = yield [question for questions in asked.values() for question in questions]
+        totals.reverse()  # they are handed on and not kept, since some are as large as the events
+        replies = {key: [totals.pop() for _ in asked.pop(key)] for key in list(asked)}
 
 
 def both(first: Inquiry[T], second: Inquiry[U]) -> Inquiry[tuple[T, U]]:
@@ -156,6 +171,7 @@ class SharedInquiry(Generic[T]):
             self._questions = self._inquiry.send(totals)
         except StopIteration as finished:
             self._result.append(finished.value)
+            self._questions = []  # they may hold large tables
 
 
 def answer(inquiry: Inquiry[T], scope: Scope | None) -> T:
@@ -167,27 +183,53 @@ def answer(inquiry: Inquiry[T], scope: Scope | None) -> T:
         questions = next(inquiry)
         while True:
             assert scope
-            distinct = {id(question): question for question in questions}
-            tally = partial(_tally, list(distinct.values()), scope.all_events.design)
-            asked = {kind for _, kinds, _ in questions for kind in kinds}
-            found = scope.sample.fold(tally, add, [kind for kind in scope.kinds if kind in asked])
-            totals = dict(zip(distinct, found, strict=True))
-            questions = inquiry.send([totals[id(question)] for question in questions])
-            del totals, found  # the next pass should not hold this one's sums
+            totals = _one_pass(questions, replace(scope, where=None))
+            del questions  # some hold the knots
+            questions = inquiry.send(totals)
     except StopIteration as finished:
         return finished.value
+
+
+def _one_pass(questions: list[ScopedQuestion], whole: Scope) -> list[Any]:
+    """Each question's total. The events are at hand, and the sample's engine goes through the other rows."""
+    distinct = list({id(question): question for question in questions}.values())
+    totals = _tally_events(distinct, whole)
+    asked = {kind for _, kinds, _ in distinct for kind in kinds if kind is not True}
+    if streamed := [kind for kind in whole.kinds if kind in asked]:
+        totals = add(totals, whole.sample.fold(partial(_tally, distinct, whole.design), add, streamed))
+    by_id = dict(zip(map(id, distinct), totals, strict=True))
+    return [by_id[id(question)] for question in questions]
+
+
+def _by_slice(questions: list[ScopedQuestion], kind: RowKind) -> dict[SliceKey, list[int]]:
+    """The places of the questions about this kind of row, by the slice that they ask about."""
+    by_slice = defaultdict(list)
+    for index, (where, kinds, _) in enumerate(questions):
+        if kind in kinds:
+            by_slice[where].append(index)
+    return by_slice
+
+
+def _tally_events(questions: list[ScopedQuestion], whole: Scope) -> tuple[Any, ...]:
+    """The events' answer to each question about them. They are one block, so threads share out the questions."""
+    by_slice, answers = _by_slice(questions, True), [None] * len(questions)
+
+    def work(indexes: list[int]) -> None:
+        prepared = whole.all_events.within(questions[indexes[0]][0])
+        for index in indexes:
+            answers[index] = questions[index][2](prepared)
+
+    of_whole = [[index] for index in by_slice.pop(None, [])]
+    whole.for_each(work, [*of_whole, *by_slice.values()])
+    return tuple(answers)
 
 
 def _tally(questions: list[ScopedQuestion], design: SamplingDesign, block: Block) -> tuple[Any, ...]:
     """One block's answer to each question. It is None where the block has no row that the question asks about."""
     whole = PreparedBlock(block, design)
-    by_slice = defaultdict(list)
-    for index, (where, kinds, _) in enumerate(questions):
-        if block.kind in kinds:
-            by_slice[where].append(index)
     answers: list[Any] = [None] * len(questions)
-    for where, indexes in by_slice.items():
-        prepared = whole.take(whole.rows_of(*where)) if where else whole
+    for where, indexes in _by_slice(questions, block.kind).items():
+        prepared = whole.within(where)
         for index in indexes if prepared.block.size else ():
             answers[index] = questions[index][2](prepared)
     return tuple(answers)

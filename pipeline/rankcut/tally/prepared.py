@@ -11,6 +11,7 @@ from rankcut.tally.rows import Block
 from rankcut.tally.sorting import Floats, Ordered, Places, order, run_starts
 
 SPAN_ROWS = 1 << 15  # a few columns of this length fit in the processor's cache
+SliceKey = tuple[str, int] | None  # a slice's column and code, or the whole sample
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,32 @@ class PreparedBlock:
     design: SamplingDesign
     taken_from: tuple[Block, Places] | None = None  # for some of a block's rows, whose inputs stay in that block
     _ordered: dict[str, Ordered] = field(default_factory=dict)
+    _ascending: dict[str, Floats] = field(default_factory=dict)
+    _logits: tuple[str, Floats] | None = None
     _grouped: dict[str, tuple[Places, Places]] = field(default_factory=dict)
 
     def ordered(self, model: str) -> Ordered:
         if model not in self._ordered:
             self._ordered[model] = order(self.block.scores[model])
         return self._ordered[model]
+
+    def ascending(self, model: str) -> Floats:
+        """The sorted scores alone. Without weights no row need be followed, and sorting takes half the time."""
+        if model in self._ordered or self.block.weight is not None:
+            return self.ordered(model).values
+        if model not in self._ascending:
+            self._ascending[model] = np.sort(self.block.scores[model])
+        return self._ascending[model]
+
+    def logits(self, model: str) -> Floats:
+        """Of a model's probabilities. They are infinite at 0 and 1. Only the last model's are kept."""
+        kept = self._logits
+        if kept is None or kept[0] != model:
+            p = self.block.scores[model]
+            odds = 1 - p
+            with np.errstate(divide="ignore"):
+                kept = self._logits = model, np.log(np.divide(p, odds, out=odds), out=odds)
+        return kept[1]
 
     def ordered_weights(self, model: str) -> Floats | None:
         return None if self.block.weight is None else self.block.weight.take(self.ordered(model).rows)
@@ -74,3 +95,7 @@ class PreparedBlock:
         """Some of the rows. Slices are neither costed nor sliced again, so those columns stay behind."""
         narrow = replace(self.block, amounts={}, slices={}, input_numbers={}, input_texts={})
         return PreparedBlock(narrow.take(rows), self.design, (self.block, rows))
+
+    def within(self, where: SliceKey) -> "PreparedBlock":
+        """The rows of one slice, or all of them."""
+        return self.take(self.rows_of(*where)) if where else self

@@ -68,7 +68,7 @@ class SharedClusters:
 
 def shared_clusters(scope: Scope, column: str, cuts: Mapping[str, Cut]) -> Inquiry[SharedClusters | None]:
     """None when rows are independent, since slices then are too."""
-    if scope.events.design.event_clusters is None or not cuts:
+    if scope.design.event_clusters is None or not cuts:
         return None
     parts = yield from scope.of_both(_SumByCluster(column, tuple(cuts.values())))
     return SharedClusters(scope.sample.slices[column], parts)

@@ -6,13 +6,13 @@ from typing import Any
 from rankcut.config.data import DataConfig
 from rankcut.records.data import SMALL_BELOW
 from rankcut.stats.tolerance import at_most
-from rankcut.tally.moments import Moments, moments
+from rankcut.tally.moments import Moments, flag_moments
 from rankcut.tally.passes import ByClass, Inquiry, Scope
 from rankcut.tally.prepared import PreparedBlock
 
 
 def _size(prepared: PreparedBlock) -> Moments:
-    return moments(prepared, 0, lambda *_: None)._replace(shared=[])
+    return flag_moments(prepared, [])._replace(shared=[])
 
 
 def _rows(prepared: PreparedBlock) -> int:

@@ -1,6 +1,7 @@
 """Sorting and searching, the two steps that the tally's speed rests on."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Places = NDArray[np.int64]
+MANY_SOUGHT = 10_000  # Polars searches two or three times as fast as NumPy, but is slower to start
 
 
 @dataclass(frozen=True)
@@ -48,11 +50,9 @@ def run_starts(ascending: NDArray[np.generic]) -> Places:
     return np.flatnonzero(is_start)
 
 
-def bins_among(knots: Floats, ascending: Floats) -> Places:
-    """Bin 2k holds the values between knots k - 1 and k, and bin 2k + 1 those equal to knot k."""
-    # Polars searches three times as fast as NumPy here.
-    bins = pl.Series(knots).search_sorted(pl.Series(ascending), side="left").to_numpy().astype(np.int64)
-    at_knot = knots.take(bins, mode="clip") == ascending
-    bins *= 2
-    bins += at_knot
-    return bins
+def count_below(ascending: Floats, sought: Floats, *, or_equal: bool = False) -> Places:
+    """For each sought value, how many of the ascending ones are below it."""
+    side: Literal["left", "right"] = "right" if or_equal else "left"
+    if len(sought) < MANY_SOUGHT:
+        return ascending.searchsorted(sought, side)
+    return pl.Series(ascending).search_sorted(pl.Series(sought), side).to_numpy().astype(np.int64)

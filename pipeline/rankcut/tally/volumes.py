@@ -7,11 +7,10 @@ from functools import reduce
 import numpy as np
 
 from rankcut.tally.flags import Cut
-from rankcut.tally.moments import JointMoments, Moments, moments
+from rankcut.tally.moments import JointMoments, Moments, flag_moments
 from rankcut.tally.passes import Inquiry, Scope, add, together
 from rankcut.tally.prepared import PreparedBlock
 from rankcut.tally.rows import COUNTED_KINDS, RowKind
-from rankcut.tally.sorting import Floats
 
 LABELLED: tuple[RowKind, ...] = (True, False)
 
@@ -23,13 +22,8 @@ class _SumFlags:
     def __call__(self, prepared: PreparedBlock) -> Moments:
         block = prepared.block
         flags = [cut.flags(block) for cut in self.cuts]
-
-        def fill(features: Floats, span: slice) -> None:
-            for feature, flag in zip(features, flags, strict=True):
-                feature[:] = flag[span]
-
         # Any cluster may have rows of several kinds, so the sums of every one are kept, to be joined later.
-        return moments(PreparedBlock(block, replace(prepared.design, event_clusters=block.cluster)), len(flags), fill)
+        return flag_moments(PreparedBlock(block, replace(prepared.design, event_clusters=block.cluster)), flags)
 
 
 @dataclass(frozen=True)
@@ -92,4 +86,4 @@ def count_volume(scope: Scope, cuts: Mapping[str, Cut]) -> Inquiry[Volume]:
     kinds = [*LABELLED, *(k for k in scope.kinds if k not in LABELLED and (k in COUNTED_KINDS or not scope.where))]
     question = _SumFlags(tuple(cuts.values()))
     found = yield from together(scope.of_kinds([kind], question) for kind in kinds)
-    return Volume(dict(zip(kinds, found, strict=True)), list(cuts), scope.all_events.design.simple)
+    return Volume(dict(zip(kinds, found, strict=True)), list(cuts), scope.design.simple)

@@ -53,7 +53,7 @@ def _cannot_fit(losses: ByClass[Losses]) -> dict[str, str]:
 
 def _scored(scope: Scope, losses: ByClass[Losses], fitted: dict[str, Estimate]) -> ScoredCalibration:
     sums = CalibrationSums(
-        JointMoments(losses.events.moments, losses.non_events.moments, scope.events.design.simple),
+        JointMoments(losses.events.moments, losses.non_events.moments, scope.design.simple),
         impossible=sum(of_class.impossible for of_class in losses),
         **fitted,
     )

@@ -52,24 +52,30 @@ def _newton(
     return None
 
 
-def _from_bins(bins: ByClass[Binned], line: Floats) -> Inquiry[tuple[Floats, None]]:
-    """The Newton terms if every row sat at the mean probability of its narrow bin. It asks for no rows."""
+def _stand_ins(bins: Binned) -> tuple[Floats, Floats]:
+    """Two logits for each narrow bin, each with half its weight: those of its mean probability ± its deviation."""
+    weight = np.where(bins.weight > 0, bins.weight, 1)
+    mean = bins.scores / weight
+    deviation = np.sqrt((bins.squared_scores / weight - mean**2).clip(0))
+    deviation = np.minimum(deviation, np.minimum(mean, 1 - mean) / 2)
+    p = np.concatenate([mean - deviation, mean + deviation])
+    inside = (p > 0) & (p < 1)
+    return np.log(p[inside] / (1 - p[inside])), np.tile(bins.weight / 2, 2)[inside]
+
+
+def _from_bins(stand_ins: ByClass[tuple[Floats, Floats]], line: Floats) -> Inquiry[tuple[Floats, None]]:
+    """The Newton terms of the bins' stand-ins. It asks for no rows."""
     yield from ()
-    terms = np.zeros(6)
-    for event in (True, False):
-        of_class = bins.of(event)
-        means = of_class.scores / np.where(of_class.weight > 0, of_class.weight, 1)
-        inside = (means > 0) & (means < 1)
-        terms += newton_terms(means[inside], of_class.weight[inside], event, line)[0]
-    return terms, None
+    events, non_events = (newton_terms(*stand_ins.of(event), event, line)[0] for event in (True, False))
+    return events + non_events, None
 
 
 def fit_coefficient(scope: Scope, model: str, bins: ByClass[Binned], free_slope: bool) -> Inquiry[Estimate]:
     """Fit logit P(event) = intercept + slope × logit(probability): the slope, or the intercept with the slope at 1.
 
-    It starts from a fit to the bins, so two passes over the rows are usually enough.
+    It starts from a fit to the bins, so one pass over the rows is usually enough.
     """
-    rough = answer(_newton(partial(_from_bins, bins), IDEAL, 1 + free_slope), scope)
+    rough = answer(_newton(partial(_from_bins, ByClass(*map(_stand_ins, bins))), IDEAL, 1 + free_slope), scope)
     start = IDEAL if rough is None or abs(rough.line).max() > 20 else rough.line
     fit = yield from _newton(partial(sum_newton_terms, scope, model), start, 1 + free_slope)
     return _last_coefficient(fit) if fit else Estimate(None, reason="The fit does not settle on a value.")

@@ -146,7 +146,7 @@ def _rank_slice(
     slice_scope: SliceScope, signs: Mapping[str, int], limited: bool, cites: Citations
 ) -> Inquiry[tuple[list[RankedSlice], dict[Place, MeasuredCurve]]]:
     """The slice's records and, if a limit will read them, their bases."""
-    header, curves = yield from both(slice_scope.header(), trace_curves(slice_scope.scope, signs))
+    header, curves = yield from both(slice_scope.header(), trace_curves(slice_scope.scope, signs, paired=limited))
     reason = f"This slice has no {'non-events' if header['events'] else 'events'}, so there are no pairs to order."
     one_class = undefined_fields(RankingMetrics, reason)
     one_class["undefined"]["auc_se"] = reason

@@ -23,6 +23,7 @@ def auc_variance(curves: Curves, contrast: Mapping[str, float]) -> AucVariance |
     variance = Var(events' placements) / events + Var(non-events' placements) / non-events, from DeLong et al. (1988).
     None if a class has one independent case.
     """
+    assert curves.paired or len(contrast) == 1
     placements = curves.placements
     if not placements.has_variance:
         return None
