@@ -19,6 +19,8 @@ from rankcut.intake.values.periods import day_values, period_name
 from rankcut.intake.values.value_labels import named_values
 
 EMPTY = "(empty)"
+FEW_TEXTS = 12
+GLANCE = 4096  # the first rows of a batch, which usually hold every value that it has
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,14 @@ class SliceCodes:
 
         With over 256 names the indexes overflow, but the ledger refuses such a column before they are used.
         """
-        codes = self.codes.filter(rows)
-        present = codes.unique().sort().to_numpy()
-        if len(present) == len(self.names):
-            return self.names, codes.to_numpy().astype(np.uint8, copy=False)
+        codes = self.codes.filter(rows).to_numpy()
+        for seen in (codes[:GLANCE], codes):
+            present = np.flatnonzero(np.bincount(seen))
+            if len(present) == len(self.names):
+                return self.names, codes.astype(np.uint8, copy=False)
         places = np.zeros(len(self.names), np.uint8)
         places[present] = np.arange(len(present)).astype(np.uint8)
-        return [self.names[code] for code in present], places.take(codes.to_numpy())
+        return [self.names[code] for code in present], places.take(codes)
 
 
 def of_segments(batch: Batch, configured: tuple[SegmentConfig, ...]) -> dict[str, SliceCodes]:
@@ -76,10 +79,30 @@ def crossed(columns: Sequence[SliceCodes]) -> SliceCodes:
 
 def segments(column: SourceColumn) -> SliceCodes:
     values = _plain(named_values(column))
+    if few := _few_texts(values):
+        distinct, places = few
+        coded = segments(SourceColumn(column.name, distinct, column.place))
+        return SliceCodes(coded.names, coded.codes.gather(places))
     distinct = values.unique()
     # A real "(empty)" gains quotes, and so does one that has them, so no two values ever share a name.
     names = as_text(distinct).str.replace(r'^("*\(empty\)"*)$', '"${1}"').fill_null("").replace("", EMPTY)
     return _coded(values, distinct, names)
+
+
+def _few_texts(values: pl.Series) -> tuple[pl.Series, pl.Series] | None:
+    """A long column's distinct texts and each row's place among them, if its first rows show them all and they are few.
+
+    Comparing every row with each of a few texts is several times quicker than hashing it.
+    """
+    if values.dtype != pl.String or len(values) <= GLANCE or values.null_count():
+        return None
+    distinct = values.head(GLANCE).unique()
+    if len(distinct) > FEW_TEXTS:
+        return None
+    from_one = pl.zeros(len(values), pl.UInt8, eager=True)
+    for place, text in enumerate(distinct, 1):
+        from_one += (values == text).cast(pl.UInt8) * place
+    return (distinct, from_one - 1) if from_one.min() else None
 
 
 def periods(column: SourceColumn, period: Period) -> SliceCodes:
