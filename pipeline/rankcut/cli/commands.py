@@ -143,9 +143,10 @@ def schedule(config: Path, out: Path, formats: list[str], scheduler: str, no_sen
 
 def schema(subject: str) -> None:
     from rankcut.cli.reference import DIALECT, json_schema, reference_page
+    from rankcut.cli.schemas import described_schema
     from rankcut.sections.results import Results
 
     if subject == "reference":
         emit(reference_page())
     else:
-        emit(json.dumps(json_schema() if subject == "config" else DIALECT | Results.model_json_schema(), indent=1))
+        emit(json.dumps(json_schema() if subject == "config" else DIALECT | described_schema(Results), indent=1))

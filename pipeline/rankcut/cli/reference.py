@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from rankcut.cli.schemas import described_schema
 from rankcut.config.schema import Config
 from rankcut.sections.metric import Metric
 from rankcut.sections.results import METRICS
@@ -32,7 +33,7 @@ def _allow_short_forms(node: Any) -> Any:
 
 
 def json_schema() -> Schema:
-    schema = _allow_short_forms(Config.model_json_schema())
+    schema = _allow_short_forms(described_schema(Config))
     schema["$defs"]["LimitConfig"]["properties"]["metric"]["enum"] = list(METRICS)
     return DIALECT | schema | {"title": "rankcut config"}
 

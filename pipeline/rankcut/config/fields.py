@@ -31,7 +31,7 @@ LARGEST = 1e18  # far above any real cost or population, and far below overflow 
 class ConfigModel(BaseModel):
     """A mapping in the config."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     @model_validator(mode="wrap")
     @classmethod

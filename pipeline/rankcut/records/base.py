@@ -21,9 +21,7 @@ def as_count(value: float) -> Count:
 class ResultModel(BaseModel):
     """A frozen mapping in results.json."""
 
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 class Record(ResultModel):

@@ -7,6 +7,7 @@ from typing import Any
 
 Z = NormalDist().inv_cdf(0.975)
 LEVEL = 0.05
+MANY_DEGREES = 20_000  # past this, a short series gives Student's t to the last digits, and SciPy need not load
 
 
 def upper_tail(z: float) -> float:
@@ -17,8 +18,10 @@ def upper_tail(z: float) -> float:
 @lru_cache(maxsize=64)
 def critical_value(alpha: float, degrees_of_freedom: float = math.inf) -> float:
     """The two-sided critical value of Student's t or, by default, of the normal distribution."""
-    if degrees_of_freedom == math.inf:
-        return NormalDist().inv_cdf(1 - alpha / 2)
+    if degrees_of_freedom > MANY_DEGREES:  # Abramowitz and Stegun (1964), formula 26.7.5
+        z = NormalDist().inv_cdf(1 - alpha / 2)
+        terms = (z * z + 1) / 4, (5 * z**4 + 16 * z * z + 3) / 96, (3 * z**6 + 19 * z**4 + 17 * z * z - 15) / 384
+        return z + z * sum(term / degrees_of_freedom**power for power, term in enumerate(terms, 1))
     from scipy.special import stdtrit  # slow to load
 
     return float(stdtrit(max(degrees_of_freedom, 1), 1 - alpha / 2))
