@@ -4,37 +4,28 @@ Every shape runs as a whole process on synthetic rows, and is given as a ratio t
 The PostgreSQL shape runs when RANKCUT_BENCHMARK_DB holds the connection string of a scratch database.
 """
 
-import json
 import os
 import subprocess
 import sys
 import tempfile
-import time
 from datetime import date
-from multiprocessing import get_context
-from pathlib import Path
 
 import numpy as np
 import polars as pl
+
+from tests.benchmarks.processes import RANKCUT, timed, write_job
+from tests.benchmarks.synthetic import codes, portfolio, scores
 
 DATABASE = "RANKCUT_BENCHMARK_DB"
 EXCEL_ROWS = 1_000_000
 
 
-def table(rows, prevalence=0.05, models=3):
-    rng = np.random.default_rng(7)
-    y, shared = rng.random(rows) < prevalence, rng.normal(size=rows)
-    scores = {f"m{k}": 1 / (1 + np.exp(3 - (2 + k / 10) * y - shared - rng.normal(size=rows))) for k in range(models)}
-    return pl.DataFrame({"y": y.astype(np.int8), **scores})
-
-
-def codes(rows, distinct):
-    return pl.Series(np.random.default_rng(distinct).integers(0, distinct, rows))
-
-
 def grid(scenarios, schemes):
     return {
-        "scenarios": [{"name": f"s{k}", "prevalence": 0.01 + k / 80, "population": 100_000} for k in range(scenarios)],
+        "scenarios": [
+            {"name": f"s{k}", "prevalence": 0.02 + 0.27 * k / scenarios, "population": 100_000}
+            for k in range(scenarios)
+        ],
         "cost_schemes": [{"name": f"c{k}", "false_positive": 1, "false_negative": 4 + 3 * k} for k in range(schemes)],
     }
 
@@ -54,7 +45,7 @@ def job(frame, models=3, model=None, config=None, **data):
 
 
 def three_files(rows):
-    frame = table(rows).with_columns(id=pl.format("K-{}", pl.int_range(rows)))
+    frame = scores(rows).with_columns(id=pl.format("K-{}", pl.int_range(rows)))
     config = job(frame.select("id", "y", "m0"), id="id")
     for seed, model in enumerate(config["models"][1:]):
         model["path"] = f"{model['name']}.parquet"
@@ -63,17 +54,17 @@ def three_files(rows):
 
 
 def text_file(rows, **options):
-    table(rows).write_csv("scores.csv", **options)
+    scores(rows).write_csv("scores.csv", **options)
     return job(None, path="scores.csv")
 
 
 def excel(rows):
-    table(rows).write_excel("scores.xlsx")
+    scores(rows).write_excel("scores.xlsx")
     return job(None, path="scores.xlsx")
 
 
 def postgres(rows):
-    table(rows).write_csv("scores.csv")
+    scores(rows).write_csv("scores.csv")
     create = "drop table if exists scores; create table scores (y int, m0 float8, m1 float8, m2 float8)"
     load = r"\copy scores from scores.csv csv header"
     subprocess.run(["psql", "-q", os.environ[DATABASE], "-c", create, "-c", load], check=True, capture_output=True)
@@ -83,32 +74,77 @@ def postgres(rows):
 def months(rows):
     days = pl.date_range(date(2024, 1, 1), date(2026, 12, 31), eager=True)
     return job(
-        table(rows).with_columns(d=days.gather(codes(rows, len(days)))), period={"column": "d", "every": "month"}
+        scores(rows).with_columns(d=days.gather(codes(rows, len(days)))), period={"column": "d", "every": "month"}
     )
 
 
 def weighted(rows, kind):
-    return job(table(rows).with_columns(w=codes(rows, 4) + 1), weight={"column": "w", "kind": kind})
+    return job(scores(rows).with_columns(w=codes(rows, 4) + 1), weight={"column": "w", "kind": kind})
 
 
-PER_CASE = {"cost_schemes": [{"name": "c", "false_positive": 40, "false_negative": {"column": "amount"}}]}
+def wide(frame, config=None, **data):
+    """A whole periodic review: ids, a segment, months, calibration, a chosen threshold, a capacity and amounts."""
+    period, schemes = {"column": "month", "every": "month"}, [*grid(0, 1)["cost_schemes"], PER_CASE]
+    config = {"cost_schemes": schemes, **(config or {})}
+    made = job(frame, model={"probability": True}, config=config, id="id", segments="region", period=period, **data)
+    made["models"][-1]["threshold"] = {"max_flagged": 0.1}
+    made["scenarios"][0]["capacity"] = 12_000
+    return made
+
+
+def with_inputs(rows, count=20):
+    rng = np.random.default_rng(9)
+    inputs = {f"x{k}": rng.standard_normal(rows).round(3) for k in range(count)}
+    return wide(portfolio(rows).with_columns(**inputs), inputs=list(inputs))
+
+
+def with_reference(rows):
+    portfolio(rows // 4).with_columns(pl.col("id") + rows).write_parquet("reference.parquet")
+    return wide(portfolio(rows), reference={"name": "development", "path": "reference.parquet"})
+
+
+def partly_labelled(rows):
+    return wide(portfolio(rows).with_columns(pl.when(codes(rows, 2) == 1).then("y")), unlabelled="keep")
+
+
+def graded(rows):
+    grade = (pl.col("m0").rank("ordinal").cast(pl.Int64) - 1) * 20 // rows
+    made = job(scores(rows).with_columns(grade=grade), model={"probability": True})
+    made["models"][0]["grade"] = "grade"
+    return made
+
+
+PER_CASE = {"name": "by amount", "false_positive": 40, "false_negative": {"column": "amount"}}
+RANGES = {
+    "champion": "m0",
+    "scenarios": [{"name": "s", "prevalence": {"between": [0.02, 0.08]}, "population": 100_000}],
+    "cost_schemes": [{"name": "c", "false_positive": 1, "false_negative": {"between": [4, 12]}}],
+}
 SHAPES = {
-    "plain": lambda n: job(table(n)),
-    "20 by 10 cells": lambda n: job(table(n), config=grid(20, 10)),
-    "heavy ties": lambda n: job(table(n).with_columns(pl.col("^m.$").round(2))),
-    "0.1% events": lambda n: job(table(n, 0.001)),
-    "90% events": lambda n: job(table(n, 0.9)),
-    "sorted input": lambda n: job(table(n).sort("m0")),
-    "Float32": lambda n: job(table(n).cast({pl.Float64: pl.Float32})),
-    "12 models": lambda n: job(table(n, models=12), models=12),
-    "chosen thresholds": lambda n: job(table(n), model={"threshold": ["youden", {"max_flagged": 0.05}]}),
-    "per-case costs": lambda n: job(table(n).with_columns(amount=codes(n, 5000)), config=PER_CASE),
-    "calibration": lambda n: job(table(n), model={"probability": True}),
+    "plain": lambda n: job(scores(n)),
+    "20 by 10 cells": lambda n: job(scores(n), config=grid(20, 10)),
+    "heavy ties": lambda n: job(scores(n).with_columns(pl.col("^m.$").round(2))),
+    "0.1% events": lambda n: job(scores(n, 0.001)),
+    "90% events": lambda n: job(scores(n, 0.9)),
+    "sorted input": lambda n: job(scores(n).sort("m0")),
+    "Float32": lambda n: job(scores(n).cast({pl.Float64: pl.Float32})),
+    "12 models": lambda n: job(scores(n, models=12), models=12),
+    "chosen thresholds": lambda n: job(scores(n), model={"threshold": ["youden", {"max_flagged": 0.05}]}),
+    "per-case costs": lambda n: job(scores(n).with_columns(amount=codes(n, 5000)), config={"cost_schemes": [PER_CASE]}),
+    "calibration": lambda n: job(scores(n), model={"probability": True}),
     "frequency weights": lambda n: weighted(n, "frequency"),
     "sampling weights": lambda n: weighted(n, "sampling"),
-    "clusters": lambda n: job(table(n).with_columns(c=codes(n, n // 4)), cluster="c"),
-    "200 slices": lambda n: job(table(n).with_columns(g=codes(n, 200).cast(pl.String)), segments="g"),
+    "clusters": lambda n: job(scores(n).with_columns(c=codes(n, n // 4)), cluster="c"),
+    "200 slices": lambda n: job(scores(n).with_columns(g=codes(n, 200).cast(pl.String)), segments="g"),
     "36 months": months,
+    "grades": graded,
+    "champion with ranges": lambda n: job(scores(n), config=RANGES),
+    "wide": lambda n: wide(portfolio(n)),
+    "wide with 42% events": lambda n: wide(portfolio(n, 0.42)),
+    "wide with 20 inputs": with_inputs,
+    "wide with half unlabelled": partly_labelled,
+    "wide with a reference sample": with_reference,
+    "wide with min_cell": lambda n: wide(portfolio(n), config={"privacy": {"min_cell": 10}}),
     "text ids in three files": three_files,
     "CSV": text_file,
     "semicolon CSV": lambda n: text_file(n, separator=";", decimal_comma=True),
@@ -117,36 +153,24 @@ SHAPES = {
 }
 
 
-def prepare(shape, rows, folder):
-    os.chdir(folder)
-    Path("job.yaml").write_text(json.dumps(SHAPES[shape](rows)))
+def config_of(shape, rows):
+    """Write the shape's rows in the working folder, and return its config."""
+    return SHAPES[shape](rows)
 
 
-def timed(command, folder):
-    """The best wall seconds of two runs, and the peak memory in GB."""
-    seconds = []
-    for _ in range(2):
-        start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-        errors = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds.append(time.perf_counter() - start)
-        if status:
-            sys.exit(errors.decode())
-    return min(seconds), usage.ru_maxrss / 1e6
+def best_of_two(command, folder):
+    return min(timed(command, folder) for _ in range(2))
 
 
 def main(rows, names):
     skipped = {"Excel": rows > EXCEL_ROWS, "PostgreSQL": DATABASE not in os.environ}
-    command = [Path(sys.executable).with_name("rankcut"), "run", "job.yaml", "--format", "json"]
+    command = [RANKCUT, "run", "job.yaml", "--format", "json"]
     api = [sys.executable, "-c", "import rankcut; rankcut.evaluate_config('job.yaml')"]
-    print("| Shape | Command, s | Times the plain job | API, s | Peak GB |")
+    print("| Shape | Command, s | Times the plain job | API, s | Peak GB |\n" + "| --- " * 5 + "|")
     for shape in ["plain", *(name for name in names or list(SHAPES)[1:] if not skipped.get(name))]:
         with tempfile.TemporaryDirectory() as folder:
-            # A child's peak memory starts from its parent's, so this process never holds the rows.
-            with get_context("spawn").Pool(1) as pool:
-                pool.apply(prepare, (shape, rows, folder))
-            (seconds, peak), (api_seconds, _) = timed(command, folder), timed(api, folder)
+            write_job(folder, config_of, shape, rows)
+            (seconds, peak, _), api_seconds = best_of_two(command, folder), best_of_two(api, folder).seconds
         if shape == "plain":
             plain = seconds
         print(f"| {shape} | {seconds:.2f} | {seconds / plain:.2f} | {api_seconds:.2f} | {peak:.2f} |", flush=True)

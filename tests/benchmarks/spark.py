@@ -11,7 +11,9 @@ from pathlib import Path
 
 import pyspark
 
-from tests.benchmarks.shapes import job, table, timed
+from tests.benchmarks.processes import RANKCUT
+from tests.benchmarks.shapes import best_of_two, job
+from tests.benchmarks.synthetic import scores
 
 EVALUATOR = """
 from pyspark.ml.evaluation import BinaryClassificationEvaluator
@@ -32,7 +34,7 @@ if __name__ == "__main__":
     }
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        Path("job.yaml").write_text(json.dumps(job(table(int(sys.argv[1])), config={"engine": "spark"})))
-        ours, _ = timed([Path(sys.executable).with_name("rankcut"), "run", "job.yaml", "--format", "json"], folder)
-        theirs, _ = timed([sys.executable, "-c", EVALUATOR], folder)
+        Path("job.yaml").write_text(json.dumps(job(scores(int(sys.argv[1])), config={"engine": "spark"})))
+        ours = best_of_two([RANKCUT, "run", "job.yaml", "--format", "json"], folder).seconds
+        theirs = best_of_two([sys.executable, "-c", EVALUATOR], folder).seconds
     print(f"rankcut {ours:.1f} s, Spark's evaluator {theirs:.1f} s: {theirs / ours:.2f}x")
