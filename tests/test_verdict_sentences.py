@@ -33,10 +33,10 @@ def test_each_count_of_combinations_counts_its_own():
         "The preferred rule varies over the 3 combinations of scenario and costs: “b” in 2 and “a” in 1. "
         "As one rule for all, “a” risks the least: at worst 156 cost units per 1,000 cases more than the preferred "
         "rule. The choice is too close to call in 1 of the 3 combinations. "
-        "About 360,000 more events would probably settle it."
+        "About 360,000 more events would probably settle it, if the lead is real."
     )
     assert results.summary.agreement == (
-        "Ranking and decision disagree: “a” ranks best, but “b” is preferred in 2 of the 3 combinations (clearly in 1)."
+        "Ranking and decision disagree: “a” ranks best, but “b” is preferred in 2 of the 3 combinations (the best ranker clearly loses in 1)."
     )
 
 

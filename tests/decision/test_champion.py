@@ -87,7 +87,7 @@ def test_a_clear_saving_is_a_switch_on_the_page_and_in_the_terminal():
         (
             {"only_b": 1, "scale": 100, "scenarios": scenarios(0.1, capacity=148)},
             ("switch", "b"),
-            "to “b”. The rule in use is over capacity in “s1”.",
+            "It costs an extra 10 cost units per 1,000 cases (95% interval 7.2 to 12.7). The rule in use is over",
         ),
         ({"scenarios": scenarios(0.1, capacity=157)}, ("undecided", None), "but capacity is in doubt."),
     ],
@@ -200,3 +200,22 @@ def test_a_champion_over_capacity_gives_way_to_a_rule_near_it_and_not_to_flaggin
     results = paired(only_b=1, scale=100, scenarios=scenarios(0.1, capacity=142))
     assert results.decision.cells[0].capacity_in_doubt == ["b"] and action(results) == ("switch", "b")
     assert "“b” may exceed the capacity" in results.summary.advice[0]
+
+
+def test_a_rule_that_capacity_alone_favours_is_not_called_clearly_better():
+    grid = [*scenarios(0.2, capacity=50), {"name": "roomy", "prevalence": 0.2, "population": 1000}]
+    (advice,) = results_of(models=[A, B], champion="A", scenarios=grid, cost_schemes=[TEN]).summary.advice
+    assert "flag nobody" not in advice and advice.endswith("The rule in use is over capacity in “s1”.")
+
+
+def test_it_depends_does_not_deny_a_rule_that_is_cheaper_everywhere():
+    results = paired(scale=1, only_b=6, scenarios=scenarios(0.01, 0.17))
+    assert action(results) == ("depends", None)
+    assert all(saving.saving > 0 for saving in results.decision.savings if saving.rule == "b")
+    assert "“b” may be better everywhere, but nowhere clearly." in results.summary.advice[0]
+
+
+def test_a_clear_lead_that_widening_undoes_says_why():
+    results = paired(scale=1, only_b=15, others=[B | {"name": f"r{i}", "sensitivity": 0.1} for i in range(9)])
+    assert (action(results)[0], results.decision.cells[0].verdict) == ("undecided", "clear")
+    assert "could be noise, given the number of rivals." in results.summary.advice[0]

@@ -16,9 +16,8 @@ def test_the_events_follow_the_usual_formula_for_a_sample_size():
     total = 1000 * ((norm.isf(0.025) + norm.ppf(0.8)) * error / rival.excess) ** 2
     assert cell.events_to_settle == pytest.approx(total - 1000, rel=0.002)
     assert cell.expected_loss == pytest.approx(norm(rival.excess, error).expect(lambda lead: -lead, ub=0), rel=1e-6)
-    assert (
-        f"About {round(cell.events_to_settle, -3):,} more events would probably settle it." in results.summary.decision
-    )
+    sentence = f"About {round(cell.events_to_settle, -3):,} more events would probably settle it, if the lead is real."
+    assert sentence in results.summary.advice[0]
 
 
 def test_a_clear_cell_and_a_tie_have_no_such_number():

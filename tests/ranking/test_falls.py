@@ -96,3 +96,17 @@ def test_a_withheld_month_takes_no_part_in_the_mean():
     assert results.ranking.falls[0].before == pytest.approx(
         np.average([s.auc for s in earlier], weights=[s.events for s in earlier])
     )
+
+
+@pytest.mark.parametrize(("shift", "status"), [(1.42, "watch"), (1.2, "concern")])
+def test_a_fall_since_the_last_report_is_a_concern_only_if_it_is_material(shift, status):
+    before, after = (results_of(months([each], 100_000)) for each in (1.5, shift))
+    found = fitness(after.model_copy(update={"comparison": compare(before, after)}))["Ranking"]
+    assert found[0] == status and "since the last report" in found[1]
+
+
+def test_a_withheld_month_is_not_vouched_for():
+    rows = months([1.5] * 3)
+    rows["d"][-3:] = ["2026-04"] * 3
+    status, text = fitness(results_of(rows, data=MONTHLY, privacy={"min_group": 10}))["Ranking"]
+    assert status == "unsettled" and "withheld periods are not tested" in text

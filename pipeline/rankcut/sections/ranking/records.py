@@ -9,6 +9,8 @@ from rankcut.sections.ranking.metrics.auc import AUC, GINI
 from rankcut.sections.ranking.metrics.average_precision import AVERAGE_PRECISION
 from rankcut.sections.ranking.metrics.ks import KS
 
+MATERIAL_FALL = 0.02  # in AUC
+
 PairVerdict = Literal["clear", "too_close", "small_sample", "untested"]
 
 

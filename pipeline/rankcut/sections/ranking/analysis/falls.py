@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rankcut.assumptions.declarations import MethodDeclaration, SectionResult, cite
-from rankcut.sections.ranking.records import AucFall, RankedSlice, Ranking
+from rankcut.sections.ranking.records import MATERIAL_FALL, AucFall, RankedSlice, Ranking
 from rankcut.stats.intervals import LEVEL, Z, upper_tail
-
-MATERIAL_FALL = 0.02
 
 FALL_OVER_PERIODS = MethodDeclaration(
     name="A fall in AUC over the periods",

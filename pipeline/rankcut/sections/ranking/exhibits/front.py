@@ -8,7 +8,7 @@ from rankcut.exhibits.fitness import BACKGROUND, BEHIND_FINDING, Evidence, FitLi
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slice_plots import PlottedValue
 from rankcut.exhibits.table import cited
-from rankcut.sections.ranking.records import AucFall, RankedModel, Ranking
+from rankcut.sections.ranking.records import MATERIAL_FALL, AucFall, RankedModel, Ranking
 from rankcut.text.spelling import apart, fixed, listed, quoted
 
 MOST_IN_TREND = 2
@@ -21,14 +21,16 @@ def fit_line(ranking: Ranking, focus: Focus, fell_since_last: Collection[str]) -
         return FitLine("Ranking", "not_tested", f"{whose}, so there is no AUC.")
     names = [model.name for model in models]
     falls = [fall for fall in ranking.falls or () if fall.model in names]
-    fallen = [name for name in names if name in fell_since_last]
+    drops = {m.name: focus.last_time[m.name, "AUC"] - m.auc for m in models if m.name in fell_since_last}
+    fallen = [name for name, drop in drops.items() if drop >= MATERIAL_FALL]
     lost = [model.name for model in models if model.auc_interval and model.auc_interval[1] < 0.5]
     unsure = [
         model.name for model in models if model.auc_interval and model.auc_interval[0] <= 0.5 <= model.auc_interval[1]
     ]
     sentences = [_figure(models, ranking, focus), *_falls(falls, named=len(models) > 1)]
-    if fallen:
-        sentences.append(f"It has clearly fallen since the last report{_for(fallen, models)}.")
+    if drops:
+        verb = "clearly fallen" if fallen else "fallen slightly"
+        sentences.append(f"It has {verb} since the last report{_for(fallen or list(drops), models)}.")
     if lost or unsure:
         sentences.append(f"It {'is below' if lost else 'cannot be told from'} chance{_for(lost or unsure, models)}.")
     compared = {*ranking.followed_over_periods, *(test.model for test in ranking.baseline_tests)}
@@ -36,12 +38,16 @@ def fit_line(ranking: Ranking, focus: Focus, fell_since_last: Collection[str]) -
     compared |= {name for name in names if (name, "AUC") in focus.last_time}
     status: FitStatus = "concern"
     if not (fallen or lost or unsure or any(fall.material for fall in falls)):
-        status = "watch" if falls else "not_tested"
-        if not falls and not compared.intersection(names):
+        status = "not_tested"
+        if falls or drops:
+            status = "watch"
+        elif not compared.intersection(names):
             sentences.append("There is nothing earlier to compare with.")
-        elif not falls and ranking.falls is not None and not ranking.small:
+        elif any(s.is_period and s.withheld for s in ranking.slices):
+            status, sentences = "unsettled", [*sentences, "No fall is found, but withheld periods are not tested."]
+        elif ranking.falls is not None and not ranking.small:
             status, sentences = "no_finding", [*sentences, "No fall is more than noise."]
-        elif not falls and ranking.small:
+        elif ranking.small:
             status, sentences = "unsettled", [*sentences, "There are too few cases to test for a fall."]
     is_all_said = all(r.model in names for r in ranking.reference if r.verdict == "fell")
     covers = ["auc_below_reference"] if is_all_said else []

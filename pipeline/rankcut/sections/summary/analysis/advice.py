@@ -70,6 +70,10 @@ def _switch(decision: Decision, champion: str) -> str:
         text += f" It saves {_size(decision, cheaper)}"
         text += where(len(cheaper), cells) if len(cheaper) < len(cells) else ""
         text += f", and the saving is clear{where(clear, cells)}." if clear and len(cells) > 1 else "."
+    if dearer := [_as_loss(saving) for saving in savings if saving.saving < 0]:
+        text += f" It costs an extra {_size(decision, dearer)}{where(len(dearer), cells)}."
+    if not any(rule in (cell.preferred, *cell.same_as, *cell.tied_with) for cell in cells):
+        text += f" {names(list(dict.fromkeys(cell.preferred for cell in cells)))} may cost less still."
     close = [rival for cell in cells if cell.preferred == rule for rival in cell.close_rivals]
     if rivals := [rival for rival in dict.fromkeys(close) if rival != decision.champion]:
         text += f" It is not clearly better than {names(rivals)}{' everywhere' if cells[1:] else ''}."
@@ -77,6 +81,11 @@ def _switch(decision: Decision, champion: str) -> str:
     if near := sum(p.capacity_in_doubt for p in decision.projections if p.rule == rule):
         text += f" {quoted(rule)} may exceed the capacity in {counted(near, 'scenario')}."
     return text
+
+
+def _as_loss(saving: Saving) -> Saving:
+    interval = saving.interval and (-saving.interval[1], -saving.interval[0])
+    return saving.model_copy(update={"saving": -saving.saving, "interval": interval})
 
 
 def _over_capacity(decision: Decision) -> str:
@@ -88,7 +97,9 @@ def _over_capacity(decision: Decision) -> str:
 
 
 def _depends(decision: Decision, champion: str) -> str:
-    cells, better = decision.cells, [saving for saving in decision.savings if saving.beats_clearly]
+    cells, better = decision.cells, [saving for saving in decision.savings if saving.clear]
+    if not better:  # only capacity speaks against the champion
+        return f"It depends on the scenario. No rule is better than {champion} everywhere.{_over_capacity(decision)}"
     largest = {(s.scenario, s.cost_scheme): s for s in sorted(better, key=lambda saving: saving.saving)}
     best = [saving for saving in better if largest[saving.scenario, saving.cost_scheme] is saving]
     rules = list(dict.fromkeys(saving.rule for saving in best))
@@ -96,11 +107,13 @@ def _depends(decision: Decision, champion: str) -> str:
     sure = "clearly better" if all(saving.interval for saving in best) else "better"
     text = f"It depends on the {_what_varies(cells) or 'costs'}. Against {champion}, the rule in use, {subject} {sure}"
     text += named_cells({(saving.scenario, saving.cost_scheme) for saving in best}, cells)
-    if cheaper := [saving for saving in best if saving.clear]:
-        text += f", saving {_size(decision, cheaper)}"
+    text += f", saving {_size(decision, best)}"
     losses = [saving for saving in decision.savings if [saving.rule] == rules and saving.saving < 0 and saving.usable]
-    worse = [saving.model_copy(update={"saving": -saving.saving}) for saving in losses]
+    worse = [_as_loss(saving) for saving in losses]
     rest = f"Elsewhere it costs up to {_largest(decision, worse)} more" if worse else "No rule is better everywhere"
+    beaten = {saving.rule for saving in decision.savings if not saving.beats_champion}
+    if steady := [rule.name for rule in decision.rules if rule.name not in {*beaten, decision.champion}]:
+        rest = f"{rest + '. ' if worse else ''}{names(steady)} may be better everywhere, but nowhere clearly"
     return f"{text}. {rest}.{_over_capacity(decision)}"
 
 
@@ -119,9 +132,11 @@ def _undecided(decision: Decision, champion: str) -> str:
         rule = max(cheaper, key=lambda saving: saving.saving).rule
         of_rule = [saving for saving in cheaper if saving.rule == rule]
         doubt = "capacity is in doubt" if all(saving.capacity_in_doubt for saving in of_rule) else "that could be noise"
+        if doubt.endswith("noise") and all(cell.verdict == "clear" for cell in cells):
+            doubt += ", given the number of rivals"  # only the widened interval holds 0
         text += f" {quoted(rule)} would save {_size(decision, of_rule)}{where(len(of_rule), cells)}, but {doubt}."
     elif not better:
-        text += " None costs less, but it is not the preferred rule everywhere."
+        text += " No usable rule costs less, but another is as cheap."
     return text + to_settle(cells) + _over_capacity(decision)
 
 
@@ -156,7 +171,7 @@ def _since_change(decision: Decision) -> str:
         return f"{opening} The periods since then have cases of one class only, so they cannot confirm this."
     verdict = f"would differ: {_in_brief(again)}" if recent.differs else "is the same"
     cheaper = [s for s in recent.savings if again.action == "switch" and s.rule == again.rule]
-    size = f", with a saving of {_size(decision, cheaper)}" if cheaper else ""
+    size = f", with a saving of {_size(decision, cheaper)}" if min((s.saving for s in cheaper), default=0) > 0 else ""
     return f"{opening} On the periods since then, the recommendation {verdict}{size}."
 
 

@@ -66,7 +66,7 @@ def _disagreeing(ranker: str, rules: set[str], cells: list[Cell], ranks_clearly:
     elif not firm:
         text += ", though by a margin that could be noise"
     elif firm < len(against):
-        text += f" (clearly in {firm})"
+        text += f" (the best ranker clearly loses in {firm})"
     if not ranks_clearly:
         text += f", and {NOISY_RANKING}"
     is_clear = ranks_clearly and firm > 0

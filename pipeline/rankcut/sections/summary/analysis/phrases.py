@@ -52,4 +52,5 @@ def to_settle(cells: list[Cell]) -> str:
     if not needed or None in needed:
         return ""
     most = float(f"{max(filter(None, needed)):.2g}")
-    return f" About {counted(most, 'more event')} would probably settle {'it' if len(needed) == 1 else 'each'}."
+    which = "it" if len(needed) == 1 else "each"
+    return f" About {counted(most, 'more event')} would probably settle {which}, if the lead is real."
