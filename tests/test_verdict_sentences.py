@@ -36,7 +36,8 @@ def test_each_count_of_combinations_counts_its_own():
         "About 360,000 more events would probably settle it, if the lead is real."
     )
     assert results.summary.agreement == (
-        "Ranking and decision disagree: “a” ranks best, but “b” is preferred in 2 of the 3 combinations (the best ranker clearly loses in 1)."
+        "Ranking and decision disagree: “a” ranks best, but “b” is preferred in 2 of the 3 combinations "
+        "(the best ranker clearly loses in 1)."
     )
 
 
