@@ -121,7 +121,8 @@ def _kinds(batch: Batch, plan: ReadPlan, rows: _RowFilter) -> dict[RowKind, pl.S
     no_outcome = is_event.is_null() & ~immature & rows.kept
     if not data.unlabelled and is_event.null_count():
         keep = "set `unlabelled: keep` under data to count such rows in volumes and drift alone"
-        rows.drop(label, no_outcome, MISSING_LABEL, f"so the label is missing. Fill it in, {keep}, {EXCLUDE}")
+        advice = f"Fill it in, {keep}, {EXCLUDE} Remove a row of totals."
+        rows.drop(label, no_outcome, MISSING_LABEL, f"so the label is missing. {advice}")
     return {True: is_event, False: ~is_event, "immature": immature, "no_outcome": no_outcome, "excluded": no_outcome}
 
 
