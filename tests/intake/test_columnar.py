@@ -169,3 +169,10 @@ def test_a_corrupt_length_in_an_arrow_file_is_refused_and_aborts_nothing(tmp_pat
     length, corrupt = ((222 * 8 + more).to_bytes(8, "little") for more in (0, 1 << 50))  # of a column's buffer
     assert length in saved.getvalue()
     assert "damaged" in refusal(tmp_path, {"s.arrow": saved.getvalue().replace(length, corrupt)})
+
+
+def test_a_corrupt_parquet_file_that_polars_cannot_scan_is_refused(tmp_path):
+    offset = pa.array([0] * 4, pa.timestamp("us", tz="+05:30"))
+    parquet.write_table(pa.table({"y": [1, 1, 0, 0], "s": [0.9, 0.4, 0.6, 0.1], "z": offset}), saved := io.BytesIO())
+    content = saved.getvalue()
+    assert "damaged" in refusal(tmp_path, {"s.parquet": content[:4] + b"\x7f" * 40 + content[44:]})

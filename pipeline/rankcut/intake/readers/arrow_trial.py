@@ -1,6 +1,6 @@
-"""Decode an Arrow file in a process of its own, before this one reads it.
+"""Decode a file with arro3 in a process of its own, before this one reads it.
 
-A corrupt length in such a file makes the Rust libraries abort their process, which no handler can catch.
+A corrupt length makes arro3, and Polars in an Arrow file, abort the process, which no handler can catch.
 """
 
 import os
@@ -15,9 +15,9 @@ for _ in getattr(arro3.io, sys.argv[1])(sys.argv[2]):
 """
 
 
-def decodes(path: Path, *, is_stream: bool) -> bool:
-    """Whether every batch of the file can be decoded, and holds valid arrays."""
-    command = [sys.executable, "-P", "-c", DECODE, "read_ipc_stream" if is_stream else "read_ipc", str(path)]
+def check(path: Path, reader: str) -> None:
+    """Raise ValueError unless `reader`, a function of arro3.io, gives valid arrays for every batch of the file."""
+    command = [sys.executable, "-P", "-c", DECODE, reader, str(path)]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}  # a notebook may have added to it
-    done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    return done.returncode == 0
+    if subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False).returncode:
+        raise ValueError("some of its bytes are damaged or missing")

@@ -37,14 +37,17 @@ def open_table(file: InputFile, request: ReadRequest) -> TableReader:
         kind = _kind_of(file)
         if kind == ARROW_STREAM:
             _refuse_broken_stream(file)
-        if kind != PARQUET and not arrow_trial.decodes(file.path, is_stream=kind == ARROW_STREAM):
-            raise ValueError("some of its bytes are damaged or missing")
+        if kind != PARQUET:
+            arrow_trial.check(file.path, "read_ipc" if kind == ARROW_FILE else "read_ipc_stream")
         schema = _open(file.path, kind).schema
     places = request.locate(schema.names, file.name)
     if not request.columns:  # every column that can be read
         places = {name: place for name, place in places.items() if _is_readable(schema.field(place))}
     if kind != ARROW_STREAM and _polars_scans(schema, kind):
         return _scan_with_polars(file, kind, places, request)
+    if kind == PARQUET:
+        with readable(file, kind):
+            arrow_trial.check(file.path, "read_parquet")
     return TableReader(
         partial(_decode_with_arro3, file, kind, places, request), PARQUET if kind == PARQUET else ARROW_FILE
     )
