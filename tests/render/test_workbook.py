@@ -6,7 +6,7 @@ import polars as pl
 
 from rankcut import Report
 from rankcut.report.documents import draw
-from rankcut.report.workbook import sheet_name
+from rankcut.report.stable_keys import sheet_name
 from tests.render.reading import by_headings, review, stated
 from tests.support import classes, results_of, synthetic
 

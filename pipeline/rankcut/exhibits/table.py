@@ -64,6 +64,7 @@ class Abridge:
     most: int
     rank: Callable[[Any], float] = lambda _: 0
     kept: str = "the first"
+    at_most: int | None = None  # however many rank below zero
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ class Table:
     across: Callable[[Any], str] | None = None  # on the page, up to `most_across` of these sit side by side
     most_across: int = 3
     abridge: Abridge | None = None
+    sheet: str = ""  # its name in the workbook, if that is not its key
 
     @property
     def assumptions(self) -> list[str]:

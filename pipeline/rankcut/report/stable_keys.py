@@ -1,5 +1,7 @@
 """Keys for tables and figures that name their column or model, for the Python API and the workbook."""
 
+import re
+import zlib
 from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import TypeVar
@@ -11,6 +13,8 @@ from rankcut.sections.results import Results
 from rankcut.text.spelling import slug
 
 TableOrFigure = TypeVar("TableOrFigure", Table, Figure)
+SHEET_NAME_LENGTH = 31
+NOT_IN_SHEET_NAMES = re.compile(r"[\[\]:*?/\\'\U00010000-\U0010ffff]")  # Excel counts the last kind as two characters
 
 
 def by_stable_key(exhibits: Mapping[str, Iterable[TableOrFigure]], results: Results) -> dict[str, TableOrFigure]:
@@ -24,6 +28,14 @@ def by_stable_key(exhibits: Mapping[str, Iterable[TableOrFigure]], results: Resu
                 key = f"{stem}-{next(repeats)}"
             found[key] = exhibit
     return found
+
+
+def sheet_name(key: str) -> str:
+    """The key or, if Excel would refuse it, its start with a checksum, which other keys cannot shift as a number."""
+    allowed = NOT_IN_SHEET_NAMES.sub("", key)
+    if allowed == key and len(key) <= SHEET_NAME_LENGTH:
+        return key
+    return f"{allowed[: SHEET_NAME_LENGTH - 7]}~{zlib.crc32(key.encode()) >> 8:06x}"
 
 
 def _stable_key(exhibit: Table | Figure, section: str, results: Results) -> str:

@@ -1,8 +1,6 @@
 """Every table in full, one to a sheet."""
 
 import io
-import re
-import zlib
 from datetime import datetime, time
 from functools import cache
 from typing import Any
@@ -11,12 +9,10 @@ import xlsxwriter
 
 from rankcut.exhibits.table import Table
 from rankcut.report.contents import tables as every_table
-from rankcut.report.stable_keys import by_stable_key
+from rankcut.report.stable_keys import by_stable_key, sheet_name
 from rankcut.sections.results import Results
 
 HEADER_ROW = 3
-SHEET_NAME_LENGTH = 31
-NOT_IN_SHEET_NAMES = re.compile(r"[\[\]:*?/\\'\U00010000-\U0010ffff]")  # Excel counts the last kind as two characters
 
 
 def write(results: Results) -> bytes:
@@ -44,14 +40,6 @@ def write(results: Results) -> bytes:
             cited = ", ".join(map(str, sorted(numbers[slug] for slug in table.assumptions)))
             _sheet(book.add_worksheet(sheet_name(key)), table, cited, style)
     return content.getvalue()
-
-
-def sheet_name(key: str) -> str:
-    """The key or, if Excel would refuse it, its start with a checksum, which other keys cannot shift as a number."""
-    allowed = NOT_IN_SHEET_NAMES.sub("", key)
-    if allowed == key and len(key) <= SHEET_NAME_LENGTH:
-        return key
-    return f"{allowed[: SHEET_NAME_LENGTH - 7]}~{zlib.crc32(key.encode()) >> 8:06x}"
 
 
 def _sheet(sheet: Any, table: Table, cited: str, style: Any) -> None:

@@ -4,7 +4,7 @@ import re
 import string
 import traceback
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -20,6 +20,7 @@ from rankcut.report.charts.drawings import DataUris, ImageAddresses
 from rankcut.report.page import overrides
 from rankcut.report.page.brief import chosen_evidence
 from rankcut.report.page.environment import template_environment
+from rankcut.report.page.length import estimated_pages
 from rankcut.report.page.placement import (
     DrawnFigure,
     Exhibit,
@@ -31,6 +32,8 @@ from rankcut.report.page.placement import (
     PlacedTable,
     SectionExhibits,
 )
+from rankcut.report.page.room import MOST_PAGES, STEPS, Room
+from rankcut.report.stable_keys import by_stable_key, sheet_name
 from rankcut.report.typefaces import TYPEFACES
 from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.section import Section
@@ -72,16 +75,27 @@ class Page:
 
 
 def compose(results: Results, converter: Converter) -> Page:
-    report, overriding = results.report, results.report.look.templates
+    """The fullest page that is short enough."""
+    present, drawn = _exhibits(results), dict[str, DrawnFigure]()
+    for room in STEPS:
+        page = _composed(results, present, Numbering(converter, drawn), room)
+        if estimated_pages(page.for_print(ImageAddresses()), results.report.look.page_size) <= MOST_PAGES:
+            break
+    return page
+
+
+def _composed(results: Results, present: dict[str, list[Exhibit]], numbering: Numbering, room: Room) -> Page:
+    report, overriding = room.heading(results.report), results.report.look.templates
     overrides.check_names(overriding)
     numbers = {assumption.id: number for number, assumption in enumerate(results.assumptions, 1)}
     built_in, sandbox = (template_environment(kind, numbers) for kind in (Environment, overrides.Sandbox))
-    exhibits, numbering = _exhibits(results), Numbering(converter)
+    built_in.finalize = room.text if room.characters else None
+    exhibits = {s.name: _section_exhibits(results, present[s.name], s.exhibit_names, room) for s in SECTIONS}
     on_first_page = exhibits["summary"].present.items()
-    small_charts = {key: DrawnFigure.start(one, converter) for key, one in on_first_page if isinstance(one, Figure)}
+    small_charts = {key: numbering.drawing(one) for key, one in on_first_page if isinstance(one, Figure)}
 
     def body(name: str, variables: dict[str, Any]) -> list[PageBlock]:
-        file, offered = f"{name}.html", exhibits.get(name) or _section_exhibits(results, {}, ())
+        file, offered = f"{name}.html", exhibits.get(name) or _section_exhibits(results, [], (), room)
         if file not in overriding:
             html = built_in.get_template(file).render(variables | offered.functions)
             return numbering.blocks(EMPTY_HEADING.sub("", html), offered)
@@ -103,10 +117,12 @@ def compose(results: Results, converter: Converter) -> Page:
         for number, s in enumerate([] if is_brief else _numbered_sections(results), 1)
     ]
     register = {"assumptions": results.assumptions, "relying": numbering.relying, "on_first_page": front.assumptions}
+    register["with_room"] = room.assumptions(results.assumptions, front.assumptions)
     sections.append(PageSection("assumptions", "Assumptions", str(len(sections) + 1), body("assumptions", register)))
     if not is_brief:
         sections.append(PageSection("methods", "Methods", "A", body("methods", {"methods": results.methods})))
-    provenance = body("provenance", {"provenance": results.provenance, "report": report})
+    inputs = room.inputs(results.provenance.inputs)
+    provenance = body("provenance", {"provenance": results.provenance, "inputs": inputs, "report": report})
     sections.append(PageSection("provenance", "Provenance and sign-off", "A" if is_brief else "B", provenance))
     css = _run(sandbox, overrides.STYLESHEET, overriding.get(overrides.STYLESHEET, ""), {"accent": report.look.accent})
     variables = {
@@ -118,7 +134,8 @@ def compose(results: Results, converter: Converter) -> Page:
         "brief": brief,
         "is_brief": is_brief,
         "sections": sections,
-        "notices": [notice for notice in results.notices if not notice.warning],
+        "notices": room.notices([notice for notice in results.notices if not notice.warning]),
+        "further_alerts": room.alerts(front.further_alerts),
         "with_contents": not is_brief and numbering.counts.total() >= CONTENTS_FROM,
         "accent": report.look.accent,
         "wash": tint(report.look.accent, 0.06),
@@ -144,17 +161,16 @@ def _placed(brief: list[PageSection], name: str) -> list[PlacedTable | PlacedFig
     return [placed for block in blocks if isinstance(block, ExhibitRow) for placed in block.exhibits]
 
 
-def _exhibits(results: Results) -> dict[str, SectionExhibits]:
+def _exhibits(results: Results) -> dict[str, list[Exhibit]]:
     """Each section's tables and figures."""
-    figures = {name: {figure.key: figure for figure in listed} for name, listed in contents.figures(results).items()}
-    tables = {name: {table.key: table for table in listed} for name, listed in contents.tables(results).items()}
-    return {
-        s.name: _section_exhibits(results, {**tables[s.name], **figures[s.name]}, s.exhibit_names) for s in SECTIONS
-    }
+    tables, figures = contents.tables(results), contents.figures(results)
+    sheets = {id(table): sheet_name(key) for key, table in by_stable_key(tables, results).items()}
+    return {s.name: [*(replace(t, sheet=sheets[id(t)]) for t in tables[s.name]), *figures[s.name]] for s in SECTIONS}
 
 
-def _section_exhibits(results: Results, present: dict[str, Exhibit], names: Sequence[str]) -> SectionExhibits:
-    return SectionExhibits(present, names if results.report.look.checks_exhibit_names else None)
+def _section_exhibits(results: Results, present: list[Exhibit], names: Sequence[str], room: Room) -> SectionExhibits:
+    fitted = {one.key: one if isinstance(one, Figure) else room.table(one) for one in present}
+    return SectionExhibits(fitted, names if results.report.look.checks_exhibit_names else None, room.breakdowns)
 
 
 def _numbered_sections(results: Results) -> list[Section]:

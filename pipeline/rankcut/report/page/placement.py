@@ -20,7 +20,7 @@ from rankcut.report.charts.converter import Converter
 from rankcut.report.charts.drawings import Drawing, start_drawing
 from rankcut.report.page.typeset import TypesetTable, typeset
 from rankcut.text.hints import did_you_mean
-from rankcut.text.spelling import display_width
+from rankcut.text.spelling import counted, display_width
 
 ANCHOR = re.compile(r'<div data-exhibit="(\d+)"></div>')  # what `show` leaves; it survives the cleaning of an override
 
@@ -81,6 +81,8 @@ class SectionExhibits:
 
     present: Mapping[str, Exhibit]
     names: Sequence[str] | None  # all that the section can have, with "#" for a number; None accepts any name
+    most_numbered: int  # of one kind that there is room for
+    no_room_for: dict[str, int] = field(default_factory=dict)  # how many of each kind were left out for that
     rows: list[list[Exhibit]] = field(default_factory=list)
     shown_earlier: set[str] = field(default_factory=set)  # on the first page or in the brief
 
@@ -109,8 +111,24 @@ class SectionExhibits:
         return Markup("".join(f'<div data-exhibit="{index}"></div>' for index in range(start, len(self.rows))))
 
     def numbered(self, prefix: str) -> list[int]:
+        """The last is always among them, since the periods come after the segments."""
         self.has(f"{prefix}1")
-        return [int(name.removeprefix(prefix)) for name in self.present if name.startswith(prefix)]
+        numbers = [int(name.removeprefix(prefix)) for name in self.present if name.startswith(prefix)]
+        if len(numbers) <= self.most_numbered:
+            return numbers
+        self.no_room_for[prefix] = len(numbers) - self.most_numbered
+        return [*numbers[: self.most_numbered - 1], numbers[-1]]
+
+    @property
+    def closing_note(self) -> list[PageBlock]:
+        if not self.no_room_for:
+            return []
+        left_out = counted(sum(self.no_room_for.values()), "further breakdown")
+        return [
+            Markup(
+                '<p class="notes">There is no room here for {}. All are in results.json and the xlsx workbook.</p>'
+            ).format(left_out)
+        ]
 
 
 @dataclass
@@ -118,6 +136,7 @@ class Numbering:
     """Numbers the exhibits in the order of the page, and notes which of them rely on each assumption."""
 
     converter: Converter  # it draws a figure only once that is placed
+    drawn: dict[str, DrawnFigure]  # by key, so that a second, shorter try at the page draws none again
     counts: Counter[str] = field(default_factory=Counter)
     relying: dict[str, dict[str, list[int]]] = field(default_factory=dict)  # assumption, kind, numbers
 
@@ -129,7 +148,12 @@ class Numbering:
             if index >= len(exhibits.rows):
                 raise ExhibitNameError("data-exhibit is reserved. Place a table or figure with show().")
             blocks += [self._row(exhibits.rows[index]), Markup(text)]
-        return blocks
+        return blocks + exhibits.closing_note
+
+    def drawing(self, figure: Figure) -> DrawnFigure:
+        if figure.key not in self.drawn:
+            self.drawn[figure.key] = DrawnFigure.start(figure, self.converter)
+        return self.drawn[figure.key]
 
     def _row(self, row: list[Exhibit]) -> ExhibitRow:
         paired = len(row) > 1
@@ -145,9 +169,7 @@ class Numbering:
     def _placed(self, exhibit: Exhibit, width: int) -> PlacedTable | PlacedFigure:
         if isinstance(exhibit, Table):
             return PlacedTable(self._next(PlacedTable.kind, exhibit.assumptions), exhibit, typeset(exhibit, width))
-        return PlacedFigure(
-            self._next(PlacedFigure.kind, exhibit.assumptions), DrawnFigure.start(exhibit, self.converter)
-        )
+        return PlacedFigure(self._next(PlacedFigure.kind, exhibit.assumptions), self.drawing(exhibit))
 
     def _next(self, kind: str, assumptions: Iterable[str]) -> int:
         self.counts[kind] += 1

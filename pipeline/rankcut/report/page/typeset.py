@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
@@ -49,9 +49,9 @@ class TypesetTable:
 
 
 def typeset(table: Table, width: int = PAGE) -> TypesetTable:
-    columns, rows = _spread(table)
-    total = len(rows)
-    rows = _abridged(table, rows)
+    columns, every_row, values_of = _spread(table)
+    kept, abridged = _abridged(table, every_row)
+    rows = [(records, values_of(records)) for records in kept]
     filled = [i for i in range(len(columns)) if any(values[i] not in (None, "") for _, values in rows)]
     footnotes: dict[str, str] = {}
     columns = [columns[i] for i in filled]
@@ -64,12 +64,6 @@ def typeset(table: Table, width: int = PAGE) -> TypesetTable:
     overs = [(over, len(list(run))) for over, run in groupby(column.over for column in columns)]
     least, wanted = _width_bounds(columns, by_column)
     widths = _fit(least, wanted, width)
-    abridged = ""
-    if table.abridge and len(rows) < total:
-        abridged = (
-            f"Shows {len(rows):,} of {total:,} rows: {table.abridge.kept}. "
-            f"All are in results.json, and on the sheet “{table.key}” of the xlsx workbook."
-        )
     return TypesetTable(
         overs=overs if any(over for over, _ in overs) else [],
         headings=[
@@ -85,39 +79,56 @@ def typeset(table: Table, width: int = PAGE) -> TypesetTable:
     )
 
 
-Row = tuple[list[Any], list[Any]]  # the records behind it, and its values
+Row = list[Any]  # the records behind it
 
 
-def _spread(table: Table) -> tuple[list[Column], list[Row]]:
-    """One row for each record or, where they fit side by side, for each set of records that differ only in `across`."""
-    columns = [column for column in table.columns if column.on_page]
-    sides = list(dict.fromkeys(map(table.across, table.records))) if table.across else []
-    if not table.across or len(sides) > table.most_across:
-        return columns, [([record], [column.shown(record) for column in columns]) for record in table.records]
+def _spread(table: Table) -> tuple[list[Column], list[Row], Callable[[Row], list[Any]]]:
+    """One row for each record or, where they fit side by side, for each set of records that differ only in `across`.
+
+    The function gives a row's values, so that none is worked out for a row that is left out.
+    """
+    columns, across = [column for column in table.columns if column.on_page], table.across
+    sides = list(dict.fromkeys(map(across, table.records))) if across else []
+    if not across or len(sides) > table.most_across:
+        return columns, [[record] for record in table.records], lambda row: [c.shown(row[0]) for c in columns]
     spread = [column for column in columns if column.spread]
-    shared = [column for column in columns if not column.spread and column.source is not table.across]
+    shared = [column for column in columns if not column.spread and column.source is not across]
     found: dict[tuple[Any, ...], dict[str, Any]] = {}
     for record in table.records:
-        found.setdefault(tuple(column.shown(record) for column in shared), {})[table.across(record)] = record
-    rows = [
-        (
-            list(records.values()),
-            [*key, *(c.shown(records[s]) if s in records else None for s in sides for c in spread)],
-        )
-        for key, records in found.items()
-    ]
+        found.setdefault(tuple(column.shown(record) for column in shared), {})[across(record)] = record
+
+    def values_of(row: Row) -> list[Any]:
+        by_side = {across(record): record for record in row}
+        beside = (c.shown(by_side[side]) if side in by_side else None for side in sides for c in spread)
+        return [*(column.shown(row[0]) for column in shared), *beside]
+
     if len(spread) == 1:
-        return shared + [replace(spread[0], heading=side, over=spread[0].heading) for side in sides], rows
-    return shared + [replace(column, over=side) for side in sides for column in spread], rows
+        columns = shared + [replace(spread[0], heading=side, over=spread[0].heading) for side in sides]
+    else:
+        columns = shared + [replace(column, over=side) for side in sides for column in spread]
+    return columns, [list(records.values()) for records in found.values()], values_of
 
 
-def _abridged(table: Table, rows: list[Row]) -> list[Row]:
-    if not table.abridge:
-        return rows
-    ranks = [min(map(table.abridge.rank, records)) for records, _ in rows]
-    count = max(table.abridge.most, sum(rank < 0 for rank in ranks))
-    count = min(count, sum(rank < math.inf for rank in ranks) or count)
-    return [rows[i] for i in sorted(sorted(range(len(rows)), key=ranks.__getitem__)[:count])]
+def _abridged(table: Table, rows: list[Row]) -> tuple[list[Row], str]:
+    """The rows to show, and a note if they are not all."""
+    if not (abridge := table.abridge):
+        return rows, ""
+    ranks = [min(map(abridge.rank, records)) for records in rows]
+    pressing = sum(rank < 0 for rank in ranks)
+    count = min(max(abridge.most, pressing), sum(rank < math.inf for rank in ranks) or len(rows))
+    count = min(count, abridge.at_most or count)
+    if count == len(rows):
+        return rows, ""
+    which = (
+        f", and has no room for {pressing - count:,} more that need attention"
+        if pressing > count
+        else f": {abridge.kept}"
+    )
+    note = (
+        f"Shows {count:,} of {len(rows):,} rows{which}. "
+        f"All are in results.json, and on the sheet “{table.sheet or table.key}” of the xlsx workbook."
+    )
+    return [rows[i] for i in sorted(sorted(range(len(rows)), key=ranks.__getitem__)[:count])], note
 
 
 def _cells(column: Column, values: list[Any], footnotes: dict[str, str]) -> list[TypesetCell]:

@@ -4,14 +4,17 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 
 from rankcut.exhibits.formats import COUNT
-from rankcut.exhibits.table import Abridge, Column, Table
+from rankcut.exhibits.table import Abridge, Column, Table, grouped
 from rankcut.records.data import Data, Input, Unlabelled
 from rankcut.text.spelling import counted, listed
+
+MOST_SOURCES = 12
 
 
 def data_tables(
     data: Data | None, choosing: Data | None, reference: Data | None, inputs: list[Input]
 ) -> Iterator[Table]:
+    turn = {id(item): place for same in grouped(inputs, "role").values() for place, item in enumerate(same)}
     yield Table(
         "sources",
         "Sources",
@@ -24,7 +27,8 @@ def data_tables(
             Column("Query", "query", on_page=False),
             Column("SHA-256", "sha256", on_page=False),
         ],
-        abridge=Abridge(12),
+        subtitle=_in_all(inputs) if len(inputs) > MOST_SOURCES else "",
+        abridge=Abridge(MOST_SOURCES, lambda item: turn[id(item)], "the first for each purpose"),
     )
     for key, title, own in (
         ("rows", "Rows read, left out and used", data),
@@ -40,6 +44,11 @@ def data_tables(
             yield Table(
                 key, title, _ledger(own), columns, tone=lambda row: "strong" if row.step.startswith("Used") else ""
             )
+
+
+def _in_all(inputs: list[Input]) -> str:
+    sizes = [item.bytes for item in inputs if item.bytes is not None]
+    return f"{len(inputs):,} sources in all, of which the files hold {counted(sum(sizes), 'byte')}"
 
 
 def _ledger(data: Data) -> list[SimpleNamespace]:

@@ -2,15 +2,19 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from types import SimpleNamespace
 
 from rankcut.exhibits import slices
 from rankcut.exhibits.fitness import FitLine
-from rankcut.exhibits.formats import DECIMAL, SPELT, STATED, each
+from rankcut.exhibits.formats import COUNT, DECIMAL, SPELT, STATED, each
 from rankcut.exhibits.table import Abridge, Column, Null, Table, cited
 from rankcut.sections.limits.alerts import severity, status_counts, unassessed
 from rankcut.sections.limits.records import LimitResult
+from rankcut.sections.results import METRICS
 from rankcut.text import spelling
 
+MOST_BREACHES = 30
+STATUSES = ("red", "amber", "green", "not_assessed")
 CONFIDENCE = each(lambda level: "95%" if level == 0.95 else spelling.percent(level), "0.000%")
 
 
@@ -46,7 +50,47 @@ def limit_tables(limits: list[LimitResult], periods: Collection[str]) -> Iterato
             8,
             lambda limit: severity(limit) + (0.5 if limit.slice is not None else 0),
             "every breach, then those not assessed, then those on the whole sample",
+            at_most=MOST_BREACHES,
         ),
+    )
+    if has_many_breaches(limits):
+        yield _counts_table(limits)
+
+
+def has_many_breaches(limits: list[LimitResult]) -> bool:
+    return sum(severity(limit) < 0 for limit in limits) > MOST_BREACHES
+
+
+def _counts_table(limits: list[LimitResult]) -> Table:
+    """Too many breaches to list are counted, for each measure and breakdown."""
+    groups: dict[tuple[str, str], list[LimitResult]] = {}
+    for limit in limits:
+        groups.setdefault((limit.metric, limit.by or "overall"), []).append(limit)
+    rows = [
+        SimpleNamespace(
+            metric=metric,
+            title=METRICS[metric][0].title,
+            by=by,
+            checks=len(same),
+            **{status: sum(limit.status == status for limit in same) for status in STATUSES},
+            could_be_noise=sum(bool(limit.could_be_noise) for limit in same),
+        )
+        for (metric, by), same in groups.items()
+    ]
+    return Table(
+        "limit-counts",
+        "The checks, counted by measure and status",
+        sorted(rows, key=lambda row: (-row.red, -row.amber)),
+        [
+            Column("Measure", "title"),
+            Column("By", "by"),
+            Column("Checks", "checks", COUNT),
+            *(Column(status.replace("_", " ").capitalize(), status, COUNT) for status in STATUSES),
+            Column("Breaches that could be noise", "could_be_noise", COUNT),
+        ],
+        cites=limits,
+        tone=lambda row: "red" if row.red else "amber" if row.amber else "",
+        abridge=Abridge(MOST_BREACHES, kept="those with the most breaches"),
     )
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 class LimitsSection(Section):
     name, title = "limits", "Limits"
-    exhibit_names = ("limits",)
+    exhibit_names = ("limits", "limit-counts")
 
     def check(self, config: Config) -> Iterable[Problem]:
         from rankcut.sections.limits.checks import problems
@@ -39,7 +39,11 @@ class LimitsSection(Section):
         return fit_line(results.limits, sum(change.weakens for change in changes or ()))
 
     def evidence(self, results: "Results") -> Iterable[Evidence]:
-        if any(limit.status != "green" for limit in results.limits):
+        from rankcut.sections.limits.exhibits import has_many_breaches
+
+        if has_many_breaches(results.limits):
+            yield Evidence("limit-counts", BEHIND_ADVICE)
+        elif any(limit.status != "green" for limit in results.limits):
             yield Evidence("limits", BEHIND_ADVICE)
 
     def tables(self, results: "Results") -> Iterable[Table]:

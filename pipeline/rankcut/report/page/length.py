@@ -1,0 +1,47 @@
+"""An estimate of the PDF's pages from its HTML, which takes a hundredth of the time of laying it out."""
+
+import html
+import math
+import re
+
+from rankcut.report.page.typeset import CHARACTER, PAGE
+from rankcut.text.spelling import display_width
+
+# In CSS pixels, from the sizes in base.css and print.css.
+HEIGHTS = {"a4": 978, "letter": 940}
+FILLED = 0.9  # of a page, since what may not be broken moves to the next
+LINE, PROSE_LINE, GAP, SIGNATURE = 13.4, 15.5, 3.2, 26
+TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL)
+COLUMN = re.compile(r'<col style="width: ([\d.]+)%')
+CELL = re.compile(r'<t[dh]\b(?:[^>]*colspan="(\d+)")?[^>]*>(.*?)</t[dh]>', re.DOTALL)
+CHART = re.compile(r'class="chart" style="width: (\d+)px; height: (\d+)px')
+BLOCK_END = re.compile(r"</(?:p|li|h\d)>")
+TAG = re.compile(r"<[^>]*>")
+
+
+def estimated_pages(printed: str, page_size: str) -> float:
+    body = printed.partition("<body>")[2]
+    tables = sum(map(_table_height, TABLE.findall(body)))
+    charts = sum(int(height) / (PAGE // int(width) or 1) for width, height in CHART.findall(body))
+    prose = sum(PROSE_LINE * _lines(block, PAGE) + GAP for block in BLOCK_END.split(TABLE.sub("", body)))
+    return (tables + charts + prose) / (FILLED * HEIGHTS[page_size])
+
+
+def _table_height(table: str) -> float:
+    shares, height = [float(share) / 100 for share in COLUMN.findall(table)], 0.0
+    for row in table.split("</tr>")[:-1]:
+        cells, start, lines = CELL.findall(row), 0, 1
+        for span, text in cells:
+            stop = start + int(span or 1)
+            lines, start = max(lines, _lines(text, PAGE * (sum(shares[start:stop]) or 1 / len(cells)) - 8)), stop
+        height += LINE * lines + GAP + SIGNATURE * ('class="sign"' in row)
+    return height
+
+
+def _lines(markup: str, width: float) -> int:
+    """A line break counts only where the stylesheet keeps it."""
+    text = html.unescape(TAG.sub("", markup))
+    lines = text.strip().splitlines() if 'lines"' in markup else [text]
+    return sum(
+        math.ceil(CHARACTER * display_width(" ".join(line.split())) / max(width, CHARACTER)) or 1 for line in lines
+    )
