@@ -21,6 +21,7 @@ from rankcut.intake.request import ReadRequest, name_key
 from rankcut.intake.sources.files import InputFile
 from rankcut.intake.sources.matching import matched
 from rankcut.intake.sources.monitor import FileMonitor
+from rankcut.intake.sources.small_files import with_small_ones_joined
 from rankcut.intake.sources.source import Source, open_file, source_of
 from rankcut.intake.values import ids
 from rankcut.intake.values.slices import column_name
@@ -215,7 +216,7 @@ class _SourceOpener:
         self._refuse_copies(files, tables, setting)
         self.files[role] = [(file, table.reading) for file, table in zip(files, tables, strict=True)]
         self.records += [partial(self._record, role, file, table) for file, table in zip(files, tables, strict=True)]
-        return source_of(tables, listed(paths))
+        return source_of(with_small_ones_joined(tables, list(map(self.monitor.size, files))), listed(paths))
 
     def _record(self, role: str, file: InputFile, table: TableReader | None) -> Input:
         """`table` is None when Spark reads the file."""

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from rankcut.errors import InputError
 from rankcut.intake.batch import DecimalMark
@@ -13,6 +14,7 @@ HEADER_WITHIN = 100  # rows
 VALUE = r"[-+]?(\d*[.,]\d+(e[-+]?\d+)?|\d+e[-+]?\d+)%?|\d{4}-\d\d-\d\d.*"  # what a score or a date looks like
 
 
+@lru_cache(maxsize=4096)  # every file of a folder has the same header
 def name_key(name: str) -> str:
     """A key under which names are equal whatever their letter case, spacing or way of writing accents."""
     return " ".join(unicodedata.normalize("NFC", name.replace("\ufeff", "")).casefold().split())

@@ -15,6 +15,7 @@ from rankcut.sections.study import Study
 from rankcut.workflow.analysis import analyse, study_of
 from rankcut.workflow.draft import Draft
 from rankcut.workflow.heading import heading, provenance
+from rankcut.workflow.size import refuse_too_large
 from rankcut.workflow.unnamed_groups import without_small_groups
 from rankcut.workflow.withholding import withholding_notices
 
@@ -25,20 +26,23 @@ def check(job: Job, progress: Progress = quiet) -> Data | None:
     if not job.config.data:
         return None
     with intake.read(job, progress=progress) as rows:
+        refuse_too_large(job, rows.sample.slices)
         return rows.data
 
 
 def evaluate(
-    job: Job, *, frame: Any = None, compare: bool = False, earlier: Earlier | None = None, progress: Progress = quiet
+    job: Job, *, frame: Any = None, compare: bool = False, earlier: Earlier | None = None, progress: Progress = quiet, any_size: bool = False
 ) -> Results:
     """Read the rows, let each section analyse them, then let each review the sections after it on the page.
 
     `frame` supplies the rows in place of `data.path`. With `compare`, the results say what has changed since
-    `earlier`, or that there is no earlier report.
+    `earlier`, or that there is no earlier report. `any_size` is for a stored run, which may predate a limit.
     """
     config, report = job.config, heading(job)
     if config.data:
         with intake.read(job, frame=frame, progress=progress) as rows, one_blas_thread():
+            if not any_size:
+                refuse_too_large(job, rows.sample.slices)
             progress("Counting")
             cites = citations(config, rows.data)
             study = study_of(config, rows.sample, rows.choosing_sample, rows.reference_sample, rows.data, cites)

@@ -37,7 +37,7 @@ def recompute(run: SealedRun, inputs: Path | None = None, progress: Progress = q
     job = replace(job, config=as_released(job.config, stored.provenance.release))
     earlier = _earlier(run, job)
     try:
-        fresh = evaluate(job, compare=stored.comparison is not None, earlier=earlier, progress=progress)
+        fresh = evaluate(job, compare=stored.comparison is not None, earlier=earlier, progress=progress, any_size=True)
     except InputError as error:
         raise VerificationError(f"The inputs are missing or no longer give a report:\n{error}\n{MOVED}") from None
     then, now = stored.provenance.versions, fresh.provenance.versions

@@ -51,7 +51,7 @@ class FileFinder:
                 if (real := file.path.resolve()) in files:
                     raise InputError(f"{setting} names {file.name} twice, so its rows would count twice. Name it once.")
                 files[real] = file
-        table_folders.refuse_files_of_tables([file for file in files.values() if not file.delta], setting)
+        table_folders.refuse_files_of_tables({real: file for real, file in files.items() if not file.delta}, setting)
         return list(files.values())
 
     def _named_by(self, written: str, setting: str) -> list[InputFile]:

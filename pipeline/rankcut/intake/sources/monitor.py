@@ -91,7 +91,7 @@ class FileMonitor:
         return status
 
     def _hash(self, path: Path) -> str:
-        digest, buffer = hashlib.sha256(), memoryview(bytearray(1 << 22))
+        digest, buffer = hashlib.sha256(), memoryview(bytearray(min(1 << 22, self._states[path][0])))
         with path.open("rb", buffering=0) as file:
             while not self._stopped.is_set() and (size := file.readinto(buffer)):
                 digest.update(buffer[:size])

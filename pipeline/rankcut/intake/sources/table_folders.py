@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from rankcut.errors import InputError
@@ -44,11 +44,11 @@ def refuse_table(folder: Path, name: str, setting: str) -> None:
         raise inside_table_error(setting, name, kind)
 
 
-def refuse_files_of_tables(files: Sequence[InputFile], setting: str) -> None:
-    """Refuse a file that lies anywhere below a table's folder, even if a link leads to it."""
+def refuse_files_of_tables(files: Mapping[Path, InputFile], setting: str) -> None:
+    """Refuse a file that lies anywhere below a table's folder, even if a link leads to it. The keys are real paths."""
     seen: set[Path] = set()
-    for file in files:
-        for folder in file.path.resolve().parents:
+    for real, file in files.items():
+        for folder in real.parents:
             if folder in seen:
                 break
             seen.add(folder)

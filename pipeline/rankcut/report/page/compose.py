@@ -19,7 +19,7 @@ from rankcut.report.charts.converter import Converter
 from rankcut.report.charts.drawings import DataUris, ImageAddresses
 from rankcut.report.page import overrides
 from rankcut.report.page.brief import chosen_evidence
-from rankcut.report.page.environment import template_environment
+from rankcut.report.page.environment import print_through, template_environment
 from rankcut.report.page.length import estimated_pages
 from rankcut.report.page.placement import (
     DrawnFigure,
@@ -89,7 +89,8 @@ def _composed(results: Results, present: dict[str, list[Exhibit]], numbering: Nu
     overrides.check_names(overriding)
     numbers = {assumption.id: number for number, assumption in enumerate(results.assumptions, 1)}
     built_in, sandbox = (template_environment(kind, numbers) for kind in (Environment, overrides.Sandbox))
-    built_in.finalize = room.text if room.characters else None
+    if room.characters:
+        print_through(built_in, room.text)
     exhibits = {s.name: _section_exhibits(results, present[s.name], s.exhibit_names, room) for s in SECTIONS}
     on_first_page = exhibits["summary"].present.items()
     small_charts = {key: numbering.drawing(one) for key, one in on_first_page if isinstance(one, Figure)}

@@ -1,6 +1,8 @@
 """Jinja, set up for the report's templates."""
 
 import re
+from collections.abc import Callable
+from typing import Any
 
 from jinja2 import BytecodeCache, Environment, PackageLoader, StrictUndefined
 from jinja2.bccache import Bucket
@@ -48,6 +50,12 @@ def template_environment(kind: type[Environment], numbers: dict[str, int]) -> En
         "day": spelling.day,
     }
     return environment
+
+
+def print_through(environment: Environment, change: Callable[[Any], Any]) -> None:
+    """Pass every value that a template prints through `change`. Call it before any template is loaded."""
+    environment.finalize, environment.bytecode_cache = change, None  # templates now compile to other code
+    environment.filters["whole_periods"] = lambda text: _whole_periods(change(text))
 
 
 def _whole_periods(text: str) -> Markup:

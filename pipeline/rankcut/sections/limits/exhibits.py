@@ -1,5 +1,6 @@
 """The table of limits."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from types import SimpleNamespace
@@ -19,6 +20,7 @@ CONFIDENCE = each(lambda level: "95%" if level == 0.95 else spelling.percent(lev
 
 
 def limit_tables(limits: list[LimitResult], periods: Collection[str]) -> Iterator[Table]:
+    turns = _turns(limits)
     intervals = [
         Column("Interval", "interval", DECIMAL.interval, on_page=False),
         Column("Interval", _interval, SPELT, in_full=False),
@@ -48,13 +50,26 @@ def limit_tables(limits: list[LimitResult], periods: Collection[str]) -> Iterato
         tone=lambda limit: "red" if limit.fails_closed else limit.status,
         abridge=Abridge(
             8,
-            lambda limit: severity(limit) + (0.5 if limit.slice is not None else 0),
+            lambda limit: (
+                severity(limit) + (0.5 if limit.slice is not None else 0) + 0.4 * turns[id(limit)] / len(limits)
+            ),
             "every breach, then those not assessed, then those on the whole sample",
             at_most=MOST_BREACHES,
         ),
     )
     if has_many_breaches(limits):
         yield _counts_table(limits)
+
+
+def _turns(limits: list[LimitResult]) -> dict[int, int]:
+    """Each check's place among its limit's, the surest first. So one limit's slices cannot fill the table."""
+    taken: Counter[object] = Counter()
+    turns = {}
+    for limit in sorted(limits, key=lambda limit: (bool(limit.could_be_noise), limit.small)):
+        key = (limit.status, limit.title, limit.subject, limit.by)
+        turns[id(limit)] = taken[key] if severity(limit) < 0 else 0
+        taken[key] += 1
+    return turns
 
 
 def has_many_breaches(limits: list[LimitResult]) -> bool:
