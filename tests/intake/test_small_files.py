@@ -51,4 +51,4 @@ def test_one_files_text_does_not_settle_anothers_decimal_mark(tmp_path):
 
 def test_scores_of_two_precisions_are_still_refused(tmp_path):
     files = {"rows/a.parquet": ROWS[:60], "rows/b.parquet": ROWS[60:].cast({"s": pl.Float32})}
-    assert "precision" in refusal(tmp_path, files, path="rows")
+    assert "in only some files" in refusal(tmp_path, files, path="rows")

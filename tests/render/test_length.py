@@ -36,7 +36,12 @@ def crowded():
     finding = {"title": TEXT[:400], "severity": "high", "owner": named("o"), "due": "2020-01-01"}
     return results_of(
         rows,
-        report={"title": TEXT[:500], "purpose": TEXT, "reviewers": [named(n) for n in range(500)], "page_size": "letter"}
+        report={
+            "title": TEXT[:500],
+            "purpose": TEXT,
+            "reviewers": [named(n) for n in range(500)],
+            "page_size": "letter",
+        }
         | {"commentary": dict.fromkeys(["summary", "ranking", "decision"], "A line.\n\n" * 2000 + TEXT)},
         data={"segments": segments, "period": {"column": "d", "every": "month"}, "inputs": ["amount", "g"]},
         models=[{"name": named(f"m{n}"), "threshold": 0.1 + n / 20, **model} for n in range(8)],
@@ -99,13 +104,15 @@ def test_it_says_what_it_leaves_out_and_every_link_still_leads_somewhere():
 
 
 def test_many_breaches_are_counted_and_each_limit_has_a_turn_among_those_listed():
-    rows = synthetic(2000) | {"g": np.arange(2000) % 20}
+    rows = synthetic(9000) | {"g": np.arange(9000) % 60}
     limits = [{"metric": metric, "by": "g", "red": 0.999} for metric in ("auc", "sensitivity")]
-    results = results_of(rows, data={"segments": ["g"]}, models=[{"name": "m", "score": "s", "threshold": 0.5}], limits=limits)
+    results = results_of(
+        rows, data={"segments": ["g"]}, models=[{"name": "m", "score": "s", "threshold": 0.5}], limits=limits
+    )
     text = words(page(results))
-    assert "AUC g 20 20 0 0 0 0 Sensitivity g 20 20 0 0 0 0" in text
-    assert "Shows 30 of 40 rows, and has no room for 10 more that need attention" in text
-    assert text.count("red AUC m g:") == text.count("red Sensitivity m g:") == 15
+    assert "AUC g 60 60 0 0 0 0 Sensitivity g 60 60 0 0 0 0" in text
+    assert "Shows 100 of 120 rows, and has no room for 20 more that need attention" in text
+    assert text.count("red AUC m g:") == text.count("red Sensitivity m g:") == 50
 
 
 def test_thousands_of_files_take_a_few_lines_and_hide_no_other_input():
@@ -128,5 +135,9 @@ def test_commentary_is_whole_while_there_is_room_and_is_never_markup(length):
 
 
 def test_an_abridged_table_names_its_sheet():
-    results = results_of(synthetic(3000) | {"g": np.arange(3000) % 50}, data={"segments": ["g"]}, models=[{"name": "m", "score": "s", "threshold": 0.5}])
+    results = results_of(
+        synthetic(3000) | {"g": np.arange(3000) % 50},
+        data={"segments": ["g"]},
+        models=[{"name": "m", "score": "s", "threshold": 0.5}],
+    )
     assert "on the sheet “ratios-by-g”" in words(page(results))

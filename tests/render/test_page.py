@@ -79,7 +79,7 @@ def test_no_breach_is_abridged_away():
     breached = [limit.slice for limit in results.limits if limit.status == "amber"]
     markup = page(results)
     assert 24 < len(breached) < 60
-    assert set(re.findall(r"g: (\d+)", words(section(markup, "brief")))) == set(breached)
+    assert set(re.findall(r"g: (\d+)", words(section(markup, "limits")))) == set(breached)
 
 
 def test_the_grid_shows_a_tie():

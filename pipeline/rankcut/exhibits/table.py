@@ -64,7 +64,7 @@ class Abridge:
     most: int
     rank: Callable[[Any], float] = lambda _: 0
     kept: str = "the first"
-    at_most: int | None = None  # however many rank below zero
+    at_most: int | None = None  # however many rank below zero; the page sets it
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,13 @@ def check(job: Job, progress: Progress = quiet) -> Data | None:
 
 
 def evaluate(
-    job: Job, *, frame: Any = None, compare: bool = False, earlier: Earlier | None = None, progress: Progress = quiet, any_size: bool = False
+    job: Job,
+    *,
+    frame: Any = None,
+    compare: bool = False,
+    earlier: Earlier | None = None,
+    progress: Progress = quiet,
+    any_size: bool = False,
 ) -> Results:
     """Read the rows, let each section analyse them, then let each review the sections after it on the page.
 

@@ -30,7 +30,7 @@ class Room:
 
     def table(self, table: Table) -> Table:
         abridge = table.abridge or Abridge(self.rows)
-        return replace(table, abridge=replace(abridge, at_most=min(self.rows, abridge.at_most or self.rows)))
+        return replace(table, abridge=replace(abridge, at_most=self.rows))
 
     def text(self, value: Any) -> Any:
         """What a template prints for a value. Markup and images stay whole."""

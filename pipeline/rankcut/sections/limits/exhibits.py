@@ -14,7 +14,7 @@ from rankcut.sections.limits.records import LimitResult
 from rankcut.sections.results import METRICS
 from rankcut.text import spelling
 
-MOST_BREACHES = 30
+MOST_BREACHES = 30  # in the brief
 STATUSES = ("red", "amber", "green", "not_assessed")
 CONFIDENCE = each(lambda level: "95%" if level == 0.95 else spelling.percent(level), "0.000%")
 
@@ -54,7 +54,6 @@ def limit_tables(limits: list[LimitResult], periods: Collection[str]) -> Iterato
                 severity(limit) + (0.5 if limit.slice is not None else 0) + 0.4 * turns[id(limit)] / len(limits)
             ),
             "every breach, then those not assessed, then those on the whole sample",
-            at_most=MOST_BREACHES,
         ),
     )
     if has_many_breaches(limits):
@@ -77,7 +76,7 @@ def has_many_breaches(limits: list[LimitResult]) -> bool:
 
 
 def _counts_table(limits: list[LimitResult]) -> Table:
-    """Too many breaches to list are counted, for each measure and breakdown."""
+    """Too many breaches for the brief are counted, for each measure and breakdown."""
     groups: dict[tuple[str, str], list[LimitResult]] = {}
     for limit in limits:
         groups.setdefault((limit.metric, limit.by or "overall"), []).append(limit)
