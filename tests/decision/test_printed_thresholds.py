@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rankcut
+from tests.render.reading import by_headings
 from tests.support import SCHEME, classes, one, results_of, synthetic
 
 FLOATS = {np.float16: pl.Float16, np.float32: pl.Float32, np.float64: pl.Float64}
@@ -93,6 +94,8 @@ def test_every_table_has_the_same_digits():
     rule, cheapest = one(decision.rules, name="b"), decision.cells[0].cheapest_thresholds
     assert one(one(decision.cutoffs, model="b").steps, rules=["b"]).threshold == rule.printed_threshold
     assert decision.threshold_moves[0].threshold == cheapest[0].printed_threshold
-    for record in (rule, *cheapest):
+    table = by_headings(report.results)["cheapest-thresholds"]
+    assert table["Threshold"].to_list() == [best.printed_threshold for best in cheapest]
+    for record in (rule, cheapest[0]):
         assert repr(record.printed_threshold) in page
         assert repr(record.threshold)[:12] not in page
