@@ -219,3 +219,18 @@ def test_a_clear_lead_that_widening_undoes_says_why():
     results = paired(scale=1, only_b=15, others=[B | {"name": f"r{i}", "sensitivity": 0.1} for i in range(9)])
     assert (action(results)[0], results.decision.cells[0].verdict) == ("undecided", "clear")
     assert "could be noise, given the number of rivals." in results.summary.advice[0]
+
+
+def test_a_saving_between_the_baselines_is_not_put_down_to_stated_rates():
+    results = paired(champion="flag nobody", scenarios=scenarios(0.3))
+    assert one(results.decision.savings, rule="flag everybody").clear and "Stated" not in results.summary.advice[0]
+    assert "rates have no interval, so any saving" in page(results)
+    assert "Stated rates have no interval, so any saving" not in page(results)
+
+
+def test_a_chosen_champion_is_kept_when_its_fixed_twin_only_seems_cheaper():
+    rows, chosen = synthetic(), {"name": "chosen", "score": "s", "threshold": "youden"}
+    twin = chosen | {"name": "twin", "threshold": results_of(rows, models=[chosen]).decision.rules[0].threshold}
+    results = results_of(rows, models=[chosen, twin], champion="chosen", cost_schemes=[SCHEME | {"false_negative": 2}])
+    assert one(results.decision.savings, rule="twin").saving > 0 and action(results) == ("keep", "chosen")
+    assert "The preferred rule flags the same cases" in results.summary.advice[0]

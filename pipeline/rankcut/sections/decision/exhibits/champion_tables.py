@@ -72,7 +72,8 @@ def _savings(key: str, title: str, subtitle: str, savings: list[Saving], decisio
     elif confidence:
         notes.append(f"Intervals are widened to {confidence} for the number of rival rules.")
     if any(saving.clear and not saving.interval for saving in savings):
-        notes.append("Stated rates have no interval, so any saving between them counts as clear.")
+        rates = "Stated" if any(rule.method == "stated" for rule in decision.rules) else "The baselines'"
+        notes.append(f"{rates} rates have no interval, so any saving between them counts as clear.")
     if any(rule.cross_validated for rule in decision.rules):
         notes.append("An interval that involves a chosen threshold is wider than its level, to allow for the choosing.")
         if key != "savings":

@@ -57,7 +57,10 @@ def _keep(decision: Decision, champion: str) -> str:
     anywhere = " in any combination of scenario and costs" if len(cells) > 1 else ""
     if not any(rule.model and rule.name != decision.champion for rule in decision.rules):
         return f"Keep {champion}, the rule in use. It has no rival but flagging everybody or nobody{doubt}."
-    return f"Keep {champion}, the rule in use. No usable rule costs less{anywhere}{doubt}."
+    reason = f"No usable rule costs less{anywhere}"
+    if any(saving.usable and saving.saving > 0 for saving in decision.savings):  # only their folds tell them apart
+        reason = "The preferred rule flags the same cases"
+    return f"Keep {champion}, the rule in use. {reason}{doubt}.{_over_capacity(decision)}"
 
 
 def _switch(decision: Decision, champion: str) -> str:
@@ -71,7 +74,7 @@ def _switch(decision: Decision, champion: str) -> str:
         text += where(len(cheaper), cells) if len(cheaper) < len(cells) else ""
         text += f", and the saving is clear{where(clear, cells)}." if clear and len(cells) > 1 else "."
     if dearer := [_as_loss(saving) for saving in savings if saving.saving < 0]:
-        text += f" It costs an extra {_size(decision, dearer)}{where(len(dearer), cells)}."
+        text += f" It costs an extra {_size(decision, dearer)}{where(len(dearer), cells) if cheaper else ''}."
     if not any(rule in (cell.preferred, *cell.same_as, *cell.tied_with) for cell in cells):
         text += f" {names(list(dict.fromkeys(cell.preferred for cell in cells)))} may cost less still."
     close = [rival for cell in cells if cell.preferred == rule for rival in cell.close_rivals]
@@ -142,12 +145,13 @@ def _undecided(decision: Decision, champion: str) -> str:
 
 def _stated(decision: Decision) -> str:
     stated = {rule.name for rule in decision.rules if rule.method == "stated"}
-    clear = [saving for saving in decision.savings if saving.clear]
+    named = decision.recommendation.rule if decision.recommendation else None
+    clear = [
+        s for s in decision.savings if s.clear and named in (None, s.rule) and stated & {decision.champion, s.rule}
+    ]
     if any(not saving.interval for saving in clear):
         return "Stated rates have no interval, so the saving is taken at face value."
-    return (
-        "Stated rates are taken as exact." if clear and stated & {decision.champion, *(s.rule for s in clear)} else ""
-    )
+    return "Stated rates are taken as exact." if clear else ""
 
 
 def _ranges(decision: Decision) -> str:
