@@ -177,5 +177,6 @@ def _by_status(limits: list[LimitResult]) -> FitLine:
     counts, missing, gravest = status_counts(limits), unassessed(limits), min(map(severity, limits))
     if gravest > 0:
         return FitLine("Limits", "no_finding", f"No limit is breached: {counts}.", cited(limits))
-    text = " ".join(filter(None, [f"In all, {counts}.", missing]))
+    assessed = status_counts([limit for limit in limits if limit.status != "not_assessed"])
+    text = f"{missing}{f' The rest are {assessed}.' if assessed else ''}" if missing else f"In all, {counts}."
     return FitLine("Limits", "concern" if gravest < -1 else "watch", text, cited(limits))
