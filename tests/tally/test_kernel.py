@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -5,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rankcut.tally import prepared
-from rankcut.tally.knots import BinnedScores
+from rankcut.tally.knots import BinnedScores, BinSums
 from rankcut.tally.moments import flag_moments
 from rankcut.tally.rows import Block
 from rankcut.tally.sorting import order
@@ -47,6 +49,11 @@ def test_long_arrays_with_ties_are_binned_alike_from_either_side(knots, rows):
     knots, values = np.sort(rng.choice(60_000, knots, replace=False)) - 9.0, np.sort(rng.integers(-20, 61_000, rows))
     expected = knots.searchsorted(values) + knots.searchsorted(values, "right")
     assert np.array_equal(BinnedScores(knots, values.astype(float)).bins, expected)
+
+
+def test_counts_widen_before_they_overflow():
+    half = BinSums(1, 2**30, None, np.array([2**30], np.int32))
+    assert (half + replace(half, values=half.values.copy())).dense().tolist() == [2**31]
 
 
 @pytest.mark.parametrize("rows", [0, 1, 63, 64, 65, 1000])

@@ -58,9 +58,9 @@ class Curves:
 
 def running(values: Sums) -> Sums:
     """Running totals, starting from 0."""
-    totals = np.zeros(len(values) + 1, dtype=values.dtype)
-    np.cumsum(values, out=totals[1:])
-    return totals
+    totals = np.empty(len(values) + 1, dtype=np.promote_types(values.dtype, np.int64))
+    totals[0], totals[1:] = 0, values
+    return np.cumsum(totals, out=totals)
 
 
 def _row_contributions(prepared: PreparedBlock, model: str) -> list[Floats | None]:
@@ -199,7 +199,8 @@ def trace_curves(scope: Scope, signs: Mapping[str, int], *, paired: bool = True)
     def place_events(index: int) -> None:
         model = models[index]
         losses = _event_losses(curves[model].non_events)[:: -signs[model]]
-        placed[index][followed.ordered(model).rows] = losses.repeat(knotted[model].rows)
+        has_ties = len(losses) < event_rows
+        placed[index][followed.ordered(model).rows] = losses.repeat(knotted[model].rows) if has_ties else losses
 
     scope.for_each(place_events, range(len(models)))
     placements = JointMoments(_moments_by_row(followed, placed), of_non_events, scope.design.simple)

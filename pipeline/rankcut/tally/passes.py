@@ -128,9 +128,11 @@ def together(inquiries: Iterable[Inquiry[T]]) -> Inquiry[list[T]]:
                 results[key] = finished.value
         if not asked:
             return [results[key] for key in running]
-        totals = yield [question for questions in asked.values() for question in questions]
-        totals.reverse()  # they are handed on and not kept, since some are as large as the events
-        replies = {key: [totals.pop() for _ in asked.pop(key)] for key in list(asked)}
+        # Questions and totals are handed on and not kept, since some are as large as the events.
+        counts = {key: len(questions) for key, questions in asked.items()}
+        totals = yield [question for key in counts for question in asked.pop(key)]
+        totals.reverse()
+        replies = {key: [totals.pop() for _ in range(count)] for key, count in counts.items()}
 
 
 def both(first: Inquiry[T], second: Inquiry[U]) -> Inquiry[tuple[T, U]]:
@@ -167,11 +169,12 @@ class SharedInquiry(Generic[T]):
         return self._result[0]
 
     def _advance(self, totals: Any) -> None:
+        if self._questions:
+            self._questions.clear()  # others that wait hold this list, and its questions may hold large tables
         try:
             self._questions = self._inquiry.send(totals)
         except StopIteration as finished:
             self._result.append(finished.value)
-            self._questions = []  # they may hold large tables
 
 
 def answer(inquiry: Inquiry[T], scope: Scope | None) -> T:
