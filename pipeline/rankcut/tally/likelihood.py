@@ -10,6 +10,8 @@ from rankcut.tally.passes import ByClass, Inquiry, Scope
 from rankcut.tally.prepared import PreparedBlock
 from rankcut.tally.sorting import Floats
 
+FACTORS = 16
+
 
 class Losses(NamedTuple):
     moments: Moments  # of the probability, the squared error and the log loss, which is 0 for an impossible row
@@ -56,17 +58,26 @@ def newton_terms(x: Floats, weights: Floats | None, event: bool, line: Floats) -
     for_outcome = sign * line[1] * x
     for_outcome += sign * line[0]
     np.minimum(for_outcome, 700.0, out=for_outcome)  # beyond 700, exp overflows
-    information = np.exp(for_outcome)  # so far, the odds
-    missed = 1 + information
+    odds = np.exp(for_outcome)
+    missed = 1 + odds
     np.divide(1, missed, out=missed)
-    information *= missed
-    information *= missed
-    loss = -_weighted_sum(np.add(np.log(missed), for_outcome, out=for_outcome), weights)
+    given = np.multiply(odds, missed, out=odds)  # the probability given to the outcome
+    loss = _loss(for_outcome, missed, given, weights)
+    information = np.multiply(given, missed, out=given)
     residual = missed if event else np.negative(missed, out=missed)
     along_x, information_x = residual * x, information * x
     sums = [_weighted_sum(terms, weights) for terms in (residual, along_x, information, information_x)]
     information_x *= x
     return np.array([loss, *sums, _weighted_sum(information_x, weights)]), residual, along_x
+
+
+def _loss(for_outcome: Floats, missed: Floats, given: Floats, weights: Floats | None) -> float:
+    """−Σ weight × ln(given). Logarithms are slow, so they are taken of products of rows where none underflows."""
+    if weights is None and not len(given) % FACTORS:
+        products = given.reshape(FACTORS, -1).prod(axis=0)
+        if products.min(initial=1) > 1e-300:
+            return -float(np.log(products).sum())
+    return -_weighted_sum(np.log(missed) + for_outcome, weights)
 
 
 def _weighted_sum(terms: Floats, weights: Floats | None) -> float:
