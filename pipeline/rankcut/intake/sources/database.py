@@ -16,7 +16,8 @@ from rankcut.intake.sources import postgres
 from rankcut.intake.sources.connection import connected
 from rankcut.intake.sources.deadline import Deadline
 from rankcut.intake.sources.query_guard import refuse_unless_select
-from rankcut.runtime import garbage
+from rankcut.runtime import garbage, threads
+from rankcut.tally import sorting
 
 QUERY = "the query's result"
 FETCHED_ROWS = 100_000
@@ -41,23 +42,27 @@ def fetch(job: Job, data: DataConfig, request: ReadRequest) -> tuple[pl.DataFram
     if frame.is_empty():
         raise InputError(f"{setting} gave no rows.")
     order = _sorted_rows(frame)
-    return frame[order], lambda row: f"{QUERY}, row {order[row] + 1}", kind
+    columns = threads.in_order(lambda values: values.alias("").rechunk().gather(order), frame.get_columns())
+    ordered = pl.DataFrame(dict(zip(frame.columns, columns, strict=True)))
+    return ordered, lambda row: f"{QUERY}, row {order[row] + 1}",
+        kind,
+    )
 
 
 def _sorted_rows(frame: pl.DataFrame) -> pl.Series:
     """The rows' numbers, sorted by each column in order of name. Equal rows keep their order."""
     keys = pl.DataFrame({f"c{index}": frame.get_column(name) for index, name in enumerate(sorted(frame.columns))})
     by_every_column, first = pl.arg_sort_by(keys.columns, maintain_order=True), keys.to_series()
-    if first.dtype not in (pl.Float64, pl.Int64, pl.Int32) or first.null_count() or first.is_nan().any():
+    if first.dtype not in (pl.Float64, pl.Int64, pl.Int32) or first.null_count() or not first.is_finite().all():
         return keys.select(by_every_column).to_series()
     # NumPy sorts one column of numbers several times as fast, which leaves only its ties to the others.
-    order = np.argsort(first.to_numpy())
-    ascending = first.to_numpy()[order]
+    by_first = sorting.order(first.cast(pl.Float64).to_numpy())
+    order, ascending = by_first.rows, by_first.values
     equals_next = ascending[:-1] == ascending[1:]
     ties = np.append(equals_next, False) | np.insert(equals_next, 0, False)
     tied = np.sort(order[ties])
     order[ties] = tied[keys[tied].select(by_every_column).to_series().to_numpy()]
-    return pl.Series(order)
+    return pl.Series(order, dtype=pl.UInt32)
 
 
 def _read(
