@@ -1,7 +1,7 @@
 """Sorting and searching, the two steps that the tally's speed rests on."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -50,7 +50,7 @@ def run_starts(ascending: NDArray[np.generic]) -> Places:
     return np.flatnonzero(is_start)
 
 
-def count_below(ascending: Floats, sought: Floats, *, or_equal: bool = False) -> Places:
+def count_below(ascending: NDArray[Any], sought: NDArray[Any], *, or_equal: bool = False) -> Places:
     """For each sought value, how many of the ascending ones are below it."""
     side: Literal["left", "right"] = "right" if or_equal else "left"
     if len(sought) < MANY_SOUGHT:

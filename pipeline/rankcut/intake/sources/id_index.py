@@ -15,6 +15,7 @@ from rankcut.intake.batch import SourceColumn
 from rankcut.intake.values import ids
 from rankcut.runtime import threads
 from rankcut.tally.rows import BLOCK_ROWS
+from rankcut.tally.sorting import count_below
 
 Rows = NDArray[np.intp]
 
@@ -30,9 +31,16 @@ class IdIndex:
     @cached_property
     def _packed(self) -> NDArray[np.uint64]:
         """For each id, the leading bits of its hash and then its row, in ascending order."""
-        packed = self.column.values.hash().to_numpy() >> self._row_bits
-        packed <<= self._row_bits
-        packed |= np.arange(len(packed), dtype=np.uint32)
+        values = self.column.values
+        packed = np.empty(len(values), np.uint64)
+
+        def pack(start: int) -> None:
+            part = packed[start : start + BLOCK_ROWS]
+            np.right_shift(values.slice(start, BLOCK_ROWS).hash().to_numpy(), self._row_bits, out=part)
+            part <<= self._row_bits
+            part |= np.arange(start, start + len(part), dtype=np.uint64)
+
+        list(threads.in_order(pack, range(0, len(values), BLOCK_ROWS)))
         packed.sort()
         return packed
 
@@ -56,7 +64,7 @@ class IdIndex:
 
         def propose(start: int) -> None:
             packed = self._packed[start : start + BLOCK_ROWS]
-            places = other._packed.searchsorted(packed >> row_bits << row_bits)
+            places = count_below(other._packed, packed >> row_bits << row_bits)
             rows[self._rows(packed)] = other._rows(other._packed.take(places, mode="clip"))
 
         def confirm(start: int) -> pl.Series:

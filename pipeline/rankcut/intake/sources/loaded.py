@@ -18,6 +18,7 @@ from rankcut.intake.sources.source import Source
 from rankcut.intake.values import ids, labels, numbers
 from rankcut.intake.values.value_labels import named_values
 from rankcut.runtime import threads
+from rankcut.tally.rows import BLOCK_ROWS
 
 if TYPE_CHECKING:
     from rankcut.intake.where.condition import Condition
@@ -116,7 +117,8 @@ def gathered(column: SourceColumn, rows: pl.Series, otherwise: RowLocator) -> So
     def place_of(row: int) -> str:
         return otherwise(row) if rows[row] is None else place(rows[row])
 
-    return replace(column, values=column.values.rechunk().gather(rows), place=place_of)
+    pieces = (rows.slice(start, BLOCK_ROWS) for start in range(0, max(len(rows), 1), BLOCK_ROWS))
+    return replace(column, values=pl.concat(threads.in_order(column.values.rechunk().gather, pieces)), place=place_of)
 
 
 def _sliced(column: SourceColumn, start: int, size: int) -> SourceColumn:
