@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from rankcut.intake.blocks import CheckedRows
@@ -34,7 +33,6 @@ class ParsedColumns:
         sliced = {name: self.slices[name].among(kept) for name in (self.slices if labelled else period)}
         amounts = self.amounts[kind is True] if labelled else {}
         inputs = self.inputs if counted else {}
-        places = np.flatnonzero(kept.to_numpy()) if inputs else np.arange(0)
         block = Block.of_kind(
             kind,
             int(kept.sum()),
@@ -43,8 +41,8 @@ class ParsedColumns:
             amounts={name: values.filter(kept).to_numpy() for name, values in amounts.items()},
             slices={name: codes for name, (_, codes) in sliced.items()},
             weight=None if self.weight is None else self.weight.filter(kept).to_numpy(),
-            input_numbers={name: v.numbers.take(places) for name, v in inputs.items() if v.numbers is not None},
-            input_texts={name: v.codes.take(places) for name, v in inputs.items() if v.codes is not None},
+            input_numbers={n: v.numbers.filter(kept).to_numpy() for n, v in inputs.items() if v.numbers is not None},
+            input_texts={name: v.codes.filter(kept).to_numpy() for name, v in inputs.items() if v.codes is not None},
         )
         names = {name: found for name, (found, _) in sliced.items()}
         clusters = None if self.cluster is None else self.cluster.filter(kept)

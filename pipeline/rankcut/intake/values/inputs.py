@@ -4,12 +4,11 @@ Each value is judged by itself, so a CSV file, whose columns have no types, give
 a word that turns up among numbers is counted as a new value.
 """
 
+import math
 import sys
 from dataclasses import dataclass, replace
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from rankcut.config import bounds
 from rankcut.config.monitoring import InputConfig
@@ -28,8 +27,8 @@ LIKE_A_NUMBER = (
 class InputValues:
     """One input in one batch. A value that is neither a number nor a text is missing."""
 
-    numbers: NDArray[np.float64] | None  # NaN where the value is no number; None if none is
-    codes: NDArray[np.uint16] | None  # 1 + the place in `texts`, and 0 where the value is no text; None if none is
+    numbers: pl.Series | None  # null or NaN where the value is no number; None if none is
+    codes: pl.Series | None  # 1 + the place in `texts`, and 0 where the value is no text; None if none is
     texts: list[str]
     bits: int = 64  # the precision at which the numbers were stored
 
@@ -57,7 +56,7 @@ def read_input(column: SourceColumn, watched: InputConfig, setting: str) -> Inpu
         found = _parsed(replace(column, values=of_numbers), watched)
     if len(texts):
         places = column.values.cast(pl.Enum(distinct.filter(is_text)), strict=False).to_physical()
-        codes = spelt.filter(is_text).rank("dense").cast(pl.UInt16).gather(places).fill_null(0).to_numpy()
+        codes = spelt.filter(is_text).rank("dense").cast(pl.UInt16).gather(places).fill_null(0)
     return InputValues(found, codes, texts.to_list())
 
 
@@ -74,7 +73,7 @@ def _is_plain_numbers(text: pl.Series) -> bool:
     return all(part.cast(pl.Float64, strict=False).null_count() == part.null_count() for part in (text.head(99), text))
 
 
-def _parsed(column: SourceColumn, watched: InputConfig) -> NDArray[np.float64]:
+def _parsed(column: SourceColumn, watched: InputConfig) -> pl.Series:
     try:
         return _finite(numbers.parse(column))
     except InputError as error:
@@ -82,7 +81,6 @@ def _parsed(column: SourceColumn, watched: InputConfig) -> NDArray[np.float64]:
         raise InputError(f"{error} {advice}") from None
 
 
-def _finite(floats: pl.Series) -> NDArray[np.float64]:
-    """Null becomes NaN. An infinity, as a ratio to zero gives, becomes the largest number, and so has an outer bin."""
-    values = floats.to_numpy()
-    return values.clip(-sys.float_info.max, sys.float_info.max) if np.isinf(values).any() else values
+def _finite(floats: pl.Series) -> pl.Series:
+    """An infinity, as a ratio to zero gives, becomes the largest number, and so has an outer bin."""
+    return floats if math.isfinite(floats.sum()) else floats.clip(-sys.float_info.max, sys.float_info.max)
