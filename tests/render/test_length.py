@@ -134,6 +134,14 @@ def test_commentary_is_whole_while_there_is_room_and_is_never_markup(length):
             assert said.replace("<", "&lt;").replace(">", "&gt;") in page(results)
 
 
+def test_a_legend_too_long_for_the_page_is_cut_and_says_so():
+    def with_models(count):
+        return words(page(results_of(synthetic(), models=[{"name": named(n), "score": "s"} for n in range(count)])))
+
+    assert "The key has room" not in with_models(12)
+    assert "The key has room for the first 13 of 20 names" in with_models(20)
+
+
 def test_an_abridged_table_names_its_sheet():
     results = results_of(
         synthetic(3000) | {"g": np.arange(3000) % 50},

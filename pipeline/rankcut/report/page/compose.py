@@ -32,7 +32,7 @@ from rankcut.report.page.placement import (
     PlacedTable,
     SectionExhibits,
 )
-from rankcut.report.page.room import MOST_PAGES, STEPS, Room
+from rankcut.report.page.room import MOST_PAGES, STEPS, Room, with_legend_that_fits
 from rankcut.report.stable_keys import by_stable_key, sheet_name
 from rankcut.report.typefaces import TYPEFACES
 from rankcut.sections.results import SECTIONS, Results
@@ -170,7 +170,7 @@ def _exhibits(results: Results) -> dict[str, list[Exhibit]]:
 
 
 def _section_exhibits(results: Results, present: list[Exhibit], names: Sequence[str], room: Room) -> SectionExhibits:
-    fitted = {one.key: one if isinstance(one, Figure) else room.table(one) for one in present}
+    fitted = {one.key: with_legend_that_fits(one) if isinstance(one, Figure) else room.table(one) for one in present}
     return SectionExhibits(fitted, names if results.report.look.checks_exhibit_names else None, room.breakdowns)
 
 

@@ -11,6 +11,7 @@ from rankcut.text.spelling import display_width
 HEIGHTS = {"a4": 978, "letter": 940}
 FILLED = 0.9  # of a page, since what may not be broken moves to the next
 LINE, PROSE_LINE, GAP, SIGNATURE = 13.4, 15.5, 3.2, 26
+LEGEND = 260  # the width of its text, beside a chart
 TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL)
 COLUMN = re.compile(r'<col style="width: ([\d.]+)%')
 CELL = re.compile(r'<t[dh]\b(?:[^>]*colspan="(\d+)")?[^>]*>(.*?)</t[dh]>', re.DOTALL)
@@ -23,7 +24,8 @@ def estimated_pages(printed: str, page_size: str) -> float:
     body = printed.partition("<body>")[2]
     tables = sum(map(_table_height, TABLE.findall(body)))
     charts = sum(int(height) / (PAGE // int(width) or 1) for width, height in CHART.findall(body))
-    prose = sum(PROSE_LINE * _lines(block, PAGE) + GAP for block in BLOCK_END.split(TABLE.sub("", body)))
+    blocks = BLOCK_END.split(TABLE.sub("", body))
+    prose = sum(PROSE_LINE * _lines(block, LEGEND if 'class="legend"' in block else PAGE) + GAP for block in blocks)
     return (tables + charts + prose) / (FILLED * HEIGHTS[page_size])
 
 

@@ -1,21 +1,25 @@
 """How much of each kind of thing a report has room for. It gives up detail, step by step, until it is short enough."""
 
+import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any
 
 from markupsafe import escape
 
 from rankcut.exhibits.alert import Alert
+from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.table import Abridge, Table, grouped
 from rankcut.records.base import Notice
 from rankcut.records.data import Input
 from rankcut.records.report import Assumption, Heading
-from rankcut.text.spelling import counted
+from rankcut.text.spelling import counted, display_width
 
-MOST_PAGES = 54  # by an estimate. The promise is fewer than 60.
+MOST_PAGES = 50  # by an estimate. The promise is fewer than 60.
 INPUTS_PER_ROLE = 6
+LEGEND_LINES, LEGEND_LINE, SWATCH = 40, 58, 7  # at half the page's width; the last two in characters
 IMAGE = re.compile(r"data:[\w/+.-]+;base64,")
 CUT = "… [cut for want of room; results.json has it all]"
 
@@ -84,6 +88,16 @@ STEPS = (
     Room(4, 1, 24, 250, 8_000),
 )
 LINE = 100  # characters, which a line break is counted as
+
+
+def with_legend_that_fits(figure: Figure) -> Figure:
+    """A figure stays on one page with its legend, and a longer one would run off the foot."""
+    widths = ((display_width(entry.name) + SWATCH) / LEGEND_LINE for entry in figure.legend)
+    count = sum(lines <= LEGEND_LINES for lines in accumulate(w if w < 0.5 else math.ceil(w) for w in widths))
+    if count == len(figure.legend):
+        return figure
+    note = f"The key has room for the first {count} of {len(figure.legend)} names."
+    return replace(figure, legend=figure.legend[:count], notes=[*figure.notes, note])
 
 
 def _length(text: str) -> int:
