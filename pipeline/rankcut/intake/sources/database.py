@@ -44,9 +44,7 @@ def fetch(job: Job, data: DataConfig, request: ReadRequest) -> tuple[pl.DataFram
     order = _sorted_rows(frame)
     columns = threads.in_order(lambda values: values.alias("").rechunk().gather(order), frame.get_columns())
     ordered = pl.DataFrame(dict(zip(frame.columns, columns, strict=True)))
-    return ordered, lambda row: f"{QUERY}, row {order[row] + 1}",
-        kind,
-    )
+    return ordered, lambda row: f"{QUERY}, row {order[row] + 1}", kind
 
 
 def _sorted_rows(frame: pl.DataFrame) -> pl.Series:
