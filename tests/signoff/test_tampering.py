@@ -4,8 +4,10 @@ import io
 import json
 import shutil
 from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
 
 import pytest
+from pypdf import PdfReader
 
 from rankcut.archive.manifest import sha256
 from rankcut.signoff.records import record_digest
@@ -16,6 +18,8 @@ from tests.signoff.keys import ANN, ROOT_CA, authority, identity, signed_elsewhe
 from pyhanko.pdf_utils import generic
 from pyhanko.pdf_utils.generic import pdf_name
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
+
+from rankcut.signoff.pades import changes as pdf_changes
 
 
 def refile(signed, pdf=None, **changes):
@@ -68,7 +72,13 @@ def annotate(**entries):
     return lambda writer, page: page["/Annots"].append(writer.add_object(mapping(**entries)))
 
 
+def link_to_signature(writer, page):
+    link = page["/Annots"].raw_get(0)
+    writer.objects[0, link.idnum] = mapping(Subtype="/Widget", FT="/Sig", Rect=rectangle(0, 0, 595, 842))
+
+
 EDITS = {
+    "link made a signature": link_to_signature,
     "page redrawn": lambda writer, page: overwrite(writer, page.raw_get("/Contents")),
     "page cropped": lambda writer, page: page.update(mapping(CropBox=rectangle(0, 0, 595, 400))),
     "page removed": lambda writer, page: (page["/Parent"]["/Kids"].pop(), writer.update_container(page["/Parent"])),
@@ -202,6 +212,14 @@ def test_anything_appended_to_a_filed_pdf(folder, sign):
 @pytest.mark.parametrize(("page", "box"), [(0, (50, 600, 90, 612)), (-1, (0, 0, 595, 842))])
 def test_a_signature_whose_picture_hides_the_report(sealed, sign, page, box):
     assert "could hide part of the report" in sign(pdf=signed_elsewhere(sealed, page=page, box=box)).err
+
+
+def test_the_sealed_links_are_not_read_again(sealed):
+    """Reading each takes longer the more there are, so a long report's took most of a minute."""
+    with patch.object(pdf_changes, "_is_signature", wraps=pdf_changes._is_signature) as read:
+        pdf_changes.check_only_signatures_added(sealed, signed_elsewhere(sealed, page=-1))
+    reader = PdfReader(io.BytesIO(sealed))
+    assert read.call_count < sum(len(page.get("/Annots", ())) for page in reader.pages[:-1])
 
 
 def test_a_pdf_with_no_signature_or_a_weak_one(sealed, sign):

@@ -7,7 +7,7 @@ a form in the earlier document, and allows a signature's picture to cover a page
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -35,9 +35,10 @@ def check_only_signatures_added(sealed: bytes, signed: bytes) -> None:
         form = _resolved(after.root.get("/AcroForm", {}))
         if SCRIPTED_FORM_KEYS & set(form) or not _same_document(before, after, signed[len(sealed) :]):
             raise VerificationError(ALTERED)
-        *earlier_pages, last_page = _pages(after.root["/Pages"])
-        limit = LARGEST_SHARE * _area(last_page["/MediaBox"])
-        if any(map(_signature_area, earlier_pages)) or _signature_area(last_page) > limit:
+        links = {_address(one) for page in _pages(before.root["/Pages"]) for one in _annotations(page)} - {None}
+        pages = list(_pages(after.root["/Pages"]))
+        *on_earlier_pages, on_last_page = (_signature_area(page, links) for page in pages)
+        if any(on_earlier_pages) or on_last_page > LARGEST_SHARE * _area(pages[-1]["/MediaBox"]):
             raise VerificationError(
                 "a signature's picture could hide part of the report. Put it on the last page, in a quarter of that at "
                 "most, or sign without one."
@@ -143,8 +144,14 @@ def _is_signature(annotation: generic.DictionaryObject) -> bool:
     return annotation.get("/Subtype") == "/Widget" and field.get("/FT") == "/Sig" and not has_action
 
 
-def _signature_area(page: generic.DictionaryObject) -> float:
-    return sum(_area(one["/Rect"]) for one in map(_resolved, _annotations(page)) if _is_signature(one))
+def _signature_area(page: generic.DictionaryObject, sealed_links: Container[object]) -> float:
+    """The sealed links are known by now to be unchanged. pyHanko would scan its whole index to read each of them."""
+    added = (_resolved(one) for one in _annotations(page) if _address(one) not in sealed_links)
+    return sum(_area(one["/Rect"]) for one in added if _is_signature(one))
+
+
+def _address(item: Any) -> tuple[int, int] | None:
+    return (item.idnum, item.generation) if isinstance(item, generic.IndirectObject) else None
 
 
 def _area(rectangle: Any) -> float:
