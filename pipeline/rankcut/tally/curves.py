@@ -84,7 +84,7 @@ class _EventKnots:
     """One model's events. Every slice holds these during a pass, so they are kept small."""
 
     knots: Floats  # ascending
-    rows: Sums  # at each knot, in the narrowest type that holds them
+    rows: Sums  # at each knot: one shared 1 if no scores tie, and otherwise in the narrowest type that holds them
     sums: list[Floats | None]  # of `_row_contributions`, where those are not 1
     amounts: list[str]
 
@@ -94,13 +94,13 @@ class _EventKnots:
         values = events.ordered(model).values if by_row else events.ascending(model)
         starts = run_starts(values)
         if len(starts) == len(values):
-            return cls(values, np.ones(len(values), np.uint8), contributions, sorted(events.block.amounts))
+            return cls(values, np.broadcast_to(np.int64(1), len(values)), contributions, sorted(events.block.amounts))
         rows = np.diff(starts, append=len(values))
         sums = [None if measure is None else np.add.reduceat(measure, starts) for measure in contributions]
         return cls(values[starts], rows.astype(np.min_scalar_type(rows.max())), sums, sorted(events.block.amounts))
 
     def totals(self, sign: int) -> BinTotals:
-        sums = [self.rows.astype(np.int64) if values is None else values for values in self.sums]
+        sums = [self.rows.astype(np.int64, copy=False) if values is None else values for values in self.sums]
         return _bin_totals(sums, self.amounts, sign)
 
 
@@ -203,6 +203,7 @@ def trace_curves(scope: Scope, signs: Mapping[str, int], *, paired: bool = True)
         placed[index][followed.ordered(model).rows] = losses.repeat(knotted[model].rows) if has_ties else losses
 
     scope.for_each(place_events, range(len(models)))
+    followed.forget_rows()
     placements = JointMoments(_moments_by_row(followed, placed), of_non_events, scope.design.simple)
     return Curves(curves, placements, paired=True)
 

@@ -50,6 +50,12 @@ class PreparedBlock:
             self._ascending[model] = np.sort(self.block.scores[model])
         return self._ascending[model]
 
+    def forget_rows(self) -> None:
+        """Keep the sorted scores but not where they came from, unless weights or clusters will ask for that again."""
+        if self.block.weight is None and self.block.cluster is None:
+            self._ascending |= {model: ordered.values for model, ordered in self._ordered.items()}
+            self._ordered.clear()
+
     def logits(self, model: str) -> Floats:
         """Of a model's probabilities. They are infinite at 0 and 1. Only the last model's are kept."""
         kept = self._logits
