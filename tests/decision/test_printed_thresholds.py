@@ -94,6 +94,7 @@ def test_every_table_has_the_same_digits():
     rule, cheapest = one(decision.rules, name="b"), decision.cells[0].cheapest_thresholds
     assert one(one(decision.cutoffs, model="b").steps, rules=["b"]).threshold == rule.printed_threshold
     assert decision.threshold_moves[0].threshold == cheapest[0].printed_threshold
+    assert f"a threshold of {cheapest[0].printed_threshold!r}." in page
     table = by_headings(report.results)["cheapest-thresholds"]
     assert table["Threshold"].to_list() == [best.printed_threshold for best in cheapest]
     for record in (rule, cheapest[0]):

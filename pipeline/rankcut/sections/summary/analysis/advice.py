@@ -6,7 +6,7 @@ from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.wording import cell_in_words, level, noise
 from rankcut.sections.summary.analysis.phrases import amount, named_cells, names, to_settle, where
 from rankcut.text.money import money, money_range
-from rankcut.text.spelling import counted, quoted, significant, with_version
+from rankcut.text.spelling import counted, exact, quoted, with_version
 
 
 def advice(decision: Decision) -> list[str]:
@@ -189,7 +189,7 @@ def _threshold_move(decision: Decision) -> str:
     move, cell = max(comparable, key=lambda pair: pair[0].saving / pair[1].population)
     gain = f"{amount(move.saving, cell)}" if move.saving > 0 else f"{amount(move.beyond_switching, cell)} more"
     place = f" in {cell_in_words(cell)}" if len(cells) > 1 else ""
-    to = "" if move.threshold is None else f", with a threshold of about {significant(move.threshold)}"
+    to = "" if move.threshold is None else f", with a threshold of {exact(move.threshold)}"
     low, high = next(cost.interval for cost in cell.costs if cost.rule == decision.champion) or (0, 0)
     doubt = "and could be noise" if 0 < move.saving < (high - low) / 2 else "so it is optimistic"
     return (
