@@ -25,3 +25,12 @@ def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """The items, none of which is None. Another thread makes each while the reader works on the one before."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item

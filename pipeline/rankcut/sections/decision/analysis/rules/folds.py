@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankcut.assumptions.declarations import MethodDeclaration
+from rankcut.runtime import threads
 from rankcut.sections.decision.analysis.rules.points import ClassShares, Measures, OperatingPoint
 from rankcut.sections.decision.analysis.rules.search import ThresholdCandidates
 from rankcut.tally.cluster_folds import FoldSums
 from rankcut.tally.curves import BinTotals, Curve
 from rankcut.tally.passes import ByClass
-from rankcut.tally.sorting import Places
+from rankcut.tally.sorting import Floats, Places
 
 MOST_TO_DRAW = 10**9  # NumPy's limit for drawing without replacement; past it, evenness changes nothing visible
 
@@ -48,11 +49,15 @@ class Fold:
 def _deal_evenly(cases: Places, folds: int, rng: np.random.Generator) -> Iterator[Places]:
     """Shuffle the bins, lay their cases in a line, and deal them round the folds."""
     shuffled = rng.permutation(len(cases))
-    ends = np.empty_like(cases)
-    ends[shuffled] = cases[shuffled].cumsum()
-    starts = ends - cases
+    in_line = cases[shuffled]
+    first_fold = np.empty(len(cases), np.int16)  # the one that each bin's first case goes to
+    first_fold[shuffled] = (in_line.cumsum() - in_line) % folds
+    del shuffled, in_line
+    extra = (cases % folds).astype(np.int16)
     for fold in range(folds):
-        yield (ends + folds - 1 - fold) // folds - (starts + folds - 1 - fold) // folds
+        turn = fold - first_fold
+        turn += (turn < 0) * np.int16(folds)
+        yield cases // folds + (turn < extra)
 
 
 def _deal_non_events(cases: Places, folds: int, rng: np.random.Generator) -> Iterator[Places]:
@@ -61,7 +66,7 @@ def _deal_non_events(cases: Places, folds: int, rng: np.random.Generator) -> Ite
     Those tied with an event are spread evenly. Those between two events' scores are drawn at random, since spreading
     them evenly would make every fold a small copy of the whole sample.
     """
-    left, total = cases[::2].copy(), int(cases.sum())
+    left, total = cases[::2].astype(np.int64), int(cases.sum())
     if total >= MOST_TO_DRAW:
         yield from _deal_evenly(cases, folds, rng)
         return
@@ -73,23 +78,29 @@ def _deal_non_events(cases: Places, folds: int, rng: np.random.Generator) -> Ite
         yield dealt
 
 
-def _per_case(masses: BinTotals) -> Measures:
-    cases = np.maximum(masses.cases, 1)
-    return {None: masses.weight / cases, **{key: values / cases for key, values in masses.amounts.items()}}
+def _measures(masses: BinTotals, cases: Places) -> Measures:
+    """What so many of each bin's cases hold. Unless it has sampling weights, a case weighs 1."""
+
+    def share_of(values: Floats) -> Floats:
+        return values / np.maximum(masses.cases, 1) * cases
+
+    weight = cases if masses.weight is masses.cases else share_of(masses.weight)
+    return {None: weight, **{key: share_of(values) for key, values in masses.amounts.items()}}
 
 
 def folds_of_rows(curve: Curve, folds: int, seed: int) -> Iterator[Fold]:
     """Folds of independent rows: no more than the rarer class has cases, and none if it has a single case."""
-    cases = [side.cases.astype(np.int64) for side in (curve.events, curve.non_events)]
+    sides = curve.events, curve.non_events
+    cases = [side.cases if side.cases.dtype.kind == "i" else side.cases.astype(np.int64) for side in sides]
     folds = min(folds, *(int(side.sum()) for side in cases))
     if folds < 2:
         return
     rng = np.random.default_rng(seed)
-    per_case = [_per_case(curve.events), _per_case(curve.non_events)]
-    for dealt in zip(_deal_evenly(cases[0], folds, rng), _deal_non_events(cases[1], folds, rng), strict=True):
+    deals = zip(_deal_evenly(cases[0], folds, rng), _deal_non_events(cases[1], folds, rng), strict=True)
+    for dealt in threads.one_ahead(deals):
         yield Fold(
-            training=[_scaled(per_case[side], cases[side] - dealt[side]) for side in (0, 1)],
-            held=[_scaled(per_case[side], dealt[side]) for side in (0, 1)],
+            training=[_measures(sides[side], cases[side] - dealt[side]) for side in (0, 1)],
+            held=[_measures(sides[side], dealt[side]) for side in (0, 1)],
         )
 
 
@@ -116,8 +127,7 @@ def cross_validate(
     reassigned, count = np.zeros((len(choosers), 2)), 0
     for fold in folds:
         count += 1
-        training = ThresholdCandidates.from_bins(*fold.training)
-        positions = [choose(training) for choose in choosers]
+        positions = _positions(fold, choosers)
         for side, bins_per_candidate in enumerate((1, 2)):
             for key, values in fold.held[side].items():
                 totals[side][key] += float(values.sum())
@@ -126,6 +136,7 @@ def cross_validate(
             for index, ends in enumerate(zip(positions, final_positions, strict=True)):
                 between = slice(min(ends) * bins_per_candidate, max(ends) * bins_per_candidate)
                 reassigned[index, side] += fold.held[side][None][between].sum()
+        del fold  # before the next is dealt, since each is as large as the curve
     if not count:
         return None
     return [
@@ -138,8 +149,9 @@ def cross_validate(
     ]
 
 
-def _scaled(per_case: Measures, cases: Places) -> Measures:
-    return {key: values * cases for key, values in per_case.items()}
+def _positions(fold: Fold, choosers: list[Callable[[ThresholdCandidates], int]]) -> list[int]:
+    training = ThresholdCandidates.from_bins(*fold.training)
+    return [choose(training) for choose in choosers]
 
 
 def _side(flagged: Measures, totals: Measures) -> ClassShares:
