@@ -50,7 +50,8 @@ def test_no_shorter_number_flags_the_same_cases(seed, dtype, sign, scale, block_
     scores = (scale[0] + scale[1] * (rng.normal(size=40) + sign * y)).astype(dtype)
     rows = pl.DataFrame({"y": y.astype(int), "s": scores.astype(float)}).cast({"s": FLOATS[dtype]})
     model = {"name": "m", "score": "s", "direction": "higher" if sign > 0 else "lower", "threshold": METHODS}
-    decision = results_of(rows, models=[model], cost_schemes=[SCHEME], block_rows=block_rows).decision
+    models = [model, {"name": "no rule", "score": "s", "direction": model["direction"]}]
+    decision = results_of(rows, models=models, cost_schemes=[SCHEME], block_rows=block_rows).decision
     for record in [*decision.rules[: len(METHODS)], *decision.cells[0].cheapest_thresholds]:
         check_fewest_digits(record, scores, sign)
 

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from rankcut.delivery.highlights import highlights
+from rankcut.report import contents
 from rankcut.sections.comparison.analysis import compare
 from rankcut.sections.summary.exhibits import answers
 from rankcut.sections.summary.exhibits.first_page import first_page as parts_of_first_page
@@ -38,6 +39,26 @@ def test_the_catch_rate_is_that_of_the_rule_in_use():
     results = results_of(rows, models=two_models(threshold=0.3), champion="b")
     text = f"It catches {caught:.0f} of 100 events, and flags {alarms:.0f} of 100 non-events."
     assert fitness(results)["Catch rate"] == ("not_tested", text)
+
+
+@pytest.mark.parametrize(("caught", "status"), [(560, "not_tested"), (550, "concern")])
+def test_a_catch_rate_that_fell_since_the_last_report_is_a_concern(caught, status):
+    """From 600 of 1,000, Newcombe's interval of the fall excludes 0 at 44 fewer."""
+
+    def catching(count):
+        rows = {"y": [1, 1, 0], "s": [0.9, 0.1, 0.1], "n": [count, 1000 - count, 5000]}
+        return results_of(rows, data={"weight": {"column": "n", "kind": "frequency"}}, models=RULE, champion="m")
+
+    now = catching(caught)
+    found = fitness(now.model_copy(update={"comparison": compare(catching(600), now)}))["Catch rate"]
+    assert found[0] == status and f"catches {caught // 10} of 100 events (60 last time)" in found[1]
+
+
+def test_a_model_with_no_rule_shows_its_cheapest_threshold():
+    for models, is_shown in [([{"name": "m", "score": "s"}], True), (RULE, False)]:
+        results = results_of(synthetic(), models=models, cost_schemes=[SCHEME])
+        (table,) = (table for table in contents.tables(results)["decision"] if table.key == "cheapest-thresholds")
+        assert (table.title in words(page(results))) == is_shown
 
 
 def test_a_cell_gives_the_saving_against_the_champion_or_else_its_lead():

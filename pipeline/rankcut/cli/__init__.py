@@ -11,13 +11,13 @@ from rankcut.cli.failures import exit_code_of, stop_signal
 from rankcut.cli.terminal import prepare_streams, say
 from rankcut.errors import Terminated
 from rankcut.runtime.garbage import collect_rarely
-from rankcut.runtime.memory import reuse_freed_memory
+from rankcut.runtime.tuning import tune_process
 
 
 def program() -> int:
     """The `rankcut` executable. Python's own clean-up would spend up to half a second on objects about to vanish."""
     collect_rarely()
-    reuse_freed_memory()
+    tune_process()
     try:
         return main()
     finally:

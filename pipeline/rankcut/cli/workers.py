@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 from rankcut.cli.failures import stop_signal
 from rankcut.errors import Terminated
 from rankcut.runtime.garbage import collect_rarely
-from rankcut.runtime.memory import reuse_freed_memory
+from rankcut.runtime.tuning import tune_process
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -79,7 +79,7 @@ def _start_worker(work: Callable[[Any], Any], processes: dict[Any, BaseProcess])
 def _serve(work: Callable[[Any], Any], connection: Connection) -> None:
     """A worker's life. It ends when the connection closes, as it also does if the command itself is killed."""
     collect_rarely()
-    reuse_freed_memory()
+    tune_process()
     with suppress(EOFError, ConnectionError, KeyboardInterrupt):
         for number in STOP_SIGNALS:
             signal.signal(number, _stop_once)

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
-from rankcut.records.base import Notice
+from rankcut.records.base import Interval, Notice
 from rankcut.records.data import PREVIOUS_REPORT
 from rankcut.sections.comparison.assumptions import assumption_changes
 from rankcut.sections.comparison.findings import finding_changes
@@ -27,6 +27,7 @@ def compare(before: Results, after: Results) -> Comparison:
         assumptions=list(assumption_changes(before, after)),
         numbers=list(_numbers(before, after)),
         auc_falls=list(_auc_falls(before, after)),
+        catch_rate_falls=list(_catch_rate_falls(before, after)),
         preferred=list(_preferences(before, after)),
     )
 
@@ -64,16 +65,28 @@ def _headlines(results: Results, other: Results) -> Iterator[tuple[Headline, flo
 
 
 def _auc_falls(before: Results, after: Results) -> Iterator[str]:
+    earlier = {model.name: model for model in before.ranking.models}
+    for now in after.ranking.models:
+        if (was := earlier.get(now.name)) and _has_fallen(was.auc, was.auc_interval, now.auc, now.auc_interval):
+            yield now.name
+
+
+def _catch_rate_falls(before: Results, after: Results) -> Iterator[str]:
+    earlier = {rule.name: rule.expected_rates for rule in before.decision.rules if rule.model}
+    for rule in after.decision.rules:
+        was, now = earlier.get(rule.name), rule.expected_rates
+        if was and _has_fallen(was.sensitivity, was.sensitivity_interval, now.sensitivity, now.sensitivity_interval):
+            yield rule.name
+
+
+def _has_fallen(was: float | None, was_within: Interval | None, now: float | None, now_within: Interval | None) -> bool:
     """The two intervals are joined as Zou and Donner do, so a small sample or a perfect ranking is tested too.
 
     Rows that the two samples share would make the test stricter than it says, never looser.
     """
-    earlier = {model.name: model for model in before.ranking.models}
-    for now in after.ranking.models:
-        if (was := earlier.get(now.name)) and was.auc_interval and now.auc_interval:
-            margin = math.hypot(was.auc - was.auc_interval[0], now.auc_interval[1] - now.auc)
-            if was.auc - now.auc > margin:
-                yield now.name
+    if was is None or now is None or not (was_within and now_within):
+        return False
+    return was - now > math.hypot(was - was_within[0], now_within[1] - now)
 
 
 def _preferences(before: Results, after: Results) -> Iterator[PreferenceChange]:

@@ -102,4 +102,6 @@ class Comparison(ResultModel):
     numbers: list[NumberChange] = Field(default_factory=list)
     auc_falls: list[str] = Field(default_factory=list)
     """The models whose AUC is lower by more than its two 95% intervals allow, taking the two samples as independent."""
+    catch_rate_falls: list[str] = Field(default_factory=list)
+    """The rules whose sensitivity is lower by the same test."""
     preferred: list[PreferenceChange] = Field(default_factory=list)

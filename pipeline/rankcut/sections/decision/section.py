@@ -122,10 +122,13 @@ class DecisionSection(MeasuredSection):
     def is_shown(self, results: "Results") -> bool:
         return not results.lacks_outcomes
 
+    def variables(self, results: "Results") -> dict[str, Any]:
+        return super().variables(results) | {"has_model_without_rule": results.decision.has_model_without_rule}
+
     def fitness(self, results: "Results", focus: Focus) -> FitLine | None:
         from rankcut.sections.decision.exhibits.front import fit_line
 
-        return fit_line(results.decision, focus)
+        return fit_line(results.decision, focus, results.comparison.catch_rate_falls if results.comparison else ())
 
     def evidence(self, results: "Results") -> Iterable[Evidence]:
         from rankcut.sections.decision.exhibits.front import evidence

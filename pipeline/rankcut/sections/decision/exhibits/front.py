@@ -1,6 +1,6 @@
 """What the decision section gives the first page's lines on fitness, and the brief."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from rankcut.exhibits import slices
 from rankcut.exhibits.fitness import BACKGROUND, BEHIND_ADVICE, BEHIND_FINDING, Evidence, FitLine, FitStatus, Focus
@@ -12,7 +12,7 @@ from rankcut.text.spelling import apart, fixed, quoted
 LABEL, CARRY_OVER = "Catch rate", "rates-carry-over"
 
 
-def fit_line(decision: Decision, focus: Focus) -> FitLine | None:
+def fit_line(decision: Decision, focus: Focus, fell_since_last: Collection[str]) -> FitLine | None:
     """What the rule in use catches, and whether that has held. Without one, only a change is worth a line."""
     changed = [test for test in decision.carry_over if test.status == "contradicted"]
     changed.sort(key=lambda test: (test.rule != focus.rule, -abs(test.change or 0)))
@@ -31,6 +31,8 @@ def fit_line(decision: Decision, focus: Focus) -> FitLine | None:
     if (before := focus.last_time.get((rule.name, "Sensitivity"))) is not None:
         text += f" ({_of_100(before)} last time)"
     text += f", and flags {alarms} of 100 non-events."
+    if rule.name in fell_since_last:
+        return FitLine(LABEL, "concern", f"{text} It catches clearly fewer than last time.", rule.assumptions)
     tests = [test for test in decision.carry_over if test.rule == rule.name]
     if tests and all(test.status == "checked" for test in tests):
         return FitLine(LABEL, "no_finding", f"{text} Both held in every period.", cited(tests))

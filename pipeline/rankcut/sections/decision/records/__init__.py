@@ -47,3 +47,9 @@ class Decision(ResultModel):
     cutoffs: list[CutoffTable] = Field(default_factory=list)
     has_withheld_points: bool = False
     """For privacy, the cut-off tables, the cheapest thresholds and the curves skip some stretches of the scores."""
+
+    @property
+    def has_model_without_rule(self) -> bool:
+        """Its cheapest threshold is then all that the costs say of it."""
+        with_rules = {rule.model for rule in self.rules}
+        return any(best.model not in with_rules for cell in self.cells for best in cell.cheapest_thresholds)

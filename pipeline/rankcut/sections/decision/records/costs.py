@@ -86,7 +86,7 @@ class CheapestThreshold(ResultModel):
     threshold: float | None
     """The least risky score that it flags."""
     printed_threshold: float | None = Field(default_factory=lambda fields: fields.get("threshold"))
-    """With the fewest digits that flag the same cases."""
+    """With the fewest digits that flag the same cases, if the page shows it."""
     sensitivity: float
     specificity: float
     flagged: float

@@ -55,7 +55,7 @@ def worth_in_words(cell: Cell, decision: Decision) -> str:
     opening, found = f"In {cell_in_words(cell)}, {quoted(cell.preferred)}", worth(cell, decision)
     if found is None:
         return f"{opening} has no usable rival."
-    span = f" (range {found.span})" if found.span else ""
+    span = f" (likely {found.span})" if found.span else ""
     doubt = f": {words}" if (words := doubt_in_words(cell, decision)) else ""
     return f"{opening} {found.verb} {found.size} {basis(cell)}{span} against {quoted(found.against)}{doubt}."
 

@@ -19,7 +19,11 @@ Printed = Mapping[float | None, float]  # one model's thresholds, from the score
 
 
 def with_printed_thresholds(study: Study, decision: Decision) -> Inquiry[Decision]:
-    """No figure moves, since each printed threshold flags the very rows that were counted."""
+    """No figure moves, since each printed threshold flags the very rows that were counted.
+
+    It takes a pass over the rows, so a cheapest threshold that only the workbook shows is left as it was found.
+    """
+    champion = next((rule.model for rule in decision.rules if rule.name == decision.champion), None)
     models = {model.name: model for model in study.config.scored_models}
     chosen = {rule.name: rule.model for rule in study.config.rules if rule.chosen}
     of_rules: dict[str, set[float]] = {name: set() for name in models}
@@ -28,7 +32,7 @@ def with_printed_thresholds(study: Study, decision: Decision) -> Inquiry[Decisio
         if rule.name in chosen and rule.threshold is not None:
             of_rules[chosen[rule.name].name].add(rule.threshold)
     for best in (best for cell in decision.cells for best in cell.cheapest_thresholds):
-        if best.threshold is not None:
+        if best.threshold is not None and (best.model == champion or decision.has_model_without_rule):
             cheapest[best.model].add(best.threshold)
     found = yield from together(
         _printed(study, model, of_rules[name], cheapest[name]) for name, model in models.items()
@@ -36,7 +40,7 @@ def with_printed_thresholds(study: Study, decision: Decision) -> Inquiry[Decisio
     printed = dict(zip(models, found, strict=True))
     rules = [_rule(r, chosen[r.name], printed[chosen[r.name].name]) if r.name in chosen else r for r in decision.rules]
     by_name = {rule.name: rule for rule in rules}
-    of_champion = printed.get(by_name[decision.champion].model or "", {}) if decision.champion else {}
+    of_champion = printed.get(champion or "", {})
     return decision.model_copy(
         update={
             "rules": rules,
@@ -86,7 +90,7 @@ def _rule(rule: Rule, model: ModelConfig, printed: Printed) -> Rule:
 
 def _cell(cell: Cell, printed: Mapping[str, Printed]) -> Cell:
     cheapest = [
-        best.model_copy(update={"printed_threshold": printed[best.model].get(best.threshold)})
+        best.model_copy(update={"printed_threshold": printed[best.model].get(best.threshold, best.threshold)})
         for best in cell.cheapest_thresholds
     ]
     return cell.model_copy(update={"cheapest_thresholds": cheapest})
