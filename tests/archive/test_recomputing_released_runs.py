@@ -1,4 +1,4 @@
-"""Runs that release 0.1.0 made of synthetic scores are computed again. Never edit or regenerate them.
+"""Runs that the releases made of synthetic scores are computed again. Never edit or regenerate them.
 
 If this fails after you revise a method, declare the revision in workflow/revisions.py.
 """
@@ -29,6 +29,12 @@ def test_the_counts_and_estimates_still_agree(name):
     done = recompute(STORED / name)
     assert done.code == 0, done.err
     assert "rankcut was 0.1.0" in done.err
+
+
+def test_a_run_of_format_2_still_agrees():
+    stored = STORED.with_name("format-2")
+    done = rankcut("verify", stored / "review", "--recompute", "--inputs", stored)
+    assert done.code == 0, done.err
 
 
 @pytest.mark.parametrize(

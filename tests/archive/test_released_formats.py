@@ -9,8 +9,8 @@ from rankcut import open_run
 from tests.cli.harness import project, rankcut, results_of, run
 from tests.support import leaves
 
-STORED = [Path(__file__).with_name("format-1")]
-pytestmark = pytest.mark.parametrize("folder", STORED, ids=lambda folder: folder.name)
+STORED = [Path(__file__).with_name("format-1"), Path(__file__).with_name("format-2") / "review"]
+pytestmark = pytest.mark.parametrize("folder", STORED, ids=["format-1", "format-2"])
 
 
 def test_it_verifies_and_every_value_survives_opening(folder):
