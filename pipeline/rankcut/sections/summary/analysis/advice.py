@@ -45,6 +45,12 @@ def _size(decision: Decision, savings: list[Saving]) -> str:
     return f"{start} to {amount(*most)}{others}, by {_what_varies([cell for _, cell, _ in comparable])}"
 
 
+def _size_and_place(decision: Decision, savings: list[Saving]) -> str:
+    """The cells are counted only if the saving is not in all of them."""
+    size, cells = _size(decision, savings), decision.cells
+    return size if len(savings) == len(cells) else f"{size}{',' if savings[1:] else ''}{where(len(savings), cells)}"
+
+
 def _what_varies(cells: list[Cell]) -> str:
     scenarios, schemes = {cell.scenario for cell in cells}, {cell.cost_scheme for cell in cells}
     return " and ".join(word for word, kinds in [("scenario", scenarios), ("costs", schemes)] if len(kinds) > 1)
@@ -70,8 +76,7 @@ def _switch(decision: Decision, champion: str) -> str:
     text = f"Switch from {champion}, the rule in use, to {_with_version(decision, rule)}."
     if cheaper := [saving for saving in savings if saving.saving > 0]:
         clear = sum(saving.clear for saving in savings if saving.interval)
-        text += f" It saves {_size(decision, cheaper)}"
-        text += where(len(cheaper), cells) if len(cheaper) < len(cells) else ""
+        text += f" It saves {_size_and_place(decision, cheaper)}"
         text += f", and the saving is clear{where(clear, cells)}." if clear and len(cells) > 1 else "."
     if dearer := [_as_loss(saving) for saving in savings if saving.saving < 0]:
         text += f" It costs an extra {_size(decision, dearer)}{where(len(dearer), cells) if cheaper else ''}."
@@ -137,7 +142,7 @@ def _undecided(decision: Decision, champion: str) -> str:
         doubt = "capacity is in doubt" if all(saving.capacity_in_doubt for saving in of_rule) else "that could be noise"
         if doubt.endswith("noise") and all(cell.verdict == "clear" for cell in cells):
             doubt += ", given the number of rivals"  # only the widened interval holds 0
-        text += f" {quoted(rule)} would save {_size(decision, of_rule)}{where(len(of_rule), cells)}, but {doubt}."
+        text += f" {quoted(rule)} would save {_size_and_place(decision, of_rule)}, but {doubt}."
     elif not better:
         text += " No usable rule costs less, but another is as cheap."
     return text + to_settle(cells) + _over_capacity(decision)
