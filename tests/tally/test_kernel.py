@@ -104,7 +104,8 @@ def test_the_scale_of_sampling_weights_changes_no_rate_or_interval():
     ("config", "passes"),
     [
         ({"models": two_models(threshold=0.3)}, 1),
-        ({"models": two_models(threshold=0.3), "cost_schemes": [SCHEME]}, 2),
+        ({"models": two_models(threshold=0.3), "cost_schemes": [SCHEME]}, 1),
+        ({"models": two_models(threshold=0.3), "cost_schemes": [SCHEME], "champion": "a"}, 2),
         ({"models": two_models(threshold="youden")}, 3),
         ({"models": two_models(threshold=0.3, probability=True)}, 2),
     ],
