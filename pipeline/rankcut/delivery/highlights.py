@@ -1,6 +1,6 @@
 """The first page as plain text, for the terminal and the email."""
 
-from rankcut.sections.limits.alerts import alerts, label
+from rankcut.sections.limits.alerts import breach_alerts
 from rankcut.sections.results import Results
 from rankcut.sections.summary.exhibits import answers
 from rankcut.sections.summary.exhibits.first_page import other_alerts
@@ -49,7 +49,7 @@ def _labelled(heading: str) -> str:
 
 def breaches(results: Results, most: int) -> list[str]:
     """A line for each breached limit, the gravest first."""
-    lines = [f"{label(limit)}: {limit.statement}" for limit in alerts(results.limits)]
+    lines = [str(alert) for alert in breach_alerts(results.limits)]
     return _truncated(lines, most, "more breached limit")
 
 

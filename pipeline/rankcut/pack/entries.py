@@ -19,7 +19,7 @@ from rankcut.pack.records import ListedSignOff, PackAlert, PackedRun, PackEntry
 from rankcut.pack.trend import Followed, last_of_each_date, looks_whole, trend_point
 from rankcut.records.report import Look
 from rankcut.sections.comparison.analysis import compare
-from rankcut.sections.limits import alerts as limit_alerts
+from rankcut.sections.limits.alerts import breach_alerts
 from rankcut.sections.results import Results
 from rankcut.sections.summary.exhibits.answers import fit_lines
 from rankcut.sections.summary.exhibits.first_page import other_alerts
@@ -125,8 +125,7 @@ def _due(job: Job, run: SealedRun) -> date | None:
 def _alerts(results: Results, fit: list[FitLine]) -> Iterator[Alert]:
     """The warnings of the report's own first page, but for the findings, which the pack judges on its own date."""
     results = results.model_copy(update={"findings": []})
-    for limit in limit_alerts.alerts(results.limits):
-        yield Alert(limit_alerts.label(limit), "amber" if limit.status == "amber" else "red", limit.statement)
+    yield from breach_alerts(results.limits)
     yield from (alert for alert in results.alerts(leading=True) if alert.tone != "plain")
     for line in (line for line in fit if line.status in ("concern", "watch")):
         yield Alert(line.word, "red" if line.status == "concern" else "amber", f"{line.label}: {line.text}")

@@ -20,6 +20,7 @@ VERDICT_WORDS: dict[CellVerdict, str] = {
     "untested": "untested",
     "no_rival": "no rival",
 }
+SHORT_NAME = 20  # a longer name is not repeated within a sentence
 DOUBTS = {VERDICT_WORDS["too_close"]: "*", VERDICT_WORDS["tie"]: "="}  # how a crowded grid marks them
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from rankcut.exhibits.alert import Alert
 from rankcut.sections.limits.records import LimitResult
 from rankcut.text.spelling import counted, listed
 
@@ -20,6 +21,13 @@ def alerts(limits: Sequence[LimitResult]) -> list[LimitResult]:
 
 def label(limit: LimitResult) -> str:
     return "Red limit not assessed" if limit.fails_closed else f"{limit.status.capitalize()} limit"
+
+
+def breach_alerts(limits: Sequence[LimitResult]) -> list[Alert]:
+    """Each of `alerts`, with its label, colour and statement."""
+    return [
+        Alert(label(limit), "amber" if limit.status == "amber" else "red", limit.statement) for limit in alerts(limits)
+    ]
 
 
 def status_counts(limits: Sequence[LimitResult]) -> str:

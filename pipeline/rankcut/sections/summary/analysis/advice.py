@@ -1,5 +1,6 @@
 """The recommendation in words. The decision section has decided it; nothing is decided here."""
 
+from rankcut.records.base import Interval
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.champion import Recommendation, Saving
 from rankcut.sections.decision.records.costs import Cell
@@ -7,6 +8,8 @@ from rankcut.sections.decision.wording import cell_in_words, level, noise
 from rankcut.sections.summary.analysis.phrases import amount, named_cells, names, to_settle, where
 from rankcut.text.money import money, money_range
 from rankcut.text.spelling import counted, exact, quoted, with_version
+
+SavingInCell = tuple[float, Cell, Interval | None]
 
 
 def advice(decision: Decision) -> list[str]:
@@ -24,19 +27,28 @@ def _with_version(decision: Decision, name: str) -> str:
     return with_version(name, next(rule.version for rule in decision.rules if rule.name == name))
 
 
+def _comparable(decision: Decision, savings: list[Saving]) -> list[SavingInCell]:
+    """The savings that are in the first one's unit, each with its cell and its interval."""
+    cells = {(cell.scenario, cell.cost_scheme): cell for cell in decision.cells}
+    found = [(saving.saving, cells[saving.scenario, saving.cost_scheme], saving.interval) for saving in savings]
+    return [each for each in found if each[1].unit.casefold() == found[0][1].unit.casefold()]
+
+
+def _per_case(saving: SavingInCell) -> float:
+    return saving[0] / saving[1].population
+
+
 def _size(decision: Decision, savings: list[Saving]) -> str:
     """One saving with its interval, or the span of several. Only those in the first one's unit can be compared."""
-    cells = {(cell.scenario, cell.cost_scheme): cell for cell in decision.cells}
-    pairs = [(saving.saving, cells[saving.scenario, saving.cost_scheme], saving.interval) for saving in savings]
-    (first, cell, _), only = pairs[0], savings[0]
-    if len(pairs) == 1:
+    comparable = _comparable(decision, savings)
+    (first, cell, _), only = comparable[0], savings[0]
+    if len(savings) == 1:
         if not (only.interval and only.level):
             return amount(first, cell)
         return f"{amount(first, cell, only.interval)} ({level(only.level)} interval {money_range(only.interval)})"
-    comparable = [pair for pair in pairs if pair[1].unit.casefold() == cell.unit.casefold()]
-    comparable.sort(key=lambda pair: pair[0] / pair[1].population)
+    comparable.sort(key=_per_case)
     least, most = comparable[0], comparable[-1]
-    others = "" if len(comparable) == len(pairs) else f" where costs are in {cell.unit}"
+    others = "" if len(comparable) == len(savings) else f" where costs are in {cell.unit}"
     if amount(*least) == amount(*most):
         return amount(*most) + others
     start = (
@@ -127,10 +139,7 @@ def _depends(decision: Decision, champion: str) -> str:
 
 def _largest(decision: Decision, savings: list[Saving]) -> str:
     """Per case, and among those in the first one's unit."""
-    cells = {(cell.scenario, cell.cost_scheme): cell for cell in decision.cells}
-    pairs = [(saving.saving, cells[saving.scenario, saving.cost_scheme], saving.interval) for saving in savings]
-    comparable = [pair for pair in pairs if pair[1].unit.casefold() == pairs[0][1].unit.casefold()]
-    return amount(*max(comparable, key=lambda pair: pair[0] / pair[1].population))
+    return amount(*max(_comparable(decision, savings), key=_per_case))
 
 
 def _undecided(decision: Decision, champion: str) -> str:

@@ -8,7 +8,7 @@ from rankcut.records.base import Interval
 from rankcut.records.data import Data
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell
-from rankcut.sections.decision.wording import basis, cell_in_words, verdict
+from rankcut.sections.decision.wording import SHORT_NAME, basis, cell_in_words, verdict
 from rankcut.sections.limits.records import LimitResult
 from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.section import MeasuredSection, Section
@@ -16,7 +16,6 @@ from rankcut.text.money import money, money_range
 from rankcut.text.spelling import counted, display_width, listed, percent, quoted, significant, with_version
 
 FIT_ORDER = ("Ranking", "Catch rate", "Calibration", "Stability", "Limits")
-SHORT_NAME = 20
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from rankcut.exhibits.alert import Alert
 from rankcut.exhibits.fitness import FitLine
 from rankcut.exhibits.table import cited
 from rankcut.records.report import Assumption
-from rankcut.sections.limits import alerts as limit_alerts
+from rankcut.sections.limits.alerts import breach_alerts
 from rankcut.sections.results import Results
 from rankcut.sections.summary.exhibits import answers
 from rankcut.sections.summary.exhibits.panels import panels
@@ -47,10 +47,7 @@ class FirstPage:
 
 def first_page(results: Results) -> FirstPage:
     fit, decision = answers.fit_lines(results), results.decision
-    breaches = [
-        Alert(limit_alerts.label(limit), "amber" if limit.status == "amber" else "red", limit.statement)
-        for limit in limit_alerts.alerts(results.limits)
-    ]
+    breaches = breach_alerts(results.limits)
     leading, others = results.alerts(leading=True), other_alerts(results, fit)
     chart = decision.preference_map
     has_map = bool(decision.cells and chart and not (chart.cells_left_out or decision.further_preference_maps))

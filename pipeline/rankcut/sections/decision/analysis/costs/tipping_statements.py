@@ -9,11 +9,10 @@ from rankcut.assumptions.settings import Citations
 from rankcut.sections.decision.analysis.costs.cost import RATES_CARRY_OVER
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell, TippingPoint
-from rankcut.sections.decision.wording import cause_in_words, cell_in_words
+from rankcut.sections.decision.wording import SHORT_NAME, cause_in_words, cell_in_words
 from rankcut.text.spelling import percent, quoted, significant, stated
 
 RATES_ID = RATES_CARRY_OVER.id
-SHORT_NAME = 20
 
 
 def _log_odds(share: float) -> float:

@@ -31,8 +31,9 @@ def with_printed_thresholds(study: Study, decision: Decision) -> Inquiry[Decisio
     for rule in decision.rules:
         if rule.name in chosen and rule.threshold is not None:
             of_rules[chosen[rule.name].name].add(rule.threshold)
+    shows_all = decision.has_model_without_rule
     for best in (best for cell in decision.cells for best in cell.cheapest_thresholds):
-        if best.threshold is not None and (best.model == champion or decision.has_model_without_rule):
+        if best.threshold is not None and (best.model == champion or shows_all):
             cheapest[best.model].add(best.threshold)
     found = yield from together(
         _printed(study, model, of_rules[name], cheapest[name]) for name, model in models.items()
