@@ -103,6 +103,22 @@ def test_a_line_is_never_calmer_than_a_limit_on_the_model_in_use(colour, status)
     assert (stability("a"), stability("b")) == (status, "no_finding")
 
 
+def test_without_outcomes_a_breached_limit_is_not_called_a_clear_drift():
+    data = MONTHLY | {"label": None, "event": None}
+    results = results_of(synthetic(6000), data=data, models=RULE, limits=[{"metric": "psi", "red": 0.0001}])
+    assert results.stability.drifted == []
+    text = "The cases have not clearly changed. But a red limit is breached."
+    assert fitness(results)["Stability"] == ("concern", text)
+
+
+def test_another_models_miscalibration_is_not_counted_as_a_further_group():
+    rows = {"y": [1, 0] * 2, "s": [0.1] * 4, "g": ["x", "x", "z", "z"], "n": [1500, 8500, 10_000, 90_000]}
+    data = {"segments": ["g"], "weight": {"column": "n", "kind": "frequency"}}
+    results = results_of(rows, data=data, models=[{"name": name, "score": "s", "probability": True} for name in "ab"])
+    assert [(found.model, found.value) for found in results.calibration.findings] == [("a", "x"), ("b", "x")]
+    assert fitness(results)["Calibration"][1].endswith("For g “x” they were 50% above the prediction of “a”.")
+
+
 def test_a_loosened_limit_does_not_leave_its_line_green():
     before, now = (stated(limits=[{"metric": "sensitivity", "model": "A", "red": red}]) for red in (0.9, 0.5))
     compared = now.model_copy(update={"comparison": compare(before, now)})

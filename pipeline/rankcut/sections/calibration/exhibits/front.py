@@ -67,14 +67,13 @@ def _in_parts(findings: list[Miscalibration], overall: Collection[tuple[str, str
     worst = next((found for found in findings if (found.model, found.finding) not in overall), findings[0])
     where = f"In {worst.value}" if worst.is_period else f"For {worst.by} {quoted(worst.value or '')}"
     whose = f" of {quoted(worst.model)}" if named else ""
-    others = (
-        f", and it is clearly off in {counted(len(findings) - 1, 'more group or period', 'more groups or periods')}"
-    )
+    more = sum(found.model == worst.model for found in findings) - 1
+    others = f", and it is clearly off in {counted(more, 'more group or period', 'more groups or periods')}"
     if worst.observed_to_expected is None:
         size = f"the predicted risk{whose} is {worst.finding}, by an amount that is withheld"
     else:
         size = f"they were {_against_prediction(worst.observed_to_expected)}{whose}"
-    return f"{where} {size}{others if findings[1:] else ''}."
+    return f"{where} {size}{others if more else ''}."
 
 
 def _grades(marked: list[Grade], named: bool) -> str:

@@ -83,7 +83,7 @@ def fit_lines(results: Results) -> list[FitLine]:
     """A report of stated rates has measured nothing, so it has only those that have something to say."""
     focus = focus_of(results)
     lines = [
-        _with_breaches(line, section, results.limits, focus)
+        _with_breaches(_in_short(line) if results.lacks_outcomes else line, section, results.limits, focus)
         for section in SECTIONS
         if (line := section.fitness(results, focus))
     ]
@@ -91,20 +91,21 @@ def fit_lines(results: Results) -> list[FitLine]:
     if results.data is None:
         unmeasured = FitLine("Rates", "not_tested", "Every rate is stated. Nothing here shows whether they still hold.")
         return [unmeasured, *(line for line in lines if line.label == "Limits" and line.status != "not_tested")]
-    if results.lacks_outcomes:  # a panel has the drift's figures
+    if results.lacks_outcomes:
         unknown = FitLine("Outcomes", "not_tested", "Without them, ranking and calibration go unchecked.")
-        return [unknown, *(_in_short(line) if line.label == "Stability" else line for line in lines)]
+        return [unknown, *lines]
     return lines
 
 
-def _in_short(stability: FitLine) -> FitLine:
+def _in_short(line: FitLine) -> FitLine:
+    """Without outcomes, a panel has the drift's figures, so the line on stability does not repeat them."""
     texts = {
         "concern": "A score or an input has clearly drifted.",
         "watch": "A score or an input has moved.",
         "no_finding": "The cases have not clearly changed.",
         "not_tested": "Nothing shows whether the cases have changed.",
     }
-    return replace(stability, text=texts.get(stability.status, stability.text))
+    return replace(line, text=texts[line.status]) if line.label == "Stability" else line
 
 
 def _with_breaches(line: FitLine, section: Section, limits: list[LimitResult], focus: Focus) -> FitLine:
