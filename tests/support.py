@@ -19,6 +19,7 @@ from rankcut.workflow.jobs import from_mapping
 ROOT = Path(__file__).parent.parent
 AS_OF = date(2026, 12, 31)
 SCHEME = {"name": "c", "false_positive": 1, "false_negative": 5}
+NO_PRIVACY = {"min_group": 0}  # for a test whose groups or curve points are few enough to count by hand
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,6 @@ class SmallBlocks:
 def results_of(columns=None, *, data=None, block_rows=None, **config):
     """Evaluate columns, with the label `y`. By default there is one model, `m`, with the score `s`."""
     config = {"report": {"title": "Test"}, "models": [{"name": "m", "score": "s"}], **config}
-    config.setdefault("privacy", {"min_group": 0})  # many tests have groups that are small enough to count by hand
     if columns is None:
         return evaluate(from_mapping(config, ROOT, AS_OF))
     data = {"path": "frame", "label": "y", "event": 1, **(data or {})}
