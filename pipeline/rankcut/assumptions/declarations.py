@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from rankcut.records.base import Notice, Status
 from rankcut.records.report import Assumption
+from rankcut.text.messages import with_nouns
 
 T = TypeVar("T")
 
@@ -19,13 +20,14 @@ class MethodAssumption:
     statement: str
 
     def entry(self) -> Assumption:
-        return Assumption(id=self.id, title=self.title, statement=self.statement, origin="method", status="declared")
+        title, statement = with_nouns(self.title), with_nouns(self.statement)
+        return Assumption(id=self.id, title=title, statement=statement, origin="method", status="declared")
 
 
 SAMPLE_PREVALENCE = MethodAssumption(
     id="sample-prevalence",
     title="The sample's prevalence",
-    statement="Figures that mix events with non-events, such as the precision or the share flagged in the sample, "
+    statement="Figures that mix {events} with {non_events}, such as the precision or the share flagged in the sample, "
     "hold at the sample's prevalence only.",
 )
 

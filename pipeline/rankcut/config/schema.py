@@ -25,6 +25,7 @@ from rankcut.config.findings import FindingConfig
 from rankcut.config.limits import LimitConfig
 from rankcut.config.privacy import PrivacyConfig
 from rankcut.config.thresholds import Threshold
+from rankcut.config.wording import LocaleName, TermsConfig
 
 NOBODY, EVERYBODY = "flag nobody", "flag everybody"
 OBSERVED = ScenarioConfig.model_construct(name="observed", stated_prevalence=None)
@@ -45,6 +46,10 @@ class ReportConfig(ConfigModel):
     """A run folder, or `previous` for the latest run with an earlier as-of date. Adds "Since the last report"."""
     length: Choice[Literal["full", "brief"]] = "full"
     """`brief` keeps the first page, the evidence for it, the assumptions and the sign-off."""
+    terms: TermsConfig = TermsConfig.model_construct()
+    """Your own nouns, for every page, the terminal, the email and the pack."""
+    locale: LocaleName | None = None
+    """How numbers and dates are written, such as `de_DE`. The text stays English."""
     logo: Text | None = None
     """A PNG, JPEG or SVG file for the first page."""
     accent: Annotated[Text, matching(r"#[0-9a-fA-F]{6}", "a colour such as '#1f3a5f', in quotes")] = "#1f3a5f"

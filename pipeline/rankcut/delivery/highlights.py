@@ -11,6 +11,11 @@ SPEAK_FOR_THEMSELVES = ("Since the last report", "Limits", "Check before relying
 
 def answered(results: Results, most: int) -> list[tuple[str, list[str]]]:
     """The first page's parts, in its order and words, with at most `most` lines in each list that can grow."""
+    with results.report.worded():
+        return _parts(results, most)
+
+
+def _parts(results: Results, most: int) -> list[tuple[str, list[str]]]:
     summary, decision, fit = results.summary, results.decision, answers.fit_lines(results)
     worth = [answers.worth_in_words(cell, decision) for cell in decision.cells]
     parts = [
@@ -49,8 +54,9 @@ def _labelled(heading: str) -> str:
 
 def breaches(results: Results, most: int) -> list[str]:
     """A line for each breached limit, the gravest first."""
-    lines = [str(alert) for alert in breach_alerts(results.limits)]
-    return _truncated(lines, most, "more breached limit")
+    with results.report.worded():
+        lines = [str(alert) for alert in breach_alerts(results.limits)]
+        return _truncated(lines, most, "more breached limit")
 
 
 def _truncated(lines: list[str], most: int, noun: str) -> list[str]:

@@ -11,6 +11,7 @@ from typing import Any
 from rankcut.exhibits.palette import GREY, INK, Series
 from rankcut.stats.tolerance import at_most
 from rankcut.text import spelling
+from rankcut.text.wording import in_force
 
 FULL, HALF, THIRD = 650, 315, 208  # widths in CSS pixels
 FONT_SIZE = 10
@@ -68,6 +69,7 @@ class Plot:
     left: int = 38
     layers: list[tuple[Rows, dict[str, Any], dict[str, Any]]] = field(default_factory=list)  # data, mark, encoding
     texts: list[str] = field(default_factory=list)
+    locale: str | None = field(default_factory=lambda: in_force().locale)  # another process draws the axes
 
     @property
     def padding(self) -> dict[str, int]:

@@ -37,7 +37,8 @@ def pack_entry(report: ReportRuns, as_of: date) -> tuple[PackEntry, Look | None]
         try:
             check_run(chosen.sealed)
             results = _compared(chosen.sealed.results(), older[-1] if older else None)
-            latest = _packed_run(report, chosen.sealed, results, as_of)
+            with results.report.worded():
+                latest = _packed_run(report, chosen.sealed, results, as_of)
             followed = Followed(latest.model, latest.rule, chosen.sealed.key_figures.first_cell)
             look = results.report.look
         except RankcutError as error:
@@ -66,7 +67,8 @@ def _compared(results: Results, previous: ListedRun | None) -> Results:
     if previous and previous.sealed and not (results.comparison and results.comparison.limits is not None):
         with suppress(RankcutError):  # the trend shows that run as damaged
             if previous.sealed.key_figures.status in ("red", "amber"):
-                return results.model_copy(update={"comparison": compare(previous.sealed.results(), results)})
+                with results.report.worded():
+                    return results.model_copy(update={"comparison": compare(previous.sealed.results(), results)})
     return results
 
 

@@ -1,5 +1,6 @@
 """The records that speak of the report itself: its heading, assumptions, methods and provenance."""
 
+from contextlib import AbstractContextManager
 from datetime import date
 from typing import Annotated, Literal
 
@@ -7,6 +8,8 @@ from pydantic import Field
 
 from rankcut.records.base import ResultModel, Status
 from rankcut.records.data import Input
+from rankcut.text import wording
+from rankcut.text.messages import Term
 
 
 class Look(ResultModel):
@@ -34,6 +37,14 @@ class Heading(ResultModel):
     as_of: date
     commentary: dict[str, str]
     look: Look
+    terms: dict[Term, Annotated[list[str], Field(min_length=2, max_length=2)]] = Field(default_factory=dict)
+    """The singular and plural of each noun that the config names."""
+    locale: Annotated[str, Field(pattern=r"^\w+$")] | None = None
+    """How the numbers and dates in its sentences are written."""
+
+    def worded(self) -> AbstractContextManager[None]:
+        """Whatever is worded inside the block has this report's nouns and locale."""
+        return wording.worded({str(term): forms for term, forms in self.terms.items()}, self.locale)
 
 
 class Assumption(ResultModel):

@@ -20,7 +20,15 @@ def draw(
 
     Without a `converter`, such as that of `warmed_up`, it starts one of its own.
     """
-    shown, files = printable(results), {}
+    shown = printable(results)
+    with shown.report.worded():
+        return _files(results, shown, formats, progress, converter)
+
+
+def _files(
+    results: Results, shown: Results, formats: Collection[str], progress: Progress, converter: Converter | None
+) -> dict[str, bytes]:
+    files = {}
     if WITH_CHARTS.intersection(formats):
         with _given_or_new(converter) as charts, gc_paused():
             from rankcut.report.page.compose import compose

@@ -31,12 +31,15 @@ def first_page(page: str, title: str) -> str:
 
 def tables(results: Results) -> dict[str, pl.DataFrame]:
     """Every table's records in full."""
-    return {key: frame_of(table) for key, table in by_stable_key(contents.tables(results), results).items()}
+    with results.report.worded():
+        return {key: frame_of(table) for key, table in by_stable_key(contents.tables(results), results).items()}
 
 
 def charts(results: Results) -> "dict[str, alt.TopLevelMixin]":
     """Every figure, as an Altair chart with its title and legend."""
     from rankcut.report.charts.vega_lite import figure_chart
 
-    figures = by_stable_key(contents.figures(printable(results)), results)
+    shown = printable(results)
+    with shown.report.worded():
+        figures = by_stable_key(contents.figures(shown), results)
     return {key: figure_chart(figure) for key, figure in figures.items()}

@@ -15,6 +15,7 @@ from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.exhibits.formats import Format
 from rankcut.records.base import Interval
 from rankcut.stats.intervals import LEVEL
+from rankcut.text.messages import DeclaredText
 
 Basis = TypeVar("Basis")
 TOO_FEW = "It needs at least two independent events and two independent non-events."
@@ -76,7 +77,7 @@ class Place(NamedTuple):
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Metric(Generic[Basis]):
     key: str  # its name in a limit, and its field in the record. Its interval's field is `<key>_interval`.
-    title: str
+    title: DeclaredText = DeclaredText()  # noqa: RUF009 (it may name a noun, as in "Flags per {event}")
     estimate: Callable[[Basis], Estimate]  # each section has its own kind of basis, such as a ROC curve
     methods: tuple[MethodDeclaration, ...]  # its formula, reference, limits and assumptions
     format: Format

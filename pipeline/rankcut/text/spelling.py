@@ -1,4 +1,4 @@
-"""Numbers and lists as the report's sentences and tables spell them."""
+"""Numbers and lists as the report's sentences and tables spell them, in the locale that is in force."""
 
 import math
 import re
@@ -7,23 +7,44 @@ from collections.abc import Sequence
 from datetime import date
 from unicodedata import east_asian_width
 
+from rankcut.text.wording import in_force
+
 MINUS = "\N{MINUS SIGN}"
 
 
 def fixed(value: float, decimals: int) -> str:
-    return f"{value:z,.{decimals}f}".replace("-", MINUS)
+    return _written(f"{value:z.{decimals}f}")
+
+
+def whole(count: float) -> str:
+    """Such as "12,500"."""
+    return fixed(count, 0)
+
+
+def _written(digits: str) -> str:
+    """Digits such as "-1234.50", with the separators of the locale."""
+    sign, digits = (MINUS, digits[1:]) if digits.startswith("-") else ("", digits)
+    if not digits[0].isdigit():  # inf or nan
+        return sign + digits
+    if locale := in_force().locale:
+        from rankcut.text import locales
+
+        return sign + locales.number(digits, locale)
+    units, point, decimals = digits.partition(".")
+    return f"{sign}{int(units):,}{point}{decimals}"
 
 
 def significant(value: float, digits: int = 3) -> str:
     """Rounded to `digits` significant digits, without trailing zeros. The whole part is never rounded."""
-    if value == 0 or abs(value) < 1e-7:
-        return f"{value:z.{digits}g}".replace("-", MINUS)
-    text = fixed(value, max(0, digits - 1 - math.floor(math.log10(abs(value)))))
-    return text.rstrip("0").rstrip(".") if "." in text else text
+    if abs(value) < 1e-7:
+        mantissa, e, exponent = f"{value:z.{digits}g}".partition("e")
+        return _written(mantissa) + e + exponent.replace("-", MINUS)
+    text = f"{value:.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+    return _written(text.rstrip("0").rstrip(".") if "." in text else text)
 
 
 def exact(value: float) -> str:
-    """The value with every digit and an ASCII minus sign, so that it can be typed into a config."""
+    """The value with every digit and an ASCII minus sign, in no locale, so that it can be typed into a config."""
     return repr(float(value)).removesuffix(".0")
 
 
@@ -59,7 +80,7 @@ def clear_of(value: float, bounds: Sequence[float], decimals: int = 3) -> str:
 
 
 def p_value(p: float) -> str:
-    return "< 0.001" if p < 0.001 else fixed(p, apart(p, 0.05))
+    return f"< {fixed(0.001, 3)}" if p < 0.001 else fixed(p, apart(p, 0.05))
 
 
 def counted(number: float, noun: str, plural: str | None = None) -> str:
@@ -73,6 +94,10 @@ def listed(names: Sequence[str], most: int = 4) -> str:
 
 
 def day(when: date) -> str:
+    if locale := in_force().locale:
+        from rankcut.text import locales
+
+        return locales.day(when, locale)
     return f"{when.day} {when:%B %Y}"
 
 

@@ -9,6 +9,7 @@ from rankcut.assumptions.settings import Citations
 from rankcut.records.base import Notice
 from rankcut.records.report import Method
 from rankcut.sections.results import Results
+from rankcut.text.messages import with_nouns
 
 
 @dataclass
@@ -42,7 +43,13 @@ class Draft:
             "notices": self.notices + [notice for result in found.values() for notice in result.notices],
             "assumptions": register(self._cited, list(found.values()), self.cites),
             "methods": [
-                Method(section=name, name=m.name, formula=m.formula, reference=m.reference, limits=m.limits)
+                Method(
+                    section=name,
+                    name=with_nouns(m.name),
+                    formula=with_nouns(m.formula),
+                    reference=m.reference,
+                    limits=with_nouns(m.limits),
+                )
                 for name, result in found.items()
                 for m in result.methods
             ],

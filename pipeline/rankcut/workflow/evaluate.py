@@ -7,6 +7,7 @@ from rankcut.archive.earlier import Earlier
 from rankcut.assumptions.settings import citations
 from rankcut.config import Job
 from rankcut.records.data import Data
+from rankcut.records.report import Heading
 from rankcut.runtime.blas import one_blas_thread
 from rankcut.runtime.progress import Progress, quiet
 from rankcut.sections.results import SECTIONS, Results
@@ -44,7 +45,15 @@ def evaluate(
     `frame` supplies the rows in place of `data.path`. With `compare`, the results say what has changed since
     `earlier`, or that there is no earlier report. `any_size` is for a stored run, which may predate a limit.
     """
-    config, report = job.config, heading(job)
+    report = heading(job)
+    with report.worded():
+        return _results(job, report, frame, compare, earlier, progress, any_size)
+
+
+def _results(
+    job: Job, report: Heading, frame: Any, compare: bool, earlier: Earlier | None, progress: Progress, any_size: bool
+) -> Results:
+    config = job.config
     if config.data:
         with intake.read(job, frame=frame, progress=progress) as rows, one_blas_thread():
             if not any_size:

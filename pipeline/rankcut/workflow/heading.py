@@ -29,6 +29,8 @@ def heading(job: Job) -> Heading:
         reviewers=list(report.reviewers),
         as_of=job.as_of,
         commentary={str(part): text for part, text in report.commentary.items()},
+        terms=report.terms.stated,
+        locale=report.locale,
         look=Look(
             accent=report.accent,
             page_size=report.page_size,

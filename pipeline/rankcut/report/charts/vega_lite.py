@@ -29,7 +29,7 @@ def plot_spec(plot: Plot) -> dict[str, Any]:
     """One panel at exactly its own size, without a legend. The rows bypass Altair, for speed."""
     spec = _layered(plot, lambda i, _: alt.NamedData(f"layer{i}"), legend=False).to_dict(validate=False)
     spec["datasets"] = {f"layer{i}": rows for i, (rows, _, _) in enumerate(plot.layers)}
-    return spec | {"config": THEME, "autosize": "none", "padding": plot.padding, "background": None}
+    return spec | {"config": _theme(plot.locale), "autosize": "none", "padding": plot.padding, "background": None}
 
 
 def figure_chart(figure: Figure) -> alt.TopLevelMixin:
@@ -41,11 +41,19 @@ def figure_chart(figure: Figure) -> alt.TopLevelMixin:
 
     panels = [_layered(plot, frame, legend=True).properties(title=plot.heading) for plot in figure.plots]
     title = alt.Title(figure.title, subtitle=figure.subtitle, anchor="start")
-    config: Any = THEME
+    config: Any = _theme(figure.plots[0].locale)
     chart = alt.concat(*panels, columns=3, title=title, config=config, description=figure.title)
     # Each panel numbers its own series, so they cannot share a scale.
     independent: Any = dict.fromkeys(("color", "fill", "shape", "strokeDash"), "independent")
     return chart.resolve_scale(**independent)
+
+
+def _theme(locale: str | None) -> dict[str, Any]:
+    if not locale:
+        return THEME
+    from rankcut.text.locales import axis_format
+
+    return THEME | {"locale": {"number": axis_format(locale)}}
 
 
 def _layered(plot: Plot, data: Callable[[int, Rows], Any], *, legend: bool) -> alt.LayerChart:

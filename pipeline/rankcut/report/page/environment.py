@@ -12,9 +12,10 @@ from rankcut.exhibits.formats import runs
 from rankcut.exhibits.palette import tint
 from rankcut.exhibits.table import sentence
 from rankcut.text import spelling
+from rankcut.text.messages import how_many, say
 
 PERIOD = re.compile(r"\b\d{4}-[QW]?\d\d?(-\d\d)?\b")
-SPELLERS = ("fixed", "significant", "exact", "stated", "percent", "p_value", "counted", "listed", "quoted")
+SPELLERS = ("fixed", "whole", "significant", "exact", "stated", "percent", "p_value", "counted", "listed", "quoted")
 
 
 class _CompiledTemplates(BytecodeCache):
@@ -49,6 +50,7 @@ def template_environment(kind: type[Environment], numbers: dict[str, int]) -> En
         "number": numbers.__getitem__,
         "day": spelling.day,
     }
+    environment.globals |= {"say": say, "how_many": how_many}
     return environment
 
 
