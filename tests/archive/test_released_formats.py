@@ -1,32 +1,101 @@
-"""A run that a release wrote must open in every later one. Never edit or regenerate the folders beside this file."""
+"""What a release wrote must open in every later one. Never edit or regenerate the folders beside this file."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 from rankcut import open_run
+from tests.archive.test_verify import forge
 from tests.cli.harness import project, rankcut, results_of, run
 from tests.support import leaves
 
-STORED = [Path(__file__).with_name("format-1"), Path(__file__).with_name("format-2") / "review"]
-pytestmark = pytest.mark.parametrize("folder", STORED, ids=["format-1", "format-2"])
+HERE = Path(__file__).parent
+SIGNED = sorted(path.parent for path in HERE.glob("format-*/ca.pem"))  # made by store_release.py
+MONITORED = [HERE / "format-1", HERE / "format-2/review"]
+WITH_INPUT = [HERE / "format-1-with-input/review", HERE / "format-1-with-input/clustered", HERE / "format-2/review"]
 
 
+def sealed_in(stored, series):
+    (manifest,) = stored.glob(f"runs/{series}/*/manifest.json")
+    return manifest.parent
+
+
+QUEUES = [sealed_in(stored, "queue-synthetic") for stored in SIGNED]
+
+
+def stored_in(folder):
+    return HERE / folder.relative_to(HERE).parts[0]
+
+
+def each(folders):
+    return pytest.mark.parametrize("folder", folders, ids=[stored_in(folder).name for folder in folders])
+
+
+@each([*MONITORED, *QUEUES])
 def test_it_verifies_and_every_value_survives_opening(folder):
     assert rankcut("verify", folder).code == 0
     opened = json.loads(open_run(folder).results.to_json())
     assert leaves(results_of(folder), skip=["format_version"]).items() <= leaves(opened).items()
 
 
+@pytest.mark.slow
+@each([*MONITORED, *QUEUES])
 def test_it_is_drawn_again(folder, tmp_path):
     assert rankcut("render", folder, "--out", tmp_path, "--format", "html,pdf,xlsx").code == 0
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    for section in ("comparison", "limits", "ranking", "decision", "calibration", "stability", "assumptions"):
+    in_full = ("comparison", "limits", "ranking", "decision", "calibration", "stability")
+    for section in ("assumptions", *(in_full if folder in MONITORED else ())):
         assert f'id="{section}"' in page
     assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
 
 
+@each([*MONITORED, *QUEUES])
 def test_a_new_run_can_be_compared_with_it(folder, tmp_path):
     done = run(project(tmp_path, report={"title": "Later", "compare_with": str(folder)}))
     assert results_of(done.folder)["comparison"]["as_of"] == "2026-12-31"
+
+
+@each(SIGNED)
+@pytest.mark.parametrize(("series", "line"), [("queue-synthetic", "Model Risk: conditional"), ("_packs", "Chair: app")])
+def test_the_sign_offs_of_a_run_and_of_a_pack_still_verify(folder, series, line):
+    done = rankcut("verify", sealed_in(folder, series), "--trust", folder / "ca.pem")
+    assert done.code == 0, done.err
+    assert line in done.err and "its certificate is trusted" in done.err
+
+
+@each(SIGNED)
+def test_a_new_pack_repeats_a_signed_run_and_passes_over_the_old_pack(folder, tmp_path):
+    done = rankcut("pack", folder / "runs", "--out", tmp_path, "--format", "json", "--as-of", "2027-01-31")
+    (entry,) = results_of(done.folder)["entries"]
+    latest = entry["latest"]
+    assert (latest["status"], latest["in_use"], latest["auc"]) == ("amber", "a", pytest.approx(36_829.5 / 45_045))
+    assert [(each["role"], each["decision"]) for each in latest["sign_offs"]] == [("Model Risk", "conditional")]
+    assert latest["not_signed"] == ["Owner"]
+
+
+@each([*WITH_INPUT, *QUEUES[:1]])
+def test_what_every_release_must_reproduce_still_agrees(folder):
+    done = rankcut("verify", folder, "--recompute", "--inputs", stored_in(folder))
+    assert done.code == 0, done.err
+    assert f"To check the rest, run this command with rankcut {open_run(folder).results.provenance.release}" in done.err
+    assert "give the same numbers" not in done.err
+
+
+def test_a_forged_ledger_auc_or_count_is_a_difference_and_a_chosen_threshold_is_not(tmp_path):
+    def change(results):
+        results["data"].update(rows_read=1)
+        results["ranking"]["models"][0].update(auc=0.99)
+        for rule in results["decision"]["rules"][:2]:
+            rule.update(tp=1)
+
+    stored = shutil.copytree(HERE / "format-1-with-input", tmp_path / "runs")
+    forge(stored / "review", change)
+    done = rankcut("verify", stored / "review", "--recompute", "--inputs", stored)
+    assert done.code == 5
+    assert [line.partition(" in the run")[0] for line in done.err.splitlines() if " in the run" in line] == [
+        "data.rows_read is 1",
+        "ranking.models[a].auc is 0.99",
+        "decision.rules[a].tp is 1",
+    ]

@@ -106,9 +106,9 @@ def test_other_wording_is_a_difference_only_within_one_release(folder):
     forge(folder, lambda results: results["provenance"]["versions"].update(rankcut="0.0.1"))
     done = rankcut("verify", folder, "--recompute")
     assert done.code == 0
-    assert "revised the wording. To reproduce what this run has, use rankcut 0.0.1" in done.err
-    assert "summary.ranking is 'Other words.'" in done.err
-    forge(folder, lambda results: results["summary"].update(best_ranked="B"))
+    assert "To check the rest, run this command with rankcut 0.0.1" in done.err
+    assert "give the same numbers" not in done.err
+    forge(folder, lambda results: results["ranking"]["models"][0].update(auc=0.76))
     assert rankcut("verify", folder, "--recompute").code == 5
 
 
@@ -174,8 +174,8 @@ def test_stored_results_are_read_back_exactly(folder):
 @pytest.mark.parametrize(
     ("old", "new", "code", "words"),
     [
-        ('"format_version": 2', '"format_version": 3', 2, "newer format 3"),
-        ('"format_version": 2,', "", 2, "no format_version"),
+        ('"format_version": 3', '"format_version": 4', 2, "newer format 4"),
+        ('"format_version": 3,', "", 2, "no format_version"),
         ("{", "", 2, "not valid JSON"),
         ('"auc": 0.75', '"auc": "high"', 2, "damaged at ranking.models.0.auc"),
         ('"auc": 0.75', '"auc": 0.95', 5, "has changed"),

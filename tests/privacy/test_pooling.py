@@ -11,10 +11,9 @@ from scipy.linalg import null_space
 from rankcut.errors import InputError
 from rankcut.privacy.pooling import pools_of, small_values
 from rankcut.records.base import POOL
-from rankcut.workflow.revisions import as_released
 from tests.cli.harness import project, run
 from tests.cli.harness import results_of as stored
-from tests.intake.reading import job, read
+from tests.intake.reading import read
 from tests.privacy import rows as synthetic
 from tests.support import assert_same_numbers, one, results_of
 
@@ -129,12 +128,6 @@ def test_a_small_group_is_named_nowhere_even_if_the_last_report_named_it(tmp_pat
     second = run(project(tmp_path, **settings, report=report), "--as-of", "2026-02-28")
     assert "(a small group)" in [breach["slice"] for breach in stored(second.folder)["comparison"]["breaches"]]
     assert "isle of" not in (second.err + (second.folder / "results.json").read_text()).casefold()
-
-
-@pytest.mark.parametrize(("release", "least"), [("0.1.0", 0), ("0.2.0", 10)])
-def test_a_run_is_computed_again_with_the_pooling_of_its_release(tmp_path, release, least):
-    config = job(tmp_path, "y,s\n", config={"privacy": {}}).config
-    assert as_released(config, release).privacy.min_group == least
 
 
 def test_a_value_that_a_cross_pools_is_not_named_as_an_input():

@@ -41,4 +41,8 @@ def _cell_verdict(cell: Json) -> str:
     return {True: "too_close", False: "clear", None: "untested"}[cell["too_close_to_call"]]
 
 
-STEPS = {1: _from_format_1}
+def _from_format_2(results: Json) -> None:
+    """Whatever format 3 adds has a default that is true of format 2, but for what is filled in here."""
+
+
+STEPS = {1: _from_format_1, 2: _from_format_2}

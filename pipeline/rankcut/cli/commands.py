@@ -85,7 +85,7 @@ def verify(folder: Path, recompute: bool, inputs: Path | None, digest: str | Non
 
         with stages() as progress:
             remarks = compute_again(sealed, inputs, progress)
-        say(*remarks, f"The inputs are unchanged, and give the same numbers{', but for any above' if remarks else ''}.")
+        say(*remarks)
 
 
 def sign(

@@ -32,7 +32,7 @@ from rankcut.sections.summary.section import SummarySection
 class Results(ResultModel):
     """Every number in a rankcut report, and every chart's points. It holds no rows, clock time or host name."""
 
-    format_version: Literal[2] = 2
+    format_version: Literal[3] = 3
     report: Heading
 
     # The sections, in the order of the page.

@@ -1,6 +1,5 @@
 """Computing a sealed run's numbers again from its config and inputs."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -17,15 +16,15 @@ from rankcut.runtime.progress import Progress, quiet
 from rankcut.workflow.differences import differences
 from rankcut.workflow.evaluate import evaluate
 from rankcut.workflow.moved_inputs import moved_to
-from rankcut.workflow.revisions import as_released, revisions_since
+from rankcut.workflow.revisions import IN_WORDS, reproducible_parts
 
 SHOWN = 20
-NOT_COMPUTED = ("format_version", "provenance", "report.look")
+NOT_COMPUTED = ("provenance", "report.look")
 MOVED = "If the inputs have moved, name their folder with --inputs."
 
 
 def recompute(run: SealedRun, inputs: Path | None = None, progress: Progress = quiet) -> list[str]:
-    """Raise if anything differs. Return remarks on what is no difference: changed versions and revised methods."""
+    """Raise if anything differs. Otherwise return lines that name any changed versions, and say what was checked."""
     if any(item.name == DATA_FRAME and item.bytes is None for item in run.manifest.inputs):
         raise InputError(
             f"{run.folder}: its rows came from a data frame, which a run does not keep, so it cannot be recomputed "
@@ -34,7 +33,6 @@ def recompute(run: SealedRun, inputs: Path | None = None, progress: Progress = q
     stored, job = run.results(), _for_audit(run.job(), inputs)
     versions = {item.table: item.version for item in run.manifest.inputs if item.table and item.version is not None}
     job = replace(job, table_versions=versions)
-    job = replace(job, config=as_released(job.config, stored.provenance.release))
     earlier = _earlier(run, job)
     try:
         fresh = evaluate(job, compare=stored.comparison is not None, earlier=earlier, progress=progress, any_size=True)
@@ -45,20 +43,18 @@ def recompute(run: SealedRun, inputs: Path | None = None, progress: Progress = q
         f"{name} was {then[name]} and is now {now[name]}." for name in then if now.get(name, then[name]) != then[name]
     ]
     found = list(_inputs(stored.provenance.inputs, fresh.provenance.inputs))  # first, since they explain the rest
-    release = then.get("rankcut", now["rankcut"])
-    revisions = revisions_since(release) if release != now["rankcut"] else []
-    revised: dict[str, list[str]] = defaultdict(list)
-    for difference in differences(from_json(run.read(RESULTS)), fresh.model_dump(mode="json")):
-        if difference.field.startswith(NOT_COMPUTED):
-            continue
-        revision = next((revision for revision in revisions if revision.explains(difference, job.config)), None)
-        (revised[revision.method] if revision else found).append(str(difference))
-    for method, lines in revised.items():
-        remarks.append(f"A later release revised {method}. To reproduce what this run has, use rankcut {release}:")
-        remarks += [f"  {line}" for line in _first(lines, SHOWN)]
+    old, new = from_json(run.read(RESULTS)), fresh.model_dump(mode="json")
+    checked = "The inputs are unchanged, and give the same numbers."
+    if (stored.provenance.release, old["format_version"]) != (fresh.provenance.release, fresh.format_version):
+        old, new = reproducible_parts(old, new)
+        checked = (
+            f"The inputs are unchanged, and so are {IN_WORDS}. "
+            f"To check the rest, run this command with rankcut {stored.provenance.release}, which made the run."
+        )
+    found += [str(difference) for difference in differences(old, new) if not difference.field.startswith(NOT_COMPUTED)]
     if found:
         raise VerificationError("\n".join(_first(found, SHOWN) + remarks))
-    return remarks
+    return [*remarks, checked]
 
 
 def _first(lines: list[str], most: int) -> list[str]:
