@@ -10,6 +10,7 @@ from rankcut.config.document import Location, Problem
 from rankcut.config.email import Email
 from rankcut.config.fields import ConfigModel
 from rankcut.config.monitoring_checks import monitoring_problems
+from rankcut.config.policy_checks import policy_problems
 from rankcut.config.schema import EVERYBODY, NOBODY, Config, ModelConfig
 from rankcut.text.hints import did_you_mean
 
@@ -24,6 +25,7 @@ def problems(config: Config) -> Iterator[Problem]:
         yield from monitoring_problems(config.data, config)
     for index, model in enumerate(config.models):
         yield from _model(model, ("models", index), config)
+    yield from policy_problems(config)
     for index, scenario in enumerate(config.scenarios):
         yield from _scenario(scenario, ("scenarios", index), config)
     if config.cost_schemes and not config.scenarios_or_default:
@@ -65,7 +67,13 @@ def _sizes(config: Config) -> Iterator[Problem]:
 
 def _names(config: Config) -> Iterator[Problem]:
     yield from _repeats((("findings", index, "id"), finding.id) for index, finding in enumerate(config.findings))
-    for key in ("models", "scenarios", "cost_schemes"):
+    yield from _repeats((("actions", index), action) for index, action in enumerate(config.actions))
+    rules_of_models = {model.name.casefold() for model in config.models if model.threshold or not model.score}
+    for index, policy in enumerate(config.policies):
+        other_models = {model.name.casefold() for model in config.models if model.name != policy.model}
+        if policy.name.casefold() in {NOBODY, EVERYBODY} | rules_of_models | other_models:
+            yield ("policies", index, "name"), f"is {policy.name!r}, which names another rule or model. Choose another."
+    for key in ("models", "policies", "scenarios", "cost_schemes"):
         yield from _repeats(((key, index, "name"), item.name) for index, item in enumerate(getattr(config, key)))
     taken = {NOBODY, EVERYBODY} | {rule.name.casefold() for rule in config.rules if rule.name != rule.model.name}
     for index, model in enumerate(config.models):
@@ -164,7 +172,8 @@ def _model(model: ModelConfig, at: Location, config: Config) -> Iterator[Problem
 
 
 def _thresholds(model: ModelConfig, at: Location, config: Config) -> Iterator[Problem]:
-    if all(threshold.fixed is None for threshold in model.threshold) and not model.inclusive:
+    in_policy = any(policy.model == model.name and policy.kind == "thresholds" for policy in config.policies)
+    if all(threshold.fixed is None for threshold in model.threshold) and not in_policy and not model.inclusive:
         yield from _without_effect(model, at, ["inclusive"], "without a threshold given as a number")
     yield from _repeats(((*at, "threshold", index), item.label) for index, item in enumerate(model.threshold))
     known = {

@@ -4,8 +4,9 @@ from typing import Any, Literal
 
 from pydantic import model_validator
 
-from rankcut.config.fields import Choice, ConfigModel, Duration, Encoding, Several, Text, Variable
+from rankcut.config.fields import Choice, ConfigModel, Duration, Encoding, Several, Share, Text, Variable
 from rankcut.config.monitoring import InputConfig, OutcomeWindow, ReferenceSample
+from rankcut.config.ranges import ValueRange
 from rankcut.config.segments import SegmentConfig
 
 FileFormat = Literal["parquet", "arrow", "csv", "ndjson", "excel", "sas", "xpt", "stata", "spss"]
@@ -43,6 +44,26 @@ class ChoosingSample(ConfigModel, json_schema_extra={"x-short-form": ["string", 
         return value if isinstance(value, dict) else {"path": value}
 
 
+class UnknownEventRate(ValueRange):
+    between: tuple[Share, Share]
+    """The lowest and the highest that the rate can be."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_a_range(cls, value: Any) -> Any:
+        if not isinstance(value, dict | cls):
+            raise ValueError("must be a range, since the rate is unknown. Write {between: [10%, 60%]}.")
+        return value
+
+    @property
+    def low(self) -> float:
+        return self.between[0]
+
+    @property
+    def high(self) -> float:
+        return self.between[1]
+
+
 class DataConfig(ConfigModel):
     path: Several[Text] = ()
     """A file, a list of files, a folder, a glob or a Delta table: relative to the config, or in cloud storage."""
@@ -62,6 +83,10 @@ class DataConfig(ConfigModel):
     """The label's value that marks an event. It is required with `label`, and never guessed."""
     unlabelled: Choice[Literal["keep"]] | None = None
     """`keep` counts a row with an empty label in volumes, flag rates and drift. Default: it follows `missing`."""
+    outcome_known_if: Text | None = None
+    """A SQL condition, such as `action <> 'decline'`. Other rows are kept with no outcome, whatever their label."""
+    unknown_event_rate: UnknownEventRate | None = None
+    """The share of events among the rows with no outcome, as `{between: [10%, 60%]}`. Default: 0 to 100%."""
     outcome_window: OutcomeWindow | None = None
     """A row whose window has not ended by the as-of date has no outcome yet, whatever its label says."""
     id: Text | None = None

@@ -26,6 +26,7 @@ from rankcut.text.hints import did_you_mean
 
 T = TypeVar("T")
 LARGEST = 1e18  # far above any real cost or population, and far below overflow when they are multiplied
+LIKE_THOUSANDS = re.compile(r"[-+\N{MINUS SIGN}]?[1-9][0-9]{0,2}\.[0-9]{3}")
 
 
 class ConfigModel(BaseModel):
@@ -68,6 +69,17 @@ def _number(value: Any) -> float:
 def _no_percent(value: Any) -> Any:
     if str(value).strip().endswith("%"):
         raise ValueError(f"is {value}, but must be a number of cases, not a share.")
+    return value
+
+
+def _not_thousands(value: Any) -> Any:
+    """In much of Europe 3.000 is three thousand."""
+    if isinstance(value, str) and LIKE_THOUSANDS.fullmatch(text := value.strip()):
+        decimal = text.rstrip("0").rstrip(".") if text.endswith("0") else f"{text}0"
+        raise ValueError(
+            f"is {text}, where the point could mark thousands or decimals. "
+            f"Write {text.replace('.', '')} for thousands, or {decimal} for decimals."
+        )
     return value
 
 
@@ -155,9 +167,10 @@ def _observed(value: Any) -> Any:
 _NUMBER_SCHEMA = WithJsonSchema({"type": ["number", "string"], "pattern": r"^[-+0-9._eE]+ ?%?$"})
 
 Number = Annotated[float, BeforeValidator(_number), _NUMBER_SCHEMA]
-Money = Annotated[Number, _within(lambda x: abs(x) <= LARGEST, f"lie within ±{LARGEST:g}")]
-Positive = Annotated[Money, _within(lambda x: x > 0, "be above 0")]
-Population = Annotated[Positive, BeforeValidator(_no_percent)]
+Bounded = Annotated[Number, _within(lambda x: abs(x) <= LARGEST, f"lie within ±{LARGEST:g}")]
+Money = Annotated[Bounded, BeforeValidator(_not_thousands)]
+Positive = Annotated[Bounded, _within(lambda x: x > 0, "be above 0")]
+Population = Annotated[Positive, BeforeValidator(_not_thousands), BeforeValidator(_no_percent)]
 Capacity = Annotated[Money, _within(lambda x: x >= 0, "not be negative"), BeforeValidator(_no_percent)]
 Share = Annotated[Number, _within(lambda x: 0 <= x <= 1, "lie between 0 and 1")]
 OpenShare = Annotated[Number, _within(lambda x: 1e-12 <= x < 1, "lie between 0 and 1, and be neither")]

@@ -17,6 +17,7 @@ from rankcut.config.schema import Config
 from rankcut.errors import InputError
 
 DATED_KEYS = {"title", "purpose", "path", "choose_on", "sheet", "query", "table", "where", "reference", "compare_with"}
+DATED_KEYS |= {"outcome_known_if"}
 SHORT_FORM_KEYS = {
     "fixed",
     "times",
@@ -113,13 +114,14 @@ def _with_dates(value: Any, as_of: date, dated: bool = False) -> Any:
 def _conflicts_in_the_rest(values: Any, problems: list[Problem], sections: SectionChecks) -> list[Problem]:
     """Conflicts among the sections that are valid. They are reported too, so that one round of edits is enough."""
     broken = {location[0] for location, _ in problems if location}
-    if not isinstance(values, dict) or broken & {"models", "data"}:
+    if not isinstance(values, dict) or broken & {"models", "data", "actions", "policies"}:
         return []
     rest = {key: value for key, value in values.items() if key not in broken} | {"report": {"title": "-"}}
     found = sections.problems(Config.model_validate(rest))
     depends_on = {
         "cost_schemes": "scenarios",
         "min_cost": "scenarios cost_schemes",
+        "expected_cost": "cost_schemes",
         "on_red": "limits",
         "table": "engine",
     }
@@ -136,6 +138,8 @@ def _explain(error: ErrorDetails) -> Problem:
         return error["loc"], "is required."
     if kind == "too_short":
         return error["loc"], "needs at least one valid entry."
+    if kind == "too_long":
+        return error["loc"], f"has too many entries. The limit is {error['ctx']['max_length']:,}."
     demand = EXPECTED_TYPES.get(kind.split("_")[0]) or error["msg"].removeprefix("Input should be ")
     return error["loc"], f"is {found}, but must be {demand}."
 

@@ -18,6 +18,9 @@ def monitoring_problems(data: DataConfig, config: Config) -> Iterator[Problem]:
         yield from _without_label(data, config)
     elif not data.event:
         yield (*AT, "event"), "is required. Name the label's value that marks an event: it is never guessed."
+    if data.label and data.unknown_event_rate and not (data.outcome_known_if or data.unlabelled):
+        advice = "Say which they are with outcome_known_if or `unlabelled: keep`, or remove it."
+        yield (*AT, "unknown_event_rate"), f"has no effect unless rows with no outcome are kept. {advice}"
     if data.outcome_window and not (data.outcome_window.start or data.period):
         yield (*AT, "outcome_window"), "has no date to count from. Name a column of dates with `from`."
     yield from _reference(data, config)
@@ -27,6 +30,7 @@ def monitoring_problems(data: DataConfig, config: Config) -> Iterator[Problem]:
 def _without_label(data: DataConfig, config: Config) -> Iterator[Problem]:
     needs: list[tuple[Location, object]] = [
         *(((*AT, key), getattr(data, key)) for key in ("event", "unlabelled", "outcome_window", "segments")),
+        *(((*AT, key), getattr(data, key)) for key in ("outcome_known_if", "unknown_event_rate")),
         *(((key,), getattr(config, key)) for key in ("scenarios", "cost_schemes")),
         *((("analysis", key), True) for key in config.analysis.model_fields_set - {"material_psi"}),
         *(

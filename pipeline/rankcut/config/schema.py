@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from rankcut.config.costs import CostSchemeConfig, ScenarioConfig
 from rankcut.config.data import DataConfig
@@ -23,7 +23,9 @@ from rankcut.config.fields import (
 )
 from rankcut.config.findings import FindingConfig
 from rankcut.config.limits import LimitConfig
+from rankcut.config.policies import DEFAULT_ACTIONS, Actions, PolicyConfig
 from rankcut.config.privacy import PrivacyConfig
+from rankcut.config.segments import SegmentColumn, SegmentConfig
 from rankcut.config.thresholds import Threshold
 from rankcut.config.wording import LocaleName, TermsConfig
 
@@ -64,13 +66,27 @@ class ReportConfig(ConfigModel):
     """A folder of templates that override the built-in ones of the same name."""
 
 
+class ScoreConfig(ConfigModel, json_schema_extra={"x-short-form": ["string"]}):
+    column: Text | None = None
+    """The column of scores. A bare name will do."""
+    sql: Text | None = None
+    """In place of a column: an expression in the language of `data.where`, such as `p_new * amount`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_column(cls, value: Any) -> Any:
+        if isinstance(value, dict) and sum(setting is not None for setting in value.values()) != 1:
+            raise ValueError("must be a column's name, or an expression such as {sql: p * amount}.")
+        return value if isinstance(value, dict) else {"column": value}
+
+
 class ModelConfig(ConfigModel):
     name: Name
     """Its name in the report."""
     version: Name | None = None
     """The model's version, such as `3.1`. It is printed with the model's rules and assumptions."""
-    score: Text | None = None
-    """The column of scores."""
+    written_score: Annotated[ScoreConfig | None, Field(alias="score")] = None
+    """The column of scores, or an expression such as `{sql: p_new * amount}`."""
     flag: Text | None = None
     """In place of `score`: a column of predicted classes, in the label's values."""
     sensitivity: Share | None = None
@@ -97,6 +113,16 @@ class ModelConfig(ConfigModel):
     """The AUC at initial validation, to test for a decline."""
     source: Text | None = None
     """Where its thresholds or stated rates come from."""
+
+    @property
+    def score(self) -> str | None:
+        """The name of its column of scores, or the text of its expression."""
+        return (self.written_score.column or self.written_score.sql) if self.written_score else None
+
+    @property
+    def score_sql(self) -> str | None:
+        """The expression that gives its scores, unless they are a column."""
+        return self.written_score.sql if self.written_score else None
 
     @property
     def grade_key(self) -> str:
@@ -142,6 +168,10 @@ class Config(ConfigModel):
     """The rows. Leave it out when every model is given by its rates."""
     models: Annotated[Several[ModelConfig], Field(min_length=1)]
     """The models to compare."""
+    actions: Actions = DEFAULT_ACTIONS
+    """What can be done with a case: two to six names, mildest first."""
+    policies: Several[PolicyConfig] = ()
+    """Rules that give each case one of the actions."""
     champion: Name | None = None
     """The rule in use, or a model with one rule, or `flag nobody`. Adds savings and a recommendation."""
     scenarios: Several[ScenarioConfig] = ()
@@ -168,6 +198,12 @@ class Config(ConfigModel):
     @cached_property
     def scored_models(self) -> list[ModelConfig]:
         return [model for model in self.models if model.score]
+
+    def grouping(self, policy: PolicyConfig) -> list[SegmentColumn]:
+        """The columns that make the groups of a policy's `by`. A segment of that name lends its bands or its cross."""
+        segments = self.data.segments if self.data else ()
+        named = next((segment for segment in segments if segment.name == policy.by), None)
+        return (named or SegmentConfig(column=policy.by)).parts(segments)
 
     @cached_property
     def limited_columns(self) -> frozenset[str]:

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from rankcut.config import bounds
+from rankcut.config.fields import LIKE_THOUSANDS
 from rankcut.config.job import Job, SectionChecks, checked_job
 from rankcut.errors import InputError
 from rankcut.sections.results import METRICS, SECTIONS
@@ -38,9 +39,17 @@ def from_mapping(values: Mapping[str, Any], folder: Path, as_of: date | None = N
     return from_text(as_yaml(values), "config", folder, as_of)
 
 
+class _Dumper(yaml.SafeDumper):
+    """Writes 1.125 as 1.1250. Python's number is not in doubt, but as a cost its usual spelling would be refused."""
+
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        in_doubt = tag.endswith(":float") and LIKE_THOUSANDS.fullmatch(value)
+        return super().represent_scalar(tag, f"{value}0" if in_doubt else value, style)
+
+
 def as_yaml(values: Mapping[str, Any]) -> str:
     plain = json.loads(json.dumps(dict(values), default=_as_text))
-    return yaml.safe_dump(plain, sort_keys=False, allow_unicode=True)
+    return yaml.dump(plain, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
 
 
 def _as_text(value: Any) -> str:
