@@ -147,6 +147,7 @@ class Figure:
     legend: Sequence[Series]
     assumptions: Sequence[str]
     notes: Sequence[str] = ()
+    on_page: bool = True  # otherwise it is left to the API, unless a user's template shows it
 
 
 def panel_width(count: int) -> int:

@@ -82,6 +82,7 @@ class Table:
     most_across: int = 3
     abridge: Abridge | None = None
     sheet: str = ""  # its name in the workbook, if that is not its key
+    on_page: bool = True  # otherwise it is left to the workbook and the API, unless a user's template shows it
 
     @property
     def assumptions(self) -> list[str]:
@@ -105,6 +106,11 @@ class Table:
         if any(reasons):
             lines = [" ".join(f"{', '.join(names)}: {sentence(why)}" for why, names in row.items()) for row in reasons]
             yield "Why undefined", TEXT, [line or None for line in lines]
+
+
+def in_workbook(sheet: str = "") -> str:
+    """Where a note sends its reader, as in "All are {in_workbook}." A run has no workbook unless it is asked for."""
+    return f"on the workbook's sheet “{sheet}” (--format xlsx)" if sheet else "in the workbook (--format xlsx)"
 
 
 def cited(records: Iterable[Any]) -> list[str]:

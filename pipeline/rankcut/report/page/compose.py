@@ -91,7 +91,10 @@ def _composed(results: Results, present: dict[str, list[Exhibit]], numbering: Nu
     built_in, sandbox = (template_environment(kind, numbers) for kind in (Environment, overrides.Sandbox))
     if room.characters:
         print_through(built_in, room.text)
-    exhibits = {s.name: _section_exhibits(results, present[s.name], s.exhibit_names, room) for s in SECTIONS}
+    offered = {
+        name: [one for one in found if one.on_page or f"{name}.html" in overriding] for name, found in present.items()
+    }
+    exhibits = {s.name: _section_exhibits(results, offered[s.name], s.exhibit_names, room) for s in SECTIONS}
     on_first_page = exhibits["summary"].present.items()
     small_charts = {key: numbering.drawing(one) for key, one in on_first_page if isinstance(one, Figure)}
 

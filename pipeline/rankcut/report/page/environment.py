@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from rankcut.exhibits.formats import runs
 from rankcut.exhibits.palette import tint
-from rankcut.exhibits.table import sentence
+from rankcut.exhibits.table import in_workbook, sentence
 from rankcut.text import spelling
 from rankcut.text.messages import how_many, say
 
@@ -50,7 +50,7 @@ def template_environment(kind: type[Environment], numbers: dict[str, int]) -> En
         "number": numbers.__getitem__,
         "day": spelling.day,
     }
-    environment.globals |= {"say": say, "how_many": how_many}
+    environment.globals |= {"say": say, "how_many": how_many, "in_workbook": in_workbook}
     return environment
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
-from rankcut.exhibits.table import Column, Null, Table, sentence
-from rankcut.text.spelling import display_width
+from rankcut.exhibits.table import Column, Null, Table, in_workbook, sentence
+from rankcut.text.spelling import display_width, whole
 
 PAGE = 650  # the text width, in CSS pixels
 CHARACTER, GUTTER = 5.3, 11  # a figure's width in a table, and the space between columns
@@ -120,14 +120,11 @@ def _abridged(table: Table, rows: list[Row]) -> tuple[list[Row], str]:
     if count == len(rows):
         return rows, ""
     which = (
-        f", and has no room for {pressing - count:,} more that need attention"
+        f", and has no room for {whole(pressing - count)} more that need attention"
         if pressing > count
         else f": {abridge.kept}"
     )
-    note = (
-        f"Shows {count:,} of {len(rows):,} rows{which}. "
-        f"All are in results.json, and on the sheet “{table.sheet or table.key}” of the xlsx workbook."
-    )
+    note = f"Shows {whole(count)} of {whole(len(rows))} rows{which}. All are {in_workbook(table.sheet or table.key)}."
     return [rows[i] for i in sorted(sorted(range(len(rows)), key=ranks.__getitem__)[:count])], note
 
 
