@@ -15,6 +15,7 @@ from rankcut.config.job import Job, SectionChecks, checked_job
 from rankcut.config.published import published_config
 from rankcut.errors import InputError, RankcutError, VerificationError
 from rankcut.sections.results import Results
+from rankcut.sections.summary.fitness import with_fitness
 
 Stored = TypeVar("Stored", Results, Manifest)
 
@@ -101,7 +102,7 @@ def without_mail_settings(results: Results) -> Results:
 
 
 def read_results(path: Path) -> Results:
-    return _parse(Results, _content(path), path, InputError)
+    return with_fitness(_parse(Results, _content(path), path, InputError))
 
 
 def _content(path: Path) -> bytes:

@@ -1,38 +1,49 @@
 """What a section gives the front of the report: a line on whether the model is still fit, and its best evidence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-FitStatus = Literal["concern", "watch", "no_finding", "unsettled", "not_tested"]
+from rankcut.records.fitness import TOPICS, FitnessLine, FitStatus, Topic, gravity
+from rankcut.text.spelling import quoted
+
+TOPIC_WORDS: dict[Topic, str] = {
+    "ranking": "Ranking",
+    "rates": "Rates",
+    "calibration": "Calibration",
+    "stability": "Stability",
+    "limits": "Limits",
+}
 STATUS_WORDS: dict[FitStatus, str] = {
     "concern": "Concern",
     "watch": "Watch",
     "no_finding": "No finding",
-    "unsettled": "Cannot tell",
+    "cannot_tell": "Cannot tell",
     "not_tested": "Not tested",
 }
 
 
 @dataclass(frozen=True)
-class Focus:
-    """What the first page is about."""
-
-    model: str | None  # the champion's; None stands for every model
-    rule: str | None
-    last_time: Mapping[tuple[str, str], float]  # the earlier report's headline numbers, by subject and measure
-
-    def includes(self, model: str | None) -> bool:
-        return self.model in (None, model)
-
-
-@dataclass(frozen=True)
 class FitLine:
-    label: str
+    """A stored line as the first page, the terminal, the email and the pack show it."""
+
+    topic: Topic
     status: FitStatus
     text: str
     assumptions: Sequence[str] = ()
     covers: Sequence[str] = ()  # codes of notices, and ids of contradicted assumptions, that need no alert beside it
+    is_of_successor: bool = False  # it is about the rule to switch to
+
+    @classmethod
+    def of(cls, line: FitnessLine, *, named: bool) -> "FitLine":
+        said = [finding for finding in line.findings if finding.text in line.text]
+        covers = [name for finding in said for name in finding.covers]
+        text = f"{quoted(line.subject)}: {line.text}" if named else line.text
+        return cls(line.topic, line.status, text, line.assumptions, covers, line.role == "recommended")
+
+    @property
+    def label(self) -> str:
+        return TOPIC_WORDS[self.topic]
 
     @property
     def word(self) -> str:
@@ -40,6 +51,22 @@ class FitLine:
 
     def __str__(self) -> str:
         return f"{self.label}, {self.word.lower()}: {self.text}"
+
+
+def shown_lines(lines: Sequence[FitnessLine]) -> list[FitLine]:
+    """A line for each topic, then each concern or watch about the rule to switch to that those do not already give.
+
+    With no champion, a topic's line is that of the subject with the gravest status.
+    """
+    judged = [line for line in lines if line.role != "recommended"]
+    shown = []
+    for topic in TOPICS:
+        of_topic = [line for line in judged if line.topic == topic]
+        gravest = min(of_topic, key=lambda line: gravity(line.status))
+        shown.append(FitLine.of(gravest, named=any(line.text != gravest.text for line in of_topic)))
+    said = {(line.topic, line.text) for line in judged}
+    warnings = (line for line in lines if line.role == "recommended" and line.status in ("concern", "watch"))
+    return shown + [FitLine.of(line, named=True) for line in warnings if (line.topic, line.text) not in said]
 
 
 class Evidence(NamedTuple):

@@ -82,7 +82,7 @@ def _packed_run(report: ReportRuns, run: SealedRun, results: Results, as_of: dat
     recommendation, due = results.summary.recommendation, _due(job, run)
     by_role = {role_key(filed.record.role): filed.record for filed in sign_offs.filed}
     findings = [finding.on(as_of) for finding in results.findings if finding.status == "open"]
-    fit = [line for line in fit_lines(results) if line.label != "Limits"]  # the status stands for those
+    fit = [line for line in fit_lines(results) if line.topic != "limits"]  # the status stands for those
     alerts = sorted(_alerts(results, fit), key=lambda alert: alert.tone != "red")
     changes = results.comparison.limits if results.comparison else None
     return PackedRun(
@@ -91,7 +91,7 @@ def _packed_run(report: ReportRuns, run: SealedRun, results: Results, as_of: dat
         owner=results.report.owner,
         status=run.key_figures.status,
         limits_weakened=sum(change.weakens for change in changes or ()),
-        fitness_concerns=[line.label.lower() for line in fit if line.status == "concern"],
+        fitness_concerns=[line.topic for line in fit if line.status == "concern" and not line.is_of_successor],
         in_use=in_use,
         version=model.version if model and in_use else None,
         model=model.name if model else None,

@@ -15,13 +15,14 @@ from rankcut.config.document import Problem
 from rankcut.config.limits import LimitConfig
 from rankcut.exhibits.alert import Alert
 from rankcut.exhibits.figure import Figure
-from rankcut.exhibits.fitness import Evidence, FitLine, Focus
+from rankcut.exhibits.fitness import Evidence
 from rankcut.exhibits.formats import PERCENT
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.table import Table
 from rankcut.privacy.stretches import BandTable
 from rankcut.privacy.withheld import Withheld
 from rankcut.records.base import Record, Slice
+from rankcut.records.fitness import FitFinding, Role, Topic
 from rankcut.sections.metric import Estimate, Metric, Place
 
 if TYPE_CHECKING:
@@ -38,6 +39,18 @@ class Headline(NamedTuple):
     measure: str
     kind: Literal["count", "share", "number", "cost"]
     unit: str | None = None
+    metric: str | None = None  # its key, if the measure is a declared metric
+
+
+@dataclass(frozen=True)
+class FitSubject:
+    """A rule, or a model that has none, whose fitness is judged."""
+
+    name: str
+    rule: str | None
+    model: str | None
+    role: Role
+    last_time: Mapping[str, float]  # its headline metrics in the last report, by key, where they differ from today's
 
 
 @dataclass(frozen=True)
@@ -64,6 +77,7 @@ class Section:
     name: str  # its field in results.json, and its template without ".html"
     title: str
     exhibit_names: tuple[str, ...] = ()  # what its template may `show`; "#" stands for a number
+    fit_topic: Topic | None = None  # the line of "Is it still fit?" that its `fitness` feeds
     on_first_page = False  # otherwise it has a number and a heading
 
     def check(self, config: Config) -> Iterable[Problem]:
@@ -98,9 +112,12 @@ class Section:
         """Its few lines for the first page, the terminal and the email."""
         return ()
 
-    def fitness(self, results: "Results", focus: Focus) -> FitLine | None:
-        """Its line under "Is it still fit?"."""
-        return None
+    def fitness(self, results: "Results", subject: FitSubject) -> Iterable[FitFinding]:
+        """What it finds about this subject alone: at least one finding, and the most telling first among equals.
+
+        It reads the published records of every section but the summary. They may be an older release's.
+        """
+        return ()
 
     def evidence(self, results: "Results") -> Iterable[Evidence]:
         """What it offers the brief, given what it found. A key that this report lacks is passed over."""
@@ -218,5 +235,6 @@ class MeasuredSection(Section):
 
     def headline_metrics(self, subject: str, record: object) -> Iterator[tuple[Headline, float | None]]:
         for metric in sorted((m for m in self.metrics if m.headline), key=lambda metric: metric.title):
-            headline = Headline(self.name, subject, metric.title, "share" if metric.format is PERCENT else "number")
+            kind: Literal["share", "number"] = "share" if metric.format is PERCENT else "number"
+            headline = Headline(self.name, subject, metric.title, kind, metric=metric.key)
             yield headline, getattr(record, metric.key)

@@ -9,18 +9,19 @@ from rankcut.config import Config
 from rankcut.config.document import Problem
 from rankcut.config.limits import LimitConfig
 from rankcut.exhibits.figure import Figure
-from rankcut.exhibits.fitness import Evidence, FitLine, Focus
+from rankcut.exhibits.fitness import Evidence
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
 from rankcut.privacy.stretches import BandTable
 from rankcut.privacy.withheld import Withheld
+from rankcut.records.fitness import FitFinding
 from rankcut.sections.calibration import withholding
 from rankcut.sections.calibration.metrics.grades import JEFFREYS_P
 from rankcut.sections.calibration.prevalence import prevalence_notices
 from rankcut.sections.calibration.records import Calibration, CalibrationScores
 from rankcut.sections.metric import Metric, metrics_of
-from rankcut.sections.section import MeasuredSection, Reading, Review, Subject
+from rankcut.sections.section import FitSubject, MeasuredSection, Reading, Review, Subject
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 class CalibrationSection(MeasuredSection):
     name, title = "calibration", "Calibration"
+    fit_topic = "calibration"
     metrics = (*metrics_of(CalibrationScores), JEFFREYS_P)
     needs = "a model with `probability: true`"
     exhibit_names = (
@@ -98,10 +100,10 @@ class CalibrationSection(MeasuredSection):
     def is_shown(self, results: "Results") -> bool:
         return bool(results.calibration.models)
 
-    def fitness(self, results: "Results", focus: Focus) -> FitLine | None:
+    def fitness(self, results: "Results", subject: FitSubject) -> Iterable[FitFinding]:
         from rankcut.sections.calibration.exhibits.front import fit_line
 
-        return None if results.lacks_outcomes else fit_line(results.calibration, focus)
+        return [fit_line(results.calibration, subject)]
 
     def evidence(self, results: "Results") -> Iterable[Evidence]:
         from rankcut.sections.calibration.exhibits.front import evidence

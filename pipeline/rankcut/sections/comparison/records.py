@@ -27,6 +27,8 @@ class NumberChange(ResultModel):
     measure: str
     kind: Literal["count", "share", "number", "cost"]
     unit: str | None = None
+    metric: str | None = None
+    """Its key, if the measure is a metric that a limit could name. Null in formats 1 and 2."""
     before: float | None
     after: float | None
 

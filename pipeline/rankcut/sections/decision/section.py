@@ -8,7 +8,7 @@ from rankcut.assumptions.declarations import SectionResult
 from rankcut.config import Config
 from rankcut.config.document import Problem
 from rankcut.exhibits.figure import Figure
-from rankcut.exhibits.fitness import Evidence, FitLine, Focus
+from rankcut.exhibits.fitness import Evidence
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
@@ -35,6 +35,7 @@ COMMON_CASES = 1000
 
 class DecisionSection(MeasuredSection):
     name, title = "decision", "Decision"
+    fit_topic = "rates"
     metrics = (*metrics_of(Confusion), AMOUNT_CAUGHT, *RATIOS.values(), COST_DIFFERENCE)
     needs, measures_rules = "a rule", True
     exhibit_names = (
@@ -124,11 +125,6 @@ class DecisionSection(MeasuredSection):
 
     def variables(self, results: "Results") -> dict[str, Any]:
         return super().variables(results) | {"has_model_without_rule": results.decision.has_model_without_rule}
-
-    def fitness(self, results: "Results", focus: Focus) -> FitLine | None:
-        from rankcut.sections.decision.exhibits.front import fit_line
-
-        return fit_line(results.decision, focus, results.comparison.catch_rate_falls if results.comparison else ())
 
     def evidence(self, results: "Results") -> Iterable[Evidence]:
         from rankcut.sections.decision.exhibits.front import evidence

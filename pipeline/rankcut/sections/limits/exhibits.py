@@ -2,14 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from types import SimpleNamespace
 
 from rankcut.exhibits import slices
-from rankcut.exhibits.fitness import FitLine
 from rankcut.exhibits.formats import COUNT, DECIMAL, SPELT, STATED, each
-from rankcut.exhibits.table import Abridge, Column, Null, Table, cited
-from rankcut.sections.limits.alerts import severity, status_counts, unassessed
+from rankcut.exhibits.table import Abridge, Column, Null, Table
+from rankcut.sections.limits.alerts import severity
 from rankcut.sections.limits.records import LimitResult
 from rankcut.sections.results import METRICS
 from rankcut.text import spelling
@@ -160,23 +158,3 @@ def _interval(limit: LimitResult) -> str | Null | None:
     if limit.interval:
         return " to ".join(_number(end, limit) for end in limit.interval)
     return Null(limit.undefined["interval"]) if "interval" in limit.undefined else None
-
-
-def fit_line(limits: list[LimitResult], weakened: int) -> FitLine:
-    """`weakened` counts the limits that were removed or loosened since the last report."""
-    line = _by_status(limits)
-    if not weakened:
-        return line
-    since = f"Since the last report, {weakened:,} {'was' if weakened == 1 else 'were'} removed or loosened."
-    return replace(line, status="concern" if line.status == "concern" else "watch", text=f"{line.text} {since}")
-
-
-def _by_status(limits: list[LimitResult]) -> FitLine:
-    if not limits:
-        return FitLine("Limits", "not_tested", "No limit is set.")
-    counts, missing, gravest = status_counts(limits), unassessed(limits), min(map(severity, limits))
-    if gravest > 0:
-        return FitLine("Limits", "no_finding", f"No limit is breached: {counts}.", cited(limits))
-    assessed = status_counts([limit for limit in limits if limit.status != "not_assessed"])
-    text = f"{missing}{f' The rest are {assessed}.' if assessed else ''}" if missing else f"In all, {counts}."
-    return FitLine("Limits", "concern" if gravest < -1 else "watch", text, cited(limits))

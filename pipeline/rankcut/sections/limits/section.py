@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 from rankcut.assumptions.declarations import SectionResult
 from rankcut.config import Config
 from rankcut.config.document import Problem
-from rankcut.exhibits.fitness import BEHIND_ADVICE, Evidence, FitLine, Focus
+from rankcut.exhibits.fitness import BEHIND_ADVICE, Evidence
 from rankcut.exhibits.table import Table
+from rankcut.records.fitness import FitFinding
 from rankcut.sections.limits.records import LimitResult
-from rankcut.sections.section import Review, Section
+from rankcut.sections.section import FitSubject, Review, Section
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 class LimitsSection(Section):
     name, title = "limits", "Limits"
+    fit_topic = "limits"
     exhibit_names = ("limits", "limit-counts")
 
     def check(self, config: Config) -> Iterable[Problem]:
@@ -32,11 +34,11 @@ class LimitsSection(Section):
     def is_shown(self, results: "Results") -> bool:
         return bool(results.limits)
 
-    def fitness(self, results: "Results", focus: Focus) -> FitLine | None:
-        from rankcut.sections.limits.exhibits import fit_line
+    def fitness(self, results: "Results", subject: FitSubject) -> Iterable[FitFinding]:
+        from rankcut.sections.limits.fitness import findings
 
         changes = results.comparison.limits if results.comparison else None
-        return fit_line(results.limits, sum(change.weakens for change in changes or ()))
+        return findings(results.limits, changes or [], subject)
 
     def evidence(self, results: "Results") -> Iterable[Evidence]:
         from rankcut.sections.limits.exhibits import has_many_breaches

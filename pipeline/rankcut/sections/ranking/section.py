@@ -7,18 +7,19 @@ from typing import TYPE_CHECKING, Any
 from rankcut.assumptions.declarations import SectionResult, cite
 from rankcut.config import Config
 from rankcut.exhibits.figure import Figure
-from rankcut.exhibits.fitness import Evidence, FitLine, Focus
+from rankcut.exhibits.fitness import Evidence
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
 from rankcut.privacy.stretches import BandTable
 from rankcut.privacy.withheld import Withheld
+from rankcut.records.fitness import FitFinding
 from rankcut.sections.metric import Estimate, Metric, metrics_of
 from rankcut.sections.ranking import withholding
 from rankcut.sections.ranking.metrics.auc import AUC
 from rankcut.sections.ranking.metrics.auc_drop import AUC_DROP, TwoAucs
 from rankcut.sections.ranking.records import Ranking, RankingMetrics
-from rankcut.sections.section import MeasuredSection, Reading, Review, Subject
+from rankcut.sections.section import FitSubject, MeasuredSection, Reading, Review, Subject
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 class RankingSection(MeasuredSection):
     name, title = "ranking", "Ranking"
+    fit_topic = "ranking"
     metrics = (*metrics_of(RankingMetrics), AUC_DROP)
     exhibit_names = (
         *("auc", "ranking-intervals", "pair-counts", "paired-tests", "baseline-tests", "deciles", "auc-by-#"),
@@ -80,14 +82,10 @@ class RankingSection(MeasuredSection):
         record = withholding.withhold(result.record, withheld)
         return with_falls(super().withhold(replace(result, record=record), withheld))
 
-    def fitness(self, results: "Results", focus: Focus) -> FitLine | None:
+    def fitness(self, results: "Results", subject: FitSubject) -> Iterable[FitFinding]:
         from rankcut.sections.ranking.exhibits.front import fit_line
 
-        return (
-            None
-            if results.lacks_outcomes
-            else fit_line(results.ranking, focus, results.comparison.auc_falls if results.comparison else ())
-        )
+        return [fit_line(results.ranking, subject, results.comparison.auc_falls if results.comparison else ())]
 
     def evidence(self, results: "Results") -> Iterable[Evidence]:
         from rankcut.sections.ranking.exhibits.front import evidence

@@ -8,13 +8,14 @@ from rankcut.config import Config
 from rankcut.config.document import Problem
 from rankcut.config.limits import LimitConfig
 from rankcut.exhibits.figure import Figure
-from rankcut.exhibits.fitness import Evidence, FitLine, Focus
+from rankcut.exhibits.fitness import Evidence
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
 from rankcut.privacy.withheld import Withheld
+from rankcut.records.fitness import FitFinding
 from rankcut.sections.metric import Metric
-from rankcut.sections.section import Headline, MeasuredSection, Reading, Review, Subject
+from rankcut.sections.section import FitSubject, Headline, MeasuredSection, Reading, Review, Subject
 from rankcut.sections.stability import checks
 from rankcut.sections.stability.metrics import INPUT_PSI, PSI
 from rankcut.sections.stability.records import Stability
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 class StabilitySection(MeasuredSection):
     name, title = "stability", "Stability"
+    fit_topic = "stability"
     metrics = (PSI, INPUT_PSI)
     exhibit_names = (
         *("periods", "periods-chart", "flags", "flags-chart", "unlabelled-checks"),
@@ -92,10 +94,10 @@ class StabilitySection(MeasuredSection):
         stability = results.stability
         return {"stability": stability, "reference": reference_in_words(stability)}
 
-    def fitness(self, results: "Results", focus: Focus) -> FitLine | None:
+    def fitness(self, results: "Results", subject: FitSubject) -> Iterable[FitFinding]:
         from rankcut.sections.stability.exhibits.front import fit_line
 
-        return fit_line(results.stability)
+        return [fit_line(results.stability)]
 
     def evidence(self, results: "Results") -> Iterable[Evidence]:
         from rankcut.sections.stability.exhibits.front import evidence

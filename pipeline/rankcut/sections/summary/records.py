@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from rankcut.records.base import ResultModel
+from rankcut.records.fitness import FitnessLine
 from rankcut.sections.decision.records.champion import Recommendation
 
 
@@ -26,6 +27,8 @@ class Summary(ResultModel):
     """A copy of the decision section's. It needs a champion and a cost scheme."""
     advice: list[str] = Field(default_factory=list)
     """The recommendation in words, and then what qualifies it."""
+    fitness: list[FitnessLine] = Field(default_factory=list)
+    """Five lines for the champion and five for a rule to switch to. With no champion, five for each rule or model."""
     ranking: str
     decision: str
     agreement: str

@@ -21,11 +21,15 @@ class SummarySection(Section):
 
     def review(self, review: Review) -> SectionResult[Summary]:
         from rankcut.sections.summary.analysis import summarise
+        from rankcut.sections.summary.fitness import fitness_lines
         from rankcut.sections.summary.without_outcomes import summarise_without_outcomes
 
-        if review.results.lacks_outcomes:
-            return SectionResult(summarise_without_outcomes(review.results.stability, review.config))
-        return SectionResult(summarise(review.results.ranking, review.results.decision, review.tipping_points))
+        results = review.results
+        if results.lacks_outcomes:
+            summary = summarise_without_outcomes(results.stability, review.config)
+        else:
+            summary = summarise(results.ranking, results.decision, review.tipping_points)
+        return SectionResult(summary.model_copy(update={"fitness": fitness_lines(results, review.config)}))
 
     def variables(self, results: "Results") -> dict[str, Any]:
         from rankcut.sections.summary.exhibits.panels import panels
@@ -37,11 +41,11 @@ class SummarySection(Section):
         """The small charts that the first page has room for."""
         from rankcut.sections.decision.exhibits import preference_map
         from rankcut.sections.ranking.exhibits.front import trend_figure
-        from rankcut.sections.summary.exhibits.answers import focus_of
+        from rankcut.sections.summary.exhibits.answers import model_in_use
         from rankcut.sections.summary.exhibits.first_page import first_page
 
         page = first_page(results)
-        if page.with_trend and (trend := trend_figure(results.ranking, focus_of(results), palette)):
+        if page.with_trend and (trend := trend_figure(results.ranking, model_in_use(results), palette)):
             yield trend
         if page.with_map:
             yield replace(preference_map.figure(results.decision, palette, small=True), key="first-page-map")

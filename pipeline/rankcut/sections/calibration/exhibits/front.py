@@ -3,19 +3,23 @@
 from collections.abc import Collection, Iterator
 
 from rankcut.exhibits import slices
-from rankcut.exhibits.fitness import BACKGROUND, BEHIND_FINDING, Evidence, FitLine, FitStatus, Focus
+from rankcut.exhibits.fitness import BACKGROUND, BEHIND_FINDING, Evidence
 from rankcut.exhibits.table import cited, grouped
+from rankcut.records.fitness import FitFinding, FitStatus
 from rankcut.sections.calibration.records import CalibratedModel, Calibration, Grade, Miscalibration
+from rankcut.sections.section import FitSubject
 from rankcut.text.spelling import counted, fixed, listed, quoted
 
 
-def fit_line(calibration: Calibration, focus: Focus) -> FitLine:
-    models = [model for model in calibration.models if focus.includes(model.name)]
+def fit_line(calibration: Calibration, focus: FitSubject) -> FitFinding:
+    models = [model for model in calibration.models if model.name == focus.model]
     if not models:
         whose = f"The score of {quoted(focus.model)} is not" if focus.model else "No score is"
-        return FitLine("Calibration", "not_tested", f"{whose} given as a probability.")
-    findings = [finding for finding in calibration.findings or () if focus.includes(finding.model)]
-    marked = [grade for grade in calibration.grades if grade.finding and focus.includes(grade.model)]
+        return FitFinding(
+            assumptions=[], code="calibration", status="not_tested", text=f"{whose} given as a probability."
+        )
+    findings = [finding for finding in calibration.findings or () if finding.model == focus.model]
+    marked = [grade for grade in calibration.grades if grade.finding and grade.model == focus.model]
     in_parts = [f for f in findings if f.by and f.by not in {model.grade_column for model in models}]
     several, overall = len(models) > 1, {(f.model, f.finding) for f in findings if f.by is None}
     sentences = [_overall(models, findings, focus), _in_parts(in_parts, overall, several), _grades(marked, several)]
@@ -23,12 +27,17 @@ def fit_line(calibration: Calibration, focus: Focus) -> FitLine:
     if not (findings or marked):
         status = "no_finding" if calibration.findings is not None else "not_tested"
         if any(model.name in calibration.unsettled for model in models):
-            status = "unsettled"
+            status = "cannot_tell"
             sentences.append("A material gap is not ruled out.")
         if bands := sum(bool(band.finding) for model in models for band in model.bins):
             status = "watch"
             sentences.append(f"Risk is off by more than noise in {counted(bands, 'band')} of probability.")
-    return FitLine("Calibration", status, " ".join(filter(None, sentences)), cited([*models, *findings]))
+    return FitFinding(
+        assumptions=cited([*models, *findings]),
+        code="calibration",
+        status=status,
+        text=" ".join(filter(None, sentences)),
+    )
 
 
 def _against_prediction(ratio: float) -> str:
@@ -42,7 +51,7 @@ def _against_prediction(ratio: float) -> str:
     )
 
 
-def _overall(models: list[CalibratedModel], findings: list[Miscalibration], focus: Focus) -> str:
+def _overall(models: list[CalibratedModel], findings: list[Miscalibration], focus: FitSubject) -> str:
     """Of several models, the one that is furthest off."""
     ratios = {m.name: m.observed_to_expected for m in models if m.observed_to_expected is not None}
     if not ratios:
@@ -55,7 +64,7 @@ def _overall(models: list[CalibratedModel], findings: list[Miscalibration], focu
     low, high = next(model for model in models if model.name == name).observed_to_expected_interval or (0, 0)
     if low <= 1 <= high and not text.endswith("as predicted"):
         text += ", which could be noise" if len(models) == 1 else ", and that could be noise"
-    if (before := focus.last_time.get((name, "Observed / expected"))) is not None:
+    if (before := focus.last_time.get("observed_to_expected")) is not None:
         text += f" (last time, {_against_prediction(before)})"
     return f"{text}."
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from rankcut.exhibits.fitness import BACKGROUND, BEHIND_FINDING, Evidence, FitLine, FitStatus
+from rankcut.exhibits.fitness import BACKGROUND, BEHIND_FINDING, Evidence
 from rankcut.exhibits.table import cited
+from rankcut.records.fitness import FitFinding, FitStatus
 from rankcut.sections.stability.records import Stability
 from rankcut.sections.stability.wording import drift_verdict
 
 DRIFT_NOTICES = ("scores_drifted", "inputs_drifted")
 
 
-def fit_line(stability: Stability) -> FitLine:
+def fit_line(stability: Stability) -> FitFinding:
     """It speaks of every model and input, since a change in the cases bears on them all."""
     compared = [
         psi for psi in (*stability.psi, *stability.input_psi) if not psi.period or psi.period != stability.reference
@@ -20,7 +21,13 @@ def fit_line(stability: Stability) -> FitLine:
         status = "concern" if any(drift.is_current for drift in stability.drifted) else "watch"
     elif stability.material_psi is None or all(psi.small for psi in compared):
         status = "not_tested"
-    return FitLine("Stability", status, drift_verdict(stability), cited(compared), DRIFT_NOTICES)
+    return FitFinding(
+        assumptions=cited(compared),
+        code="stability",
+        status=status,
+        text=drift_verdict(stability),
+        covers=list(DRIFT_NOTICES),
+    )
 
 
 def evidence(stability: Stability) -> Iterator[Evidence]:

@@ -1,21 +1,17 @@
 """The committee's questions, answered in words. The first page, the terminal and the email all say these."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from rankcut.exhibits.fitness import FitLine, Focus
+from rankcut.exhibits.fitness import FitLine, shown_lines
 from rankcut.records.base import Interval
 from rankcut.records.data import Data
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.wording import SHORT_NAME, basis, cell_in_words, verdict
-from rankcut.sections.limits.records import LimitResult
-from rankcut.sections.results import SECTIONS, Results
-from rankcut.sections.section import MeasuredSection, Section
+from rankcut.sections.results import Results
 from rankcut.text.money import money, money_range
 from rankcut.text.spelling import counted, display_width, listed, percent, quoted, significant, with_version
-
-FIT_ORDER = ("Ranking", "Catch rate", "Calibration", "Stability", "Limits")
 
 
 @dataclass(frozen=True)
@@ -72,52 +68,12 @@ def doubt_in_words(cell: Cell, decision: Decision) -> str | None:
     return f"{word} {quoted(rival) if display_width(rival) <= SHORT_NAME else 'a third rule'}"
 
 
-def focus_of(results: Results) -> Focus:
-    champion = next((rule for rule in results.decision.rules if rule.name == results.decision.champion), None)
-    changes = results.comparison.numbers if results.comparison else []
-    last_time = {(change.subject, change.measure): change.before for change in changes if change.before is not None}
-    return Focus(champion.model if champion else None, results.decision.champion, last_time)
+def model_in_use(results: Results) -> str | None:
+    return next((line.model for line in results.summary.fitness if line.role == "in_use"), None)
 
 
 def fit_lines(results: Results) -> list[FitLine]:
-    """A report of stated rates has measured nothing, so it has only those that have something to say."""
-    focus = focus_of(results)
-    lines = [
-        _with_breaches(_in_short(line) if results.lacks_outcomes else line, section, results.limits, focus)
-        for section in SECTIONS
-        if (line := section.fitness(results, focus))
-    ]
-    lines.sort(key=lambda line: (*FIT_ORDER, line.label).index(line.label))
-    if results.data is None:
-        unmeasured = FitLine("Rates", "not_tested", "Every rate is stated. Nothing here shows whether they still hold.")
-        return [unmeasured, *(line for line in lines if line.label == "Limits" and line.status != "not_tested")]
-    if results.lacks_outcomes:
-        unknown = FitLine("Outcomes", "not_tested", "Without them, ranking and calibration go unchecked.")
-        return [unknown, *lines]
-    return lines
-
-
-def _in_short(line: FitLine) -> FitLine:
-    """Without outcomes, a panel has the drift's figures, so the line on stability does not repeat them."""
-    texts = {
-        "concern": "A score or an input has clearly drifted.",
-        "watch": "A score or an input has moved.",
-        "no_finding": "The cases have not clearly changed.",
-        "not_tested": "Nothing shows whether the cases have changed.",
-    }
-    return replace(line, text=texts[line.status]) if line.label == "Stability" else line
-
-
-def _with_breaches(line: FitLine, section: Section, limits: list[LimitResult], focus: Focus) -> FitLine:
-    """A line is never calmer than the user's own limits on the section's metrics."""
-    keys = {metric.key for metric in section.metrics} if isinstance(section, MeasuredSection) else set()
-    own = (m for m in limits if m.metric in keys and not m.versus and m.rule in (None, focus.rule or m.rule))
-    statuses = {limit.status for limit in own if limit.model is None or focus.includes(limit.model)}
-    if "red" in statuses and line.status != "concern":
-        return replace(line, status="concern", text=f"{line.text} But a red limit is breached.")
-    if "amber" in statuses and line.status not in ("concern", "watch"):
-        return replace(line, status="watch", text=f"{line.text} But an amber limit is breached.")
-    return line
+    return shown_lines(results.summary.fitness)
 
 
 def in_use(results: Results) -> str:
@@ -182,7 +138,7 @@ def what_to_do(results: Results) -> list[str]:
 
 def _concerns(results: Results) -> str:
     """The advice comes from costs alone, so it must not be read as a pass."""
-    found = [line.label.lower() for line in fit_lines(results) if line.status == "concern"]
+    found = [line.label.lower() for line in fit_lines(results) if line.status == "concern" and not line.is_of_successor]
     recommendation = results.summary.recommendation
     if not found:
         return ""

@@ -13,7 +13,7 @@ from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.wording import DOUBTS, verdict
 from rankcut.sections.results import Results
-from rankcut.sections.summary.exhibits.answers import doubt_in_words, focus_of, is_compared, worth
+from rankcut.sections.summary.exhibits.answers import doubt_in_words, is_compared, model_in_use, worth
 from rankcut.text.spelling import display_width
 
 MOST_SCHEMES = 3
@@ -32,7 +32,7 @@ class FirstPageGrid:
 def panels(results: Results) -> dict[str, Any]:
     models = sorted(results.ranking.models, key=lambda model: -model.auc)
     longest = max((display_width(model.name) for model in models), default=0)
-    champion = focus_of(results).model
+    champion = model_in_use(results)
     by_need = sorted(models, key=lambda model: model.name != champion)
     shown = {model.name for model in by_need[: max(3, LINES // 2 // (1 + longest // 34))]}
     rules = [rule for rule in results.decision.rules if rule.model]
