@@ -9,6 +9,7 @@ Points = list[tuple[float, float]]  # x and y, thinned for drawing
 Count = int | float  # a float only when it is a sum of weights
 SliceName = tuple[str, str]  # its column and its value
 Status = Literal["checked", "contradicted", "declared"]  # of an assumption
+EMPTY = "(empty)"  # the slice that holds the rows with no value
 POOL = "(small groups)"  # the slice that holds the values that are too rare to be named
 WITHHELD = "Withheld for privacy."  # the reason for a null that hides a small count, or that would give one away
 

@@ -1,5 +1,6 @@
 """How many rows there are of each kind, and how many of them each rule flags. No outcome is needed."""
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -7,10 +8,11 @@ from functools import reduce
 import numpy as np
 
 from rankcut.tally.flags import Cut
-from rankcut.tally.moments import JointMoments, Moments, flag_moments
+from rankcut.tally.moments import ROUNDING, JointMoments, Moments, flag_moments
 from rankcut.tally.passes import Inquiry, Scope, add, together
 from rankcut.tally.prepared import PreparedBlock
 from rankcut.tally.rows import COUNTED_KINDS, RowKind
+from rankcut.tally.sorting import Floats, Places
 
 LABELLED: tuple[RowKind, ...] = (True, False)
 
@@ -45,14 +47,37 @@ class PooledRows:
     def flagged(self, rule: str) -> float:
         return float(self.sums.sums[1 + self.rules.index(rule)])
 
-    def flag_rate(self, rule: str) -> tuple[float, float]:
-        """The share that the rule flags, and its effective sample size."""
+    def flag_rate(self, rule: str, flagged: bool = True) -> tuple[float, float]:
+        """The share that the rule flags, or else passes, and its effective sample size."""
         features = np.eye(len(self.rules) + 1)
-        every, flagged, none = features[0], features[1 + self.rules.index(rule)], 0 * features[0]
+        every, flags, none = features[0], features[1 + self.rules.index(rule)], 0 * features[0]
         alone = self.sums._replace(shared=[])
-        found = JointMoments(alone, alone, self.simple).proportion((flagged, none), (every, none))
+        found = JointMoments(alone, alone, self.simple).proportion((flags, none), (every, none))
         assert found, "there are rows"
-        return found
+        # Rounding must not leave a rule that flags every row with a sliver of passed ones.
+        share = 1.0 if found[0] > 1 - ROUNDING else found[0]
+        return share if flagged else 1 - share, found[1]
+
+    @property
+    def degrees_of_freedom(self) -> float:
+        """Of a share of these rows: Kish's number of their clusters, less 1. Infinite if the rows are independent."""
+        return math.inf if self.simple or self.sums.units == self.rows else self.sums.effective_size - 1
+
+    def correlation_with(self, other: "PooledRows", rule: str) -> float:
+        """Of the rule's flag rates in two sets of rows that may share clusters.
+
+        It is Σab / √(Σa² Σb²) over clusters, where a and b are a cluster's flags − share × cases in each set.
+        """
+        if not (self.sums.shared and other.sums.shared):
+            return 0.0
+        (ids, a), (other_ids, b) = self._residuals(rule), other._residuals(rule)
+        _, here, there = np.intersect1d(ids, other_ids, assume_unique=True, return_indices=True)
+        scale = math.sqrt((a @ a) * (b @ b))
+        return float(a[here] @ b[there]) / scale if scale else 0.0
+
+    def _residuals(self, rule: str) -> tuple[Places, Floats]:
+        ((ids, sums),) = self.sums.shared
+        return ids, sums[1 + self.rules.index(rule)] - self.flag_rate(rule)[0] * sums[0]
 
 
 @dataclass(frozen=True)
@@ -68,9 +93,9 @@ class Volume:
         """These kinds together. A cluster is one unit, whatever kinds its rows are of."""
         total: Moments = reduce(add, (sums for kind, sums in self.by_kind.items() if kind in kinds))
         if total.shared:
-            _, clusters = np.unique(np.concatenate([ids for ids, _ in total.shared]), return_inverse=True)
+            ids, clusters = np.unique(np.concatenate([ids for ids, _ in total.shared]), return_inverse=True)
             sums = np.array([np.bincount(clusters, line) for line in np.hstack([sums for _, sums in total.shared])])
-            total = total._replace(units=sums.shape[1], products=sums @ sums.T)
+            total = total._replace(units=sums.shape[1], products=sums @ sums.T, shared=[(ids, sums)])
         return PooledRows(total, self.rules, self.simple)
 
     @property

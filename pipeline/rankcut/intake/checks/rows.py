@@ -15,6 +15,7 @@ from rankcut.intake.plan import ReadPlan, column_in, grades_in
 from rankcut.intake.values import ids, labels, numbers, slices
 from rankcut.intake.values.inputs import InputValues, read_input
 from rankcut.records.data import MISSING_LABEL
+from rankcut.records.base import EMPTY
 from rankcut.tally.rows import RowKind
 
 MATCHED = "\0\0"  # starts the key of a column that says which rows a model's own file has; the file's name follows
@@ -132,8 +133,8 @@ def _grades(batch: Batch, plan: ReadPlan, labelled: pl.Series, rows: _RowFilter)
     for model in plan.graded_models:
         column = grades_in(batch, model)
         found[model.grade_key] = grades = slices.segments(column)
-        if slices.EMPTY in grades.names:
-            codes = grades.codes.set(grades.codes == grades.names.index(slices.EMPTY), None)
+        if EMPTY in grades.names:
+            codes = grades.codes.set(grades.codes == grades.names.index(EMPTY), None)
             rows.require(column, codes, f"grade of {model.name}", among=labelled)
     return found
 

@@ -17,8 +17,8 @@ from rankcut.intake.batch import Batch, SourceColumn, as_text
 from rankcut.intake.values import numbers
 from rankcut.intake.values.periods import day_values, period_name
 from rankcut.intake.values.value_labels import named_values
+from rankcut.records.base import EMPTY
 
-EMPTY = "(empty)"
 FEW_TEXTS = 12
 GLANCE = 4096  # the first rows of a batch, which usually hold every value that it has
 

@@ -14,10 +14,9 @@ from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
 from rankcut.privacy.stretches import BandTable
 from rankcut.privacy.withheld import Withheld
-from rankcut.sections.decision import ratio_limits
 from rankcut.sections.decision.metrics.amounts import AMOUNT_CAUGHT
 from rankcut.sections.decision.metrics.cost import COST_DIFFERENCE
-from rankcut.sections.decision.metrics.ratios import RATIOS
+from rankcut.sections.decision.metrics.ratios import RATIOS, ratio_limit_problems
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.rules import Confusion
 from rankcut.sections.metric import Estimate, Metric, metrics_of
@@ -50,11 +49,12 @@ class DecisionSection(MeasuredSection):
 
     def analyse(self, study: "Study") -> "Inquiry[SectionResult[Decision]]":
         from rankcut.sections.decision.analysis import analyse
+        from rankcut.sections.decision.analysis.rules.ratios import with_group_ratios
 
-        return analyse(study)
+        return with_group_ratios(study, analyse(study))
 
     def check(self, config: Config) -> Iterator[Problem]:
-        yield from ratio_limits.problems(config)
+        yield from ratio_limit_problems(config)
         for index, limit in enumerate(config.limits):
             if limit.metric == AMOUNT_CAUGHT.key and limit.by:
                 yield (
@@ -72,15 +72,14 @@ class DecisionSection(MeasuredSection):
         return [Subject(rule.model.name, rule.name) for rule in config.rules]
 
     def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
-        if of_all_rows := review.bases["stability"].get((metric.key, subject.rule, by)):
-            return of_all_rows  # a flag rate counts the rows with no outcome too
+        for section in ("stability", self.name):  # flag rates and group ratios count the rows with no outcome too
+            if of_all_rows := review.bases[section].get((metric.key, subject.rule, by)):
+                return of_all_rows
         decision, bases = review.results.decision, review.bases[self.name]
         if metric is AMOUNT_CAUGHT:
             return _amount_readings(review, subject.name, bases)
         if by:
             records = [s for s in decision.slices if s.rule == subject.rule and s.by == by]
-            if records and metric in RATIOS.values():
-                return ratio_limits.readings(records, metric, bases)
             found = [read(s, metric, subject, bases) for s in records]
             return found or [Reading(Estimate(None, reason="Stated rates cannot be broken down."), [])]
         (rule,) = (rule for rule in decision.rules if rule.name == subject.rule)
@@ -124,7 +123,12 @@ class DecisionSection(MeasuredSection):
         return not results.lacks_outcomes
 
     def variables(self, results: "Results") -> dict[str, Any]:
-        return super().variables(results) | {"has_model_without_rule": results.decision.has_model_without_rule}
+        from rankcut.sections.decision.exhibits.ratios import asked_for
+
+        return super().variables(results) | {
+            "has_model_without_rule": results.decision.has_model_without_rule,
+            "ratios_asked_for": asked_for(results.decision.slices),
+        }
 
     def evidence(self, results: "Results") -> Iterable[Evidence]:
         from rankcut.sections.decision.exhibits.front import evidence

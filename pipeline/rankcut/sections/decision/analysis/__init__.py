@@ -39,7 +39,6 @@ from rankcut.sections.decision.analysis.rules.slices import SliceFlags, count_sl
 from rankcut.sections.decision.analysis.swaps import SWAP_SET, swap_sets
 from rankcut.sections.decision.metrics.amounts import AMOUNT_CAUGHT
 from rankcut.sections.decision.metrics.cost import COST_DIFFERENCE
-from rankcut.sections.decision.metrics.ratios import GROUP_RATIOS
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.alternatives import Swap
 from rankcut.sections.decision.records.rules import Confusion, NetBenefit
@@ -161,7 +160,6 @@ def decide(study: Study, scenarios: list[ResolvedScenario], counted: RuleCounts)
     measured = any(rule.measured for rule in rules)
     used: list[tuple[MethodDeclaration, object]] = [
         *((method, measured) for method in methods_of(Confusion)),
-        (GROUP_RATIOS, any(not part.is_period for part in decision.slices)),
         (SEARCH, counted.choices or decision.cost_curves),
         (CROSS_VALIDATION, any(rule.held_out for rule in rules)),
         (PROJECTION, True),

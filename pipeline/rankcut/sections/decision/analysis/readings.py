@@ -8,18 +8,15 @@ from rankcut.sections.decision.analysis.rules.confusion import (
     MeasuredOutcomes,
 )
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
-from rankcut.sections.decision.analysis.rules.slices import SliceFlags, against_reference, by_column
+from rankcut.sections.decision.analysis.rules.slices import SliceFlags
 from rankcut.sections.metric import Place
 from rankcut.tally.flags import Flags
 
 
 def outcomes_by_place(
     rules: list[EvaluatedRule], flags: Flags | None, slices: list[SliceFlags], columns: Collection[str]
-) -> Iterator[tuple[Place | tuple[str, Place], Any]]:
-    """Each measured rule's outcomes in the whole sample, and in the slices of the `columns` that limits name.
-
-    A group's pair with the reference group is under "ratios" and its place.
-    """
+) -> Iterator[tuple[Place, Any]]:
+    """Each measured rule's outcomes in the whole sample, and in the slices of the `columns` that limits name."""
     for rule in (rule for rule in rules if rule.measured):
         assert flags
         measured = MeasuredOutcomes(flags, rule.name)
@@ -27,6 +24,3 @@ def outcomes_by_place(
         for sliced in (sliced for sliced in slices if sliced.header["by"] in columns):
             place = Place(rule.name, sliced.header["by"], sliced.header["value"])
             yield place, MeasuredOutcomes(sliced.flags, rule.name)
-        for column, parts in by_column([s for s in slices if s.header["by"] in columns and not s.header["is_period"]]):
-            for pair in against_reference(parts, rule.name):
-                yield ("ratios", Place(rule.name, column, pair.group.value)), pair

@@ -1,19 +1,20 @@
 """The table of each group's rates against the reference group's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 from rankcut.exhibits import slices
 from rankcut.exhibits.formats import RATIO
 from rankcut.exhibits.table import Column, Table, grouped
 from rankcut.sections.decision.records.rules import DecisionSlice
+from rankcut.text.messages import say
 
 RULE = attrgetter("rule")
-HEADINGS = {
-    "flag_rate_ratio": "Flagged",
-    "false_negative_rate_ratio": "Misses",
-    "false_positive_rate_ratio": "False alarms",
-}
+
+
+def asked_for(records: Sequence[DecisionSlice]) -> list[int]:
+    """The numbers of the segments whose ratios the page shows. The workbook has them all."""
+    return [number for number, _, in_column in slices.by_column(records) if in_column[0].ratios_asked_for]
 
 
 def ratios(number: int, by: str, records: list[DecisionSlice], breached: slices.Breached) -> Iterator[Table]:
@@ -21,18 +22,25 @@ def ratios(number: int, by: str, records: list[DecisionSlice], breached: slices.
     reference = next((s for s in records if s.is_reference), None)
     if not reference or len(records) == rules:
         return
-    columns = [Column("Rule", RULE, on_page=False), *slices.leading_columns(records, sizes=False)]
-    for field, heading in HEADINGS.items():
-        columns.append(Column("Ratio", field, RATIO, over=heading))
-        columns.append(Column("95% interval", f"{field}_interval", RATIO.interval, over=heading))
+    columns = [Column(say("Rule"), RULE, on_page=False), *slices.leading_columns(records, sizes=False)]
+    headings = {
+        "flag_rate_ratio": say("Flagged"),
+        "pass_rate_ratio": say("Passed"),
+        "false_negative_rate_ratio": say("Misses"),
+        "false_positive_rate_ratio": say("False alarms"),
+    }
+    for field, heading in headings.items():
+        columns.append(Column(say("Ratio"), field, RATIO, over=heading))
+        columns.append(Column(say("95% interval"), f"{field}_interval", RATIO.interval, over=heading))
     yield Table(
         f"ratios-by-{number}",
-        f"Flag and error rates by {by}, against {slices.where(reference)}",
+        say("Flag and error rates by {segment}, against {group}", segment=by, group=slices.where(reference)),
         records,
         columns,
-        subtitle=f"Each rate as a multiple of that in the {'largest' if reference.largest else 'reference'} group",
+        subtitle=say("Each rate as a multiple of that in the reference group"),
         notes=[
-            "Misses are a share of the group's events, and false alarms of its non-events.",
+            say("Flagged and passed are shares of all the group's {cases}, with an outcome or not."),
+            say("Misses are a share of its {events}, and false alarms of its {non_events}."),
             *slices.small_note(records),
         ],
         group=RULE,

@@ -89,10 +89,15 @@ class DecisionSlice(Confusion, Slice):
     largest: bool = False
     is_reference: bool = False
     """The ratios are to this group: the one that the config names, or else the largest."""
+    ratios_asked_for: bool = True
+    """The segment has a `reference` or a limit on a ratio, so the report shows its ratios as the workbook does."""
     flag_rate_ratio: float | None = None
+    """It counts the rows with no outcome too, as does the ratio of pass rates."""
+    pass_rate_ratio: float | None = None
     false_negative_rate_ratio: float | None = None
     false_positive_rate_ratio: float | None = None
     flag_rate_ratio_interval: Interval | None = None
+    pass_rate_ratio_interval: Interval | None = None
     false_negative_rate_ratio_interval: Interval | None = None
     false_positive_rate_ratio_interval: Interval | None = None
 

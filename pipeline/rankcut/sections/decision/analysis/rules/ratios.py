@@ -1,70 +1,155 @@
-"""One group's rates against those of the reference group."""
+"""Each group's flag, pass and error rates against those of its segment's reference group.
 
-import math
-from dataclasses import dataclass
+Flags and passes need no outcome, so they count every row that is kept: a declined applicant is a flagged case.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from rankcut.records.base import Interval
-from rankcut.sections.decision.analysis.rules.confusion import MeasuredOutcomes
-from rankcut.sections.decision.metrics import Outcome
-from rankcut.sections.decision.metrics.ratios import RATIOS
+from rankcut.assumptions.declarations import SectionResult, cite
+from rankcut.config.segments import CROSSED, SegmentConfig
+from rankcut.records.base import EMPTY, POOL, Interval
+from rankcut.sections.decision.metrics.rates import FLAG_RATE
+from rankcut.sections.decision.metrics.ratios import GROUP_RATIOS, RATIOS, Among
+from rankcut.sections.decision.records import Decision
+from rankcut.sections.decision.records.rules import DecisionSlice
 from rankcut.sections.metric import Estimate
-from rankcut.stats.intervals import critical_value
+from rankcut.sections.section import Reading
+from rankcut.sections.study import Study
+from rankcut.stats.intervals import critical_value, wilson
 from rankcut.stats.two_rates import ratio_ends
-from rankcut.tally.shared_clusters import SharedClusters
+from rankcut.tally.passes import Inquiry, both, together
+from rankcut.tally.slices import is_small
+from rankcut.tally.volumes import PooledRows, Volume, count_volume
+from rankcut.text.messages import say
 
 MOST_CORRELATION = 0.99  # two rates that move as one in a sample need not do so beyond it
 
-
-@dataclass(frozen=True)
-class GroupOutcomes:
-    value: str
-    outcomes: MeasuredOutcomes
+Group = Mapping[Among, PooledRows]
 
 
 @dataclass(frozen=True)
 class GroupPair:
     """What one rule did in a group and in the reference group."""
 
-    group: GroupOutcomes
-    reference: GroupOutcomes | None  # None if it had to be pooled
-    clusters: SharedClusters | None
+    rule: str
+    group: Group
+    reference: Group | str  # or the reason why there is none
 
-    def ratio(self, hits: tuple[Outcome, ...], among: tuple[Outcome, ...], cases: str) -> Estimate:
-        if self.reference is None:
-            return Estimate(None, reason="The reference group is pooled with the small groups.")
-        own, base = (side.outcomes.proportion(hits, among) for side in (self.group, self.reference))
-        if own is None or base is None:
-            return Estimate(None, reason=f"There are no {cases}{' in the reference group' if own else ''}.")
+    def ratio(self, flagged: bool, among: Among) -> Estimate:
+        if isinstance(self.reference, str):
+            return Estimate(None, reason=self.reference)
+        rows, reference_rows = self.group[among], self.reference[among]
+        if not (rows.weight and reference_rows.weight):
+            return Estimate(None, reason=_none_of(among, in_reference=bool(rows.weight)))
+        own, base = (side.flag_rate(self.rule, flagged) for side in (rows, reference_rows))
         if own[0] == base[0] == 0:
-            return Estimate(None, reason="The rate is zero here and in the reference group.")
-        if self.group.value == self.reference.value:
+            return Estimate(None, reason=say("The rate is zero here and in the reference group."))
+        if self.group is self.reference:
             return Estimate(1.0)
-        correlation = self._correlation(hits, among, own[0], base[0])
-        degrees = min(side.outcomes.degrees_of_freedom(among) for side in (self.group, self.reference))
+        correlation = min(max(rows.correlation_with(reference_rows, self.rule), -MOST_CORRELATION), MOST_CORRELATION)
+        degrees = min(rows.degrees_of_freedom, reference_rows.degrees_of_freedom)
 
         def interval_at(alpha: float) -> Interval:
             low, high = ratio_ends(own, base, critical_value(alpha, degrees), correlation)
             return float(low), float(high)
 
         if base[0] == 0:
-            return Estimate(None, interval_at, "The reference group's rate is zero.", infinite=True)
+            return Estimate(None, interval_at, say("The reference group's rate is zero."), infinite=True)
         return Estimate(own[0] / base[0], interval_at)
 
-    def _correlation(self, hits: tuple[Outcome, ...], among: tuple[Outcome, ...], *shares: float) -> float:
-        """Σab / √(Σa² Σb²) over clusters, where a and b are a cluster's hits − share × cases in each group."""
-        if self.clusters is None or self.reference is None:
-            return 0.0
-        residuals, squares = {}, 1.0
-        for side, share in zip((self.group, self.reference), shares, strict=True):
-            of_hits, of_cases = side.outcomes.coefficients(hits), side.outcomes.coefficients(among)
-            residuals[side.value] = of_hits[0] - share * of_cases[0], of_hits[1] - share * of_cases[1]
-            squares *= side.outcomes.flags.joint.square_of_sum(*residuals[side.value])
-        correlation = self.clusters.sum_of_products(residuals) / math.sqrt(squares) if squares else 0.0
-        return min(max(correlation, -MOST_CORRELATION), MOST_CORRELATION)
+    def is_small(self, among: Among) -> bool:
+        """Whether either rate rests on too few cases for its estimate to settle a limit."""
+        sides = [self.group] if isinstance(self.reference, str) else [self.group, self.reference]
+        return any(is_small(side[among].sums.effective_size) for side in sides)
 
 
-def ratio_fields(pair: GroupPair) -> dict[str, Any]:
+def _none_of(among: Among, *, in_reference: bool) -> str:
+    if among == "events":
+        return say("There are no {events} in the reference group.") if in_reference else say("There are no {events}.")
+    if in_reference:
+        return say("There are no {non_events} in the reference group.")
+    return say("There are no {non_events}.")
+
+
+@dataclass(frozen=True)
+class CountedSegment:
+    segment: SegmentConfig
+    groups: Mapping[str, Group]
+    rules: Sequence[str]
+
+    @property
+    def largest(self) -> str | None:
+        """Among the groups that stand for someone: neither the pool nor one with a blank value."""
+        named = (value for value in self.groups if value != POOL and not self._is_blank(value))
+        return max(named, key=lambda value: self.groups[value]["cases"].weight, default=None)
+
+    @property
+    def reference(self) -> str | None:
+        return self.segment.reference or self.largest
+
+    def _is_blank(self, value: str) -> bool:
+        return EMPTY in (value.split(CROSSED) if self.segment.cross else [value])
+
+    def pairs(self, rule: str) -> dict[str, GroupPair]:
+        reference: Group | str
+        if (name := self.reference) is None:
+            reference = say("Every group is blank or pooled, so none can be the reference.")
+        else:
+            reference = self.groups.get(name) or say("The reference group is pooled with the small groups.")
+        return {value: GroupPair(rule, group, reference) for value, group in self.groups.items()}
+
+
+def with_group_ratios(study: Study, decision: Inquiry[SectionResult[Decision]]) -> Inquiry[SectionResult[Decision]]:
+    """The decision, with the ratios in its segments' slices. What limits read is in its bases, as lists of readings."""
+    result, segments = yield from both(decision, _count_segments(study))
+    ratio_keys = {metric.key for metric in RATIOS.values()}
+    limited = {limit.by for limit in study.config.limits if limit.metric in ratio_keys}
+    fields: dict[tuple[str, str, str], dict[str, Any]] = {}
+    readings: dict[tuple[str, str, str], list[Reading]] = {}
+    ids = {(each.rule, each.by): each.assumptions for each in result.record.slices}
+    for counted in segments:
+        by, largest, reference = counted.segment.name, counted.largest, counted.reference
+        shown = bool(counted.segment.reference) or by in limited
+        for rule in (rule for rule in study.config.rules if rule.name in counted.rules):
+            pairs = counted.pairs(rule.name)
+            for value, pair in pairs.items():
+                marks = {"largest": value == largest, "is_reference": value == reference, "ratios_asked_for": shown}
+                fields[rule.name, by, value] = _ratio_fields(pair) | marks
+            if by in study.config.limited_columns:
+                cited = ids.get((rule.name, by)) or cite(study.cites.of_rule(rule), study.cites.slices[by])
+                readings |= {(key, rule.name, by): found for key, found in _readings(counted, pairs, cited)}
+    if not fields:
+        return result
+    slices = [_with_fields(each, fields.get((each.rule, each.by, each.value))) for each in result.record.slices]
+    return replace(
+        result,
+        record=result.record.model_copy(update={"slices": slices}),
+        methods=[*result.methods, GROUP_RATIOS],
+        bases={**result.bases, **readings},
+    )
+
+
+def _count_segments(study: Study) -> Inquiry[list[CountedSegment]]:
+    scope, data = study.all_rows, study.config.data
+    if not (scope and data and data.segments and (cuts := (yield from study.cuts()))):
+        return []
+
+    def count(segment: SegmentConfig) -> Inquiry[CountedSegment]:
+        groups = scope.slices(segment.name, unlabelled=True)
+        volumes = yield from together(count_volume(rows, cuts) for rows in groups.values())
+        return CountedSegment(segment, dict(zip(groups, map(_group, volumes), strict=True)), list(cuts))
+
+    return (yield from together(map(count, data.segments)))
+
+
+def _group(volume: Volume) -> Group:
+    return {"cases": volume.pooled(), "events": volume.pooled([True]), "non_events": volume.pooled([False])}
+
+
+def _ratio_fields(pair: GroupPair) -> dict[str, Any]:
     """The ratios and intervals of a slice's record, with the reasons for nulls under `undefined`."""
     fields: dict[str, Any] = {"undefined": {}}
     for name, metric in RATIOS.items():
@@ -74,3 +159,32 @@ def ratio_fields(pair: GroupPair) -> dict[str, Any]:
         else:
             fields |= {name: estimate.value, f"{name}_interval": estimate.interval}
     return fields
+
+
+def _with_fields(record: DecisionSlice, fields: dict[str, Any] | None) -> DecisionSlice:
+    if fields is None:
+        return record
+    return record.model_copy(update=fields | {"undefined": record.undefined | fields["undefined"]})
+
+
+def _readings(
+    counted: CountedSegment, pairs: Mapping[str, GroupPair], ids: list[str]
+) -> Iterator[tuple[str, list[Reading]]]:
+    """By the metric's key. The reference group gets no ratio, since its own is 1 whatever the rule does."""
+    by, reference = counted.segment.name, counted.reference
+    for metric in RATIOS.values():
+        found = [
+            Reading(metric.estimate(pair), ids, by, value, pair.is_small(metric.among))
+            for value, pair in pairs.items()
+            if value != reference
+        ]
+        yield metric.key, found or [Reading(Estimate(None, reason=say("There is only one group.")), [])]
+    if any(group["cases"].rows > group["events"].rows + group["non_events"].rows for group in counted.groups.values()):
+        rates = {value: pair.group["cases"].flag_rate(pair.rule) for value, pair in pairs.items()}
+        yield (
+            FLAG_RATE.key,
+            [
+                Reading(Estimate(share, partial(wilson, share, size)), ids, by, value, is_small(size))
+                for value, (share, size) in rates.items()
+            ],
+        )
