@@ -8,6 +8,7 @@ from scipy.stats import norm, t
 from statsmodels.stats.proportion import proportion_confint
 
 from rankcut.errors import InputError
+from rankcut.sections.decision.exhibits.ratios import asked_for
 from rankcut.sections.results import SECTIONS
 from tests.support import assert_same_numbers, one, results_of, synthetic
 
@@ -53,6 +54,31 @@ def test_the_ratios_are_to_the_named_group_or_else_the_largest():
         assert getattr(turned, f"{field}_interval") == pytest.approx(by_root_finding(bottom, top))
 
 
+def test_pass_rates_have_a_ratio_and_a_limit_for_the_four_fifths_rule():
+    groups = {"a": (80, 20, 120, 780), "b": (80, 20, 320, 480)}
+    results = of_counts(groups, limits=[{"metric": "pass_ratio", "by": "g", "red": 1.25}])
+    (limit,), b = results.limits, one(results.decision.slices, value="b")
+    assert (limit.slice, limit.value, limit.status) == ("b", pytest.approx(500 / 900 / 0.8), "red")
+    assert b.pass_rate_ratio_interval == pytest.approx(by_root_finding((500, 900), (800, 1000)))
+
+
+def test_a_blank_group_is_never_the_reference():
+    groups = {"": (90, 90, 90, 900), "a": (20, 20, 20, 200), "b": (20, 20, 20, 100)}
+    assert one(of_counts(groups).decision.slices, is_reference=True).value == "a"
+    rows = synthetic() | {"h": np.where(np.arange(600) % 5, "", "x")}
+    crossed = results_of(rows, data={"segments": [{"cross": ["g", "h"]}]}, models=RULE)
+    assert one(crossed.decision.slices, is_reference=True).value.endswith(" × x")
+
+
+@pytest.mark.parametrize(
+    ("segment", "metric", "shown"),
+    [("g", "sensitivity", []), ("g", "miss_ratio", [1]), ({"column": "g", "reference": "a"}, "sensitivity", [1])],
+)
+def test_ratios_reach_the_page_only_when_they_are_asked_for(segment, metric, shown):
+    groups, limit = {"a": (80, 20, 30, 270), "b": (30, 20, 40, 60)}, {"metric": metric, "by": "g", "red": 1}
+    assert asked_for(of_counts(groups, segment, limits=[limit]).decision.slices) == shown
+
+
 def test_clusters_in_both_groups_tie_their_rates_together():
     rng = np.random.default_rng(2)
     customer = rng.integers(0, 150, 900)
@@ -77,6 +103,7 @@ def test_clusters_in_both_groups_tie_their_rates_together():
     assert_same_numbers(results_of(rows, data=data, models=RULE, block_rows=50).decision, results.decision)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", ["rows", "sampling weights", "clusters within groups", "clusters across groups"])
 def test_the_intervals_hold_the_true_ratio(design):
     """Each rule is one sample's flags. The second group is flagged 1.5 times as often, whatever the outcome."""

@@ -14,8 +14,8 @@ from rankcut.intake.checks.ledger import Ledger
 from rankcut.intake.plan import ReadPlan, column_in, grades_in
 from rankcut.intake.values import ids, labels, numbers, slices
 from rankcut.intake.values.inputs import InputValues, read_input
-from rankcut.records.data import MISSING_LABEL
 from rankcut.records.base import EMPTY
+from rankcut.records.data import MISSING_LABEL
 from rankcut.tally.rows import RowKind
 
 MATCHED = "\0\0"  # starts the key of a column that says which rows a model's own file has; the file's name follows

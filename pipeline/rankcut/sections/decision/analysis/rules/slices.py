@@ -27,7 +27,6 @@ class SliceFlags:
         return float(self.flags.side(True).sums[0] + self.flags.side(False).sums[0])
 
 
-
 def count_slices(study: Study, cuts: Mapping[str, Cut]) -> Inquiry[list[SliceFlags]]:
     assert study.scope and study.config.data
 
