@@ -3,7 +3,7 @@ import socket
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests import cloud
+from tests import cloud, postgres
 
 settings.register_profile(
     "seeded",
@@ -23,3 +23,10 @@ def no_real_cloud():
         closed.bind(("127.0.0.1", 0))
         cloud.point_at(patch, closed.getsockname()[1])
         yield
+
+
+@pytest.fixture(scope="session")
+def postgres_url():
+    """For tests marked `postgres`."""
+    with postgres.running_server() as url:
+        yield url

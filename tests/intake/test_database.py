@@ -1,14 +1,9 @@
-import os
-import shutil
 import socket
 import sqlite3
-import subprocess
-import tempfile
 import threading
 import time
 import traceback
 from contextlib import closing
-from pathlib import Path
 
 import polars as pl
 import pytest
@@ -19,18 +14,11 @@ from rankcut.errors import InputError, RankcutError
 from rankcut.intake.sources import database
 from rankcut.intake.sources import postgres as bulk
 from tests.intake.reading import read, refusal, scores, slices
-
-PASSWORD = "s3cret-word"
+from tests.postgres import PASSWORD, free_port
 
 
 def query(text):
     return {"query": text, "connection_env": "SCORES"}
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def failure(folder, text="select 1 as y, 1 as s", **settings):
@@ -140,38 +128,18 @@ def test_a_failed_connection_never_shows_the_string(tmp_path, monkeypatch, strin
 
 
 @pytest.fixture(scope="module")
-def server():
-    """A PostgreSQL server of the tests' own, on loopback."""
+def server(postgres_url):
     import psycopg
 
-    programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
-    user, port = "postgres" if os.geteuid() == 0 else None, free_port()  # it refuses to run as root
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "password").write_text(PASSWORD)
-        if user:
-            shutil.chown(folder, user)
-            shutil.chown(folder / "password", user)
-
-        def run(program, *arguments):
-            command = [programs / program, "-D", folder / "data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, capture_output=True)
-
-        run("initdb", "-U", "owner", "-A", "scram-sha-256", "-E", "UTF8", "--pwfile", folder / "password", "--no-sync")
-        run("pg_ctl", "start", "-w", "-l", folder / "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder}")
-        try:
-            url = f"postgresql://owner:{PASSWORD}@127.0.0.1:{port}/postgres"
-            with psycopg.connect(url) as connection:
-                connection.execute("""
-                    create table t (id uuid default gen_random_uuid(), y boolean, s numeric, r real, at timestamptz);
-                    insert into t (y, s, r, at) values
-                        (true, 0.5, 0.7, '2026-01-15 12:00Z'), (false, 0.123456789012345, 0.1, '2026-02-15 12:00Z');
-                    create sequence counter;
-                    create function wipe() returns int language sql as 'delete from t returning 1';
-                """)
-            yield url
-        finally:
-            run("pg_ctl", "stop", "-m", "immediate")
+    with psycopg.connect(postgres_url) as connection:
+        connection.execute("""
+            create table t (id uuid default gen_random_uuid(), y boolean, s numeric, r real, at timestamptz);
+            insert into t (y, s, r, at) values
+                (true, 0.5, 0.7, '2026-01-15 12:00Z'), (false, 0.123456789012345, 0.1, '2026-02-15 12:00Z');
+            create sequence counter;
+            create function wipe() returns int language sql as 'delete from t returning 1';
+        """)
+    return postgres_url
 
 
 @pytest.fixture

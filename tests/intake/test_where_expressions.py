@@ -57,7 +57,6 @@ numbers = st.recursive(
                 "round({})",
                 "coalesce({}, {})",
                 "nullif({}, {})",
-                "cast({} as integer)",
                 "(case when x > 0 then {} else {} end)",
             ]
         ),
@@ -105,6 +104,10 @@ def test_a_condition_selects_what_sqlite_selects(where):
         ("n = x", [5]),
         ("(n + 40) / 49 = 1 or log10(n * 10) = 3", [0, 1]),
         ("w in ('', 'gold')", [0, 3]),
+        ("split_part(w, '_', 2) <> 'b%'", [0, 1, 4, 5]),
+        (r"w like '_\_%' or w like 'gol\d'", [0, 2]),
+        ("cast(x as int) in (3, -3) or x::numeric(4, 2) = 0.13", [0, 1, 4]),
+        ("round(x + 0.175, 2) = 2.68 or w::varchar(2) = 'no' or (x + 0.3) % 0.1 = 0 and n = 50", [0, 4, 5]),
         ("d - date '2026-01-01' between 30 and 31", [0, 1]),
         ("n::text = '9' or `w` ilike 'NORTH%'", [0, 4]),
         ("w ~ '^[gG]old$' and not starts_with(w, 'G')", [0]),
@@ -150,6 +153,12 @@ def test_numbers_are_never_ordered_as_text_inside_a_function(where, rows):
         ("w = 'open", "left open"),
         ("n + 1 > '2026-01-01'", "a number with a date"),
         ("w ~ '('", "cannot be applied"),
+        (r"w ~ '\bgold'", r"differ on \b"),
+        ("w ~ '[a-z&&[^g]]'", "differ on [a-z"),
+        (r"w like 'gold\'", "cannot end with it"),
+        ("cast(w as char(2)) = 'go'", "left()"),
+        ("x::real > 0.7", "double precision"),
+        ("d::timestamp(0) > '2026-01-01'", "cannot work out"),
         ("(" * 500 + "n" + ")" * 500, "not a SQL condition"),
     ],
     ids=lambda value: value[:30],
@@ -175,6 +184,13 @@ def test_long_ids_are_told_apart(kind):
     rows = pl.DataFrame({"id": [2**53, 2**53 + 1, 7]}).cast(kind)
     assert selected(f"id = {2**53 + 1}", rows) == [1]
     assert selected(f"id in ({2**53 + 1}, 7)", rows) == [1, 2]
+    assert selected("id::bigint % 2 = 1", rows) == [1, 2]
+
+
+def test_a_number_too_large_for_its_cast_is_named():
+    with pytest.raises(InputError, match=r"row 2: column 'n' is 100, which data.where cannot cast to decimal\(4, 2\)"):
+        selected("n::numeric(4, 2) > 0", STORED)
+    assert selected("try_cast(n as numeric(4, 2)) > 0", STORED) == [0, 5]
 
 
 def test_na_is_missing_among_numbers_and_a_word_among_words():

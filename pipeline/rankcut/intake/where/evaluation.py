@@ -1,9 +1,10 @@
 """Work out a parsed condition on a batch of rows. No SQL text is passed on, so nothing parses it a second time."""
 
+import math
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NoReturn
 
 import polars as pl
@@ -22,6 +23,8 @@ from rankcut.intake.where.functions import (
     TIME,
     TRUTH,
     like_as_regex,
+    portable_regex,
+    rounded,
 )
 from rankcut.intake.where.operands import Operand, common_kind, comparable
 
@@ -40,13 +43,23 @@ ORDERS: dict[type[exp.Expr], Formula] = {
 }
 # Parts of sqlglot's nodes that only record how its dialect spelled them.
 SPELLING_ARGUMENTS = {"typed", "safe", "binary"}
+SqlType = exp.DataType.Type
+INTEGER_BITS = {SqlType.SMALLINT: 16, SqlType.INT: 32, SqlType.BIGINT: 64}
+# PostgreSQL's results with these types depend on padding or on 32-bit arithmetic.
+REFUSED_CASTS = {
+    SqlType.CHAR: "Cast it to text, or take its first characters with left().",
+    SqlType.FLOAT: "Cast it to double precision.",
+}
 
 
 @dataclass(frozen=True)
 class Evaluator:
+    """Gives each part of a condition its values in one batch. They are PostgreSQL's, or the part is refused."""
+
     batch: Batch
     period: Period | None
     setting: str
+    missing_is_empty: bool = False  # within a comparison with '', since a text file cannot tell the two apart
 
     def selects(self, tree: exp.Expr) -> pl.Series:
         result = self.evaluate(tree)
@@ -80,7 +93,9 @@ class Evaluator:
             case exp.Is():
                 return self._is(node)
             case exp.Like() | exp.ILike():
-                return self._like(node, None)
+                return self._like(node, "\\")
+            case exp.RegexpLike() | exp.RegexpILike() if not node.args.get("flag"):
+                return self._matches(node, partial(portable_regex, any_case=isinstance(node, exp.RegexpILike)))
             case exp.Escape() if isinstance(node.this, exp.Like | exp.ILike):
                 matches = self._like(node.this, node.expression.name)
                 return (
@@ -94,7 +109,9 @@ class Evaluator:
                 return self._cast(node)
             case exp.Trim():
                 side = {"LEADING": "_start", "TRAILING": "_end"}.get(node.args.get("position") or "", "")
-                strip = operator.methodcaller(f"strip_chars{side}", node.expression and self._quoted(node.expression))
+                strip = operator.methodcaller(
+                    f"strip_chars{side}", self._quoted(node.expression) if node.expression else " "
+                )
                 return self._apply(node, TEXT, lambda text: strip(text.str), self._as(node.this, TEXT))
             case exp.Concat():
                 parts = [self._as(part, TEXT) for part in node.expressions]
@@ -108,10 +125,13 @@ class Evaluator:
         return self._function(node)
 
     def _as(self, node: exp.Expr, kind: ValueKind) -> pl.Series:
-        return self.evaluate(node).converted(kind, self.period)
+        operand = self.evaluate(node)
+        values = operand.converted(kind, self.period)
+        return values.fill_null("") if self.missing_is_empty and kind == TEXT and not operand.kind else values
 
     def _comparable(self, nodes: Sequence[exp.Expr], *, ordered: bool) -> list[pl.Series]:
-        return comparable([self.evaluate(node) for node in nodes], self.period, self.setting, ordered=ordered)
+        inner = replace(self, missing_is_empty=not ordered and any(node.is_string and not node.name for node in nodes))
+        return comparable([inner.evaluate(node) for node in nodes], self.period, self.setting, ordered=ordered)
 
     def _operand(self, node: exp.Expr, kind: ValueKind | None, values: pl.Series) -> Operand:
         """A computed value is named in a message by its SQL, at the row and with the decimal mark of its column."""
@@ -152,14 +172,21 @@ class Evaluator:
 
     def _is(self, node: exp.Is) -> Operand:
         if isinstance(node.expression, exp.Null):
-            return self._operand(node, TRUTH, is_missing(self.evaluate(node.this).column))
+            operand = self.evaluate(node.this)
+            return self._operand(node, TRUTH, operand.values.is_null() if operand.kind else is_missing(operand.column))
         if not isinstance(node.expression, exp.Boolean):
             self._refuse(node)
         return self._operand(node, TRUTH, self._as(node.this, TRUTH).eq_missing(node.expression.this))
 
-    def _like(self, node: exp.Like | exp.ILike, escape: str | None) -> Operand:
-        pattern = like_as_regex(self._quoted(node.expression), escape, any_case=isinstance(node, exp.ILike))
-        return self._operand(node, TRUTH, self._as(node.this, TEXT).str.contains(pattern))
+    def _like(self, node: exp.Like | exp.ILike, escape: str) -> Operand:
+        return self._matches(node, partial(like_as_regex, escape=escape, any_case=isinstance(node, exp.ILike)))
+
+    def _matches(self, node: exp.Expr, as_regex: Callable[[str], str]) -> Operand:
+        try:
+            regex = as_regex(self._quoted(node.expression))
+        except ValueError as error:
+            self._refuse(node, str(error))
+        return self._operand(node, TRUTH, self._as(node.this, TEXT).str.contains(regex))
 
     def _choice(self, node: exp.Expr) -> Operand:
         """A function whose result is one of its arguments."""
@@ -167,13 +194,15 @@ class Evaluator:
             return self._case(node)
         if isinstance(node, exp.Nullif):
             value, other = self._comparable([node.this, node.expression], ordered=False)
-            return self._apply(node, stored_kind(value), lambda a, b: pl.when(a.ne_missing(b)).then(a), value, other)
+            kind = stored_kind(value) or _text_unless_columns([node.this, node.expression])
+            return self._apply(node, kind, lambda a, b: pl.when(a.ne_missing(b)).then(a), value, other)
         if isinstance(node, exp.Coalesce):
             kind, values = self._alternatives([node.this, *node.expressions], blank_missing=True)
             return self._apply(node, kind, pl.coalesce, *values)
         values = self._comparable([node.this, *node.expressions], ordered=True)
         extreme = pl.max_horizontal if isinstance(node, exp.Greatest) else pl.min_horizontal
-        return self._apply(node, stored_kind(values[0]), extreme, *values)
+        kind = stored_kind(values[0]) or _text_unless_columns([node.this, *node.expressions])
+        return self._apply(node, kind, extreme, *values)
 
     def _case(self, node: exp.Case | exp.If) -> Operand:
         branches: list[Any] = node.args["ifs"] if isinstance(node, exp.Case) else [node]
@@ -204,25 +233,42 @@ class Evaluator:
         return kind, values
 
     def _cast(self, node: exp.Cast) -> Operand:
-        target, types = node.to, exp.DataType
-        if isinstance(node, exp.TryCast) and target.is_type(*types.NUMERIC_TYPES):
-            numbers = self._as(node.this, TEXT).cast(pl.Float64, strict=False)
-        elif target.is_type(*types.NUMERIC_TYPES):
-            numbers = self._as(node.this, NUMBER)
-        elif target.is_type(*types.TEXT_TYPES):
-            return self._operand(node, TEXT, self._as(node.this, TEXT))
-        elif target.is_type("boolean"):
-            return self._operand(node, TRUTH, self._as(node.this, TRUTH))
-        elif target.is_type("date"):
-            return self._operand(node, TIME, self._as(node.this, TIME).dt.truncate("1d"))
-        elif target.is_type("timestamp", "datetime"):
-            return self._operand(node, TIME, self._as(node.this, TIME))
-        else:
+        if not all(size.name.isdecimal() for size in node.to.expressions):
             self._refuse(node)
-        if target.is_type(*types.INTEGER_TYPES):
-            return self._apply(node, NUMBER, lambda number: number.sign() * number.abs().floor(), numbers)
-        decimals = int(target.expressions[1].name) if len(target.expressions) == 2 else None
-        return self._apply(node, NUMBER, lambda number: number if decimals is None else number.round(decimals), numbers)
+        match node.to.this, [int(size.name) for size in node.to.expressions]:
+            case ((SqlType.DOUBLE | SqlType.DECIMAL), []):
+                return self._cast_to_number(node, None, math.inf)
+            case SqlType.DECIMAL, [digits, *scale] if len(scale) < 2 and digits <= 300:
+                return self._cast_to_number(node, sum(scale), 10.0 ** (digits - sum(scale)))
+            case target, [] if target in INTEGER_BITS:
+                return self._cast_to_number(node, 0, 2.0 ** (INTEGER_BITS[target] - 1))
+            case ((SqlType.TEXT | SqlType.VARCHAR), []):
+                return self._operand(node, TEXT, self._as(node.this, TEXT))
+            case SqlType.VARCHAR, [length]:
+                return self._operand(node, TEXT, self._as(node.this, TEXT).str.head(length))
+            case SqlType.BOOLEAN, []:
+                return self._operand(node, TRUTH, self._as(node.this, TRUTH))
+            case SqlType.DATE, []:
+                return self._operand(node, TIME, self._as(node.this, TIME).dt.truncate("1d"))
+            case ((SqlType.TIMESTAMP | SqlType.DATETIME), []):
+                return self._operand(node, TIME, self._as(node.this, TIME))
+        return self._refuse(node, REFUSED_CASTS.get(node.to.this))
+
+    def _cast_to_number(self, node: exp.Cast, decimals: int | None, limit: float) -> Operand:
+        """Round to `decimals`. A value of `limit` or more in size is refused, or with try_cast is null."""
+        is_lenient = isinstance(node, exp.TryCast)
+        numbers = (
+            self._as(node.this, TEXT).cast(pl.Float64, strict=False) if is_lenient else self._as(node.this, NUMBER)
+        )
+        if decimals is None:
+            return self._apply(node, NUMBER, lambda number: number, numbers)
+        if numbers.dtype.is_float():  # and not long ids, which are whole already
+            numbers = self._apply(node, NUMBER, partial(rounded, decimals=pl.lit(float(decimals))), numbers).values
+        too_large = (numbers.cast(pl.Float64).abs() >= limit).fill_null(False)
+        if not is_lenient:
+            why = f"which {self.setting} cannot cast to {node.to.sql('postgres').lower()}. Use a wider type."
+            self._operand(node.this, NUMBER, numbers).column.refuse(too_large, why)
+        return self._apply(node, NUMBER, lambda number, drop: pl.when(~drop).then(number), numbers, too_large)
 
     def _shifted(self, node: exp.Expr, interval: exp.Interval) -> Operand:
         count, unit = interval.name, INTERVAL_UNITS.get(interval.text("unit").lower().removesuffix("s"))
@@ -232,7 +278,7 @@ class Evaluator:
         return self._operand(node, TIME, self._as(node.this, TIME).dt.offset_by(f"{sign}{count}{unit}"))
 
     def _difference(self, node: exp.Sub) -> Operand:
-        """Of two numbers, or of two times in days."""
+        """The difference between two numbers, or the days between two times."""
         sides = [self.evaluate(node.this), self.evaluate(node.expression)]
         if any((stored_kind(side.values) or spelled_kind(side.values)) == TIME for side in sides):
             later, earlier = (side.converted(TIME, self.period) for side in sides)
@@ -249,5 +295,11 @@ class Evaluator:
         ]
         return self._apply(node, function.result, function.apply, *arguments)
 
-    def _refuse(self, node: exp.Expr) -> NoReturn:
-        raise InputError(f"{self.setting} cannot work out `{node.sql()[:100]}`. docs/inputs.md lists what it may use.")
+    def _refuse(self, node: exp.Expr, advice: str | None = None) -> NoReturn:
+        advice = advice or "docs/inputs.md lists what it may use."
+        raise InputError(f"{self.setting} cannot work out `{node.sql('postgres')[:100]}`. {advice}")
+
+
+def _text_unless_columns(nodes: Sequence[exp.Expr]) -> ValueKind | None:
+    """Text that is chosen among columns alone may still be used as another kind, as a column's may."""
+    return None if all(isinstance(node, exp.Column) for node in nodes) else TEXT

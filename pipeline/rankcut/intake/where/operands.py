@@ -10,7 +10,7 @@ from rankcut.config.data import Period
 from rankcut.errors import InputError
 from rankcut.intake.batch import SourceColumn
 from rankcut.intake.where import conversions
-from rankcut.intake.where.conversions import OFFSET, ValueKind, spelled_kind, stored_kind
+from rankcut.intake.where.conversions import OFFSET, TRUTHS, ValueKind, spelled_kind, stored_kind
 
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d?:\d\d.*)?")
 NUMERAL = re.compile(r"-?\d*\.\d+|-?[1-9]\d*|0")
@@ -67,10 +67,13 @@ def comparable(operands: Sequence[Operand], period: Period | None, setting: str,
                 for bound in quoted:
                     conversions.refuse_misleading_order(operand.column, bound)
         elif "" in quoted:  # a text file has no other way to write a missing value
-            return [operand.converted(kind, period).fill_null("") for operand in operands]
+            return [
+                each.converted(kind, period) if each.kind else each.converted(kind, period).fill_null("")
+                for each in operands
+            ]
         elif ValueKind.TIME in stored:
             raise InputError(f"{setting} compares a date with {quoted[0]!r}. Write a date as '2026-03-31'.")
-        elif ValueKind.TRUTH in stored:
+        elif ValueKind.TRUTH in stored or _are_truths(varying, quoted):
             kind = ValueKind.TRUTH
         elif ValueKind.NUMBER in stored and all(map(NUMERAL.fullmatch, quoted)):
             kind = ValueKind.NUMBER  # a stored 9.5 has no spelling to compare with '9.50'
@@ -80,6 +83,13 @@ def comparable(operands: Sequence[Operand], period: Period | None, setting: str,
             return [_spelled_alike(operand.converted(ValueKind.TEXT, period)) for operand in operands]
     assert kind
     return [operand.converted(kind, period) for operand in operands]
+
+
+def _are_truths(varying: Sequence[Operand], quoted: Sequence[str]) -> bool:
+    """Whether text columns of true and false are compared with a spelling of either, such as 't'."""
+    return all(text.lower() in TRUTHS for text in quoted) and all(
+        not each.kind and conversions.to_text(each.column).str.contains("(?i)^(true|false)$").all() for each in varying
+    )
 
 
 def _kind_of_values(operands: Sequence[Operand], *, ordered: bool) -> ValueKind | None:
