@@ -4,7 +4,6 @@ import vl_convert
 
 from rankcut.errors import RankcutError
 from rankcut.exhibits.figure import Plot, shares
-from rankcut.exhibits.palette import palette
 from rankcut.report import contents
 from rankcut.report.charts.converter import Converter
 from rankcut.report.charts.lean_svg import lean
@@ -51,7 +50,7 @@ def test_a_model_keeps_its_colour():
 
 def test_twelve_models_and_their_rules_differ_without_colour():
     models = [{"name": f"m{i}", "score": "s", "threshold": [0.2, 0.4]} for i in range(12)]
-    looks = palette(results_of(synthetic(60), models=models))
+    looks = results_of(synthetic(60), models=models).palette
     assert len({(entry.dash, entry.shape) for entry in looks.models.values()}) == 12
     assert len({(entry.dash, entry.shape) for name, entry in looks.rules.items() if name not in looks.baselines}) == 24
 

@@ -5,14 +5,16 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel
 
 from rankcut.assumptions.declarations import cite
-from rankcut.assumptions.groups import state_groups
-from rankcut.assumptions.monitoring import state_comparisons, state_outcomes
 from rankcut.config.costs import OUTCOME_WORDS, CostSchemeConfig, ScenarioConfig
 from rankcut.config.data import DataConfig
+from rankcut.config.privacy import PrivacyConfig
 from rankcut.config.schema import Config, ModelConfig, RuleSpec
+from rankcut.records.base import POOL
+from rankcut.records.data import MISSING_LABEL, ONLY_SCORED
 from rankcut.records.data import Data as Ledger
 from rankcut.records.report import Assumption
-from rankcut.text.spelling import counted, exact, listed, percent, price, quoted, slug, stated, stated_percent
+from rankcut.text.messages import say
+from rankcut.text.spelling import counted, listed, percent, price, quoted, slug, stated, stated_percent, whole
 
 
 @dataclass
@@ -62,8 +64,8 @@ def citations(config: Config, ledger: Ledger | None) -> Citations:
     cites = Citations()
     if config.data and ledger:
         _state_sample(cites, config.data, ledger)
-        state_groups(cites, config.data, config.privacy)
-        state_comparisons(cites, config.data, config.analysis.material_psi, _given(config.analysis, "material_psi"))
+        _state_groups(cites, config.data, config.privacy)
+        _state_comparisons(cites, config.data, config.analysis.material_psi, _given(config.analysis, "material_psi"))
     for model in config.models:
         _state_model(cites, model)
     if champion := config.champion_rule:
@@ -106,11 +108,13 @@ def _given(section: BaseModel, key: str) -> bool:
 
 def _state_sample(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
     if data.event:
-        text = (
-            f"A case is an event when {data.label} is {quoted(data.event)}. The recorded outcomes are right and final."
+        text = say(
+            "{A_case} is {an_event} when {label} is {value}. The recorded outcomes are right and final.",
+            label=data.label,
+            value=quoted(data.event),
         )
-        cites.sample += cites.state("event", "The event", text)
-    state_outcomes(cites, data, ledger)
+        cites.sample += cites.state("event", say("The {event}"), text)
+    _state_outcomes(cites, data, ledger)
     unlabelled = sum(each.rows for each in ledger.unlabelled)
     if data.missing == "exclude":
         text = (
@@ -119,26 +123,29 @@ def _state_sample(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
     else:
         text = f"No {'' if unlabelled else 'label, '}score or other required value is missing: "
         text += "one would have stopped the run."
-    (rows,) = cites.state("matched cases", "Matched cases", f"Every model is judged on the same rows. {text}")
+    (rows,) = cites.state("matched cases", say("Matched {cases}"), f"Every model is judged on the same rows. {text}")
     cites.sample.append(rows)
     cites.entries[rows] = cites.entries[rows].model_copy(
         update={
             "origin": "config" if _given(data, "missing") else "default",
             "status": "checked" if data.missing == "refuse" or not ledger.excluded else "declared",
-            "evidence": f"{ledger.rows_used + unlabelled:,} of {counted(ledger.rows_read, 'row')} read were used"
-            + (f", {unlabelled:,} of them with no outcome." if unlabelled and data.label else "."),
+            "evidence": f"{whole(ledger.rows_used + unlabelled)} of {counted(ledger.rows_read, 'row')} read were used"
+            + (f", {whole(unlabelled)} of them with no outcome." if unlabelled and data.label else "."),
         }
     )
     if data.where:
         cites.sample += cites.state("row filter", "Row filter", f"Only rows where {data.where} are used.")
     if data.one_case_per:
-        text = f"Rows with the same {data.one_case_per} make one case, which then counts as one row. It takes each "
-        text += "model's riskiest score, is an event if any of its rows is, and falls in the period of its earliest "
-        text += "row. A score counts even if it came after the event."
-        cites.sample += cites.state("one case per", "Several rows for a case", text)
+        text = say(
+            "Rows with the same {column} make one {case}, which then counts as one row. It takes each model's riskiest "
+            "score, is {an_event} if any of its rows is, and falls in the period of its earliest row. A score counts "
+            "even if it came after the outcome.",
+            column=data.one_case_per,
+        )
+        cites.sample += cites.state("one case per", say("Several rows for {a_case}"), text)
     if data.weight:
         meaning = {
-            "frequency": "Each row stands for that many identical, independent cases.",
+            "frequency": say("Each row stands for that many identical, independent {cases}."),
             "sampling": "They are inverse chances of selection, taken as known, with rows drawn independently.",
         }[data.weight.kind]
         cites.sample += cites.state("weights", "Weights", f"Rows are weighted by {data.weight.column}. {meaning}")
@@ -155,6 +162,75 @@ def _state_sample(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
         cites.slices[period.column] = cites.state("periods", "Periods", text)
 
 
+def _state_outcomes(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
+    """What the report takes for granted about the rows whose outcome it does not know."""
+    if window := data.outcome_window:
+        start = window.start or (data.period and data.period.column)
+        text = (
+            f"An outcome is final {window.length} after {start}. A row whose window has not ended by the as-of date "
+            "has no outcome yet, whatever its label says."
+        )
+        cites.sample += cites.state("outcome window", "Outcome window", text)
+    if data.label and (
+        ledger.unlabelled or any(each.reason.startswith((MISSING_LABEL, ONLY_SCORED)) for each in ledger.excluded)
+    ):
+        text = (
+            "The rows with an outcome are typical of all the rows. Ranking, calibration, error rates and costs are "
+            "measured on them alone."
+        )
+        cites.typical = cites.state("labelled rows typical", "The labelled rows are typical", text)
+        cites.sample += cites.typical
+
+
+def _state_comparisons(cites: Citations, data: DataConfig, material_psi: float, is_given: bool) -> None:
+    """What today's rows are compared with, and what counts as drift."""
+    if other := data.reference:
+        where = f", where {other.where}" if other.where else ""
+        text = (
+            f"The reference, {quoted(other.name)}, is {listed(other.path)}{where}. Its columns mean what today's do, "
+        )
+        text += "and it is independent of today's rows."
+        cites.reference = cites.state("reference sample", "Reference sample", text)
+    text = (
+        f"A clear change in a score or an input matters from a PSI of {stated(material_psi)}, beyond what chance adds."
+    )
+    cites.material_psi = cites.state("material psi", "Material drift", text, is_given)
+    if codes := [watched.column for watched in data.inputs if watched.kind]:
+        text = f"The values of {listed(codes)} are codes: each has a bin, even if it reads as a number."
+        cites.text_inputs = cites.state("text inputs", "Inputs read as text", text)
+
+
+def _state_groups(cites: Citations, data: DataConfig, privacy: PrivacyConfig) -> None:
+    if privacy.min_group > 1:
+        is_given = "min_group" in privacy.model_fields_set
+        text = say(
+            "A value with fewer than {least} {cases} is not named. It is pooled as {pool}, with as many of the next "
+            "smallest as it takes to hide it.",
+            least=whole(privacy.min_group),
+            pool=quoted(POOL),
+        )
+        cites.pooling = cites.state("small groups", "Small groups", text, is_given)
+        if data.period and data.label:
+            text = say(
+                "The outcomes of a period with fewer than {least} {cases} are withheld.", least=whole(privacy.min_group)
+            )
+            cites.slices[data.period.column] += cites.state("small periods", "Small periods", text, is_given)
+    if privacy.min_cell > 1:
+        text = f"A slice, grade or band with a count from 1 to {whole(privacy.min_cell - 1)} is withheld."
+        cites.sample += cites.state("small counts", "Small counts", text)
+    for segment in data.segments:
+        sentences = [
+            f"A new band of {part.column} starts at {listed([stated(edge) for edge in part.edges], len(part.edges))}."
+            for part in segment.parts(data.segments)
+            if part.edges
+        ]
+        if segment.reference:
+            sentences.append(f"The reference group is {quoted(segment.reference)}.")
+        title = f"Groups by {segment.name}"
+        own = cites.state(f"groups {segment.name}", title, " ".join(sentences)) if sentences else []
+        cites.slices[segment.name] = own + cites.pooling
+
+
 def _state_model(cites: Citations, model: ModelConfig) -> None:
     name = quoted(model.name)
     version = f"It is version {model.version}. " if model.version else ""
@@ -163,7 +239,7 @@ def _state_model(cites: Citations, model: ModelConfig) -> None:
         text = f"Its predictions are in the rows where {model.where}. Rows with one id describe the same case."
         sample = sample + cites.state(f"rows {model.name}", f"Rows of {name}", text)
     if model.score:
-        meaning = "the probability of the event" if model.probability else f"{model.direction} means more risk"
+        meaning = say("the probability of {an_event}") if model.probability else f"{model.direction} means more risk"
         text = f"{version}Its score is {model.score}: {meaning}. The model was not fitted on these rows."
         cites.scores[model.name] = sample + cites.state(f"score {model.name}", f"Score of {name}", text)
         labels = [threshold.label for threshold in model.threshold]
@@ -174,7 +250,7 @@ def _state_model(cites: Citations, model: ModelConfig) -> None:
         ids = cites.state(f"threshold {model.name}", f"Threshold of {name}", text.strip(), source=model.source)
         cites.rules[model.name] = cites.scores[model.name] + ids
     elif model.flag:
-        text = f"{version}It flags a case when {model.flag} holds the event's value."
+        text = version + say("It flags {a_case} when {column} holds the label of {an_event}.", column=model.flag)
         cites.rules[model.name] = sample + cites.state(
             f"flags {model.name}", f"Flags of {name}", text, source=model.source
         )
@@ -189,7 +265,7 @@ def _state_model(cites: Citations, model: ModelConfig) -> None:
         text = f"Its rating grade is {model.grade}, as it was assigned before the outcome was known."
         cites.grades[model.name] = cites.state(f"grades {model.name}", f"Grades of {name}", text)
     if model.baseline_auc is not None:
-        text = f"Its AUC at initial validation was {exact(model.baseline_auc)}, taken as exact."
+        text = f"Its AUC at initial validation was {stated(model.baseline_auc)}, taken as exact."
         cites.baseline_aucs[model.name] = cites.state(f"baseline {model.name}", f"Baseline of {name}", text)
 
 
@@ -199,7 +275,10 @@ def _state_analysis(cites: Citations, config: Config) -> None:
     cites.partial_auc = cites.state("partial auc", "Partial AUC range", text, _given(analysis, "partial_auc_up_to"))
     if other := config.data and config.data.choose_on:
         where = f", where {other.where}" if other.where else ""
-        text = f"Thresholds are chosen on {listed(other.path)}{where}, which shares no case with the rows judged."
+        text = say(
+            "Thresholds are chosen on {source}, which shares no {case} with the rows judged.",
+            source=listed(other.path) + where,
+        )
         cites.choosing = cites.state("choosing sample", "Choosing thresholds", text)
     else:
         text = f"A threshold chosen on these rows is judged by cross-validation, with up to {analysis.folds} folds"
@@ -207,7 +286,7 @@ def _state_analysis(cites: Citations, config: Config) -> None:
         cites.choosing = cites.state("cross validation", "Cross-validation", f"{text} and seed {analysis.seed}.", given)
     points = stated(100 * analysis.material_change)
     text = f"A change in sensitivity or specificity between periods matters from {points} percentage points,"
-    text += " and so does a miss rate or false-alarm rate that moves by a factor of 1.5."
+    text += f" and so does a miss rate or false-alarm rate that moves by a factor of {stated(1.5)}."
     cites.material_change = cites.state("material change", "Material change", text, _given(analysis, "material_change"))
 
 

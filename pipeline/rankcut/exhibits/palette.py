@@ -1,13 +1,10 @@
 """One colour for each model, with a dash and a shape that still tell it apart in grey print."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle
-from typing import TYPE_CHECKING, Literal
-
-if TYPE_CHECKING:
-    from rankcut.sections.results import Results
+from typing import Literal
 
 # The first six are Okabe and Ito's and the rest Paul Tol's: both sets are made for colour-blind readers.
 COLOURS = (
@@ -64,31 +61,31 @@ class Palette:
         return [self.models[name] for name in names]
 
 
-def palette(results: "Results") -> Palette:
-    """A rule takes its model's colour. A model's further rules get a dash, shape and tint of their own."""
-    # With no outcomes, only the stability section has the models and rules.
-    rules = {rule.name: rule.model for rule in results.decision.rules} or {
-        r.rule: r.model for r in results.stability.flags
-    }
-    scored = [model.name for model in results.ranking.models] or [bins.model for bins in results.stability.bins]
-    names = dict.fromkeys(scored + [model for model in rules.values() if model])
+def palette(scored: Sequence[str], rules: Mapping[str, str | None], baselines: Sequence[str]) -> Palette:
+    """The looks of the scored models, and of the rules, each given with its model if it has one.
+
+    A rule takes its model's colour, and a model's further rules get a dash, shape and tint of their own. A policy with
+    no model gets a colour of its own. The baselines, such as flagging nobody, are grey.
+    """
+    coloured = {rule: model or f"\0{rule}" for rule, model in rules.items() if rule not in baselines}
+    names = dict.fromkeys([*scored, *coloured.values()])
     looks = zip(names, cycle(COLOURS), cycle(DASHES), cycle(SHAPES), cycle(TINTS[:2]))
     models = {
         name: Series(name, colour, dash, shape, tint(colour, depth)) for name, colour, dash, shape, depth in looks
     }
-    baselines = iter([(GREY, DASHES[2], SHAPES[6], "#eef0f2"), (MUTED, DASHES[5], SHAPES[7], "#c3c7cc")])
+    greys = cycle([(GREY, DASHES[2], SHAPES[6], "#eef0f2"), (MUTED, DASHES[5], SHAPES[7], "#c3c7cc")])
     seen: Counter[str] = Counter()
     by_rule = {}
-    for rule, name in rules.items():
-        if name is None:
-            by_rule[rule] = Series(rule, *next(baselines))
+    for rule in rules:
+        if (name := coloured.get(rule)) is None:
+            by_rule[rule] = Series(rule, *next(greys))
             continue
         model, nth = models[name], seen[name]
         index = len(models) + seen.total() - len(seen) if nth else list(models).index(name)
         fill = tint(model.colour, TINTS[(list(models).index(name) % 2 + nth) % len(TINTS)])
         by_rule[rule] = Series(rule, model.colour, DASHES[index % len(DASHES)], SHAPES[index % len(SHAPES)], fill)
         seen[name] += 1
-    return Palette(models, by_rule, [rule for rule, name in rules.items() if name is None])
+    return Palette(models, by_rule, list(baselines))
 
 
 def tint(colour: str, strength: float) -> str:

@@ -1,20 +1,31 @@
 """What the tables and charts of segments and periods share."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from rankcut.exhibits.formats import COUNT
 from rankcut.exhibits.table import Abridge, Column, grouped
 from rankcut.records.base import Slice
 from rankcut.text import spelling
-
-if TYPE_CHECKING:
-    from rankcut.sections.limits.records import LimitResult
+from rankcut.text.messages import say
 
 Breached = Collection[tuple[str | None, str | None]]  # the column and value of each slice that breaches a limit
 
 
-def breached_slices(limits: "Sequence[LimitResult]", *, of_rules: bool = False) -> Breached:
+class CheckedLimit(Protocol):
+    """What this module reads of a limit's result."""
+
+    @property
+    def status(self) -> str: ...
+    @property
+    def rule(self) -> str | None: ...
+    @property
+    def by(self) -> str | None: ...
+    @property
+    def slice(self) -> str | None: ...
+
+
+def breached_slices(limits: Sequence[CheckedLimit], *, of_rules: bool = False) -> Breached:
     """The slices in which a limit on a model's metric, or on a rule's, is amber or red. No table leaves them out."""
     breaches = (limit for limit in limits if limit.status in ("red", "amber") and limit.by)
     return {(limit.by, limit.slice) for limit in breaches if (limit.rule is not None) == of_rules}
@@ -45,12 +56,12 @@ def leading_columns(slices: Sequence[Slice], *, sizes: bool = True) -> list[Colu
         Column("Small", lambda s: "yes" if s.small else "no", on_page=False),
         Column(heading, lambda s: label(s.value, s.small), in_full=False),
         Column("Rows", "rows", COUNT, on_page=sizes),
-        Column("Events", "events", COUNT, on_page=sizes),
+        Column(say("{Events}"), "events", COUNT, on_page=sizes),
     ]
 
 
 def small_note(slices: Sequence[Any]) -> list[str]:
-    note = "† Small: it has few events or few non-events, so its figures are unsteady."
+    note = say("† Small: it has few {events} or few {non_events}, so its figures are unsteady.")
     return [note] if any(s.small for s in slices) else []
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from rankcut.exhibits.figure import Figure
-from rankcut.exhibits.palette import palette
 from rankcut.exhibits.table import Table
 from rankcut.report.appendix_tables import register_tables
 from rankcut.sections.results import SECTIONS, Results
@@ -17,5 +16,5 @@ def tables(results: Results) -> dict[str, list[Table]]:
 
 def figures(results: Results) -> dict[str, Iterable[Figure]]:
     """Each figure is built when it is asked for, so the first can be drawn while the next is built."""
-    colours = palette(results)
+    colours = results.palette
     return {section.name: section.figures(results, colours) for section in SECTIONS}

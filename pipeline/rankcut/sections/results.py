@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from rankcut.exhibits.alert import Alert
+from rankcut.exhibits.palette import Palette, palette
 from rankcut.records.base import Notice, ResultModel
 from rankcut.records.data import Data
 from rankcut.records.report import Assumption, Heading, Method, Provenance
@@ -65,6 +66,14 @@ class Results(ResultModel):
     def red_limit_breached(self) -> bool:
         """Whether a red limit is breached, or could not be assessed on the whole sample. The command exits with 3."""
         return any(limit.status == "red" or limit.fails_closed for limit in self.limits)
+
+    @property
+    def palette(self) -> Palette:
+        """The colour of each model and rule. With no outcomes, only the stability section has their names."""
+        rules: dict[str, str | None] = {rule.name: rule.model for rule in self.decision.rules}
+        scored = [model.name for model in self.ranking.models] or [bins.model for bins in self.stability.bins]
+        baselines = [rule.name for rule in self.decision.rules if rule.model is None]
+        return palette(scored, rules or {rate.rule: rate.model for rate in self.stability.flags}, baselines)
 
     def alerts(self, *, leading: bool) -> list[Alert]:
         """The sections' lines that stand above the breached limits, or those that stand below them."""

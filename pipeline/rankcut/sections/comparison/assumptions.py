@@ -1,4 +1,4 @@
-"""The assumptions that changed between two reports, apart from those that a new release only words differently."""
+"""The assumptions that changed between two reports, apart from those that are only worded differently."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +13,8 @@ from rankcut.sections.results import Results
 
 def assumption_changes(before: Results, after: Results) -> Iterator[AssumptionChange]:
     old, new = ({item.id: item for item in results.assumptions} for results in (before, after))
-    reworded = _in_todays_words(before, after) if before.provenance.release != after.provenance.release else {}
+    written_by = [(one.provenance.release, one.report.terms, one.report.locale) for one in (before, after)]
+    reworded = _in_todays_words(before, after) if written_by[0] != written_by[1] else {}
     for key, latest in (old | new).items():
         earlier, later = old.get(key), new.get(key)
         if earlier and later and reworded.get(key) == later.statement:

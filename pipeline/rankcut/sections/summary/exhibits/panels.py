@@ -7,7 +7,6 @@ from operator import attrgetter
 from typing import Any
 
 from rankcut.exhibits.formats import LEADING
-from rankcut.exhibits.palette import palette
 from rankcut.exhibits.table import cited, grouped
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell
@@ -47,7 +46,7 @@ def panels(results: Results) -> dict[str, Any]:
         "in_use": [rule for rule in rules if rule.name in preferred and rule.method != "stated"][:MOST_SPELT_OUT],
         "rules": [] if results.decision.cells else rules[:5],
         "rule_count": len(rules),
-        "colours": {name: series.colour for name, series in palette(results).rules.items()},
+        "colours": {name: series.colour for name, series in results.palette.rules.items()},
         "expected_rates": attrgetter("expected_rates"),  # the sandbox offers a record's fields only
         "worth": partial(worth, decision=results.decision),
         "doubt": partial(doubt_in_words, decision=results.decision),
