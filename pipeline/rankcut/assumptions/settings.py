@@ -171,6 +171,12 @@ def _state_outcomes(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
             "has no outcome yet, whatever its label says."
         )
         cites.sample += cites.state("outcome window", "Outcome window", text)
+    if data.outcome_known_if:
+        text = say(
+            "An outcome is known only where {condition}. The other rows have none, whatever their label says.",
+            condition=data.outcome_known_if,
+        )
+        cites.sample += cites.state("outcome known if", "Known outcomes", text)
     if data.label and (
         ledger.unlabelled or any(each.reason.startswith((MISSING_LABEL, ONLY_SCORED)) for each in ledger.excluded)
     ):

@@ -105,7 +105,8 @@ def _analysis(config: Config) -> Iterator[Problem]:
     if not data and config.engine != "local":
         yield from _without_effect(config, (), ["engine"], "without data")
     has_probability = any(model.probability for model in config.models)
-    monitored = data and (data.period or data.reference or data.unlabelled or data.outcome_window or not data.label)
+    unlabelled = data and (data.keeps_unlabelled or data.outcome_window or not data.label)
+    monitored = data and (data.period or data.reference or unlabelled)
     if not (data and (data.period or data.reference)):
         yield from _without_effect(config.analysis, at, ["material_psi"], "without data.period or data.reference")
     for part, exists in [("calibration", has_probability), ("stability", monitored)]:

@@ -121,6 +121,11 @@ class DataConfig(ConfigModel):
     """Refuse an input file last changed longer ago than this, such as `7 days`. The reference sample may be older."""
 
     @property
+    def keeps_unlabelled(self) -> bool:
+        """Whether rows with no outcome are kept beside those that have one, apart from the immature."""
+        return bool(self.unlabelled or self.outcome_known_if)
+
+    @property
     def segment_names(self) -> tuple[str, ...]:
         return tuple(segment.name for segment in self.segments)
 

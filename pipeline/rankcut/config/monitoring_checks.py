@@ -18,7 +18,7 @@ def monitoring_problems(data: DataConfig, config: Config) -> Iterator[Problem]:
         yield from _without_label(data, config)
     elif not data.event:
         yield (*AT, "event"), "is required. Name the label's value that marks an event: it is never guessed."
-    if data.label and data.unknown_event_rate and not (data.outcome_known_if or data.unlabelled):
+    if data.label and data.unknown_event_rate and not data.keeps_unlabelled:
         advice = "Say which they are with outcome_known_if or `unlabelled: keep`, or remove it."
         yield (*AT, "unknown_event_rate"), f"has no effect unless rows with no outcome are kept. {advice}"
     if data.outcome_window and not (data.outcome_window.start or data.period):

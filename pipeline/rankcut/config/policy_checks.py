@@ -18,6 +18,10 @@ def policy_problems(config: Config) -> Iterator[Problem]:
             continue
         model = next((model for model in config.models if model.name == policy.model), None)
         yield from _model(policy, model, at, config)
+        if config.data.one_case_per and policy.kind in ("steps", "recorded"):
+            key = "steps" if policy.steps else "column"
+            advice = "Use thresholds, on a score that may be an expression, or give one row for each case."
+            yield (*at, key), f"decides row by row, so it cannot be used with data.one_case_per. {advice}"
         for number, step in enumerate(policy.steps):
             yield from _unknown(step.action, config.actions, (*at, "steps", number, "action"), "an action")
         yield from _groups(policy, at, config)

@@ -236,6 +236,15 @@ class Config(ConfigModel):
         """The columns that price a miss."""
         return list(dict.fromkeys(filter(None, (scheme.false_negative.column for scheme in self.cost_schemes))))
 
+    @cached_property
+    def deciding_amounts(self) -> list[str]:
+        """The amount columns that an `expected_cost` policy decides by, so that every row needs them."""
+        names = {policy.expected_cost.cost_scheme for policy in self.policies if policy.expected_cost}
+        schemes = [scheme for scheme in self.cost_schemes if scheme.name in names]
+        columns = (name for scheme in schemes for event in (True, False) for name in scheme.amount_columns(event))
+        return list(dict.fromkeys(columns))
+
     def amount_columns(self, event: bool) -> list[str]:
-        """The columns that per-case costs read for one class. The other class may leave them empty."""
-        return list(dict.fromkeys(name for scheme in self.cost_schemes for name in scheme.amount_columns(event)))
+        """The amount columns that the rows of one class need. The other class may leave them empty."""
+        priced = (name for scheme in self.cost_schemes for name in scheme.amount_columns(event))
+        return list(dict.fromkeys([*priced, *self.deciding_amounts]))

@@ -41,6 +41,7 @@ class CheckedRows:
     names: dict[str, list[str]]
     clusters: pl.Series | None
     texts: Mapping[str, list[str]] = field(default_factory=dict)  # by input
+    groups: Mapping[str, str] = field(default_factory=dict)  # by policy: its `group_key` among the block's slices
 
     def with_final_codes(self, contents: SampleContents) -> Block:
         """The block, with codes that index the slice names and the inputs' texts of the whole sample."""
@@ -50,11 +51,13 @@ class CheckedRows:
                 places = {name: code for code, name in enumerate(slices[column])}
                 final = [places[name if name in places else POOL] for name in names]
                 codes[column] = np.array(final, np.uint8).take(codes[column])
-        if self.block.kind == "excluded":
-            return self.block
+        branches = {**self.block.branches, **{policy: codes[key] for policy, key in self.groups.items()}}
+        block = replace(self.block, slices=codes, branches=branches)
+        if block.kind == "excluded":
+            return block
         numbers = {name: self._numbers(name) for name, column in inputs.items() if column.bits}
         texts = {name: self._text_codes(name, column.texts) for name, column in inputs.items() if column.texts}
-        return replace(self.block, slices=codes, input_numbers=numbers, input_texts=texts)
+        return replace(block, input_numbers=numbers, input_texts=texts)
 
     def _numbers(self, name: str) -> Array:
         found = self.block.input_numbers.get(name)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from rankcut.config import Job
+from rankcut.config.policies import PolicyConfig
 from rankcut.config.schema import ModelConfig
 from rankcut.errors import InputError
 from rankcut.intake import local, plan
@@ -29,6 +30,7 @@ from rankcut.records.base import Notice
 from rankcut.records.data import DATA_FRAME, Data, Input
 from rankcut.runtime.progress import Progress, quiet
 from rankcut.tally.rows import Sample
+from rankcut.text.messages import say
 from rankcut.text.spelling import listed, quoted
 
 if TYPE_CHECKING:
@@ -45,6 +47,7 @@ class Intake:
     sample: Sample
     data: Data
     records: list[Callable[[], Input]]
+    policies: Sequence[PolicyConfig]
     choosing_sample: Sample | None = None
     choosing_data: Data | None = None
     reference_sample: Sample | None = None
@@ -57,9 +60,26 @@ class Intake:
 
     @property
     def notices(self) -> list[Notice]:
+        return [*self._spelled_alike(), *self._absent_groups()]
+
+    def _absent_groups(self) -> Iterator[Notice]:
+        """A group with thresholds of its own and no rows may be misspelt, or may only be absent this time."""
+        for policy in self.policies:
+            if absent := [g for g in policy.group_thresholds if g not in self.sample.slices[policy.group_key]]:
+                message = say(
+                    "No row has {groups} as its {column}, so {policy} never uses the thresholds stated for that. "
+                    "Check the spelling.",
+                    groups=listed(list(map(quoted, absent))),
+                    column=policy.by,
+                    policy=quoted(policy.name),
+                )
+                yield Notice(code="group_not_found", section="data", message=message, warning=True)
+
+    def _spelled_alike(self) -> list[Notice]:
+        unpooled = {policy.group_key for policy in self.policies}  # their small groups may not be named
         alike: dict[tuple[str, str], list[str]] = {}
         for column, values in self.sample.slices.items():
-            for value in values:
+            for value in () if column in unpooled else values:
                 alike.setdefault((column, name_key(value)), []).append(quoted(value))
         return [
             Notice(
@@ -109,7 +129,7 @@ class _SourceOpener:
 
     def locally(self, frame: Any, progress: Progress) -> Intake:
         judged = local.gather(*as_cases(self.job, self._matched(self._labelled(frame)), self.plan))
-        intake = Intake(judged.sample, judged.data, self.records)
+        intake = Intake(judged.sample, judged.data, self.records, self.job.config.policies)
         if self.plan.data.choose_on:
             progress("Reading the rows for choosing thresholds")
             choosing = self._other_rows(plan.choosing_plan(self.job, self.plan.data), CHOOSING, judged)
@@ -139,7 +159,7 @@ class _SourceOpener:
         data = self.plan.data
         spark_source.refuse_unsupported(self.job, self.plan, frame is not None)
         judged = self._spark_rows(self.plan, self.role, stack)
-        intake = Intake(*spark_engine.gather(judged, self.plan), self.records)
+        intake = Intake(*spark_engine.gather(judged, self.plan), self.records, self.job.config.policies)
         if data.reference:
             other_plan = plan.reference_plan(self.job, data)
             spark_source.refuse_unsupported(self.job, other_plan, False)

@@ -29,20 +29,24 @@ class InputColumn:
 class Block:
     """Rows of one kind: events, non-events or rows with no outcome.
 
-    Arrays are contiguous, of one length, and hold no null or infinity. Only `input_numbers` may hold NaN.
+    Arrays are contiguous, of one length, and hold no null or infinity. NaN stands for an empty value in
+    `input_numbers`, and in the `amounts` of rows with no outcome, which have the amount columns of both classes.
     """
 
     event: bool
     size: int
     scores: Mapping[str, Floats] = field(default_factory=dict)  # by model name, as stored: not turned by direction
     flags: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)  # by model name; true predicts the event
+    # By policy name: the first step that holds (the number of steps if none does), the recorded action's place among
+    # the actions, or with `by` the group's place in Sample.slices[policy.group_key].
+    branches: Mapping[str, NDArray[np.uint8]] = field(default_factory=dict)
     amounts: Mapping[str, Floats] = field(default_factory=dict)  # the columns of Config.amount_columns(event)
     slices: Mapping[str, NDArray[np.uint8]] = field(default_factory=dict)  # by column: places in Sample.slices
     weight: Floats | None = None  # above 0: rows of weight 0 are in the ledger
     cluster: NDArray[np.int64] | None = None  # ascending; a cluster's rows of one class all lie in one block
     input_numbers: Mapping[str, Floats] = field(default_factory=dict)  # by input; NaN where the value is no number
     input_texts: Mapping[str, NDArray[np.uint16]] = field(default_factory=dict)  # 1 + the text's place, or 0 if none
-    unlabelled: UnlabelledKind | None = None  # such rows have no amounts, and no slices but their period
+    unlabelled: UnlabelledKind | None = None  # such rows have no grades; the excluded have no segment or period
 
     @property
     def kind(self) -> RowKind:
@@ -102,7 +106,7 @@ class Sample(Protocol):
 
     @property
     def slices(self) -> Mapping[str, list[str]]:
-        """The values of each column of Data.slice_columns among the rows used: sorted, or periods in time order."""
+        """The values of each slice column, `grade_key` and `group_key`: sorted, or periods in time order."""
 
     @property
     def subdivisions(self) -> Mapping[str, Sequence[Mapping[str, str]]]:
@@ -110,7 +114,7 @@ class Sample(Protocol):
 
     @property
     def unlabelled_periods(self) -> frozenset[tuple[str, str]]:
-        """The column and value of each period in which no row has an outcome."""
+        """The column and value of each slice in which no row has an outcome."""
 
     @property
     def sizes(self) -> Mapping[RowKind, int]:

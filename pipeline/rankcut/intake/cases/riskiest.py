@@ -48,9 +48,14 @@ def one_row_per_case(rows: LoadedRows, plan: ReadPlan, case: str) -> LoadedRows:
     rows = rows.filter(keys.values.is_not_null(), f"missing {case}")
     cases = _Cases(first_rows(keys.values.drop_nulls()))
     segments = (name for segment in data.segments for name in segment.columns)
-    fixed = [name for name in (*segments, data.weight and data.weight.column, data.cluster) if name]
+    groups = (part.column for policy in plan.policies for part in policy.grouping)
+    fixed = [name for name in (*segments, *groups, data.weight and data.weight.column, data.cluster) if name]
     for name in fixed:
         refuse_differences(rows, name, cases.first, plan, case, AGREE)
+    if (known_if := plan.outcome_known_if) and all(map(rows.has, known_if.columns)):
+        is_known = rows.meeting(known_if, plan.dates)
+        why = f"but data.outcome_known_if holds for only some rows of that {case}. It must hold for all or for none."
+        rows.column(case).refuse(is_known != is_known.gather(cases.first), why)
 
     columns, is_scored = _riskiest_scores(rows, cases, plan)
     if data.label and data.event and rows.has(data.label):
@@ -88,7 +93,7 @@ def _riskiest_scores(rows: LoadedRows, cases: _Cases, plan: ReadPlan) -> tuple[d
     whose gap the row checks then count.
     """
     event = str(plan.data.event)
-    found = [(model, rows.model_column(model, event)) for model in plan.models]
+    found = [(model, rows.model_column(model, plan)) for model in plan.models]
     risks = [
         labels.classify(column, event)[0].cast(pl.Int8) if model.flag else column.values.cast(pl.Float64) * model.sign
         for model, column in found

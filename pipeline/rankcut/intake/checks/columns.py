@@ -15,29 +15,32 @@ from rankcut.tally.rows import Block, RowKind
 class ParsedColumns:
     scores: dict[str, pl.Series]  # by model, like the flags
     flags: dict[str, pl.Series]
-    amounts: dict[bool, dict[str, pl.Series]]  # by class, then by column
+    branches: dict[str, pl.Series]  # by policy
+    amounts: dict[str, pl.Series]  # by column
     slices: dict[str, SliceCodes]
     weight: pl.Series | None
     cluster: pl.Series | None
     inputs: dict[str, InputValues]
 
-    def can_be_flagged(self) -> pl.Series:
+    def can_be_flagged(self, plan: ReadPlan) -> pl.Series:
         """Which rows have all that it takes to count them in a flag rate."""
-        needed = [*self.scores.values(), *self.flags.values(), self.weight, self.cluster]
+        needed = [*self.scores.values(), *self.flags.values(), *self.branches.values(), self.weight, self.cluster]
+        needed += [self.amounts[name] for name in plan.deciding_amounts]
         return pl.select(pl.all_horizontal(values.is_not_null() for values in needed if values is not None)).to_series()
 
     def rows_of(self, kind: RowKind, kept: pl.Series, plan: ReadPlan) -> CheckedRows:
         """The `kept` rows, with the columns that their kind needs."""
         labelled, counted = isinstance(kind, bool), kind != "excluded"
-        period = [plan.data.period.column] if plan.data.period and counted else []
-        sliced = {name: self.slices[name].among(kept) for name in (self.slices if labelled else period)}
-        amounts = self.amounts[kind is True] if labelled else {}
+        wanted = self.slices if labelled else [*(plan.data.slice_columns if counted else ()), *plan.grouped_policies]
+        sliced = {name: self.slices[name].among(kept) for name in wanted}
+        amounts = {name: self.amounts[name] for name in plan.amounts[kind is True]} if labelled else self.amounts
         inputs = self.inputs if counted else {}
         block = Block.of_kind(
             kind,
             int(kept.sum()),
             scores={name: values.filter(kept).to_numpy() for name, values in self.scores.items()},
             flags={name: values.filter(kept).to_numpy() for name, values in self.flags.items()},
+            branches={name: values.filter(kept).to_numpy() for name, values in self.branches.items()},
             amounts={name: values.filter(kept).to_numpy() for name, values in amounts.items()},
             slices={name: codes for name, (_, codes) in sliced.items()},
             weight=None if self.weight is None else self.weight.filter(kept).to_numpy(),
@@ -46,4 +49,6 @@ class ParsedColumns:
         )
         names = {name: found for name, (found, _) in sliced.items()}
         clusters = None if self.cluster is None else self.cluster.filter(kept)
-        return CheckedRows(block, names, clusters, {name: values.texts for name, values in inputs.items()})
+        texts = {name: values.texts for name, values in inputs.items()}
+        groups = {policy.config.name: key for key, policy in plan.grouped_policies.items()}
+        return CheckedRows(block, names, clusters, texts, groups)

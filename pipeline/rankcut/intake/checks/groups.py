@@ -18,28 +18,32 @@ from rankcut.text.hints import did_you_mean
 
 @dataclass
 class GroupSizes:
-    """Counts of the rows with an outcome. Those of batches add up."""
+    """Counts of the cases in each segment value. Those of batches add up. Those with an outcome decide the pools."""
 
     cases: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by segment and value
+    unlabelled: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # the same
     # For two columns, the value of the second that goes with each of the first; None once a value has met two.
     within: dict[tuple[str, str], dict[str, str] | None] = field(default_factory=dict)
 
     @classmethod
     def of(cls, part: CheckedRows, plan: ReadPlan) -> "GroupSizes":
         sizes, block, data = cls(), part.block, plan.data
-        if block.unlabelled or not block.size:
+        if block.kind == "excluded" or not block.size:
             return sizes
         repeats = block.weight if data.weight and data.weight.kind == "frequency" else None
+        cases = sizes.unlabelled if block.unlabelled else sizes.cases
         for name in data.segment_names:
             counts = np.bincount(block.slices[name], repeats).astype(np.int64).tolist()
-            sizes.cases[name].update(dict(zip(part.names[name], counts, strict=False)))  # unless too many, as long
-        for inner, outer in permutations(data.slice_columns, 2):
+            cases[name].update(dict(zip(part.names[name], counts, strict=False)))  # unless too many, as long
+        for inner, outer in permutations(() if block.unlabelled else data.slice_columns, 2):
             sizes.within[inner, outer] = _parents(part, inner, outer)
         return sizes
 
     def add(self, later: "GroupSizes") -> None:
         for name, counts in later.cases.items():
             self.cases[name].update(counts)
+        for name, counts in later.unlabelled.items():
+            self.unlabelled[name].update(counts)
         for pair, parents in later.within.items():
             known = self.within.get(pair, {})
             if known is None or parents is None or any(known.get(v, parent) != parent for v, parent in parents.items()):
@@ -73,11 +77,17 @@ class GroupSizes:
         return nested
 
     def slice_names(self, plan: ReadPlan) -> dict[str, list[str]]:
-        """The slices of each segment, in order, with any pool last."""
+        """The slices of each segment, in order, with any pool last.
+
+        A value in which no row has an outcome, as when a group is always declined, is named if it is large enough.
+        """
         names, pools = {}, self.pools(plan)
         for segment in plan.data.segments:
-            pool = pools.get(segment.name, set())
-            named = in_segment_order(self.cases[segment.name].keys() - pool, segment.parts(plan.data.segments))
+            labelled, others = self.cases[segment.name], self.unlabelled[segment.name]
+            small = {value for value, cases in others.items() if value not in labelled and cases < plan.min_group}
+            pool = pools.get(segment.name, set()) | small
+            pool |= {POOL} if pool else set()  # the data may come with a pool of its own
+            named = in_segment_order({*labelled, *others} - pool, segment.parts(plan.data.segments))
             names[segment.name] = [*named, POOL] if pool else named
         return names
 

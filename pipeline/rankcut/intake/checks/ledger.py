@@ -10,9 +10,11 @@ from rankcut.intake.batch import EXACT_BELOW, shown
 from rankcut.intake.blocks import SampleContents
 from rankcut.intake.checks.groups import GroupSizes
 from rankcut.intake.plan import ReadPlan, column_of
+from rankcut.intake.request import name_key
 from rankcut.intake.values.inputs import refuse_too_many_texts
 from rankcut.intake.values.labels import LabelValue, refuse_third_class
-from rankcut.intake.values.slices import column_name, in_order, refuse_too_many
+from rankcut.intake.values.slices import column_name, in_order, in_segment_order, refuse_too_many
+from rankcut.records.base import POOL
 from rankcut.records.data import Data, Exclusion, Unlabelled
 from rankcut.stats.tolerance import RELATIVE
 from rankcut.tally.rows import COUNTED_KINDS, InputColumn, RowKind
@@ -37,6 +39,7 @@ class Ledger:
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
     bits: dict[str, set[int]] = field(default_factory=dict)  # the precisions at which batches stored the scores
     slices: dict[str, set[str]] = field(default_factory=dict)
+    labelled_slices: dict[str, set[str]] = field(default_factory=dict)  # those in which some row has an outcome
     groups: GroupSizes = field(default_factory=GroupSizes)
     input_texts: dict[str, set[str]] = field(default_factory=dict)
     input_bits: dict[str, set[int]] = field(default_factory=dict)  # for the inputs that have numbers
@@ -63,10 +66,9 @@ class Ledger:
         data = plan.data
         for name, values in later.slices.items():
             self.slices.setdefault(name, set()).update(values)
-            column = next((segment.columns[0] for segment in data.segments if segment.name == name), name)
-            setting = plan.grades.get(name) or plan.request.columns[column]
             is_period = bool(data.period and name == data.period.column)
-            refuse_too_many(column_name(name), len(self.slices[name]), setting, is_period)
+            refuse_too_many(column_name(name), len(self.slices[name]), plan.setting_of_slices(name), is_period)
+        _unite(self.labelled_slices, later.labelled_slices)
         self.groups.add(later.groups)
         if data.label and data.event:
             refuse_third_class(data.label, data.event, list(self.labels.values()))
@@ -82,14 +84,18 @@ class Ledger:
 
     def contents(self, plan: ReadPlan) -> SampleContents:
         """What the tally is told of all the rows."""
-        period, labelled = plan.data.period, self.periods.get(True, set()) | self.periods.get(False, set())
-        unlabelled = [(period.column, name) for name in self.slices[period.column] - labelled] if period else []
         inputs = {
             name: InputColumn(sorted(self.input_texts.get(name, ())), min(self.input_bits.get(name, ()), default=None))
             for name in (watched.column for watched in plan.data.inputs)
         }
         sizes = {kind: self.rows[kind] for kind in plan.kinds if self.rows[kind]}
         slices = self.slice_names | self.groups.slice_names(plan)
+        for key, policy in plan.grouped_policies.items():
+            slices[key] = in_segment_order(self.slices[key], policy.grouping)
+        unlabelled: list[tuple[str, str]] = []
+        for key, names in slices.items():
+            labelled = {name if name in names else POOL for name in self.labelled_slices.get(key, ())}
+            unlabelled += [(key, name) for name in names if name not in labelled]
         nested = self.groups.subdivisions(plan)
         return SampleContents(slices, self.ranges, self.score_bits, frozenset(unlabelled), sizes, inputs, nested)
 
@@ -143,6 +149,14 @@ class Ledger:
                     )
             if len(self.bits.get(model.name, ())) > 1:
                 raise InputError(MIXED_PRECISION.format(origin=origin, column=column_of(model)))
+        for key, policy in plan.grouped_policies.items():
+            spellings = {name_key(name): name for name in sorted(self.slices[key])}
+            for group in policy.config.group_thresholds:
+                if group not in self.slices[key] and (found := spellings.get(name_key(group))):
+                    raise InputError(
+                        f"{policy.setting}: {origin} has the group {found!r}, but group_thresholds names {group!r}. "
+                        "Spell it as the data does."
+                    )
         if data.period and data.period.reference:
             known = in_order(self.slices[data.period.column])
             if data.period.reference not in known:
@@ -161,7 +175,9 @@ class Ledger:
         left_out = "".join(f" Left out, {reason}: {rows:,}." for reason, rows in sorted(self.excluded.items()))
         if not any(self.rows[kind] for kind in COUNTED_KINDS):
             raise InputError(f"{origin}: no row is left of the {self.read:,} read.{left_out}")
-        left_out += f" With an empty label: {self.rows['no_outcome']:,}." if self.rows["no_outcome"] else ""
+        if self.rows["no_outcome"]:
+            cause = "no outcome (see data.outcome_known_if)" if data.outcome_known_if else "an empty label"
+            left_out += f" With {cause}: {self.rows['no_outcome']:,}."
         if plan.maturity and self.rows["immature"]:
             left_out += f" Too recent for an outcome on {plan.maturity.as_of}: {self.rows['immature']:,}."
         if not (self.rows[True] or self.rows[False]):

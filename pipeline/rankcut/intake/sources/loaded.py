@@ -13,7 +13,7 @@ from rankcut.config.schema import ModelConfig
 from rankcut.errors import InputError
 from rankcut.intake.batch import Batch, RowLocator, SourceColumn, as_text, row_count
 from rankcut.intake.checks.ledger import MIXED_PRECISION, Ledger
-from rankcut.intake.plan import column_in, grades_in
+from rankcut.intake.plan import ReadPlan, grades_in
 from rankcut.intake.sources.source import Source
 from rankcut.intake.values import ids, labels, numbers
 from rankcut.intake.values.value_labels import named_values
@@ -60,11 +60,12 @@ class LoadedRows:
     def ids(self, key: str) -> SourceColumn:
         return self.column(key, lambda column: ids.cleaned(column).values)
 
-    def model_column(self, model: ModelConfig, event: str | None) -> SourceColumn:
+    def model_column(self, model: ModelConfig, plan: ReadPlan) -> SourceColumn:
         """The model's scores at their stored precision, or its predicted classes as text."""
-        columns = [column_in(batch, model) for batch in self.batches]
+        columns = [plan.column_in(batch, model) for batch in self.batches]
         if model.flag:
-            return ids.joined(columns, [as_text(labels.spelled_like(column, str(event))) for column in columns])
+            event = str(plan.data.event)
+            return ids.joined(columns, [as_text(labels.spelled_like(column, event)) for column in columns])
         bits = {numbers.float_bits(column.values) for column in columns if len(column.values)}
         if len(bits) > 1:
             raise InputError(MIXED_PRECISION.format(origin=self.origin, column=model.score))

@@ -53,10 +53,7 @@ def columns_by_id(
     scores = IdIndex(scored.ids(str(plan.data.id)))
     scores.refuse_repeats()
     rows, left_over = cases.rows_in(scores)
-    columns = {
-        key_of(model): gathered(scored.model_column(model, plan.data.event), rows, cases.column.place)
-        for model in models
-    }
+    columns = {key_of(model): gathered(scored.model_column(model, plan), rows, cases.column.place) for model in models}
     for model in (model for model in plan.graded_models if model in models):
         columns[model.grade_key] = gathered(scored.grade_column(model), rows, cases.column.place)
     columns[MATCHED + scored.origin] = replace(cases.column, values=rows.is_not_null())

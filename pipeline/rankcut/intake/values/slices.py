@@ -55,6 +55,12 @@ def of_segments(batch: Batch, configured: tuple[SegmentConfig, ...]) -> dict[str
     return {name: crossed([coded[p] for p in own]) if len(own) > 1 else coded[own[0]] for name, own in parts.items()}
 
 
+def of_parts(batch: Batch, parts: Sequence[SegmentColumn]) -> SliceCodes:
+    """The codes of the groups that these columns make, as in a segment."""
+    coded = [bands(batch[part.column], part) if part.edges else segments(batch[part.column]) for part in parts]
+    return crossed(coded) if len(coded) > 1 else coded[0]
+
+
 def bands(column: SourceColumn, part: SegmentColumn) -> SliceCodes:
     """Edges are rounded as the column is, so that a Float32 0.7 falls in the band that starts at 0.7."""
     values = numbers.parse(column).to_numpy()

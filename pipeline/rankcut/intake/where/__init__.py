@@ -6,8 +6,11 @@ if TYPE_CHECKING:
     from rankcut.intake.where.condition import Condition
 
 
-def parse_condition(sql: str, setting: str) -> "Condition":
-    """Parse a condition. `setting` names it in messages. sqlglot is slow to load, so only a call loads it."""
+def parse_condition(sql: str, setting: str, *, is_score: bool = False) -> "Condition":
+    """Parse a condition, or a score's expression. `setting` names it in messages.
+
+    sqlglot is slow to load, so only a call loads it.
+    """
     from rankcut.intake.where import condition
 
-    return condition.parse_condition(sql, setting)
+    return condition.parse_condition(sql, setting, is_score=is_score)

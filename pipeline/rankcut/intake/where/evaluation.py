@@ -61,11 +61,11 @@ class Evaluator:
     setting: str
     missing_is_empty: bool = False  # within a comparison with '', since a text file cannot tell the two apart
 
-    def selects(self, tree: exp.Expr) -> pl.Series:
+    def truths(self, tree: exp.Expr) -> pl.Series:
         result = self.evaluate(tree)
         if result.kind not in (TRUTH, None):
             raise InputError(f"{self.setting} cannot be applied: it is not true or false for each row.")
-        holds = result.converted(TRUTH, None).fill_null(False)
+        holds = result.converted(TRUTH, None)
         return holds if len(holds) == row_count(self.batch) else holds.new_from_index(0, row_count(self.batch))
 
     def evaluate(self, node: exp.Expr) -> Operand:
