@@ -10,6 +10,7 @@ from rankcut.config import Config
 from rankcut.records.data import Data
 from rankcut.tally.curves import Curves, trace_curves
 from rankcut.tally.flags import Cut
+from rankcut.tally.grid import Grids, GridSettings, lay_grids
 from rankcut.tally.passes import Inquiry, Scope, SharedInquiry
 from rankcut.tally.slices import SliceScope
 
@@ -51,3 +52,14 @@ class Study:
         """Every scored model's ROC counts on the whole sample. Ranking and decision both read them."""
         assert self.scope
         return SharedInquiry(trace_curves(self.scope, {model.name: model.sign for model in self.config.scored_models}))
+
+    @cached_property
+    def grids(self) -> SharedInquiry[Grids]:
+        """For every scored model, the only points down its order at which a curve or table may give counts."""
+        assert self.scope
+        least = self.config.privacy.min_group
+        settings = [
+            GridSettings(model.name, model.sign, least, model.probability, model.grade_key if model.grade else None)
+            for model in self.config.scored_models
+        ]
+        return SharedInquiry(lay_grids(self.scope, settings))

@@ -1,5 +1,6 @@
 """Counts between given edges of a model's scores."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,12 +11,30 @@ from rankcut.tally.passes import ByClass, Inquiry, Scope
 from rankcut.tally.prepared import PreparedBlock
 from rankcut.tally.sorting import Floats
 
+HISTOGRAM_BINS = 30
+HUNDREDTHS = [number / 100 for number in range(1, 100)]  # dividing gives the nearest double to each decimal
+_LOW = [digits / 10**power for power in range(2, 8) for digits in range(10, 100)]
+FINE_EDGES = sorted({*_LOW, *(round(1 - edge, 9) for edge in _LOW if edge < 0.1)})  # two digits, from either end
+
 
 class Binned(NamedTuple):
     weight: Floats
     variance_weight: Floats  # Σw² under sampling weights, else Σw. The effective size is weight² / this.
     scores: Floats  # weight times score; zeros unless asked for
     squared_scores: Floats  # weight times the square of the score; likewise
+
+
+def histogram_edges(low: float, high: float) -> list[float]:
+    """Round edges around the scores. Whole-number scores then fall evenly into bins, without false spikes."""
+    rough = high / HISTOGRAM_BINS - low / HISTOGRAM_BINS
+    if not 1e-300 < rough < 1e300 or rough < 1e-9 * max(abs(low), abs(high)):
+        return [low, high]
+    power = math.floor(math.log10(rough))
+    step = next(step for step in (1, 2, 5, 10) if step * 10.0**power >= rough)
+    if low.is_integer() and high.is_integer() and 4 < high - low <= HISTOGRAM_BINS:  # most likely a rating scale
+        step, power = 1, 0
+    first, last = math.floor(low / (step * 10.0**power)), math.floor(high / (step * 10.0**power))
+    return [float(f"{k * step}e{power}") for k in range(first, last + 2)]
 
 
 def effective_size(weight: Floats, squares: Floats) -> float:

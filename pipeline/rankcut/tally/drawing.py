@@ -18,16 +18,6 @@ def knots_to_draw(curve: Curve) -> Places:
     return np.unique(np.concatenate([*picks, [0, 1, len(curve.tp) - 1]]).clip(max=len(curve.tp) - 1))
 
 
-def vertices_to_draw(curve: Curve) -> Places:
-    """Corners of the ROC curve, as numbers of flagged non-event bins."""
-    if len(curve.tp) <= 2 * STEPS:
-        return np.arange(len(curve.non_events.running))
-    knots = knots_to_draw(curve)
-    # A large tie is a long straight segment, and needs the corner before it too.
-    tied = knots[1:][curve.events.weight[knots[1:] - 1] > curve.events.total / STEPS]
-    return np.unique(np.concatenate([2 * knots, 2 * tied - 1, [len(curve.non_events.running) - 1]]))
-
-
 def points(x: Floats, y: Floats) -> Points:
     """Rounded to six digits, which no chart can tell from the rest, and without repeats."""
     return list(dict.fromkeys((float(f"{a:.6g}"), float(f"{b:.6g}")) for a, b in zip(x, y, strict=True)))

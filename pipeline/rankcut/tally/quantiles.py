@@ -1,5 +1,6 @@
-"""Exact deciles in two passes and little memory: a sketch brackets each one, and a second look pins it."""
+"""Exact quantiles in two passes and little memory: a sketch brackets each one, and a second pass pins it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,12 +10,13 @@ from rankcut.tally.columns import FollowedColumn
 from rankcut.tally.curves import running
 from rankcut.tally.passes import Inquiry, Scope
 from rankcut.tally.prepared import PreparedBlock
-from rankcut.tally.sorting import Floats, run_starts
+from rankcut.tally.sorting import Floats, Places, run_starts
 
-SKETCH_POINTS = 2048
+SKETCH_POINTS = 8192
 MOST_DISTINCT = 10
 
 Weighted = list[tuple[Floats, Floats]]  # pieces, each of values and their weights
+Bracket = tuple[float, float]  # the lowest and the highest value, both included
 
 
 @dataclass(frozen=True)
@@ -23,58 +25,92 @@ class Deciles:
     few_values: list[float] | None  # all the distinct scores, if there are at most ten
 
 
-def _distinct(prepared: PreparedBlock, column: FollowedColumn) -> tuple[Floats, Floats]:
-    """The distinct values, and the weight below each; a last entry holds all the weight."""
-    values, weights = column.ascending(prepared)
-    starts = run_starts(values)
-    below = np.append(starts, len(values))
-    return values[starts], below.astype(np.float64) if weights is None else running(weights)[below]
+def _sketch(values: Floats, weights: Floats | None) -> Weighted:
+    """A block's ascending values at equal steps of its weight."""
+    if len(values) <= SKETCH_POINTS:
+        return [(values, np.ones(len(values)) if weights is None else weights)]
+    reached = None if weights is None else weights.cumsum()
+    total = len(values) if reached is None else reached[-1]
+    marks = np.linspace(0, total, SKETCH_POINTS + 1)[1:]
+    places = np.ceil(marks).astype(np.int64) - 1 if reached is None else reached.searchsorted(marks)
+    return [(values.take(places, mode="clip"), np.full(SKETCH_POINTS, total / SKETCH_POINTS))]
 
 
 @dataclass(frozen=True)
-class _Sketch:
+class _SketchScores:
+    model: str
+
+    def __call__(self, prepared: PreparedBlock) -> Weighted:
+        return _sketch(prepared.ascending(self.model), prepared.ordered_weights(self.model))
+
+
+@dataclass(frozen=True)
+class _SketchWithLowest:
+    """A sketch, and enough of the lowest distinct values to tell whether there are only a few."""
+
     column: FollowedColumn
 
     def __call__(self, prepared: PreparedBlock) -> tuple[Weighted, list[float]]:
-        values, below = _distinct(prepared, self.column)
-        if not len(values):
-            return [], []
-        marks = np.linspace(0, below[-1], SKETCH_POINTS + 1)[1:]
-        points = values.take(below[1:].searchsorted(marks), mode="clip")
-        return [(points, np.full(SKETCH_POINTS, below[-1] / SKETCH_POINTS))], values[: MOST_DISTINCT + 1].tolist()
-
-
-@dataclass(frozen=True)
-class _ValuesInBrackets:
-    column: FollowedColumn
-    brackets: list[tuple[float, float]]
-
-    def __call__(self, prepared: PreparedBlock) -> tuple[float, tuple[tuple[float, Weighted], ...]]:
-        values, below = _distinct(prepared, self.column)
-        spans = [(values.searchsorted(low), values.searchsorted(high, "right")) for low, high in self.brackets]
-        return below[-1], tuple((below[a], [(values[a:b].copy(), np.diff(below[a : b + 1]))]) for a, b in spans)
+        values, weights = self.column.ascending(prepared)
+        return _sketch(values, weights), values[run_starts(values)[: MOST_DISTINCT + 1]].tolist()
 
 
 def _merged(pieces: Weighted) -> tuple[Floats, Floats]:
+    """The pieces' values in order, and the weight up to and including each."""
     values, weights = (np.concatenate(column) for column in zip(*pieces, strict=True))
     ascending = values.argsort(kind="stable")
     return values[ascending], weights[ascending].cumsum()
+
+
+def bracket_scores(scope: Scope, model: str, shares: Floats) -> Inquiry[list[Bracket]]:
+    """Brackets for these quantiles of a model's scores, among the rows with an outcome."""
+    return _brackets((yield from scope.of_kinds([True, False], _SketchScores(model))), shares)
+
+
+def _brackets(sketch: Weighted, shares: Floats) -> list[Bracket]:
+    """For each share, a narrow range that holds the smallest value with that share of the weight at or below it."""
+    points, reached = _merged(sketch)
+    # Each block's sketch falls short by less than one of its steps, so the merged one by less than a step's share.
+    low, high = (reached.searchsorted((shares + steps / SKETCH_POINTS) * reached[-1]) for steps in (-1.1, 0.1))
+    lows = np.where(low > 0, points[low], -np.inf)
+    return list(zip(lows.tolist(), points.take(high, mode="clip").tolist(), strict=True))
+
+
+def kept_in_brackets(ascending: Floats, brackets: Sequence[Bracket]) -> Places:
+    """Where the runs of equal values end: those in a bracket, the next on either side of each, the first and last."""
+    ends = np.append(run_starts(ascending)[1:], len(ascending))
+    lows, highs = np.array([*brackets, (-np.inf, -np.inf), (np.inf, np.inf)]).T
+    first = ends.searchsorted(ascending.searchsorted(lows))
+    last = ends.searchsorted(ascending.searchsorted(highs, "right"), "right").clip(max=len(ends) - 1)
+    lengths = last - first + 1
+    kept = np.zeros(len(ends), dtype=bool)
+    kept[np.repeat(last + 1 - lengths.cumsum(), lengths) + np.arange(lengths.sum())] = True
+    return ends[kept]
+
+
+@dataclass(frozen=True)
+class _WeighBrackets:
+    """Each value that `kept_in_brackets` keeps, with the weight since the one before it."""
+
+    column: FollowedColumn
+    brackets: list[Bracket]
+
+    def __call__(self, prepared: PreparedBlock) -> Weighted:
+        values, weights = self.column.ascending(prepared)
+        if not len(values):
+            return []
+        ends = kept_in_brackets(values, self.brackets)
+        reached = ends.astype(np.float64) if weights is None else running(weights)[ends]
+        return [(values[ends - 1], np.diff(reached, prepend=0))]
 
 
 def find_deciles(scope: Scope, column: FollowedColumn) -> Inquiry[Deciles]:
     """Of the numbers in every kept row, with an outcome or not."""
     if not column.contents(scope.sample).bits:
         return Deciles([], [])
-    sketch, first_values = yield from scope.of_all(_Sketch(column))
-    if len(distinct := sorted(set(first_values))) <= MOST_DISTINCT:
-        return Deciles([], distinct)
-    points, reached = _merged(sketch)
     tenths = np.arange(1, 10) / 10
-    # Each block's sketch is off by at most one of its points, so the merged one is off by one point's share.
-    low, high = (points[reached.searchsorted((tenths + side / SKETCH_POINTS) * reached[-1])] for side in (-2, 2))
-    total, found = yield from scope.of_all(_ValuesInBrackets(column, list(zip(low, high, strict=True))))
-    edges = []
-    for tenth, (below, pieces) in zip(tenths, found, strict=True):
-        values, reached = _merged(pieces)
-        edges.append(float(values[(below + reached).searchsorted(tenth * total * (1 - RELATIVE))]))
-    return Deciles(edges, None)
+    sketch, lowest = yield from scope.of_all(_SketchWithLowest(column))
+    if len(distinct := sorted(set(lowest))) <= MOST_DISTINCT:
+        return Deciles([], distinct)
+    values, reached = _merged((yield from scope.of_all(_WeighBrackets(column, _brackets(sketch, tenths)))))
+    return Deciles(values[reached.searchsorted(tenths * reached[-1] * (1 - RELATIVE))].tolist(), None)

@@ -59,7 +59,7 @@ class CalibrationSection(MeasuredSection):
         models = [model for model in config.scored_models if model.probability]
         limits = [limit for limit in config.limits if limit.metric in keys]
         watched = {(limit.by, subject.model) for limit in limits for subject in self.watched_by(limit, config)}
-        found = yield from calibrate(study.scope, models, study.slices, watched, study.cites)
+        found = yield from calibrate(study.scope, models, study.grids, study.slices, watched, study.cites)
         if study.reference:
             found = with_reference(found, study.reference, study.reference_name, study.cites)
         assert study.data and study.data.prevalence

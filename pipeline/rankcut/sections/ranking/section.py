@@ -47,7 +47,8 @@ class RankingSection(MeasuredSection):
             return SectionResult(Ranking())
         up_to, keys = config.analysis.partial_auc_up_to, {metric.key for metric in self.metrics}
         limited = {limit.by for limit in config.limits if limit.by and limit.metric in keys}
-        found = yield from rank(models, study.curves.result(), study.scope, study.slices, limited, up_to, study.cites)
+        curves, grids = study.curves.result(), study.grids.result()
+        found = yield from rank(models, curves, grids, study.scope, study.slices, limited, up_to, study.cites)
         if study.reference:
             signs = {model.name: model.sign for model in models}
             found = with_reference(found, study.reference, study.reference_name, signs, study.cites)

@@ -54,6 +54,6 @@ def _model(model: RankedModel, stretches: Stretches, prevalence: float) -> Ranke
         "distribution": Distribution(edges=model.distribution.edges, events=events, non_events=non_events),
         "roc": [(x, y) for x, y in model.roc if not stretches.hides(Reach(y, x))],
         "gains": [(x, y) for x, y in model.gains if not stretches.hides(_of_gains(x, y, prevalence))],
-        "precision_recall": precision_recall + ([] if reaches_the_end else [(1.0, prevalence)]),
+        "precision_recall": precision_recall + ([] if reaches_the_end or not model.roc else [(1.0, prevalence)]),
     }
     return model.model_copy(update=update)

@@ -11,16 +11,17 @@ from rankcut.records.base import Notice, as_count
 from rankcut.sections.calibration.analysis.fit import fit_coefficient
 from rankcut.sections.calibration.analysis.grades import back_test
 from rankcut.sections.calibration.analysis.miscalibration import MISCALIBRATION, may_be_material, miscalibrations
-from rankcut.sections.calibration.analysis.reliability import FINE_EDGES, RELIABILITY, reliability_bins
+from rankcut.sections.calibration.analysis.reliability import RELIABILITY, reliability_bins
 from rankcut.sections.calibration.metrics import OUTCOME, PROBABILITY, CalibrationSums
 from rankcut.sections.calibration.metrics.grades import GRADES
 from rankcut.sections.calibration.metrics.scores import impossible_outcomes
 from rankcut.sections.calibration.records import CalibratedModel, CalibratedSlice, Calibration, CalibrationScores, Grade
 from rankcut.sections.metric import Estimate, Place, methods_of, metric_fields
-from rankcut.tally.bins import Binned, count_bins
+from rankcut.tally.bins import FINE_EDGES, Binned, count_bins
+from rankcut.tally.grid import Grids
 from rankcut.tally.likelihood import Losses, sum_losses
 from rankcut.tally.moments import JointMoments
-from rankcut.tally.passes import ByClass, Inquiry, Scope, both, together
+from rankcut.tally.passes import ByClass, Inquiry, Scope, SharedInquiry, all_three, both, together
 from rankcut.tally.slices import SliceScope
 from rankcut.text.spelling import quoted
 
@@ -76,11 +77,13 @@ def score_calibration(scope: Scope, model: str) -> Inquiry[ScoredCalibration]:
     return scored
 
 
-def _model(scope: Scope, model: ModelConfig, cites: Citations) -> Inquiry[_WholeSample]:
+def _model(scope: Scope, model: ModelConfig, grids: SharedInquiry[Grids], cites: Citations) -> Inquiry[_WholeSample]:
     ids = cite(cites.scores[model.name], cites.variance, *(method.ids for method in methods_of(CalibrationScores)))
     graded = [back_test(scope, model.name, model.grade_key, cite(ids, cites.grades[model.name]))] if model.grade else []
-    (scored, fine), scales = yield from both(_score_and_fit(scope, model.name), together(graded))
-    bins = yield from reliability_bins(scope, model.name, fine)
+    (scored, fine), scales, laid = yield from all_three(
+        _score_and_fit(scope, model.name), together(graded), grids.result()
+    )
+    bins = yield from reliability_bins(scope, model.name, fine, laid[model.name])
     of_grades = scales[0].model_fields(model.grade) if model.grade else {}
     ids = cite(ids, cites.grades.get(model.name, []))
     record = CalibratedModel(assumptions=ids, name=model.name, bins=bins, **scored.fields, **of_grades)
@@ -103,13 +106,14 @@ def _slice(
 def calibrate(
     scope: Scope,
     models: list[ModelConfig],
+    grids: SharedInquiry[Grids],
     slices: Sequence[SliceScope],
     watched: Collection[tuple[str | None, str | None]],
     cites: Citations,
 ) -> Inquiry[SectionResult[Calibration]]:
     """`watched` holds each column and model that a limit names. Their slices get an intercept and a slope."""
     whole, sliced = yield from both(
-        together(_model(scope, model, cites) for model in models),
+        together(_model(scope, model, grids, cites) for model in models),
         together(_slice(s, m.name, (s.column, m.name) in watched, cites) for s in slices for m in models),
     )
     bases = {Place(model.record.name): model.sums for model in whole}

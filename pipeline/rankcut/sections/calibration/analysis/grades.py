@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from rankcut.sections.calibration.analysis.jeffreys import GroupSums, jeffreys_fields
-from rankcut.sections.calibration.analysis.reliability import FINE_EDGES
 from rankcut.sections.calibration.records import BackTest, Grade
 from rankcut.stats.tolerance import at_most
 from rankcut.tally.bands import sum_cluster_squares
-from rankcut.tally.bins import count_bins
+from rankcut.tally.bins import FINE_EDGES, count_bins
 from rankcut.tally.passes import ByClass, Inquiry, Scope, all_three, both, together
 from rankcut.tally.slices import count_rows
 

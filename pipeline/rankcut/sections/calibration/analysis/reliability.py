@@ -8,12 +8,11 @@ from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.sections.calibration.analysis.jeffreys import GroupSums, jeffreys_fields
 from rankcut.sections.calibration.records import ReliabilityBin
 from rankcut.tally.bands import sum_cluster_squares
-from rankcut.tally.bins import Binned
+from rankcut.tally.bins import FINE_EDGES, Binned, count_bins
+from rankcut.tally.grid import Grid
 from rankcut.tally.passes import ByClass, Inquiry, Scope
 
 BINS = 10
-_LOW = [digits / 10**power for power in range(2, 8) for digits in range(10, 100)]
-FINE_EDGES = sorted({*_LOW, *(round(1 - edge, 9) for edge in _LOW if edge < 0.1)})  # two digits, from either end
 
 RELIABILITY = MethodDeclaration(
     name="Reliability and the Jeffreys test",
@@ -39,9 +38,14 @@ def _borders(weight: np.ndarray) -> list[int]:
     return [0, *sorted(cuts), len(weight)]
 
 
-def reliability_bins(scope: Scope, model: str, fine: ByClass[Binned]) -> Inquiry[list[ReliabilityBin]]:
-    """Join the fine bins into bands, and test each. With clusters this takes one more pass."""
-    borders, edges = _borders(fine.events.weight + fine.non_events.weight), [0.0, *FINE_EDGES, 1.0]
+def reliability_bins(scope: Scope, model: str, fine: ByClass[Binned], grid: Grid) -> Inquiry[list[ReliabilityBin]]:
+    """Join the fine bins into bands that end on the grid, and test each. With clusters this takes one more pass."""
+    wanted = _borders(fine.events.weight + fine.non_events.weight)[1:-1]
+    ends = grid.snapped(FINE_EDGES[border - 1] for border in wanted)
+    inner = sorted({*FINE_EDGES, *ends})
+    if len(inner) > len(FINE_EDGES):  # some band now ends inside a fine bin
+        fine = yield from count_bins(scope, model, [scope.as_stored(model, edge) for edge in inner], sum_scores=True)
+    borders, edges = [0, *(inner.index(end) + 1 for end in ends), len(inner) + 1], [0.0, *inner, 1.0]
     clusters = yield from sum_cluster_squares(scope, model, [scope.as_stored(model, edges[b]) for b in borders[1:-1]])
     spans = list(pairwise(borders))
     bands = [GroupSums.of(fine, slice(*span), clusters[i] if clusters else None) for i, span in enumerate(spans)]

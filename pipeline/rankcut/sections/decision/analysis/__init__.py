@@ -25,7 +25,7 @@ from rankcut.sections.decision.analysis.costs.regret import REGRET
 from rankcut.sections.decision.analysis.costs.settling import SETTLING
 from rankcut.sections.decision.analysis.costs.tipping_statements import tipping_statements
 from rankcut.sections.decision.analysis.costs.uncertainty import COST_INTERVALS
-from rankcut.sections.decision.analysis.cutoffs import CUTOFFS, CountedThresholds, count_thresholds, cutoff_tables
+from rankcut.sections.decision.analysis.cutoffs import CUTOFFS, cutoff_tables
 from rankcut.sections.decision.analysis.net_benefit import NET_BENEFIT, net_benefit_curves
 from rankcut.sections.decision.analysis.readings import outcomes_by_place
 from rankcut.sections.decision.analysis.rules.amounts import amounts_by_rule, with_amounts
@@ -46,7 +46,8 @@ from rankcut.sections.metric import methods_of
 from rankcut.sections.study import Study
 from rankcut.tally.curves import trace_curves
 from rankcut.tally.flags import Cut, Flags, count_flags
-from rankcut.tally.passes import ByClass, Inquiry, Scope, all_three, answer, both, together
+from rankcut.tally.grid import Grids
+from rankcut.tally.passes import ByClass, Inquiry, Scope, all_three, answer
 
 
 class RuleThresholds(NamedTuple):
@@ -62,7 +63,7 @@ class RuleCounts:
     flags: Flags | None = None
     slices: list[SliceFlags] = field(default_factory=list)
     swaps: list[Swap] = field(default_factory=list)
-    cutoffs: list[CountedThresholds] = field(default_factory=list)
+    grids: Grids = field(default_factory=dict)
     thresholds: list[ModelThresholds] = field(default_factory=list)
     net_benefit: list[NetBenefit] = field(default_factory=list)
 
@@ -74,20 +75,14 @@ def analyse(study: Study) -> Inquiry[SectionResult[Decision]]:
     scenarios = [ResolvedScenario.of(scenario, study.data) for scenario in config.scenarios_or_default]
     if scope is None:
         return (yield from decide(study, scenarios, RuleCounts()))
-    probabilities = [model.name for model in config.scored_models if model.probability]
-    curves, counted, (benefit, cutoffs) = yield from all_three(
-        study.curves.result(),
-        _count_rules(study, scope),
-        both(
-            net_benefit_curves(scope, probabilities, study.cites),
-            together(count_thresholds(config, scope, model) for model in config.scored_models),
-        ),
+    curves, counted, grids = yield from all_three(
+        study.curves.result(), _count_rules(study, scope), study.grids.result()
     )
     thresholds = [
         ModelThresholds(model, scope, curve, ThresholdCandidates.of(curve))
         for model, curve in (curves.by_model if curves else {}).items()
     ]
-    counted = replace(counted, thresholds=thresholds, net_benefit=benefit, cutoffs=cutoffs)
+    counted = replace(counted, thresholds=thresholds, net_benefit=net_benefit_curves(grids, study.cites), grids=grids)
     return (yield from decide(study, scenarios, counted))
 
 
@@ -149,7 +144,7 @@ def decide(study: Study, scenarios: list[ResolvedScenario], counted: RuleCounts)
         update={
             "champion": config.champion_rule,
             "swaps": counted.swaps,
-            "cutoffs": cutoff_tables(counted.cutoffs, rules, scenarios, list(config.cost_schemes), cites),
+            "cutoffs": cutoff_tables(config, counted.grids, rules, scenarios, cites),
             "net_benefit": counted.net_benefit,
             "slices": slice_records(counted.slices, rules, cites),
             "carry_over": carry_over(periods, rules, config.analysis.material_change, cites),

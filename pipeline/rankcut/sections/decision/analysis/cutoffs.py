@@ -1,24 +1,25 @@
 """The cut-off table: what each model would flag, catch and cost at about ten thresholds."""
 
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 import numpy as np
 
 from rankcut.assumptions.declarations import SAMPLE_PREVALENCE, MethodDeclaration, cite
 from rankcut.assumptions.settings import Citations
 from rankcut.config.costs import CostSchemeConfig
-from rankcut.config.schema import Config, ModelConfig
+from rankcut.config.schema import Config
 from rankcut.sections.decision.analysis.costs.cost import COST, PER_CASE_COST, PROJECTION, ResolvedScenario, cost
 from rankcut.sections.decision.analysis.rules.cuts import comparison_of
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
 from rankcut.sections.decision.analysis.rules.points import ClassShares, OperatingPoint
 from rankcut.sections.decision.records.alternatives import CutoffStep, CutoffTable
 from rankcut.stats.tolerance import difference
-from rankcut.tally.cutoffs import count_at_thresholds, round_thresholds
-from rankcut.tally.passes import ByClass, Inquiry, Scope
+from rankcut.tally.grid import Grid, Grids
 
 STEPS = 8
 STEP_SIZES = [size * 10.0**power for power in range(-7, -1) for size in (1, 2, 2.5, 5)] + [0.1, 0.125]
+NEAR = 0.15  # of a step: how far from its target a rounder threshold may lie
 MOST_SCHEMES = 3
 
 CUTOFFS = MethodDeclaration(
@@ -32,34 +33,6 @@ CUTOFFS = MethodDeclaration(
 )
 
 
-@dataclass(frozen=True)
-class CountedThresholds:
-    """One model's round thresholds, riskiest first, with the sums of `count_at_thresholds`."""
-
-    model: ModelConfig
-    thresholds: list[float]
-    sums: ByClass[np.ndarray]
-    amounts: ByClass[list[str]]
-
-    @property
-    def prevalence(self) -> float:
-        events, non_events = (float(sums[0, -1]) for sums in self.sums)
-        return events / (events + non_events)
-
-    @property
-    def flag_rates(self) -> np.ndarray:
-        cases = self.sums.events[0] + self.sums.non_events[0]
-        return cases[:-1] / cases[-1]
-
-    def point(self, index: int) -> OperatingPoint:
-        def shares(event: bool) -> ClassShares:
-            lines = dict(zip([None, *self.amounts.of(event)], self.sums.of(event), strict=True))
-            flagged, totals = ({key: float(line[at]) for key, line in lines.items()} for at in (index, -1))
-            return ClassShares.from_sums(flagged, totals)
-
-        return OperatingPoint(shares(True), shares(False))
-
-
 @dataclass
 class _Threshold:
     threshold: float
@@ -67,24 +40,25 @@ class _Threshold:
     rules: list[str] = field(default_factory=list)
 
 
-def count_thresholds(config: Config, scope: Scope, model: ModelConfig) -> Inquiry[CountedThresholds]:
-    thresholds = round_thresholds(scope, model.name, model.sign)
-    amounts = ByClass(config.amount_columns(True), config.amount_columns(False))
-    sums = yield from count_at_thresholds(scope, model.name, model.sign, thresholds, amounts)
-    return CountedThresholds(model, thresholds, sums, amounts)
+def operating_point(grid: Grid, point: int) -> OperatingPoint:
+    """The shares of each class, and of its amounts, that are flagged at one of the grid's points."""
+
+    def shares(event: bool) -> ClassShares:
+        sums = {None: grid.weight.of(event), **grid.amounts.of(event)}
+        flagged, totals = ({key: float(line[at]) for key, line in sums.items()} for at in (point, -1))
+        return ClassShares.from_sums(flagged, totals)
+
+    return OperatingPoint(shares(True), shares(False))
 
 
 def cutoff_tables(
-    counted: list[CountedThresholds],
-    rules: list[EvaluatedRule],
-    scenarios: list[ResolvedScenario],
-    schemes: list[CostSchemeConfig],
-    cites: Citations,
+    config: Config, grids: Grids, rules: list[EvaluatedRule], scenarios: list[ResolvedScenario], cites: Citations
 ) -> list[CutoffTable]:
     """All models get the same steps, so that their rows can be read side by side."""
-    if not counted:
+    if not grids:
         return []
-    prevalence, schemes = counted[0].prevalence, schemes[:MOST_SCHEMES]
+    events, non_events = (float(weight[-1]) for weight in next(iter(grids.values())).weight)
+    prevalence, schemes = events / (events + non_events), list(config.cost_schemes[:MOST_SCHEMES])
     scenario = min(scenarios, key=lambda scenario: abs(np.log(scenario.prevalence / prevalence)))
     measured = [rule for rule in rules if rule.measured]
     targets = _targets([rule.record.flag_rate or 0.0 for rule in measured], prevalence)
@@ -97,14 +71,14 @@ def cutoff_tables(
     )
     tables = [
         CutoffTable(
-            assumptions=cite(cites.scores[of_model.model.name], shared),
-            model=of_model.model.name,
-            comparison=comparison_of(of_model.model, inclusive=True),
+            assumptions=cite(cites.scores[model.name], shared),
+            model=model.name,
+            comparison=comparison_of(model, inclusive=True),
             scenario=scenario.name,
             cost_schemes=[scheme.name for scheme in schemes],
-            steps=_steps(_thresholds(of_model, targets, measured), prevalence, scenario, schemes),
+            steps=_steps(_thresholds(grids[model.name], targets, measured), prevalence, scenario, schemes),
         )
-        for of_model in counted
+        for model in config.scored_models
     ]
     return [table for table in tables if table.steps]
 
@@ -116,16 +90,16 @@ def _targets(flag_rates: list[float], prevalence: float) -> list[float]:
     return [step * number for number in range(1, STEPS + 1) if step * number < 1]
 
 
-def _thresholds(counted: CountedThresholds, targets: list[float], rules: list[EvaluatedRule]) -> list[_Threshold]:
+def _thresholds(grid: Grid, targets: list[float], rules: list[EvaluatedRule]) -> list[_Threshold]:
     """The model's rules, and the round threshold nearest to each target. Those that flag the same cases are one."""
     found = [
         _Threshold(rule.record.threshold, rule.in_sample, [rule.name])
         for rule in rules
-        if rule.record.model == counted.model.name and rule.record.threshold is not None
+        if rule.record.model == grid.settings.model and rule.record.threshold is not None
     ]
-    if counted.thresholds:
-        nearest = np.unique(abs(counted.flag_rates[:, None] - targets).argmin(axis=0))
-        found += [_Threshold(counted.thresholds[index], counted.point(index)) for index in nearest.tolist()]
+    if len(grid.cases) > 2:
+        points = sorted({_roundest_near(grid, target, NEAR * targets[0]) for target in targets})
+        found += [_Threshold(grid.threshold(point), operating_point(grid, point)) for point in points]
     distinct: list[_Threshold] = []
     for candidate in found:
         if same := next((kept for kept in distinct if not any(_gain(kept.point, candidate.point))), None):
@@ -133,6 +107,18 @@ def _thresholds(counted: CountedThresholds, targets: list[float], rules: list[Ev
         else:
             distinct.append(candidate)
     return sorted(distinct, key=lambda kept: kept.point.sensitivity + kept.point.false_positive_rate)
+
+
+def _roundest_near(grid: Grid, flag_rate: float, tolerance: float) -> int:
+    """Of the grid's inner points that flag about this share of the cases, the one whose threshold has fewest digits."""
+    distances = np.abs(grid.flag_rate - flag_rate).round(12)
+    distances[[0, -1]] = np.inf
+    near: list[int] = np.flatnonzero(distances <= max(tolerance, distances.min())).tolist()
+    return min(near, key=lambda point: (_digits(grid.threshold(point)), distances[point]))
+
+
+def _digits(number: float) -> int:
+    return len(Decimal(repr(number)).normalize().as_tuple().digits)
 
 
 def _gain(before: OperatingPoint, after: OperatingPoint) -> tuple[float, float]:

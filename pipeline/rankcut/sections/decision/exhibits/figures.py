@@ -143,11 +143,13 @@ def _net_benefit(decision: Decision, palette: Palette) -> Figure:
         for record in records:
             if record.model in wins and record.value > baseline + 1e-12:
                 wins[record.model] += 1
-    best, most = leaders(wins), max(wins.values())
+    best = leaders({name: won / len(curves[name]) for name, won in wins.items()})  # privacy leaves out some thresholds
+    best = [name for name in best if len(curves[name]) == len(curves[best[0]])]
+    most = wins[best[0]]
     title = "No model beats flagging everybody or nobody at any threshold"
     if most:
         beats = f"{named(best)} beat{'s' if len(best) == 1 else ''}"
-        title = f"{beats} flagging everybody or nobody at {most:.0f} of {len(steps)} thresholds"
+        title = f"{beats} flagging everybody or nobody at {most:.0f} of {len(curves[best[0]])} thresholds"
     notes = [
         "Net benefit is events caught, less false alarms weighted by the threshold's odds. Flagging nobody has none."
     ]

@@ -9,15 +9,14 @@ from rankcut.assumptions.declarations import SectionResult, cite
 from rankcut.assumptions.settings import Citations
 from rankcut.records.base import Notice
 from rankcut.sections.metric import Place, methods_of, metric_fields, undefined_fields
-from rankcut.sections.ranking.analysis import precision, roc
+from rankcut.sections.ranking.analysis import roc
 from rankcut.sections.ranking.analysis.delong import BASELINE_TEST, auc_variance, holm, standard_error, why_no_error
-from rankcut.sections.ranking.analysis.distribution import describe_scores
+from rankcut.sections.ranking.analysis.points import curve_fields, takes_two_values, too_small_notices
 from rankcut.sections.ranking.analysis.variances import measure
 from rankcut.sections.ranking.metrics import MeasuredCurve
 from rankcut.sections.ranking.metrics.auc import count_pairs
 from rankcut.sections.ranking.records import (
     BaselineTest,
-    Distribution,
     Pair,
     PairVerdict,
     RankedModel,
@@ -27,6 +26,7 @@ from rankcut.sections.ranking.records import (
 )
 from rankcut.stats.intervals import LEVEL, upper_tail, wald
 from rankcut.tally.curves import Curves, trace_curves
+from rankcut.tally.grid import Grid, Grids
 from rankcut.tally.passes import Inquiry, Scope, all_three, both, together
 from rankcut.tally.slices import SliceScope, is_small
 from rankcut.text.spelling import apart, counted, fixed, percent, quoted
@@ -48,6 +48,7 @@ class ScoredModel:
 def rank(
     scored: list[ScoredModel],
     tracing: Inquiry[Curves | None],
+    laying: Inquiry[Grids],
     scope: Scope,
     slices: Sequence[SliceScope],
     limited: Collection[str],
@@ -56,19 +57,16 @@ def rank(
 ) -> Inquiry[SectionResult[Ranking]]:
     """Rank the cases of the whole sample and of each slice.
 
-    `tracing` gives the whole sample's curves, `limited` names the columns that limits are broken down by, and `up_to`
-    is the false-positive rate at which partial AUC stops.
+    `tracing` gives the whole sample's curves and `laying` their grids. `limited` names the columns that limits are
+    broken down by, and `up_to` is the false-positive rate at which partial AUC stops.
     """
     signs = {model.name: model.sign for model in scored}
-    (curves, measured), described, sliced = yield from all_three(
+    (curves, measured), (grids, has_two_values), sliced = yield from all_three(
         _measure_whole(tracing, scope, signs),
-        together(describe_scores(scope, model) for model in signs),
+        both(laying, together(takes_two_values(scope, model) for model in signs)),
         together(_rank_slice(slice_scope, signs, slice_scope.column in limited, cites) for slice_scope in slices),
     )
-    models = [
-        _model(model, curves, measured[model.name], distribution, up_to, cites)
-        for model, (distribution, _) in zip(scored, described, strict=True)
-    ]
+    models = [_model(model, curves, measured[model.name], grids[model.name], up_to, cites) for model in scored]
     tests = [
         _baseline_test(ranked, model.baseline_auc, cites)
         for ranked, model in zip(models, scored, strict=True)
@@ -85,11 +83,12 @@ def rank(
     )
     # The appendix lists first the methods that hold at any prevalence.
     methods = sorted([*methods_of(RankingMetrics), roc.PARTIAL_AUC], key=lambda method: bool(method.assumptions))
-    two_valued = [model.name for model, (_, two) in zip(models, described, strict=True) if two]
+    two_valued = [model.name for model, two in zip(models, has_two_values, strict=True) if two]
     notices = [
         Notice(code=code, section="ranking", message=text, warning=code == "auc_below_half")
         for code, text in _notices(models, two_valued, curves)
     ]
+    notices += too_small_notices(grids[scored[0].name])
     bases = {Place(model): basis for model, basis in measured.items()}
     bases |= {place: basis for _, of_slice in sliced for place, basis in of_slice.items()}
     return SectionResult(ranking, [*methods, BASELINE_TEST] if tests else methods, notices, bases=bases)
@@ -116,7 +115,7 @@ def _model(
     scored: ScoredModel,
     curves: Curves,
     measured: MeasuredCurve,
-    distribution: Distribution,
+    grid: Grid,
     up_to: float,
     cites: Citations,
 ) -> RankedModel:
@@ -134,11 +133,7 @@ def _model(
         delong_interval=wald(fields["auc"], fields["auc_se"]),
         **vars(count_pairs(curve)),
         partial_auc=roc.partial_auc(curve, up_to),
-        roc=roc.roc_points(curve),
-        precision_recall=precision.precision_recall_points(curve),
-        gains=precision.gains_points(curve),
-        deciles=precision.deciles(curve),
-        distribution=distribution,
+        **curve_fields(grid),
     )
 
 

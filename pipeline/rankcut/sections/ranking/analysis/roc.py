@@ -1,4 +1,4 @@
-"""What the ROC curve gives beside its area: partial AUC, its points, and where two curves cross.
+"""What the ROC curve gives beside its area: partial AUC, and where two curves cross.
 
 Vertex v of the curve has the first v non-event bins flagged, and with them the first v // 2 knots.
 """
@@ -6,10 +6,8 @@ Vertex v of the curve has the first v non-event bins flagged, and with them the 
 import numpy as np
 
 from rankcut.assumptions.declarations import MethodDeclaration
-from rankcut.records.base import Points
 from rankcut.sections.ranking.records import PartialAuc
 from rankcut.tally.curves import Curve
-from rankcut.tally.drawing import points, vertices_to_draw
 from rankcut.tally.sorting import Floats
 
 MATERIAL_GAP = 0.03
@@ -41,10 +39,6 @@ def partial_auc(curve: Curve, up_to: float) -> PartialAuc:
     raw = float(np.trapezoid(y, x) + (up_to - x[-1]) * (y[-1] + sensitivity_at(curve, np.array([up_to]))[0]) / 2)
     chance = up_to**2 / 2
     return PartialAuc(up_to=up_to, raw=raw, standardised=(1 + (raw - chance) / (up_to - chance)) / 2)
-
-
-def roc_points(curve: Curve) -> Points:
-    return points(*_rates(curve, vertices_to_draw(curve)))
 
 
 def material_gap(curve: Curve) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from statistics import median_low
 
 from rankcut.exhibits import slice_plots, slices
 from rankcut.exhibits.figure import SKIPPED, Axis, Figure, Plot, leaders, named, panel_width, shares, spanning
@@ -21,8 +22,9 @@ def figures(ranking: Ranking, palette: Palette) -> Iterator[Figure]:
     series = palette.of_models(model.name for model in ranking.models)
     if 1 < len(series) <= MOST_PANELS:
         yield _aucs(ranking, series)
-    yield from _curves(ranking, series)
-    yield _distributions(ranking.models, palette)
+    if ranking.models[0].roc:  # otherwise the sample is too small for them
+        yield from _curves(ranking, series)
+        yield _distributions(ranking.models, palette)
     for number, by, in_column in slices.by_column(ranking.slices):
         if any(s.auc is not None for s in in_column):
             yield _by_slice(f"auc-chart-by-{number}", by, in_column, series)
@@ -65,7 +67,7 @@ def _curves(ranking: Ranking, series: list[Series]) -> Iterator[Figure]:
     title = _highest(aucs, "AUC", spelling.fixed(max(aucs.values()), 3))
     yield Figure("roc", title, "ROC curves; the diagonal is a random order", [roc], series, assumptions, notes)
 
-    caught = {model.name: share for model in models if (share := model.deciles[0].captured) is not None}
+    caught = {model.name: share for model in models for top in model.deciles[:1] if (share := top.captured) is not None}
     gains = Plot(shares("Share of cases, riskiest first"), shares("Share of events"), series, height=215)
     gains.guide(DIAGONAL)
     gains.lines(enumerate(model.gains for model in models))
@@ -94,7 +96,8 @@ def _distributions(models: Sequence[RankedModel], palette: Palette) -> Figure:
     top = sorted(models, key=lambda model: -model.auc)[:MOST_PANELS]
     shown = [model for model in models if model in top]
     non_events = Series("Non-events", GREY, fill="#d3d6da", drawn="area")
-    heights = [share or 0 for model in shown for share in (*model.distribution.events, *model.distribution.non_events)]
+    histograms = [model.distribution for model in shown]
+    heights = [y for bins in histograms for side in (bins.events, bins.non_events) for _, y in _steps(bins.edges, side)]
     y = spanning("Share of the class", [0, *heights], ".0%", unit=True)
     every_edge = [edge for model in shown for edge in model.distribution.edges]
     on_one_scale = min(every_edge) >= 0 and max(every_edge) <= 1.05  # as probabilities are, in whole bins
@@ -115,12 +118,22 @@ def _distributions(models: Sequence[RankedModel], palette: Palette) -> Figure:
     notes = [f"Shows the {MOST_PANELS} models with the highest AUC."] if len(models) > MOST_PANELS else []
     if any(None in model.distribution.events for model in shown):
         notes.append("Bins that are withheld for privacy are drawn as empty.")
+    if any(abs(width - 1) > 0.2 for bins in histograms for width in _relative_widths(bins.edges)):
+        notes.append("Bins with few cases are joined for privacy. A wider bin is drawn lower, in proportion.")
     legend = [Series("Events", plots[0].series[0].colour if len(plots) == 1 else INK), non_events]
     return Figure("distributions", title, "Scores of events and of non-events", plots, legend, cited(models), notes)
 
 
-def _steps(edges: Sequence[float], heights: Sequence[float | None]) -> list[tuple[float, float]]:
-    return [(edge, height or 0) for ends, height in zip(pairwise(edges), heights, strict=True) for edge in ends]
+def _relative_widths(edges: Sequence[float]) -> list[float]:
+    widths = [high / 2 - low / 2 for low, high in pairwise(edges)]
+    usual = median_low(widths)
+    return [width / usual if width and usual else 1.0 for width in widths]
+
+
+def _steps(edges: Sequence[float], shares: Sequence[float | None]) -> list[tuple[float, float]]:
+    """The outline of a histogram, in which a bin's area stands for its share."""
+    heights = ((share or 0) / width for share, width in zip(shares, _relative_widths(edges), strict=True))
+    return [(edge, height) for ends, height in zip(pairwise(edges), heights, strict=True) for edge in ends]
 
 
 def _by_slice(key: str, by: str, in_column: list[RankedSlice], series: list[Series]) -> Figure:
