@@ -1,13 +1,18 @@
 """Addresses, against servers on loopback: moto for S3 and for Google's XML API, and a small stand-in for Azure."""
 
 import hashlib
+import io
 import os
+import signal
+import subprocess
+import sys
 import tempfile
 import threading
 import traceback
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
+from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import polars as pl
@@ -134,6 +139,60 @@ def test_an_azure_container(tmp_path, monkeypatch):
     with serving(reply, monkeypatch):
         assert scores(read(tmp_path, {}, path="az://box/t")) == FOUR_SCORES
         assert "az://box/t/s.csv was last changed" in refusal(tmp_path, {}, path="az://box/t/s.csv", max_age="1 day")
+
+
+def listing(*keys):
+    details = f"<LastModified>2026-01-01T00:00:00Z</LastModified><ETag>1</ETag><Size>{len(FOUR)}</Size>"
+    contents = "".join(f"<Contents><Key>{key}</Key>{details}</Contents>" for key in keys)
+    return f"<ListBucketResult>{contents}</ListBucketResult>"
+
+
+def test_keys_that_may_read_only_one_folder(tmp_path, monkeypatch):
+    def reply(request):
+        url = urlsplit(request.path)
+        if (prefix := parse_qs(url.query).get("prefix", [""])[0]).startswith("in/t/"):
+            return 200, listing("in/t/s.csv") if prefix == "in/t/" else listing()
+        return (200, FOUR) if url.path == "/box/in/t/s.csv" else (403, "")
+
+    with serving(reply, monkeypatch):
+        for path in ("in/t", "in/t/", "in/t/*.csv", "in/t/s.csv"):
+            assert scores(read(tmp_path, {}, path=f"s3://box/{path}")) == FOUR_SCORES
+        for path in ("in/other", "in/t/locked.csv"):
+            assert "access was refused" in str(failure(tmp_path, f"s3://box/{path}"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("stop", "stalled"),
+    [(signal.SIGTERM, "b.csv"), (signal.SIGTERM, "prefix="), (signal.SIGHUP, "b.csv"), (signal.SIGKILL, "b.csv")],
+)
+def test_a_signal_ends_a_stalled_download_and_leaves_no_copy(tmp_path, monkeypatch, stop, stalled):
+    reached, released = threading.Event(), threading.Event()
+
+    def reply(request):
+        if stalled in request.path:
+            reached.set()
+            released.wait()
+            request.wfile = io.BytesIO()  # nobody is listening any more
+        if "list-type" in request.path:
+            return 200, listing("t/a.csv", "t/b.csv") if request.path.endswith(("=t/", "=t%2F")) else listing()
+        return (200, FOUR) if request.path.endswith(".csv") else (404, "")
+
+    config = project(
+        tmp_path, data={"path": "s3://box/t", "label": "y", "event": 1}, models={"name": "m", "score": "s"}
+    )
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    command = [Path(sys.executable).with_name("rankcut"), "check", config]
+    with serving(reply, monkeypatch), subprocess.Popen(command, stderr=subprocess.PIPE, process_group=0) as run:
+        try:
+            assert reached.wait(120) and list(temporary.iterdir())
+            os.killpg(run.pid, stop)
+            run.communicate(timeout=25)  # a request is given up after 30 s. The cleaner shares this standard error.
+        finally:
+            released.set()
+            run.kill()
+    assert run.returncode in (128 + stop, -stop) and not list(temporary.iterdir())
 
 
 def test_a_delta_table_is_read_through_its_log_and_no_other_way(tmp_path, bucket):

@@ -94,7 +94,7 @@ def test_an_endless_query_is_cancelled(tmp_path, sqlite):
     endless = "with recursive n(i) as (select 1 union all select i + 1 from n) select 1 as y, max(i) as s from n"
     error, _ = failure(tmp_path, endless, query_timeout="1 second")
     assert error.exit_code == 1 and "after 1 s" in str(error) and "data.query_timeout" in str(error)
-    for thread in [thread for thread in threading.enumerate() if thread.name == "rankcut-query"]:
+    for thread in [thread for thread in threading.enumerate() if thread.name == "rankcut-background"]:
         thread.join(60)
         assert not thread.is_alive()
 

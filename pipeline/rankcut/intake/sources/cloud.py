@@ -6,20 +6,22 @@ mean on a disk, and only the files that they select are downloaded.
 
 import os
 import re
+import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice, takewhile
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from rankcut.config import bounds
 from rankcut.errors import InputError, RankcutError
 from rankcut.intake.sources import addresses, table_folders
+from rankcut.intake.sources.deadline import in_background
 from rankcut.intake.sources.files import InputFile, changed_input_error, missing_extra_error
+from rankcut.intake.sources.private_folder import PrivateFolder
 
 DOWNLOADS_AT_ONCE = 8
 RETRIES = 5
@@ -56,7 +58,7 @@ class CloudMirror:
     """The local copies of one run's objects. `close` deletes them."""
 
     def __init__(self) -> None:
-        self._folder: TemporaryDirectory[str] | None = None
+        self._folder: PrivateFolder | None = None
         self._stores: dict[str, Any] = {}
         self._listed: dict[Path, _StoredObject] = {}
         self._downloaded: dict[Path, _StoredObject] = {}
@@ -68,10 +70,11 @@ class CloudMirror:
         name, *steps = rest.split("/")
         fixed = list(takewhile(lambda step: not re.search(r"[*?\[]", step), steps))
         bucket, prefix = f"{scheme}://{name}", "/".join(fixed)
-        self._folder = self._folder or TemporaryDirectory(prefix="rankcut-")
-        folder = Path(self._folder.name, scheme)
+        self._folder = self._folder or PrivateFolder()
+        folder = self._folder.path / scheme
         with _failures(address):
-            found = list(islice(self._objects(bucket, prefix), bounds.OBJECTS_PER_ADDRESS + 1))
+            listing = islice(self._objects(bucket, prefix), bounds.OBJECTS_PER_ADDRESS + 1)
+            found = in_background(lambda: list(listing)).result()
         if len(found) > bounds.OBJECTS_PER_ADDRESS:
             raise InputError(
                 f"{setting}: {bucket}/{prefix} holds over {bounds.OBJECTS_PER_ADDRESS:,} objects, which is the limit. "
@@ -97,7 +100,7 @@ class CloudMirror:
 
     def close(self) -> None:
         if self._folder:
-            self._folder.cleanup()
+            self._folder.delete()
 
     def _store(self, bucket: str) -> Any:
         if bucket not in self._stores:
@@ -110,15 +113,21 @@ class CloudMirror:
 
     def _objects(self, bucket: str, prefix: str) -> Iterator[_StoredObject]:
         """The object of that name or, if there is none, all objects in the folder of that name."""
-        store = self._store(bucket)
+        store, items, denial = self._store(bucket), [], None
         try:
             items = [store.head(prefix)] if prefix else []
         except FileNotFoundError:
-            items = []
+            pass
+        except Exception as error:
+            if not _is_denial(error):
+                raise
+            denial = error  # keys that may read only folder/* may not ask about the name of the folder itself
         is_file = items and items[0]["size"]  # some tools mark a folder with an empty object
         for item in items if is_file else chain(items, chain.from_iterable(store.list(prefix or None))):
-            tag, modified = item["e_tag"], item["last_modified"].timestamp()
+            tag, modified, denial = item["e_tag"], item["last_modified"].timestamp(), None
             yield _StoredObject(bucket, item["path"], item["size"], tag and tag.strip('"'), int(modified))
+        if denial:
+            raise denial
 
     def _add_stand_ins(self, listed: dict[Path, _StoredObject]) -> None:
         folders = {folder for path in listed for folder in path.parents}
@@ -131,26 +140,25 @@ class CloudMirror:
 
     def _refuse_enclosing_table(self, bucket: str, steps: Sequence[str], address: str, setting: str) -> None:
         """The folders above the address are not mirrored, so each is asked whether it is a table."""
-        from obstore.exceptions import PermissionDeniedError
 
         def names_in(folder: Sequence[str], subfolder: str) -> list[str]:
             try:
                 page: Any = next(iter(self._store(bucket).list("/".join([*folder, subfolder]), chunk_size=1000)), [])
             except Exception as error:
-                if isinstance(error, PermissionDeniedError) or re.search(r"\b403 Forbidden", str(error)):
+                if _is_denial(error):
                     return []  # the credentials may be limited to the address itself
                 raise
             return [item["path"].rpartition("/")[2] for item in page]
 
         for depth in range(len(steps)):
             with _failures(address):
-                kind = table_folders.table_kind(partial(names_in, steps[:depth]))
+                kind = in_background(partial(table_folders.table_kind, partial(names_in, steps[:depth]))).result()
             if kind:
                 raise table_folders.inside_table_error(setting, address, kind)
 
     def _copy(self, objects: dict[Path, _StoredObject]) -> None:
         def copy(path: Path, item: _StoredObject) -> None:
-            with _failures(item.address), path.open("wb") as file:
+            with _failures(item.address), path.open("r+b") as file:  # its stand-in, unless the folder is gone
                 for start in range(0, item.size, PART_BYTES):
                     part = {"range": (start, min(start + PART_BYTES, item.size))} if item.size > PART_BYTES else None
                     content = self._store(item.bucket).get(item.key, options=part)
@@ -159,11 +167,25 @@ class CloudMirror:
                     file.write(content.bytes())
             os.utime(path, (item.modified, item.modified))  # for data.max_age
 
-        pool = ThreadPoolExecutor(DOWNLOADS_AT_ONCE)
+        def copy_waiting() -> None:
+            for path, item in waiting:
+                if not stopped.is_set():
+                    copy(path, item)
+
+        waiting, stopped = iter(objects.items()), threading.Event()  # the threads share the one iterator
         try:
-            list(pool.map(copy, objects, objects.values()))
+            for done in as_completed(
+                [in_background(copy_waiting) for _ in range(min(DOWNLOADS_AT_ONCE, len(objects)))]
+            ):
+                done.result()
         finally:
-            pool.shutdown(cancel_futures=True)
+            stopped.set()
+
+
+def _is_denial(error: Exception) -> bool:
+    from obstore.exceptions import PermissionDeniedError
+
+    return isinstance(error, PermissionDeniedError) or bool(re.search(r"\b403 Forbidden", str(error)))
 
 
 @contextmanager

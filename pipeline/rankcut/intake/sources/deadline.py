@@ -1,9 +1,9 @@
-"""A time limit on work that may block inside a database driver."""
+"""Work that may block inside a library, such as a query or a download, and a time limit on it."""
 
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from datetime import timedelta
 from typing import TypeVar
@@ -12,8 +12,22 @@ T = TypeVar("T")
 CANCEL_WAIT = 5  # seconds; asking a dead server to cancel can block too
 
 
+def in_background(work: Callable[[], T]) -> Future[T]:
+    """Start the work on a thread that the process does not wait for, so that a signal still ends the run at once."""
+    outcome: Future[T] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=attempt, name="rankcut-background", daemon=True).start()
+    return outcome
+
+
 class Deadline:
-    """The clock starts when it is made."""
+    """A time limit, whose clock starts when it is made."""
 
     def __init__(self, limit: timedelta) -> None:
         self.seconds = limit.total_seconds()
@@ -34,28 +48,20 @@ class Deadline:
             self._cancels.append(cancel)
 
     def run(self, work: Callable[[], T]) -> T:
-        """The work's result, or TimeoutError. It runs on a thread that is left behind if it cannot be stopped."""
-        outcome: Future[T] = Future()
-
-        def attempt() -> None:
-            try:
-                outcome.set_result(work())
-            except BaseException as error:
-                outcome.set_exception(error if self.seconds_left else TimeoutError())
-
-        worker = threading.Thread(target=attempt, name="rankcut-query", daemon=True)
-        worker.start()
+        """The work's result, or TimeoutError. Work that cannot be cancelled is left behind."""
+        outcome = in_background(work)
         try:
             return outcome.result(self.seconds_left)
+        except Exception:
+            self.check()  # the server's own limit may have ended it first
+            raise
         finally:
             if not outcome.done():  # the time is up, or the run was interrupted
                 self._end = time.monotonic()
-                canceller = threading.Thread(target=self._cancel, args=[worker], daemon=True)
-                canceller.start()
-                canceller.join(CANCEL_WAIT)
+                wait([in_background(lambda: self._cancel(outcome))], CANCEL_WAIT)
 
-    def _cancel(self, worker: threading.Thread) -> None:
+    def _cancel(self, outcome: Future[T]) -> None:
         for cancel in self._cancels:
             with suppress(Exception):  # the connection may have closed meanwhile
                 cancel()
-        worker.join()
+        wait([outcome])
