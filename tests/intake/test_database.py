@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from rankcut.errors import InputError, RankcutError
 from rankcut.intake.sources import database
-from rankcut.intake.sources import postgres as bulk
 from tests.intake.reading import read, refusal, scores, slices
 from tests.postgres import PASSWORD, free_port
 
@@ -132,11 +131,15 @@ def server(postgres_url):
     import psycopg
 
     with psycopg.connect(postgres_url) as connection:
-        connection.execute("""
+        connection.execute(f"""
             create table t (id uuid default gen_random_uuid(), y boolean, s numeric, r real, at timestamptz);
             insert into t (y, s, r, at) values
                 (true, 0.5, 0.7, '2026-01-15 12:00Z'), (false, 0.123456789012345, 0.1, '2026-02-15 12:00Z');
             create sequence counter;
+            create domain day as date;
+            create type tier as enum ('low');
+            create role single login password '{PASSWORD}' connection limit 1;
+            grant select on t to single;
             create function wipe() returns int language sql as 'delete from t returning 1';
         """)
     return postgres_url
@@ -188,55 +191,93 @@ def test_postgres_errors_hold_no_password(tmp_path, postgres, monkeypatch):
     assert "log-in was refused" in str(error) and "s3cret" not in shown
 
 
-@pytest.fixture
-def bulk_only(monkeypatch):
-    monkeypatch.setattr(database, "_read_in_batches", None)
+@pytest.mark.postgres
+@pytest.mark.parametrize(
+    ("value", "texts"),
+    [
+        ("y", ["true", "false"]),
+        ("s", ["0.5", "0.123456789012345"]),
+        ("r", ["0.7", "0.1"]),
+        ("r::numeric(9, 3)::money", ["$0.70", "$0.10"]),
+        ("at", ["2026-01-15 21:00:00.000000+09:00", "2026-02-15 21:00:00.000000+09:00"]),
+        ("at::date::day", ["2026-01-15", "2026-02-15"]),
+        ("at::time", ["21:00:00", "21:00:00"]),
+        ("y::int::smallint", ["1", "0"]),
+        ("'é '::char(4)", ["é", "é"]),
+        ("'low'::tier", ["low", "low"]),
+        ("'10.0.0.0/8'::cidr", ["10.0.0.0/8", "10.0.0.0/8"]),
+        ("null::int", ["(empty)", "(empty)"]),
+    ],
+)
+def test_postgres_values_are_read_as_they_are_printed(tmp_path, postgres, monkeypatch, value, texts):
+    monkeypatch.setenv("PGTZ", "Asia/Tokyo")
+    text = f'select y, r as s, {value} as "G :g %s", array[1] as unused, now() - at as unused from t; -- all'
+    assert slices(read(tmp_path, {}, **query(text), segments="g :g %s"), "g :g %s") == ([texts[0]], [texts[1]])
 
 
 @pytest.mark.postgres
-@pytest.mark.parametrize(
-    "value",
-    [
-        *("y", "s", "r", "id", "at", "at::date", "at::timestamp", "y::int::smallint", "y::int::bigint", "s::float8"),
-        *("s::numeric(9, 3)", "'é '::char(4)", "s::varchar", "'{\"a\":  1}'::jsonb", "nullif(s, 0.5)", "null::int"),
-    ],
-)
-def test_the_bulk_read_gives_the_rows_and_digest_of_the_ordinary_one(tmp_path, postgres, monkeypatch, value):
-    monkeypatch.setenv("PGTZ", "Asia/Tokyo")
-    settings = query(f'select y, r as s, {value} as "G :g %s", array[1] as unused from t -- all') | {
-        "segments": "g :g %s"
-    }
-    with monkeypatch.context() as patch:
-        patch.setattr(database, "_read_in_batches", None)
-        quick = read(tmp_path, {}, **settings)
-    monkeypatch.setattr(bulk, "bulk_read", lambda *_: None)
-    ordinary = read(tmp_path, {}, **settings)
-    assert (quick.inputs, scores(quick)) == (ordinary.inputs, scores(ordinary))
-    assert slices(quick, "g :g %s") == slices(ordinary, "g :g %s")
+@pytest.mark.parametrize("zone", ["localtime", "UTC+3", "+03:00", "<+0530>-5:30", "Europe/Berlin", "UTC"])
+def test_a_time_falls_in_the_period_that_the_session_gives_it(tmp_path, postgres, monkeypatch, zone):
+    import psycopg
+
+    monkeypatch.setenv("PGTZ", zone)
+    text = "select *, to_char(d, 'YYYY-MM') as month from (values (1, 1, timestamptz '2026-01-31 23:30Z'), "
+    text += "(0, 0, '2026-04-01 01:00Z'), (0, 0, '2020-01-01 00:00Z')) v (y, s, d)"
+    with psycopg.connect(postgres) as connection:
+        (event,), (non_event,), _ = connection.execute(f"select month from ({text}) r").fetchall()
+    settings = {"period": {"column": "d", "every": "month"}, "where": "d >= '2026-01-31 23:30Z'"}
+    assert slices(read(tmp_path, {}, **query(text), **settings), "d") == ([event], [non_event])
 
 
 @pytest.mark.postgres
 @pytest.mark.parametrize("scheme", ["postgres", "postgresql", "postgresql+psycopg"])
-def test_the_bulk_read_is_read_only_and_takes_the_strings_options(tmp_path, postgres, monkeypatch, bulk_only, scheme):
-    monkeypatch.setenv("SCORES", postgres.replace("postgresql", scheme) + "?application_name=a%20b&sslmode=disable")
+def test_postgres_is_read_only_and_takes_the_strings_options(tmp_path, postgres, monkeypatch, scheme):
+    monkeypatch.setenv(
+        "SCORES", postgres.replace("postgresql", scheme) + "?application_name=a%27%20%5Cb&sslmode=disable"
+    )
     state = "current_setting('transaction_read_only') || ' ' || current_setting('application_name')"
-    assert read(tmp_path, {}, **query(f"select *, {state} as g from t"), segments="g").sample.slices["g"] == ["on a b"]
+    rows = read(tmp_path, {}, **query(f"select *, {state} as g from t"), segments="g")
+    assert rows.sample.slices["g"] == ["on a' \\b"]
 
 
 @pytest.mark.postgres
-def test_what_the_bulk_read_cannot_take_is_read_the_ordinary_way(tmp_path, postgres):
-    assert read(tmp_path, {}, **query("select * from t; -- all of them")).data.rows_used == 2
-    assert read(tmp_path, {}, **query("select *, at::time as g from t"), segments="g").data.rows_used == 2
-    for kind in ("date", "timestamp"):
-        assert "too large" in refusal(tmp_path, {}, **query(f"select *, 'infinity'::{kind} as g from t"), segments="g")
+def test_one_connection_is_enough(tmp_path, postgres):
+    text = "select *, (select count(*) from pg_stat_activity where usename = 'single') as g from t"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SCORES", postgres.replace("owner", "single"))
+        assert read(tmp_path, {}, **query(text), segments="g").sample.slices["g"] == ["1"]
 
 
 @pytest.mark.postgres
-@pytest.mark.parametrize("end", ["", "; -- read the ordinary way"])
-def test_postgres_stops_working_at_the_time_limit(tmp_path, postgres, end):
+@pytest.mark.parametrize(
+    ("value", "words"),
+    [
+        ("'infinity'::date", "infinity"),
+        ("'infinity'::timestamp", "infinity"),
+        ("'-infinity'::timestamptz", "infinity"),
+        ("array[1]", "has the type integer[]"),
+        ("now() - at", "has the type interval"),
+        ("absent", 'failed: column "absent" does not exist'),
+        ("1 / y::int", "failed: division by zero"),
+    ],
+)
+def test_what_postgres_cannot_give_is_named(tmp_path, postgres, value, words):
+    assert words in refusal(tmp_path, {}, **query(f"select *, {value} as g from t"), segments="g")
+
+
+@pytest.mark.postgres
+def test_a_failure_after_many_rows_is_not_taken_for_their_end(tmp_path, postgres):
+    rows = "select i % 2 as y, {} as s, repeat('x', 200) as g from generate_series(1, 100000) i"
+    assert "division by zero" in refusal(tmp_path, {}, **query(rows.format("1 / (99999 - i)")), segments="g")
+    ended = "case when i = 99999 then pg_terminate_backend(pg_backend_pid())::int else 0 end"
+    assert failure(tmp_path, rows.format(ended), segments="g")[0].exit_code == 1
+
+
+@pytest.mark.postgres
+def test_postgres_stops_working_at_the_time_limit(tmp_path, postgres):
     import psycopg
 
-    error, _ = failure(tmp_path, f"select y, s from t, pg_sleep(3000){end}", query_timeout="3 seconds")
+    error, _ = failure(tmp_path, "select y, s from t, pg_sleep(3000)", query_timeout="3 seconds")
     assert error.exit_code == 1 and "given up" in str(error)
     with psycopg.connect(postgres, autocommit=True) as connection:
         for _ in range(600):

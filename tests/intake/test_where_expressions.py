@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from rankcut.errors import InputError
 from rankcut.intake.batch import batch_of, row_locator
-from rankcut.intake.sources.query_guard import refuse_unless_select
+from rankcut.intake.sources.query_guard import single_select
 from rankcut.intake.where.condition import parse_condition
 from tests.intake.reading import read, refusal, scores
 from tests.intake.test_columnar import FOUR, saved
@@ -246,7 +246,7 @@ def test_the_query_guard_reads_sql_and_not_words(database):
         "with a as (select 1 as y) select y from a union all select 0",
         "(select y from t where t.call = 1)",
     ]:
-        refuse_unless_select(query, database, "data.query")
+        single_select(query, database, "data.query")
     for query in [
         "delete from t",
         "select 1; drop table t",
@@ -257,16 +257,16 @@ def test_the_query_guard_reads_sql_and_not_words(database):
         "",
     ]:
         with pytest.raises(InputError, match="must be one SELECT"):
-            refuse_unless_select(query, database, "data.query")
+            single_select(query, database, "data.query")
 
 
 def test_a_second_statement_needs_no_semicolon_on_sql_server():
-    refuse_unless_select("select [delete] from t", "mssql", "data.query")
+    single_select("select [delete] from t", "mssql", "data.query")
     with pytest.raises(InputError, match="must be one SELECT"):
-        refuse_unless_select("select 1 delete from t", "mssql", "data.query")
+        single_select("select 1 delete from t", "mssql", "data.query")
 
 
 def test_a_query_that_cannot_be_parsed_goes_only_to_a_database_that_is_held_to_reading():
-    refuse_unless_select("select y from t where (((", "postgresql", "data.query")
+    single_select("select y from t where (((", "postgresql", "data.query")
     with pytest.raises(InputError, match="cannot be parsed"):
-        refuse_unless_select("select y from t where (((", "mssql", "data.query")
+        single_select("select y from t where (((", "mssql", "data.query")

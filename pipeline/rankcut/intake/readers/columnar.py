@@ -7,7 +7,7 @@ with arro3, which knows every Arrow type. A file with such a column, and any str
 import mmap
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import arro3.io
@@ -20,7 +20,7 @@ from rankcut.intake.blocks import grouped
 from rankcut.intake.readers import arrow_trial
 from rankcut.intake.request import ReadRequest
 from rankcut.intake.sources.files import InputFile
-from rankcut.intake.values.stored_types import fixed_offset, readable_values
+from rankcut.intake.values.stored_types import fixed_offset, is_named_zone, readable_values
 from rankcut.tally.rows import BLOCK_ROWS
 
 PARQUET, ARROW_FILE, ARROW_STREAM = "Parquet", "Arrow IPC", "Arrow IPC stream"
@@ -139,21 +139,12 @@ def _polars_scans(schema: Schema, kind: str) -> bool:
 
 def _polars_reads(kind: DataType) -> bool:
     if DataType.is_timestamp(kind):
-        return kind.tz is None or _is_named_zone(kind.tz)
+        return kind.tz is None or is_named_zone(kind.tz)
     if DataType.is_struct(kind):
         return all(_polars_reads(field.type) for field in kind.fields)
     if DataType.is_list(kind) or DataType.is_large_list(kind) or DataType.is_dictionary(kind):
         return kind.value_type is not None and _polars_reads(kind.value_type)
     return any(getattr(DataType, f"is_{name}")(kind) for name in (*PLAIN_TYPES, *TEXT_TYPES))
-
-
-@cache
-def _is_named_zone(zone: str) -> bool:
-    try:
-        pl.Series([], dtype=pl.Datetime("us")).dt.replace_time_zone(zone)
-    except pl.exceptions.PolarsError:
-        return False
-    return True
 
 
 def _scan_with_polars(file: InputFile, kind: str, places: dict[str, int], request: ReadRequest) -> TableReader:

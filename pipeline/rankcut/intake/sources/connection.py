@@ -9,10 +9,13 @@ from typing import Any
 from urllib.parse import quote, quote_plus
 
 from rankcut.errors import InputError, RankcutError
+from rankcut.intake.sources import postgres
 from rankcut.intake.sources.files import missing_extra_error
 
+POSTGRESQL = ("postgres", "postgresql", "postgresql+psycopg")  # the schemes that ADBC serves; SQLAlchemy has the rest
 # A driver's words on a failed connection may quote any part of the string, so only these fixed ones are passed on.
 CAUSES = {
+    r"invalid connection option|invalid \w+ value": "it has an option that the driver does not know",
     r"password|authenticat|access denied|login": "the log-in was refused",
     r"refused|no such file": "nothing is listening there",
     r"resolve|translate host|not known": "the host is unknown",
@@ -24,7 +27,7 @@ CAUSES = {
 
 @contextmanager
 def connected(variable: str) -> Iterator[tuple[Any, list[str]]]:
-    """A connection that is never committed, and the texts to keep out of messages."""
+    """A connection of ADBC or of SQLAlchemy, which is never committed, and the texts to keep out of messages."""
     if not (string := os.environ.get(variable, "").strip()):
         raise InputError(f"The environment variable {variable} is not set. It must hold the connection string.")
     try:
@@ -33,14 +36,13 @@ def connected(variable: str) -> Iterator[tuple[Any, list[str]]]:
         raise missing_extra_error("data.query", "database") from None
     try:
         url = sqlalchemy.make_url(string)
-        if url.drivername in ("postgres", "postgresql"):
-            url = url.set(drivername="postgresql+psycopg")
-        if url.drivername == "postgresql+psycopg":
-            url = url.set(query={"connect_timeout": "30", **url.query})
         if url.get_backend_name() == "sqlite" and url.database:
             address = url.database if "uri" in url.query else Path(url.database).absolute().as_uri()
             url = url.set(database=address, query={**url.query, "mode": "ro", "uri": "true"})
-        connection = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool).connect()
+        if url.drivername in POSTGRESQL:
+            connection = postgres.connect(url)
+        else:
+            connection = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool).connect()
     except ImportError as error:
         failure = f"its driver, {error.name}, is not installed"
     except (sqlalchemy.exc.ArgumentError, ValueError, TypeError):
@@ -54,7 +56,9 @@ def connected(variable: str) -> Iterator[tuple[Any, list[str]]]:
             *(value for key, value in url.query.items() if re.search("(?i)p(ass)?w|token|secret", key)),
         ]
         spellings = [spell(str(text)) for text in filter(None, hidden) for spell in (str, quote, quote_plus)]
-        with connection:
+        try:
             yield connection, [string, *spellings]
+        finally:
+            connection.close()
         return
     raise RankcutError(f"The database that {variable} names cannot be reached: {failure}.")

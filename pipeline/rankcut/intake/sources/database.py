@@ -15,14 +15,14 @@ from rankcut.intake.request import ReadRequest
 from rankcut.intake.sources import postgres
 from rankcut.intake.sources.connection import connected
 from rankcut.intake.sources.deadline import Deadline
-from rankcut.intake.sources.query_guard import refuse_unless_select
+from rankcut.intake.sources.query_guard import single_select
 from rankcut.runtime import garbage, threads
 from rankcut.tally import sorting
 
 QUERY = "the query's result"
 FETCHED_ROWS = 100_000
 DEFAULT_TIMEOUT = timedelta(hours=1)
-UNCONVERTED = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OverflowError, TypeError)
+PASSING_FAULT = r"locked|timeout|canceling|terminating connection|closed the connection|connection to|SSL|receive data"
 
 
 def fetch(job: Job, data: DataConfig, request: ReadRequest) -> tuple[pl.DataFrame, RowLocator, str]:
@@ -67,30 +67,33 @@ def _read(
     query: str, setting: str, variable: str, request: ReadRequest, deadline: Deadline
 ) -> tuple[pl.DataFrame, str]:
     with connected(variable) as (connection, secrets):
-        from sqlalchemy.exc import SQLAlchemyError
+        from sqlalchemy import Connection
 
-        kind, driver = connection.dialect.name, connection.connection.driver_connection
-        refuse_unless_select(query, kind, setting)
-        deadline.cancel_with(getattr(driver, "interrupt" if kind == "sqlite" else "cancel", None))
+        through_sqlalchemy = isinstance(connection, Connection)
+        kind = connection.dialect.name if through_sqlalchemy else "postgresql"
+        statement = single_select(query, kind, setting)
         try:
-            if kind in ("postgresql", "mysql", "mariadb", "oracle"):
-                connection.exec_driver_sql("SET TRANSACTION READ ONLY")
-            if connection.dialect.driver == "psycopg":
-                if (frame := postgres.bulk_read(connection, query, request, QUERY, deadline)) is not None:
-                    return frame, kind
-                postgres.load_as_text(driver)
-            return _read_in_batches(connection, query, request, deadline), kind
-        except (SQLAlchemyError, *UNCONVERTED) as error:
-            reason = str(getattr(error, "orig", error)).partition("\n")[0]
+            if through_sqlalchemy:
+                return _read_in_batches(connection, statement, request, deadline), kind
+            return postgres.read(connection, statement, request, QUERY, deadline), kind
+        except (RankcutError, TimeoutError, MemoryError):
+            raise
+        except (Exception, pl.exceptions.PanicException) as error:  # each driver has its own, and Polars wraps some
+            said = str(getattr(error, "orig", error))
+            reason = re.split(r"\b(?:ERROR|FATAL):  ", said, maxsplit=1)[-1].partition("\n")[0]
             for secret in secrets:
                 reason = reason.replace(secret, "***")
-            lost = getattr(error, "connection_invalidated", False) or re.search("locked|timeout|canceling", reason)
-            raise (RankcutError if lost else InputError)(f"{setting} failed: {reason}") from None
+            passing = getattr(error, "connection_invalidated", False) or re.search(PASSING_FAULT, reason)
+            raise (RankcutError if passing else InputError)(f"{setting} failed: {reason}") from None
 
 
 def _read_in_batches(connection: Any, query: str, request: ReadRequest, deadline: Deadline) -> pl.DataFrame:
     from sqlalchemy import text
 
+    kind, driver = connection.dialect.name, connection.connection.driver_connection
+    deadline.cancel_with(getattr(driver, "interrupt" if kind == "sqlite" else "cancel", None))
+    if kind in ("postgresql", "mysql", "mariadb", "oracle"):
+        connection.exec_driver_sql("SET TRANSACTION READ ONLY")
     deadline.check()
     # A server-side cursor takes a single statement, so a COMMIT cannot end the read-only transaction.
     streaming, parts = connection.execution_options(stream_results=True), []

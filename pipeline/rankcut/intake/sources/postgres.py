@@ -1,26 +1,27 @@
-"""The fast path for PostgreSQL: ADBC brings whole columns, where psycopg makes a Python object of each value.
-
-Whenever it cannot give exactly what psycopg would, or fails, it gives nothing. The ordinary read then does the work,
-and words any error.
-"""
+"""PostgreSQL, read through ADBC, which brings whole columns and makes no Python object of any value."""
 
 import math
-from datetime import date, datetime, tzinfo
+import re
+from datetime import date
 from typing import Any
 
 import polars as pl
+from arro3.core import Schema
 
+from rankcut.errors import InputError
 from rankcut.intake.request import ReadRequest
 from rankcut.intake.sources.deadline import Deadline
+from rankcut.intake.values.stored_types import is_named_zone
 
-AS_TEXT = ("numeric", "uuid", "json", "jsonb")  # Polars' decimals hold neither NaN nor every scale that a numeric has
-CASTS = {  # by type, what makes ADBC give the value that psycopg gives
-    **dict.fromkeys(["bool", "int2", "int4", "int8", "float8", "text", "varchar", "bpchar"], ""),
-    **dict.fromkeys(["date", "timestamp", "timestamptz"], ""),
-    **dict.fromkeys(AS_TEXT, "::text"),
-    "float4": "::text::float8",
+ZONED = "timestamp with time zone"
+# How a column of each type is selected. Any other is cast to text: a numeric, for one, keeps every digit that way.
+SELECTED_AS = {
+    **dict.fromkeys(["boolean", "smallint", "integer", "bigint", "double precision", "text"], "{}"),
+    **dict.fromkeys(["date", "time without time zone", "timestamp without time zone", ZONED], "{}"),
+    "real": "{}::text::float8",  # as it is printed, so that 0.7 stays 0.7
 }
-FIRST_USER_TYPE = 16_384  # psycopg reads types from here on, such as enums, as text
+WITH_OFFSET = "coalesce(to_char({0}, 'YYYY-MM-DD HH24:MI:SS.USTZH:TZM'), {0}::text)"  # the second is for `infinity`
+UNREADABLE_TYPE = re.compile(r"bytea|interval|record|.*\[\]")
 LONGEST_TIMEOUT = 2**31 - 1  # milliseconds
 # It ends the query on the server even if this process is killed. A stricter limit of the database's own stays.
 SET_TIMEOUT = (
@@ -29,83 +30,63 @@ SET_TIMEOUT = (
 )
 
 
-def load_as_text(driver: Any) -> None:
-    from psycopg.types.string import TextLoader
+def connect(url: Any) -> Any:
+    """An ADBC connection to the database of a SQLAlchemy URL, whose options are libpq's."""
+    from adbc_driver_postgresql import dbapi
+    from sqlalchemy.dialects.postgresql.psycopg2 import PGDialect_psycopg2
 
-    for kind in AS_TEXT:
-        driver.adapters.register_loader(kind, TextLoader)
-
-
-def bulk_read(
-    connection: Any, query: str, request: ReadRequest, origin: str, deadline: Deadline
-) -> pl.DataFrame | None:
-    """The wanted columns of the query, or None. `connection` is SQLAlchemy's, in a read-only transaction."""
-    driver = connection.connection.driver_connection
-    if not (described := _described(driver, query)):
-        return None
-    places = request.locate([name for name, _ in described], origin)
-    casts = {place: described[place][1] for place in places.values()}
-    if None in casts.values():
-        return None
-    wanted = ", ".join(f"c{place}{casts[place]} AS w{index}" for index, place in enumerate(places.values()))
-    numbered = ", ".join(f"c{place}" for place in range(len(described)))
-    frame = _copied(connection, f"SELECT {wanted} FROM (\n{query}\n) AS result ({numbered})", deadline)
-    if frame is None or not all(map(_is_finite, frame)):
-        return None
-    columns = (_typed_like_psycopg(values, driver.info.timezone) for values in frame)
-    return pl.DataFrame(dict(zip(places, columns, strict=True)))
+    settings = {"connect_timeout": 30} | dict(PGDialect_psycopg2().create_connect_args(url)[1])
+    escaped = {key: re.sub(r"['\\]", r"\\\g<0>", str(value)) for key, value in settings.items()}
+    return dbapi.connect(" ".join(f"{key}='{value}'" for key, value in escaped.items()))
 
 
-def _described(driver: Any, query: str) -> list[tuple[str, str | None]]:
-    """Each column's name and cast. Declaring a cursor runs nothing, and proves that the query is one whole SELECT."""
-    import psycopg
+def read(connection: Any, query: str, request: ReadRequest, origin: str, deadline: Deadline) -> pl.DataFrame:
+    """The wanted columns of the query, in a read-only transaction."""
+    deadline.cancel_with(connection.adbc_cancel)
+    with connection.cursor() as cursor:
 
-    casts = {psycopg.postgres.types[name].oid: cast for name, cast in CASTS.items()}
-    try:
-        with driver.transaction(), driver.cursor("rankcut_columns") as cursor:
-            columns = cursor.execute(query).description or []
-    except psycopg.Error:
-        return []
-    return [
-        (each.name, "::text" if each.type_code >= FIRST_USER_TYPE else casts.get(each.type_code)) for each in columns
-    ]
-
-
-def _copied(connection: Any, statement: str, deadline: Deadline) -> pl.DataFrame | None:
-    """Run the statement on a second connection, made from the same settings and likewise read-only."""
-    from psycopg.conninfo import make_conninfo
-
-    try:
-        from adbc_driver_postgresql import dbapi
-    except ImportError:
-        return None
-    settings = connection.dialect.create_connect_args(connection.engine.url)[1]
-    settings.pop("context", None)
-    try:
-        with dbapi.connect(make_conninfo(**settings)) as bulk, bulk.cursor() as cursor:
-            deadline.cancel_with(bulk.adbc_cancel)
+        def result_of(statement: str) -> pl.DataFrame:
             deadline.check()
-            cursor.execute("SET TRANSACTION READ ONLY")
-            milliseconds = min(math.ceil(1000 * deadline.seconds_left) + 1, LONGEST_TIMEOUT)
-            cursor.execute(SET_TIMEOUT.format(milliseconds=milliseconds))
-            cursor.fetch_polars()
             cursor.execute(statement)
             return cursor.fetch_polars()
-    except (dbapi.Error, OSError, pl.exceptions.PolarsError):
-        return None
+
+        cursor.execute("SET TRANSACTION READ ONLY")
+        result_of(SET_TIMEOUT.format(milliseconds=min(math.ceil(1000 * deadline.seconds_left) + 1, LONGEST_TIMEOUT)))
+        zone = result_of("SELECT current_setting('TimeZone')").item()
+        names = _column_names(connection, query)
+        places = request.locate(names, origin)
+        result = f"(\n{query}\n) AS result ({', '.join(f'c{place}' for place in range(len(names)))})"
+        columns = [f"c{place}" for place in places.values()]
+        # A join that matches nothing gives one row of typed nulls, and coalesce turns a domain into its base type.
+        asked = ", ".join(f"pg_typeof(coalesce({c}, NULL))::text AS w{index}" for index, c in enumerate(columns))
+        types = result_of(f"SELECT {asked} FROM (SELECT) AS one LEFT JOIN {result} ON false").row(0)
+        for name, kind in zip(places, types, strict=True):
+            if UNREADABLE_TYPE.fullmatch(kind):
+                raise InputError(f"{origin}: column {name!r} has the type {kind}. Cast it to text or a number.")
+        forms = [_selected_as(kind, zone).format(column) for column, kind in zip(columns, types, strict=True)]
+        frame = result_of(f"SELECT {', '.join(f'{form} AS w{i}' for i, form in enumerate(forms))} FROM {result}")
+    named = zip(places, frame, strict=True)
+    return pl.DataFrame({name: _checked(values, f"{origin}: column {name!r}", zone) for name, values in named})
 
 
-def _is_finite(values: pl.Series) -> bool:
-    """ADBC turns PostgreSQL's `infinity` into an arbitrary far date."""
-    if not values.dtype.is_temporal():
-        return True
-    return values.cast(pl.Date).is_between(date.min, date.max).all()
+def _column_names(connection: Any, query: str) -> list[str]:
+    """Preparing the query runs nothing, and proves that it is one whole statement."""
+    with connection.cursor() as cursor:
+        cursor.adbc_statement.set_sql_query(query)
+        return Schema.from_arrow(cursor.adbc_statement.execute_schema()).names
 
 
-def _typed_like_psycopg(values: pl.Series, session_zone: tzinfo) -> pl.Series:
-    """A time is in the session's zone, which decides its period. A column of nulls has no type."""
+def _selected_as(kind: str, zone: str) -> str:
+    """Only the server knows what a zone such as `localtime` or `UTC+3` means, so it writes those times out."""
+    is_shared_zone = re.fullmatch(r"UTC|GMT|\w+/.+", zone) and is_named_zone(zone)
+    return WITH_OFFSET if kind == ZONED and not is_shared_zone else SELECTED_AS.get(kind, "{}::text")
+
+
+def _checked(values: pl.Series, column: str, zone: str) -> pl.Series:
+    """A time is put in the session's zone, which decides its period. A column of nulls has no type."""
     if values.null_count() == len(values):
         return pl.repeat(None, len(values), eager=True)
-    if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
-        return values.cast(pl.Series([datetime.now(session_zone)]).dtype)
-    return values
+    if values.dtype in (pl.Date, pl.Datetime) and not values.cast(pl.Date).is_between(date.min, date.max).all():
+        raise InputError(f"{column} holds `infinity`, or a date that is too large. Use nullif() to leave it empty.")
+    is_zoned = isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone
+    return values.dt.convert_time_zone(zone) if is_zoned else values

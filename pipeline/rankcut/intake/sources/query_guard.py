@@ -26,8 +26,8 @@ STATEMENT_WORDS = {
 }
 
 
-def refuse_unless_select(query: str, database: str, setting: str) -> None:
-    """`database` is SQLAlchemy's name for its kind.
+def single_select(query: str, database: str, setting: str) -> str:
+    """The query without any closing semicolon. `database` is SQLAlchemy's name for its kind.
 
     A query that sqlglot cannot parse is passed on only to a database that is held to reading anyway.
     """
@@ -41,17 +41,18 @@ def refuse_unless_select(query: str, database: str, setting: str) -> None:
         first = next((kind for kind in kinds if kind != TokenType.L_PAREN), None)
         if first not in (TokenType.SELECT, TokenType.WITH) or TokenType.SEMICOLON in kinds:
             raise InputError(refusal)
-        words = {
-            query[token.start : token.end + 1].lower() for token in tokens
-        }  # text and quoted names keep their quotes
+        query = query[: tokens[len(kinds)].start] if len(tokens) > len(kinds) else query
+        # Text and quoted names keep their quotes here, so they match no such word.
+        words = {query[token.start : token.end + 1].lower() for token in tokens}
         if database not in HELD_TO_READING and (found := sorted(words & STATEMENT_WORDS)):
             raise InputError(f"{refusal} If {found[0]!r} is a name, put it in quotes.")
         tree = dialect().parser(error_level=ErrorLevel.IMMEDIATE).parse(tokens[: len(kinds)], query)[0]
     except (SqlglotError, RecursionError):
         if database in HELD_TO_READING:
-            return
+            return query
         raise InputError(
             f"{refusal} This one cannot be parsed to check that. Simplify it, or make it a view."
         ) from None
     if not isinstance(tree, exp.Query) or tree.find(*WRITES):
         raise InputError(refusal)
+    return query

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from datetime import date, timedelta
+from functools import cache
 from typing import Any
 
 import polars as pl
@@ -75,6 +76,16 @@ def _spelled(values: pl.Series, spell: Callable[[Any], str]) -> pl.Series:
     distinct = values.unique().drop_nulls()
     names = pl.Series([spell(value) for value in distinct], dtype=pl.String)
     return values.replace_strict(distinct, names, default=None, return_dtype=pl.String)
+
+
+@cache
+def is_named_zone(zone: str) -> bool:
+    """Whether Polars knows a time zone of this name."""
+    try:
+        pl.Series([], dtype=pl.Datetime("us")).dt.replace_time_zone(zone)
+    except pl.exceptions.PolarsError:
+        return False
+    return True
 
 
 def fixed_offset(zone: str | None) -> timedelta | None:
