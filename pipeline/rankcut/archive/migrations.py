@@ -3,6 +3,7 @@
 A step adds what the later format requires, worked out as the earlier release would have. It never uses today's methods.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 Json = dict[str, Any]
@@ -43,6 +44,22 @@ def _cell_verdict(cell: Json) -> str:
 
 def _from_format_2(results: Json) -> None:
     """Whatever format 3 adds has a default that is true of format 2, but for what is filled in here."""
+    if comparison := results.get("comparison"):
+        comparison["changes"] = list(_changes_since_last_report(comparison))
+
+
+def _changes_since_last_report(comparison: Json) -> Iterator[Json]:
+    """Format 2 named the models and rules that had fallen, and gave the figures among the numbers that moved."""
+    tested = {"AUC": ("auc", "auc_falls"), "Sensitivity": ("sensitivity", "catch_rate_falls")}
+    for number in comparison["numbers"]:
+        metric, falls = tested.get(number["measure"], (None, None))
+        if number["subject"] in comparison.get(falls, ()):
+            is_slight = metric == "auc" and number["before"] - number["after"] < 0.02
+            yield {
+                **{"assumptions": [], "subject": number["subject"], "metric": metric, "against": "last_report"},
+                **{"as_of": comparison["as_of"], "before": number["before"], "now": number["after"]},
+                "verdict": "slight" if is_slight else "material",
+            }
 
 
 STEPS = {1: _from_format_1, 2: _from_format_2}

@@ -271,7 +271,8 @@ def _state_model(cites: Citations, model: ModelConfig) -> None:
         text = f"Its rating grade is {model.grade}, as it was assigned before the outcome was known."
         cites.grades[model.name] = cites.state(f"grades {model.name}", f"Grades of {name}", text)
     if model.baseline_auc is not None:
-        text = f"Its AUC at initial validation was {stated(model.baseline_auc)}, taken as exact."
+        text = f"Its AUC at initial validation was {stated(model.baseline_auc)}."
+        text += " The line on fitness takes it to be as precise as today's."
         cites.baseline_aucs[model.name] = cites.state(f"baseline {model.name}", f"Baseline of {name}", text)
 
 
@@ -291,7 +292,7 @@ def _state_analysis(cites: Citations, config: Config) -> None:
         given = _given(analysis, "folds") or _given(analysis, "seed")
         cites.choosing = cites.state("cross validation", "Cross-validation", f"{text} and seed {analysis.seed}.", given)
     points = stated(100 * analysis.material_change)
-    text = f"A change in sensitivity or specificity between periods matters from {points} percentage points,"
+    text = f"A change in sensitivity or specificity over time matters from {points} percentage points,"
     text += f" and so does a miss rate or false-alarm rate that moves by a factor of {stated(1.5)}."
     cites.material_change = cites.state("material change", "Material change", text, _given(analysis, "material_change"))
 

@@ -100,8 +100,9 @@ def _analysis(config: Config) -> Iterator[Problem]:
         yield from _without_effect(config.analysis, at, ["partial_auc_up_to"], "without a scored model")
     if not any(rule.chosen for rule in config.rules) or (data and data.choose_on):
         yield from _without_effect(config.analysis, at, ["folds", "seed"], "when no threshold is cross-validated")
-    if not (data and data.period and config.rules):
-        yield from _without_effect(config.analysis, at, ["material_change"], "without data.period and a rule")
+    if not (data and (data.period or config.report.compare_with) and config.rules):
+        lacking = "without a rule and either data.period or report.compare_with"
+        yield from _without_effect(config.analysis, at, ["material_change"], lacking)
     if not data and config.engine != "local":
         yield from _without_effect(config, (), ["engine"], "without data")
     has_probability = any(model.probability for model in config.models)

@@ -143,7 +143,7 @@ class AnalysisConfig(ConfigModel):
     seed: Annotated[int, Field(ge=0)] = 0
     """The seed that deals rows into folds."""
     material_change: OpenShare = 0.05
-    """How far sensitivity or specificity must move between periods for the change to matter."""
+    """How far sensitivity or specificity must move, between periods or reports, for the change to matter."""
     material_psi: Positive = 0.25
     """The PSI from which a score or an input that has clearly moved is shown on the first page."""
 

@@ -18,7 +18,7 @@ from rankcut.pack.inventory import ReportRuns
 from rankcut.pack.records import ListedSignOff, PackAlert, PackedRun, PackEntry
 from rankcut.pack.trend import Followed, last_of_each_date, looks_whole, trend_point
 from rankcut.records.report import Look
-from rankcut.sections.comparison.analysis import compare
+from rankcut.sections.comparison.analysis import compare_limits
 from rankcut.sections.limits.alerts import breach_alerts
 from rankcut.sections.results import Results
 from rankcut.sections.summary.exhibits.answers import fit_lines
@@ -68,7 +68,7 @@ def _compared(results: Results, previous: ListedRun | None) -> Results:
         with suppress(RankcutError):  # the trend shows that run as damaged
             if previous.sealed.key_figures.status in ("red", "amber"):
                 with results.report.worded():
-                    return results.model_copy(update={"comparison": compare(previous.sealed.results(), results)})
+                    return results.model_copy(update={"comparison": compare_limits(previous.sealed.results(), results)})
     return results
 
 

@@ -14,6 +14,7 @@ TOPICS: tuple[Topic, ...] = get_args(Topic)
 # The chance that each line raises a concern about a sound model. They add up to 5%. A line divides its share among
 # all the tests that it makes. The limits have none, since their levels are the user's own.
 FALSE_CONCERN_RATE: dict[Topic, float] = {"ranking": 0.015, "rates": 0.01, "calibration": 0.02, "stability": 0.005}
+ALPHA_PER_RATE_TEST = FALSE_CONCERN_RATE["rates"] / 6  # three rates, each over the periods and since the last report
 
 
 def gravity(status: FitStatus) -> int:
@@ -25,7 +26,7 @@ class FitFinding(Record):
     """What one test, or one kind of test, says about the subject."""
 
     code: str
-    """What was tested, such as `fall_since_reference`."""
+    """What was tested, such as `auc_since_reference`."""
     status: FitStatus
     text: str
     """It stands alone in about 20 words, with its figures, and does not name the subject."""

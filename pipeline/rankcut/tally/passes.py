@@ -14,13 +14,14 @@ from typing import Any, Generic, NamedTuple, SupportsFloat, TypeVar
 import numpy as np
 
 from rankcut.runtime import threads
-from rankcut.tally.prepared import SPAN_ROWS, PreparedBlock, SamplingDesign, SliceKey
+from rankcut.tally.prepared import SPAN_ROWS, PreparedBlock, SamplingDesign, Selection, SliceKey
 from rankcut.tally.rows import COUNTED_KINDS, Block, RowKind, Sample
 
 T = TypeVar("T")
 U = TypeVar("U")
 V = TypeVar("V")
-ScopedQuestion = tuple[SliceKey, Collection[RowKind], Callable[[PreparedBlock], Any]]  # the rows, and what is asked
+Where = SliceKey | Selection
+ScopedQuestion = tuple[Where, Collection[RowKind], Callable[[PreparedBlock], Any]]  # the rows, and what is asked
 Inquiry = Generator[list[ScopedQuestion], list[Any], T]
 
 
@@ -38,7 +39,7 @@ class Scope:
 
     sample: Sample
     all_events: PreparedBlock
-    where: SliceKey = None
+    where: Where = None
 
     @classmethod
     def of(cls, sample: Sample, sampling_weights: bool) -> "Scope":
@@ -57,7 +58,7 @@ class Scope:
     def for_each(self, work: Callable[[U], T], items: Iterable[U]) -> list[T]:
         """Do some work on the events for each item: on threads, where there are enough events to repay it."""
         where, events = self.where, self.all_events
-        size = len(events.rows_of(*where)) if where else events.block.size
+        size = len(events.rows_in(where)) if where else events.block.size
         return list((threads.in_order if size > SPAN_ROWS else map)(work, items))
 
     def slices(self, column: str, *, unlabelled: bool = False) -> dict[str, "Scope"]:
@@ -204,7 +205,7 @@ def _one_pass(questions: list[ScopedQuestion], whole: Scope) -> list[Any]:
     return [by_id[id(question)] for question in questions]
 
 
-def _by_slice(questions: list[ScopedQuestion], kind: RowKind) -> dict[SliceKey, list[int]]:
+def _by_slice(questions: list[ScopedQuestion], kind: RowKind) -> dict[Where, list[int]]:
     """The places of the questions about this kind of row, by the slice that they ask about."""
     by_slice = defaultdict(list)
     for index, (where, kinds, _) in enumerate(questions):

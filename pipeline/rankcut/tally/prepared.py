@@ -1,6 +1,6 @@
 """A block of rows, with the work that several questions about it can share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -12,6 +12,7 @@ from rankcut.tally.sorting import Floats, Ordered, Places, order, run_starts
 
 SPAN_ROWS = 1 << 15  # a few columns of this length fit in the processor's cache
 SliceKey = tuple[str, int] | None  # a slice's column and code, or the whole sample
+Selection = Callable[["PreparedBlock"], Places]  # any other part of the rows, in their own order. It can be hashed.
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,9 @@ class PreparedBlock:
         narrow = replace(self.block, amounts={}, slices={}, input_numbers={}, input_texts={})
         return PreparedBlock(narrow.take(rows), self.design, (self.block, rows))
 
-    def within(self, where: SliceKey) -> "PreparedBlock":
-        """The rows of one slice, or all of them."""
-        return self.take(self.rows_of(*where)) if where else self
+    def rows_in(self, where: tuple[str, int] | Selection) -> Places:
+        return where(self) if callable(where) else self.rows_of(*where)
+
+    def within(self, where: SliceKey | Selection) -> "PreparedBlock":
+        """The rows of one slice or selection, or all of them."""
+        return self.take(self.rows_in(where)) if where else self

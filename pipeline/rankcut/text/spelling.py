@@ -68,6 +68,14 @@ def percent(share: float) -> str:
     return f"{fixed(100 * share, decimals)}%"
 
 
+def percents_apart(share: float, other: float) -> tuple[str, str]:
+    """Two shares as percentages, with more decimals if they would otherwise read the same."""
+    if share == other or percent(share) != percent(other):
+        return percent(share), percent(other)
+    decimals = apart(100 * share, 100 * other, 1)
+    return f"{fixed(100 * share, decimals)}%", f"{fixed(100 * other, decimals)}%"
+
+
 def apart(value: float, other: float, decimals: int = 3) -> int:
     """The fewest decimals, from `decimals` up, at which two different values read differently."""
     return next((d for d in range(decimals, 16) if fixed(value, d) != fixed(other, d)), decimals)

@@ -1,22 +1,29 @@
 """What changed between two reports. It reads their results only."""
 
-import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from rankcut.records.base import Interval, Notice
+from rankcut.records.base import Notice
 from rankcut.records.data import PREVIOUS_REPORT
 from rankcut.sections.comparison.assumptions import assumption_changes
+from rankcut.sections.comparison.changes import auc_changes, first_aucs, rate_changes
 from rankcut.sections.comparison.findings import finding_changes
 from rankcut.sections.comparison.limits import earlier_breaches, limit_changes
 from rankcut.sections.comparison.records import Comparison, NumberChange, PreferenceChange
 from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.section import Headline
+from rankcut.stats.changes import CLEAR
 from rankcut.stats.tolerance import difference
 from rankcut.text.spelling import day
 
 
-def compare(before: Results, after: Results) -> Comparison:
+def compare(
+    before: Results, after: Results, material_change: float = 0.05, material_ids: Sequence[str] = ()
+) -> Comparison:
+    """`material_change` is the least move in a rate that matters, and `material_ids` cites it."""
+    first = first_aucs(before, after)
+    changes = [*auc_changes(before, after, first), *rate_changes(before, after, material_change, list(material_ids))]
+    worse = [change for change in changes if change.against == "last_report" and change.verdict in CLEAR]
     return Comparison(
         title=before.report.title,
         as_of=before.report.as_of,
@@ -26,10 +33,18 @@ def compare(before: Results, after: Results) -> Comparison:
         findings=finding_changes(before.findings, after.findings),
         assumptions=list(assumption_changes(before, after)),
         numbers=list(_numbers(before, after)),
-        auc_falls=list(_auc_falls(before, after)),
-        catch_rate_falls=list(_catch_rate_falls(before, after)),
+        changes=changes,
+        first_aucs=first,
+        auc_falls=[change.subject for change in worse if change.metric == "auc"],
+        catch_rate_falls=[change.subject for change in worse if change.metric == "sensitivity"],
         preferred=list(_preferences(before, after)),
     )
+
+
+def compare_limits(before: Results, after: Results) -> Comparison:
+    """The limits alone, for a run that was not compared when it was made."""
+    limits, breaches = limit_changes(before.limits, after.limits), earlier_breaches(before.limits, after.limits)
+    return Comparison(title=before.report.title, as_of=before.report.as_of, limits=limits, breaches=breaches)
 
 
 def unchanged_inputs(before: Results, after: Results) -> Iterator[Notice]:
@@ -62,31 +77,6 @@ def _numbers(before: Results, after: Results) -> Iterator[NumberChange]:
 def _headlines(results: Results, other: Results) -> Iterator[tuple[Headline, float | None]]:
     for section in SECTIONS:
         yield from section.headlines(results, other)
-
-
-def _auc_falls(before: Results, after: Results) -> Iterator[str]:
-    earlier = {model.name: model for model in before.ranking.models}
-    for now in after.ranking.models:
-        if (was := earlier.get(now.name)) and _has_fallen(was.auc, was.auc_interval, now.auc, now.auc_interval):
-            yield now.name
-
-
-def _catch_rate_falls(before: Results, after: Results) -> Iterator[str]:
-    earlier = {rule.name: rule.expected_rates for rule in before.decision.rules if rule.model}
-    for rule in after.decision.rules:
-        was, now = earlier.get(rule.name), rule.expected_rates
-        if was and _has_fallen(was.sensitivity, was.sensitivity_interval, now.sensitivity, now.sensitivity_interval):
-            yield rule.name
-
-
-def _has_fallen(was: float | None, was_within: Interval | None, now: float | None, now_within: Interval | None) -> bool:
-    """The two intervals are joined as Zou and Donner do, so a small sample or a perfect ranking is tested too.
-
-    Rows that the two samples share would make the test stricter than it says, never looser.
-    """
-    if was is None or now is None or not (was_within and now_within):
-        return False
-    return was - now > math.hypot(was - was_within[0], now_within[1] - now)
 
 
 def _preferences(before: Results, after: Results) -> Iterator[PreferenceChange]:

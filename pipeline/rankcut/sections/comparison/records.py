@@ -5,10 +5,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from rankcut.records.base import ResultModel
+from rankcut.records.base import Interval, Record, ResultModel
 from rankcut.sections.limits.records import LimitStatus
+from rankcut.sections.ranking.records import GroupAuc
 
 BreachOutcome = Literal["limit_removed", "limit_loosened", "not_assessed", "still_breached", "not_measured", "cleared"]
+ComparedMetric = Literal["auc", "sensitivity", "specificity", "flag_rate"]
+EarlierReport = Literal["last_report", "first_report"]
 FindingChangeKind = Literal["vanished", "postponed", "downgraded", "reopened", "new", "closed"]
 
 
@@ -31,6 +34,33 @@ class NumberChange(ResultModel):
     """Its key, if the measure is a metric that a limit could name. Null in formats 1 and 2."""
     before: float | None
     after: float | None
+
+
+class MetricChange(Record):
+    """The test of a model's AUC, or of a rule's rate, against an earlier report. Only a flag rate's is two-sided."""
+
+    subject: str
+    metric: ComparedMetric
+    against: EarlierReport
+    as_of: date
+    """Of that report."""
+    before: float
+    now: float
+    verdict: Literal["material", "slight", "ruled_out", "inconclusive"]
+    """With the first two it is clearly worse. With `ruled_out`, the 95% interval excludes a material change."""
+    mix_of: str | None = None
+    """A segment whose change of mix explains a fall in AUC."""
+
+
+class EarlierAuc(ResultModel):
+    """What later reports need in order to test a model's AUC against that of one report."""
+
+    model: str
+    version: str | None
+    as_of: date
+    auc: float
+    interval: Interval
+    groups: list[GroupAuc]
 
 
 class PreferenceChange(ResultModel):
@@ -102,8 +132,11 @@ class Comparison(ResultModel):
     findings: list[FindingChange] = Field(default_factory=list)
     assumptions: list[AssumptionChange] = Field(default_factory=list)
     numbers: list[NumberChange] = Field(default_factory=list)
+    changes: list[MetricChange] = Field(default_factory=list)
+    first_aucs: list[EarlierAuc] = Field(default_factory=list)
+    """From the first report that had each model in its present version. Each report hands them on to the next."""
     auc_falls: list[str] = Field(default_factory=list)
-    """The models whose AUC is lower by more than its two 95% intervals allow, taking the two samples as independent."""
+    """The models whose AUC is clearly lower than in the last report."""
     catch_rate_falls: list[str] = Field(default_factory=list)
-    """The rules whose sensitivity is lower by the same test."""
+    """The rules whose sensitivity is clearly lower than in the last report."""
     preferred: list[PreferenceChange] = Field(default_factory=list)

@@ -28,13 +28,17 @@ class ComparisonSection(Section):
 
     def review(self, review: Review) -> SectionResult[Comparison | None]:
         from rankcut.sections.comparison.analysis import compare, unchanged_inputs
+        from rankcut.sections.comparison.changes import SINCE_REPORTS
 
         if not review.compare:
             return SectionResult(None)
         if not review.earlier:
             return SectionResult(Comparison())
         notices = list(unchanged_inputs(review.earlier, review.results))
-        return SectionResult(compare(review.earlier, review.results), notices=notices)
+        comparison = compare(
+            review.earlier, review.results, review.config.analysis.material_change, review.cites.material_change
+        )
+        return SectionResult(comparison, [SINCE_REPORTS] if comparison.changes else [], notices)
 
     def alerts(self, results: "Results") -> Iterable[Alert]:
         return comparison_alerts(results.comparison) if results.comparison else ()

@@ -9,9 +9,8 @@ from rankcut.sections.ranking.metrics.auc import AUC, GINI
 from rankcut.sections.ranking.metrics.average_precision import AVERAGE_PRECISION
 from rankcut.sections.ranking.metrics.ks import KS
 
-MATERIAL_FALL = 0.02  # in AUC
-
 PairVerdict = Literal["clear", "too_close", "small_sample", "untested"]
+EarlierSample = Literal["validation", "reference", "earlier_periods"]
 
 
 class PartialAuc(ResultModel):
@@ -121,6 +120,9 @@ class ReferenceRanking(Record):
     gini: float
     ks: float
     auc_now: float
+    auc_now_interval: Interval | None = None
+    known_by: str | None = None
+    """A model in whose order the outcomes stop. Both AUCs then cover only its scores that have outcomes."""
     change: float
     """Today's AUC less the reference's."""
     interval: Interval | None
@@ -134,16 +136,30 @@ class AucFall(Record):
     """A fall in AUC that is more than noise. It is found whether or not a limit is set."""
 
     model: str
-    against: Literal["validation", "reference", "earlier_periods"]
+    against: EarlierSample
     before: float
     now: float
     since: str | None
     """Against earlier periods, the first of the later ones."""
     material: bool
+    mix_of: str | None = None
+    """A segment whose change of mix explains the fall, which is then no sign of decay."""
+
+
+class GroupAuc(ResultModel):
+    """A model's AUC in one group of a segment."""
+
+    by: str
+    value: str
+    cases: Count
+    auc: float
+    interval: Interval
 
 
 class RankedSlice(RankingMetrics, Slice):
     model: str
+    cases: Count | None = None
+    """The sum of its rows' weights. Null if it has one class only, and in formats 1 and 2."""
     effective_cases: float | None = None
     """The number of independent cases that its rarer class is worth. Null if it has one class only."""
 

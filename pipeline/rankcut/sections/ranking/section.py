@@ -38,7 +38,7 @@ class RankingSection(MeasuredSection):
 
     def analyse(self, study: "Study") -> "Inquiry[SectionResult[Ranking]]":
         from rankcut.sections.ranking.analysis import ScoredModel, rank
-        from rankcut.sections.ranking.analysis.falls import with_falls
+        from rankcut.sections.ranking.analysis.falls import with_falls, with_mix
         from rankcut.sections.ranking.analysis.reference import with_reference
 
         config = study.config
@@ -49,10 +49,10 @@ class RankingSection(MeasuredSection):
         limited = {limit.by for limit in config.limits if limit.by and limit.metric in keys}
         curves, grids = study.curves.result(), study.grids.result()
         found = yield from rank(models, curves, grids, study.scope, study.slices, limited, up_to, study.cites)
+        signs, segments = {model.name: model.sign for model in models}, config.data.segment_names if config.data else []
         if study.reference:
-            signs = {model.name: model.sign for model in models}
-            found = with_reference(found, study.reference, study.reference_name, signs, study.cites)
-        return with_falls(found)
+            found = with_reference(found, study.scope, study.reference, study.reference_name, signs, study.cites)
+        return (yield from with_mix(with_falls(found), study.scope, list(segments), signs))
 
     def why_unavailable(self, metric: Metric[Any], config: Config) -> str | None:
         return "data.reference" if metric is AUC_DROP and not (config.data and config.data.reference) else None
@@ -61,11 +61,11 @@ class RankingSection(MeasuredSection):
         if metric is not AUC_DROP:
             return super().readings(review, metric, subject, by)
         unknown = Estimate(None, reason="The reference sample has no outcomes.")
-        then = review.bases[self.name].get((AUC_DROP.key, subject.name), unknown)
+        aucs = review.bases[self.name].get((AUC_DROP.key, subject.name), TwoAucs(unknown, unknown))
         return [  # a slice is compared with the whole of the reference sample
             replace(
                 now,
-                estimate=AUC_DROP.estimate(TwoAucs(then, now.estimate)),
+                estimate=AUC_DROP.estimate(aucs._replace(today=now.estimate) if by else aucs),
                 assumptions=cite(now.assumptions, review.cites.reference),
             )
             for now in super().readings(review, AUC, subject, by)
@@ -84,9 +84,10 @@ class RankingSection(MeasuredSection):
         return with_falls(super().withhold(replace(result, record=record), withheld))
 
     def fitness(self, results: "Results", subject: FitSubject) -> Iterable[FitFinding]:
-        from rankcut.sections.ranking.exhibits.front import fit_line
+        from rankcut.sections.ranking.fitness import findings
 
-        return [fit_line(results.ranking, subject, results.comparison.auc_falls if results.comparison else ())]
+        changes = results.comparison.changes if results.comparison else []
+        return findings(results.ranking, subject.model, changes, results.decision.outcomes_unknown)
 
     def evidence(self, results: "Results") -> Iterable[Evidence]:
         from rankcut.sections.ranking.exhibits.front import evidence

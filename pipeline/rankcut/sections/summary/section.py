@@ -21,7 +21,7 @@ class SummarySection(Section):
 
     def review(self, review: Review) -> SectionResult[Summary]:
         from rankcut.sections.summary.analysis import summarise
-        from rankcut.sections.summary.fitness import fitness_lines
+        from rankcut.sections.summary.fitness import fitness_lines, fitness_methods
         from rankcut.sections.summary.without_outcomes import summarise_without_outcomes
 
         results = review.results
@@ -29,7 +29,8 @@ class SummarySection(Section):
             summary = summarise_without_outcomes(results.stability, review.config)
         else:
             summary = summarise(results.ranking, results.decision, review.tipping_points)
-        return SectionResult(summary.model_copy(update={"fitness": fitness_lines(results, review.config)}))
+        summary = summary.model_copy(update={"fitness": fitness_lines(results, review.config)})
+        return SectionResult(summary, fitness_methods(results))
 
     def variables(self, results: "Results") -> dict[str, Any]:
         from rankcut.sections.summary.exhibits.panels import panels

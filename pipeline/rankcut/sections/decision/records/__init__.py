@@ -21,6 +21,8 @@ from rankcut.sections.decision.records.rules import CarryOver, DecisionSlice, Ne
 class Decision(ResultModel):
     champion: str | None = None
     """The name of the rule in use."""
+    outcomes_unknown: bool = False
+    """Rows with no outcome are unlike the labelled ones, so the labelled rows alone give no true rate or saving."""
     rules: list[Rule]
     scenarios: list[Scenario] = Field(default_factory=list)
     cost_schemes: list[CostScheme] = Field(default_factory=list)

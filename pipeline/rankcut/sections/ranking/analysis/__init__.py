@@ -150,6 +150,7 @@ def _rank_slice(
         RankedSlice(
             assumptions=cite(cites.scores[model], cites.variance, cites.slices[slice_scope.column]),
             model=model,
+            cases=measured[model].curve.events.total + measured[model].curve.non_events.total if curves else None,
             effective_cases=curves.placements.fewest_effective if curves else None,
             **header,
             **(_statistics(RankedSlice, curves, measured[model]) if curves else one_class),

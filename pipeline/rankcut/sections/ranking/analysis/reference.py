@@ -10,39 +10,56 @@ from rankcut.assumptions.settings import Citations
 from rankcut.records.base import Notice
 from rankcut.sections.metric import Estimate, Place
 from rankcut.sections.ranking.analysis.delong import standard_error
+from rankcut.sections.ranking.analysis.falls import alpha_of
 from rankcut.sections.ranking.analysis.variances import measure
 from rankcut.sections.ranking.metrics import MeasuredCurve
 from rankcut.sections.ranking.metrics.auc import AUC, GINI
 from rankcut.sections.ranking.metrics.auc_drop import AUC_DROP, METHOD, TwoAucs
 from rankcut.sections.ranking.metrics.ks import KS
 from rankcut.sections.ranking.records import Ranking, ReferenceRanking
-from rankcut.stats.intervals import LEVEL, upper_tail
+from rankcut.stats.changes import CLEAR, SampledAuc, auc_fall
+from rankcut.stats.intervals import upper_tail
 from rankcut.tally.curves import trace_curves
 from rankcut.tally.passes import Scope, answer
+from rankcut.tally.selections import scores_with_outcomes
 from rankcut.text.spelling import apart, fixed, listed, quoted
 
 NO_VARIANCE = "A sample shows no variance to estimate it from."
 
 
 def with_reference(
-    today: SectionResult[Ranking], reference: Scope, name: str, signs: Mapping[str, int], cites: Citations
+    today: SectionResult[Ranking], scope: Scope, reference: Scope, name: str, signs: Mapping[str, int], cites: Citations
 ) -> SectionResult[Ranking]:
-    """Today's result, with the reference sample's ranking beside it if that sample has outcomes."""
-    curves = answer(trace_curves(reference, signs), reference)
-    if curves is None:
+    """Today's result, with the reference sample's ranking beside it if that sample has outcomes.
+
+    If today's outcomes stop at a cut-off, or else the reference's do, both samples are cut there. A sample that has
+    lost its riskiest cases has a lower AUC, however good the model still is.
+    """
+    found = (answer(scores_with_outcomes(sample, list(signs)), sample) for sample in (scope, reference))
+    known = next(filter(None, found), None)
+    then = _measured(replace(reference, where=known), signs)
+    now = _measured(replace(scope, where=known), signs) if known else {m: today.bases[Place(m)] for m in signs}
+    if not (then and now):
         return today
-    measured = answer(measure(reference, curves, signs, every_interval=False), reference)
     records = [
-        _record(model, name, then, today.bases[Place(model)], LEVEL / len(signs), cites)
-        for model, then in measured.items()
+        _record(model, name, then[model], now[model], alpha_of(today.record, model, has_reference=True), cites)
+        for model in signs
     ]
+    records = [record.model_copy(update={"known_by": known and known.model}) for record in records]
+    drops = {(AUC_DROP.key, model): TwoAucs(AUC.estimate(then[model]), AUC.estimate(now[model])) for model in signs}
     return replace(
         today,
         record=today.record.model_copy(update={"reference": records}),
         methods=[*today.methods, METHOD],
         notices=[*today.notices, *_notices(records)],
-        bases={**today.bases, **{(AUC_DROP.key, model): AUC.estimate(then) for model, then in measured.items()}},
+        bases={**today.bases, **drops},
     )
+
+
+def _measured(scope: Scope, signs: Mapping[str, int]) -> dict[str, MeasuredCurve]:
+    """Empty if the rows lack a class."""
+    curves = answer(trace_curves(scope, signs), scope)
+    return answer(measure(scope, curves, signs, every_interval=False), scope) if curves else {}
 
 
 def _record(
@@ -55,7 +72,9 @@ def _record(
     z = change.value / error if error else None
     undefined = {} if error else dict.fromkeys(["z", "p_value"], change.reason or NO_VARIANCE)
     undefined |= {
-        key: str(of.reason) for key, of in (("auc_interval", auc), ("interval", change)) if not of.interval_at
+        key: str(of.reason)
+        for key, of in (("auc_interval", auc), ("auc_now_interval", today), ("interval", change))
+        if not of.interval_at
     }
     return ReferenceRanking.model_validate(
         {
@@ -69,20 +88,23 @@ def _record(
             "gini": GINI.estimate(then).value,
             "ks": KS.estimate(then).value,
             "auc_now": today.value,
+            "auc_now_interval": today.interval,
             "change": change.value,
             "interval": change.interval,
             "z": z,
             "p_value": None if z is None else 2 * upper_tail(abs(z)),
-            "verdict": _verdict(change, alpha),
+            "verdict": _verdict(auc, today, alpha),
         }
     )
 
 
-def _verdict(change: Estimate, alpha: float) -> Literal["fell", "rose", "could_be_noise", "untested"]:
-    if not change.interval_at:
+def _verdict(then: Estimate, today: Estimate, alpha: float) -> Literal["fell", "rose", "could_be_noise", "untested"]:
+    if then.value is None or today.value is None or not (then.interval and today.interval):
         return "untested"
-    low, high = change.interval_at(alpha)
-    return "fell" if high < 0 else "rose" if low > 0 else "could_be_noise"
+    before, now = SampledAuc.of(then.value, then.interval), SampledAuc.of(today.value, today.interval)
+    if auc_fall(before, now, alpha) in CLEAR:
+        return "fell"
+    return "rose" if auc_fall(now, before, alpha) in CLEAR else "could_be_noise"
 
 
 def _notices(records: list[ReferenceRanking]) -> Iterator[Notice]:

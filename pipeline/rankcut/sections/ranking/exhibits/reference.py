@@ -5,13 +5,20 @@ from collections.abc import Iterator
 from rankcut.exhibits.formats import DECIMAL, DIFFERENCE, P_VALUE, RATIO
 from rankcut.exhibits.table import Column, Table
 from rankcut.sections.ranking.records import ReferenceRanking
+from rankcut.text.messages import say
 from rankcut.text.spelling import quoted
 
 
 def reference_tables(records: list[ReferenceRanking]) -> Iterator[Table]:
     if not records:
         return
-    widened = ", with the interval widened for the number of models" if len(records) > 1 else ""
+    notes = [
+        say("The interval and p count the errors of both samples. A finding allows for the other tests of a fall.")
+    ]
+    if model := records[0].known_by:
+        notes.append(
+            say("Both samples are cut to the scores of {model} at which outcomes are known.", model=quoted(model))
+        )
     yield Table(
         "reference-ranking",
         f"Ranking against the sample {quoted(records[0].sample)}",
@@ -29,8 +36,5 @@ def reference_tables(records: list[ReferenceRanking]) -> Iterator[Table]:
             Column("p", "p_value", P_VALUE),
             Column("Finding", lambda record: record.verdict.replace("_", " ")),
         ],
-        notes=[
-            "The interval and the two-sided test count the errors of both samples.",
-            f"A finding needs an interval that excludes 0{widened}.",
-        ],
+        notes=notes,
     )

@@ -12,8 +12,9 @@ METHOD = MethodDeclaration(
     name="AUC against the reference sample",
     formula="The change is today's AUC less the reference's. z = change / √(today's variance + the reference's), with "
     "DeLong's variances, two-sided. Each end of the interval is the change ± the root of the summed squares of the "
-    "distances to the two AUCs' own interval ends on that side. The change is more than noise when that interval, "
-    "widened for the number of models (Bonferroni), excludes 0. The AUC drop is the change with its sign reversed.",
+    "distances to the two AUCs' own interval ends on that side. It is more than noise by the test of a fall in AUC. "
+    "Where outcomes stop at a cut-off, both samples keep only the bands of that score in which the share of known "
+    "outcomes is at least half the overall one. The AUC drop is the change with its sign reversed.",
     reference="Zou and Donner (2008), Statistics in Medicine 27, 1693–1702.",
     limits="The two samples are taken as independent. A model that was fitted on the reference has a flattering AUC "
     "there, so some fall is to be expected. AUC also moves with the mix of cases, when the model has not changed.",

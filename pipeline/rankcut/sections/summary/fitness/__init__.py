@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from rankcut.assumptions.declarations import cite
+from rankcut.assumptions.declarations import MethodDeclaration, cite
 from rankcut.config import Config
 from rankcut.records.fitness import TOPICS, FitFinding, FitnessLine, Role, Topic, gravity
 from rankcut.sections.limits.fitness import breach_finding
@@ -11,6 +11,20 @@ from rankcut.sections.section import FitSubject, MeasuredSection
 from rankcut.sections.summary.fitness import rates
 
 NO_MODEL = "(inputs)"  # the subject of a report that only watches inputs
+STATUSES = MethodDeclaration(
+    name="Whether a model is still fit",
+    formula="A line speaks of one rule or model, and takes the status of its gravest finding. Concern: a change or gap "
+    "is clear and material, the AUC cannot be told from chance, or a red limit is breached. Watch: it is clear but "
+    "slight, or an amber limit is breached. No finding: the 95% interval of a main comparison rules out a material "
+    "change. Cannot tell: it was tested, and none of these holds. The 5% chance of a false concern is shared out: 1.5% "
+    "for ranking, 1% for rates, 2% for calibration and 0.5% for stability.",
+    limits="The 5% is for each rule or model, and leaves out the limits, whose levels are the author's.",
+)
+
+
+def fitness_methods(results: Results) -> list[MethodDeclaration]:
+    has_dates = len({flags.period for flags in results.stability.flags if flags.period}) > 1
+    return [STATUSES, *([rates.RATES_OVER_PERIODS] if has_dates else [])] if results.data else []
 
 
 def fitness_lines(results: Results, config: Config) -> list[FitnessLine]:
@@ -25,7 +39,8 @@ def with_fitness(results: Results) -> Results:
     rules = {flags.rule: flags.model for flags in results.stability.flags}
     rules |= {rule.name: rule.model for rule in results.decision.rules if rule.model}
     models = [*(model.name for model in results.ranking.models), *(psi.model for psi in results.stability.psi)]
-    lines = _lines(results, results.decision.champion, rules, list(dict.fromkeys(models)))
+    with results.report.worded():
+        lines = _lines(results, results.decision.champion, rules, list(dict.fromkeys(models)))
     return results.model_copy(update={"summary": results.summary.model_copy(update={"fitness": lines})})
 
 
@@ -82,8 +97,8 @@ def _line(results: Results, subject: FitSubject, topic: Topic) -> FitnessLine:
 
 
 def _findings(results: Results, subject: FitSubject, topic: Topic) -> Iterator[FitFinding]:
-    if topic == "rates":  # they draw on decision and on stability, which never see each other
-        yield from rates.findings(results, subject)
+    if topic == "rates":
+        yield from rates.findings(results, subject.rule)
     for section in SECTIONS:
         if section.fit_topic == topic:
             yield from section.fitness(results, subject)

@@ -1,78 +1,194 @@
-"""Whether a rule's rates have held."""
+"""Whether a rule still catches, wrongly flags and flags as much as it did: over the periods, and since the last report.
 
-from collections.abc import Collection
+It lies in the summary because it draws on both the decision and the stability sections, which never see each other.
+"""
 
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.exhibits.table import cited
-from rankcut.records.fitness import FitFinding, FitStatus
-from rankcut.sections.decision.records import Decision
+from rankcut.records.fitness import ALPHA_PER_RATE_TEST, FitFinding, FitStatus
+from rankcut.sections.comparison.records import ComparedMetric
 from rankcut.sections.decision.records.rules import CarryOver
 from rankcut.sections.results import Results
-from rankcut.sections.section import FitSubject
-from rankcut.text.spelling import apart, fixed, quoted
+from rankcut.stats.changes import CLEAR, ChangeVerdict, SampledRate, flag_rate_change, rate_rise
+from rankcut.text.messages import say
+from rankcut.text.spelling import percent, percents_apart
+
+RATES_OVER_PERIODS = MethodDeclaration(
+    name="A change in a rule's rates over the periods",
+    formula="At each date, the periods since are set against those before, with Newcombe's interval. The miss rate and "
+    "the false-alarm rate are tested for a rise, and the flag rate of all rows for a change, each at 0.17% shared "
+    "among the dates. A change is material at a ratio of 1.5 or, for the first two, at the material change. It is "
+    "ruled out when the 95% intervals of the later half of the periods against the earlier exclude both.",
+    reference="Newcombe (1998), Statistics in Medicine 17, 873–890.",
+    limits="Withheld periods are left out, and periods are taken as independent.",
+)
+CARRY_OVER = "rates-carry-over"  # the id of the assumption
+ERROR_METRICS: tuple[ComparedMetric, ...] = ("sensitivity", "specificity")
+SINCE_LAST_REPORT = {
+    "sensitivity": "It catches {now} of {events}, {way} from {before} in the last report.",
+    "specificity": "It flags {now} of {non_events}, {way} from {before} in the last report.",
+    "flag_rate": "It flags {now} of {cases}, {way} from {before} in the last report.",
+}
+OVER_PERIODS = {
+    "sensitivity": "It caught {now} of {events} in {later}, {way} from {before} in {earlier}.",
+    "specificity": "It flagged {now} of {non_events} in {later}, {way} from {before} in {earlier}.",
+    "flag_rate": "It flagged {now} of {cases} in {later}, {way} from {before} in {earlier}.",
+}
 
 
-def findings(results: Results, subject: FitSubject) -> list[FitFinding]:
-    found = fit_line(results.decision, subject, results.comparison.catch_rate_falls if results.comparison else ())
-    return [found or FitFinding(assumptions=[], code="rates", status="not_tested", text="No rate was measured.")]
+class _Change(NamedTuple):
+    """One rate of the rule, then and now."""
 
+    metric: ComparedMetric
+    before: float
+    now: float
+    verdict: ChangeVerdict
+    assumptions: list[str]
+    earlier: str | None = None  # with `later`, the periods that were compared. None for the last report.
+    later: str | None = None
+    surety: float = 0.0  # among the dates of one rate, it orders as z² does
 
-CARRY_OVER = "rates-carry-over"
-
-
-def fit_line(decision: Decision, focus: FitSubject, fell_since_last: Collection[str]) -> FitFinding | None:
-    """What the rule in use catches, and whether that has held. Without one, only a change is worth a line."""
-    changed = [test for test in decision.carry_over if test.status == "contradicted" and test.rule == focus.rule]
-    changed.sort(key=lambda test: (test.rule != focus.rule, -abs(test.change or 0)))
-    rule = next((rule for rule in decision.rules if rule.name == focus.rule and rule.model), None)
-    if changed:
-        first = changed[0]
-        text = _change(first) + (" Other rates changed too." if changed[1:] else "")
-        text += " So these rates cannot be assumed to carry over."
-        status: FitStatus = "concern" if focus.rule in (None, first.rule) else "watch"
-        return FitFinding(assumptions=cited(changed), code="rates", status=status, text=text, covers=[CARRY_OVER])
-    rates = rule.expected_rates if rule else None
-    if not rule or not rates or rates.sensitivity is None or rates.specificity is None:
-        return None
-    caught, alarms = _of_100(rates.sensitivity), _of_100(1 - rates.specificity)
-    text = f"It {'is stated to catch' if rule.method == 'stated' else 'catches'} {caught} of 100 events"
-    if (before := focus.last_time.get("sensitivity")) is not None:
-        text += f" ({_of_100(before)} last time)"
-    text += f", and flags {alarms} of 100 non-events."
-    if rule.name in fell_since_last:
-        return FitFinding(
-            assumptions=rule.assumptions,
-            code="rates",
-            status="concern",
-            text=f"{text} It catches clearly fewer than last time.",
+    def finding(self, covers: Sequence[str] = ()) -> FitFinding:
+        before, now = (1 - rate if self.metric == "specificity" else rate for rate in (self.before, self.now))
+        figures = dict(zip(("before", "now"), percents_apart(before, now), strict=True))
+        message = (OVER_PERIODS if self.later else SINCE_LAST_REPORT)[self.metric]
+        text = say(
+            message, way=say("up" if now > before else "down"), earlier=self.earlier, later=self.later, **figures
         )
-    tests = [test for test in decision.carry_over if test.rule == rule.name]
-    if tests and all(test.status == "checked" for test in tests):
+        is_material = self.verdict == "material"
         return FitFinding(
-            assumptions=cited(tests), code="rates", status="no_finding", text=f"{text} Both held in every period."
+            assumptions=self.assumptions,
+            code=f"{self.metric}_since_{'earlier_periods' if self.later else 'last_report'}",
+            status="concern" if is_material else "watch",
+            text=text if is_material else f"{text} {say('The change is slight.')}",
+            covers=list(covers),
         )
-    if any(test.change is not None for test in tests):
-        return FitFinding(
-            assumptions=cited(tests),
-            code="rates",
-            status="cannot_tell",
-            text=f"{text} No change is proven, nor ruled out.",
+
+
+class _Period(NamedTuple):
+    name: str
+    rate: SampledRate
+    weight: float
+
+
+def findings(results: Results, rule: str | None) -> Iterator[FitFinding]:
+    """Where outcomes are unknown, the labelled rows give no true rates, so the flag rate alone is tested."""
+    decision = results.decision
+    has_outcomes = not (results.lacks_outcomes or decision.outcomes_unknown)
+    tests = [test for test in decision.carry_over if test.rule == rule and has_outcomes]
+    contradicted = sorted((t for t in tests if t.status == "contradicted"), key=lambda test: -abs(test.change or 0))
+    since_last = [
+        _Change(change.metric, change.before, change.now, change.verdict, change.assumptions)
+        for change in (results.comparison.changes if results.comparison else ())
+        if change.subject == rule and change.metric != "auc"
+    ]
+    dates = [_error_rate_by_date(results, test) for test in tests if test.status != "contradicted"]
+    dates.append(_flag_rate_by_date(results, rule))
+    changes = [*since_last, *(_largest(found) for found in dates if found)]
+    clear = [change for change in changes if change.verdict in CLEAR]
+    yield from map(_contradiction, contradicted)
+    yield from (change.finding() for change in sorted(clear, key=lambda change: change.metric == "flag_rate"))
+    if not (contradicted or clear):
+        halves = [found[(len(found) - 1) // 2] for found in dates if found]
+        yield _main_comparison(results, rule, since_last, halves)
+
+
+def _contradiction(test: CarryOver) -> FitFinding:
+    """The decision section has found two periods, or two runs of them, that differ materially."""
+    if test.earlier_rate is None or test.later_rate is None:
+        text = say(
+            "Its {rate} changed by {later}. The rates are withheld for privacy.", rate=test.rate, later=test.later
         )
-    return FitFinding(assumptions=rule.assumptions, code="rates", status="not_tested", text=text)
+        code = f"{test.rate}_since_earlier_periods"
+        return FitFinding(assumptions=test.assumptions, code=code, status="concern", text=text, covers=[CARRY_OVER])
+    rates = test.earlier_rate, test.later_rate
+    return _Change(test.rate, *rates, "material", test.assumptions, test.earlier, test.later).finding([CARRY_OVER])
 
 
-def _of_100(share: float, other: float = -1.0) -> str:
-    """With the decimals that tell it from none, from all and from the `other` share."""
-    return fixed(100 * share, min(max(apart(100 * share, bound, 0) for bound in (0, 100, 100 * other)), 4))
+def _error_rate_by_date(results: Results, test: CarryOver) -> list[_Change]:
+    periods = []
+    for each in results.decision.slices:
+        if each.is_period and each.rule == test.rule and (interval := getattr(each, f"{test.rate}_interval")):
+            counts = (each.tp, each.fn) if test.rate == "sensitivity" else (each.tn, each.fp)
+            rate = SampledRate.of(getattr(each, test.rate), interval)
+            periods.append(_Period(each.value, rate, sum(count or 0 for count in counts)))
+    return _by_date(test.rate, periods, test.assumptions, test.material_change)
 
 
-def _change(test: CarryOver) -> str:
-    if test.withheld:
-        return f"The {test.rate} of {quoted(test.rule)} changed by {test.later}. The rates are withheld for privacy."
-    assert test.earlier_rate is not None and test.later_rate is not None
-    verb, noun, earlier, later = "caught", "events", test.earlier_rate, test.later_rate
-    if test.rate == "specificity":
-        verb, noun, earlier, later = "flagged", "non-events", 1 - earlier, 1 - later
-    return (
-        f"{quoted(test.rule)} {verb} {_of_100(later, earlier)} of 100 {noun} in {test.later}, "
-        f"{'down' if later < earlier else 'up'} from {_of_100(earlier, later)} in {test.earlier}."
+def _flag_rate_by_date(results: Results, rule: str | None) -> list[_Change]:
+    records = [flags for flags in results.stability.flags if flags.rule == rule and flags.period]
+    periods = [
+        _Period(flags.period, SampledRate.of(flags.share, flags.interval), flags.cases)
+        for flags in records
+        if flags.period and flags.cases and flags.share is not None and flags.interval
+    ]
+    return _by_date("flag_rate", periods, cited(records))
+
+
+def _by_date(metric: ComparedMetric, periods: list[_Period], ids: list[str], material: float = 1.0) -> list[_Change]:
+    """For each period but the first: it and those after it, against those before."""
+    found = []
+    for start in range(1, len(periods)):
+        sides, alpha = (periods[:start], periods[start:]), ALPHA_PER_RATE_TEST / (len(periods) - 1)
+        before, now = (SampledRate.pooled([p.rate for p in side], [p.weight for p in side]) for side in sides)
+        if metric == "flag_rate":
+            verdict = flag_rate_change(before, now, alpha)
+        else:
+            verdict = rate_rise(before.complement, now.complement, alpha, material)
+        surety = (now.share - before.share) ** 2 / (1 / before.size + 1 / now.size)
+        found.append(_Change(metric, before.share, now.share, verdict, ids, *map(_span, sides), surety))
+    return found
+
+
+def _span(periods: Sequence[_Period]) -> str:
+    first, last = periods[0].name, periods[-1].name
+    return first if first == last else say("{first} to {last}", first=first, last=last)
+
+
+def _largest(by_date: list[_Change]) -> _Change:
+    """The date with the surest change: of the material ones if there are any, and else of the slight ones."""
+    return max(by_date, key=lambda change: (change.verdict == "material", change.verdict == "slight", change.surety))
+
+
+def _main_comparison(
+    results: Results, name: str | None, since_last: list[_Change], halves: list[_Change]
+) -> FitFinding:
+    """Where no change is clear: the rule's rates, and whether a material change in each is ruled out."""
+    rule = next((rule for rule in results.decision.rules if rule.name == name), None)
+    flags = next((flags for flags in results.stability.flags if flags.rule == name and flags.period is None), None)
+    rates = rule.expected_rates if rule and not results.decision.outcomes_unknown else None
+    if rule and rates and rates.sensitivity is not None and rates.specificity is not None:
+        message = "It catches {caught} of {events}, and flags {alarms} of {non_events}."
+        if rule.method == "stated":
+            message = "It is stated to catch {caught} of {events}, and to flag {alarms} of {non_events}."
+        text = say(message, caught=percent(rates.sensitivity), alarms=percent(1 - rates.specificity))
+        metrics, ids = set(ERROR_METRICS), rule.assumptions
+    elif flags and flags.share is not None:
+        text = say("It flags {share} of {cases}.", share=percent(flags.share))
+        metrics, ids = {"flag_rate"}, flags.assumptions
+    else:
+        text = say("It has no rule, and so no rates." if name is None else "Its rates were not measured.")
+        return FitFinding(assumptions=[], code="rates", status="not_tested", text=text)
+    tested = [change for change in since_last if change.metric in metrics]
+    is_since_last, tested = bool(tested), tested or [change for change in halves if change.metric in metrics]
+    status, remark = _held(results, metrics, tested, is_since_last)
+    return FitFinding(
+        assumptions=cited(tested) or ids, code="rates", status=status, text=f"{text} {say(remark)}".rstrip()
     )
+
+
+def _held(
+    results: Results, metrics: set[ComparedMetric], tested: list[_Change], is_since_last: bool
+) -> tuple[FitStatus, str]:
+    if results.decision.outcomes_unknown:
+        return "cannot_tell" if tested else "not_tested", "What it catches is unknown, as some {cases} have no outcome."
+    if not tested:
+        return "not_tested", ""
+    if not is_since_last and any(each.is_period and each.withheld for each in results.decision.slices):
+        return "cannot_tell", "Withheld periods are not tested."
+    if {change.metric for change in tested if change.verdict == "ruled_out"} != metrics:
+        return "cannot_tell", "The sample cannot rule out a material change."
+    return "no_finding", "That has held since the last report." if is_since_last else "That has held over the periods."
