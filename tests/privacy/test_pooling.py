@@ -146,3 +146,52 @@ def test_a_numeric_code_that_a_segment_pools_is_not_named_as_an_input():
     rows = rows.with_columns(region=pl.Series([7777] + [1] * 99 + [2, 3] * 2450))
     results = synthetic.published(rows, ["region"], limits=[], privacy={})
     assert [each.name for each in results.stability.input_shares[0].bins] == ["2", "3", "(small groups)"]
+
+
+def graded(sizes):
+    """`sizes` has each grade's number of rows, safest first. A grade has one probability."""
+    rows = people(sizes)
+    return rows | {"s": [(1 + list(sizes).index(grade)) / 10 for grade in rows["g"]]}
+
+
+GRADED = [{"name": "m", "score": "s", "probability": True, "grade": "g"}]
+
+
+@pytest.mark.parametrize(
+    ("found", "published"),
+    [
+        ({"A": 50, "B": 30, "C": 10}, {"A": 50, "B": 30, "C": 10}),
+        ({"A": 50, "B": 30, "C": 20, "D": 1}, {"A": 50, "B": 30, POOL: 21}),
+        ({"A": 50, "B": 30, "C": 6, "D": 4}, {"A": 50, "B": 30, POOL: 10}),
+        # With A as its only cover, D would follow from the curve's point below C and from C's own counts.
+        ({"A": 12, "B": 50, "C": 30, "D": 1}, {"B": 50, POOL: 43}),
+        ({"A": 5, "B": 20, "C": 50, "D": 30, "E": 5}, {"C": 50, POOL: 60}),
+    ],
+)
+def test_small_grades_are_pooled_and_no_run_of_them_is_small(found, published):
+    results = results_of(graded(found), models=GRADED)
+    assert {grade.grade: grade.rows for grade in results.calibration.grades} == published
+
+
+def test_a_column_of_grades_that_is_also_a_segment_has_one_pool():
+    results = results_of(graded({"A": 12, "B": 50, "C": 30, "D": 1}), models=GRADED, data={"segments": ["g"]})
+    assert sizes(results) == {grade.grade: grade.rows for grade in results.calibration.grades} == {"B": 50, POOL: 43}
+
+
+def test_a_grade_that_only_rows_without_an_outcome_have_is_not_named():
+    rows = pl.DataFrame(graded({"A": 50, "B": 30, "Zed": 2}))
+    rows = rows.with_columns(y=pl.when(pl.col("g") != "Zed").then("y"))
+    results = results_of(rows, models=GRADED, data={"unlabelled": "keep"})
+    assert [grade.grade for grade in results.calibration.grades] == ["A", "B"]
+
+
+def test_a_small_grade_is_named_nowhere_even_if_the_last_report_named_it(tmp_path):
+    rows = graded({"A": 50, "B": 30, "Lonely": 1})
+    pl.DataFrame(rows | {"y": [*rows["y"][:-1], 1]}).write_csv(tmp_path / "scores.csv")
+    data = {"path": "scores.csv", "label": "y", "event": 1}
+    settings = {"data": data, "models": GRADED, "limits": [{"metric": "jeffreys_p", "amber": 0.5}]}
+    first = run(project(tmp_path, **settings, privacy={"min_group": 0}), "--as-of", "2026-01-31")
+    assert ("Lonely", "amber") in [(limit["slice"], limit["status"]) for limit in stored(first.folder)["limits"]]
+    report = {"title": "Claims triage", "compare_with": "previous"}
+    second = run(project(tmp_path, **settings, report=report), "--as-of", "2026-02-28")
+    assert "Lonely" not in second.err + (second.folder / "results.json").read_text()

@@ -269,7 +269,7 @@ def _state_model(cites: Citations, model: ModelConfig) -> None:
         )
     if model.grade:
         text = f"Its rating grade is {model.grade}, as it was assigned before the outcome was known."
-        cites.grades[model.name] = cites.state(f"grades {model.name}", f"Grades of {name}", text)
+        cites.grades[model.name] = cites.state(f"grades {model.name}", f"Grades of {name}", text) + cites.pooling
     if model.baseline_auc is not None:
         text = f"Its AUC at initial validation was {stated(model.baseline_auc)}."
         text += " The line on fitness takes it to be as precise as today's."

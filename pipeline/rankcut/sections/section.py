@@ -19,6 +19,7 @@ from rankcut.exhibits.fitness import Evidence
 from rankcut.exhibits.formats import PERCENT
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.table import Table
+from rankcut.privacy.earlier import GroupName, PublishedGroup, Unquotable
 from rankcut.privacy.stretches import BandTable
 from rankcut.privacy.withheld import Withheld
 from rankcut.records.base import Record, Slice
@@ -99,6 +100,15 @@ class Section:
         This takes the figures from each withheld `Slice`. Extend it for anything else about part of the rows.
         """
         return replace(result, record=withheld.applied_to_slices(result.record))
+
+    def groups(self, results: "Results") -> Iterable[PublishedGroup]:
+        """The segment values, periods and grades that its record names. By default, those in its list `slices`."""
+        for each in getattr(getattr(results, self.name, None), "slices", ()):
+            yield PublishedGroup(GroupName(each.by, each.value), each.rows, each.is_period, each.withheld)
+
+    def quotable(self, earlier: "Results", today: "Results", unquotable: Unquotable) -> Any:
+        """Its record in an earlier report, as today's may quote it. Override it if that would name a group."""
+        return getattr(earlier, self.name)
 
     def review(self, review: Review) -> SectionResult[Any] | None:
         """Compute its record from the sections that follow it on the page."""

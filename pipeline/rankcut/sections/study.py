@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 from rankcut.assumptions.settings import Citations
 from rankcut.config import Config
+from rankcut.privacy.pooling import TinyPeriods
 from rankcut.records.data import Data
+from rankcut.tally.cases import count_labelled_cases
 from rankcut.tally.curves import Curves, trace_curves
 from rankcut.tally.flags import Cut
 from rankcut.tally.grid import Grids, GridSettings, lay_grids
@@ -63,3 +65,15 @@ class Study:
             for model in self.config.scored_models
         ]
         return SharedInquiry(lay_grids(self.scope, settings))
+
+    @cached_property
+    def tiny_periods(self) -> SharedInquiry[TinyPeriods]:
+        """The periods with too few cases for their outcomes to be shown, or for any test to single them out."""
+        return SharedInquiry(self._find_tiny_periods())
+
+    def _find_tiny_periods(self) -> Inquiry[TinyPeriods]:
+        data = self.config.data
+        if not (data and data.period and self.scope):
+            return TinyPeriods()
+        cases = yield from count_labelled_cases(self.scope, data.period.column)
+        return TinyPeriods.of(cases, self.config.privacy.min_group)

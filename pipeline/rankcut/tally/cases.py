@@ -30,6 +30,13 @@ class _CountCases:
         return np.array([np.bincount(codes, weights, self.slices) for weights in (repeats, *flagged)], dtype=float)
 
 
+def count_labelled_cases(scope: Scope, column: str) -> Inquiry[dict[str, float]]:
+    """The cases with an outcome in each slice that has any."""
+    values = scope.sample.slices[column]
+    (cases,) = yield from scope.of_kinds([True, False], _CountCases(column, len(values), ()))
+    return {value: count for value, count in zip(values, cases.tolist(), strict=True) if count}
+
+
 def count_cases(
     scope: Scope, column: str, cuts: Mapping[str, Cut], *, is_period: bool
 ) -> Inquiry[dict[str, dict[Hashable, float]]]:

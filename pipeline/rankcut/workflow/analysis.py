@@ -10,7 +10,7 @@ from rankcut.privacy.withheld import Withheld
 from rankcut.records.data import Data
 from rankcut.sections.results import SECTIONS
 from rankcut.sections.study import Study
-from rankcut.tally.passes import Scope, answer, both, together
+from rankcut.tally.passes import Scope, all_three, answer, together
 from rankcut.tally.rows import Sample
 from rankcut.tally.slices import slices_of
 from rankcut.workflow.withholding import count_slice_cases, settle
@@ -45,10 +45,12 @@ class Analyses:
 
 def analyse(study: Study) -> Analyses:
     analyses = together(section.analyse(study) for section in SECTIONS)
-    found, cases = answer(both(analyses, count_slice_cases(study)), study.all_rows)
+    found, cases, tiny = answer(
+        all_three(analyses, count_slice_cases(study), study.tiny_periods.result()), study.all_rows
+    )
     results = {section: result for section, result in zip(SECTIONS, found, strict=True) if result}
     in_full = {section.name: result.record for section, result in results.items()}
-    withheld = settle(study, cases, in_full)
+    withheld = settle(study, cases, tiny, in_full)
     is_needed = withheld.min_cell or withheld.slices
     published = {s.name: s.withhold(result, withheld) if is_needed else result for s, result in results.items()}
     return Analyses(published, in_full, withheld)

@@ -17,8 +17,7 @@ from rankcut.workflow.analysis import analyse, study_of
 from rankcut.workflow.draft import Draft
 from rankcut.workflow.heading import heading, provenance
 from rankcut.workflow.size import refuse_too_large
-from rankcut.workflow.unnamed_groups import without_small_groups
-from rankcut.workflow.withholding import withholding_notices
+from rankcut.workflow.withholding import quotable, withholding_notices
 
 
 def check(job: Job, progress: Progress = quiet) -> Data | None:
@@ -78,7 +77,7 @@ def _results(
     bases = {name: result.bases for name, result in analysed.published.items()}
     for section in reversed([section for section in SECTIONS if section.name not in analysed.published]):
         so_far = draft.so_far()
-        last = without_small_groups(earlier.results, so_far, config) if earlier else None
+        last = quotable(earlier.results, so_far, config.privacy.min_group) if earlier else None
         review = Review(config, cites, so_far, draft.tipping_points, compare, last, bases, withheld, analysed.in_full)
         if reviewed := section.review(review):
             draft.add(section.name, reviewed)

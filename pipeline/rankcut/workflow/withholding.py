@@ -4,13 +4,14 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 from rankcut.privacy.cover import Counts, covered, covered_slices, has_small
-from rankcut.privacy.pooling import small_values
+from rankcut.privacy.earlier import Unquotable
+from rankcut.privacy.pooling import TinyPeriods
 from rankcut.privacy.stretches import BandTable, stretches_of
 from rankcut.privacy.withheld import Withheld
 from rankcut.records.base import Notice, SliceName
-from rankcut.sections.results import SECTIONS
+from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.study import Study
-from rankcut.tally.cases import EVENTS, NON_EVENTS, count_cases
+from rankcut.tally.cases import count_cases
 from rankcut.tally.passes import Inquiry, together
 from rankcut.text.spelling import listed
 
@@ -18,28 +19,25 @@ SliceCases = dict[SliceName, dict[Hashable, float]]
 
 
 def count_slice_cases(study: Study) -> Inquiry[SliceCases]:
-    """Without `min_cell`, only the sizes of the periods are needed."""
+    """The counts that `min_cell` looks through."""
     data, privacy, scope = study.config.data, study.config.privacy, study.all_rows
-    if not (data and scope) or max(privacy.min_cell, privacy.min_group) <= 1:
+    if not (data and scope) or privacy.min_cell <= 1:
         return {}
-    cuts = (yield from study.cuts()) if privacy.min_cell > 1 else {}
-    columns = [name for name in data.slice_columns if privacy.min_cell > 1 or name not in data.segment_names]
+    cuts = yield from study.cuts()
+    columns = data.slice_columns
     found = yield from together(count_cases(scope, n, cuts, is_period=n not in data.segment_names) for n in columns)
     return {(name, value): n for name, counts in zip(columns, found, strict=True) for value, n in counts.items()}
 
 
-def settle(study: Study, cases: SliceCases, records: Mapping[str, Any]) -> Withheld:
+def settle(study: Study, cases: SliceCases, tiny: TinyPeriods, records: Mapping[str, Any]) -> Withheld:
     data, privacy = study.config.data, study.config.privacy
     if not (data and study.all_rows and study.data):
         return Withheld()
     column = data.period.column if data.period else None
     periods = {value: counts for (by, value), counts in cases.items() if by == column}
-    labelled = {value: counts[EVENTS] + counts[NON_EVENTS] for value, counts in periods.items() if EVENTS in counts}
-    # Periods cannot be pooled without losing their order, so a small one keeps its name and loses its outcomes.
-    hidden = {(str(column), value) for value in small_values(labelled, privacy.min_group) if len(labelled) > 1}
-    tiny = [value for value, count in labelled.items() if count < privacy.min_group and len(labelled) > 1]
+    hidden = {(str(column), period) for period in tiny.withheld}
     if (least := privacy.min_cell) <= 1:
-        return Withheld(0, hidden, column, list(labelled), tiny)
+        return Withheld(0, hidden, column, tiny.labelled, tiny.tiny)
 
     sizes: dict[str, Counts] = {value: {"cases": _size(counts)} for value, counts in periods.items()}
     reference = [(data.period and data.period.reference) or next(iter(periods), "")]
@@ -64,12 +62,19 @@ def settle(study: Study, cases: SliceCases, records: Mapping[str, Any]) -> Withh
         }
         if as_slices <= hidden:
             scale = {True: totals[0] / (ledger.event_weight or 1), False: totals[1] / (ledger.non_event_weight or 1)}
-            return Withheld(least, hidden, column, list(labelled), tiny, unsized, models, scale)
+            return Withheld(least, hidden, column, tiny.labelled, tiny.tiny, unsized, models, scale)
         hidden |= as_slices
 
 
 def _size(counts: Mapping[Any, float]) -> float:
     return sum(count for (what, *_), count in counts.items() if what == "rows")
+
+
+def quotable(earlier: Results, today: Results, min_group: int) -> Results:
+    """An earlier report's results, without the names and figures that today's report would not give."""
+    then, now = ([group for section in SECTIONS for group in section.groups(results)] for results in (earlier, today))
+    unquotable = Unquotable.of(then, now, min_group)
+    return earlier.model_copy(update={s.name: s.quotable(earlier, today, unquotable) for s in SECTIONS})
 
 
 def withholding_notices(withheld: Withheld, min_group: int) -> list[Notice]:

@@ -1,4 +1,4 @@
-"""The size of each segment value, and from those the slices that a report may name."""
+"""The size of each segment value and grade, and from those the slices that a report may name."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from rankcut.config.segments import CROSSED
 from rankcut.errors import InputError
 from rankcut.intake.blocks import CheckedRows
 from rankcut.intake.plan import ReadPlan
-from rankcut.intake.values.slices import in_segment_order
+from rankcut.intake.values.slices import in_order, in_segment_order
 from rankcut.privacy.pooling import pools_of
 from rankcut.records.base import POOL
 from rankcut.text.hints import did_you_mean
@@ -22,6 +22,8 @@ class GroupSizes:
 
     cases: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by segment and value
     unlabelled: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # the same
+    # By a model's `grade_key` and grade: the sum of its cases' scores, which puts the grades in order.
+    scores: defaultdict[str, dict[str, float]] = field(default_factory=lambda: defaultdict(dict))
     # For two columns, the value of the second that goes with each of the first; None once a value has met two.
     within: dict[tuple[str, str], dict[str, str] | None] = field(default_factory=dict)
 
@@ -32,10 +34,14 @@ class GroupSizes:
             return sizes
         repeats = block.weight if data.weight and data.weight.kind == "frequency" else None
         cases = sizes.unlabelled if block.unlabelled else sizes.cases
-        for name in data.segment_names:
+        grades = {} if block.unlabelled else {model.grade_key: model.name for model in plan.graded_models}
+        for name in [*data.segment_names, *grades]:
             counts = np.bincount(block.slices[name], repeats).astype(np.int64).tolist()
             cases[name].update(dict(zip(part.names[name], counts, strict=False)))  # unless too many, as long
-        for inner, outer in permutations(() if block.unlabelled else data.slice_columns, 2):
+        for key, model in grades.items():
+            sums = np.bincount(block.slices[key], block.scores[model] * (1 if repeats is None else repeats))
+            sizes.scores[key] = dict(zip(part.names[key], sums.tolist(), strict=False))
+        for inner, outer in permutations(() if block.unlabelled else [*data.slice_columns, *grades], 2):
             sizes.within[inner, outer] = _parents(part, inner, outer)
         return sizes
 
@@ -44,6 +50,8 @@ class GroupSizes:
             self.cases[name].update(counts)
         for name, counts in later.unlabelled.items():
             self.unlabelled[name].update(counts)
+        for key, sums in later.scores.items():
+            self.scores[key] |= {grade: self.scores[key].get(grade, 0) + total for grade, total in sums.items()}
         for pair, parents in later.within.items():
             known = self.within.get(pair, {})
             if known is None or parents is None or any(known.get(v, parent) != parent for v, parent in parents.items()):
@@ -52,15 +60,21 @@ class GroupSizes:
                 self.within[pair] = known | parents
 
     def pools(self, plan: ReadPlan) -> dict[str, set[str]]:
-        """The values of each segment that are pooled."""
+        """The values of each segment, and the grades of each model, that are pooled."""
         references = {segment.name: segment.reference for segment in plan.data.segments}
-        return pools_of(self.cases, self._nested(plan), plan.min_group, references)
+        scales = {key: self._by_mean_score(key) for key in self.scores}
+        return pools_of(self.cases, self._nested(plan), plan.min_group, references, scales)
+
+    def _by_mean_score(self, key: str) -> list[str]:
+        """Means that differ only by rounding keep the order of their names."""
+        sums, cases = self.scores[key], self.cases[key]
+        return sorted(in_order(sums), key=lambda grade: float(f"{sums[grade] / cases[grade]:.12g}"))
 
     def subdivisions(self, plan: ReadPlan) -> dict[str, list[dict[str, str]]]:
         """For each column that subdivides others: the slices, in it and in them, that hold each of its values."""
         pools, parts = self.pools(plan), defaultdict[str, dict[str, dict[str, str]]](dict)
         for (inner, outer), parents in self._nested(plan).items():
-            for value, parent in parents.items():
+            for value, parent in parents.items() if not {inner, outer} & self.scores.keys() else ():
                 for column, name in ((inner, value), (outer, parent)):
                     parts[inner].setdefault(value, {})[column] = POOL if name in pools.get(column, ()) else name
         return {inner: [by_value[value] for value in sorted(by_value)] for inner, by_value in parts.items()}
@@ -77,7 +91,7 @@ class GroupSizes:
         return nested
 
     def slice_names(self, plan: ReadPlan) -> dict[str, list[str]]:
-        """The slices of each segment, in order, with any pool last.
+        """The slices of each segment and the grades of each model, in order, with any pool last.
 
         A value in which no row has an outcome, as when a group is always declined, is named if it is large enough.
         """
@@ -89,6 +103,9 @@ class GroupSizes:
             pool |= {POOL} if pool else set()  # the data may come with a pool of its own
             named = in_segment_order({*labelled, *others} - pool, segment.parts(plan.data.segments))
             names[segment.name] = [*named, POOL] if pool else named
+        for key, grades in self.scores.items():
+            named = in_order(grades.keys() - pools[key])
+            names[key] = [*named, POOL] if pools[key] else named
         return names
 
     def check_references(self, plan: ReadPlan, origin: str) -> None:

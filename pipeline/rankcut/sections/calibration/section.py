@@ -13,6 +13,7 @@ from rankcut.exhibits.fitness import Evidence
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
+from rankcut.privacy.earlier import GroupName, PublishedGroup
 from rankcut.privacy.stretches import BandTable
 from rankcut.privacy.withheld import Withheld
 from rankcut.records.fitness import FitFinding
@@ -90,6 +91,11 @@ class CalibrationSection(MeasuredSection):
 
     def withhold(self, result: SectionResult[Calibration], withheld: Withheld) -> SectionResult[Calibration]:
         return super().withhold(replace(result, record=withholding.withhold(result.record, withheld)), withheld)
+
+    def groups(self, results: "Results") -> Iterator[PublishedGroup]:
+        yield from super().groups(results)
+        for grade in results.calibration.grades:
+            yield PublishedGroup(GroupName("grade", grade.grade, grade.model), grade.rows, False, grade.withheld)
 
     def withholds(self, review: Review, metric: Metric[Any], subject: Subject, reading: Reading) -> bool:
         if metric is not JEFFREYS_P:

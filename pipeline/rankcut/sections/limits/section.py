@@ -8,7 +8,9 @@ from rankcut.config import Config
 from rankcut.config.document import Problem
 from rankcut.exhibits.fitness import BEHIND_ADVICE, Evidence
 from rankcut.exhibits.table import Table
+from rankcut.privacy.earlier import Unquotable
 from rankcut.records.fitness import FitFinding
+from rankcut.sections.limits import withholding
 from rankcut.sections.limits.records import LimitResult
 from rankcut.sections.section import FitSubject, Review, Section
 
@@ -30,6 +32,9 @@ class LimitsSection(Section):
         from rankcut.sections.limits.analysis import assess
 
         return assess(review)
+
+    def quotable(self, earlier: "Results", today: "Results", unquotable: Unquotable) -> list[LimitResult]:
+        return withholding.quotable(earlier.limits, getattr(today, self.name, ()), unquotable)
 
     def is_shown(self, results: "Results") -> bool:
         return bool(results.limits)

@@ -14,7 +14,7 @@ GRADES = MethodDeclaration(
     name="Rating grades",
     formula="Grades are ordered by mean probability. Each, and their total, gets the Jeffreys test as a bin does. "
     "Concentration is Herfindahl's sum of the grades' squared shares of the cases. An inversion is a grade whose "
-    "event rate is below that of the grade before it.",
+    "event rate is below that of the grade before it. Pooled grades count as one.",
     reference="Brown, Cai and DasGupta (2001), Statistical Science 16, 101–133.",
     limits="Outcomes are taken as independent, apart from clusters. A shock that all cases share, such as a recession, "
     "makes p too small. Inversions are counted, not tested: small grades have them by chance.",

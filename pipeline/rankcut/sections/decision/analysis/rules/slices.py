@@ -1,7 +1,7 @@
 """Each rule within each segment and period, at the whole sample's threshold."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
@@ -33,11 +33,8 @@ def count_slices(study: Study, cuts: Mapping[str, Cut]) -> Inquiry[list[SliceFla
     def count(part: SliceScope) -> Inquiry[tuple[dict[str, Any], Flags]]:
         return both(part.header(), count_flags(part.scope, cuts))
 
-    counted = yield from together(count(part) for part in study.slices if cuts)
-    parts = [SliceFlags(header, flags) for header, flags in counted]
-    weight, least = study.config.data.weight, study.config.privacy.min_group
-    repeats = weight and weight.kind == "frequency"
-    return [replace(part, is_tiny=(part.weight if repeats else part.header["rows"]) < least) for part in parts]
+    counted, tiny = yield from both(together(count(part) for part in study.slices if cuts), study.tiny_periods.result())
+    return [SliceFlags(header, flags, header["is_period"] and header["value"] in tiny) for header, flags in counted]
 
 
 def by_column(counted: Sequence[SliceFlags]) -> Iterator[tuple[str, list[SliceFlags]]]:
