@@ -54,7 +54,7 @@ def store(folder):
         tempfile.TemporaryDirectory() as private,
         chdir(folder),
         patch("socket.gethostname", return_value="example"),
-        patch("rankcut.archive.manifest._path_as_text", return_value="."),
+        patch("rankcut.archive.manifest.path_as_text", os.path.relpath),
         patch("rankcut.delivery.retries.transmit", accepted),
         patch.dict(os.environ, RANKCUT_KEY_PASSWORD=PASSWORD),
     ):

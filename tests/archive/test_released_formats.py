@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from rankcut import open_run
+from rankcut.archive.verification import verified
+from rankcut.delivery.log import fingerprint
 from tests.archive.test_verify import forge
 from tests.cli.harness import project, rankcut, results_of, run
 from tests.support import leaves
@@ -73,6 +75,22 @@ def test_a_new_pack_repeats_a_signed_run_and_passes_over_the_old_pack(folder, tm
     assert (latest["status"], latest["in_use"], latest["auc"]) == ("amber", "a", pytest.approx(36_829.5 / 45_045))
     assert [(each["role"], each["decision"]) for each in latest["sign_offs"]] == [("Model Risk", "conditional")]
     assert latest["not_signed"] == ["Owner"]
+
+
+@each(SIGNED)
+@pytest.mark.parametrize("forgotten", ["run_id", "results"])
+def test_what_an_earlier_release_mailed_is_not_mailed_again(folder, tmp_path, forgotten):
+    """Either the run's id or its fingerprint is enough."""
+    sent = sealed_in(shutil.copytree(folder, tmp_path / "copy"), "queue-synthetic")
+    log = sent.with_name("deliveries.jsonl")
+    log.write_text(json.dumps(json.loads(log.read_bytes()) | {forgotten: "another"}))
+    assert "It would go to nobody" in rankcut("send", sent, "--dry-run").err
+
+
+def test_a_run_of_format_1_has_the_fingerprint_that_release_0_1_0_logged():
+    assert (
+        fingerprint(verified(HERE / "format-1")) == "33de47b2952ec7179dcb848d9a9dfc932d59b74c3687797956206e48679892bb"
+    )
 
 
 @each([*WITH_INPUT, *QUEUES[:1]])

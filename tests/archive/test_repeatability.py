@@ -2,6 +2,7 @@ import os
 
 import numpy as np
 import polars as pl
+import pytest
 
 from tests.cli.harness import finish, project, start
 
@@ -9,6 +10,7 @@ REPORTS = ["report.html", "report.pdf", "report.xlsx"]
 ALL_FORMATS = ["--format", "html,pdf,xlsx"]
 
 
+@pytest.mark.slow
 def test_the_bytes_do_not_depend_on_folder_threads_time_zone_or_hash_seed(tmp_path):
     random, rows = np.random.default_rng(6), 20_000
     events = random.random(rows) < 0.2

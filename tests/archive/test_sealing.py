@@ -71,6 +71,7 @@ def test_a_disk_that_fills_at_any_file_leaves_nothing(tmp_path, monkeypatch, fai
     assert list((tmp_path / "out/claims-triage").iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_write_that_the_system_cuts_short_leaves_nothing(tmp_path):
     quota = "import resource; sys.dont_write_bytecode = True; resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))"
     done = finish(start(*run_arguments(project(tmp_path)), before=quota))
@@ -78,6 +79,7 @@ def test_a_write_that_the_system_cuts_short_leaves_nothing(tmp_path):
     assert list((tmp_path / "out/claims-triage").iterdir()) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "step", ["rankcut.workflow.run.evaluate", "rankcut.workflow.run.draw", "os.fsync", "pathlib.Path.rename"]
 )

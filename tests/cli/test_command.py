@@ -14,6 +14,7 @@ from tests.cli.harness import RED, SCORES, finish, project, rankcut, results_of,
 from tests.support import ROOT
 
 
+@pytest.mark.slow
 def test_a_default_run_prints_its_folder_and_the_verdicts(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     done = finish(start("run", project(tmp_path)))
@@ -76,6 +77,7 @@ def test_version():
     assert rankcut("--version").out == f"rankcut {version('rankcut')}\n"
 
 
+@pytest.mark.slow
 def test_the_printed_schemas_accept_a_real_config_and_its_results(tmp_path):
     config = project(tmp_path)
     for subject, value in [("config", json.loads(config.read_text())), ("results", results_of(run(config).folder))]:
@@ -113,6 +115,7 @@ def test_a_name_cannot_repaint_the_terminal(tmp_path):
     assert "\x1b" not in done.err
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_bar_and_standard_output_only_the_folder(tmp_path):
     screen, terminal = pty.openpty()
     process = start(*run_arguments(project(tmp_path)), stderr=terminal, env=os.environ | {"TERM": "xterm"})
@@ -127,6 +130,7 @@ def test_a_terminal_gets_a_bar_and_standard_output_only_the_folder(tmp_path):
     assert b"Sealing the run" in shown
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_while_writing_leaves_nothing(tmp_path, stop):
     before = f"signal.signal(2, signal.default_int_handler); os.fsync = lambda _: signal.raise_signal({stop})"
@@ -135,6 +139,7 @@ def test_a_signal_while_writing_leaves_nothing(tmp_path, stop):
     assert list((tmp_path / "out/claims-triage").iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_log_that_cannot_be_written_does_not_stop_the_report(tmp_path):
     reader, writer = os.pipe()
     os.close(reader)

@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 
 from rankcut.cli import several_runs
-from rankcut.cli.workers import in_worker_processes
+from rankcut.cli.workers import WorkerPool
 from tests.cli.harness import RED, finish, project, rankcut, run, start
 
 
+@pytest.mark.slow
 def test_every_config_runs_in_order_and_gives_the_bytes_that_it_gives_alone(tmp_path):
     first = project(tmp_path / "first", report={"title": "First"}, limits=RED)
     last = project(tmp_path / "last", report={"title": "Last"})
@@ -29,13 +30,14 @@ def test_every_config_runs_in_order_and_gives_the_bytes_that_it_gives_alone(tmp_
     ("codes", "gravest"), [([0, 0], 0), ([0, 3], 3), ([3, 4, 0], 4), ([4, 2, 3], 2), ([2, 1, 4], 1), ([2, None, 0], 1)]
 )
 def test_the_exit_code_is_the_gravest(tmp_path, monkeypatch, codes, gravest):
-    transcripts = (None if code is None else several_runs.RunTranscript(code) for code in codes)
-    monkeypatch.setattr(several_runs, "in_worker_processes", lambda *_: transcripts)
+    transcripts = [None if code is None else several_runs.RunTranscript(code) for code in codes]
+    monkeypatch.setattr(WorkerPool, "result", lambda _, number: transcripts[number])
     done = rankcut("run", *[project(tmp_path)] * len(codes))
     assert done.code == gravest
     assert ("process was killed" in done.err) == (None in codes)
 
 
+@pytest.mark.slow
 def test_results_keep_their_order_and_a_killed_worker_costs_one_task(tmp_path):
     flag = f"__import__('pathlib').Path({str(tmp_path / 'flag')!r})"
     tasks = [
@@ -44,9 +46,11 @@ def test_results_keep_their_order_and_a_killed_worker_costs_one_task(tmp_path):
         "'polars' in __import__('sys').modules",
         f"{flag}.touch() or 'last'",
     ]
-    assert list(in_worker_processes(eval, tasks, workers=2)) == ["waited", None, False, "last"]
+    with WorkerPool(eval, tasks, workers=2) as pool:
+        assert list(map(pool.result, range(4))) == ["waited", None, False, "last"]
 
 
+@pytest.mark.slow
 def test_a_stop_ends_the_workers_too(tmp_path):
     os.mkfifo(waiting := tmp_path / "waiting.yaml")
     process = start("run", waiting, project(tmp_path), "--out", tmp_path / "out", "--workers", "1")

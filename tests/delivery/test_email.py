@@ -4,7 +4,6 @@ import email
 import email.policy
 import hashlib
 import io
-import json
 
 import pypdf
 import pytest
@@ -176,15 +175,16 @@ def test_a_link_that_would_not_work_is_refused(tmp_path, mailbox, link):
     assert "email.link is" in done.err
 
 
+@pytest.mark.slow
 def test_a_brief_is_drawn_from_the_sealed_results(tmp_path, mailbox):
     done = run(project(tmp_path, email=mailbox.section(attach="brief")), "--send", formats="json")
     (attachment,) = mailbox.last().iter_attachments()
     assert attachment.get_filename() == "brief.pdf"
-    embedded = pypdf.PdfReader(io.BytesIO(attachment.get_content())).attachments
-    drawn, sealed = json.loads(embedded["results.json"][0]), results_of(done.folder)
-    assert (drawn["report"]["look"].pop("length"), sealed["report"]["look"].pop("length")) == ("brief", "full")
-    assert drawn == sealed
-    assert not any(b"ann@example.org" in content for (content,) in embedded.values())
+    brief = pypdf.PdfReader(io.BytesIO(attachment.get_content()))
+    text = " ".join(page.extract_text() for page in brief.pages)
+    assert results_of(done.folder)["report"]["look"]["length"] == "full"
+    assert "Claims triage" in text and "0.750" in text and "ann@example.org" not in text
+    assert not brief.attachments  # people choose it to send less
 
 
 def test_a_sign_of_a_mistaken_config_is_in_the_message(tmp_path, mailbox):

@@ -66,6 +66,7 @@ def test_any_value_survives_being_written_again(value):
     assert published_values(published_config(text)) == published_values(text)
 
 
+@pytest.mark.slow
 def test_a_run_of_format_1_is_drawn_again_without_them(tmp_path):
     folder = ROOT / "tests/archive/format-1-with-input/review"
     assert "reviewer@example.org" in results_of(folder)["provenance"]["config"]

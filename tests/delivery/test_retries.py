@@ -135,6 +135,7 @@ def test_552_for_a_recipient_is_temporary_and_a_long_list_gets_through_in_parts(
     assert mailbox.recipients == [[address] for address in everyone]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", [BOB, "DATA"])
 def test_a_kill_during_sending_leads_to_exactly_one_email(config, mailbox, step):
     mailbox.script[step] = [lambda server: process.kill()]
@@ -144,6 +145,7 @@ def test_a_kill_during_sending_leads_to_exactly_one_email(config, mailbox, step)
     assert mailbox.recipients == [[ANN, BOB]]
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_seal_two_folders_and_send_one_email(config, mailbox):
     def hold_until_the_other_is_ready(server):
         for _ in range(250):

@@ -20,6 +20,7 @@ def as_cron_reads(line):
     return re.split(r"(?<!\\)%", line.split(maxsplit=5)[5])[0].replace("\\%", "%")
 
 
+@pytest.mark.slow
 def test_the_cron_line_mails_a_real_report_under_an_empty_environment(tmp_path, serve, monkeypatch):
     mailbox = serve("starttls")
     mailbox.smtp["ca_file"] = "../ca.pem"
@@ -88,6 +89,13 @@ def test_systemd_expands_nothing_in_a_path(printed):
     assert '/it\'s 100%% \\"$$HOME\\" `id` é/job.yaml" --out' in printed("systemd")
     assert "--send" in printed("systemd")
     assert not re.search("--send|EnvironmentFile", printed("systemd", "--no-send"))
+
+
+@pytest.mark.parametrize("scheduler", ["systemd", "github"])
+def test_two_reports_with_one_title_get_two_units_or_workflows(tmp_path, monkeypatch, scheduler):
+    monkeypatch.chdir(tmp_path)
+    configs = [project(tmp_path / name, schedule=MONTHLY) for name in "ab"]
+    assert len({rankcut("schedule", config, "--for", scheduler).out.splitlines()[0] for config in configs}) == 2
 
 
 def test_a_run_that_hangs_is_ended(printed):

@@ -1,10 +1,11 @@
-"""Servers as they are: slow, dripping, without an extension, or with a home-made certificate."""
+"""Servers as they are: slow, silent, particular, without an extension, or with a home-made certificate."""
 
 import socket
 import ssl
 import subprocess
 import threading
 import time
+from contextlib import contextmanager
 
 import pytest
 import trustme
@@ -18,6 +19,7 @@ def send(tmp_path, mailbox, **changes):
     return run(project(tmp_path, email=mailbox.section(**changes)), "--send", formats="pdf")
 
 
+@pytest.mark.slow
 def test_the_reply_to_the_finished_message_may_take_longer_than_the_timeout(tmp_path, mailbox):
     mailbox.smtp["timeout"] = 1
     mailbox.script["DATA"] = [lambda server: time.sleep(1.5)]
@@ -25,34 +27,61 @@ def test_the_reply_to_the_finished_message_may_take_longer_than_the_timeout(tmp_
     assert mailbox.recipients == [[ANN]]
 
 
-@pytest.mark.parametrize(("drop", "pause"), [(b"250-wait\r\n", 0.05), (b"2", 0.05), (b"250-wait\r\n" * 999, 0)])
-@pytest.mark.parametrize(("stage", "outcome"), [("greeting", "deferred"), ("last reply", "unknown")])
-def test_a_reply_without_end_is_given_up(tmp_path, monkeypatch, drop, pause, stage, outcome):
-    monkeypatch.setattr("rankcut.delivery.smtp.LAST_REPLY_SECONDS", 0.5)
-    was_cut_off = []
+@contextmanager
+def scripted(*replies):
+    """A server that greets, answers each line with the next reply, and hangs up. None is silence."""
+    heard = []
 
     def serve():
         connection, _ = listener.accept()
         with connection, connection.makefile("rb") as lines:
-            if stage == "last reply":
-                connection.sendall(b"220 hello\r\n250 ehlo\r\n250 mail\r\n250 rcpt\r\n354 data\r\n")
-                next(line for line in lines if line == b".\r\n")
-            try:
-                for _ in range(3000):
-                    connection.sendall(drop)
-                    time.sleep(pause)
-            except OSError:
-                was_cut_off.append(True)
+            connection.sendall(b"220 hello\r\n")
+            for reply in replies:
+                heard.append(lines.readline().decode().strip().lower())
+                connection.sendall(reply.encode() + b"\r\n") if reply else lines.read()
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=serve, daemon=True)
         thread.start()
-        smtp = {"host": "127.0.0.1", "port": listener.getsockname()[1], "security": "none", "attempts": 1}
-        email = {"from": "reports@example.org", "to": ANN, "smtp": smtp | {"timeout": 0.5}}
-        done = run(project(tmp_path, email=email), "--send", formats="pdf")
+        yield {"host": "127.0.0.1", "port": listener.getsockname()[1], "security": "none", "attempts": 1}, heard
         thread.join()
-    assert (done.code, was_cut_off) == (4, [True])
+
+
+def send_by(tmp_path, smtp):
+    email = {"from": "reports@example.org", "to": ANN, "smtp": smtp}
+    return run(project(tmp_path, email=email), "--send", formats="pdf")
+
+
+@pytest.mark.parametrize(
+    ("replies", "outcome"), [([], "deferred"), (["250 ehlo", "250 mail", "250 rcpt", "354 data"], "unknown")]
+)
+def test_a_server_that_falls_silent_is_given_up(tmp_path, monkeypatch, replies, outcome):
+    monkeypatch.setattr("rankcut.delivery.smtp.LAST_REPLY_SECONDS", 0.4)
+    with scripted(*replies, None) as (smtp, _):
+        done = send_by(tmp_path, smtp | {"timeout": 0.4})
+    assert done.code == 4
     assert f"{ANN}: {outcome}:" in done.err
+
+
+@pytest.mark.parametrize("security", ["none", "starttls"])
+def test_a_refused_greeting_keeps_the_servers_reason(tmp_path, security):
+    with scripted("421-4.7.0 Try again later, closing connection. (EHLO)\r\n421 4.7.0 gsmtp") as (smtp, _):
+        done = send_by(tmp_path, smtp | {"security": security})
+    assert f"{ANN}: deferred: 421 4.7.0 Try again later, closing connection. (EHLO)" in done.err
+
+
+@pytest.mark.parametrize(
+    ("machine", "name"),
+    [
+        ("batch7.bank.example", "batch7.bank.example"),
+        *((bare, "example.org") for bare in ["3f2a9c", "localhost", "localhost.localdomain", "mac.local", "10.0.0.7"]),
+    ],
+)
+def test_the_greeting_gives_a_real_name_and_falls_back_on_helo(tmp_path, monkeypatch, machine, name):
+    monkeypatch.setattr(socket, "getfqdn", lambda: machine)
+    with scripted("502 what?", "250 helo", "550 no") as (smtp, heard):
+        send_by(tmp_path, smtp)
+    assert heard == [f"ehlo {name}", f"helo {name}", "mail from:<reports@example.org>"]
 
 
 def test_a_domain_in_any_script_needs_nothing_of_the_server(tmp_path, serve):

@@ -58,6 +58,46 @@ def test_a_fault_in_the_data_is_mailed_without_the_data(tmp_path, mailbox, confi
     assert [value for value in ["P773", "Okafor", ".9173", "line 4"] if value in text] == []
 
 
+@pytest.mark.parametrize("is_valid", [True, False])
+@pytest.mark.parametrize(
+    "path",
+    [
+        "https://127.0.0.1:1/scores.csv?X-Amz-Signature=Okafor",
+        "https://127.0.0.1:1/Okafor/scores.csv",
+        "s3://AKIA:Oka/Okafor@bucket/scores.csv",
+        "scores.csv?sv=1&sig=Okafor",
+        "AccountName=a;AccountKey=Okafor",
+    ],
+)
+def test_a_key_in_an_address_is_never_mailed(mailbox, configured, path, is_valid):
+    data = SECTIONS["data"] | {"path" if is_valid else "max_age": path}
+    assert send(configured(data=data)).code in (1, 2)
+    assert "Oka" not in told(mailbox)
+
+
+@pytest.mark.slow
+def test_a_time_limit_prints_the_finished_runs_and_tells_of_the_others(tmp_path, mailbox):
+    def config(name, **sections):
+        email = mailbox.section(on_failure=f"{name}@example.org", attach="none")
+        return project(tmp_path / name, report={"title": name}, email=email, **sections)
+
+    # A worker waits at each pipe. The second gets there only after it has answered for the finished config.
+    pipes = [tmp_path / "first.yaml", tmp_path / "third.yaml"]
+    finished, never = config("finished", limits=RED), config("never")
+    for pipe in pipes:
+        os.mkfifo(pipe)
+    options = ["--out", tmp_path / "out", "--format", "json", "--workers", "2", "--send"]
+    process = start("run", pipes[0], finished, pipes[1], never, *options)
+    with pipes[0].open("w"), pipes[1].open("w"):
+        for pipe in pipes:
+            config(pipe.stem).replace(pipe)
+        process.send_signal(signal.SIGTERM)
+        done = finish(process)
+    assert (done.code, done.folder.parent.name) == (143, "finished")
+    assert f"{finished}: red limit (exit code 3)" in done.err and f"{never}: stopped (exit code 143)" in done.err
+    assert mailbox.recipients == [[f"{name}@example.org"] for name in ["ann", "first", "third", "never"]]
+
+
 def test_a_database_that_is_down(mailbox, configured, monkeypatch, tmp_path):
     monkeypatch.setenv("TEST_DATABASE", f"sqlite:///{tmp_path}/absent.db")
     data = {"query": "select 1", "connection_env": "TEST_DATABASE", "label": "y", "event": 1}
@@ -108,6 +148,7 @@ def test_a_red_limit_is_no_failure_and_nothing_is_sent_unless_asked(mailbox, con
     assert mailbox.recipients == [["ann@example.org"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("stop", "recipients"), [(signal.SIGTERM, [[OWNER]]), (signal.SIGINT, [])])
 def test_a_time_limit_is_mailed_and_ctrl_c_is_not(mailbox, configured, stop, recipients):
     before = (
@@ -117,6 +158,7 @@ def test_a_time_limit_is_mailed_and_ctrl_c_is_not(mailbox, configured, stop, rec
     assert (done.code, mailbox.recipients) == (128 + stop, recipients)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["nobody reads", "closed"])
 def test_output_that_cannot_be_written_loses_nothing(tmp_path, mailbox, configured, fault):
     reader, writer = os.pipe()
@@ -129,6 +171,7 @@ def test_output_that_cannot_be_written_loses_nothing(tmp_path, mailbox, configur
     assert rankcut("verify", *tmp_path.glob("out/*/2*")).code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "environment",
     [{"PYTHONIOENCODING": "cp1252"}, {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}],

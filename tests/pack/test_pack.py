@@ -1,5 +1,6 @@
 """The committee pack of a small synthetic inventory."""
 
+import errno
 import json
 import shutil
 from datetime import date
@@ -97,6 +98,73 @@ def test_no_older_run_stands_in_for_a_damaged_one_and_none_is_skipped(tmp_path, 
     (march / lost).unlink()
     entry = entries(tmp_path, formats="html")["A"]
     assert entry["latest"] is None and f"{lost} is missing" in entry["damage"]
+
+
+def refuse_to_read(monkeypatch, path):
+    """As another account's file or folder does. A mode would not stop the superuser."""
+    for name in ("iterdir", "read_bytes"):
+
+        def guarded(self, usual=getattr(Path, name)):  # noqa: B008
+            if self == path or path in self.parents:
+                raise PermissionError(errno.EACCES, "Permission denied", str(self))
+            return usual(self)
+
+        monkeypatch.setattr(Path, name, guarded)
+
+
+@pytest.mark.parametrize(
+    ("harm", "words"),
+    [
+        ("dead link", "leads nowhere"),
+        ("file", "is not a run folder"),
+        ("kind", "is that of a pack, but results.json is not"),
+        ("unreadable", "Permission denied"),
+    ],
+)
+def test_no_green_run_stands_in_for_a_red_one_that_cannot_be_opened(tmp_path, monkeypatch, harm, words):
+    report(tmp_path, "Other", 3)
+    report(tmp_path, "A", 1)
+    red = report(tmp_path, "A", 2, limits=RED)
+    if harm == "kind":
+        edit(red / "manifest.json", '"kind": "report"', '"kind": "pack"')
+    elif harm == "unreadable":
+        refuse_to_read(monkeypatch, red)
+    else:
+        shutil.rmtree(red)
+        red.touch() if harm == "file" else red.symlink_to(tmp_path / "unmounted")
+    found = entries(tmp_path, formats="html")
+    assert (found["A"]["latest"], found["Other"]["damage"]) == (None, None)
+    assert words in found["A"]["damage"]
+    later = run(project(tmp_path, report={"title": "A, {as_of:%B}", "compare_with": "previous"}))
+    assert (later.code, words in later.err) == (2, True)
+
+
+@pytest.mark.parametrize("harm", ["dead link", "unreadable"])
+def test_a_whole_report_that_cannot_be_searched_is_damaged(tmp_path, monkeypatch, harm):
+    report(tmp_path, "Other", 3)
+    series = report(tmp_path, "Red", 3, limits=RED).parent
+    if harm == "unreadable":
+        refuse_to_read(monkeypatch, series)
+    else:
+        shutil.rmtree(series)
+        series.symlink_to(tmp_path / "unmounted")
+    found = entries(tmp_path, formats="html")
+    assert "cannot be searched" in found["red"]["damage"] and found["Other"]["damage"] is None
+
+
+@pytest.mark.parametrize("pattern", ["*.signoffs", "*.signoffs/*", "*.signoffs/*/signed.pdf"])
+def test_a_sign_off_that_cannot_be_read_is_damaged(tmp_path, monkeypatch, pattern):
+    shutil.copytree(ARCHIVE / "format-2-signed/runs", tmp_path / "out")
+    refuse_to_read(monkeypatch, *tmp_path.glob(f"out/queue-synthetic/{pattern}"))
+    (entry,) = entries(tmp_path, as_of="2027-01-31").values()
+    (problem,) = entry["latest"]["damaged_sign_offs"]
+    assert "Permission denied" in problem and entry["latest"]["sign_offs"] == []
+
+
+def test_a_run_is_overdue_from_the_day_after_the_next_was_due(tmp_path):
+    report(tmp_path, "A", 2, schedule="0 6 1 * *")
+    for as_of, overdue in [("2026-03-01", False), ("2026-03-02", True)]:
+        assert entries(tmp_path, as_of=as_of)["A"]["latest"]["run_is_overdue"] is overdue
 
 
 def test_an_edited_status_in_a_manifest_is_damage(tmp_path):

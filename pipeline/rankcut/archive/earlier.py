@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from rankcut.archive.folders import series_name
+from rankcut.archive.listing import ListedRun, latest_run
 from rankcut.archive.manifest import RESULTS
-from rankcut.archive.series import latest_run, list_runs
 from rankcut.archive.stored import SealedRun, open_run
 from rankcut.config.job import Job
 from rankcut.errors import InputError, RankcutError
@@ -24,13 +23,13 @@ class Earlier:
     input: Input
 
 
-def find_earlier(job: Job, out: Path | None) -> Earlier | None:
-    """The run to compare with. None if the config names none, or says `previous` and `out` holds no earlier run."""
+def find_earlier(job: Job, runs: list[ListedRun]) -> Earlier | None:
+    """The run to compare with. None if the config names none, or says `previous` and no run in `runs` is earlier."""
     wanted = job.config.report.compare_with
     if wanted is None:
         return None
     try:
-        run = _previous(job, out) if wanted.casefold() == PREVIOUS else open_run(job.resolve(wanted))
+        run = _previous(job, runs) if wanted.casefold() == PREVIOUS else open_run(job.resolve(wanted))
         return as_earlier(run, wanted) if run else None
     except RankcutError as error:
         raise InputError(f"{job.at('report', 'compare_with')}: {error}") from None
@@ -44,8 +43,7 @@ def as_earlier(run: SealedRun, name: str) -> Earlier:
     return Earlier(run.folder, results, source)
 
 
-def _previous(job: Job, out: Path | None) -> SealedRun | None:
-    runs = list_runs(out / series_name(job.series)) if out else []
+def _previous(job: Job, runs: list[ListedRun]) -> SealedRun | None:
     latest = latest_run(runs, until=job.as_of - timedelta(days=1))
     if latest and latest.damage:
         which = "is the previous run" if latest.as_of else "may be the previous run"

@@ -7,10 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from rankcut.archive.manifest import CONFIG, MANIFEST, RESULTS, Manifest, sha256
-from rankcut.config.job import Job
+from rankcut.archive.manifest import MANIFEST, RESULTS, Manifest, sha256
 from rankcut.errors import InputError, RankcutError
-from rankcut.sections.results import Results
 from rankcut.text.spelling import slug
 
 PARTIAL = ".partial-"
@@ -47,13 +45,9 @@ def check_destination(folder: Path) -> None:
         raise RankcutError(f"{folder}: cannot be written, as {existing[0]} is read-only. Choose another folder.")
 
 
-def seal(job: Job, results: Results, drawn: Mapping[str, bytes], out: Path, compared_with: Path | None) -> Path:
-    """Write a new run with its manifest, and return its folder."""
-    files = {**drawn, RESULTS: results.to_json(), CONFIG: job.text.encode()}
-    manifest = Manifest.of(job, results, files, compared_with)
-    return write_folder(
-        out / series_name(results.report.series), manifest.run_id, files | {MANIFEST: manifest.to_json()}
-    )
+def seal(parent: Path, manifest: Manifest, files: Mapping[str, bytes]) -> Path:
+    """Write a new run or pack with its manifest, and return its folder."""
+    return write_folder(parent, manifest.run_id, {**files, MANIFEST: manifest.to_json()})
 
 
 def write_folder(parent: Path, name: str, files: Mapping[str, bytes]) -> Path:

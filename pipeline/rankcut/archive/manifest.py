@@ -24,9 +24,14 @@ def sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _path_as_text(folder: Path) -> str:
-    """The absolute path. Bytes that are not UTF-8 are replaced, since JSON cannot hold them."""
-    return bytes(folder.resolve()).decode(errors="replace")
+def path_as_text(path: Path) -> str:
+    """Bytes that are not UTF-8 are replaced, since JSON cannot hold them."""
+    return bytes(path).decode(errors="replace")
+
+
+def config_file(job: Job) -> str:
+    """Links in it are kept, so that one which is pointed at each new deployment still names the same config."""
+    return path_as_text(job.folder.absolute() / job.document.name)
 
 
 class Output(ResultModel):
@@ -35,7 +40,7 @@ class Output(ResultModel):
 
 
 class Manifest(ResultModel):
-    format_version: Literal[1, 2] = 2
+    format_version: Literal[1, 2, 3] = 3
     kind: Literal["report", "pack"] = "report"
     """A pack has no config.yaml, and a results.json of another shape."""
     run_id: str
@@ -47,6 +52,10 @@ class Manifest(ResultModel):
     """The roles that are to sign. Null in format 1, where only results.json has them."""
     config_folder: str
     """What the config's relative paths started from."""
+    config_file: str | None = None
+    """Where the config lay. Null for a pack, and before format 3."""
+    series_id: str | None = None
+    """The same in every run of one report. Null for a pack, and before format 3."""
     compared_with: str | None
     """The folder of the earlier run that "Since the last report" refers to."""
     inputs: list[Input]
@@ -56,14 +65,18 @@ class Manifest(ResultModel):
     """Null for a pack, and in format 1."""
 
     @classmethod
-    def of(cls, job: Job, results: Results, files: Mapping[str, bytes], compared_with: Path | None) -> Self:
+    def of(
+        cls, job: Job, results: Results, files: Mapping[str, bytes], series_id: str, compared_with: Path | None
+    ) -> Self:
         return cls.sealing(
             files,
             title=results.report.title,
             as_of=results.report.as_of,
             reviewers=results.report.reviewers,
-            config_folder=_path_as_text(job.folder),
-            compared_with=_path_as_text(compared_with) if compared_with else None,
+            config_folder=path_as_text(job.folder.resolve()),
+            config_file=config_file(job),
+            series_id=series_id,
+            compared_with=path_as_text(compared_with.resolve()) if compared_with else None,
             inputs=results.provenance.inputs,
             versions=results.provenance.versions,
             key_figures=key_figures(files[RESULTS]),

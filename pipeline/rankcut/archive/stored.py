@@ -1,11 +1,14 @@
 """Opening what an earlier run wrote, which may be damaged or come from a newer release."""
 
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import TypeVar
+from pathlib import Path, PurePath
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json, to_json
 
 from rankcut.archive.key_figures import KeyFigures, key_figures
@@ -31,7 +34,7 @@ class SealedRun:
         path, output = self.folder / name, self.manifest.outputs.get(name)
         if output is None:
             raise VerificationError(f"{path} is not in the manifest.")
-        if not path.is_file():
+        if not _is_file(path):
             raise VerificationError(f"{path} is missing.")
         content = _content(path)
         if sha256(content) != output.sha256:
@@ -66,14 +69,34 @@ class SealedRun:
         except ValidationError:
             raise VerificationError(f"{self.folder / RESULTS} is damaged: it lacks a key figure.") from None
 
+    @property
+    def config_file(self) -> str:
+        """Where the config lay. Before format 3, only the command in results.json gave its name."""
+        if self.manifest.config_file:
+            return self.manifest.config_file
+        try:
+            command = _StoredCommand.model_validate_json(self.read(RESULTS)).provenance["command"]
+            name = shlex.split(command)[2] if command.startswith("rankcut run ") else "config"
+        except (ValueError, LookupError):
+            raise VerificationError(f"{self.folder / RESULTS} is damaged: it lacks its command.") from None
+        return str(PurePath(self.manifest.config_folder, name))
+
     def _refuse_pack(self) -> None:
         if self.manifest.kind == "pack":
             raise InputError(f"{self.folder} is a committee pack, but this needs the run of one report.")
 
 
+class _StoredCommand(BaseModel, defer_build=True):
+    """The one part of results.json that `config_file` needs. Skipping the rest is far quicker than opening it."""
+
+    provenance: dict[str, Any]
+
+
 def open_run(folder: Path) -> SealedRun:
     path = folder / MANIFEST
-    if not path.is_file():
+    if not _is_file(path):
+        if folder.is_symlink() and not folder.exists():
+            raise VerificationError(f"{folder} is a link that leads nowhere.")
         if (folder / RESULTS).is_file():
             raise VerificationError(f"{path} is missing, so nothing vouches for this run.")
         runs = runs_in(folder)
@@ -105,11 +128,23 @@ def read_results(path: Path) -> Results:
     return with_fitness(_parse(Results, _content(path), path, InputError))
 
 
-def _content(path: Path) -> bytes:
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn the system's refusal into an error that names the path."""
     try:
-        return path.read_bytes()
+        yield
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+
+
+def _is_file(path: Path) -> bool:
+    with reading(path):
+        return path.is_file()
+
+
+def _content(path: Path) -> bytes:
+    with reading(path):
+        return path.read_bytes()
 
 
 def _parse(shape: type[Stored], content: bytes, path: Path, damaged: type[RankcutError]) -> Stored:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from rankcut.archive.key_figures import key_figures
 from rankcut.archive.manifest import CONFIG, MANIFEST, RESULTS, sha256
-from rankcut.archive.stored import SealedRun, open_run
+from rankcut.archive.stored import SealedRun, open_run, reading
 from rankcut.config.published import published_values
 from rankcut.errors import InputError, VerificationError
 
@@ -57,7 +57,9 @@ def _file_differences(run: SealedRun) -> Iterator[str]:
             run.read(name)
         except VerificationError as difference:
             yield str(difference)
-    for path in sorted(run.folder.iterdir()):
+    with reading(run.folder):
+        present = sorted(run.folder.iterdir())
+    for path in present:
         if path.name not in sealed | {MANIFEST} and not is_desktop_file(path):
             yield f"{path} is extra: the manifest does not list it."
 
@@ -88,12 +90,20 @@ class _PackHeading(BaseModel, defer_build=True):
     reviewers: list[str]
 
 
-def _pack_differences(run: SealedRun) -> Iterator[str]:
+def check_is_pack(run: SealedRun) -> None:
+    """Raise unless results.json bears out a manifest that calls the folder a pack."""
+    _pack_heading(run)
+
+
+def _pack_heading(run: SealedRun) -> _PackHeading:
     try:
-        heading = _PackHeading.model_validate_json(run.read(RESULTS))
+        return _PackHeading.model_validate_json(run.read(RESULTS))
     except ValidationError:
-        yield f"{run.folder / MANIFEST} is that of a pack, but {RESULTS} is not."
-        return
+        raise VerificationError(f"{run.folder / MANIFEST} is that of a pack, but {RESULTS} is not.") from None
+
+
+def _pack_differences(run: SealedRun) -> Iterator[str]:
+    heading = _pack_heading(run)
     for key, what in [("title", "title"), ("as_of", "as-of date"), ("reviewers", "reviewers")]:
         if getattr(run.manifest, key) != getattr(heading, key):
             yield f"{run.folder / MANIFEST} and {RESULTS} disagree about the {what}."

@@ -42,7 +42,7 @@ def check(config: Path, as_of: date | None) -> None:
         from rankcut.archive.earlier import find_earlier
         from rankcut.workflow.evaluate import check as check_data
 
-        find_earlier(job, out=None)
+        find_earlier(job, runs=[])
         data = check_data(job, progress)
     if data is None:
         say(f"{config} is valid. It reads no data.")

@@ -54,6 +54,8 @@ def run_one(
 
             done = run(job, options.out, options.formats, progress, running=converter)
         tell(*highlights(done.results))
+        if done.remark:
+            tell(done.remark)
         on_sealed(done.folder)
         if options.send:
             from rankcut.delivery.sending import deliver_new

@@ -8,12 +8,13 @@ import gc
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Generator, Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from types import FrameType
-from typing import Any, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from rankcut.cli.failures import stop_signal
 from rankcut.errors import Terminated
@@ -25,45 +26,54 @@ Result = TypeVar("Result")
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
-def in_worker_processes(
-    work: Callable[[Task], Result], tasks: Sequence[Task], workers: int
-) -> Generator[Result | None, None, None]:
-    """The result of each task in order, or None for a task whose process was killed. Close it to end the workers."""
-    processes: dict[Any, BaseProcess] = {}  # by the connection to each
-    busy: dict[Any, int] = {}  # the number of the task that each connection has
-    idle: list[Any] = []
-    results: dict[int, Result | None] = {}
-    started, stop_with = 0, signal.SIGINT
-    try:
-        for number in range(len(tasks)):
-            while True:
-                while started < len(tasks) and len(busy) < workers:
-                    connection = idle.pop() if idle else _start_worker(work, processes)
-                    busy[connection] = started
-                    with suppress(OSError):  # a worker that has died is noticed when its answer is read
-                        connection.send(tasks[started])
-                    started += 1
-                if number in results:
-                    break
-                ready = wait(list(busy))
-                for connection in [connection for connection in busy if connection in ready]:
-                    finished = busy.pop(connection)
-                    try:
-                        results[finished] = connection.recv()
-                        idle.append(connection)
-                    except (EOFError, OSError):
-                        results[finished] = None
-            yield results.pop(number)
-    except KeyboardInterrupt as stop:
-        stop_with = stop_signal(stop)
-        raise
-    finally:
-        for connection, process in processes.items():
-            if connection in busy and process.pid and process.is_alive():
+class WorkerPool(Generic[Task, Result]):
+    """Runs `work` on each task. Leaving its `with` block stops the workers, and keeps what they still answer."""
+
+    def __init__(self, work: Callable[[Task], Result], tasks: Sequence[Task], workers: int) -> None:
+        self._work, self._workers, self._waiting = work, workers, deque(enumerate(tasks))
+        self._processes: dict[Any, BaseProcess] = {}  # by the connection to each
+        self._busy: dict[Any, int] = {}  # the number of the task that each connection has
+        self._idle: list[Any] = []
+        self.results: dict[int, Result | None] = {}  # by the task's number; None if its process ended first
+
+    def __enter__(self) -> Self:
+        return self
+
+    def result(self, number: int) -> Result | None:
+        """Wait for one task, and keep the workers busy meanwhile."""
+        self._hand_out()
+        while number not in self.results:
+            for connection in wait(list(self._busy)):
+                self._collect(connection)
+            self._hand_out()
+        return self.results[number]
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        stop_with = stop_signal(error) if isinstance(error, KeyboardInterrupt) else signal.SIGINT
+        for connection in self._busy:
+            if (process := self._processes[connection]).pid and process.is_alive():
                 os.kill(process.pid, stop_with)
+        for connection in list(self._busy):
+            self._collect(connection)
+        for connection in self._processes:
             connection.close()
-        for process in processes.values():
+        for process in self._processes.values():
             process.join()
+
+    def _hand_out(self) -> None:
+        while self._waiting and len(self._busy) < self._workers:
+            connection = self._idle.pop() if self._idle else _start_worker(self._work, self._processes)
+            self._busy[connection], task = self._waiting.popleft()
+            with suppress(OSError):  # a worker that has died is noticed when its answer is read
+                connection.send(task)
+
+    def _collect(self, connection: Any) -> None:
+        try:
+            self.results[self._busy[connection]] = connection.recv()
+            self._idle.append(connection)
+        except (EOFError, OSError):
+            self.results.setdefault(self._busy[connection], None)
+        del self._busy[connection]
 
 
 def _start_worker(work: Callable[[Any], Any], processes: dict[Any, BaseProcess]) -> Any:
@@ -81,11 +91,17 @@ def _serve(work: Callable[[Any], Any], connection: Connection) -> None:
     collect_rarely()
     tune_process()
     with suppress(EOFError, ConnectionError, KeyboardInterrupt):
-        for number in STOP_SIGNALS:
-            signal.signal(number, _stop_once)
+        _await_stop()
         while True:
-            connection.send(work(connection.recv()))
+            task = connection.recv()
+            _await_stop()
+            connection.send(work(task))
     gc.freeze()  # spares the time that Python would spend on objects about to vanish
+
+
+def _await_stop() -> None:
+    for number in STOP_SIGNALS:
+        signal.signal(number, _stop_once)
 
 
 def _stop_once(number: int, frame: FrameType | None) -> None:

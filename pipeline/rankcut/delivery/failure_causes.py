@@ -1,7 +1,8 @@
 """Why a run failed, in words that may be emailed.
 
 A message about the data quotes the values, ids and lines at fault, so none of its text is passed on. It only selects
-one of the sentences here, and the settings and columns to name, whose spelling comes from the config.
+one of the sentences here, and the settings and columns to name, whose spelling comes from the config. An address
+in the config may carry a key or a signature, so none is repeated.
 """
 
 import os
@@ -12,6 +13,9 @@ from rankcut.config.job import ConfigError, Job
 from rankcut.errors import DeliveryError, InputError, RankcutError, Terminated
 
 QUOTED = re.compile(r"""(?<!\w)('.*?'|".*?")(?!\w)""")
+VALUE = re.compile(rf"{QUOTED.pattern}|\S+")
+# An address with more than its scheme, a query string, a connection string, or a name and password before an @.
+MAY_HOLD_KEY = re.compile(r"://[^\s,.]|[?&;#]\S*=|\S:\S*@|(key|secret|token|password|pwd|sig\w*)=", re.IGNORECASE)
 CAUSES = {  # the first pattern that is found in the message, outside quotes, gives the cause
     r"no such file|empty folder": "An input file is missing.",
     r"was last changed": "An input file is older than data.max_age allows.",
@@ -39,8 +43,10 @@ CAUSES = {  # the first pattern that is found in the message, outside quotes, gi
 
 def cause_without_data(error: BaseException, job: Job) -> list[str]:
     """Paragraphs that say what went wrong, and hold nothing that was read from a row."""
-    if isinstance(error, ConfigError | DeliveryError):  # these arise before any row is read, or from a sealed run
+    if isinstance(error, DeliveryError):  # it comes from a sealed run and the mail server
         return str(error).split("\n")
+    if isinstance(error, ConfigError):  # it arises before any row is read, but quotes the config's values
+        return [VALUE.sub(_unless_secret, line) for line in str(error).split("\n")]
     if not isinstance(error, RankcutError):
         return [_unplanned(error)]
     message = str(error)
@@ -52,9 +58,13 @@ def cause_without_data(error: BaseException, job: Job) -> list[str]:
         lines.append(f"Setting: {'; '.join(settings)}")
     if columns := [text for text in dict.fromkeys(_texts(job.document.values)) if f"column {text!r}" in message]:
         lines.append(f"Column: {', '.join(columns)}")
-    if job.config.data and job.config.data.path:
-        lines.append(f"Input: {', '.join(job.config.data.path)}")
+    if paths := [path for path in (job.config.data.path if job.config.data else ()) if not MAY_HOLD_KEY.search(path)]:
+        lines.append(f"Input: {', '.join(paths)}")
     return lines
+
+
+def _unless_secret(value: re.Match[str]) -> str:
+    return "(not repeated here)" if MAY_HOLD_KEY.search(value[0]) else value[0]
 
 
 def _unplanned(error: BaseException) -> str:

@@ -5,21 +5,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
 from pydantic import ValidationError
+from pydantic_core import from_json, to_json
 
 from rankcut.archive.earlier import PREVIOUS
 from rankcut.archive.folders import replace
-from rankcut.archive.manifest import sha256
+from rankcut.archive.manifest import RESULTS, sha256
 from rankcut.archive.stored import SealedRun
 from rankcut.delivery.addresses import address_key
 from rankcut.delivery.outcomes import Outcome, Status
 from rankcut.errors import DeliveryError
 from rankcut.records.base import ResultModel
 from rankcut.records.data import PREVIOUS_REPORT
-from rankcut.sections.results import Results
 
 LOG, LOCK = "deliveries.jsonl", ".deliveries.lock"
 RETRY_DAYS = 6  # the longest gap that is a retry; next week's report goes out even if nothing has changed
@@ -39,18 +38,17 @@ class Entry(ResultModel):
     detail: str
 
 
-def fingerprint(results: Results) -> str:
+def fingerprint(run: SealedRun) -> str:
     """Equal for a run and its retry, though that has a later date or a mended `email` section.
 
-    `compare_with: previous` does not count either, since a retry after midnight finds the first try.
+    `compare_with: previous` does not count either, since a retry after midnight finds the first try. Logs outlive
+    releases, so this rests on the results as they were stored, and its definition never changes.
     """
-    notices = [notice for notice in results.notices if notice.section != "comparison"]
-    left_out: dict[str, Any] = {"provenance": True, "comparison": True, "report": {"as_of"}}
-    body = results.model_copy(update={"notices": notices}).model_dump_json(exclude=left_out)
-    inputs = [
-        item for item in results.provenance.inputs if (item.role, item.name.casefold()) != (PREVIOUS_REPORT, PREVIOUS)
-    ]
-    return sha256("".join([body, *(item.sha256 for item in inputs)]).encode())
+    results = from_json(run.read(RESULTS))
+    del results["provenance"], results["comparison"], results["report"]["as_of"]
+    results["notices"] = [notice for notice in results["notices"] if notice.get("section") != "comparison"]
+    inputs = [item for item in run.manifest.inputs if (item.role, item.name.casefold()) != (PREVIOUS_REPORT, PREVIOUS)]
+    return sha256(to_json(results) + "".join(item.sha256 for item in inputs).encode())
 
 
 @dataclass
@@ -63,11 +61,13 @@ class Log:
     def having(self, status: Status) -> set[str]:
         """The `address_key` of each recipient for whom these results have had that outcome."""
         return {
-            address_key(entry.recipient)
-            for entry in self.entries
-            if (entry.results, entry.outcome) == (self.results, status)
-            and abs((entry.as_of - self.run.manifest.as_of).days) <= RETRY_DAYS
+            address_key(entry.recipient) for entry in self.entries if entry.outcome == status and self._is_ours(entry)
         }
+
+    def _is_ours(self, entry: Entry) -> bool:
+        """The run's id counts too, since release 0.2.0 gave an older run a fingerprint of its own."""
+        is_retry = entry.results == self.results and abs((entry.as_of - self.run.manifest.as_of).days) <= RETRY_DAYS
+        return is_retry or entry.run_id == self.run.manifest.run_id
 
     def expect(self, recipients: list[str], message_id: str) -> None:
         """Write "unknown" ahead of sending. It stands if the process dies before `record` replaces it."""
@@ -98,11 +98,11 @@ class Log:
 
 
 @contextmanager
-def locked_log(run: SealedRun, results: Results) -> Iterator[Log]:
+def locked_log(run: SealedRun) -> Iterator[Log]:
     """Only one process at a time decides whom to mail. The lock goes with its process, even a killed one."""
     series = run.folder.resolve().parent
     with FileLock(series / LOCK):
-        yield Log(series / LOG, run, fingerprint(results), _read(series / LOG))
+        yield Log(series / LOG, run, fingerprint(run), _read(series / LOG))
 
 
 def _read(path: Path) -> list[Entry]:

@@ -55,7 +55,11 @@ def _subject(results: Results) -> str:
 
 
 def _filled_link(link: str, run: SealedRun, results: Results) -> str:
-    return link.format(run=quote(run.manifest.run_id), report=quote(series_slug(results.report.series)))
+    """A run that was copied out of its report's folder still links to where it was published."""
+    usual = series_slug(results.report.series)
+    report = f"{usual}-{run.manifest.series_id}"
+    is_apart = run.folder.resolve().parent.name.endswith(f"-{run.manifest.series_id}")
+    return link.format(run=quote(run.manifest.run_id), report=quote(report if is_apart else usual))
 
 
 def _attachments(email: Email, run: SealedRun, results: Results) -> dict[str, bytes]:

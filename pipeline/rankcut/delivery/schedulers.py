@@ -14,6 +14,7 @@ from typing import Any
 import yaml
 
 from rankcut.archive.folders import series_slug
+from rankcut.archive.manifest import sha256
 from rankcut.config.job import Job
 from rankcut.delivery.sending import email_of
 from rankcut.delivery.timetable import Timetable, timetable
@@ -29,13 +30,16 @@ class ScheduledRun:
     """All that a scheduler must know to run one config."""
 
     job: Job
-    name: str
     timetable: Timetable
     config: Path
     out: Path
     options: list[str]
     secrets: list[str]  # the names of environment variables, never their values
     env_file: Path | None
+
+    def name(self, config: object) -> str:
+        """Of its unit or workflow. The digest of the config's path keeps two reports with like titles apart."""
+        return f"rankcut-{series_slug(self.job.series)}-{sha256(os.fsencode(str(config)))[:6]}"
 
     def command(self) -> list[str]:
         """The command's words. Every path is absolute, since a scheduler has its own PATH and working directory."""
@@ -50,18 +54,17 @@ class ScheduledRun:
 def scheduled_run(
     job: Job, config: Path, out: Path, formats: list[str], *, send: bool, env_file: Path | None
 ) -> ScheduledRun:
-    name = f"rankcut-{series_slug(job.series)}"
     options, secrets = ["--format", ",".join(formats)], [job.config.data and job.config.data.connection_env]
     if send and job.config.email:
         options.append("--send")
         secrets.append(email_of(job, has_pdf="pdf" in formats).smtp.secret_env)
     if any(secrets) and not env_file:
-        env_file = Path.home() / ".config" / f"{name}.env"
+        env_file = Path.home() / ".config" / f"rankcut-{series_slug(job.series)}.env"
     config, out, env_file = config.absolute(), out.absolute(), env_file and env_file.absolute()
     for path in (config, out, env_file):
         if re.search("[\x00-\x1f\x7f]", str(path)):
             raise InputError(f"{str(path)!r} holds a control character, which a schedule cannot. Rename it.")
-    return ScheduledRun(job, name, timetable(job), config, out, options, [name for name in secrets if name], env_file)
+    return ScheduledRun(job, timetable(job), config, out, options, [name for name in secrets if name], env_file)
 
 
 def cron(run: ScheduledRun) -> str:
@@ -84,14 +87,16 @@ def _cron_word(word: str) -> str:
 
 def systemd(run: ScheduledRun) -> str:
     # Unit names are ASCII; other letters are written as systemd-escape writes them.
-    unit = "".join(chr(byte) if byte < 128 else f"\\x{byte:02x}" for byte in run.name.encode())[:200]
+    name = run.name(run.config)
+    escaped = "".join(chr(byte) if byte < 128 else f"\\x{byte:02x}" for byte in name.encode())
+    unit = escaped[:-7][:200] + escaped[-7:]
     program, *arguments = run.command()
     words = [_systemd_word(program), *(_systemd_word(word.replace("$", "$$")) for word in arguments)]
     return "\n".join(
         [
             f"# ~/.config/systemd/user/{unit}.service",
             "[Unit]",
-            f"Description={run.name}",
+            f"Description={name}",
             "",
             "[Service]",
             "Type=oneshot",
@@ -103,7 +108,7 @@ def systemd(run: ScheduledRun) -> str:
             f"# ~/.config/systemd/user/{unit}.timer",
             f"# Start it with: systemctl --user enable --now {shlex.quote(unit)}.timer && loginctl enable-linger",
             "[Unit]",
-            f"Description=Schedule of {run.name}",
+            f"Description=Schedule of {name}",
             "",
             "[Timer]",
             *(f"OnCalendar={times}" for times in run.timetable.for_systemd()),
@@ -122,14 +127,14 @@ def _systemd_word(word: str) -> str:
 
 def github(run: ScheduledRun) -> str:
     config, out = _in_repository(run.config), _in_repository(run.out)
-    job = run.job.config
+    job, name = run.job.config, run.name(config)
     extras = (["database"] if job.data and job.data.query else []) + (["spark"] if job.engine == "spark" else [])
     package = f"rankcut[{','.join(extras)}]" if extras else "rankcut"
     runs = {
         "path": f"{out}/{series_slug(run.job.series)}",
-        "key": run.name + "-${{ github.run_id }}-${{ github.run_attempt }}",
+        "key": name + "-${{ github.run_id }}-${{ github.run_attempt }}",
     }
-    secrets = {"env": {name: f"${{{{ secrets.{name} }}}}" for name in run.secrets}} if run.secrets else {}
+    secrets = {"env": {key: f"${{{{ secrets.{key} }}}}" for key in run.secrets}} if run.secrets else {}
     libraries = "libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-dejavu-core"
     steps: list[dict[str, Any]] = [
         {"uses": "actions/checkout@v7"},
@@ -142,7 +147,7 @@ def github(run: ScheduledRun) -> str:
         {
             "name": "Fetch earlier runs and the delivery log",
             "uses": "actions/cache/restore@v6",
-            "with": runs | {"restore-keys": f"{run.name}-"},
+            "with": runs | {"restore-keys": f"{name}-"},
         },
         {"run": shlex.join(["rankcut", "run", config, "--out", out, *run.options])} | secrets,
         {"if": "always()", "uses": "actions/cache/save@v6", "with": runs},
@@ -153,14 +158,14 @@ def github(run: ScheduledRun) -> str:
         },
     ]
     workflow = {
-        "name": run.name,
+        "name": name,
         "on": {"schedule": [{"cron": run.timetable.for_github()}], "workflow_dispatch": {}},
         "permissions": {"contents": "read"},
-        "concurrency": run.name,
+        "concurrency": name,
         "jobs": {"report": {"runs-on": "ubuntu-latest", "timeout-minutes": 60 * TIME_LIMIT_HOURS, "steps": steps}},
     }
     return (
-        f"# .github/workflows/{run.name}.yaml. GitHub reads the schedule in UTC.\n"
+        f"# .github/workflows/{name}.yaml. GitHub reads the schedule in UTC.\n"
         "# Set the repository variable RANKCUT_SOURCE to the git+https URL of rankcut, or to the URL of its wheel.\n"
         + "".join(f"# {warning}\n" for warning in warnings_for("github", run))
         + yaml.safe_dump(workflow, sort_keys=False, allow_unicode=True, width=200).rstrip()

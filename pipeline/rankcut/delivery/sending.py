@@ -50,7 +50,7 @@ def deliver(folder: Path, *, again: bool = False, unknown: IfUnknown = None, tel
     job, results = run.job(), run.results()
     email = email_of(job, has_pdf=PDF in run.manifest.outputs)
     server = server_for(job, email)
-    with locked_log(run, results) as log:
+    with locked_log(run) as log:
         recipients = _recipients(audience(email, results), log, again, unknown, tell)
         outcomes = dict.fromkeys(recipients.in_doubt, Outcome("unknown", "an earlier try was never confirmed"))
         if outcomes and unknown == "received":
@@ -79,7 +79,7 @@ def write_dry_run(folder: Path, *, again: bool = False, unknown: IfUnknown = Non
     results = run.results()
     email = email_of(run.job(), has_pdf=PDF in run.manifest.outputs)
     everyone, content = audience(email, results), report_mail(email, run, results)
-    with locked_log(run, results) as log:
+    with locked_log(run) as log:
         path = log.path.with_name(f"{run.folder.resolve().name}.eml")
         replace(path, encode(content, international=any(map(content.is_international, everyone))).as_bytes())
         recipients = _recipients(everyone, log, again, unknown, tell)

@@ -2,13 +2,13 @@
 
 import re
 import smtplib
+import socket
 import ssl
 from collections.abc import Callable
 from contextlib import closing, suppress
 from email.message import EmailMessage
 
 from rankcut.delivery.addresses import with_ascii_domain
-from rankcut.delivery.connection import SmtpClient, connect
 from rankcut.delivery.login import log_in
 from rankcut.delivery.oauth import access_token
 from rankcut.delivery.outcomes import Outcome, TryEnded, of_reply
@@ -16,6 +16,10 @@ from rankcut.delivery.server import Server
 
 # RFC 5321, 4.5.3.2.6: a server may be scanning the message, and giving up early leaves its fate unknown.
 LAST_REPLY_SECONDS = 600.0
+FULL_NAME = re.compile(
+    r"(?!localhost)([a-z0-9-]+\.)+(?!local(domain)?$|arpa$)[a-z][a-z0-9-]*", re.IGNORECASE | re.ASCII
+)
+UNKNOWN_COMMAND = (500, 501, 502, 504)  # RFC 5321, 3.2 and 4.1.4: a server that has only HELO
 BLOCK_BYTES = 65_536  # the timeout holds for each block, so that a slow line can carry a large message
 
 
@@ -27,10 +31,11 @@ def transmit(
     handed_over, settings = False, server.settings
     try:
         token = access_token(settings.oauth, server) if settings.oauth else None
-        with closing(connect(server)) as client:
+        with closing(_connect(server)) as client:
+            _greet(client)
             if settings.security == "starttls":
                 client.starttls(context=server.trust)  # raises if the server does not offer it
-            client.ehlo_or_helo_if_needed()
+                _greet(client)
             if settings.secret_env:
                 log_in(client, server, token)
             _expect(client.mail(server.sender, _mail_options(client, message)), 250)
@@ -42,7 +47,7 @@ def transmit(
                 before_last_line(accepted)
                 handed_over = True
                 client.send(b".\r\n")
-                reply = _expect(client.getreply(max(settings.timeout, LAST_REPLY_SECONDS)), 250)
+                reply = _expect(_last_reply(client), 250)
                 outcomes |= dict.fromkeys(accepted, Outcome("sent", of_reply(*reply).detail))
             with suppress(OSError):
                 client.quit()
@@ -51,7 +56,34 @@ def transmit(
     return outcomes
 
 
-def _mail_options(client: SmtpClient, message: EmailMessage) -> list[str]:
+def _connect(server: Server) -> smtplib.SMTP:
+    host, name, timeout = server.settings.host, _client_name(server), server.settings.timeout
+    if server.settings.security == "tls":
+        return smtplib.SMTP_SSL(host, server.port, name, timeout=timeout, context=server.trust)
+    return smtplib.SMTP(host, server.port, name, timeout=timeout)
+
+
+def _client_name(server: Server) -> str:
+    """This machine's full name, or else the sender's domain. Gmail's relay refuses smtplib's "[127.0.0.1]"."""
+    name = socket.getfqdn()
+    return name if FULL_NAME.fullmatch(name) else server.sender.rpartition("@")[2]
+
+
+def _greet(client: smtplib.SMTP) -> None:
+    """smtplib answers any refusal of EHLO with HELO, and so loses the reason if the server has hung up."""
+    reply = client.ehlo()
+    _expect(client.helo() if reply[0] in UNKNOWN_COMMAND else reply, 250)
+
+
+def _last_reply(client: smtplib.SMTP) -> tuple[int, bytes]:
+    assert client.sock
+    client.sock.settimeout(max(client.timeout, LAST_REPLY_SECONDS))
+    reply = client.getreply()
+    client.sock.settimeout(client.timeout)
+    return reply
+
+
+def _mail_options(client: smtplib.SMTP, message: EmailMessage) -> list[str]:
     """Only an address in the headers can make a message 8-bit: all other text is encoded."""
     if not getattr(message.policy, "utf8", False):
         return []
@@ -60,7 +92,7 @@ def _mail_options(client: SmtpClient, message: EmailMessage) -> list[str]:
     return ["SMTPUTF8", "BODY=8BITMIME"]
 
 
-def _offer_recipient(client: SmtpClient, recipient: str) -> Outcome | None:
+def _offer_recipient(client: smtplib.SMTP, recipient: str) -> Outcome | None:
     """None if the server accepts the recipient."""
     code, text = client.rcpt(with_ascii_domain(recipient))
     if code in (250, 251):
@@ -70,7 +102,7 @@ def _offer_recipient(client: SmtpClient, recipient: str) -> Outcome | None:
     return Outcome("deferred", refusal.detail) if code == 552 else refusal
 
 
-def _send_all_but_last_line(client: SmtpClient, message: EmailMessage) -> None:
+def _send_all_but_last_line(client: smtplib.SMTP, message: EmailMessage) -> None:
     """A server drops a message that lacks its last line. smtplib's data() hides on which side of it a failure fell."""
     _expect(client.docmd("DATA"), 354)
     content = re.sub(rb"(?m)^\.", b"..", message.as_bytes())

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date
 from operator import attrgetter
 
-from rankcut.archive.series import ListedRun, latest_run
+from rankcut.archive.listing import ListedRun, latest_run
 from rankcut.archive.stored import SealedRun
 from rankcut.archive.verification import check_run
 from rankcut.config.job import Job
@@ -50,7 +50,8 @@ def pack_entry(report: ReportRuns, as_of: date) -> tuple[PackEntry, Look | None]
         trend.append(trend_point(chosen, followed, whole=latest is not None))
     titles = [run.sealed.manifest.title for run in (*report.runs, *history, shown) if run.sealed]
     entry = PackEntry(
-        title=titles[-1] if titles else shown.folder.parent.name,
+        title=titles[-1] if titles else report.folder.name,
+        config=report.config,
         folder=report.relative(shown.folder),
         as_of=shown.as_of,
         digest=shown.sealed.digest if shown.sealed else None,

@@ -1,14 +1,15 @@
 """Finding every report under some folders, each with all its runs."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
-from rankcut.archive.folders import series_name
-from rankcut.archive.series import ListedRun, is_run_folder, list_run
-from rankcut.errors import InputError, RankcutError
+from rankcut.archive.listing import ListedRun, damaged_run, is_run_folder, list_run
+from rankcut.archive.series import Series, grouped
+from rankcut.errors import InputError
+from rankcut.signoff.records import FOLDER_ENDING
 
 PACKS = "_packs"  # the folder of packs. No report's folder can have this name, since a slug has no underscore.
 
@@ -16,63 +17,59 @@ PACKS = "_packs"  # the folder of packs. No report's folder can have this name, 
 @dataclass(frozen=True)
 class ReportRuns:
     root: Path  # the pack names folders from here, so that it holds no path of this machine
+    folder: Path
     runs: list[ListedRun]
+    config: str | None = None  # tells it from another report with the same title
 
     def relative(self, text: object) -> str:
         return str(text).replace(os.path.join(self.root, ""), "")  # noqa: PTH118  (a Path drops the last separator)
 
 
 def find_reports(folders: Sequence[Path]) -> list[ReportRuns]:
-    """Runs belong to one report if they lie in one folder and share a title, dates apart. Packs are passed over."""
-    by_parent: dict[Path, tuple[Path, dict[Path, ListedRun]]] = {}
+    """Every series of runs, and as a damaged report each folder that cannot be searched. Packs are passed over."""
+    roots: dict[Path, Path] = {}
+    by_folder: dict[Path, dict[Path, ListedRun]] = defaultdict(dict)
     for given in folders:
         if not given.is_dir():
             raise InputError(f"{given} is not a folder. Name the one that `rankcut run --out` wrote to.")
-        folder = given.resolve()
-        runs = [run for run in map(list_run, _run_folders(folder, set())) if not _is_pack(run)]
-        if not runs:
+        found = list(_runs_under(given.resolve(), set()))
+        if not found:
             raise InputError(f"{given} holds no run of a report. Name the folder that `rankcut run --out` wrote to.")
-        for run in runs:
-            by_parent.setdefault(run.folder.parent, (folder.parent, {}))[1][run.folder] = run
-    return [ReportRuns(root, runs) for root, found in by_parent.values() for runs in _by_series(list(found.values()))]
+        for folder, run in found:
+            roots.setdefault(folder, given.resolve().parent)
+            by_folder[folder][run.folder] = run
+    reports = [(folder, series) for folder, runs in by_folder.items() for series in grouped(list(runs.values()))]
+    every = [series for _, series in reports]
+    return [ReportRuns(roots[folder], folder, series.runs, _telling_name(series, every)) for folder, series in reports]
 
 
-def _run_folders(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    """Links are followed, once each. A folder that cannot be listed is an error, since it may hold a report."""
+def _runs_under(folder: Path, seen: set[Path]) -> Iterator[tuple[Path, ListedRun]]:
+    """Each run, with its report's folder. Links are followed, once each."""
     if is_run_folder(folder):
-        yield folder
-    elif (real := folder.resolve()) not in seen:
-        seen.add(real)
-        try:
-            children = sorted(folder.iterdir())
-        except OSError as error:
-            raise RankcutError(f"{folder}: cannot be searched for runs: {error.strerror}.") from None
-        for child in children:
-            if not child.name.startswith(".") and child.name != PACKS and child.is_dir():
-                yield from _run_folders(child, seen)
+        if run := list_run(folder):
+            yield folder.parent, run
+        return
+    real = Path(os.path.realpath(folder))
+    if real in seen:
+        return
+    seen.add(real)
+    try:
+        children = sorted(folder.iterdir())
+        # A link that leads nowhere may have led to a report.
+        children = [child for child in children if is_run_folder(child) or child.is_dir() or not child.exists()]
+    except OSError as error:
+        yield folder, damaged_run(folder, f"{folder}: cannot be searched for runs: {error.strerror}.")
+        return
+    for child in children:
+        if not child.name.startswith(".") and not child.name.endswith(FOLDER_ENDING) and child.name != PACKS:
+            yield from _runs_under(child, seen)
 
 
-def _is_pack(run: ListedRun) -> bool:
-    return bool(run.sealed and run.sealed.manifest.kind == "pack")
-
-
-def _by_series(runs: list[ListedRun]) -> list[list[ListedRun]]:
-    """The runs of one folder. One that no longer says which report it is joins the others, if they are all one."""
-    newest = max(runs, key=lambda run: (run.sealed is not None, run.created))
-    if _series(newest) == newest.folder.parent.name:  # the report's own folder, so older runs need not be opened
-        stray = [run for run in runs if run.sealed and run.sealed.manifest.key_figures]
-        if all(_series(run) == newest.folder.parent.name for run in stray):
-            return [runs]
-    named = [(_series(run), run) for run in runs]
-    known = {name for name, _ in named if name}
-    only = next(iter(known), "") if len(known) <= 1 else None
-    groups: dict[object, list[ListedRun]] = {}
-    for name, run in named:
-        groups.setdefault(name or (run.folder if only is None else only), []).append(run)
-    return list(groups.values())
-
-
-def _series(run: ListedRun) -> str | None:
-    with suppress(RankcutError):
-        return series_name(run.sealed.key_figures.series) if run.sealed else None
-    return None
+def _telling_name(series: Series, every: Sequence[Series]) -> str | None:
+    """The shortest ending of its config's path that no report with the same title shares. None if there is none."""
+    if not (origin := series.origin):
+        return None
+    others = [each.origin.file for each in every if each.origin and each.origin.title == origin.title]
+    paths, own = [PurePath(file).parts for file in others if file != origin.file], PurePath(origin.file).parts
+    lengths = [n for n in range(1, len(own) + 1) if all(path[-n:] != own[-n:] for path in paths)]
+    return PurePath(*own[-lengths[0] :]).as_posix() if paths and lengths else None

@@ -83,6 +83,8 @@ class PackEntry(ResultModel):
     """One report. `latest` is null if that run is damaged, or if every run is dated after the pack."""
 
     title: str
+    config: str | None = None
+    """The end of its config's path, where another report has the same title."""
     folder: str
     """Of its latest run, from the folder that was given."""
     as_of: date | None

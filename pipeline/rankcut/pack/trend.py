@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from rankcut.archive.key_figures import CellCosts, KeyFigures
-from rankcut.archive.series import ListedRun
+from rankcut.archive.listing import ListedRun
 from rankcut.archive.verification import has_its_files
 from rankcut.errors import RankcutError
 from rankcut.pack.records import TrendPoint

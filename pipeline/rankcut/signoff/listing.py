@@ -1,5 +1,8 @@
 """Who has signed a sealed folder and who has not. This reads the records and hashes, and never loads pyHanko."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,17 +30,28 @@ def list_sign_offs(run: SealedRun) -> SignOffList:
     """
     home = sign_offs_folder(run)
     filed: list[FiledSignOff] = []
-    problems = []
-    for folder in sorted(home.iterdir()) if home.is_dir() else []:
-        if folder.name.startswith(".") or is_desktop_file(folder):  # a hidden folder is one that is being written
-            continue
-        try:
-            filed.append(_read(folder, run, filed))
-        except VerificationError as problem:
-            problems.append(str(problem))
+    problems: list[str] = []
+    folders = []
+    with _noted(home, problems):
+        folders = sorted(home.iterdir()) if os.path.lexists(home) else []
+    for folder in folders:
+        with _noted(folder, problems):
+            if not folder.name.startswith(".") and not is_desktop_file(folder):  # a hidden one is being written
+                filed.append(_read(folder, run, filed))
     filed.sort(key=lambda sign_off: sign_off.record.signed_at or run.manifest.created)
     roles = {role_key(sign_off.record.role) for sign_off in filed}
     return SignOffList(filed, [role for role in run.reviewers() if role_key(role) not in roles], problems)
+
+
+@contextmanager
+def _noted(path: Path, problems: list[str]) -> Iterator[None]:
+    """One sign-off that is damaged or unreadable must not hide the others."""
+    try:
+        yield
+    except VerificationError as problem:
+        problems.append(str(problem))
+    except OSError as error:
+        problems.append(f"{error.filename or path}: cannot be read: {error.strerror}.")
 
 
 def role_key(role: str) -> str:

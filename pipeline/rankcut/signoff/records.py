@@ -15,6 +15,7 @@ from rankcut.text.spelling import slug
 ReviewDecision = Literal["approved", "conditional", "rejected"]
 DECISIONS: tuple[ReviewDecision, ...] = get_args(ReviewDecision)
 RECORD, SIGNED_PDF = "signoff.json", "signed.pdf"
+FOLDER_ENDING = ".signoffs"
 STATEMENT_START = "rankcut sign-off"
 
 
@@ -72,7 +73,7 @@ class FiledSignOff:
 def sign_offs_folder(run: SealedRun) -> Path:
     """The folder beside a run that has one subfolder for each sign-off."""
     sealed = run.folder.resolve()
-    return sealed.with_name(f"{sealed.name}.signoffs")
+    return sealed.with_name(sealed.name + FOLDER_ENDING)
 
 
 def record_digest(content: bytes) -> str:

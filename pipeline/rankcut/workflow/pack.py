@@ -6,8 +6,8 @@ from datetime import date
 from pathlib import Path
 from statistics import mode
 
-from rankcut.archive.folders import check_destination, write_folder
-from rankcut.archive.manifest import MANIFEST, RESULTS, Manifest
+from rankcut.archive.folders import check_destination, seal
+from rankcut.archive.manifest import RESULTS, Manifest
 from rankcut.config.schema import ReportConfig
 from rankcut.pack.concerns import worst_first
 from rankcut.pack.documents import draw_pack
@@ -55,7 +55,7 @@ def make_pack(folders: Sequence[Path], options: PackOptions, progress: Progress 
         inputs=inputs,
         versions=versions(),
     )
-    return write_folder(options.out / PACKS, manifest.run_id, files | {MANIFEST: manifest.to_json()}), pack
+    return seal(options.out / PACKS, manifest, files), pack
 
 
 def _shared_look(looks: list[Look]) -> Look:

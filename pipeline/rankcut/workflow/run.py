@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from rankcut.archive.earlier import find_earlier
-from rankcut.archive.folders import check_destination, seal, series_name
+from rankcut.archive.folders import check_destination, seal
+from rankcut.archive.manifest import CONFIG, RESULTS, Manifest
+from rankcut.archive.series import series_of_job
 from rankcut.config.job import Job
 from rankcut.report.charts.converter import Converter
 from rankcut.report.documents import draw, warmed_up
@@ -19,6 +21,7 @@ from rankcut.workflow.evaluate import evaluate
 class Run:
     folder: Path
     results: Results
+    remark: str | None  # on where it was filed
 
 
 def run(
@@ -33,12 +36,15 @@ def run(
 
     A caller with several reports to make can spare each the start of a converter, by passing one that is `running`.
     """
-    check_destination(out / series_name(job.series))
-    earlier = find_earlier(job, out)
+    series = series_of_job(job, out)
+    check_destination(series.folder)
+    earlier = find_earlier(job, series.runs)
     with warmed_up(formats, running) as converter:
         compare = bool(job.config.report.compare_with)
         results = evaluate(job, frame=frame, compare=compare, earlier=earlier, progress=progress)
         to_draw = [name for name in formats if name != "json"]
         drawn = draw(results, to_draw, progress, converter) if to_draw else {}
     progress("Sealing the run")
-    return Run(seal(job, results, drawn, out, earlier.folder if earlier else None), results)
+    files = {**drawn, RESULTS: results.to_json(), CONFIG: job.text.encode()}
+    manifest = Manifest.of(job, results, files, series.id, earlier.folder if earlier else None)
+    return Run(seal(series.folder, manifest, files), results, series.remark)

@@ -1,4 +1,4 @@
-"""The page as a PDF, with its typefaces, and with the results and the config inside it."""
+"""The page as a PDF, with its typefaces. The full report has the results and the config inside it."""
 
 import unicodedata
 from datetime import date, datetime, time
@@ -14,6 +14,8 @@ FONTS = {typeface.address: typeface.path for typeface in TYPEFACES}
 
 
 def write_pdf(page: Page, results: Results) -> bytes:
+    if results.report.look.length == "brief":  # people choose it to send less, so it holds only what it shows
+        return page_as_pdf(page, [], results.report.as_of)
     embedded = [
         EmbeddedFile("results.json", results.to_json(), "Every number in this report", "Data"),
         EmbeddedFile(
