@@ -65,7 +65,7 @@ def section(markup, name):
 
 
 def first_page(results):
-    return words(re.split(r'<nav|<section id="brief"|<main', page(results))[0])
+    return words(page(results).partition('<div id="end-of-first-page">')[0])
 
 
 def fitness(results):

@@ -11,11 +11,10 @@ import pytest
 from pypdf import PdfReader
 
 from rankcut.records.base import Notice
-from rankcut.report.charts.drawings import ImageAddresses
 from rankcut.report.documents import draw
 from rankcut.report.page.compose import compose
 from rankcut.report.page.length import estimated_pages
-from rankcut.report.page.room import MOST_PAGES, STEPS
+from rankcut.report.page.size_limits import MOST_PAGES, STEPS
 from tests.render.reading import BLANK, page, review, words
 from tests.support import results_of, synthetic
 
@@ -63,7 +62,7 @@ def with_many(results, files=0, notices=0):
 
 
 def pages_of(results):
-    printed = compose(results, Mock(submit=lambda _: BLANK)).for_print(ImageAddresses())
+    printed = compose(results, Mock(submit=lambda _: BLANK)).for_print[0]
     return estimated_pages(printed, results.report.look.page_size)
 
 
@@ -148,4 +147,4 @@ def test_an_abridged_table_names_its_sheet():
         data={"segments": ["g"]},
         models=[{"name": "m", "score": "s", "threshold": 0.5}],
     )
-    assert "on the sheet “ratios-by-g”" in words(page(results))
+    assert "on the workbook's sheet “ratios-by-g”" in words(page(results))

@@ -15,7 +15,6 @@ from pypdf import PdfReader
 from rankcut.errors import InputError, RankcutError
 from rankcut.report import contents
 from rankcut.report.charts.converter import Converter
-from rankcut.report.charts.drawings import ImageAddresses
 from rankcut.report.charts.vega_lite import plot_spec
 from rankcut.report.documents import draw, warmed_up
 from rankcut.report.page.compose import compose
@@ -136,7 +135,7 @@ def test_a_logo_that_would_not_print_is_refused(image, message):
 def test_a_name_that_needs_shaping_is_set_by_the_page_and_not_the_chart():
     with closing(Converter()) as converter:
         page = compose(stated("نموذج", "B"), converter)
-        assert '<p class="lifted-text middle">نموذج</p>' in page.for_print(ImageAddresses())
+        assert '<p class="lifted-text middle">نموذج</p>' in page.for_print[0]
         assert "lifted-text middle" not in page.for_screen()  # a browser shapes the chart's own text
 
 

@@ -16,7 +16,7 @@ def answered(results: Results, most: int) -> list[tuple[str, list[str]]]:
 
 
 def _parts(results: Results, most: int) -> list[tuple[str, list[str]]]:
-    summary, decision, fit = results.summary, results.decision, answers.fit_lines(results)
+    summary, decision, fit = results.summary, results.decision, answers.fit_in_short(results)
     worth = [answers.worth_in_words(cell, decision) for cell in decision.cells]
     parts = [
         ("Since the last report", [str(alert) for alert in results.alerts(leading=True)]),

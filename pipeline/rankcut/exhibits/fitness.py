@@ -27,7 +27,7 @@ STATUS_WORDS: dict[FitStatus, str] = {
 class FitLine:
     """A stored line as the first page, the terminal, the email and the pack show it."""
 
-    topic: Topic
+    topic: Topic | None  # None for the line that the untested topics share
     status: FitStatus
     text: str
     assumptions: Sequence[str] = ()
@@ -43,14 +43,14 @@ class FitLine:
 
     @property
     def label(self) -> str:
-        return TOPIC_WORDS[self.topic]
+        return TOPIC_WORDS[self.topic] if self.topic else ""
 
     @property
     def word(self) -> str:
         return STATUS_WORDS[self.status]
 
     def __str__(self) -> str:
-        return f"{self.label}, {self.word.lower()}: {self.text}"
+        return f"{self.label}, {self.word.lower()}: {self.text}" if self.topic else f"{self.word}: {self.text}"
 
 
 def shown_lines(lines: Sequence[FitnessLine]) -> list[FitLine]:

@@ -40,4 +40,4 @@ def _page(pack: PackResults) -> Page:
         "accent": accent,
         "wash": tint(accent, 0.06),
     }
-    return Page(template_environment(Environment, {}).get_template("pack.html"), variables)
+    return Page(template_environment(Environment).get_template("pack.html"), variables)

@@ -9,6 +9,8 @@ from rankcut.records.base import Count, ResultModel
 SMALL_BELOW = 30
 MISSING_LABEL = "missing label"  # the reason under which a row with no outcome is left out
 ONLY_SCORED = "scored, but id not in"  # and how it starts when only a model's own file has the row
+COMBINED = "combined with other rows of the same"  # how the reason starts for a row that is part of a case
+JOINED = "joined to another model's row of the same"  # and for one of a long file
 DATA_FRAME = "data frame"  # the name of an input that a program passed in memory
 PREVIOUS_REPORT = "previous report"  # the role of the results that a report is compared with
 
@@ -33,6 +35,11 @@ class Input(ResultModel):
 class Exclusion(ResultModel):
     reason: str
     rows: int
+
+    @property
+    def is_part_of_a_case(self) -> bool:
+        """Whether these rows were not dropped, but made into cases with others."""
+        return self.reason.startswith((COMBINED, JOINED))
 
 
 class Unlabelled(ResultModel):
@@ -68,3 +75,8 @@ class Data(ResultModel):
     unlabelled: list[Unlabelled] = Field(default_factory=list)
     outcome_window: str | None = None
     """Its length, such as "12 months"."""
+
+    @property
+    def is_weighted(self) -> bool:
+        labelled = (self.event_weight, self.non_event_weight) != (self.events, self.non_events)
+        return labelled or any(group.weight != group.rows for group in self.unlabelled)

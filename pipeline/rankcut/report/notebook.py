@@ -15,7 +15,7 @@ from rankcut.sections.results import Results
 if TYPE_CHECKING:
     import altair as alt
 
-AFTER_FIRST_PAGE = re.compile(r'<nav\b|<section id="brief"|<main\b')
+AFTER_FIRST_PAGE = re.compile('<div id="end-of-first-page">')
 LINK = re.compile(r'(<a\b[^>]*?) href="#[^"]*"')
 
 

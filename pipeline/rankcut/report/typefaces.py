@@ -22,6 +22,10 @@ class Typeface(NamedTuple):
     def path(self) -> Path:
         return Path(str(files(self.package) / "files" / self.file))
 
+    def rule(self, source: str) -> str:
+        """The CSS that declares it."""
+        return f'@font-face {{ font-family: "{self.family}"; font-weight: {self.weight}; src: url("{source}") }}\n'
+
     def data_uri(self, characters: Collection[str]) -> str:
         """The glyphs for these characters alone, for a page that must stand by itself."""
         import uharfbuzz

@@ -11,6 +11,7 @@ from rankcut.intake.plan import ReadPlan
 from rankcut.intake.sources.id_index import IdIndex
 from rankcut.intake.sources.loaded import LoadedRows
 from rankcut.intake.sources.matching import columns_by_id, selected_for
+from rankcut.records.data import JOINED
 
 
 def one_row_per_id(rows: LoadedRows, plan: ReadPlan, shared: Sequence[str]) -> LoadedRows:
@@ -29,7 +30,7 @@ def one_row_per_id(rows: LoadedRows, plan: ReadPlan, shared: Sequence[str]) -> L
         if key != id_name and rows.has(key):
             advice = "The rows of one id must agree. Correct them, or select fewer with data.where."
             refuse_differences(rows, key, first, plan, id_name, advice)
-    cases = rows.filter(first.is_first_distinct(), f"joined to another model's row of the same {id_name}")
+    cases = rows.filter(first.is_first_distinct(), f"{JOINED} {id_name}")
     # The first row's other columns belong to one model alone. Keys that start with a zero are already per model.
     kept = [{key: batch[key] for key in batch if key in shared or key.startswith("\0")} for batch in cases.batches]
     cases = replace(cases, batches=kept)

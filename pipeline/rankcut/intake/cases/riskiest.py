@@ -15,6 +15,7 @@ from rankcut.intake.plan import ReadPlan, key_of
 from rankcut.intake.sources.id_index import IdIndex
 from rankcut.intake.sources.loaded import LoadedRows, gathered
 from rankcut.intake.values import labels, numbers
+from rankcut.records.data import COMBINED
 from rankcut.runtime import threads
 
 AGREE = "Segments, weights, clusters and amounts must be the same throughout a case."
@@ -69,7 +70,7 @@ def one_row_per_case(rows: LoadedRows, plan: ReadPlan, case: str) -> LoadedRows:
     is_earliest = cases.best_rows(*_time_order(rows, plan)) == pl.int_range(rows.size, eager=True)
     unscored = int((~is_scored & is_scored.gather(cases.best_rows(~is_scored))).sum())
     combined = int((~is_earliest).sum()) - unscored
-    left_out = {f"combined with other rows of the same {case}": combined}
+    left_out = {f"{COMBINED} {case}": combined}
     left_out[f"missing a score, beside scored rows of the same {case}"] = unscored
     return rows.with_columns(columns).filter(is_earliest).counting(left_out)
 

@@ -1,7 +1,7 @@
 """Jinja, set up for the report's templates."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from jinja2 import BytecodeCache, Environment, PackageLoader, StrictUndefined
@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 from rankcut.exhibits.formats import runs
 from rankcut.exhibits.palette import tint
 from rankcut.exhibits.table import in_workbook, sentence
+from rankcut.records.report import Assumption
 from rankcut.text import spelling
 from rankcut.text.messages import how_many, say
 
@@ -35,7 +36,9 @@ class _CompiledTemplates(BytecodeCache):
 _COMPILED = _CompiledTemplates()
 
 
-def template_environment(kind: type[Environment], numbers: dict[str, int]) -> Environment:
+def template_environment(kind: type[Environment], assumptions: Sequence[Assumption] = ()) -> Environment:
+    numbers = {assumption.id: number for number, assumption in enumerate(assumptions, 1)}
+    contradicted = [assumption for assumption in assumptions if assumption.status == "contradicted"]
     loader = PackageLoader("rankcut.templates", ".")
     environment = kind(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     if kind is Environment:  # the sandbox compiles a template to other code
@@ -48,6 +51,7 @@ def template_environment(kind: type[Environment], numbers: dict[str, int]) -> En
         "tint": tint,
         "sentence": sentence,
         "number": numbers.__getitem__,
+        "contradicted": lambda ids: [assumption.title for assumption in contradicted if assumption.id in ids],
         "day": spelling.day,
     }
     environment.globals |= {"say": say, "how_many": how_many, "in_workbook": in_workbook}
@@ -67,7 +71,7 @@ def _whole_periods(text: str) -> Markup:
 
 def compile_ahead() -> None:
     """Compile the report's templates now, so that drawing need not."""
-    environment = template_environment(Environment, {})
+    environment = template_environment(Environment)
     for name in environment.list_templates(extensions=["html", "css"]):
         if not name.startswith("pack"):
             environment.get_template(name)

@@ -1,9 +1,10 @@
-"""An estimate of the PDF's pages from its HTML, which takes a hundredth of the time of laying it out."""
+"""How long a report is: its words, and an estimate of its pages that takes a hundredth of the time of a layout."""
 
 import html
 import math
 import re
 
+from rankcut.exhibits.figure import Figure
 from rankcut.report.page.typeset import CHARACTER, PAGE
 from rankcut.text.spelling import display_width
 
@@ -18,6 +19,21 @@ CELL = re.compile(r'<t[dh]\b(?:[^>]*colspan="(\d+)")?[^>]*>(.*?)</t[dh]>', re.DO
 CHART = re.compile(r'class="chart" style="width: (\d+)px; height: (\d+)px')
 BLOCK_END = re.compile(r"</(?:p|li|h\d)>")
 TAG = re.compile(r"<[^>]*>")
+LONG_WORD, USUAL_TICKS = 20, 5
+
+
+def word_count(markup: str) -> int:
+    """Text with few spaces, such as Chinese or a long identifier, counts by its width."""
+    words = html.unescape(TAG.sub(" ", markup))
+    return sum(1 + display_width(word) // LONG_WORD for word in words.split())
+
+
+def chart_words(figure: Figure) -> int:
+    """Its labels, legend and notes, with each tick as a word."""
+    axes = [axis for plot in figure.plots for axis in (plot.x, plot.y)]
+    texts = [*figure.notes, *(entry.name for entry in figure.legend), *(axis.title or "" for axis in axes)]
+    texts += [text for plot in figure.plots for text in (plot.heading, *plot.texts)]
+    return word_count(html.escape(" ".join(texts))) + sum(len(axis.ticks or ()) or USUAL_TICKS for axis in axes)
 
 
 def estimated_pages(printed: str, page_size: str) -> float:

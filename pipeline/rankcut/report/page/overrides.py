@@ -19,7 +19,7 @@ from rankcut.sections.results import SECTIONS
 PARTS = ("masthead", *(section.name for section in SECTIONS), "methods", "provenance")
 STYLESHEET = "style.css"
 OPEN = [*(f"{part}.html" for part in PARTS), STYLESHEET]
-CLOSED = ("assumptions.html", "report.html", "parts.html", "base.css", "print.css", "screen.css")
+CLOSED = ("assumptions.html", "report.html", "first_page.html", "parts.html", "base.css", "print.css", "screen.css")
 PROPERTIES = re.compile(
     r"color|background(-color)?|font(-.+)?|line-height|letter-spacing|text-(align|transform|decoration)"
     r"|(border|margin|padding|list-style)(-.+)?|break-(before|after|inside)"

@@ -7,7 +7,7 @@ numbered exhibits. The writers work from those blocks, and the register from the
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -15,7 +15,7 @@ from markupsafe import Markup
 
 from rankcut.exhibits.figure import FULL, HALF, Figure
 from rankcut.exhibits.palette import Series
-from rankcut.exhibits.table import Table
+from rankcut.exhibits.table import Table, in_workbook
 from rankcut.report.charts.converter import Converter
 from rankcut.report.charts.drawings import Drawing, start_drawing
 from rankcut.report.page.typeset import TypesetTable, typeset
@@ -48,12 +48,26 @@ class DrawnFigure:
 Exhibit = Table | Figure
 
 
+Users = dict[str, list[int]]  # the numbers of exhibits, by their kind
+FIRST_PAGE = "First page"  # a kind of its own
+
+
+@dataclass(frozen=True)
+class Basis:
+    """A set of assumptions, and all that rests on just that set. An exhibit links to its basis in the register."""
+
+    number: int
+    assumptions: frozenset[str]
+    users: Users = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class PlacedTable:
     kind: ClassVar[str] = "Table"
     number: int
     table: Table
     setting: TypesetTable
+    basis: Basis
 
 
 @dataclass(frozen=True)
@@ -61,6 +75,7 @@ class PlacedFigure:
     kind: ClassVar[str] = "Figure"
     number: int
     drawn: DrawnFigure
+    basis: Basis
 
 
 @dataclass(frozen=True)
@@ -125,9 +140,7 @@ class SectionExhibits:
             return []
         left_out = counted(sum(self.no_room_for.values()), "further breakdown")
         return [
-            Markup(
-                '<p class="notes">There is no room here for {}. All are in results.json and the xlsx workbook.</p>'
-            ).format(left_out)
+            Markup('<p class="notes">There is no room here for {}. All are {}.</p>').format(left_out, in_workbook())
         ]
 
 
@@ -138,7 +151,8 @@ class Numbering:
     converter: Converter  # it draws a figure only once that is placed
     drawn: dict[str, DrawnFigure]  # by key, so that a second, shorter try at the page draws none again
     counts: Counter[str] = field(default_factory=Counter)
-    relying: dict[str, dict[str, list[int]]] = field(default_factory=dict)  # assumption, kind, numbers
+    relying: dict[str, Users] = field(default_factory=dict)  # by assumption
+    bases: dict[frozenset[str], Basis] = field(default_factory=dict)
 
     def blocks(self, html: str, exhibits: SectionExhibits) -> list[PageBlock]:
         """A template's output as its own HTML and the rows of exhibits between."""
@@ -167,15 +181,21 @@ class Numbering:
         )
 
     def _placed(self, exhibit: Exhibit, width: int) -> PlacedTable | PlacedFigure:
-        if isinstance(exhibit, Table):
-            return PlacedTable(self._next(PlacedTable.kind, exhibit.assumptions), exhibit, typeset(exhibit, width))
-        return PlacedFigure(self._next(PlacedFigure.kind, exhibit.assumptions), self.drawing(exhibit))
-
-    def _next(self, kind: str, assumptions: Iterable[str]) -> int:
+        kind = PlacedTable.kind if isinstance(exhibit, Table) else PlacedFigure.kind
         self.counts[kind] += 1
-        for slug in assumptions:
-            self.relying.setdefault(slug, {"Table": [], "Figure": []})[kind].append(self.counts[kind])
-        return self.counts[kind]
+        number = self.counts[kind]
+        basis = self.cite(kind, number, exhibit.assumptions)
+        if isinstance(exhibit, Table):
+            return PlacedTable(number, exhibit, typeset(exhibit, width), basis)
+        return PlacedFigure(number, self.drawing(exhibit), basis)
+
+    def cite(self, kind: str, number: int, assumptions: Collection[str]) -> Basis:
+        """Note that this exhibit rests on these assumptions."""
+        ids = frozenset(assumptions)
+        basis = self.bases.setdefault(ids, Basis(len(self.bases) + 1, ids))
+        for users in (basis.users, *(self.relying.setdefault(name, {}) for name in ids)):
+            users.setdefault(kind, []).append(number)
+        return basis
 
 
 def _is_half(exhibit: Exhibit) -> bool:

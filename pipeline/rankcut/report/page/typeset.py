@@ -11,6 +11,7 @@ from rankcut.exhibits.table import Column, Null, Table, in_workbook, sentence
 from rankcut.text.spelling import display_width, whole
 
 PAGE = 650  # the text width, in CSS pixels
+PHONE = 270  # the widest table that a phone shows whole, at its larger type
 CHARACTER, GUTTER = 5.3, 11  # a figure's width in a table, and the space between columns
 LONGEST_WORD = 16  # a longer word may be broken
 NARROW_ROWS = 14
@@ -46,6 +47,7 @@ class TypesetTable:
     footnotes: dict[str, str]  # reason, letter
     abridged: str
     unbroken: bool
+    labels: list[str]  # of each column, where a phone would set each row as a card; empty if the table fits a phone
 
 
 def typeset(table: Table, width: int = PAGE) -> TypesetTable:
@@ -76,6 +78,7 @@ def typeset(table: Table, width: int = PAGE) -> TypesetTable:
         footnotes=footnotes,
         abridged=abridged,
         unbroken=len(rows) + len(groups) <= UNBROKEN_ROWS,
+        labels=[": ".join(filter(None, (c.over, c.heading))) for c in columns] if sum(least) > PHONE else [],
     )
 
 

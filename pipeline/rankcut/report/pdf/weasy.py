@@ -8,8 +8,8 @@ import re
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Mapping
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -19,6 +19,7 @@ from xml.etree import ElementTree
 
 from rankcut.errors import InputError, RankcutError
 
+VARIANT = "pdf/a-3a"
 INSTALL_PANGO = {
     "darwin": "brew install pango",
     "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
@@ -64,7 +65,19 @@ class EmbeddedFile:
 
 
 @dataclass(frozen=True)
-class LaidOut:
+class Layout:
+    document: Any
+    images: dict[str, Any]
+
+    @property
+    def page_numbers(self) -> dict[str, int]:
+        """The page on which each element with an id begins."""
+        last_first = reversed(list(enumerate(self.document.pages, 1)))
+        return {name: number for number, page in last_first for name in page.anchors}
+
+
+@dataclass(frozen=True)
+class Written:
     content: bytes
     missing_characters: list[str]  # those that no font has
 
@@ -88,57 +101,73 @@ class _LateSvg:
         load_weasyprint().images.SVGImage(tree, "", self.fetcher, context).draw(*arguments)
 
 
-def lay_out(
-    page: str,
-    svgs: Mapping[str, Callable[[], str]],
-    typefaces: Mapping[str, Path],
-    files: list[EmbeddedFile],
-    day: datetime,
-) -> LaidOut:
-    """The page as PDF/A-3a and PDF/UA-1. `svgs` and `typefaces` go by the addresses that the page gives them."""
-    weasyprint = load_weasyprint()
-    urls = weasyprint.urls
+class Typesetter:
+    """Lays out pages and writes them, with one set of typefaces. Close it afterwards."""
 
-    class Fetcher(urls.URLFetcher):  # type: ignore[misc,name-defined]
-        """It serves the report's own typefaces, and data URIs. It opens no other file and no connection."""
+    def __init__(self, typefaces: Mapping[str, Path]) -> None:
+        """`typefaces` go by the addresses that a page gives them."""
+        self._weasyprint = load_weasyprint()
+        urls = self._weasyprint.urls
 
-        def fetch(self, url: str, headers: Any = None) -> Any:
-            if url in typefaces:
-                return urls.URLFetcherResponse(url, typefaces[url].read_bytes(), {"Content-Type": "font/ttf"})
-            return super().fetch(url, headers)
+        class Fetcher(urls.URLFetcher):  # type: ignore[misc,name-defined]
+            """It serves the report's own typefaces, and data URIs. It opens no other file and no connection."""
 
-    fetcher = Fetcher(allowed_protocols={"data"}, fail_on_errors=True)
-    attachments = [
-        weasyprint.Attachment(
-            string=file.content,
-            name=file.name,
-            description=file.description,
-            relationship=file.relationship,
-            created=day,
-            modified=day,
-            url_fetcher=fetcher,
+            def fetch(self, url: str, headers: Any = None) -> Any:
+                if url in typefaces:
+                    return urls.URLFetcherResponse(url, typefaces[url].read_bytes(), {"Content-Type": "font/ttf"})
+                return super().fetch(url, headers)
+
+        self._fetcher = Fetcher(allowed_protocols={"data"}, fail_on_errors=True)
+        self._fonts = self._weasyprint.text.fonts.FontConfiguration()
+
+    def close(self) -> None:
+        self._fonts.__del__()  # it has no other way to remove its temporary folder, and a collection may never come
+
+    def lay_out(self, page: str, svgs: Mapping[str, Callable[[], str]]) -> Layout:
+        """`svgs` go by the addresses that the page gives them."""
+        # WeasyPrint looks for an image here first. It skips one that it cannot read, and leaves None.
+        images: dict[str, Any] = {name: _LateSvg(svg, self._fonts, self._fetcher) for name, svg in svgs.items()}
+        with self._fetching_nothing():
+            html = self._weasyprint.HTML(string=SPACE_BEFORE_INLINE.sub(r"\1 ", page), url_fetcher=self._fetcher)
+            document = html.render(font_config=self._fonts, pdf_variant=VARIANT, cache=images)
+        if None in images.values():
+            raise InputError(
+                "report.logo or report.templates: an image cannot be read. Save it again as PNG, JPEG or SVG."
+            )
+        return Layout(document, images)
+
+    def write(self, layout: Layout, files: list[EmbeddedFile], day: datetime) -> Written:
+        """The pages as PDF/A-3a and PDF/UA-1."""
+        attachments = [
+            self._weasyprint.Attachment(
+                string=file.content,
+                name=file.name,
+                description=file.description,
+                relationship=file.relationship,
+                created=day,
+                modified=day,
+                url_fetcher=self._fetcher,
+            )
+            for file in files
+        ]
+        document, options = (
+            layout.document,
+            {"pdf_variant": VARIANT, "attachments": attachments, "cache": layout.images},
         )
-        for file in files
-    ]
-    fonts = weasyprint.text.fonts.FontConfiguration()
-    # WeasyPrint looks for an image here first. It skips one that it cannot read, and leaves None.
-    images: dict[str, Any] = {address: _LateSvg(svg, fonts, fetcher) for address, svg in svgs.items()}
-    options = {"pdf_variant": "pdf/a-3a", "attachments": attachments, "cache": images}
-    try:
-        page = SPACE_BEFORE_INLINE.sub(r"\1 ", page)
-        document = weasyprint.HTML(string=page, url_fetcher=fetcher).render(font_config=fonts, **options)
-        with warnings.catch_warnings():  # WeasyPrint leaves its colour profile's file for Python to close
+        with self._fetching_nothing(), warnings.catch_warnings():
+            # WeasyPrint leaves its colour profile's file for Python to close.
             warnings.filterwarnings("ignore", r"unclosed file .*\.icc", ResourceWarning)
             content = document.write_pdf(finisher=_finish, **options)
-    except urls.FatalURLFetchingError as error:
-        raise InputError(
-            f"report.logo or report.templates: {str(error)[:200]}. A report fetches nothing: use a data URI."
-        ) from None
-    finally:
-        fonts.__del__()  # it has no other way to remove its temporary folder, and a collection may never come
-    if None in images.values():
-        raise InputError("report.logo or report.templates: an image cannot be read. Save it again as PNG, JPEG or SVG.")
-    return LaidOut(content, sorted({chr(code) for font in document.fonts.values() for code in font.missing}))
+        return Written(content, sorted({chr(code) for font in document.fonts.values() for code in font.missing}))
+
+    @contextmanager
+    def _fetching_nothing(self) -> Iterator[None]:
+        try:
+            yield
+        except self._weasyprint.urls.FatalURLFetchingError as error:
+            raise InputError(
+                f"report.logo or report.templates: {str(error)[:200]}. A report fetches nothing: use a data URI."
+            ) from None
 
 
 def _finish(_document: Any, pdf: Any) -> None:

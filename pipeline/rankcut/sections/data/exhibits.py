@@ -5,10 +5,12 @@ from types import SimpleNamespace
 
 from rankcut.exhibits.formats import COUNT
 from rankcut.exhibits.table import Abridge, Column, Table, grouped
-from rankcut.records.data import Data, Input, Unlabelled
-from rankcut.text.spelling import counted, listed
+from rankcut.records.data import Data, Exclusion, Input, Unlabelled
+from rankcut.text.messages import say
+from rankcut.text.spelling import counted, listed, whole
 
 MOST_SOURCES = 12
+ALL_USED, WITH_OUTCOME, WITHOUT_OUTCOME = USED = "Used", "Used, with an outcome", "Used, with no outcome"
 
 
 def data_tables(
@@ -29,6 +31,7 @@ def data_tables(
         ],
         subtitle=_in_all(inputs) if len(inputs) > MOST_SOURCES else "",
         abridge=Abridge(MOST_SOURCES, lambda item: turn[id(item)], "the first for each purpose"),
+        on_page=len(inputs) > 1,  # the section's first sentence names a single one
     )
     for key, title, own in (
         ("rows", "Rows read, left out and used", data),
@@ -42,34 +45,47 @@ def data_tables(
                 Column("Sum of weights", "weight", COUNT),
             ]
             yield Table(
-                key, title, _ledger(own), columns, tone=lambda row: "strong" if row.step.startswith("Used") else ""
+                key,
+                title,
+                _ledger(own),
+                columns,
+                tone=lambda row: "strong" if row.step in USED else "",
+                on_page=bool(own is not data or own.excluded or own.unlabelled or own.is_weighted),
             )
 
 
 def _in_all(inputs: list[Input]) -> str:
     sizes = [item.bytes for item in inputs if item.bytes is not None]
-    return f"{len(inputs):,} sources in all, of which the files hold {counted(sum(sizes), 'byte')}"
+    return f"{whole(len(inputs))} sources in all, of which the files hold {counted(sum(sizes), 'byte')}"
 
 
 def _ledger(data: Data) -> list[SimpleNamespace]:
-    weighted = (data.event_weight, data.non_event_weight) != (data.events, data.non_events)
-    weighted = weighted or any(each.weight != each.rows for each in data.unlabelled)
+    weighted = data.is_weighted
     steps: list[tuple[str, int, float | None]] = [
         ("Read", data.rows_read, None),
-        *((f"Left out: {exclusion.reason}", exclusion.rows, None) for exclusion in data.excluded),
+        *((_why_not_used(exclusion), exclusion.rows, None) for exclusion in data.excluded),
         *[("Left out", 0, None)] * (not data.excluded),
     ]
     if data.label:
         steps += [
             *((_kept(each, data), each.rows, each.weight) for each in data.unlabelled),
-            ("Used, with an outcome" if data.unlabelled else "Used", data.rows_used, None),
-            (f"Events ({data.label} is {data.event})", data.events, data.event_weight),
-            (f"Non-events ({data.label} is {data.non_event})", data.non_events, data.non_event_weight),
+            (WITH_OUTCOME if data.unlabelled else ALL_USED, data.rows_used, None),
+            (say("{Events} ({label} is {value})", label=data.label, value=data.event), data.events, data.event_weight),
+            (
+                say("{Non_events} ({label} is {value})", label=data.label, value=data.non_event),
+                data.non_events,
+                data.non_event_weight,
+            ),
         ]
     else:
         rows, weight = sum(each.rows for each in data.unlabelled), sum(each.weight for each in data.unlabelled)
-        steps.append(("Used, with no outcome", rows, weight))
+        steps.append((WITHOUT_OUTCOME, rows, weight))
     return [SimpleNamespace(step=step, rows=rows, weight=weight if weighted else None) for step, rows, weight in steps]
+
+
+def _why_not_used(exclusion: Exclusion) -> str:
+    reason = exclusion.reason
+    return reason[0].upper() + reason[1:] if exclusion.is_part_of_a_case else f"Left out: {reason}"
 
 
 def _kept(unlabelled: Unlabelled, data: Data) -> str:

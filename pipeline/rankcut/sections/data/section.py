@@ -1,7 +1,7 @@
 """The entry points of the data section."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rankcut.exhibits.table import Table
 from rankcut.sections.section import Headline, Section
@@ -22,6 +22,9 @@ class DataSection(Section):
             yield Headline(self.name, "Sample", "Rows used", "count"), data.rows_used
             yield Headline(self.name, "Sample", "Events", "count"), data.events
             yield Headline(self.name, "Sample", "Prevalence", "share"), data.prevalence
+
+    def variables(self, results: "Results") -> dict[str, Any]:
+        return {"data": results.data, "inputs": results.provenance.inputs}
 
     def tables(self, results: "Results") -> Iterable[Table]:
         from rankcut.sections.data.exhibits import data_tables

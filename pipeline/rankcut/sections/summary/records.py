@@ -30,6 +30,8 @@ class Summary(ResultModel):
     fitness: list[FitnessLine] = Field(default_factory=list)
     """Five lines for the champion and five for a rule to switch to. With no champion, five for each rule or model."""
     ranking: str
+    ranking_lead: str | None = None
+    """What `ranking` says beyond the AUC itself, for a page that has the AUC in a table. Null in an older run."""
     decision: str
     agreement: str
     flips: list[Flip]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rankcut.assumptions.declarations import SectionResult
 from rankcut.exhibits.figure import Figure
@@ -32,21 +32,14 @@ class SummarySection(Section):
         summary = summary.model_copy(update={"fitness": fitness_lines(results, review.config)})
         return SectionResult(summary, fitness_methods(results))
 
-    def variables(self, results: "Results") -> dict[str, Any]:
-        from rankcut.sections.summary.exhibits.panels import panels
-        from rankcut.sections.summary.without_outcomes import panels_without_outcomes
-
-        return panels(results) | (panels_without_outcomes(results.stability) if results.lacks_outcomes else {})
-
     def figures(self, results: "Results", palette: Palette) -> Iterator[Figure]:
-        """The small charts that the first page has room for."""
+        """The small charts, which the first page takes if it has room."""
         from rankcut.sections.decision.exhibits import preference_map
         from rankcut.sections.ranking.exhibits.front import trend_figure
         from rankcut.sections.summary.exhibits.answers import model_in_use
-        from rankcut.sections.summary.exhibits.first_page import first_page
+        from rankcut.sections.summary.exhibits.first_page import has_map
 
-        page = first_page(results)
-        if page.with_trend and (trend := trend_figure(results.ranking, model_in_use(results), palette)):
+        if trend := trend_figure(results.ranking, model_in_use(results), palette):
             yield trend
-        if page.with_map:
+        if has_map(results):
             yield replace(preference_map.figure(results.decision, palette, small=True), key="first-page-map")

@@ -7,9 +7,10 @@ from rankcut.exhibits.table import cited
 from rankcut.sections.stability.records import FlagRate, InputShares, Psi, Stability
 from rankcut.sections.stability.wording import drift_verdict
 from rankcut.sections.summary.records import Summary
-from rankcut.text.spelling import counted, listed, percent, quoted, with_version
+from rankcut.text.messages import how_many
+from rankcut.text.spelling import listed, percent, quoted, with_version
 
-MOST_NAMED, MOST_ROWS = 3, 8
+MOST_NAMED = 3
 NO_OUTCOMES = "No outcomes are known, so this report cannot say how well a model ranks or what its decisions cost."
 
 
@@ -29,7 +30,7 @@ def summarise_without_outcomes(stability: Stability, config: Config) -> Summary:
     )
 
 
-def panels_without_outcomes(stability: Stability) -> dict[str, Any]:
+def panels_without_outcomes(stability: Stability, most_rules: int, most_moved: int) -> dict[str, Any]:
     """The rows of the first page's two panels."""
     whole = [rate for rate in stability.flags if rate.period is None]
     furthest = {
@@ -41,9 +42,9 @@ def panels_without_outcomes(stability: Stability) -> dict[str, Any]:
     moved += [((shares.input, "input"), shares) for shares in stability.input_shares if not shares.withheld]
     moved.sort(key=lambda pair: -(pair[1].value or 0))
     return {
-        "flag_rates": [(rate, _latest(rate, stability)) for rate in whole[:MOST_ROWS]],
+        "flag_rates": [(rate, _latest(rate, stability)) for rate in whole[:most_rules]],
         "flag_rate_count": len(whole),
-        "moved": moved[:MOST_ROWS],
+        "moved": moved[:most_moved],
         "moved_count": len(moved),
         "flags_assume": cited(whole),
         "drift_assumes": cited(record for _, record in moved),
@@ -61,7 +62,7 @@ def _flags(stability: Stability) -> str:
     if not whole:
         return "No model has a threshold, so nothing is flagged."
     shares = {rate.rule: rate.share or 0 for rate in whole}  # the whole sample's are never withheld
-    cases = counted(whole[0].cases or 0, "case")
+    cases = how_many(whole[0].cases or 0, "case")
     if len(whole) == 1:
         (rate,), latest = whole, _latest(whole[0], stability)
         text = f"{quoted(rate.rule)} flags {percent(shares[rate.rule])} of the {cases}"

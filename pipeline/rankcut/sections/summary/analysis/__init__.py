@@ -17,7 +17,8 @@ def summarise(ranking: Ranking, decision: Decision, tips: list[TippingStatement]
     top = max((model.auc for model in ranking.models), default=0.0)
     leaders = [model.name for model in ranking.models if at_most(top, model.auc)]
     best = leaders[0] if len(leaders) == 1 else None
-    clear, on_ranking = ranking_verdict(ranking, leaders)
+    ranked = ranking_verdict(ranking, leaders)
+    clear = ranked.is_clear
     agreement = agreement_of(best, clear, ranking, decision)
     nearest: dict[str, TippingStatement] = {}
     for tip in sorted(tips, key=lambda tip: tip.distance):
@@ -29,7 +30,8 @@ def summarise(ranking: Ranking, decision: Decision, tips: list[TippingStatement]
         agreement_is_clear=agreement.is_clear,
         recommendation=decision.recommendation,
         advice=advice(decision),
-        ranking=on_ranking,
+        ranking=f"{ranked.best} {ranked.lead}".strip(),
+        ranking_lead=ranked.lead,
         decision=decision_verdict(decision),
         agreement=agreement.sentence,
         flips=[Flip(assumption=tip.assumption, statement=tip.statement) for tip in nearest.values()][:MOST_FLIPS],

@@ -1,48 +1,53 @@
-"""The summary's sentence on which model ranks best."""
+"""The summary's sentences on which model ranks best."""
 
-from rankcut.sections.ranking.records import Ranking
+from typing import NamedTuple
+
+from rankcut.sections.ranking.records import RankedModel, Ranking
 from rankcut.sections.summary.analysis.phrases import names
-from rankcut.text.spelling import apart, fixed, p_value, quoted
+from rankcut.text.messages import say
+from rankcut.text.spelling import apart, fixed, quoted
+
+DOUBTS = {  # by a pair's verdict, the strongest doubt first
+    "too_close": "The lead of {best} over {rivals} could be noise.",
+    "untested": "The lead of {best} over {rivals} cannot be tested on this sample.",
+    "small_sample": "There are too few {cases} to tell whether {best} really leads.",
+}
 
 
-def ranking_verdict(ranking: Ranking, leaders: list[str]) -> tuple[bool | None, str]:
-    """Whether the best ranker's lead is clear, and the sentence."""
+class RankingVerdict(NamedTuple):
+    best: str  # the best ranker and its AUC
+    lead: str  # whether it beats the others, and chance
+    is_clear: bool | None = None  # its lead over every other model
+
+
+def ranking_verdict(ranking: Ranking, leaders: list[str]) -> RankingVerdict:
     if not leaders:
-        return None, "No model has scores, so none can be ranked."
+        return RankingVerdict("", "No model has scores, so none can be ranked.")
     first, *others = sorted(ranking.models, key=lambda model: -model.auc)
     second = next((model.auc for model in others if model.name not in leaders), 0.5)
     decimals = max(apart(first.auc, other) for other in (second, 0.5, 1, *(first.auc_interval or ())))
-    auc = f"an AUC of {fixed(first.auc, decimals)}"
-    if first.auc_interval and len(leaders) == 1:
-        auc += " (95% interval {} to {})".format(*(fixed(end, decimals) for end in first.auc_interval))
-    chance = ""
-    if first.auc <= 0.5:
-        chance = " That is no better than chance."
-    elif first.auc_interval and first.auc_interval[0] <= 0.5:
-        chance = " It cannot be told from chance."
-    if not others:
-        return None, f"{quoted(first.name)}, the only scored model, has {auc}.{chance}"
+    auc, chance = fixed(first.auc, decimals), _against_chance(first)
     if len(leaders) > 1:
-        return None, f"{names(leaders)} tie for the best ranking, with {auc}.{chance}"
-    pairs = {p.b if p.a == first.name else p.a: p for p in ranking.pairs if first.name in (p.a, p.b)}
-    close, untested, small = (
-        [model.name for model in others if pairs[model.name].verdict == verdict]
-        for verdict in ("too_close", "untested", "small_sample")
-    )
-    opening = f"{quoted(first.name)} orders the cases best, with {auc}.{chance}"
+        tie = say("{models} tie for the best ranking.", models=names(leaders))
+        return RankingVerdict(say("The best AUC is {auc}.", auc=auc), " ".join([tie, *chance]))
+    if first.auc_interval:
+        low, high = (fixed(end, decimals) for end in first.auc_interval)
+        auc = say("{auc} (95% interval {low} to {high})", auc=auc, low=low, high=high)
+    best = quoted(first.name)
+    if not others:
+        return RankingVerdict(say("{best} has an AUC of {auc}.", best=best, auc=auc), " ".join(chance))
+    opening = say("{best} ranks best, with an AUC of {auc}.", best=best, auc=auc)
+    verdicts = {p.b if p.a == first.name else p.a: p.verdict for p in ranking.pairs if first.name in (p.a, p.b)}
+    for verdict, message in DOUBTS.items():
+        if rivals := [model.name for model in others if verdicts[model.name] == verdict]:
+            doubt = say(message, best=best, rivals=names(rivals))
+            return RankingVerdict(opening, " ".join([doubt, *chance]), False if verdict == "too_close" else None)
+    return RankingVerdict(opening, " ".join(["The lead is more than noise.", *chance]), True)
 
-    def lead_over(rivals: list[str], named: str) -> str:
-        """The rivals come best first, so the first one's gap is the smallest."""
-        gap = abs(pairs[rivals[0]].difference)
-        return f"Its lead of {fixed(gap, apart(gap, 0))}{' or more' if len(rivals) > 1 else ''} over {named}"
 
-    if close:
-        return False, f"{opening} {lead_over(close, names(close))} could be noise."
-    if untested:
-        return None, f"{opening} {lead_over(untested, names(untested))} cannot be tested on this sample."
-    if small:
-        return None, f"{opening} The sample is too small to say that its lead is more than noise."
-    weakest = p_value(max(pair.p_holm or 0.0 for pair in pairs.values()))
-    p_text = f"p {weakest}" if weakest.startswith("<") else f"p {'=' if len(others) == 1 else 'at most'} {weakest}"
-    rivals = quoted(others[0].name) if len(others) == 1 else "every other model"
-    return True, f"{opening} {lead_over([model.name for model in others], rivals)} is more than noise ({p_text})."
+def _against_chance(best: RankedModel) -> list[str]:
+    if best.auc <= 0.5:
+        return [say("{model} is no better than chance.", model=quoted(best.name))]
+    if best.auc_interval and best.auc_interval[0] <= 0.5:
+        return [say("{model} cannot be told from chance.", model=quoted(best.name))]
+    return []

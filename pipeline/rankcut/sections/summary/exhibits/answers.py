@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rankcut.exhibits.fitness import FitLine, shown_lines
+from rankcut.exhibits.table import sentence
 from rankcut.records.base import Interval
 from rankcut.records.data import Data
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.wording import SHORT_NAME, basis, cell_in_words, verdict
 from rankcut.sections.results import Results
+from rankcut.text.messages import how_many, say
 from rankcut.text.money import money, money_range
-from rankcut.text.spelling import counted, display_width, listed, percent, quoted, significant, with_version
+from rankcut.text.spelling import counted, display_width, listed, percent, quoted, whole, with_version
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,16 @@ def fit_lines(results: Results) -> list[FitLine]:
     return shown_lines(results.summary.fitness)
 
 
+def fit_in_short(results: Results) -> list[FitLine]:
+    """The lines on the topics that were tested, and then one for all that were not."""
+    lines = fit_lines(results)
+    untested = [line for line in lines if line.status == "not_tested"]
+    if not untested:
+        return lines
+    topics = sentence(listed([line.label.lower() for line in untested], len(untested)))
+    return [*(line for line in lines if line not in untested), FitLine(None, "not_tested", topics)]
+
+
 def in_use(results: Results) -> str:
     rules = [rule for rule in results.decision.rules if rule.name == results.decision.champion]
     if not rules:
@@ -85,42 +97,50 @@ def in_use(results: Results) -> str:
 
 
 def data_in_words(results: Results) -> str:
-    data = results.data
-    if data is None:
+    if results.data is None:
         return "No rows were read: every rate is stated."
     periods = list(dict.fromkeys(period.period for period in results.stability.periods))
-    dates = f" from {periods[0]} to {periods[-1]}" if periods[1:] else f" in {periods[0]}" if periods else ""
+    return " ".join([_size(results.data, periods), *_outcomes(results.data), *_left_out(results.data)])
+
+
+def _size(data: Data, periods: list[str]) -> str:
     rows = data.rows_used + sum(group.rows for group in data.unlabelled)
-    cases = data.event_weight + data.non_event_weight + sum(group.weight for group in data.unlabelled)
-    weighted = cases != rows or data.event_weight != data.events
-    size = counted(rows, "row" if weighted else "case") + dates
-    size += f", weighted to {significant(cases)} cases" if weighted else ""
+    combined = sum(each.rows for each in data.excluded if each.is_part_of_a_case)
+    weight = data.event_weight + data.non_event_weight + sum(group.weight for group in data.unlabelled)
+    dates = f" from {periods[0]} to {periods[-1]}" if periods[1:] else f" in {periods[0]}" if periods else ""
+    values = {"rows": counted(rows + combined, "row"), "total": how_many(weight, "case"), "dates": dates}
+    if data.is_weighted:
+        return say("{rows}{dates}, weighted to {total}.", **values)
+    return say("{rows} make {total}{dates}." if combined else "{total}{dates}.", **values)
+
+
+def _outcomes(data: Data) -> Iterator[str]:
     if data.prevalence is None:
-        parts = [f"{size}, with no outcomes."]
-    else:
-        count = counted(data.events, "row") + " of events" if weighted else counted(data.events, "event")
-        share = percent(data.prevalence) + (" by weight" if weighted else "")
-        events = f"{count} ({share}), where {data.label} is {data.event}."
-        if data.unlabelled:
-            parts = [f"{size}.", *_unlabelled(data), f"The other {data.rows_used:,} have {events}"]
-        else:
-            parts = [f"{size}, with {events}"]
-    left_out = sum(exclusion.rows for exclusion in data.excluded)
-    if left_out:
-        parts.append(f"Another {counted(left_out, 'row')} {'was' if left_out == 1 else 'were'} left out.")
-    elif not (data.unlabelled and data.rows_used):
-        parts.append("No row was left out.")
-    return " ".join(parts)
-
-
-def _unlabelled(data: Data) -> Iterator[str]:
+        yield "No outcome is known."
+        return
     for group in data.unlabelled:
-        rows, one = significant(group.rows), group.rows == 1
+        rows = counted(group.rows, "row") if data.is_weighted else whole(group.rows)
         if group.reason == "immature":
             since = f" (from {group.periods[0]})" if group.periods else ""
-            yield f"{rows} {'is' if one else 'are'} too recent to judge{since}."
+            yield f"{rows} {'is' if group.rows == 1 else 'are'} too recent to judge{since}."
         else:
-            yield f"{rows} {'has' if one else 'have'} no outcome."
+            yield f"{rows} {'has' if group.rows == 1 else 'have'} no outcome."
+    message = "{They} include {found} ({share})."
+    if data.is_weighted:
+        message = "{They} include {rows} of {events} ({share} by weight)."
+    they, found, rows = (
+        "The rest" if data.unlabelled else "They",
+        how_many(data.events, "event"),
+        counted(data.events, "row"),
+    )
+    yield say(message, They=they, found=found, rows=rows, share=percent(data.prevalence))
+
+
+def _left_out(data: Data) -> Iterator[str]:
+    if rows := sum(each.rows for each in data.excluded if not each.is_part_of_a_case):
+        yield f"Another {counted(rows, 'row')} {'was' if rows == 1 else 'were'} left out."
+    elif not data.unlabelled:
+        yield "No row was left out."
 
 
 def what_to_do(results: Results) -> list[str]:

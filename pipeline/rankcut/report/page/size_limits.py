@@ -15,7 +15,7 @@ from rankcut.exhibits.table import Abridge, Table, grouped
 from rankcut.records.base import Notice
 from rankcut.records.data import Input
 from rankcut.records.report import Assumption, Heading
-from rankcut.text.spelling import counted, display_width
+from rankcut.text.spelling import counted, display_width, whole
 
 MOST_PAGES = 50  # by an estimate. The promise is fewer than 60.
 INPUTS_PER_ROLE = 6
@@ -25,7 +25,7 @@ CUT = "… [cut for want of room; results.json has it all]"
 
 
 @dataclass(frozen=True)
-class Room:
+class SizeLimits:
     rows: int  # of one table
     breakdowns: int  # of one kind in one section, each for a segment column, the periods or a model's grades
     items: int  # of one list, such as the assumptions, the inputs or the reviewers
@@ -47,7 +47,7 @@ class Room:
             share = _fair_share(list(map(_length, commentary.values())), self.commentary_characters)
             commentary = {name: escape(_cut(text, share)) for name, text in commentary.items()}
         if len(reviewers) > self.items:
-            reviewers[self.items - 1 :] = [f"{len(reviewers) - self.items + 1:,} more, named in the config"]
+            reviewers[self.items - 1 :] = [f"{whole(len(reviewers) - self.items + 1)} more, named in the config"]
         return report.model_copy(update={"commentary": commentary, "reviewers": reviewers})
 
     def assumptions(self, register: Sequence[Assumption], on_first_page: Collection[str]) -> set[str]:
@@ -79,13 +79,13 @@ class Room:
 
 
 STEPS = (
-    Room(100, 40, 300, None, None),
-    Room(50, 13, 200, 10_000, 40_000),
-    Room(30, 6, 120, 4_000, 40_000),
-    Room(20, 4, 80, 2_000, 30_000),
-    Room(12, 3, 60, 1_500, 20_000),
-    Room(8, 2, 40, 1_000, 15_000),
-    Room(4, 1, 24, 250, 8_000),
+    SizeLimits(100, 40, 300, None, None),
+    SizeLimits(50, 13, 200, 10_000, 40_000),
+    SizeLimits(30, 6, 120, 4_000, 40_000),
+    SizeLimits(20, 4, 80, 2_000, 30_000),
+    SizeLimits(12, 3, 60, 1_500, 20_000),
+    SizeLimits(8, 2, 40, 1_000, 15_000),
+    SizeLimits(4, 1, 24, 250, 8_000),
 )
 LINE = 100  # characters, which a line break is counted as
 
