@@ -8,7 +8,7 @@ from rankcut.delivery.highlights import highlights
 from rankcut.report import contents
 from rankcut.sections.comparison.analysis import compare
 from rankcut.sections.summary.exhibits import answers
-from rankcut.sections.summary.exhibits.first_page import first_page as parts_of_first_page
+from rankcut.sections.summary.exhibits.first_page import first_pages
 from tests.render.reading import SCENARIOS, first_page, fitness, page, review, section, stated, with_look, words
 from tests.support import SCHEME, results_of, synthetic, two_models
 
@@ -159,9 +159,9 @@ def test_the_model_in_use_stays_among_twelve():
 
 
 def test_the_terminal_says_what_the_page_says_and_each_thing_once():
-    results, parts = review(), parts_of_first_page(review())
+    results, parts = review(), first_pages(review(), lambda _: False)[0]
     terminal, text = "\n".join(highlights(results)), first_page(results)
-    said = [parts.in_use, parts.data, *parts.advice, *(line.text for line in parts.fit), results.summary.decision]
+    said = [parts.in_use, parts.data, *parts.advice, *(line.text for line in parts.fit), results.summary.ranking_lead]
     assert [(terminal.count(sentence), text.count(sentence)) for sentence in said] == [(1, 1)] * len(said)
 
 
