@@ -21,6 +21,8 @@ from rankcut.sections.findings.section import FindingsSection
 from rankcut.sections.limits.records import LimitResult
 from rankcut.sections.limits.section import LimitsSection
 from rankcut.sections.metric import Metric
+from rankcut.sections.outlook.records import Outlook
+from rankcut.sections.outlook.section import OutlookSection
 from rankcut.sections.ranking.records import Ranking
 from rankcut.sections.ranking.section import RankingSection
 from rankcut.sections.section import MeasuredSection, Section
@@ -47,6 +49,8 @@ class Results(ResultModel):
     decision: Annotated[Decision, DecisionSection()]
     calibration: Annotated[Calibration, CalibrationSection()]
     stability: Annotated[Stability, StabilitySection()]
+    outlook: Annotated[Outlook | None, OutlookSection()] = None
+    """Null when no outcomes are still to come, or too few are known to say what the scores mean."""
 
     choosing_data: Data | None = None
     """The separate rows on which thresholds were chosen."""

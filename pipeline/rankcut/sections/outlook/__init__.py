@@ -1,0 +1,1 @@
+"""What to expect from the periods whose outcomes are still to come."""
