@@ -8,7 +8,6 @@ from scipy.stats import norm, t
 from statsmodels.stats.proportion import proportion_confint
 
 from rankcut.errors import InputError
-from rankcut.sections.decision.exhibits.ratios import asked_for
 from rankcut.sections.results import SECTIONS
 from tests.support import assert_same_numbers, one, results_of, synthetic
 
@@ -62,6 +61,21 @@ def test_pass_rates_have_a_ratio_and_a_limit_for_the_four_fifths_rule():
     assert b.pass_rate_ratio_interval == pytest.approx(by_root_finding((500, 900), (800, 1000)))
 
 
+def test_declined_cases_count_in_flag_rates_and_their_ratios():
+    """Group c is declined whole, so it has no outcome at all."""
+    counts = {"a": (20, 60, 30, 840, 50), "b": (10, 50, 20, 550, 370), "c": (0, 0, 0, 0, 200)}
+    kinds = [(1, 0.9), (1, 0.1), (0, 0.9), (0, 0.1), (None, 0.9)]
+    rows = [{"g": g, "y": y, "s": s, "n": n} for g in counts for (y, s), n in zip(kinds, counts[g], strict=True)]
+    data = {"segments": [{"column": "g", "reference": "a"}], "unlabelled": "keep", **FREQUENCY}
+    limits = [{"metric": metric, "by": "g", "red": red} for metric, red in (("flag_ratio", 1.25), ("flag_rate", 0.3))]
+    results = results_of(rows, data=data, models=RULE, limits=limits)
+    found = [(limit.slice, round(limit.value, 9), limit.status) for limit in results.limits]
+    assert found == [("b", 4, "red"), ("c", 10, "red"), ("a", 0.1, "green"), ("b", 0.4, "red"), ("c", 1, "red")]
+    b = one(results.decision.slices, value="b")
+    assert b.flag_rate_ratio_interval == pytest.approx(by_root_finding((400, 1000), (100, 1000)))
+    assert b.false_negative_rate_ratio == pytest.approx(50 / 60 / (60 / 80))
+
+
 def test_a_blank_group_is_never_the_reference():
     groups = {"": (90, 90, 90, 900), "a": (20, 20, 20, 200), "b": (20, 20, 20, 100)}
     assert one(of_counts(groups).decision.slices, is_reference=True).value == "a"
@@ -72,11 +86,12 @@ def test_a_blank_group_is_never_the_reference():
 
 @pytest.mark.parametrize(
     ("segment", "metric", "shown"),
-    [("g", "sensitivity", []), ("g", "miss_ratio", [1]), ({"column": "g", "reference": "a"}, "sensitivity", [1])],
+    [("g", "sensitivity", False), ("g", "miss_ratio", True), ({"column": "g", "reference": "a"}, "sensitivity", True)],
 )
 def test_ratios_reach_the_page_only_when_they_are_asked_for(segment, metric, shown):
     groups, limit = {"a": (80, 20, 30, 270), "b": (30, 20, 40, 60)}, {"metric": metric, "by": "g", "red": 1}
-    assert asked_for(of_counts(groups, segment, limits=[limit]).decision.slices) == shown
+    results = of_counts(groups, segment, limits=[limit])
+    assert one([table for section in SECTIONS for table in section.tables(results)], key="ratios-by-1").on_page == shown
 
 
 def test_clusters_in_both_groups_tie_their_rates_together():

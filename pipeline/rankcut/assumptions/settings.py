@@ -157,7 +157,9 @@ def _state_sample(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
     if period := data.period:
         text = f"Rows fall into {'ISO ' if period.every == 'week' else ''}{period.every}s by {period.column}"
         text += f", read as {period.format}" if period.format else ""
-        text += "." if data.reference else f". The reference period is {period.reference or 'the first'}."
+        text += (
+            "." if data.reference else f". The reference period is {period.reference or 'the first that is not tiny'}."
+        )
         text += " Outcomes are equally complete in each." if data.label and not unlabelled else ""
         cites.slices[period.column] = cites.state("periods", "Periods", text)
 
@@ -202,8 +204,11 @@ def _state_comparisons(cites: Citations, data: DataConfig, material_psi: float, 
     )
     cites.material_psi = cites.state("material psi", "Material drift", text, is_given)
     if codes := [watched.column for watched in data.inputs if watched.kind]:
-        text = f"The values of {listed(codes)} are codes: each has a bin, even if it reads as a number."
+        text = f"The values of {listed(codes)} are codes: each has a bin, even if it reads as a number or as NA."
         cites.text_inputs = cites.state("text inputs", "Inputs read as text", text)
+    if dates := [f"{watched.column} as {watched.format}" for watched in data.inputs if watched.format]:
+        text = f"These inputs are read as dates: {listed(dates, len(dates))}."
+        cites.text_inputs += cites.state("date inputs", "Inputs read as dates", text)
 
 
 def _state_groups(cites: Citations, data: DataConfig, privacy: PrivacyConfig) -> None:

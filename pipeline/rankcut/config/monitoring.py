@@ -50,7 +50,15 @@ class InputConfig(ConfigModel, json_schema_extra={"x-short-form": ["string"]}):
     column: Text
     """The column that holds one of the model's inputs. A bare name will do."""
     kind: Choice[Literal["text"]] | None = None
-    """`text` gives each value a bin even if it reads as a number. Use it for codes, such as a branch's number."""
+    """`text` gives each value a bin even if it reads as a number. Use it for codes: a branch's number, or `NA`."""
+    format: Text | None = None
+    """For dates that could be read day-first or month-first: how they are spelled, such as `%d/%m/%Y`."""
+
+    @model_validator(mode="after")
+    def _text_or_dates(self) -> "InputConfig":
+        if self.kind and self.format:
+            raise ValueError("has a format for dates, but is of the kind text. Remove one of the two.")
+        return self
 
     @model_validator(mode="before")
     @classmethod

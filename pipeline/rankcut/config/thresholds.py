@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, cast
 
-from pydantic import model_validator
+from pydantic import ModelWrapValidatorHandler, model_validator
 
 from rankcut.config.fields import ConfigModel, Name, Number, Share, shown
 from rankcut.text.hints import did_you_mean
@@ -44,6 +44,20 @@ class Threshold(ConfigModel, json_schema_extra={"x-short-form": ["number", "stri
     """Catch the most events while flagging at most this share of the sample."""
     min_cost: CellName | None = None
     """The cheapest threshold for one scenario and cost scheme, within the scenario's capacity."""
+    _is_percentage: bool = False
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _note_percentage(cls, value: Any, handler: ModelWrapValidatorHandler["Threshold"]) -> "Threshold":
+        threshold = handler(value)
+        if isinstance(value, dict):
+            threshold._is_percentage = str(value.get("fixed")).strip().endswith("%")
+        return threshold
+
+    @property
+    def is_percentage(self) -> bool:
+        """Whether it was written as 5%, and not as 0.05."""
+        return self._is_percentage
 
     @model_validator(mode="before")
     @classmethod

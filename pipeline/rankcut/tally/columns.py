@@ -1,5 +1,6 @@
 """A column whose distribution is followed: a model's scores, or one of its inputs."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from rankcut.tally.prepared import PreparedBlock
 from rankcut.tally.rows import InputColumn, Sample
 from rankcut.tally.sorting import Floats, order
+
+SIGNIFICANT_DIGITS = 12  # values that agree this far are one value, so saving a column as text moves nothing
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,21 @@ class FollowedColumn:
         present = ~np.isnan(values)
         ordered = order(values[present])
         return ordered.values, weights[present].take(ordered.rows)
+
+
+def tolerance(value: float) -> float:
+    """How far another number may lie from this one and still be the same value: just under 1 in its 12th digit."""
+    return 0.99 * 10.0 ** (math.floor(math.log10(abs(value))) + 1 - SIGNIFICANT_DIGITS) if value else 0.0
+
+
+def first_distinct(ascending: Floats, most: int) -> list[float]:
+    """The lowest values, up to `most` of them, without those that are the same as one before."""
+    found: list[float] = []
+    place = 0
+    while place < len(ascending) and len(found) < most:
+        found.append(value := float(ascending[place]))
+        place = int(ascending.searchsorted(value + tolerance(value), "right"))
+    return found
 
 
 def at_precision(values: Floats, bits: int) -> Floats:

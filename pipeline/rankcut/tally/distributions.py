@@ -63,7 +63,7 @@ class _CountDistribution:
             return otherwise
         values = at_precision(numbers[span], self.bits)
         reached = np.zeros(len(values), np.uint8)
-        for edge in self.edges:  # there are at most twenty, and comparing is quicker than searching
+        for edge in self.edges:  # there are under thirty, and comparing is quicker than searching
             reached += (values >= edge).view(np.uint8)
         return reached + otherwise * np.isnan(values)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankcut.stats.tolerance import RELATIVE
-from rankcut.tally.columns import FollowedColumn
+from rankcut.tally.columns import FollowedColumn, first_distinct
 from rankcut.tally.curves import running
 from rankcut.tally.passes import Inquiry, Scope
 from rankcut.tally.prepared import PreparedBlock
@@ -14,15 +14,18 @@ from rankcut.tally.sorting import Floats, Places, run_starts
 
 SKETCH_POINTS = 8192
 MOST_DISTINCT = 10
+TAILS = (0.001, 0.01, 0.05)  # shares of the weight at either end
 
 Weighted = list[tuple[Floats, Floats]]  # pieces, each of values and their weights
 Bracket = tuple[float, float]  # the lowest and the highest value, both included
 
 
 @dataclass(frozen=True)
-class Deciles:
-    edges: list[float]  # edge k is the smallest score with at least k tenths of the weight at or below it
+class Quantiles:
+    deciles: list[float]  # edge k is the smallest score with at least k tenths of the weight at or below it
     few_values: list[float] | None  # all the distinct scores, if there are at most ten
+    lower_tails: list[float]  # the quantiles at TAILS or, with few values, the lowest
+    upper_tails: list[float]
 
 
 def _sketch(values: Floats, weights: Floats | None) -> Weighted:
@@ -52,7 +55,7 @@ class _SketchWithLowest:
 
     def __call__(self, prepared: PreparedBlock) -> tuple[Weighted, list[float]]:
         values, weights = self.column.ascending(prepared)
-        return _sketch(values, weights), values[run_starts(values)[: MOST_DISTINCT + 1]].tolist()
+        return _sketch(values, weights), first_distinct(values, MOST_DISTINCT + 1)
 
 
 def _merged(pieces: Weighted) -> tuple[Floats, Floats]:
@@ -104,13 +107,14 @@ class _WeighBrackets:
         return [(values[ends - 1], np.diff(reached, prepend=0))]
 
 
-def find_deciles(scope: Scope, column: FollowedColumn) -> Inquiry[Deciles]:
-    """Of the numbers in every kept row, with an outcome or not."""
+def find_quantiles(scope: Scope, column: FollowedColumn) -> Inquiry[Quantiles]:
+    """The deciles and tails of the numbers in every kept row, with an outcome or not."""
     if not column.contents(scope.sample).bits:
-        return Deciles([], [])
-    tenths = np.arange(1, 10) / 10
+        return Quantiles([], [], [], [])
+    shares = np.array([*np.arange(1, 10) / 10, *TAILS, *(1 - tail for tail in TAILS)])
     sketch, lowest = yield from scope.of_all(_SketchWithLowest(column))
-    if len(distinct := sorted(set(lowest))) <= MOST_DISTINCT:
-        return Deciles([], distinct)
-    values, reached = _merged((yield from scope.of_all(_WeighBrackets(column, _brackets(sketch, tenths)))))
-    return Deciles(values[reached.searchsorted(tenths * reached[-1] * (1 - RELATIVE))].tolist(), None)
+    if len(distinct := first_distinct(np.sort(lowest), MOST_DISTINCT + 1)) <= MOST_DISTINCT:
+        return Quantiles([], distinct, distinct[:1], distinct[-1:])
+    values, reached = _merged((yield from scope.of_all(_WeighBrackets(column, _brackets(sketch, shares)))))
+    edges = values[reached.searchsorted(shares * reached[-1] * (1 - RELATIVE))].tolist()
+    return Quantiles(edges[:9], None, edges[9 : -len(TAILS)], edges[-len(TAILS) :])

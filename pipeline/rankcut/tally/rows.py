@@ -23,6 +23,7 @@ class InputColumn:
 
     texts: list[str]  # sorted
     bits: int | None  # the least precision at which its numbers were stored; None if it has none
+    is_date: bool = False  # its numbers are days since 1970
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,11 @@ def count_rows(scope: Scope) -> Inquiry[ByClass[int]]:
     return scope.of_both(_rows)
 
 
+def class_weights(scope: Scope) -> Inquiry[ByClass[float]]:
+    sizes = yield from scope.of_both(_size)
+    return ByClass(*(float(size.sums[0]) for size in sizes))
+
+
 def is_small(effective_size: float) -> bool:
     """Whether a class is worth too few independent cases for large-sample methods."""
     return not at_most(SMALL_BELOW, effective_size)

@@ -106,10 +106,9 @@ class Volume:
         return joint.proportion((every, 0 * every), (every, every))
 
 
-def count_volume(scope: Scope, cuts: Mapping[str, Cut], labelled_only: bool = False) -> Inquiry[Volume]:
+def count_volume(scope: Scope, cuts: Mapping[str, Cut]) -> Inquiry[Volume]:
     """`cuts` are the rules' thresholds. Rows that were left out have no period, so only the whole sample has them."""
     kinds = [*LABELLED, *(k for k in scope.kinds if k not in LABELLED and (k in COUNTED_KINDS or not scope.where))]
-    kinds = kinds[:2] if labelled_only else kinds
     question = _SumFlags(tuple(cuts.values()))
     found = yield from together(scope.of_kinds([kind], question) for kind in kinds)
     return Volume(dict(zip(kinds, found, strict=True)), list(cuts), scope.design.simple)

@@ -43,6 +43,7 @@ class Ledger:
     groups: GroupSizes = field(default_factory=GroupSizes)
     input_texts: dict[str, set[str]] = field(default_factory=dict)
     input_bits: dict[str, set[int]] = field(default_factory=dict)  # for the inputs that have numbers
+    date_inputs: set[str] = field(default_factory=set)
 
     def add(self, later: "Ledger", plan: ReadPlan) -> "Ledger":
         """Add the next batch's ledger. Too many slices or a third class is refused at once, before more is read."""
@@ -53,6 +54,7 @@ class Ledger:
             self.weights[kind] += weight
         _unite(self.periods, later.periods)
         _unite(self.input_bits, later.input_bits)
+        self.date_inputs |= later.date_inputs
         _unite(self.input_texts, later.input_texts)
         for name in later.input_texts:
             refuse_too_many_texts(name, len(self.input_texts[name]), plan.request.columns[name])
@@ -85,7 +87,11 @@ class Ledger:
     def contents(self, plan: ReadPlan) -> SampleContents:
         """What the tally is told of all the rows."""
         inputs = {
-            name: InputColumn(sorted(self.input_texts.get(name, ())), min(self.input_bits.get(name, ()), default=None))
+            name: InputColumn(
+                sorted(self.input_texts.get(name, ())),
+                min(self.input_bits.get(name, ()), default=None),
+                name in self.date_inputs,
+            )
             for name in (watched.column for watched in plan.data.inputs)
         }
         sizes = {kind: self.rows[kind] for kind in plan.kinds if self.rows[kind]}

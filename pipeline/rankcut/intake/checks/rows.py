@@ -258,6 +258,7 @@ def _ledger_of_inputs(inputs: dict[str, InputValues]) -> Ledger:
     return Ledger(
         input_texts={name: set(values.texts) for name, values in inputs.items()},
         input_bits={name: {values.bits} for name, values in inputs.items() if values.numbers is not None},
+        date_inputs={name for name, values in inputs.items() if values.has_dates},
     )
 
 

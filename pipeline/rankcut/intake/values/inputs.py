@@ -1,4 +1,4 @@
-"""A model's input as numbers, texts and missing values.
+"""A model's input as numbers, texts and missing values. A date is a number: its days since 1970.
 
 Each value is judged by itself, so a CSV file, whose columns have no types, gives the same bins as a Parquet file, and
 a word that turns up among numbers is counted as a new value.
@@ -15,12 +15,20 @@ from rankcut.config.monitoring import InputConfig
 from rankcut.errors import InputError
 from rankcut.intake.batch import SourceColumn, as_text, is_absent
 from rankcut.intake.values import numbers
+from rankcut.intake.values.periods import DAY_OR_MONTH_FIRST, TIME
 
 _DIGITS = r"(\d+([.,]\d*)?|[.,]\d+|[1-9]\d{0,2}([.,'’\s]\d{3})+([.,]\d*)?)"
 LIKE_A_NUMBER = (
     rf"(?i-u:^(true|false|[-+]?inf(inity)?)$)|^[-+]?[0-9]*[.,]?[0-9]+[eE][-+]?[0-9]+$"
     rf"|^[-+−]?({numbers.SYMBOL}\s*)?{_DIGITS}\s*(%|{numbers.SYMBOL})?$|^\(({numbers.SYMBOL}\s*)?{_DIGITS}\)$"
 ).replace(r"\d", "[0-9]")
+DATE_SPELLINGS = {  # those that can be read in one way only: the shape of each, and its format
+    r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$": "%Y-%m-%d",
+    r"^[0-9]{4}/[0-9]{2}/[0-9]{2}$": "%Y/%m/%d",
+    r"^[0-9]{1,2} [A-Za-z]{3} [0-9]{4}$": "%d %b %Y",
+    r"^[0-9]{1,2}-[A-Za-z]{3}-[0-9]{4}$": "%d-%b-%Y",
+    r"^[0-9]{2}[A-Za-z]{3}[0-9]{4}$": "%d%b%Y",
+}
 
 
 @dataclass(frozen=True)
@@ -31,21 +39,27 @@ class InputValues:
     codes: pl.Series | None  # 1 + the place in `texts`, and 0 where the value is no text; None if none is
     texts: list[str]
     bits: int = 64  # the precision at which the numbers were stored
+    has_dates: bool = False
 
 
 def read_input(column: SourceColumn, watched: InputConfig, setting: str) -> InputValues:
     values = column.values
-    if not watched.kind and (values.dtype.is_numeric() or values.dtype == pl.Boolean):
+    if not watched.kind and values.dtype in (pl.Date, pl.Datetime):
+        return InputValues(_days(values.dt.date()), None, [], has_dates=True)
+    may_be_numbers = not (watched.kind or watched.format)
+    if may_be_numbers and (values.dtype.is_numeric() or values.dtype == pl.Boolean):
         return InputValues(_finite(numbers.parse(column)), None, [], numbers.float_bits(values))
     if values.dtype != pl.String:
         column = replace(column, values=as_text(values))
-    if not watched.kind and _is_plain_numbers(column.values):
+    if may_be_numbers and _is_plain_numbers(column.values):
         return InputValues(_parsed(column, watched), None, [])
 
     distinct = column.values.unique().drop_nulls()
     spelt = as_text(distinct)
-    is_number = spelt.str.contains(LIKE_A_NUMBER) & (watched.kind is None)
-    is_text = ~is_number & ~is_absent(spelt)
+    days = _days(_dates(spelt, watched))
+    is_number = spelt.str.contains(LIKE_A_NUMBER) & may_be_numbers
+    is_text = spelt != "" if watched.kind else ~is_number & days.is_null() & ~is_absent(spelt)
+    _refuse_unread_dates(column, watched, distinct.filter(is_text))
     texts = spelt.filter(is_text).unique().sort()
     refuse_too_many_texts(watched.column, len(texts), setting)
     found = codes = None
@@ -54,10 +68,58 @@ def read_input(column: SourceColumn, watched: InputConfig, setting: str) -> Inpu
             ~column.values.is_in(distinct.filter(is_number).implode()).fill_null(False), None
         )
         found = _parsed(replace(column, values=of_numbers), watched)
+    if has_dates := days.null_count() < len(days):
+        dated = days.gather(column.values.cast(pl.Enum(distinct)).to_physical())
+        found = dated if found is None else found.fill_nan(None).fill_null(dated)
     if len(texts):
         places = column.values.cast(pl.Enum(distinct.filter(is_text)), strict=False).to_physical()
         codes = spelt.filter(is_text).rank("dense").cast(pl.UInt16).gather(places).fill_null(0)
-    return InputValues(found, codes, texts.to_list())
+    return InputValues(found, codes, texts.to_list(), has_dates=has_dates)
+
+
+def _dates(texts: pl.Series, watched: InputConfig) -> pl.Series:
+    """The day that each text names, or null."""
+    found = pl.repeat(None, len(texts), dtype=pl.Date, eager=True)
+    if watched.kind or not texts.str.contains("[0-9]").any():
+        return found
+    days = texts.str.replace(TIME, "")
+    if watched.format:
+        for spelling in (texts, days):
+            found = found.fill_null(_read_dates(spelling, watched))
+        return found
+    for shape, format in DATE_SPELLINGS.items():
+        if (fits := days.str.contains(shape)).any():
+            found = found.fill_null(days.set(~fits, None).str.to_date(format, strict=False))
+    return found
+
+
+def _read_dates(texts: pl.Series, watched: InputConfig) -> pl.Series:
+    try:
+        return texts.str.to_date(watched.format, strict=False)
+    except pl.exceptions.PolarsError:
+        raise InputError(
+            f"The input {watched.column!r} has the format {watched.format!r}, which does not spell a date. "
+            "Write one such as '%d/%m/%Y'."
+        ) from None
+
+
+def _days(dates: pl.Series) -> pl.Series:
+    return dates.to_physical().cast(pl.Float64)
+
+
+def _refuse_unread_dates(column: SourceColumn, watched: InputConfig, texts: pl.Series) -> None:
+    """As texts, dates would get a bin for each day, and so would always seem to drift."""
+    if watched.format:
+        unread = texts.filter(texts.str.contains("[0-9]"))
+        why = f"which is not a date of the format {watched.format!r}. Correct it, or the input's format."
+    else:
+        unread = texts.clear() if watched.kind else texts.filter(as_text(texts).str.contains(DAY_OR_MONTH_FIRST))
+        why = (
+            f"which may be a date, day-first or month-first. List the input as {{column: {watched.column}, "
+            "format: '%d/%m/%Y'} with its own format, or with `kind: text` if its values are codes."
+        )
+    if len(unread):
+        column.refuse(column.values.is_in(unread.implode()), why)
 
 
 def refuse_too_many_texts(name: str, count: int, setting: str) -> None:

@@ -123,12 +123,7 @@ class DecisionSection(MeasuredSection):
         return not results.lacks_outcomes
 
     def variables(self, results: "Results") -> dict[str, Any]:
-        from rankcut.sections.decision.exhibits.ratios import asked_for
-
-        return super().variables(results) | {
-            "has_model_without_rule": results.decision.has_model_without_rule,
-            "ratios_asked_for": asked_for(results.decision.slices),
-        }
+        return super().variables(results) | {"has_model_without_rule": results.decision.has_model_without_rule}
 
     def evidence(self, results: "Results") -> Iterable[Evidence]:
         from rankcut.sections.decision.exhibits.front import evidence

@@ -39,6 +39,7 @@ class RankingSection(MeasuredSection):
     def analyse(self, study: "Study") -> "Inquiry[SectionResult[Ranking]]":
         from rankcut.sections.ranking.analysis import ScoredModel, rank
         from rankcut.sections.ranking.analysis.falls import with_falls, with_mix
+        from rankcut.sections.ranking.analysis.false_scores import with_false_scores
         from rankcut.sections.ranking.analysis.reference import with_reference
 
         config = study.config
@@ -48,7 +49,8 @@ class RankingSection(MeasuredSection):
         up_to, keys = config.analysis.partial_auc_up_to, {metric.key for metric in self.metrics}
         limited = {limit.by for limit in config.limits if limit.by and limit.metric in keys}
         curves, grids = study.curves.result(), study.grids.result()
-        found = yield from rank(models, curves, grids, study.scope, study.slices, limited, up_to, study.cites)
+        ranking = rank(models, curves, grids, study.scope, study.slices, limited, up_to, study.cites)
+        found = yield from with_false_scores(ranking, models, study.scope)
         signs, segments = {model.name: model.sign for model in models}, config.data.segment_names if config.data else []
         if study.reference:
             found = with_reference(found, study.scope, study.reference, study.reference_name, signs, study.cites)

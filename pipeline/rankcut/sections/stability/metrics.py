@@ -21,21 +21,17 @@ PSI_BINS = MethodAssumption(
 )
 METHOD = MethodDeclaration(
     name="Population stability index (PSI)",
-    formula="The sum over bins of (share − reference share) × ln(share / reference share). Edge k is the smallest "
-    "reference score with at least k tenths of the cases at or below it, and bins are closed on the right. A score "
-    "that is an edge more than once has a bin to itself. With ten or fewer distinct reference scores, each has a bin, "
-    "and so has each gap. For a limit, the interval inverts the two-sample chi-squared test on the same bins, with "
-    "effective sizes. It starts at 0 unless the test finds a difference.",
-    limits="Chance alone gives about (bins − 1) × (1 / cases + 1 / reference cases), so small periods look unstable. "
-    "A shift in the scores need not mean that the model has got worse.",
+    formula="The sum over bins of (share − reference share) × ln(share / reference share). Bins are closed on the "
+    "right, and values that agree to 12 digits are one value. The interval inverts the two-sample chi-squared test.",
+    limits="Chance alone gives about (bins − 1) × (1 / cases + 1 / reference cases). A shift in the scores need "
+    "not mean that the model has got worse.",
     assumptions=(PSI_BINS,),
 )
 INPUT_METHOD = MethodDeclaration(
     name="PSI of an input",
-    formula="Numbers are binned as scores are. Text has a bin for each value in the reference, and one for all new "
-    "values. Missing values have a bin of their own. A bin that is empty on both sides adds nothing.",
-    limits="Each input is taken alone, so a change in how inputs go together is not seen. Nor does PSI say how much "
-    "the input matters to the model. With many rare texts, chance alone gives a large PSI.",
+    formula="Numbers and dates are binned as scores are. Each text of the reference has a bin, as have new texts "
+    "together, and missing values.",
+    limits="Each input is taken alone, whatever it matters to the model. Many rare texts give a large PSI by chance.",
 )
 
 

@@ -6,6 +6,9 @@ from pydantic import Field
 
 from rankcut.records.base import Count, Interval, Record, ResultModel
 
+InputKind = Literal["numbers", "dates", "text", "numbers and text", "empty"]
+DriftVerdict = Literal["drifted", "slight", "steady", "unsettled"]
+
 
 class PeriodVolume(Record):
     period: str
@@ -76,6 +79,9 @@ class ComparedShares(Record):
     """Of the two-sample chi-squared test. Null for the reference period itself, and in a run of format 1."""
     small: bool = False
     """It or the reference has too few cases for its number of bins, so chance alone gives a large PSI."""
+    verdict: DriftVerdict | None = None
+    """`slight` is clear but not material, and `steady` rules out a material PSI. Null for the reference period itself,
+    and in a run of format 1 or 2."""
 
 
 class Psi(ComparedShares):
@@ -98,12 +104,21 @@ class InputShares(Record):
     """An input's bins where it moved most. Rare texts are shown pooled here, though PSI gives each its own bin."""
 
     input: str
-    kind: Literal["numbers", "text", "numbers and text", "empty"]
+    kind: InputKind
     period: str | None
     value: float | None
     bins: list[InputBin] | None
     """Those that hold a case on either side."""
     withheld: bool = False
+
+
+class TailShift(ResultModel):
+    """The share of cases beyond one of the reference's far quantiles. PSI's outer bins are too wide to show it."""
+
+    side: Literal["low", "high"]
+    share: float | None
+    """Null if it is withheld, as is the reference's."""
+    reference_share: float | None
 
 
 class Drift(Record):
@@ -119,6 +134,8 @@ class Drift(Record):
     """Every period in which it has drifted."""
     is_current: bool
     """Whether it has drifted in the latest period or, without periods, in the whole sample."""
+    tail: TailShift | None = None
+    """What moved, if PSI does not show it."""
 
 
 class EventRateFall(Record):

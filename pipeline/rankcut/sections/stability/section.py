@@ -16,15 +16,18 @@ from rankcut.privacy.withheld import Withheld
 from rankcut.records.fitness import FitFinding
 from rankcut.sections.metric import Metric
 from rankcut.sections.section import FitSubject, Headline, MeasuredSection, Reading, Review, Subject
-from rankcut.sections.stability import checks
 from rankcut.sections.stability.metrics import INPUT_PSI, PSI
 from rankcut.sections.stability.records import Stability
 from rankcut.sections.stability.wording import reference_in_words
+from rankcut.text.hints import did_you_mean
+from rankcut.text.messages import say
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
     from rankcut.sections.study import Study
     from rankcut.tally.passes import Inquiry
+
+WITHOUT_OUTCOMES = (PSI.key, INPUT_PSI.key, "flag_rate")
 
 
 class StabilitySection(MeasuredSection):
@@ -38,7 +41,23 @@ class StabilitySection(MeasuredSection):
     )
 
     def check(self, config: Config) -> Iterable[Problem]:
-        return checks.problems(config)
+        inputs = [watched.column for watched in config.data.inputs] if config.data else []
+        for index, limit in enumerate(config.limits):
+            at = ("limits", index)
+            if config.data and not config.data.label and limit.metric not in WITHOUT_OUTCOMES:
+                yield (
+                    (*at, "metric"),
+                    f"is {limit.metric}, which needs outcomes. Name data.label, or remove this limit.",
+                )
+            if limit.input and limit.metric != INPUT_PSI.key:
+                yield (*at, "input"), f"does not apply to {limit.metric}. Remove it, or use {INPUT_PSI.key}."
+            elif limit.input and limit.input not in inputs:
+                yield (
+                    (*at, "input"),
+                    f"is {limit.input!r}, which is not in data.inputs. {did_you_mean(limit.input, inputs)}",
+                )
+            if limit.model and limit.metric == INPUT_PSI.key:
+                yield (*at, "model"), f"does not apply to {limit.metric}. To watch one input, name it with `input`."
 
     def analyse(self, study: "Study") -> "Inquiry[SectionResult[Stability]]":
         from rankcut.sections.stability.analysis import measure_stability
@@ -80,10 +99,18 @@ class StabilitySection(MeasuredSection):
     def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
         stability = results.stability
         for psi in (psi for psi in stability.psi if psi.period is None):
-            yield Headline(self.name, psi.model, f"PSI against {reference_in_words(stability)}", "number"), psi.value
+            yield (
+                Headline(
+                    self.name,
+                    psi.model,
+                    say("PSI against {reference}", reference=reference_in_words(stability)),
+                    "number",
+                ),
+                psi.value,
+            )
         if _has_unlabelled(results) and _has_unlabelled(other):
             for rate in (rate for rate in stability.flags if rate.period is None):
-                yield Headline(self.name, rate.rule, "Share flagged, of all rows", "share"), rate.share
+                yield Headline(self.name, rate.rule, say("Share flagged, of all rows"), "share"), rate.share
 
     def is_shown(self, results: "Results") -> bool:
         stability = results.stability
@@ -95,12 +122,12 @@ class StabilitySection(MeasuredSection):
         return {"stability": stability, "reference": reference_in_words(stability)}
 
     def fitness(self, results: "Results", subject: FitSubject) -> Iterable[FitFinding]:
-        from rankcut.sections.stability.exhibits.front import fit_line
+        from rankcut.sections.stability.fitness import findings
 
-        return [fit_line(results.stability)]
+        return findings(results.stability, subject.model)
 
     def evidence(self, results: "Results") -> Iterable[Evidence]:
-        from rankcut.sections.stability.exhibits.front import evidence
+        from rankcut.sections.stability.fitness import evidence
 
         return evidence(results.stability)
 
@@ -110,15 +137,19 @@ class StabilitySection(MeasuredSection):
         stability, breached = results.stability, breached_slices(results.limits)
         of_any = [*breached, *breached_slices(results.limits, of_rules=True)]
         yield from volumes.tables(stability, of_any, _has_unlabelled(results))
-        yield from scores.tables(stability, breached)
-        yield from inputs.tables(stability)
+        yield from scores.tables(stability, breached, _is_over_limit(results, PSI))
+        yield from inputs.tables(stability, _is_over_limit(results, INPUT_PSI))
 
     def figures(self, results: "Results", palette: Palette) -> Iterator[Figure]:
-        from rankcut.sections.stability.exhibits import input_charts, scores, volumes
+        from rankcut.sections.stability.exhibits import inputs, scores, volumes
 
         yield from volumes.figures(results.stability, palette, _has_unlabelled(results))
-        yield from scores.figures(results.stability, palette)
-        yield from input_charts.figures(results.stability)
+        yield from scores.figures(results.stability, palette, _is_over_limit(results, PSI))
+        yield from inputs.figures(results.stability, _is_over_limit(results, INPUT_PSI))
+
+
+def _is_over_limit(results: "Results", metric: Metric[Any]) -> bool:
+    return any(limit.metric == metric.key and limit.status in ("amber", "red") for limit in results.limits)
 
 
 def _has_unlabelled(results: "Results") -> bool:

@@ -7,9 +7,9 @@ from typing import Any
 from rankcut.assumptions.declarations import SectionResult
 from rankcut.privacy.cover import Counts, covered, has_small
 from rankcut.privacy.withheld import Withheld, blanked, without
-from rankcut.sections.stability.analysis import COUNTED_COLUMNS, section_notices
-from rankcut.sections.stability.analysis.distributions import CountedColumn
-from rankcut.sections.stability.records import FlagRate, PeriodVolume, Stability
+from rankcut.sections.stability.analysis import COUNTED_COLUMNS, notices_with_figures
+from rankcut.sections.stability.analysis.bins import CountedColumn
+from rankcut.sections.stability.records import Drift, FlagRate, PeriodVolume, Stability
 
 ColumnKey = tuple[bool, str]  # whether it is an input, and its name
 
@@ -25,7 +25,8 @@ def withhold(result: SectionResult[Stability], withheld: Withheld) -> SectionRes
     if withheld.min_cell:
         update |= _psi(stability, result.bases[COUNTED_COLUMNS], withheld)
     stability = stability.model_copy(update=update)
-    return replace(result, record=stability, notices=section_notices(stability))
+    reworded = {notice.code: notice for notice in notices_with_figures(stability)}
+    return replace(result, record=stability, notices=[reworded.get(each.code, each) for each in result.notices])
 
 
 def _period(volume: PeriodVolume, withheld: Withheld) -> PeriodVolume:
@@ -60,8 +61,14 @@ def _psi(stability: Stability, counted: Sequence[CountedColumn], withheld: Withh
         "psi": published(stability.psi),
         "input_psi": published(stability.input_psi),
         "input_shares": published(stability.input_shares),
-        "drifted": [without(d, ["value"]) if d.period in hidden[_key(d)] else d for d in stability.drifted],
+        "drifted": [_drift(drift, drift.period in hidden[_key(drift)]) for drift in stability.drifted],
     }
+
+
+def _drift(drift: Drift, is_hidden: bool) -> Drift:
+    """A tail is narrower than any bin, so its counts may be small where theirs are not."""
+    tail = drift.tail and without(drift.tail, ["share", "reference_share"])
+    return without(drift, ["value"] if is_hidden else [], tail=tail)
 
 
 def _key(record: Any) -> ColumnKey:
@@ -71,7 +78,7 @@ def _key(record: Any) -> ColumnKey:
 
 def _hides_reference(counted: CountedColumn, stability: Stability, withheld: Withheld) -> bool:
     """Every PSI of a column is an equation in its reference's shares, so they all go with those."""
-    if has_small(dict(enumerate(counted.reference.cases.tolist())), withheld.min_cell):
+    if has_small(dict(enumerate(counted.reference.bins.cases.tolist())), withheld.min_cell):
         return True
     return stability.reference is not None and stability.reference in _small_rows(counted, stability, withheld)
 
@@ -83,7 +90,9 @@ def _hidden_rows(counted: CountedColumn, stability: Stability, withheld: Withhel
 
 
 def _small_rows(counted: CountedColumn, stability: Stability, withheld: Withheld) -> set[str | None]:
-    rows: dict[str | None, Counts] = {name: dict(enumerate(n.cases.tolist())) for name, n in counted.counts.items()}
+    rows: dict[str | None, Counts] = {
+        name: dict(enumerate(n.bins.cases.tolist())) for name, n in counted.counts.items()
+    }
     # A share's denominator is the period's size.
     small = {name for name, n in rows.items() if has_small(n, withheld.min_cell) or name in withheld.period_sizes}
     if counted.column.is_input and None not in rows:  # nothing published gives its bins' totals

@@ -3,34 +3,57 @@
 from collections.abc import Sequence
 
 from rankcut.sections.stability.records import Drift, Stability, UnlabelledCheck
-from rankcut.text.spelling import apart, fixed, listed, percent, quoted, significant, stated
+from rankcut.text.messages import say
+from rankcut.text.spelling import apart, fixed, listed, percent, quoted, significant
 
 MISSING, NEW = "(missing)", "(new values)"  # bins of an input
-UNLABELLED = {
-    "no_outcome": "rows with no outcome",
-    "immature": "immature rows",
-    "excluded": "rows left out for a missing label",
+FLAG_RATES = {
+    "no_outcome": "{rule} flags {share} of the rows with no outcome and {labelled} of the labelled ones",
+    "immature": "{rule} flags {share} of the immature rows and {labelled} of the labelled ones",
+    "excluded": "{rule} flags {share} of the rows left out for a missing label and {labelled} of the labelled ones",
+}
+TAILS = {
+    "low": "Very low values went from {before} to {now} of {cases}{where}.",
+    "high": "Very high values went from {before} to {now} of {cases}{where}.",
 }
 
 
 def reference_in_words(stability: Stability) -> str:
     """Such as `2026-01`, or `the sample “development”`."""
     name = stability.reference_sample
-    return f"the sample {quoted(name)}" if name else str(stability.reference)
+    return say("the sample {name}", name=quoted(name)) if name else str(stability.reference)
 
 
-def drift_in_words(drifted: Sequence[Drift], stability: Stability) -> str:
-    """One sentence on some scores, or some inputs, that have drifted."""
+def drift_in_words(drifted: Sequence[Drift], stability: Stability, *, name_models: bool = True) -> str:
+    """Which scores, or which inputs, have drifted, and how far the first of them has."""
     worst, names = drifted[0], listed([quoted(drift.input or drift.model or "") for drift in drifted], 3)
-    many = len(drifted) > 1
-    subject = f"The input{'s' if many else ''} {names}" if worst.input else f"The scores of {names}"
-    where = f" in {worst.period}" if worst.period else ""
-    whose = f" for {quoted(worst.input or worst.model or '')}" if many else ""
-    past = "" if any(drift.is_current for drift in drifted) else " The latest period does not show it."
-    if worst.value is None:
-        return f"{subject} drifted from {reference_in_words(stability)}{where}. The PSI is withheld for privacy.{past}"
-    size = f"PSI {'reaches' if many or len(worst.periods) > 1 else 'is'} {significant(worst.value, 2)}"
-    return f"{subject} drifted from {reference_in_words(stability)}: {size}{whose}{where}.{past}"
+    if worst.input:
+        message = (
+            "The inputs {names} drifted from {reference}."
+            if drifted[1:]
+            else "The input {names} drifted from {reference}."
+        )
+    else:
+        message = (
+            "The scores of {names} drifted from {reference}." if name_models else "Scores drifted from {reference}."
+        )
+    sentences = [say(message, names=names, reference=reference_in_words(stability)), _size(worst, len(drifted) > 1)]
+    if not any(drift.is_current for drift in drifted):
+        sentences.append(say("The latest period does not show it."))
+    return " ".join(sentences)
+
+
+def _size(drift: Drift, named: bool) -> str:
+    where = say(" for {name}", name=quoted(drift.input or drift.model or "")) if named else ""
+    where += say(" in {period}", period=drift.period) if drift.period else ""
+    if tail := drift.tail:
+        if tail.share is None or tail.reference_share is None:
+            return say("The share of extreme values changed{where}, by an amount that is withheld.", where=where)
+        return say(TAILS[tail.side], before=percent(tail.reference_share), now=percent(tail.share), where=where)
+    if drift.value is None:
+        return say("The PSI{where} is withheld for privacy.", where=where)
+    message = "PSI reaches {psi}{where}." if named or len(drift.periods) > 1 else "PSI is {psi}{where}."
+    return say(message, psi=significant(drift.value, 2), where=where)
 
 
 def flag_rates_in_words(check: UnlabelledCheck) -> str:
@@ -38,31 +61,4 @@ def flag_rates_in_words(check: UnlabelledCheck) -> str:
     if shares[0] == shares[1] and check.verdict != "could_be_noise":
         decimals = apart(100 * check.share, 100 * check.labelled_share, 1)
         shares = f"{fixed(100 * check.share, decimals)}%", f"{fixed(100 * check.labelled_share, decimals)}%"
-    return (
-        f"{quoted(check.rule)} flags {shares[0]} of the {UNLABELLED[check.reason]} and {shares[1]} of the labelled ones"
-    )
-
-
-def drift_verdict(stability: Stability) -> str:
-    """Whether any score or input has drifted, in a sentence or two."""
-    if stability.material_psi is None and len(stability.periods) > 1 and stability.psi:
-        return f"The highest PSI is {significant(max(psi.value or 0 for psi in stability.psi), 2)}. It was not tested."
-    if stability.material_psi is None and len(stability.periods) > 1:
-        return "There are no scores or inputs, so drift is not measured."
-    if stability.material_psi is None:
-        why = "There is only one period" if stability.periods else "There are no periods and no reference sample"
-        return f"{why}, so drift is not measured."
-    groups = [[drift for drift in stability.drifted if bool(drift.input) == of_inputs] for of_inputs in (False, True)]
-    if stability.drifted:
-        return " ".join(drift_in_words(group, stability) for group in groups if group)
-    records = [*stability.psi, *stability.input_psi]
-    highest = max(records, key=lambda record: record.value or 0)
-    few = ", where there are too few cases to tell" if highest.small else ""
-    size = f"The highest is {significant(highest.value or 0, 2)}{few}."
-    if any(record.withheld for record in records):
-        size = "Some values are withheld for privacy."
-    subject = "No score or input" if stability.input_psi else "No score"
-    return (
-        f"{subject} has clearly drifted from {reference_in_words(stability)} "
-        f"by a PSI of {stated(stability.material_psi)} or more. {size}"
-    )
+    return say(FLAG_RATES[check.reason], rule=quoted(check.rule), share=shares[0], labelled=shares[1])

@@ -4,8 +4,8 @@ from typing import Any
 
 from rankcut.config import Config
 from rankcut.exhibits.table import cited
+from rankcut.sections.stability.fitness import drift_verdict
 from rankcut.sections.stability.records import FlagRate, InputShares, Psi, Stability
-from rankcut.sections.stability.wording import drift_verdict
 from rankcut.sections.summary.records import Summary
 from rankcut.text.messages import how_many
 from rankcut.text.spelling import listed, percent, quoted, with_version

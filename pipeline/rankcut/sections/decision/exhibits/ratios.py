@@ -1,6 +1,6 @@
 """The table of each group's rates against the reference group's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from operator import attrgetter
 
 from rankcut.exhibits import slices
@@ -10,11 +10,6 @@ from rankcut.sections.decision.records.rules import DecisionSlice
 from rankcut.text.messages import say
 
 RULE = attrgetter("rule")
-
-
-def asked_for(records: Sequence[DecisionSlice]) -> list[int]:
-    """The numbers of the segments whose ratios the page shows. The workbook has them all."""
-    return [number for number, _, in_column in slices.by_column(records) if in_column[0].ratios_asked_for]
 
 
 def ratios(number: int, by: str, records: list[DecisionSlice], breached: slices.Breached) -> Iterator[Table]:
@@ -45,4 +40,5 @@ def ratios(number: int, by: str, records: list[DecisionSlice], breached: slices.
         ],
         group=RULE,
         abridge=slices.abridged(records, breached, rules * max(2, 32 // rules)),
+        on_page=reference.ratios_asked_for,
     )

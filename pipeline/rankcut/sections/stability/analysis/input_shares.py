@@ -4,16 +4,14 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Literal
 
 from rankcut.assumptions.declarations import cite
 from rankcut.config.segments import CROSSED, SegmentConfig
 from rankcut.privacy.pooling import small_values
 from rankcut.records.base import POOL
-from rankcut.sections.stability.analysis.distributions import CountedColumn
+from rankcut.sections.stability.analysis.bins import CountedColumn
 from rankcut.sections.stability.analysis.psi import PsiComparison
-from rankcut.sections.stability.analysis.psi_bins import in_words
-from rankcut.sections.stability.records import Drift, InputBin, InputShares
+from rankcut.sections.stability.records import Drift, InputBin, InputKind, InputShares
 from rankcut.sections.stability.wording import MISSING, NEW
 from rankcut.text.spelling import quoted
 
@@ -65,7 +63,9 @@ def input_shares(
     ]
 
 
-def _kind(counted: CountedColumn) -> Literal["numbers", "text", "numbers and text", "empty"]:
+def _kind(counted: CountedColumn) -> InputKind:
+    if counted.binning.is_date:
+        return "dates"
     if counted.texts or counted.has_new_texts:
         return "numbers and text" if counted.has_numbers else "text"
     return "numbers" if counted.has_numbers else "empty"
@@ -73,8 +73,8 @@ def _kind(counted: CountedColumn) -> Literal["numbers", "text", "numbers and tex
 
 def _bins(comparison: PsiComparison, naming: NamingRule) -> list[InputBin]:
     counted = comparison.counted
-    digits = 3 if all(closed for _, closed in counted.borders) else 9  # a bin of one value names it in full
-    numbers = in_words(counted.borders, counted.bits, digits) if counted.borders else []
+    digits = 3 if all(closed for _, closed in counted.binning.borders) else 9  # a bin of one value names it in full
+    numbers = counted.binning.names(digits) if counted.binning.borders else []
     values = dict(zip(counted.texts, counted.cases[len(numbers) :], strict=False))
     if POOL in naming.slices.get(counted.column.name, ()):  # a segment's codes may be numbers, each with its own bin
         values |= {name: cases for name, cases in zip(numbers, counted.cases, strict=False) if name[0] != "("}

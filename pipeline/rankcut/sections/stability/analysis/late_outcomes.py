@@ -9,14 +9,14 @@ from rankcut.sections.stability.records import EventRateFall
 from rankcut.stats.intervals import LEVEL, critical_value
 from rankcut.stats.two_rates import ratio_ends
 from rankcut.tally.volumes import LABELLED, Volume
+from rankcut.text.messages import say
 from rankcut.text.spelling import percent
 
 HALF = 0.5
 METHOD = MethodDeclaration(
-    name="A falling event rate",
-    formula="Each way of splitting the periods into earlier and latest ones gives a ratio of event rates, with an "
-    "interval from the two Wilson intervals that is widened for the number of splits (Bonferroni). Outcomes may be "
-    "immature when such an interval lies wholly below one half. The split with the lowest upper end is reported.",
+    name="A falling {event} rate",
+    formula="Outcomes may be immature when, for some split into earlier and latest periods, the interval of the ratio "
+    "of their {event} rates lies wholly below one half. It is widened for the number of splits.",
     reference="Donner and Zou (2012), Statistical Methods in Medical Research 21, 347–359.",
     limits="It cannot tell late outcomes from a real fall in risk, and it misses a shortfall of less than half.",
 )
@@ -50,11 +50,9 @@ def _pooled(periods: Sequence[PeriodRate]) -> tuple[float, float]:
 def notices(fall: EventRateFall | None) -> Iterator[Notice]:
     if fall:
         now, then = fall.event_rate, fall.earlier_event_rate
-        rates = f"from {fall.since} on is under half of what it was"
+        rates = say("The {event} rate from {since} on is under half of what it was before.", since=fall.since)
         if now is not None and then is not None:
-            rates = f"is {percent(now)} from {fall.since} on, against {percent(then)}"
-        message = (
-            f"The event rate {rates} before. If outcomes are still to come, those cases are wrongly counted as "
-            "non-events: set data.outcome_window."
-        )
+            message = "The {event} rate is {now} from {since} on, against {then} before."
+            rates = say(message, now=percent(now), since=fall.since, then=percent(then))
+        message = say("{rates} If outcomes are still to come, set data.outcome_window.", rates=rates)
         yield Notice(code="outcomes_may_be_immature", section="stability", message=message, warning=True)

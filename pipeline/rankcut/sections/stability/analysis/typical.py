@@ -12,19 +12,16 @@ from rankcut.sections.stability.wording import flag_rates_in_words
 from rankcut.stats.intervals import LEVEL, critical_value
 from rankcut.stats.two_rates import difference_ends
 from rankcut.tally.volumes import LABELLED, Volume
+from rankcut.text.messages import say
 
 SLIGHT = 0.1  # of the labelled rows' share that is flagged, or that is passed if that is smaller
 REASONS: tuple[Literal["no_outcome", "immature", "excluded"], ...] = ("no_outcome", "immature", "excluded")
 METHOD = MethodDeclaration(
     name="Are the labelled rows typical?",
-    formula="For each rule, the share flagged among the rows with no outcome, less the share among the labelled rows. "
-    "Immature rows, other kept rows and rows left out are compared separately. The interval is Newcombe's, from the "
-    "two Wilson intervals, and is widened for the number of comparisons (Bonferroni). The rows differ when it excludes "
-    "0. They differ slightly when the gap is under a tenth of the labelled rows' share flagged, or of their share "
-    "passed if that is smaller. Any larger difference contradicts the assumption.",
+    formula="Each rule's share flagged among rows with no outcome, less that among labelled rows, with Newcombe's "
+    "interval widened for the number of comparisons. A clear gap of a tenth of the labelled share contradicts it.",
     reference="Newcombe (1998), Statistics in Medicine 17, 873–890.",
-    limits="It can contradict the assumption but never confirm it: rows that are flagged equally often may still have "
-    "different outcomes.",
+    limits="It can never confirm the assumption: rows that are flagged equally often may differ in their outcomes.",
 )
 
 
@@ -63,18 +60,21 @@ def _most_telling(checks: Sequence[UnlabelledCheck]) -> UnlabelledCheck:
 def evidence(checks: Sequence[UnlabelledCheck]) -> AssumptionTest:
     if not checks:
         return AssumptionTest(
-            "declared", "It is not tested: that needs a rule, and the other rows in the labels' source."
+            "declared", say("It is not tested: that needs a rule, and the other rows in the labels' source.")
         )
     check = _most_telling(checks)
     rates = flag_rates_in_words(check)
     if check.verdict == "differs":
         return AssumptionTest(
-            "contradicted", f"Costs, error rates and ranking hold only for cases like the labelled ones: {rates}."
+            "contradicted",
+            say("Costs, error rates and ranking hold only for {cases} like the labelled ones: {rates}.", rates=rates),
         )
     if check.verdict == "differs_slightly":
-        return AssumptionTest("declared", f"{rates}. The difference is slight, but more than noise.")
-    widest = ", the widest gap" if len(checks) > 1 else ""
-    return AssumptionTest("declared", f"{rates}{widest}. That could be noise, but their outcomes may still differ.")
+        return AssumptionTest("declared", say("{rates}. The difference is slight, but more than noise.", rates=rates))
+    rates += say(", the widest gap") if len(checks) > 1 else ""
+    return AssumptionTest(
+        "declared", say("{rates}. That could be noise, but their outcomes may still differ.", rates=rates)
+    )
 
 
 def notices(checks: Sequence[UnlabelledCheck]) -> Iterator[Notice]:

@@ -14,13 +14,16 @@ from rankcut.sections.stability.records import FlagRate, PeriodVolume
 from rankcut.stats.intervals import wilson
 from rankcut.tally.slices import is_small
 from rankcut.tally.volumes import LABELLED, Volume
+from rankcut.text.messages import say
 
 
 def period_volume(period: str, volume: Volume, period_ids: list[str], cites: Citations) -> PeriodVolume:
     rate = volume.event_rate
     return PeriodVolume(
         assumptions=cite(cites.sample, cites.variance, period_ids),
-        undefined={} if rate else dict.fromkeys(["event_rate", "interval"], "No row of this period has an outcome."),
+        undefined={}
+        if rate
+        else dict.fromkeys(["event_rate", "interval"], say("No row of this period has an outcome.")),
         period=period,
         rows=volume.pooled().rows,
         events=volume.rows(True),

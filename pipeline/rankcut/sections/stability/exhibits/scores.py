@@ -1,6 +1,7 @@
 """The tables and charts of the scores' stability."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import zip_longest
 from operator import attrgetter
 
@@ -10,59 +11,65 @@ from rankcut.exhibits.formats import DECIMAL, P_VALUE, PERCENT
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slice_plots import PlottedValue
 from rankcut.exhibits.table import Abridge, Column, Table, cited, joined
-from rankcut.sections.stability.exhibits.periods import latest_periods, shaded_trend, shading, withheld_note
-from rankcut.sections.stability.exhibits.shares import MOST_PANELS, SharesPanel, shares_legend, shares_plots
-from rankcut.sections.stability.records import ComparedShares, InputBin, Psi, Stability
+from rankcut.sections.stability.exhibits.common import (
+    MOST_PANELS,
+    SharesPanel,
+    is_noticeable,
+    latest_periods,
+    psi_notes,
+    shaded_trend,
+    shading,
+    shares_legend,
+    shares_plots,
+    withheld_note,
+)
+from rankcut.sections.stability.records import InputBin, Psi, Stability
 from rankcut.sections.stability.wording import reference_in_words
 from rankcut.text import spelling
+from rankcut.text.messages import say
 
 MODEL = attrgetter("model")
 
 
-def psi_notes(stability: Stability, records: Sequence[ComparedShares]) -> list[str]:
-    small = "† Small: it or the reference has few cases, so chance alone can give a large PSI."
-    floor = f"Each bin's share is floored at {spelling.stated(stability.floor or 0)}."
-    return [floor, small] if any(record.small for record in records) else [floor]
-
-
-def tables(stability: Stability, breached: slices.Breached) -> Iterator[Table]:
+def tables(stability: Stability, breached: slices.Breached, over_limit: bool) -> Iterator[Table]:
     if not stability.psi:
         return
-    source = "sample" if stability.reference_sample else "period"
-    whose = "Each period's scores" if stability.periods else "The scores"
     yield Table(
         "psi",
-        "Population stability index",
+        say("Population stability index"),
         stability.psi,
         [
-            Column("Period", lambda psi: psi.period or "All rows", on_page=False),
-            Column("Period", lambda psi: slices.label(psi.period or "All rows", psi.small), in_full=False),
-            Column("Model", MODEL),
+            Column(say("Period"), lambda psi: psi.period or say("All rows"), on_page=False),
+            Column(say("Period"), lambda psi: slices.label(psi.period or say("All rows"), psi.small), in_full=False),
+            Column(say("Model"), MODEL),
             Column("PSI", "value", DECIMAL, spread=True),
             Column("p", "p_value", P_VALUE, on_page=False),
         ],
-        subtitle=f"{whose} against those of {reference_in_words(stability)}",
+        subtitle=say("Scores against those of {reference}", reference=reference_in_words(stability)),
         notes=psi_notes(stability, stability.psi),
         tone=lambda psi: "strong" if stability.periods and psi.period is None else "",
         across=MODEL,
         most_across=6,
         abridge=latest_periods(stability.periods, breached),
+        on_page=over_limit or is_noticeable(stability.psi, stability),
     )
     yield Table(
         "psi-bins",
-        "The bins of the index",
+        say("The bins of the index"),
         stability.bins,
         [
-            Column("Model", "model"),
-            Column(f"Bins, from the reference {source} alone", lambda binning: "; ".join(binning.bins)),
+            Column(say("Model"), "model"),
+            Column(say("Bins, from the reference alone"), lambda binning: "; ".join(binning.bins)),
         ],
-        notes=["A square bracket includes its end, and a round one does not. results.json has the edges unrounded."],
+        notes=[
+            say("A square bracket includes its end, and a round one does not. results.json has the edges unrounded.")
+        ],
         abridge=Abridge(6),
     )
     bins = {binning.model: binning for binning in stability.bins}
     yield Table(
         "psi-shares",
-        "The share of each period's cases in each bin",
+        say("The share of each period's {cases} in each bin"),
         [
             joined(psi, bin=name, share=share, reference_share=then)
             for psi in stability.psi
@@ -71,21 +78,23 @@ def tables(stability: Stability, breached: slices.Breached) -> Iterator[Table]:
             )
         ],
         [
-            Column("Model", "model"),
-            Column("Period", lambda psi: psi.period or "All rows"),
-            Column("Bin", "bin"),
-            Column("Share", "share", PERCENT),
-            Column("Share in the reference", "reference_share", PERCENT),
+            Column(say("Model"), "model"),
+            Column(say("Period"), lambda psi: psi.period or say("All rows")),
+            Column(say("Bin"), "bin"),
+            Column(say("Share"), "share", PERCENT),
+            Column(say("Share in the reference"), "reference_share", PERCENT),
         ],
     )
 
 
-def figures(stability: Stability, palette: Palette) -> Iterator[Figure]:
+def figures(stability: Stability, palette: Palette, over_limit: bool) -> Iterator[Figure]:
+    """`over_limit` says whether a limit on PSI is breached."""
     by_period = [psi for psi in stability.psi if psi.period]
     if any(not psi.withheld and psi.period != stability.reference for psi in by_period) and len(stability.periods) > 1:
-        yield _trend(stability, by_period, palette)
+        yield replace(_trend(stability, by_period, palette), on_page=over_limit or is_noticeable(by_period, stability))
     if whole := [psi for psi in stability.psi if psi.period is None and not psi.withheld]:
-        yield _against_the_sample(stability, sorted(whole, key=lambda psi: -(psi.value or 0))[:MOST_PANELS])
+        figure = _against_the_sample(stability, sorted(whole, key=lambda psi: -(psi.value or 0))[:MOST_PANELS])
+        yield replace(figure, on_page=over_limit or is_noticeable(whole, stability))
 
 
 def _trend(stability: Stability, records: list[Psi], palette: Palette) -> Figure:
@@ -94,13 +103,17 @@ def _trend(stability: Stability, records: list[Psi], palette: Palette) -> Figure
     shown = {(psi.model, str(psi.period)): psi.value for psi in records if psi.value is not None}
     values = [PlottedValue(place[model], period, value) for (model, period), value in shown.items()]
     top, withheld = max(shown.values()), withheld_note(psi.period for psi in records if psi.withheld)
-    title = f"No period's scores differ from the reference {'sample' if stability.reference_sample else 'period'}'s"
+    title = say("No period's scores differ from the reference's")
     if top:
-        worst = leaders({f"{spelling.quoted(model)} in {period}": value for (model, period), value in shown.items()})
-        title = f"Scores moved most for {spelling.listed(worst, 2)}, with a PSI of {spelling.significant(top)}"
-    title += ", withheld periods aside" if withheld else ""
+        places = {
+            say("{model} in {period}", model=spelling.quoted(model), period=period): value
+            for (model, period), value in shown.items()
+        }
+        worst = spelling.listed(leaders(places), 2)
+        title = say("Scores moved most for {worst}, with a PSI of {psi}", worst=worst, psi=spelling.significant(top))
+    title += say(", withheld periods aside") if withheld else ""
     plot = shaded_trend(stability.periods, values, series, spanning("PSI", [0, top]))
-    subtitle = f"Stability of scores against {reference_in_words(stability)}"
+    subtitle = say("Stability of scores against {reference}", reference=reference_in_words(stability))
     legend = [*series, *shading(stability.periods)]
     return Figure("psi-chart", title, subtitle, [plot], legend, cited(records), withheld)
 
@@ -115,6 +128,8 @@ def _against_the_sample(stability: Stability, records: list[Psi]) -> Figure:
         panels.append(SharesPanel(psi.model, None, psi.value, bins))
     first = records[0]
     name, value = spelling.quoted(first.model), spelling.significant(first.value or 0)
-    title = f"Over all the rows, the scores of {name} have a PSI of {value}"
-    subtitle = f"The share of cases in each bin of the scores, against {reference_in_words(stability)}"
+    title = say("Over all the rows, the scores of {name} have a PSI of {psi}", name=name, psi=value)
+    subtitle = say(
+        "The share of {cases} in each bin of the scores, against {reference}", reference=reference_in_words(stability)
+    )
     return Figure("psi-shares-chart", title, subtitle, shares_plots(panels, legend), legend, cited(records))

@@ -9,7 +9,7 @@ from rankcut.exhibits.formats import COUNT, PERCENT, POINTS
 from rankcut.exhibits.palette import DASHES, GREY, INK, SHAPES, Palette, Series
 from rankcut.exhibits.slice_plots import PlottedValue
 from rankcut.exhibits.table import Abridge, Column, Table, cited
-from rankcut.sections.stability.exhibits.periods import (
+from rankcut.sections.stability.exhibits.common import (
     has_outcomes,
     latest_periods,
     shaded_trend,
@@ -17,10 +17,15 @@ from rankcut.sections.stability.exhibits.periods import (
     withheld_note,
 )
 from rankcut.sections.stability.records import PeriodVolume, Stability
-from rankcut.sections.stability.wording import UNLABELLED
 from rankcut.text import spelling
+from rankcut.text.messages import say
 
 RULE = attrgetter("rule")
+ROWS_COMPARED = {
+    "no_outcome": "with no outcome",
+    "immature": "immature rows",
+    "excluded": "left out for a missing label",
+}
 VERDICTS = {"differs": "differ", "differs_slightly": "differ slightly", "could_be_noise": "could be noise"}
 
 
@@ -28,24 +33,24 @@ def tables(stability: Stability, breached: slices.Breached, with_flags: bool) ->
     volumes, recent = stability.periods, latest_periods(stability.periods, breached)
     labelled = any(volume.event_rate is not None for volume in volumes) or all(map(has_outcomes, volumes))
     unlabelled = [
-        Column(heading, key, COUNT)
+        Column(say(heading), key, COUNT)
         for heading, key in (("Immature", "immature"), ("No outcome", "no_outcome"))
         if any(getattr(volume, key) != 0 for volume in volumes)
     ]
     outcomes = [
-        Column("Events", lambda volume: None if volume.event_rate is None else volume.events, COUNT),
-        Column("Event rate", "event_rate", PERCENT),
-        Column("95% interval", "interval", PERCENT.interval),
+        Column(say("{Events}"), lambda volume: None if volume.event_rate is None else volume.events, COUNT),
+        Column(say("{Event} rate"), "event_rate", PERCENT),
+        Column(say("95% interval"), "interval", PERCENT.interval),
     ]
-    among = ["The event rate is among the rows with an outcome."] if labelled and unlabelled else []
+    among = [say("The {event} rate is among the rows with an outcome.")] if labelled and unlabelled else []
     yield Table(
         "periods",
-        "Volume and event rate by period" if labelled else "Volume by period",
+        say("Volume and {event} rate by period") if labelled else say("Volume by period"),
         volumes,
         [
-            Column("Period", "period", on_page=False),
-            Column("Period", lambda volume: slices.label(volume.period, volume.small), in_full=False),
-            Column("Rows", "rows", COUNT),
+            Column(say("Period"), "period", on_page=False),
+            Column(say("Period"), lambda volume: slices.label(volume.period, volume.small), in_full=False),
+            Column(say("Rows"), "rows", COUNT),
             *([*unlabelled, *outcomes] if labelled else []),
         ],
         notes=[*among, *slices.small_note(volumes)],
@@ -55,19 +60,20 @@ def tables(stability: Stability, breached: slices.Breached, with_flags: bool) ->
         yield _flags(stability, recent)
     yield Table(
         "unlabelled-checks",
-        "Are the rows with no outcome flagged as often as the labelled ones?",
+        say("Are the rows with no outcome flagged as often as the labelled ones?"),
         stability.unlabelled_checks,
         [
-            Column("Rule", "rule"),
-            Column("Rows compared", lambda check: UNLABELLED[check.reason].removeprefix("rows ")),
-            Column("Number", "rows", COUNT),
-            Column("These rows", "share", PERCENT, over="Share flagged"),
-            Column("Labelled rows", "labelled_share", PERCENT, over="Share flagged"),
-            Column("Gap, in points", "interval", POINTS.interval),
-            Column("Finding", lambda check: VERDICTS[check.verdict]),
+            Column(say("Rule"), "rule"),
+            Column(say("Rows compared"), lambda check: say(ROWS_COMPARED[check.reason])),
+            Column(say("Number"), "rows", COUNT),
+            Column(say("These rows"), "share", PERCENT, over=say("Share flagged")),
+            Column(say("Labelled rows"), "labelled_share", PERCENT, over=say("Share flagged")),
+            Column(say("Gap, in points"), "interval", POINTS.interval),
+            Column(say("Finding"), lambda check: say(VERDICTS[check.verdict])),
         ],
-        notes=["The gap's 95% interval is widened for the number of comparisons."],
-        abridge=Abridge(12, lambda check: list(VERDICTS).index(check.verdict), "first those that differ"),
+        notes=[say("The gap's 95% interval is widened for the number of comparisons.")],
+        abridge=Abridge(12, lambda check: list(VERDICTS).index(check.verdict), say("first those that differ")),
+        on_page=any(check.verdict != "could_be_noise" for check in stability.unlabelled_checks),
     )
 
 
@@ -75,16 +81,16 @@ def _flags(stability: Stability, recent: Abridge) -> Table:
     weighted = any(rate.cases != rate.rows for rate in stability.flags)
     return Table(
         "flags",
-        "What each rule flags, among all the rows",
+        say("What each rule flags, among all the rows"),
         stability.flags,
         [
-            Column("Period", lambda rate: rate.period or "All rows"),
-            Column("Rows", "rows", COUNT, on_page=not weighted),
-            Column("Sum of weights", "cases", COUNT, on_page=weighted),
-            Column("Rule", RULE),
-            Column("Flagged", "flagged", COUNT, spread=True),
-            Column("Share", "share", PERCENT, spread=True),
-            Column("95% interval", "interval", PERCENT.interval, spread=True),
+            Column(say("Period"), lambda rate: rate.period or say("All rows")),
+            Column(say("Rows"), "rows", COUNT, on_page=not weighted),
+            Column(say("Sum of weights"), "cases", COUNT, on_page=weighted),
+            Column(say("Rule"), RULE),
+            Column(say("Flagged"), "flagged", COUNT, spread=True),
+            Column(say("Share"), "share", PERCENT, spread=True),
+            Column(say("95% interval"), "interval", PERCENT.interval, spread=True),
         ],
         tone=lambda rate: "strong" if stability.periods and rate.period is None else "",
         across=RULE,
@@ -109,9 +115,9 @@ def figures(stability: Stability, palette: Palette, with_flags: bool) -> Iterato
     withheld = withheld_note(rate.period for rate in stability.flags if rate.withheld)
     yield Figure(
         "flags-chart",
-        _range(f"The share that {spelling.quoted(widest)} flags", spelt, bool(withheld)),
-        "Share flagged by period, among all the rows",
-        [shaded_trend(stability.periods, values, series, slice_plots.extent("Share flagged", values, ".1~%"))],
+        _range(say("The share that {rule} flags", rule=spelling.quoted(widest)), spelt, bool(withheld)),
+        say("Share flagged by period, among all the rows"),
+        [shaded_trend(stability.periods, values, series, slice_plots.extent(say("Share flagged"), values, ".1~%"))],
         [*series, *shading(stability.periods)],
         cited(by_period),
         ([slice_plots.INTERVALS] if len(values) <= slice_plots.MOST_POINTS else []) + withheld,
@@ -125,9 +131,9 @@ def _volume_chart(volumes: list[PeriodVolume]) -> Figure:
     axis, series, legend = spanning("Rows", [0, *(row.value for row in rows)], "~s"), [Series("The sample", INK)], []
     if not rates:
         sizes = [spelling.significant(n) for n in sorted(row.value for row in rows)]
-        title = _range("The number of rows", sizes, len(rows) < len(volumes))
+        title = _range(say("The number of rows"), sizes, len(rows) < len(volumes))
         plot = shaded_trend(volumes, rows, series, axis)
-        return Figure("periods-chart", title, "Volume by period", [plot], [], cited(volumes))
+        return Figure("periods-chart", title, say("Volume by period"), [plot], [], cited(volumes))
     if any(volume.immature or volume.no_outcome for volume in volumes):
         series = [
             Series("Rows with an outcome", INK, drawn="both"),
@@ -141,23 +147,31 @@ def _volume_chart(volumes: list[PeriodVolume]) -> Figure:
             if v.rows and v.immature is not None and v.no_outcome is not None
         ]
     plots = [
-        shaded_trend(volumes, rates, series, slice_plots.extent("Event rate", rates, ".1~%")),
+        shaded_trend(volumes, rates, series, slice_plots.extent(say("{Event} rate"), rates, ".1~%")),
         shaded_trend(volumes, rows, series, axis),
     ]
-    title = _range(
-        "The event rate", [spelling.percent(rate) for rate in sorted(rate.value for rate in rates)], bool(withheld)
-    )
-    if waiting := [volume.period for volume in volumes if not has_outcomes(volume)]:
+    ascending = [spelling.percent(rate) for rate in sorted(rate.value for rate in rates)]
+    waiting = [volume.period for volume in volumes if not has_outcomes(volume)]
+    title = _range(say("The {event} rate"), ascending, bool(withheld), in_every_period=not waiting)
+    if waiting:
         which = spelling.listed(waiting) if len(waiting) <= 2 else spelling.counted(len(waiting), "period")
-        verb = "has" if len(waiting) == 1 else "have"
-        title = f"{title.removesuffix(' in every period')}, and {which} {verb} no outcomes"
+        message = "{title}, and {periods} have no outcomes" if waiting[1:] else "{title}, and {periods} has no outcomes"
+        title = say(message, title=title, periods=which)
     notes = [slice_plots.INTERVALS] if len(rates) <= slice_plots.MOST_POINTS else []
     return Figure(
-        "periods-chart", title, "Event rate and volume by period", plots, legend, cited(volumes), notes + withheld
+        "periods-chart",
+        title,
+        say("{Event} rate and volume by period"),
+        plots,
+        legend,
+        cited(volumes),
+        notes + withheld,
     )
 
 
-def _range(subject: str, ascending: list[str], some_withheld: bool) -> str:
-    subject += ", withheld periods aside," if some_withheld else ""
-    low, high = ascending[0], ascending[-1]
-    return f"{subject} is {low} in every period" if low == high else f"{subject} ranges from {low} to {high}"
+def _range(subject: str, ascending: list[str], some_withheld: bool, *, in_every_period: bool = True) -> str:
+    subject += say(", withheld periods aside,") if some_withheld else ""
+    message = "{subject} ranges from {low} to {high}"
+    if ascending[0] == ascending[-1]:
+        message = "{subject} is {low} in every period" if in_every_period else "{subject} is {low}"
+    return say(message, subject=subject, low=ascending[0], high=ascending[-1])

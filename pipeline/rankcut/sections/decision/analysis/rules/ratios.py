@@ -139,7 +139,7 @@ def _count_segments(study: Study) -> Inquiry[list[CountedSegment]]:
 
     def count(segment: SegmentConfig) -> Inquiry[CountedSegment]:
         groups = scope.slices(segment.name, unlabelled=True)
-        volumes = yield from together(count_volume(rows, cuts, labelled_only=True) for rows in groups.values())
+        volumes = yield from together(count_volume(rows, cuts) for rows in groups.values())
         return CountedSegment(segment, dict(zip(groups, map(_group, volumes), strict=True)), list(cuts))
 
     return (yield from together(map(count, data.segments)))
