@@ -12,7 +12,10 @@ POINTS = (600 - 50 * Y + 50 * RNG.normal(size=1500)).round()
 
 
 def warnings(scores, y=Y, data=None, weights=None, **model):
-    rows, models = {"y": y, "s": scores, "w": np.ones(len(y)) if weights is None else weights}, [{"name": "m", "score": "s", **model}]
+    rows, models = (
+        {"y": y, "s": scores, "w": np.ones(len(y)) if weights is None else weights},
+        [{"name": "m", "score": "s", **model}],
+    )
     notices = results_of(rows, data=data, models=models, block_rows=400).notices
     return {each.code: each.message for each in notices if each.code in ("suspect_score_code", "certain_probabilities")}
 
@@ -46,5 +49,8 @@ def test_ordinary_scores_are_no_code(scores):
 def test_a_default_grade_is_named_unless_it_holds_a_non_event():
     risk = np.r_[1 / (1 + np.exp((POINTS - 520) / 50)), np.ones(100)]
     message = warnings(risk, np.r_[Y, [1] * 100], probability=True)["certain_probabilities"]
-    assert f"100 cases, all events, as a default grade would. Without them, its AUC is {roc_auc_score(Y, -POINTS):.3f}" in message
+    assert (
+        f"100 cases, all events, as a default grade would. Without them, its AUC is {roc_auc_score(Y, -POINTS):.3f}"
+        in message
+    )
     assert warnings(risk, np.r_[Y, [1] * 99, 0], probability=True) == {}

@@ -50,8 +50,9 @@ class Threshold(ConfigModel, json_schema_extra={"x-short-form": ["number", "stri
     @classmethod
     def _note_percentage(cls, value: Any, handler: ModelWrapValidatorHandler["Threshold"]) -> "Threshold":
         threshold = handler(value)
-        if isinstance(value, dict):
-            threshold._is_percentage = str(value.get("fixed")).strip().endswith("%")
+        written = value.get("fixed") if isinstance(value, dict) else value
+        if isinstance(written, str):
+            threshold._is_percentage = written.strip().endswith("%")
         return threshold
 
     @property

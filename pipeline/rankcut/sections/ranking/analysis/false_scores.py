@@ -56,7 +56,9 @@ def _notices(model: ScoredModel, ends: list[Tied], auc: float, totals: tuple[flo
         text = say(message, model=quoted(model.name), count=count, scores=listed([exact(tied.score) for tied in odd]))
         riskiest, safest = (high[::-1], low) if model.sign > 0 else (low, high[::-1])
         if (without := auc_without(auc, totals, riskiest, safest)) is not None:
-            text += " " + say("Without them, its AUC is {without}, not {auc}.", without=fixed(without, 3), auc=fixed(auc, 3))
+            text += " " + say(
+                "Without them, its AUC is {without}, not {auc}.", without=fixed(without, 3), auc=fixed(auc, 3)
+            )
         yield Notice(code=code, section="ranking", message=text, warning=True)
 
 

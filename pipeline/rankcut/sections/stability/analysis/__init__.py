@@ -24,7 +24,7 @@ from rankcut.tally.flags import Cut
 from rankcut.tally.passes import Inquiry, Scope, all_three, answer, together
 from rankcut.tally.volumes import Volume, count_volume
 from rankcut.text.messages import say
-from rankcut.text.spelling import exact, listed, quoted, significant, stated, stated_percent
+from rankcut.text.spelling import exact, listed, quoted, stated, stated_percent
 
 COUNTED_COLUMNS = "counted columns"  # their key among the section's bases
 LEAST_REFERENCE = 0.1  # of the median period's cases. A smaller first period is most likely a few stray dates.
@@ -50,7 +50,11 @@ def measure_stability(
     )
     followed = [FollowedColumn(model.name) for model in config.scored_models]
     followed += [FollowedColumn(watched.column, is_input=True) for watched in data.inputs]
-    volumes, binnings, misread = yield from all_three(_count_volumes(scope, periods, cuts), find_binnings(samples, followed), together(_percent_thresholds(model, scope) for model in config.scored_models))
+    volumes, binnings, misread = yield from all_three(
+        _count_volumes(scope, periods, cuts),
+        find_binnings(samples, followed),
+        together(_percent_thresholds(model, scope) for model in config.scored_models),
+    )
     if samples.reference_period and not named:  # the first was a guess, which saves a pass when it is right
         first = _first_sizeable(volumes.periods, scope.design.sampling_weights)
         if first != samples.reference_period:
