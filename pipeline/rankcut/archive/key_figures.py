@@ -6,8 +6,9 @@ from typing import Literal
 from pydantic import BaseModel
 
 from rankcut.records.base import ResultModel
+from rankcut.sections.limits.records import LimitResult, is_about
 
-OverallStatus = Literal["red", "amber", "not_assessed", "no_limits", "green"]  # the gravest first
+OverallStatus = Literal["red", "amber", "not_assessed", "partly_assessed", "no_limits", "green"]  # the gravest first
 
 
 class CellCosts(ResultModel):
@@ -22,6 +23,8 @@ class KeyFigures(ResultModel):
     series: str
     status: OverallStatus
     """The gravest of its limits. A red limit that fails closed is red, and `not_assessed` means that none was."""
+    status_in_use: OverallStatus | None = None
+    """By the limits on the rule in use alone, or by all if there is no champion. Null in formats 1 and 2."""
     auc: dict[str, float]
     """By model."""
     sensitivity: dict[str, float | None]
@@ -38,13 +41,27 @@ def key_figures(results_json: bytes) -> KeyFigures:
     return KeyFigures(
         series=results.report.series,
         status=_overall(results.limits),
+        status_in_use=_in_use(results),
         auc={model.name: model.auc for model in results.ranking.models},
         sensitivity={rule.name: (rule.cross_validated or rule).sensitivity for rule in results.decision.rules},
         first_cell=costs,
     )
 
 
-def _overall(limits: Sequence["_StoredLimit"]) -> OverallStatus:
+def limits_status(limits: Sequence["LimitResult | _StoredLimit"]) -> OverallStatus:
+    """The gravest status of these checks. It is green only if every one of them was assessed."""
+    status = _overall(limits)
+    return "partly_assessed" if status == "green" and any(m.status == "not_assessed" for m in limits) else status
+
+
+def _in_use(results: "_StoredResults") -> OverallStatus | None:
+    if not results.summary.fitness:
+        return None
+    line = next((line for line in results.summary.fitness if line.role == "in_use"), None)
+    return limits_status([m for m in results.limits if not line or is_about(m, line.subject, line.model)])
+
+
+def _overall(limits: Sequence["LimitResult | _StoredLimit"]) -> OverallStatus:
     found = {"red" if limit.fails_closed else limit.status for limit in limits}
     order: tuple[OverallStatus, ...] = ("red", "amber", "green", "not_assessed")
     return next((status for status in order if status in found), "no_limits")
@@ -64,6 +81,18 @@ class _StoredHeading(_StoredPart):
 class _StoredLimit(_StoredPart):
     status: str
     fails_closed: bool = False
+    model: str | None
+    rule: str | None
+
+
+class _StoredLine(_StoredPart):
+    subject: str
+    model: str | None
+    role: str
+
+
+class _StoredSummary(_StoredPart):
+    fitness: Sequence[_StoredLine] = ()
 
 
 class _StoredModel(_StoredPart):
@@ -104,6 +133,7 @@ class _StoredDecision(_StoredPart):
 
 class _StoredResults(_StoredPart):
     report: _StoredHeading
+    summary: _StoredSummary
     limits: list[_StoredLimit]
     ranking: _StoredRanking
     decision: _StoredDecision

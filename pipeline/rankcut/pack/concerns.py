@@ -27,9 +27,11 @@ CONCERNS = [
     Concern("a damaged sign-off", True, _of_latest(lambda run: run.damaged_sign_offs)),
     Concern("amber status", False, _of_latest(lambda run: run.status == "amber")),
     Concern("a concern over its fitness", False, _of_latest(lambda run: run.fitness_concerns)),
+    Concern("a challenger past a red limit", False, _of_latest(lambda run: run.challengers_status == "red")),
     Concern("a recommendation to switch", False, _of_latest(lambda run: run.action == "switch")),
     Concern("a damaged older run", False, lambda entry: entry.damaged_runs),
     Concern("no limit set or assessed", False, _of_latest(lambda run: run.status in ("no_limits", "not_assessed"))),
+    Concern("some limits not assessed", False, _of_latest(lambda run: run.status == "partly_assessed")),
     Concern("a sign-off missing", False, _of_latest(lambda run: run.not_signed)),
     Concern("no run yet", False, lambda entry: not (entry.latest or entry.damage)),
 ]

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date
 from operator import attrgetter
 
+from rankcut.archive.key_figures import limits_status
 from rankcut.archive.listing import ListedRun, latest_run
 from rankcut.archive.stored import SealedRun
 from rankcut.archive.verification import check_run
@@ -20,10 +21,12 @@ from rankcut.pack.trend import Followed, last_of_each_date, looks_whole, trend_p
 from rankcut.records.report import Look
 from rankcut.sections.comparison.analysis import compare_limits
 from rankcut.sections.limits.alerts import breach_alerts
+from rankcut.sections.limits.records import LimitResult, is_about
 from rankcut.sections.results import Results
 from rankcut.sections.summary.exhibits.answers import fit_lines
 from rankcut.sections.summary.exhibits.first_page import other_alerts
 from rankcut.signoff.listing import list_sign_offs, role_key
+from rankcut.text.messages import say
 
 
 def pack_entry(report: ReportRuns, as_of: date) -> tuple[PackEntry, Look | None]:
@@ -47,7 +50,8 @@ def pack_entry(report: ReportRuns, as_of: date) -> tuple[PackEntry, Look | None]
     trend = [trend_point(run, followed, whole=run.folder not in broken) for run in older]
     broken |= {run.folder for run, point in zip(older, trend, strict=True) if point.status == "damaged"}
     if chosen and chosen.as_of:
-        trend.append(trend_point(chosen, followed, whole=latest is not None))
+        point = trend_point(chosen, followed, whole=latest is not None)
+        trend.append(point.model_copy(update={"status": latest.status}) if latest else point)
     titles = [run.sealed.manifest.title for run in (*report.runs, *history, shown) if run.sealed]
     entry = PackEntry(
         title=titles[-1] if titles else report.folder.name,
@@ -84,15 +88,18 @@ def _packed_run(report: ReportRuns, run: SealedRun, results: Results, as_of: dat
     by_role = {role_key(filed.record.role): filed.record for filed in sign_offs.filed}
     findings = [finding.on(as_of) for finding in results.findings if finding.status == "open"]
     fit = [line for line in fit_lines(results) if line.topic != "limits"]  # the status stands for those
-    alerts = sorted(_alerts(results, fit), key=lambda alert: alert.tone != "red")
+    judged = [line for line in results.summary.fitness if line.role != "recommended" and line.topic != "limits"]
+    own_limits, other_limits = _limits_by_owner(results)
+    alerts = sorted(_alerts(results, own_limits, other_limits, fit), key=lambda alert: alert.tone != "red")
     changes = results.comparison.limits if results.comparison else None
     return PackedRun(
         has_outcomes=not results.lacks_outcomes,
         tier=results.report.tier,
         owner=results.report.owner,
-        status=run.key_figures.status,
+        status=limits_status(own_limits),
+        challengers_status=limits_status(other_limits),
         limits_weakened=sum(change.weakens for change in changes or ()),
-        fitness_concerns=[line.topic for line in fit if line.status == "concern" and not line.is_of_successor],
+        fitness_concerns=list(dict.fromkeys(line.topic for line in judged if line.status == "concern")),
         in_use=in_use,
         version=model.version if model and in_use else None,
         model=model.name if model else None,
@@ -119,17 +126,30 @@ def _packed_run(report: ReportRuns, run: SealedRun, results: Results, as_of: dat
     )
 
 
+def _limits_by_owner(results: Results) -> tuple[list[LimitResult], list[LimitResult]]:
+    """The checks on the rule in use, and those on its challengers. With no champion, all are of the first kind."""
+    line = next((line for line in results.summary.fitness if line.role == "in_use"), None)
+    own: list[LimitResult] = []
+    others: list[LimitResult] = []
+    for limit in results.limits:
+        (own if line is None or is_about(limit, line.subject, line.model) else others).append(limit)
+    return own, others
+
+
 def _due(job: Job, run: SealedRun) -> date | None:
     with suppress(InputError):  # it has no schedule, or one that cannot be read; the entry says which
         return next_run_due(timetable(job).for_cron(), job.as_of, run.manifest.created.date())
     return None
 
 
-def _alerts(results: Results, fit: list[FitLine]) -> Iterator[Alert]:
+def _alerts(
+    results: Results, own_limits: list[LimitResult], other_limits: list[LimitResult], fit: list[FitLine]
+) -> Iterator[Alert]:
     """The warnings of the report's own first page, but for the findings, which the pack judges on its own date."""
     results = results.model_copy(update={"findings": []})
-    yield from breach_alerts(results.limits)
+    yield from breach_alerts(own_limits)
     yield from (alert for alert in results.alerts(leading=True) if alert.tone != "plain")
     for line in (line for line in fit if line.status in ("concern", "watch")):
         yield Alert(line.word, "red" if line.status == "concern" else "amber", f"{line.label}: {line.text}")
+    yield from (Alert(say("Challenger"), "amber", alert.text) for alert in breach_alerts(other_limits))
     yield from other_alerts(results, fit)

@@ -44,6 +44,7 @@ def status(entry: PackEntry) -> list[Remark]:
         Remark("run overdue", "red"): run.run_is_overdue,
         Remark("limits weakened", "red"): run.limits_weakened,
         Remark(counted(len(run.fitness_concerns), "concern"), "amber"): run.fitness_concerns,
+        Remark(f"challenger {run.challengers_status}"): run.challengers_status in ("red", "amber"),
     }
     return [_status(run.status), *(remark for remark, applies in remarks.items() if applies)]
 

@@ -46,6 +46,9 @@ class PackedRun(ResultModel):
     tier: str | None
     owner: str | None
     status: OverallStatus
+    """By the limits on the rule in use, or by all of them if there is no champion."""
+    challengers_status: OverallStatus = "no_limits"
+    """By the other limits, such as a gate that a challenger must pass."""
     limits_weakened: int
     """Those that were removed or loosened since the run before."""
     fitness_concerns: list[str]

@@ -14,6 +14,7 @@ STATUS_MARKS = {  # the height tells them apart in grey print
     "green": ("#3f8f6b", 6),
     "damaged": ("#1c2026", 22),
     "not_assessed": ("#8a9098", 2),
+    "partly_assessed": ("#8a9098", 2),
     "no_limits": ("#8a9098", 2),
 }
 

@@ -42,7 +42,7 @@ def trend_point(run: ListedRun, followed: Followed, whole: bool) -> TrendPoint:
         return TrendPoint(as_of=run.as_of, status="damaged")
     return TrendPoint(
         as_of=run.as_of,
-        status=figures.status,
+        status=figures.status_in_use or figures.status,
         auc=figures.auc.get(followed.model or ""),
         sensitivity=figures.sensitivity.get(followed.rule or ""),
         cost_per_thousand=_cost(figures, followed),

@@ -4,7 +4,7 @@ That file is the only one in its folder that is shown everything. It hands the a
 their own part alone, and imports each when it is first needed, so that checking a config stays quick.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -235,9 +235,9 @@ class MeasuredSection(Section):
         """The readings of its metric that has `only_versus`, if it has one."""
         return []
 
-    def withholds(self, review: Review, metric: Metric[Any], subject: Subject, reading: Reading) -> bool:
-        """Whether a limit must keep this reading's value to itself."""
-        return (reading.by, reading.slice) in review.withheld.slices
+    def withholds(self, review: Review, metric: Metric[Any]) -> Callable[[Subject, Reading], bool]:
+        """A quick test of whether a limit must keep a reading's value to itself. It is put to every reading."""
+        return lambda _, reading: (reading.by, reading.slice) in review.withheld.slices
 
     def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
         for model in getattr(results, self.name).models:

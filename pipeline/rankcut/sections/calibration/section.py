@@ -1,6 +1,6 @@
 """The entry points of the calibration section."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -97,11 +97,11 @@ class CalibrationSection(MeasuredSection):
         for grade in results.calibration.grades:
             yield PublishedGroup(GroupName("grade", grade.grade, grade.model), grade.rows, False, grade.withheld)
 
-    def withholds(self, review: Review, metric: Metric[Any], subject: Subject, reading: Reading) -> bool:
+    def withholds(self, review: Review, metric: Metric[Any]) -> Callable[[Subject, Reading], bool]:
         if metric is not JEFFREYS_P:
-            return super().withholds(review, metric, subject, reading)
-        grades = review.results.calibration.grades
-        return any(grade.withheld for grade in grades if (grade.model, grade.grade) == (subject.model, reading.slice))
+            return super().withholds(review, metric)
+        withheld = {(grade.model, grade.grade) for grade in review.results.calibration.grades if grade.withheld}
+        return lambda subject, reading: (subject.model, reading.slice) in withheld
 
     def is_shown(self, results: "Results") -> bool:
         return bool(results.calibration.models)

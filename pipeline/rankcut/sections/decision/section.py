@@ -1,6 +1,6 @@
 """The entry points of the decision section."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -101,10 +101,12 @@ class DecisionSection(MeasuredSection):
 
         return withhold(super().withhold(result, withheld), withheld)
 
-    def withholds(self, review: Review, metric: Metric[Any], subject: Subject, reading: Reading) -> bool:
-        references = (each for each in review.results.decision.slices if each.is_reference and each.by == reading.by)
-        is_against_withheld = metric in RATIOS.values() and any(each.withheld for each in references)
-        return is_against_withheld or super().withholds(review, metric, subject, reading)
+    def withholds(self, review: Review, metric: Metric[Any]) -> Callable[[Subject, Reading], bool]:
+        of_slices, slices = super().withholds(review, metric), review.results.decision.slices
+        against_withheld = {
+            each.by for each in slices if each.is_reference and each.withheld and metric in RATIOS.values()
+        }
+        return lambda subject, reading: reading.by in against_withheld or of_slices(subject, reading)
 
     def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
         for rule in results.decision.rules:

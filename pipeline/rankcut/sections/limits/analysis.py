@@ -1,7 +1,7 @@
 """The user's amber and red limits, held against the results."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from rankcut.assumptions.declarations import MethodDeclaration, SectionResult, cite
@@ -14,9 +14,11 @@ from rankcut.sections.limits.versus import VERSUS, differences
 from rankcut.sections.limits.wording import LimitWording
 from rankcut.sections.metric import Estimate
 from rankcut.sections.results import METRICS
-from rankcut.sections.section import Review, Subject
+from rankcut.sections.section import Reading, Review, Subject
 from rankcut.stats.intervals import LEVEL
+from rankcut.text.messages import say
 
+RATES_OF_A_CLASS = ("sensitivity", "specificity", "amount_caught", "miss_ratio", "false_alarm_ratio")
 STATUS = MethodDeclaration(
     name="The status of a limit",
     formula="A limit is breached when the estimate is past it or, if the config says so, when all of the interval is "
@@ -29,17 +31,25 @@ STATUS = MethodDeclaration(
 
 def assess(review: Review) -> SectionResult[list[LimitResult]]:
     """One record for each limit, each model or rule that it watches, and each slice."""
-    records = [
-        record
-        for limit in review.config.limits
-        for subject in METRICS[limit.metric][1].watched_by(limit, review.config)
-        for record in _records(review, limit, subject)
-    ]
+    records: list[LimitResult] = []
+    for limit in review.config.limits:
+        metric, section = METRICS[limit.metric]
+        is_withheld = section.withholds(review, metric)
+        for subject in section.watched_by(limit, review.config):
+            records += _records(review, limit, subject, is_withheld)
     methods = [STATUS, VERSUS] if any(record.versus for record in records) else [STATUS]
     return SectionResult(records, methods if records else [])
 
 
-def _records(review: Review, limit: LimitConfig, subject: Subject) -> Iterator[LimitResult]:
+def _needs_every_outcome(limit: LimitConfig) -> bool:
+    """Whether the labelled rows alone would mislead. A gate on cost has bounds that allow for the other rows."""
+    is_gate = limit.versus is not None and not METRICS[limit.metric][0].only_versus
+    return is_gate or limit.metric in RATES_OF_A_CLASS
+
+
+def _records(
+    review: Review, limit: LimitConfig, subject: Subject, is_withheld: Callable[[Subject, Reading], bool]
+) -> Iterator[LimitResult]:
     metric, section = METRICS[limit.metric]
     if limit.versus:
         readings = differences(review.in_full, section, metric, subject, limit.versus, limit.by)
@@ -48,6 +58,9 @@ def _records(review: Review, limit: LimitConfig, subject: Subject) -> Iterator[L
     if metric.needs_outcomes:  # in a period of one row, that a sensitivity exists at all tells the outcome
         untested = Estimate(None, reason=WITHHELD)
         readings = [replace(r, estimate=untested) if review.withheld.is_tiny(r.by, r.slice) else r for r in readings]
+    if review.results.decision.outcomes_unknown and _needs_every_outcome(limit):
+        unknown = Estimate(None, reason=say("Some {cases} have no outcome, and those that have one are not typical."))
+        readings = [r if r.estimate.is_exact else replace(r, estimate=unknown) for r in readings]
     slices = max(
         sum(r.slice is not None and (r.estimate.value is not None or r.estimate.infinite) for r in readings), 1
     )
@@ -86,7 +99,7 @@ def _records(review: Review, limit: LimitConfig, subject: Subject) -> Iterator[L
             fails_closed=verdict.status == "not_assessed" and limit.red is not None and whole_sample,
             statement=wording.statement(reading, verdict),
         )
-        if section.withholds(review, metric, subject, reading):
+        if is_withheld(subject, reading):
             statement = wording.without_figures(reading, verdict)
             record = without(record, ["value", "interval", "confidence"], withheld=True, statement=statement)
         yield record

@@ -6,23 +6,16 @@ from rankcut.exhibits.table import cited
 from rankcut.records.fitness import FitFinding, FitStatus
 from rankcut.sections.comparison.records import LimitChange
 from rankcut.sections.limits.alerts import status_counts
-from rankcut.sections.limits.records import LimitResult
+from rankcut.sections.limits.records import LimitResult, is_about
 from rankcut.sections.section import FitSubject
 from rankcut.text.spelling import counted
-
-
-def is_about(limit: LimitResult | LimitChange, subject: FitSubject) -> bool:
-    """A limit on a rule is that rule's, one on a model is each of its rules', and one on an input is everyone's."""
-    if limit.rule is not None:
-        return limit.rule == subject.rule
-    return limit.model in (None, subject.model)
 
 
 def findings(
     limits: Sequence[LimitResult], changes: Sequence[LimitChange], subject: FitSubject
 ) -> Iterator[FitFinding]:
-    own = [limit for limit in limits if is_about(limit, subject)]
-    if weakened := sum(change.weakens and is_about(change, subject) for change in changes):
+    own = [limit for limit in limits if is_about(limit, subject.rule, subject.model)]
+    if weakened := sum(change.weakens and is_about(change, subject.rule, subject.model) for change in changes):
         text = f"Since the last report, {counted(weakened, 'limit was', 'limits were')} removed or loosened."
         yield FitFinding(assumptions=[], code="limits_weakened", status="watch", text=text)
     if not own:
@@ -45,7 +38,11 @@ def _status(limits: Sequence[LimitResult]) -> FitStatus:
 
 def breach_finding(limits: Sequence[LimitResult], subject: FitSubject, metrics: Collection[str]) -> FitFinding | None:
     """The gravest breach of a limit on these metrics. A gate says that another is better, not that this is unfit."""
-    own = [limit for limit in limits if limit.metric in metrics and not limit.versus and is_about(limit, subject)]
+    own = [
+        limit
+        for limit in limits
+        if limit.metric in metrics and not limit.versus and is_about(limit, subject.rule, subject.model)
+    ]
     if red := [limit for limit in own if limit.status == "red"]:
         return FitFinding(assumptions=cited(red), code="red_limit", status="concern", text="A red limit is breached.")
     if amber := [limit for limit in own if limit.status == "amber"]:

@@ -1,6 +1,6 @@
 """The status of each limit."""
 
-from typing import Literal
+from typing import Literal, Protocol
 
 from rankcut.records.base import Record
 
@@ -47,3 +47,18 @@ class LimitResult(Record):
     def subject(self) -> str:
         """The name of what it watches."""
         return self.input or self.rule or self.model or ""
+
+
+class AppliedLimit(Protocol):
+    @property
+    def model(self) -> str | None: ...
+    @property
+    def rule(self) -> str | None: ...
+
+
+def is_about(limit: AppliedLimit, rule: str | None, model: str | None) -> bool:
+    """A limit on a rule is that rule's, one on a model is each of its rules', and one on an input is everyone's.
+
+    A gate belongs to the one that must pass it, not to the one that it is measured against.
+    """
+    return limit.rule == rule if limit.rule is not None else limit.model in (None, model)

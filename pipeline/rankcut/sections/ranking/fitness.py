@@ -1,6 +1,6 @@
 """What the ranking says about one model, for "Is it still fit?"."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from rankcut.records.fitness import FitFinding, FitStatus
@@ -65,9 +65,12 @@ class _Compared(NamedTuple):
 
 
 def findings(
-    ranking: Ranking, name: str | None, since_reports: Sequence[MetricChange], outcomes_unknown: bool
+    ranking: Ranking, name: str | None, since_reports: Sequence[MetricChange], on_other_cases: Collection[str]
 ) -> Iterator[FitFinding]:
-    """`since_reports` holds the tests of every subject against earlier reports."""
+    """`since_reports` holds the tests of every subject against earlier reports.
+
+    `on_other_cases` names the earlier samples that had outcomes for cases of a kind that have none today.
+    """
     model = next((model for model in ranking.models if model.name == name), None)
     if model is None:
         text = say("There is no AUC, which needs scores and outcomes.")
@@ -78,7 +81,7 @@ def findings(
     falls = [_Compared.of_fall(fall) for fall in ranking.falls or () if fall.model == name]
     falls += [_Compared.of_change(change) for change in changes if change.verdict in CLEAR]
     for fall in sorted(falls, key=lambda fall: fall.now - fall.before):
-        yield _clear_fall(fall, outcomes_unknown)
+        yield _clear_fall(fall, fall.against in on_other_cases)
     if not falls:
         yield _main_comparison(ranking, model, changes)
 
@@ -93,8 +96,8 @@ def _against_chance(model: RankedModel) -> Iterator[FitFinding]:
         yield FitFinding(assumptions=model.assumptions, code="chance", status="concern", text=text)
 
 
-def _clear_fall(fall: _Compared, outcomes_unknown: bool) -> FitFinding:
-    if fall.against == "validation" and outcomes_unknown:
+def _clear_fall(fall: _Compared, is_on_other_cases: bool) -> FitFinding:
+    if is_on_other_cases:
         return fall.finding("watch", say("The {cases} with no outcome may explain that."))
     if fall.verdict == "slight":
         return fall.finding("watch", say("The fall is slight."))

@@ -18,7 +18,7 @@ from rankcut.sections.metric import Estimate, Metric, metrics_of
 from rankcut.sections.ranking import withholding
 from rankcut.sections.ranking.metrics.auc import AUC
 from rankcut.sections.ranking.metrics.auc_drop import AUC_DROP, TwoAucs
-from rankcut.sections.ranking.records import Ranking, RankingMetrics
+from rankcut.sections.ranking.records import EarlierSample, Ranking, RankingMetrics
 from rankcut.sections.section import FitSubject, MeasuredSection, Reading, Review, Subject
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ class RankingSection(MeasuredSection):
         from rankcut.sections.ranking.fitness import findings
 
         changes = results.comparison.changes if results.comparison else []
-        return findings(results.ranking, subject.model, changes, results.decision.outcomes_unknown)
+        return findings(results.ranking, subject.model, changes, _on_other_cases(results))
 
     def evidence(self, results: "Results") -> Iterable[Evidence]:
         from rankcut.sections.ranking.exhibits.front import evidence
@@ -107,3 +107,13 @@ class RankingSection(MeasuredSection):
         from rankcut.sections.ranking.exhibits.figures import figures
 
         return figures(results.ranking, palette)
+
+
+def _on_other_cases(results: "Results") -> list[EarlierSample]:
+    """The earlier samples that knew outcomes of a kind that today's does not, and could not be cut to match."""
+    if not results.decision.outcomes_unknown:
+        return []
+    unlabelled = results.reference_data.unlabelled if results.reference_data else []
+    is_cut = any(record.known_by for record in results.ranking.reference)
+    is_alike = is_cut or any(rows.reason == "no_outcome" for rows in unlabelled)
+    return ["validation"] if is_alike else ["validation", "reference"]

@@ -1,6 +1,6 @@
 """The entry points of the stability section."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rankcut.assumptions.declarations import SectionResult
@@ -90,11 +90,13 @@ class StabilitySection(MeasuredSection):
 
         return withhold(result, withheld)
 
-    def withholds(self, review: Review, metric: Metric[Any], subject: Subject, reading: Reading) -> bool:
+    def withholds(self, review: Review, metric: Metric[Any]) -> Callable[[Subject, Reading], bool]:
         stability = review.results.stability
         if metric is INPUT_PSI:
-            return any(p.withheld for p in stability.input_psi if (p.input, p.period) == (subject.input, reading.slice))
-        return any(p.withheld for p in stability.psi if (p.model, p.period) == (subject.model, reading.slice))
+            withheld = {(psi.input, psi.period) for psi in stability.input_psi if psi.withheld}
+        else:
+            withheld = {(psi.model, psi.period) for psi in stability.psi if psi.withheld}
+        return lambda subject, reading: (subject.name, reading.slice) in withheld
 
     def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
         stability = results.stability
