@@ -35,8 +35,9 @@ ROWS = synthetic(decimals=2)
 def records(results):
     found = [pair for name in SECTIONS for pair in cited_records(name, getattr(results, name))]
     # The number of further maps moves with the capacity. They cite what the first map does.
-    # Nor is the number of falls in AUC fixed. Each cites what the figures behind it do.
-    return [record for path, record in found if path not in ("decision.further_preference_maps", "ranking.falls")]
+    # Nor is the number of falls in AUC fixed, or of lines on fitness. Each cites what the figures behind it do.
+    varying = ("decision.further_preference_maps", "ranking.falls", "summary.fitness")
+    return [record for path, record in found if path not in varying]
 
 
 @pytest.mark.parametrize(

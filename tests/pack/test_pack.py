@@ -64,6 +64,24 @@ def test_a_concern_that_no_limit_covers_is_not_hidden_behind_green(tmp_path):
     assert "Events were 3.2 times the prediction" in latest["alerts"][0]["text"]  # 3 against 0.93
 
 
+def test_a_challengers_failed_gate_is_shown_apart_from_the_model_in_use(tmp_path):
+    limits = [*GREEN, {"metric": "auc", "model": "B", "versus": "A", "red": -0.01}]
+    for month in (2, 3):
+        report(tmp_path, "A", month, champion="A", limits=limits)
+    entry = entries(tmp_path)["A"]
+    assert (entry["latest"]["status"], entry["latest"]["challengers_status"]) == ("green", "red")
+    assert [point["status"] for point in entry["trend"]] == ["green", "green"]
+    assert [alert["label"] for alert in entry["latest"]["alerts"] if "less that of" in alert["text"]] == ["Challenger"]
+    page = (pack(tmp_path / "out", out=tmp_path / "out", formats="html") / "report.html").read_text()
+    assert "challenger red" in page and "with a red limit" not in page
+
+
+def test_green_needs_every_limit_assessed(tmp_path):
+    limits = [*GREEN, {"metric": "precision", "amber": 0.5}]
+    report(tmp_path, "A", 3, models=[{"name": "A", "score": "a", "threshold": 99}], limits=limits)
+    assert entries(tmp_path, formats="html")["A"]["latest"]["status"] == "partly_assessed"
+
+
 def test_findings_are_overdue_on_the_date_of_the_pack(tmp_path):
     report(tmp_path, "A", 3, findings=[FINDING, FINDING | {"id": "F-2", "status": "closed"}])
     for as_of, overdue in [("2026-03-10", False), ("2026-03-11", True)]:
@@ -82,7 +100,7 @@ def test_the_trend_follows_the_model_in_use_and_keeps_units_apart(tmp_path):
     assert [(p["status"], p["auc"], p["cost_per_thousand"]) for p in entry["trend"]] == [
         ("red", 11 / 16, None),
         ("amber", 11 / 16, 625),  # one false alarm and two misses at 2, in eight cases
-        ("green", 11 / 16, 625),
+        ("no_limits", 11 / 16, 625),  # the limit is on a challenger
     ]
     assert entry["latest"]["action"] == results_of(latest)["summary"]["recommendation"]["action"]
     assert rankcut("verify", tmp_path / entry["folder"], "--digest", entry["digest"]).code == 0

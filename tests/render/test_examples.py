@@ -33,7 +33,7 @@ def test_its_sound_twin_has_none(examples):
     assert [fault for fault in PLANTED if fault in text] == []
     assert {status for label, (status, _) in fitness(results).items() if label != "Limits"} <= {
         "no_finding",
-        "unsettled",
+        "cannot_tell",
     }
     assert not any(notice.warning for notice in results.notices) and "Contradicted" not in text
 

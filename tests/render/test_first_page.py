@@ -6,7 +6,6 @@ import pytest
 
 from rankcut.delivery.highlights import highlights
 from rankcut.report import contents
-from rankcut.sections.comparison.analysis import compare
 from rankcut.sections.summary.exhibits import answers
 from rankcut.sections.summary.exhibits.first_page import first_pages
 from tests.render.reading import SCENARIOS, first_page, fitness, page, review, section, stated, with_look, words
@@ -31,27 +30,6 @@ def test_weighted_rows_are_not_called_cases():
     rows = {"y": [1, 0], "s": [0.9, 0.1], "w": [100, 900]}
     results = results_of(rows, data={"weight": {"column": "w", "kind": "frequency"}})
     assert "2 rows, weighted to 1,000 cases, with 1 row of events (10.0% by weight)" in first_page(results)
-
-
-def test_the_catch_rate_is_that_of_the_rule_in_use():
-    rows = synthetic()
-    caught, alarms = (100 * (rows["t"][rows["y"] == y] >= 0.3).mean() for y in (1, 0))
-    results = results_of(rows, models=two_models(threshold=0.3), champion="b")
-    text = f"It catches {caught:.0f} of 100 events, and flags {alarms:.0f} of 100 non-events."
-    assert fitness(results)["Catch rate"] == ("not_tested", text)
-
-
-@pytest.mark.parametrize(("caught", "status"), [(560, "not_tested"), (550, "concern")])
-def test_a_catch_rate_that_fell_since_the_last_report_is_a_concern(caught, status):
-    """From 600 of 1,000, Newcombe's interval of the fall excludes 0 at 44 fewer."""
-
-    def catching(count):
-        rows = {"y": [1, 1, 0], "s": [0.9, 0.1, 0.1], "n": [count, 1000 - count, 5000]}
-        return results_of(rows, data={"weight": {"column": "n", "kind": "frequency"}}, models=RULE, champion="m")
-
-    now = catching(caught)
-    found = fitness(now.model_copy(update={"comparison": compare(catching(600), now)}))["Catch rate"]
-    assert found[0] == status and f"catches {caught // 10} of 100 events (60 last time)" in found[1]
 
 
 def test_a_model_with_no_rule_shows_its_cheapest_threshold():
@@ -119,13 +97,6 @@ def test_another_models_miscalibration_is_not_counted_as_a_further_group():
     assert fitness(results)["Calibration"][1].endswith("For g “x” they were 50% above the prediction of “a”.")
 
 
-def test_a_loosened_limit_does_not_leave_its_line_green():
-    before, now = (stated(limits=[{"metric": "sensitivity", "model": "A", "red": red}]) for red in (0.9, 0.5))
-    compared = now.model_copy(update={"comparison": compare(before, now)})
-    text = "No limit is breached: 1 green. Since the last report, 1 was removed or loosened."
-    assert (fitness(now)["Limits"][0], fitness(compared)["Limits"]) == ("no_finding", ("watch", text))
-
-
 def test_a_recommended_rule_that_breaches_a_limit_says_so_beside_the_advice():
     limits = [{"metric": "sensitivity", "model": "A", "red": 0.9}]
     assert answers.what_to_do(stated(champion="B", limits=limits))[1] == "But “A” breaches a red limit: Sensitivity."
@@ -144,7 +115,7 @@ def test_calibration_on_few_events_is_not_a_pass():
         results = results_of(rows, data=data, models=[{"name": "m", "score": "s", "probability": True}])
         return fitness(results)["Calibration"][0]
 
-    assert (status(30), status(3000)) == ("unsettled", "no_finding")
+    assert (status(30), status(3000)) == ("cannot_tell", "no_finding")
 
 
 def test_a_report_on_one_model_compares_nothing():

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from rankcut.pack.records import PackedRun, PackEntry
 from rankcut.text.spelling import counted, fixed, shortened
 
-ACTIONS = {"keep": "keep", "depends": "it depends", "undecided": "cannot tell yet", None: "none"}
+ACTIONS = {"keep": "keep", "retune": "retune", "depends": "it depends", "undecided": "cannot tell yet", None: "none"}
 WIDTHS = {  # by heading, as a percentage. They are fixed, so that one long name does not squeeze every row.
     "Report": 18,
     "Tier": 7.4,

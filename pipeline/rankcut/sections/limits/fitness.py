@@ -44,8 +44,10 @@ def breach_finding(limits: Sequence[LimitResult], subject: FitSubject, metrics: 
         if limit.metric in metrics and not limit.versus and is_about(limit, subject.rule, subject.model)
     ]
     if red := [limit for limit in own if limit.status == "red"]:
-        return FitFinding(assumptions=cited(red), code="red_limit", status="concern", text="A red limit is breached.")
+        return FitFinding(
+            assumptions=cited(red), code="red_limit", status="concern", text="But a red limit is breached."
+        )
     if amber := [limit for limit in own if limit.status == "amber"]:
-        text = "An amber limit is breached."
+        text = "But an amber limit is breached."
         return FitFinding(assumptions=cited(amber), code="amber_limit", status="watch", text=text)
     return None

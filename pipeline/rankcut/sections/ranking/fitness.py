@@ -117,7 +117,7 @@ def _main_comparison(ranking: Ranking, model: RankedModel, changes: Sequence[Met
         if any(each.is_period and each.withheld for each in ranking.slices):
             return tested[0].finding("cannot_tell", say("Withheld periods are not tested."))
     if not tested:
-        text = say("The AUC is {auc}. It was not compared with an earlier one.", auc=fixed(model.auc, 3))
+        text = say("The AUC is {auc}.", auc=fixed(model.auc, 3))
         return FitFinding(assumptions=model.assumptions, code="auc", status="not_tested", text=text)
     if held := [compared for compared in tested if compared.verdict == "ruled_out"]:
         return held[0].finding("no_finding", say("A fall of {size} is ruled out.", size=stated(MATERIAL_FALL)))

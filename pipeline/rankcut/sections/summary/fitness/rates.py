@@ -164,7 +164,11 @@ def _main_comparison(
         message = "It catches {caught} of {events}, and flags {alarms} of {non_events}."
         if rule.method == "stated":
             message = "It is stated to catch {caught} of {events}, and to flag {alarms} of {non_events}."
-        text = say(message, caught=percent(rates.sensitivity), alarms=percent(1 - rates.specificity))
+        last = next((change.before for change in since_last if change.metric == "sensitivity"), None)
+        if last is not None:
+            message = "It catches {caught} of {events} ({last} last time), and flags {alarms} of {non_events}."
+        caught, alarms = percent(rates.sensitivity), percent(1 - rates.specificity)
+        text = say(message, caught=caught, alarms=alarms, last=percent(last or 0))
         metrics, ids = set(ERROR_METRICS), rule.assumptions
     elif flags and flags.share is not None:
         text = say("It flags {share} of {cases}.", share=percent(flags.share))
@@ -190,5 +194,5 @@ def _held(
     if not is_since_last and any(each.is_period and each.withheld for each in results.decision.slices):
         return "cannot_tell", "Withheld periods are not tested."
     if {change.metric for change in tested if change.verdict == "ruled_out"} != metrics:
-        return "cannot_tell", "The sample cannot rule out a material change."
-    return "no_finding", "That has held since the last report." if is_since_last else "That has held over the periods."
+        return "cannot_tell", "A material change is not ruled out."
+    return "no_finding", "A material worsening is ruled out." if is_since_last else "That has held over the periods."
