@@ -2,6 +2,8 @@ import csv
 import gzip
 import io
 
+import pandas as pd
+import polars as pl
 import pytest
 import pyzstd
 from hypothesis import HealthCheck, given, settings
@@ -54,7 +56,12 @@ def test_a_file_as_people_save_it_gives_the_clean_rows(tmp_path, content):
         ("y,s,note\n1,0.9,x\n0,0.1\n0,0.2,x\n", ["line 3", "2 fields"]),
         ("y,s,note\n1,0.9,x\n0,0.1,x\n1,0.5", ["line 4", "cut off"]),
         ("y,s\n1,0.9\n0,0.1\n1,0.", ["line 4", "cut off"]),
-        (FOUR + "Total,2.0\n", ["line 6", "'Total'"]),
+        (FOUR + "Total,2.0\n", ["line 6", "'Total'", "row of totals"]),
+        ("id,y,s\na,1,0.9\nb,0,0.1\nc,1,0.2\nd,0,0.1\n,Grand Total:,1.3\n,,\n", ["line 6", "row of totals"]),
+        ('id;y;s\na;1;0,9\nb;0;0,1\n"Summe";1;\n', ["line 4", "row of totals"]),
+        (FOUR + "37,2.0\n", ["line 6", "if it holds totals"]),
+        ('{"y": 1, "s": 0.9}\n{"y": 0, "s": 0.1}\n', ["holds JSON", "format: ndjson"]),
+        ("note;a setting\n" * 150 + FOUR, ["line 151", "first 100 rows"]),
         (FOUR + FOUR, ["line 6", "repeats the header"]),
         ('title\ny,s,n\n1,0.9,"a\nb"\n\n0,about 0.4,\n', ["line 6", "'s'", "about 0.4"]),
         ('y,s,n\n1,0.9,"a\n0,0.1,b\n0,0.2,c\n', ["line 2", "quote"]),
@@ -82,6 +89,34 @@ def test_a_named_encoding(tmp_path, encoding):
 def test_compressed_text_is_read_whole_or_refused(tmp_path, name, compress):
     assert scores(read(tmp_path, {name: compress(FOUR.encode())})) == FOUR_SCORES
     assert "cut off" in refusal(tmp_path, {name: compress(FOUR.encode())[:-5]})
+
+
+def test_a_workbooks_totals_and_late_header_are_named(tmp_path):
+    rows = pl.DataFrame({"who": ["a", "b", "Total"], "y": [1, 0, 1], "s": [0.9, 0.2, 1.1]})
+    models = [{"name": "m", "score": "s", "probability": True}]
+    assert "row 4 (it looks like a row of totals" in refusal(tmp_path, {"s.xlsx": rows}, models=models)
+    rows.write_excel(tmp_path / "late.xlsx", position="C120")
+    assert "row 120: the header is here" in refusal(tmp_path, {}, path="late.xlsx")
+
+
+@pytest.mark.parametrize("name", ["index", "Unnamed: 0"])
+@pytest.mark.parametrize("ending", ["csv", "parquet", "excel", "frame"])
+def test_the_unnamed_index_of_pandas_can_be_the_id(tmp_path, ending, name):
+    outcomes = pd.DataFrame({"y": [1, 1, 0, 0]}, index=[7, 3, 9, 5])
+    pd.DataFrame({"s": [0.1, 0.6, 0.4, 0.9]}, index=[5, 9, 3, 7]).to_csv(tmp_path / "model.csv")
+    settings = {"id": name, "models": [{"name": "m", "score": "s", "path": "model.csv"}]}
+    if ending == "frame":
+        settings |= {"frame": outcomes, "path": "unused.csv"}
+    else:
+        settings["path"] = f"s.{ending.replace('excel', 'xlsx')}"
+        getattr(outcomes, f"to_{ending}")(tmp_path / settings["path"])
+    assert scores(read(tmp_path, {}, **settings)) == FOUR_SCORES
+
+
+def test_only_the_id_is_taken_for_an_unnamed_index(tmp_path):
+    content = ",y,s\n0,1,0.9\n1,0,0.1\n"
+    assert "`id: index`" in refusal(tmp_path, content, id="row")
+    assert "does not have" in refusal(tmp_path, content, models=[{"name": "m", "score": "index"}])
 
 
 def test_an_exact_header_wins_over_another_case(tmp_path):

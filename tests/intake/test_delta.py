@@ -6,9 +6,11 @@ import os
 import shutil
 import struct
 import sys
-from datetime import date
+from datetime import date, datetime
 
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable
 
@@ -66,6 +68,54 @@ def test_partitions_and_mapped_columns_come_from_the_log(tmp_path, mapping):
     pairs = zip(sum(scores(found), []), sum(slices(found, "g"), []), strict=True)  # noqa: RUF017
     assert dict(pairs) == {0.9: "a b%/", 0.4: "007", 0.6: "(empty)", 0.1: "007"}
     assert found.sample.slices["d"] == ["2026-03"]
+
+
+def table_of_files(folder, types, files, mapping="none", **options):
+    """A table whose log is written by hand, so that its files may differ from it as an engine's older ones do."""
+    mapped = [
+        {"delta.columnMapping.id": n, "delta.columnMapping.physicalName": name} for n, name in enumerate(types, 1)
+    ]
+    fields = [
+        {"name": name, "type": kind, "nullable": True, "metadata": {} if mapping == "none" else metadata}
+        for (name, kind), metadata in zip(types.items(), mapped, strict=True)
+    ]
+    about = {"id": "1", "format": {"provider": "parquet", "options": {}}, "partitionColumns": []}
+    about |= {"schemaString": json.dumps({"type": "struct", "fields": fields})}
+    actions = [{"protocol": {"minReaderVersion": 2, "minWriterVersion": 5}}]
+    actions += [{"metaData": about | {"configuration": {"delta.columnMapping.mode": mapping}}}]
+    folder.mkdir()
+    for index, rows in enumerate(files):
+        pq.write_table(rows, path := folder / f"{index}.parquet", **options)
+        added = {"path": path.name, "size": path.stat().st_size, "partitionValues": {}, "modificationTime": 1}
+        actions.append({"add": added | {"dataChange": True}})
+    write(folder / f"_delta_log/{0:020}.json", "\n".join(map(json.dumps, actions)))
+
+
+def with_ids(rows, *ids):
+    table = rows.to_arrow()
+    fields = [field.with_metadata({"PARQUET:field_id": str(n)}) for field, n in zip(table.schema, ids, strict=True)]
+    return table.cast(pa.schema(fields))
+
+
+def test_columns_that_are_mapped_by_id_are_found_by_id(tmp_path):
+    types = {"y": "long", "s": "double", "g": "string"}
+    renamed = with_ids(ROWS[:2].select("y", g="s", s=pl.lit("a")), 1, 2, 3)
+    dropped_and_added_again = with_ids(ROWS[2:].with_columns(g=pl.lit("stale")), 1, 2, 9)
+    table_of_files(tmp_path / "t", types, [renamed, dropped_and_added_again], "id")
+    rows = read(tmp_path, {}, path="t", segments="g")
+    assert (scores(rows), slices(rows, "g")) == (FOUR_SCORES, (["a", "a"], ["(empty)", "(empty)"]))
+    assert "column mapping" in refusal(tmp_path, {}, path="t", config={"engine": "spark"})
+    table_of_files(tmp_path / "u", types, [ROWS.to_arrow()], "id")
+    assert "no field ids" in refusal(tmp_path, {}, path="u")
+
+
+def test_older_files_are_read_in_the_tables_types(tmp_path):
+    rows = ROWS.with_columns(s=pl.Series([0.75, 0.7, 0.6, 0.1]), t=datetime(2026, 3, 31, 23))
+    files = [rows[:2].cast({"s": pl.Float32}).to_arrow(), rows[2:].to_arrow()]
+    options = {"use_deprecated_int96_timestamps": True, "store_schema": False}
+    table_of_files(tmp_path / "t", {"y": "long", "s": "double", "t": "timestamp"}, files, **options)
+    found = read(tmp_path, {}, path="t", where="t = '2026-04-01 01:00+02:00'")
+    assert scores(found) == ([0.75, 0.699999988079071], [0.6, 0.1])
 
 
 def test_rows_that_a_deletion_vector_removes_are_not_read(tmp_path, monkeypatch):

@@ -64,6 +64,20 @@ def test_the_limit_on_slices(tmp_path):
         ("2026-W07", {"every": "week"}, "2026-W07"),
         ("2026Q2", {"every": "quarter"}, "2026-Q2"),
         ("03/04/2026", {"format": "%d/%m/%Y"}, "2026-04"),
+        (202601, {"every": "week", "format": "%G%V"}, "2026-W01"),
+        ("2026-53", {"every": "week", "format": "%Y-%V"}, "2026-W53"),
+        ("7/2026", {"every": "week", "format": "%V/%G"}, "2026-W07"),
+        ("2026-W07-3", {"every": "week", "format": "%G-W%V-%u"}, "2026-W07"),
+        ("1.2026", {"format": "%m.%Y"}, "2026-01"),
+        (1.2026, {"format": "%m.%Y"}, "2026-01"),
+        ("1.2026", {}, "2026-01"),
+        ("Mar-26", {"format": "%b-%y"}, "2026-03"),
+        ("FY2026", {"every": "year", "format": "FY%Y"}, "2026"),
+        ("2026-3", {"every": "quarter", "format": "%Y-%q"}, "2026-Q3"),
+        (202604, {"every": "quarter", "format": "%Y%q"}, "2026-Q4"),
+        ("Q2 26", {"every": "quarter", "format": "Q%q %y"}, "2026-Q2"),
+        (202604, {"every": "quarter", "format": "%Y%m"}, "2026-Q2"),
+        ("2026-04", {"every": "quarter"}, "2026-Q2"),
         ("3/4/26", {"format": "%m/%d/%y"}, "2026-03"),
         ("03/04/2026 10:30", {"format": "%d/%m/%Y"}, "2026-04"),
     ],
@@ -85,7 +99,14 @@ def test_a_time_falls_in_the_period_of_its_own_zone(tmp_path):
     [
         ("03/04/2026", {}, "data.period.format"),
         ("2026-02-30", {}, "not a date"),
-        (46112, {}, "not a date"),
+        (46112, {}, "Excel's serial number"),
+        (46112.5, {"format": "%d/%m/%Y"}, "Excel's serial number"),
+        ("2026-1", {"every": "quarter"}, "format to '%Y-%q'"),
+        (202604, {"every": "quarter"}, "format to '%Y%q'"),
+        ("3/2026", {"every": "quarter"}, "format to '%q/%Y'"),
+        ("2026-5", {"every": "quarter", "format": "%Y-%q"}, "not a date of the format"),
+        ("202553", {"every": "week", "format": "%G%V"}, "not a date of the format"),
+        (202601, {"every": "week"}, "'%G%V'"),
         ("2026-03", {"every": "week"}, "names a month"),
         ("03/2026", {"every": "week", "format": "%m/%Y"}, "names a month"),
         ("2026", {"format": "%Y"}, "names a year"),
@@ -95,6 +116,27 @@ def test_a_time_falls_in_the_period_of_its_own_zone(tmp_path):
 )
 def test_doubtful_periods_are_refused(tmp_path, value, period, words):
     assert words in refusal(tmp_path, with_column([value]), period={"column": "g", "every": "month"} | period)
+
+
+def test_numbered_periods_are_months_if_any_file_has_a_number_above_4(tmp_path):
+    files = {f"{period}.csv": f"y,s,g\n1,1,{period}\n0,0,{period}\n" for period in (202504, 202601, 202605)}
+    period = {"column": "g", "every": "quarter"}
+    assert read(tmp_path, files, path="*.csv", period=period).sample.slices["g"] == ["2025-Q2", "2026-Q1", "2026-Q2"]
+    period["every"] = "month"
+    assert "may be quarters" in refusal(tmp_path, files, path=["202504.csv", "202601.csv"], period=period)
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])
+def test_a_whole_number_is_one_code_however_it_is_written(tmp_path, separator, mark):
+    codes = ["1", "1.0", "1.00", "-2.0", "1.10", "1.1", "01", "10"]
+    content = "y;s;g\n0;0.5;1\n" + "".join(f"1;0.5;{code}\n" for code in codes)
+    content = content.replace(".", mark).replace(";", separator)
+    models = [{"name": "m", "score": "s", "probability": True, "grade": "g"}]
+    rows = read(tmp_path, content, segments="g", models=models, cluster="g")
+    names = {name.replace(".", mark) for name in ["1", "-2", "1.10", "1.1", "01", "10"]}
+    assert [set(found) for found in rows.sample.slices.values()] == [names, names]
+    assert read(tmp_path, content, where="g in ('1', '-2')").data.events == 4
+    assert "line 4: the id '1'" in refusal(tmp_path, content.replace(f"{separator}1\n", f"{separator}0\n", 1), id="g")
 
 
 def test_a_missing_date_is_a_missing_value(tmp_path):

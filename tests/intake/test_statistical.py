@@ -85,6 +85,18 @@ def test_value_labels_name_the_grades_in_a_models_own_file(tmp_path):
     assert list(rows.sample.slices.values()) == [["A", "B"]]
 
 
+@pytest.mark.parametrize(("version", "order"), [(117, "<"), (118, "<"), (119, "<"), (118, ">"), (119, ">")])
+def test_long_text_in_a_stata_file(tmp_path, version, order):
+    texts = [f"GSO {row % 200}" if row % 7 else "" for row in range(300)]
+    rows = pd.DataFrame({"y": [1] * 299 + [0], "s": 0.5, "other": "x", "g": texts})
+    rows.to_stata(tmp_path / "s.dta", version=version, byteorder=order, convert_strl=["other", "g"])
+    if (version, order) == (119, ">"):
+        assert "format 118" in refusal(tmp_path, {}, path="s.dta", segments="g")
+        return
+    found = slices(read(tmp_path, {}, path="s.dta", segments="g"), "g")
+    assert found[0] + found[1] == [text or "(empty)" for text in texts]
+
+
 def test_an_event_that_is_one_codes_number_and_anothers_label_is_refused(tmp_path):
     name = save(tmp_path, ".dta", {"y": [2, 2, 1, 1]}, variable_value_labels={"y": {1: "0", 2: "1"}})  # an R factor
     assert "or to '2' for the second" in refusal(tmp_path, {}, path=name)
@@ -98,7 +110,19 @@ def test_an_event_that_is_one_codes_number_and_anothers_label_is_refused(tmp_pat
         *((".xpt", name, DAY * 86_400 + 5, "2026-08") for name in ["DATETIME20.", "E8601DT.", "NLDATM."]),
         *((".sas7bdat", name, DAY, "2026-08") for name in ["DATE", "B8601DA"]),
         *((".dta", name, DAY, "2026-08") for name in ["%td", "%tdCCYY-NN-DD", "%-td"]),
-        (".dta", "%tc", DAY * 86_400_000, "2026-08"),
+        *(
+            (".dta", name, DAY * 86_400_000 + 5, "2026-08")
+            for name in [
+                "%tc",
+                "%tC",
+                "%-tc",
+                "%tcCCYY-NN-DD_HH:MM:SS",
+                "%tCDDmonCCYY_hh:MM_am",
+                "%tcCCYY",
+                "%-tcHH:MM",
+            ]
+        ),
+        *((".dta", name, 66 * 12 + 7, "2026-08") for name in ["%tmCCYY-NN", "%tmMon_CCYY"]),
         *((".dta", name, 66 * 12 + 7, "2026-08") for name in ["%tm", "%-tm"]),
         (".dta", "%tm", -1, "1959-12"),
         (".dta", "%tw", 66 * 52 + 32, "2026-08"),

@@ -267,6 +267,7 @@ def _plan(
         decimal=data.decimal,
         sheet=data.sheet,
         sheet_setting=job.at(*section, "sheet"),
+        id=data.id,
     )
     return ReadPlan(
         data=data,

@@ -2,22 +2,33 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from rankcut.errors import InputError
-from rankcut.intake.batch import DecimalMark
+from rankcut.intake.batch import DecimalMark, RowLocator
 from rankcut.text.hints import did_you_mean
 
 HEADER_WITHIN = 100  # rows
 VALUE = r"[-+]?(\d*[.,]\d+(e[-+]?\d+)?|\d+e[-+]?\d+)%?|\d{4}-\d\d-\d\d.*"  # what a score or a date looks like
+TOTALS = re.compile(r"((grand|sub|overall)[ -]?)?totals?|sum|summe|gesamt(ergebnis)?|totaa?le?|total g[eé]n[eé]ral")
+INDEX_NAMES = ("index", "unnamed: 0")  # what pandas calls an index without a name, once it has become a column
+STORED_INDEX = "__index_level_0__"  # and in Parquet
 
 
 @lru_cache(maxsize=4096)  # every file of a folder has the same header
 def name_key(name: str) -> str:
     """A key under which names are equal whatever their letter case, spacing or way of writing accents."""
     return " ".join(unicodedata.normalize("NFC", name.replace("\ufeff", "")).casefold().split())
+
+
+def noting_totals(place: RowLocator, last: int, cells: Sequence[str]) -> RowLocator:
+    """Name the last row as one of totals if its `cells` start as those do, since any check may be the first to fail."""
+    first = next((cell for cell in map(name_key, cells) if cell), "")
+    if not TOTALS.fullmatch(first.rstrip(":")):
+        return place
+    return lambda row: place(row) + (" (it looks like a row of totals, so remove it)" if row == last else "")
 
 
 def _likeness_to_a_header(row: Sequence[str]) -> int:
@@ -32,6 +43,13 @@ def _likeness_to_a_header(row: Sequence[str]) -> int:
     return len(cells) + 1 if may_lack_a_name else len(cells)
 
 
+def _unnamed_index(keys: Sequence[str]) -> int | None:
+    """The place of the column in which pandas has saved an index without a name."""
+    if STORED_INDEX in keys:
+        return keys.index(STORED_INDEX)
+    return 0 if keys and keys[0] in ("", *INDEX_NAMES) else None
+
+
 @dataclass(frozen=True)
 class ReadRequest:
     """The columns that a reader must give, and the config's settings for reading them."""
@@ -43,12 +61,25 @@ class ReadRequest:
     decimal: DecimalMark | None = None
     sheet: str | None = None
     sheet_setting: str = "data.sheet"
+    id: str | None = None  # the one of `columns` that identifies a row
+
+    @property
+    def asks_for_index(self) -> bool:
+        """Whether the id may be pandas's unnamed index, if no column has its name."""
+        return name_key(self.id or "") in INDEX_NAMES
+
+    def _keys(self, header: Sequence[str]) -> list[str]:
+        """The key of each name in the header. An unnamed index goes by the name that the id gives it."""
+        keys, wanted = [name_key(cell) for cell in header], name_key(self.id or "")
+        if self.asks_for_index and wanted not in keys and (index := _unnamed_index(keys)) is not None:
+            keys[index] = wanted
+        return keys
 
     def header_fit(self, header: Sequence[str]) -> tuple[bool, int, int]:
         """Rank a row as a possible header: has it every column, how many has it, and how many cells hold words?"""
         if not self.columns:
             return False, 0, _likeness_to_a_header(header)
-        cells = {name_key(cell) for cell in header} - {""}
+        cells = set(self._keys(header)) - {""}
         found = {name for name in self.columns if name_key(name) in cells}
         worded = sum(any(map(str.isalpha, cell)) for cell in cells)
         return bool(found) and found >= set(self.columns) - self.optional, len(found), worded
@@ -62,6 +93,15 @@ class ReadRequest:
                 break
         return fits.index(max(fits))
 
+    def refuse_late_header(self, later_rows: Iterable[tuple[str, Sequence[str]]]) -> None:
+        """Refuse a header that lies below the rows that are searched. Each further row comes with its place."""
+        for place, row in later_rows if self.columns else ():
+            if self.header_fit(row)[0]:
+                raise InputError(
+                    f"{place}: the header is here, but must lie within the first {HEADER_WITHIN} rows. "
+                    "Remove the rows above it."
+                )
+
     def locate(self, header: Sequence[str], origin: str, *, may_be_data: bool = False) -> dict[str, int]:
         """The position of each column. An exact name wins over one that differs in case or spacing.
 
@@ -70,7 +110,7 @@ class ReadRequest:
         if not self.columns:
             return {cell.strip(): index for index, cell in enumerate(header) if cell.strip()}
         places, problems = {}, []
-        cells = [name_key(cell) for cell in header]
+        cells = self._keys(header)
         for name, setting in self.columns.items():
             key = name_key(name)
             alike = [index for index, cell in enumerate(cells) if cell == key]
@@ -84,6 +124,8 @@ class ReadRequest:
                 hint = did_you_mean(name, [cell.strip()[:60] for cell in header if cell.strip()])
                 if may_be_data and self._looks_like_data(header):
                     hint = f"None of its first {HEADER_WITHIN} rows looks like a header with that name."
+                elif name == self.id and _unnamed_index(cells) is not None:
+                    hint += " For pandas's unnamed index, write `id: index`."
                 problems.append(f"{setting} names the column {name!r}, which {origin} does not have. {hint}")
         if problems:
             raise InputError("\n".join(problems))

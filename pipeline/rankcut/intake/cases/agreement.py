@@ -10,6 +10,7 @@ from rankcut.intake.batch import ABSENT, SourceColumn, as_text, shown
 from rankcut.intake.plan import ReadPlan
 from rankcut.intake.sources.loaded import LoadedRows
 from rankcut.intake.values import labels, numbers, slices
+from rankcut.intake.values.codes import as_codes
 
 
 def first_rows(keys: pl.Series) -> pl.Series:
@@ -51,7 +52,7 @@ def _meaning(key: str, plan: ReadPlan) -> tuple[str, Callable[[SourceColumn], pl
         return "value", lambda column: slices.bands(column, parts[0]).codes
     if key in plan.request.numbers:
         return "value", numbers.to_floats
-    return "value", lambda column: as_text(column.values).replace("", None)
+    return "value", lambda column: as_codes(column).replace("", None)
 
 
 def _label_keys(column: SourceColumn) -> pl.Series:

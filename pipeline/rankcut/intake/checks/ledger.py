@@ -13,6 +13,7 @@ from rankcut.intake.plan import ReadPlan, column_of
 from rankcut.intake.request import name_key
 from rankcut.intake.values.inputs import refuse_too_many_texts
 from rankcut.intake.values.labels import LabelValue, refuse_third_class
+from rankcut.intake.values.periods import NumberedPeriods
 from rankcut.intake.values.slices import column_name, in_order, in_segment_order, refuse_too_many
 from rankcut.records.base import POOL
 from rankcut.records.data import Data, Exclusion, Unlabelled
@@ -34,6 +35,7 @@ class Ledger:
     rows: Counter[RowKind] = field(default_factory=Counter)
     weights: defaultdict[RowKind, float] = field(default_factory=lambda: defaultdict(float))
     periods: dict[RowKind, set[str]] = field(default_factory=dict)
+    numbered_periods: NumberedPeriods = field(default_factory=NumberedPeriods)
     labels: NonEventValues = field(default_factory=dict)
     flags: dict[str, NonEventValues] = field(default_factory=dict)  # by model, like the next two
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
@@ -53,6 +55,7 @@ class Ledger:
         for kind, weight in later.weights.items():
             self.weights[kind] += weight
         _unite(self.periods, later.periods)
+        self.numbered_periods += later.numbered_periods
         _unite(self.input_bits, later.input_bits)
         self.date_inputs |= later.date_inputs
         _unite(self.input_texts, later.input_texts)
@@ -163,6 +166,8 @@ class Ledger:
                         f"{policy.setting}: {origin} has the group {found!r}, but group_thresholds names {group!r}. "
                         "Spell it as the data does."
                     )
+        if data.period:
+            self.numbered_periods.refuse_if_quarters(data.period, origin)
         if data.period and data.period.reference:
             known = in_order(self.slices[data.period.column])
             if data.period.reference not in known:

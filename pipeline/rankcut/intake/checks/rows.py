@@ -69,6 +69,7 @@ def check_batch(batch: Batch, plan: ReadPlan) -> CheckedBatch:
     slice_codes |= {key: slices.of_parts(batch, policy.grouping) for key, policy in plan.grouped_policies.items()}
     if data.period:
         slice_codes[data.period.column] = slices.periods(batch[data.period.column], data.period)
+        ledger.numbered_periods = slice_codes[data.period.column].numbered
         rows.require(batch[data.period.column], slice_codes[data.period.column].codes, "date")
     slice_codes |= _grades(batch, plan, of_kind[True].is_not_null(), rows)
     cluster = ids.cleaned(batch[data.cluster]) if data.cluster else None

@@ -63,6 +63,13 @@ def stored_types(file: InputFile) -> dict[str, pl.DataType]:
     }
 
 
+def names_by_field_id(file: InputFile) -> dict[int, str]:
+    """The columns of a Parquet file that have a field id."""
+    with readable(file, PARQUET):
+        fields = _fields(_open(file.path, PARQUET).schema)
+    return {int(number): field.name for field in fields if (number := field.metadata.get(b"PARQUET:field_id"))}
+
+
 def select_columns(rows: pl.LazyFrame, places: dict[str, int]) -> pl.DataFrame:
     """Columns by position, under the config's names. Polars would take a name such as ^a.*$ for a pattern."""
     frame = rows.select(pl.nth(place).alias(f"c{index}") for index, place in enumerate(places.values()))

@@ -9,7 +9,7 @@ import polars as pl
 from rankcut.errors import InputError, RankcutError
 from rankcut.intake.batch import Batch, DecimalMark, RowLocator, TableReader, as_text, batch_of
 from rankcut.intake.readers.columnar import select_columns
-from rankcut.intake.request import ReadRequest
+from rankcut.intake.request import STORED_INDEX, ReadRequest
 from rankcut.intake.values.stored_types import fixed_offset, readable_values
 from rankcut.tally.rows import BLOCK_ROWS
 
@@ -26,6 +26,8 @@ def requested_columns(frame: Any, request: ReadRequest, origin: str = FRAME) -> 
         raise InputError(f"{origin.capitalize()} is a {type(frame).__name__}, but must be a Polars or pandas frame.")
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
+    elif request.asks_for_index and frame.index.names == [None] and STORED_INDEX not in frame.columns:
+        frame = frame.rename_axis(STORED_INDEX).reset_index()
     places = request.locate([str(name) for name in frame.columns], origin)
     return pl.DataFrame({name: _from_pandas(frame.iloc[:, place]) for name, place in places.items()})
 

@@ -4,6 +4,8 @@ The library reads each package's special missing values, such as SAS's .A or a c
 """
 
 import re
+import struct
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -31,6 +33,7 @@ SAS_DATES = r"(IS|[BE])8601DA|NLDATE|EURDF|YYWEEK|WEEK[UVW]"
 SPSS_DATES = (28, 29, 30)  # the format codes of MOYR, QYR and WKYR
 MONTHS_IN_STATA_UNIT = {"m": 1, "q": 3, "h": 6}
 XPT_RECORD = 80  # bytes
+LONG_TEXT_ENTRY = struct.Struct("<3sIQBI")  # in a Stata file: GSO, the variable, the observation, a type, a length
 PAGE_HAS_DELETED_ROWS = 0x80  # a bit of the type of a SAS page
 
 
@@ -47,6 +50,8 @@ def open_table(file: InputFile, request: ReadRequest) -> TableReader:
         path, content = (str(file.path), None) if is_named else (f"file{ending}", file.path.read_bytes())
         reader = ScanReadstat(path, data=content, preserve_order=True)
         places = request.locate(list(reader.schema), file.name)
+        if file.format == "stata" and (mended := _mended_stata(file, reader.metadata, places.values())):
+            reader = ScanReadstat(path, data=mended, preserve_order=True)
         if file.format == "sas":
             _refuse_unread_pages(file, reader.metadata)
         stored = select_columns(reader.df, places)
@@ -62,6 +67,42 @@ def open_table(file: InputFile, request: ReadRequest) -> TableReader:
         return {name: replace(column, value_labels=labels[name]) for name, column in load_batch().items()}
 
     return replace(table, loaders=lambda: (partial(labelled, load_batch) for load_batch in table.loaders()))
+
+
+def _mended_stata(file: InputFile, header: dict[str, Any], places: Iterable[int]) -> bytes | None:
+    """A copy of the file that the library reads rightly, if it would misread one of these columns as empty.
+
+    It takes a time with a display format such as %tcCCYY-NN-DD_HH:MM for a time of day, so the copy has plain %tc.
+    """
+    variables = [header["variables"][place] for place in places]
+    formats = {each["format"] for each in variables if re.match(r"%-?t[cC].", each["format"] or "")}
+    has_long_text = header["version"] == 119 and any(each["type"] == "StrL" for each in variables)
+    if not formats and not has_long_text:
+        return None
+    content = bytearray(file.path.read_bytes())
+    descriptors = slice(header["data_offset"])
+    for shown_as in map(str.encode, formats):
+        plain = shown_as[: shown_as.index(b"t") + 2].ljust(len(shown_as), b"\0")
+        content[descriptors] = content[descriptors].replace(shown_as + b"\0", plain + b"\0")
+    if has_long_text:
+        if header["byte_order"] != "Little":
+            raise InputError(f"{file.name} is big-endian, with long text in format 119. Save it in format 118.")
+        _rekey_long_texts(content, header["strls_offset"])
+    return bytes(content)
+
+
+def _rekey_long_texts(content: bytearray, start: int) -> None:
+    """Give each long text the key under which the library will look for it.
+
+    A row refers to one by its variable and observation: in 3 and 5 bytes in format 119, and in 2 and 6 before it.
+    The library splits them the older way.
+    """
+    start += len(b"<strls>")
+    while content.startswith(b"GSO", start):
+        _, variable, row, kind, length = LONG_TEXT_ENTRY.unpack_from(content, start)
+        key = variable | row << 24
+        LONG_TEXT_ENTRY.pack_into(content, start, b"GSO", key & 0xFFFF, key >> 16, kind, length)
+        start += LONG_TEXT_ENTRY.size + length
 
 
 def _refuse_unread_pages(file: InputFile, header: dict[str, Any]) -> None:

@@ -9,7 +9,7 @@ import polars as pl
 
 from rankcut.errors import InputError
 from rankcut.intake.batch import as_text
-from rankcut.intake.sources.files import DeltaEntry, InputFile, missing_extra_error, partition_of
+from rankcut.intake.sources.files import DeltaColumn, DeltaEntry, InputFile, missing_extra_error, partition_of
 from rankcut.intake.sources.table_folders import DELTA_LOG
 
 # The protocol tells a reader to refuse a table with a feature that it does not know.
@@ -18,6 +18,7 @@ KNOWN_FEATURES = {
     *("typeWidening", "typeWidening-preview", "variantType", "variantType-preview"),
 }
 PHYSICAL_NAME = "delta.columnMapping.physicalName"
+FIELD_ID = "delta.columnMapping.id"
 
 
 def live_files(name: str, folder: Path, versions: Mapping[str, int]) -> list[InputFile]:
@@ -47,9 +48,13 @@ def live_files(name: str, folder: Path, versions: Mapping[str, int]) -> list[Inp
 
 def _files(table: Any, name: str, folder: Path) -> list[InputFile]:
     version, metadata = table.version(), table.metadata()
-    is_mapped = metadata.configuration.get("delta.columnMapping.mode", "none") != "none"
+    mapping = metadata.configuration.get("delta.columnMapping.mode", "none").lower()
     columns = {
-        field.name: field.metadata[PHYSICAL_NAME] if is_mapped else field.name
+        field.name: DeltaColumn(
+            field.name if mapping == "none" else field.metadata[PHYSICAL_NAME],
+            int(field.metadata[FIELD_ID]) if mapping == "id" else None,
+            field.type.type,
+        )
         for field in table.schema().fields
         if field.name not in metadata.partition_columns
     }

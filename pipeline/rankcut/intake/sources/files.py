@@ -31,13 +31,22 @@ NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass(frozen=True)
+class DeltaColumn:
+    """A column of a Delta table, and how to find it in a data file."""
+
+    stored_name: str
+    field_id: int | None  # Parquet's, if the table maps columns by id; it then counts in place of the name
+    type: str  # in Delta's words, such as double or timestamp
+
+
+@dataclass(frozen=True)
 class DeltaEntry:
     """What a Delta table's log says about one of its data files."""
 
     table: str  # as the config leads to it
     version: int
     committed: float  # when that version was written, in seconds since 1970
-    columns: dict[str, str]  # each column of the table that its files hold, and the name that they store it under
+    columns: dict[str, DeltaColumn]  # by name, each column of the table that its files hold
     live_rows: pl.Series | None = field(compare=False)  # false for each row that a deletion vector removes
 
 

@@ -16,7 +16,7 @@ from rankcut.intake.checks.ledger import MIXED_PRECISION, Ledger
 from rankcut.intake.plan import ReadPlan, grades_in
 from rankcut.intake.sources.source import Source
 from rankcut.intake.values import ids, labels, numbers
-from rankcut.intake.values.value_labels import named_values
+from rankcut.intake.values.codes import as_codes, named_values
 from rankcut.runtime import threads
 from rankcut.tally.rows import BLOCK_ROWS
 
@@ -74,7 +74,7 @@ class LoadedRows:
 
     def grade_column(self, model: ModelConfig) -> SourceColumn:
         columns = [grades_in(batch, model) for batch in self.batches]
-        return ids.joined(columns, [as_text(named_values(column)) for column in columns])
+        return ids.joined(columns, [as_codes(replace(column, values=named_values(column))) for column in columns])
 
     def meeting(self, condition: "Condition", dates: Period | None) -> pl.Series:
         """Whether each row meets the condition."""

@@ -15,6 +15,7 @@ from rankcut.config import Job
 from rankcut.config.data import DataConfig
 from rankcut.errors import InputError
 from rankcut.intake.plan import ReadPlan
+from rankcut.intake.readers import delta
 from rankcut.intake.readers.columnar import stored_types
 from rankcut.intake.request import ReadRequest, name_key
 from rankcut.intake.sources import addresses
@@ -88,7 +89,7 @@ def _refuse_what_needs_the_log(file: InputFile) -> None:
         return
     needs = {
         "deletion vectors": entry.live_rows is not None,
-        "column mapping": any(name != stored for name, stored in entry.columns.items()),
+        "column mapping": any(name != stored for name, stored in delta.stored_names(file).items()),
         "partition values that its folders do not give": file.partition != partition_of(file.name),
     }
     if found := [what for what, needed in needs.items() if needed]:

@@ -12,6 +12,7 @@ import polars as pl
 from rankcut.config.job import SectionChecks, checked_job
 from rankcut.errors import InputError
 from rankcut.intake.batch import ABSENT, Batch, SourceColumn, TableReader, as_text, is_absent, row_count
+from rankcut.intake.readers import delta
 from rankcut.intake.readers.columnar import stored_types
 from rankcut.intake.request import ReadRequest, name_key
 from rankcut.intake.sources.files import InputFile
@@ -84,7 +85,7 @@ def _readable_columns(file: InputFile) -> ReadRequest:
         return ReadRequest()
     unreadable = (pl.Object, pl.Duration, pl.Binary)
     stored = [name for name, kind in stored_types(file).items() if not kind.is_nested() and kind not in unreadable]
-    names = [name for name, key in file.delta.columns.items() if key in stored] if file.delta else stored
+    names = [name for name, key in delta.stored_names(file).items() if key in stored] if file.delta else stored
     return ReadRequest(dict.fromkeys([*names, *file.partition], "The score file"))
 
 

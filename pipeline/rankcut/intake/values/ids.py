@@ -8,7 +8,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from rankcut.errors import InputError
-from rankcut.intake.batch import EXACT_BELOW, SPREADSHEET_ERRORS, SourceColumn, as_text, shown
+from rankcut.intake.batch import EXACT_BELOW, SPREADSHEET_ERRORS, SourceColumn, shown
+from rankcut.intake.values.codes import as_codes
 from rankcut.intake.values.numbers import float_bits
 
 NOT_IDS = ["", *map(str.upper, SPREADSHEET_ERRORS)]
@@ -26,14 +27,17 @@ def cleaned(column: SourceColumn) -> SourceColumn:
         exact_below = {16: 2**11, 32: 2**24, 64: EXACT_BELOW}[float_bits(values)]
         why = "which is too large for a float to tell from its neighbours. Store the column as text."
         column.refuse(values.fill_nan(None).abs() > exact_below, why)
-    return replace(column, values=as_text(values).replace(NOT_IDS, None))
+    return replace(column, values=as_codes(column).replace(NOT_IDS, None))
 
 
 def _is_plain_text(values: pl.Series) -> bool:
-    """Whether every id is ASCII with no space and no error code, so that cleaning would only copy them."""
+    """Whether every id is ASCII with no space, error code or closing .0, so that cleaning would only copy them."""
     if values.dtype != pl.String or values.null_count() == len(values) or values.is_in(["", *NOT_IDS]).any():
         return False
-    characters = np.frombuffer(values.str.join("")[0].encode(), np.int8)  # bytes beyond ASCII are negative
+    joined = values.str.join("")[0].encode()
+    if (b".0" in joined or b",0" in joined) and values.str.contains("[.,]0+$").any():
+        return False
+    characters = np.frombuffer(joined, np.int8)  # bytes beyond ASCII are negative
     return bool(characters.min() > ord(" "))
 
 

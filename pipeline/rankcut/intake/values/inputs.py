@@ -15,6 +15,7 @@ from rankcut.config.monitoring import InputConfig
 from rankcut.errors import InputError
 from rankcut.intake.batch import SourceColumn, as_text, is_absent
 from rankcut.intake.values import numbers
+from rankcut.intake.values.codes import as_codes
 from rankcut.intake.values.periods import DAY_OR_MONTH_FIRST, TIME
 
 _DIGITS = r"(\d+([.,]\d*)?|[.,]\d+|[1-9]\d{0,2}([.,'’\s]\d{3})+([.,]\d*)?)"
@@ -55,7 +56,7 @@ def read_input(column: SourceColumn, watched: InputConfig, setting: str) -> Inpu
         return InputValues(_parsed(column, watched), None, [])
 
     distinct = column.values.unique().drop_nulls()
-    spelt = as_text(distinct)
+    spelt = as_codes(replace(column, values=distinct))
     days = _days(_dates(spelt, watched))
     is_number = spelt.str.contains(LIKE_A_NUMBER) & may_be_numbers
     is_text = spelt != "" if watched.kind else ~is_number & days.is_null() & ~is_absent(spelt)

@@ -11,7 +11,7 @@ import polars as pl
 from rankcut.errors import InputError
 from rankcut.intake.batch import ABSENT, SourceColumn, as_text, shown
 from rankcut.intake.request import name_key
-from rankcut.intake.values.value_labels import named_values
+from rankcut.intake.values.codes import named_values
 
 MOST_SPELLINGS = 200
 NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]*)?(e[-+]?[0-9]{1,3})?")
@@ -86,6 +86,11 @@ def refuse_third_class(name: str, event: str, others: list[LabelValue]) -> None:
     *usual, odd = sorted(others, key=lambda seen: (-seen.rows, seen.spelling))
     if odd.spelling.casefold() == name.casefold():
         raise InputError(f"{odd.first()}: this row repeats the header. Remove it.")
+    if odd.rows == 1 and len(usual) == 1 and odd.spelling.isdecimal() and Decimal(odd.spelling) > 2:
+        raise InputError(
+            f"{odd.first()}: column {name!r} is {odd.spelling}, which is neither of its two classes. "
+            "Remove the row if it holds totals, and otherwise correct it."
+        )
     beside = ", ".join(shown(seen.spelling) for seen in usual[:6]) + (", ..." if len(usual) > 6 else "")
     raise InputError(
         f"{odd.first()}: column {name!r} is {shown(odd.spelling)}, and elsewhere {beside}. It may hold only the event "

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import reduce
 
 import numpy as np
@@ -13,10 +13,10 @@ from rankcut.config import bounds
 from rankcut.config.data import Period
 from rankcut.config.segments import CROSSED, SegmentColumn, SegmentConfig
 from rankcut.errors import InputError
-from rankcut.intake.batch import Batch, SourceColumn, as_text
+from rankcut.intake.batch import Batch, SourceColumn
 from rankcut.intake.values import numbers
-from rankcut.intake.values.periods import day_values, period_name
-from rankcut.intake.values.value_labels import named_values
+from rankcut.intake.values.codes import as_codes, named_values
+from rankcut.intake.values.periods import NumberedPeriods, day_values, period_name
 from rankcut.records.base import EMPTY
 
 FEW_TEXTS = 12
@@ -29,6 +29,7 @@ class SliceCodes:
 
     names: list[str]
     codes: pl.Series  # places in `names`; null for a missing date
+    numbered: NumberedPeriods = field(default_factory=NumberedPeriods)  # only a period column has any
 
     def among(self, rows: pl.Series) -> tuple[list[str], NDArray[np.uint8]]:
         """The names that the given rows have, and each row's index among them.
@@ -87,11 +88,16 @@ def segments(column: SourceColumn) -> SliceCodes:
     values = _plain(named_values(column))
     if few := _few_texts(values):
         distinct, places = few
-        coded = segments(SourceColumn(column.name, distinct, column.place))
+        coded = segments(replace(column, values=distinct, value_labels=None))
         return SliceCodes(coded.names, coded.codes.gather(places))
     distinct = values.unique()
     # A real "(empty)" gains quotes, and so does one that has them, so no two values ever share a name.
-    names = as_text(distinct).str.replace(r'^("*\(empty\)"*)$', '"${1}"').fill_null("").replace("", EMPTY)
+    names = (
+        as_codes(replace(column, values=distinct))
+        .str.replace(r'^("*\(empty\)"*)$', '"${1}"')
+        .fill_null("")
+        .replace("", EMPTY)
+    )
     return _coded(values, distinct, names)
 
 
@@ -124,7 +130,7 @@ def periods(column: SourceColumn, period: Period) -> SliceCodes:
             names.append(period_name(day, period.every))
         except ValueError as error:
             column.refuse(days == day, str(error))
-    return _coded(days, distinct, pl.Series(names, dtype=pl.String))
+    return replace(_coded(days, distinct, pl.Series(names, dtype=pl.String)), numbered=NumberedPeriods.among(distinct))
 
 
 def _plain(values: pl.Series) -> pl.Series:

@@ -14,7 +14,15 @@ import polars as pl
 from rankcut.config.data import Period
 from rankcut.intake.batch import SourceColumn, as_text, is_absent
 from rankcut.intake.values import numbers
-from rankcut.intake.values.periods import DAY_OR_MONTH_FIRST, ISO_TIME, MONTH, day_values, first_day
+from rankcut.intake.values.periods import (
+    DAY_OR_MONTH_FIRST,
+    EXCEL_SERIAL,
+    ISO_TIME,
+    MONTH,
+    SERIAL_ADVICE,
+    day_values,
+    first_day,
+)
 
 MOMENT = pl.Datetime("us")  # it reaches the year 9999, where nanoseconds end in 2262
 PLAIN_NUMBER = r"^[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?$"
@@ -138,6 +146,7 @@ def _days(column: SourceColumn, period: Period | None) -> pl.Series:
             dates[index] = dates[index] or first_day(text)
     found = days.replace_strict(distinct, pl.Series(dates, dtype=pl.Date), default=None, return_dtype=pl.Date)
     why = "which `where` cannot compare as a date. Use ISO dates, or make it data.period with a format."
+    column.refuse(found.is_null() & days.str.contains(f"^{EXCEL_SERIAL}$"), SERIAL_ADVICE)
     column.refuse(found.is_null() & ~is_absent(days, "nat"), why)
     return found
 

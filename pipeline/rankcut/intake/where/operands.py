@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from rankcut.config.data import Period
 from rankcut.errors import InputError
 from rankcut.intake.batch import SourceColumn
+from rankcut.intake.values.codes import as_codes
 from rankcut.intake.where import conversions
 from rankcut.intake.where.conversions import OFFSET, TRUTHS, ValueKind, spelled_kind, stored_kind
 
@@ -77,6 +78,9 @@ def comparable(operands: Sequence[Operand], period: Period | None, setting: str,
             kind = ValueKind.TRUTH
         elif ValueKind.NUMBER in stored and all(map(NUMERAL.fullmatch, quoted)):
             kind = ValueKind.NUMBER  # a stored 9.5 has no spelling to compare with '9.50'
+        elif any(map(NUMERAL.fullmatch, quoted)) and not any(each.kind for each in varying):
+            mark = (varying or operands)[0].column.mark  # '1' also selects the 1.0 that pandas writes
+            return [as_codes(replace(each.column, mark=mark)).replace("", None) for each in operands]
     elif kind in (None, ValueKind.TEXT):
         kind = _kind_of_values(varying, ordered=ordered)
         if kind is None:

@@ -15,11 +15,12 @@ from rankcut.intake.readers.delimited import careful, fast
 from rankcut.intake.readers.delimited.layout import CsvLayout, find_layout
 from rankcut.intake.readers.delimited.quoting import Quoting
 from rankcut.intake.readers.text import Chunk, TextFile, count_lines
-from rankcut.intake.request import ReadRequest
+from rankcut.intake.request import ReadRequest, noting_totals
 from rankcut.intake.sources.files import InputFile
 
 UNENDED = ", no line end after the last row"
 BACKSLASHES = ", quotes escaped with a backslash"
+TAIL_BYTES = 1 << 12  # in which to look for a row of totals
 DOS_END = b"\x1a"  # old programs end a file with Ctrl-Z
 
 
@@ -54,7 +55,10 @@ def _load(text: TextFile, chunk: Chunk, layout: CsvLayout, numbers: frozenset[st
         text.decoded(chunk)  # refuses bytes that are not UTF-8
     frame, lines = fast.parse(chunk.data, layout, numbers) or careful.parse(text, chunk, layout)
     first_line = chunk.first_line  # so that the batch does not keep the chunk alive
-    return batch_of(frame, lambda row: text.place(first_line + int(lines[row])), layout.mark)
+    tail = chunk.data[-TAIL_BYTES:].decode(errors="ignore").rstrip(f"\n {layout.separator}")
+    last_row = tail.rpartition("\n")[2].replace('"', "").split(layout.separator)
+    place = noting_totals(lambda row: text.place(first_line + int(lines[row])), frame.height - 1, last_row)
+    return batch_of(frame, place, layout.mark)
 
 
 def _refuse_cut_number(text: TextFile, last: Chunk, layout: CsvLayout) -> None:

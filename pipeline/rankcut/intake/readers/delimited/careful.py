@@ -1,51 +1,20 @@
-"""The path that diagnoses: records as Python's `csv` module reads them, one at a time."""
+"""The slow path, which reads a chunk one record at a time and so can say what is wrong with one."""
 
-import csv
-import io
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from rankcut.config import bounds
 from rankcut.errors import InputError
+from rankcut.intake.readers.delimited.layout import CsvLayout
+from rankcut.intake.readers.delimited.quoting import records
 from rankcut.intake.readers.text import Chunk, TextFile
 from rankcut.text.spelling import counted
-
-if TYPE_CHECKING:
-    from rankcut.intake.readers.delimited.layout import CsvLayout
 
 ParsedChunk = tuple[pl.DataFrame, NDArray[np.intp] | range]  # the columns, and each row's line in the chunk, from 0
 
 
-@dataclass(frozen=True, slots=True)
-class CsvRecord:
-    lines: range  # counted from 0
-    fields: list[str]  # none if its quotes are broken
-
-
-def records(text: str, separator: str, *, strict: bool) -> Iterator[CsvRecord]:
-    """Each record that is not blank, up to and including the first whose quotes are broken."""
-    csv.field_size_limit(max(csv.field_size_limit(), 2 * bounds.RECORD_BYTES))
-    if '" ' in text:  # `csv` allows spaces before a quoted field, but not after it
-        border = re.escape(separator) + r"\n"
-        text = re.sub(rf'(?<![^{border}])( *+"(?:[^"]++|"")*+") *+(?![^{border}])', r"\1", text)
-    reader = csv.reader(io.StringIO(text, newline="\n"), delimiter=separator, skipinitialspace=True, strict=strict)
-    line = 0
-    try:
-        for fields in reader:
-            if "".join(fields).strip():
-                yield CsvRecord(range(line, reader.line_num), fields)
-            line = reader.line_num
-    except csv.Error:
-        yield CsvRecord(range(line, reader.line_num), [])
-
-
-def parse(text: TextFile, chunk: Chunk, layout: "CsvLayout") -> ParsedChunk:
+def parse(text: TextFile, chunk: Chunk, layout: CsvLayout) -> ParsedChunk:
     """The requested columns as text. A message gives a row's line and never its values, which may be personal."""
     columns: dict[str, list[str | None]] = {name: [] for name in layout.places}
     lines = []
@@ -60,7 +29,7 @@ def parse(text: TextFile, chunk: Chunk, layout: "CsvLayout") -> ParsedChunk:
     return frame, np.array(lines, np.intp)
 
 
-def _fault(fields: list[str], layout: "CsvLayout") -> str:
+def _fault(fields: list[str], layout: CsvLayout) -> str:
     if not fields:
         return (
             "a quote in this row is not closed, or text follows the closing quote. "

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from rankcut.intake.readers.delimited import bitmaps
 from rankcut.intake.readers.delimited.bitmaps import Bitmap
-from rankcut.intake.readers.delimited.careful import ParsedChunk, records
+from rankcut.intake.readers.delimited.careful import ParsedChunk
 from rankcut.intake.readers.delimited.layout import CsvLayout
-from rankcut.intake.readers.delimited.quoting import ends_open, quoted_bytes
+from rankcut.intake.readers.delimited.quoting import ends_open, quoted_bytes, records
 from rankcut.intake.readers.text import NEWLINE
 from rankcut.intake.values.numbers import is_huge
 

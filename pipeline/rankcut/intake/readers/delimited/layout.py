@@ -9,14 +9,14 @@ import polars as pl
 
 from rankcut.errors import InputError
 from rankcut.intake.batch import DecimalMark
-from rankcut.intake.readers.delimited.careful import CsvRecord, records
-from rankcut.intake.readers.delimited.quoting import Quoting
+from rankcut.intake.readers.delimited.quoting import CsvRecord, Quoting, records
 from rankcut.intake.readers.text import TextFile
 from rankcut.intake.request import HEADER_WITHIN, ReadRequest
 from rankcut.intake.values.numbers import decimal_marks_in
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars"}
 SAMPLED_ROWS = 1000
+JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
 UNDERLINE = re.compile(r"[\s:+]*[-=][-=\s:+]*")  # the fields of the row that sqlcmd and psql put under the header
 
 
@@ -52,6 +52,11 @@ def find_layout(text: TextFile, request: ReadRequest) -> CsvLayout:
     trials = [(separator, *_header_and_rows(head, separator, request, HEADER_WITHIN)) for separator in SEPARATORS]
     separator = max(trials, key=lambda trial: request.header_fit(trial[1].fields))[0]
     header, rows = _header_and_rows(head, separator, request, SAMPLED_ROWS)
+    if not request.header_fit(header.fields)[0]:
+        _refuse_json(text, head)
+        for mark in SEPARATORS:
+            later = islice(records(head, mark, strict=False), HEADER_WITHIN, None)
+            request.refuse_late_header((text.place(row.lines.stop), row.fields) for row in later)
     places = request.locate(header.fields, text.file.name, may_be_data=True)
     underline = rows.pop(0) if rows and UNDERLINE.fullmatch("".join(rows[0].fields)) else None
 
@@ -79,6 +84,14 @@ def find_layout(text: TextFile, request: ReadRequest) -> CsvLayout:
         mark=request.decimal or (_decimal_mark(cells, separator) if request.columns else None),
         row_names=row_names,
     )
+
+
+def _refuse_json(text: TextFile, head: str) -> None:
+    if JSON_START.match(head):
+        raise InputError(
+            f"{text.file.name} holds JSON, but its ending has it read as CSV. "
+            "Give it the ending .jsonl, or set `format: ndjson` under data."
+        )
 
 
 def _header_and_rows(head: str, separator: str, request: ReadRequest, most: int) -> tuple[CsvRecord, list[CsvRecord]]:

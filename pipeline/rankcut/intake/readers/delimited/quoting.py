@@ -1,10 +1,14 @@
-"""Where the quoted fields of a delimited file begin and end, found without parsing its records."""
+"""How quotes divide a delimited file into records: by parsing them, or on the bytes alone, which is far quicker."""
 
+import csv
+import io
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from rankcut.config import bounds
 from rankcut.intake.readers.delimited import bitmaps
 from rankcut.intake.readers.delimited.bitmaps import Bitmap
 from rankcut.intake.readers.text import NEWLINE
@@ -12,6 +16,29 @@ from rankcut.intake.readers.text import NEWLINE
 QUOTE = ord('"')
 ODD_QUOTES = re.compile(rb'"(?<!"")(?:"")*+(?!")')  # a whole run of one, three, five... quotes
 FIRST_SEARCH_BYTES = 1 << 12
+
+
+@dataclass(frozen=True, slots=True)
+class CsvRecord:
+    lines: range  # counted from 0
+    fields: list[str]  # none if its quotes are broken
+
+
+def records(text: str, separator: str, *, strict: bool) -> Iterator[CsvRecord]:
+    """Each record that is not blank, up to and including the first whose quotes are broken."""
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * bounds.RECORD_BYTES))
+    if '" ' in text:  # `csv` allows spaces before a quoted field, but not after it
+        border = re.escape(separator) + r"\n"
+        text = re.sub(rf'(?<![^{border}])( *+"(?:[^"]++|"")*+") *+(?![^{border}])', r"\1", text)
+    reader = csv.reader(io.StringIO(text, newline="\n"), delimiter=separator, skipinitialspace=True, strict=strict)
+    line = 0
+    try:
+        for fields in reader:
+            if "".join(fields).strip():
+                yield CsvRecord(range(line, reader.line_num), fields)
+            line = reader.line_num
+    except csv.Error:
+        yield CsvRecord(range(line, reader.line_num), [])
 
 
 def quoted_bytes(data: bytes, borders: Bitmap) -> Bitmap | None:

@@ -24,12 +24,13 @@ from rankcut.errors import InputError
 from rankcut.intake.batch import Batch, TableReader
 from rankcut.intake.readers.excel import cells, ods, xls, xlsb, xlsx
 from rankcut.intake.readers.excel.survey import SheetSurvey, WorkbookSurvey, cell_name
-from rankcut.intake.request import HEADER_WITHIN, ReadRequest, name_key
+from rankcut.intake.request import HEADER_WITHIN, ReadRequest, name_key, noting_totals
 from rankcut.intake.sources.files import InputFile
 from rankcut.runtime import garbage
 from rankcut.text.hints import did_you_mean
 from rankcut.text.spelling import listed
 
+LATE_HEADER_WITHIN = 5_000  # rows that are searched only to say why no header was found
 ROWS_AT_A_TIME = 1 << 12  # so that the unused columns' cells are never all in memory as Python objects
 
 
@@ -38,7 +39,7 @@ class _Sheet:
     name: str
     grid: CalamineSheet
     header_row: int  # from 0, like every row and column here
-    header: list[str]  # from column A
+    header: list[str]  # from the first column that the sheet uses
 
 
 def open_table(file: InputFile, request: ReadRequest) -> TableReader:
@@ -56,7 +57,11 @@ def open_table(file: InputFile, request: ReadRequest) -> TableReader:
                 f"{origin} is almost empty but reaches to {found.far_cell}, which is too far to load. "
                 "Delete the stray cells beyond the table, and save the workbook again."
             )
-        places = request.locate(sheet.header, origin, may_be_data=True)
+        if not request.header_fit(sheet.header)[0]:
+            later = islice(enumerate(_rows(sheet.grid), 1), HEADER_WITHIN, LATE_HEADER_WITHIN)
+            request.refuse_late_header((f"{origin}, row {number}", _texts(row)) for number, row in later)
+        left = sheet.grid.start[1] if sheet.grid.start else 0
+        places = {name: left + at for name, at in request.locate(sheet.header, origin, may_be_data=True).items()}
         batch = _read_rows(sheet, found, places, origin, request)
     details = f"Excel, sheet {sheet.name}" + (f", header on row {sheet.header_row + 1}" if sheet.header_row else "")
     return TableReader(lambda: iter([batch.copy] if batch else []), details)
@@ -87,10 +92,10 @@ def _choose_sheet(book: CalamineWorkbook, survey: WorkbookSurvey, file: InputFil
     for name in names:
         # calamine parses a sheet a second time for its merged cells, so it is asked only if the survey did not look.
         grid = book.get_sheet_by_name(name, load_merged_cells=not survey.lists_merged_cells)
-        rows = [[cells.as_text(cell) or "" for cell in row] for row in islice(_rows(grid), HEADER_WITHIN)]
+        rows = list(map(_texts, islice(_rows(grid), HEADER_WITHIN)))
         if grid.start and rows:
             top = request.find_header(rows)
-            sheet = _Sheet(name, grid, top, [""] * grid.start[1] + rows[top])
+            sheet = _Sheet(name, grid, top, rows[top])
             if request.header_fit(sheet.header)[0]:
                 complete.append(repr(name))
             if best is None or request.header_fit(sheet.header) > request.header_fit(best.header):
@@ -114,6 +119,10 @@ def _rows(grid: CalamineSheet) -> Iterator[list[Any]]:
     return grid.iter_rows(preserve_errors=True, empty_as_none=True) if grid.start else iter([])
 
 
+def _texts(row: list[Any]) -> list[str]:
+    return [cells.as_text(cell) or "" for cell in row]
+
+
 def _read_rows(sheet: _Sheet, found: SheetSurvey, places: dict[str, int], origin: str, request: ReadRequest) -> Batch:
     """The requested columns of the rows below the header, without the rows that are wholly blank."""
     assert sheet.grid.start
@@ -126,6 +135,7 @@ def _read_rows(sheet: _Sheet, found: SheetSurvey, places: dict[str, int], origin
             )
     columns: dict[str, list[Any]] = {name: [] for name in places}
     numbers: list[int] = []
+    last_row: list[Any] = []
     rows, start = islice(_rows(sheet.grid), top, None), top
     while places and (some := list(islice(rows, ROWS_AT_A_TIME))):
         is_kept = cells.filled_rows(some, next(iter(places.values())) - left)
@@ -133,11 +143,13 @@ def _read_rows(sheet: _Sheet, found: SheetSurvey, places: dict[str, int], origin
             is_kept[number - start] = True
         numbers += compress(count(start), is_kept)
         start += len(some)
+        last_row = next(compress(reversed(some), reversed(is_kept)), last_row)
         for name, place in places.items():
             columns[name] += map(itemgetter(place - left), compress(some, is_kept))
     if not numbers:
         return {}
     row_numbers = np.array(numbers)
+    locator = noting_totals(lambda row: f"{origin}, row {row_numbers[row] + 1}", len(numbers) - 1, _texts(last_row))
     batch = {}
     for name, place in places.items():
         values = columns.pop(name)
@@ -145,5 +157,5 @@ def _read_rows(sheet: _Sheet, found: SheetSurvey, places: dict[str, int], origin
             if column == place and first >= top:  # a merged cell shows its value beside every row that it spans
                 start, stop = row_numbers.searchsorted([first, last + 1])
                 values[start:stop] = values[start : start + 1] * (stop - start)
-        batch[name] = cells.as_column(name, values, lambda row: f"{origin}, row {row_numbers[row] + 1}", request)
+        batch[name] = cells.as_column(name, values, locator, request)
     return batch
