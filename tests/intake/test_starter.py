@@ -53,7 +53,7 @@ def test_a_file_without_a_label_or_a_score_is_refused(tmp_path):
 
 def test_other_scores_predicted_classes_and_weights_are_offered_as_comments(tmp_path):
     write(tmp_path / "s.csv", "y,p,fico,predicted,weight\n1,0.9,600,1,2\n0,0.4,700,1,3\n0,0.1,750,0,4\n")
-    text = re.sub(r"# (- \{name|weight:)", r"\1", starter_config(tmp_path / "s.csv", tmp_path))
+    text = re.sub(r"#(- \{name|weight:)", r"\1", starter_config(tmp_path / "s.csv", tmp_path))
     config = filled_in(text, tmp_path, 1).config
     assert [(model.score, model.flag) for model in config.models] == [("p", None), ("fico", None), (None, "predicted")]
     assert config.data.weight.column == "weight"

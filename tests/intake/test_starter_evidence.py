@@ -168,8 +168,68 @@ def test_a_row_of_values_is_not_taken_for_the_header(tmp_path, content):
 def test_only_a_unique_column_is_offered_as_the_id(tmp_path):
     columns = {"patient_id": IDS // 3, "y": Y, "p": P}
     text = starter(tmp_path, columns)
-    assert "# id:" not in text and "# cluster: patient_id" in text and "# one_case_per: patient_id" in text
-    assert "# id: VisitID" in starter(tmp_path, columns | {"VisitID": IDS})
+    assert "#id:" not in text and "#cluster: patient_id" in text and "one_case_per in place of" in text
+    assert "#id: VisitID" in starter(tmp_path, columns | {"VisitID": IDS})
+
+
+@pytest.mark.parametrize("case", ["stay", "patient_id"])
+def test_hourly_rows_are_offered_as_one_case(tmp_path, case):
+    stays = np.arange(SIZE) // 6
+    columns = {case: stays + 500, "hour": IDS % 6, "age": 40 + stays % 30, "ward": SEX, "y": Y[stays], "p": P}
+    text = starter(tmp_path, columns, event="1")
+    assert "hour" not in text and "ward" not in text  # a segment must not change within a case
+    config = from_text(text.replace(f"#one_case_per: {case}", f"one_case_per: {case}"), "rankcut.yaml", tmp_path)
+    assert evaluate(config).data.rows_used == SIZE / 6
+
+
+def test_an_input_beside_a_time_is_no_case(tmp_path):
+    columns = {"age": np.sort(20 + IDS % 50), "time": IDS * 7, "hour": rng.integers(0, 24, SIZE), "y": Y, "p": P}
+    assert "one_case_per" not in starter(tmp_path, columns)
+
+
+def class_rows(classes, outcomes=Y, chances=P):
+    truth = np.array(classes)[outcomes]
+    sides = zip(classes, (1 - chances, chances), strict=True)
+    return pl.concat(pl.DataFrame({"class": name, "prob": p.round(4), "died": truth}) for name, p in sides)
+
+
+@pytest.mark.parametrize(("classes", "event"), [([0, 1], "1"), (["no", "yes"], "yes"), (["no", "yes"], "no")])
+def test_with_a_row_for_each_class_only_the_events_rows_are_used(tmp_path, classes, event):
+    text = starter(tmp_path, class_rows(classes).sample(fraction=1, shuffle=True, seed=1), event=event)
+    assert values(text)["data"]["label"] == "died"
+    assert aucs(tmp_path, text) == {"prob": pytest.approx(roc_auc_score(Y, P.round(4)))}
+
+
+def test_class_rows_do_not_run_until_the_events_class_is_named(tmp_path):
+    text = starter(tmp_path, class_rows(["no", "yes"])).replace("  event:", "  event: yes")
+    with pytest.raises(InputError, match=r"data\.where"):
+        aucs(tmp_path, text)
+
+
+def test_class_rows_are_seen_in_a_sample_of_different_cases(tmp_path, monkeypatch):
+    monkeypatch.setattr("rankcut.intake.starter.profiles.SAMPLED_ROWS", 12_000)
+    draw = np.random.default_rng(3)
+    outcomes, coin = draw.integers(0, 2, (2, 20_000))
+    chances = 1 / (1 + np.exp(1 - 2 * outcomes - draw.normal(size=20_000)))  # the two outcomes' mirror each other too
+    data = values(starter(tmp_path, class_rows([0, 1], outcomes, chances), "s.parquet"))["data"]
+    assert (data["label"], data["where"]) == ("died", '"class" = 1')
+    data = values(starter(tmp_path, {"sex": coin, "class": outcomes, "prob": chances}, "s.parquet"))["data"]
+    assert (data["label"], data.get("where")) == ("class", None)
+
+
+def test_a_name_that_two_columns_share_is_never_proposed(tmp_path):
+    rows = "".join(f"{y},{p},{sex},{sex},,\n" for y, p, sex in zip(Y, P, np.resize(list("abc"), SIZE), strict=True))
+    assert list(aucs(tmp_path, starter(tmp_path, "y,p,group,group,,\n" + rows, event="1"))) == ["p"]
+    with pytest.raises(InputError, match="two columns are named 'p'"):
+        starter(tmp_path, "y,p,p,group,,\n" + rows)
+
+
+def test_the_command_takes_an_encoding(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "s.csv", pl.DataFrame({"décès": Y, "p": P}).write_csv().encode("cp1252"))
+    assert all("--encoding" in rankcut("init", "s.csv", *options).err for options in ([], ["--encoding", "rot13"]))
+    assert rankcut("init", "s.csv", "--encoding", "Windows-1252", "--event", 1).code == 0
+    assert rankcut("check", "rankcut.yaml").code == 0
 
 
 def test_a_column_that_cannot_be_read_is_passed_over(tmp_path):

@@ -117,6 +117,7 @@ def parser() -> ArgumentParser:
     init.add_argument("scores", type=_source, metavar="SCORES", help="a file, folder or address of labels and scores")
     init.add_argument("--label", metavar="COLUMN", help="the column of outcomes")
     init.add_argument("--event", metavar="VALUE", help="the label's value that marks an event")
+    init.add_argument("--encoding", metavar="NAME", default="utf-8", help="of a text file (default: %(default)s)")
     init.add_argument("--out", type=_path, metavar="FILE", default=Path("rankcut.yaml"), help="(default: %(default)s)")
 
     command("check", "check the config and the data, and write nothing", "config", "--as-of")

@@ -24,11 +24,11 @@ def run(configs: list[Path], out: Path, formats: list[str], as_of: date | None, 
     return run_several(configs, options, workers)
 
 
-def init(scores: Path | str, label: str | None, event: str | None, out: Path) -> None:
+def init(scores: Path | str, label: str | None, event: str | None, encoding: str, out: Path) -> None:
     from rankcut.archive.folders import write_new
     from rankcut.intake import starter_config
 
-    emit(*write_new(out.parent, {out.name: starter_config(scores, out.parent, label, event).encode()}))
+    emit(*write_new(out.parent, {out.name: starter_config(scores, out.parent, label, event, encoding).encode()}))
     say(f"Fill in what {out} leaves open, then: rankcut run {shlex.quote(str(out))}")
 
 

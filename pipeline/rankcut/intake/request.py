@@ -14,6 +14,7 @@ HEADER_WITHIN = 100  # rows
 VALUE = r"[-+]?(\d*[.,]\d+(e[-+]?\d+)?|\d+e[-+]?\d+)%?|\d{4}-\d\d-\d\d.*"  # what a score or a date looks like
 TOTALS = re.compile(r"((grand|sub|overall)[ -]?)?totals?|sum|summe|gesamt(ergebnis)?|totaa?le?|total g[eé]n[eé]ral")
 INDEX_NAMES = ("index", "unnamed: 0")  # what pandas calls an index without a name, once it has become a column
+REPEATED = "\0"  # when every column is read, it ends the key of one whose name came before
 STORED_INDEX = "__index_level_0__"  # and in Parquet
 
 
@@ -108,7 +109,10 @@ class ReadRequest:
         With `may_be_data`, the header is only the likeliest row, so a message lists it only if it looks like one.
         """
         if not self.columns:
-            return {cell.strip(): index for index, cell in enumerate(header) if cell.strip()}
+            every: dict[str, int] = {}
+            for index, name in enumerate(map(str.strip, header)):
+                every[name + REPEATED if name in every else name] = index
+            return {name: index for name, index in every.items() if name.removesuffix(REPEATED)}
         places, problems = {}, []
         cells = self._keys(header)
         for name, setting in self.columns.items():

@@ -13,7 +13,7 @@ PREDICTED = r"pred|flag|decision|alert|hat\b"
 SCORE = r"score|prob|pred|risk|logit|model|^(p|pd|s|m)( ?\d+| |$)"
 NOT_A_SCORE = (
     r"\b(id|key|index|row|weight|w|amount|year|month|date|version|seed|split|run|repeat|iter(ation)?|epoch|threshold)\b"
-    r"|fold|^unnamed"
+    r"|fold|^unnamed|^(hour|minute|day|time|step)s?( |$)|\bonset\b"
 )
 CLEAR = 3.0  # standard errors
 FEW_ROWS = 30  # in a smaller class, a perfect split may be luck

@@ -14,7 +14,7 @@ from rankcut.errors import InputError
 from rankcut.intake.batch import ABSENT, Batch, SourceColumn, TableReader, as_text, is_absent, row_count
 from rankcut.intake.readers import delta
 from rankcut.intake.readers.columnar import stored_types
-from rankcut.intake.request import ReadRequest, name_key
+from rankcut.intake.request import REPEATED, ReadRequest, name_key
 from rankcut.intake.sources.files import InputFile
 from rankcut.intake.sources.monitor import FileMonitor
 from rankcut.intake.sources.source import open_file
@@ -30,6 +30,7 @@ class ColumnProfile:
     text: pl.Series  # the sampled rows, with null for a missing value
     floats: pl.Series | None  # the same as numbers, if it holds numbers
     values: list[str]  # its distinct values, if they are few
+    is_repeated: bool = False  # another column has the same name, so a config cannot name either
 
     def named(self, pattern: str) -> bool:
         """Whether the name matches, once it is written as words in lower case: `ClaimID_2` as `claim id 2`."""
@@ -52,27 +53,39 @@ class ColumnProfile:
     def repeats(self) -> bool:
         return self.text.drop_nulls().is_duplicated().any()
 
+    def among(self, rows: pl.Series) -> "ColumnProfile":
+        """The profile of just these rows."""
+        text = self.text.filter(rows)
+        floats = None if self.floats is None else self.floats.filter(rows)
+        return replace(self, text=text, floats=floats, values=_distinct_values(text))
+
     def rows_with(self, value: str) -> pl.Series:
         """True where the column has this value in any spelling, and null where it has none."""
         wanted = labels.label_key(value)
         return self.text.is_in([each for each in self.text.unique().drop_nulls() if labels.label_key(each) == wanted])
 
 
-def profile_columns(path: str, folder: Path) -> tuple[list[ColumnProfile], str | None]:
+def profile_columns(path: str, folder: Path, encoding: str = "utf-8") -> tuple[list[ColumnProfile], str | None]:
     """Each column's profile; and the sheet, if the file is a workbook."""
     text = "{report: {title: init}, models: {name: m, sensitivity: 1, specificity: 1}}"
     monitor = FileMonitor(checked_job(text, "init", folder, date.today(), SectionChecks()), None)
     try:
         files = monitor.files([path], "The score file")
         spread = files[:: -(-len(files) // SAMPLED_FILES)]
-        tables = [open_file(file, _readable_columns(file)) for file in spread]
+        tables = [open_file(file, replace(_readable_columns(file), encoding=encoding)) for file in spread]
         batches = _sampled(tables)
+    except InputError as error:
+        raise InputError(str(error).replace("data.encoding", "--encoding")) from None
     finally:
         monitor.stop()
     if not batches:
         raise InputError(f"{path} is empty: it has no rows.")
     names = {name_key(name): name for name in reversed(batches[0]) if all(name in batch for batch in batches)}
-    profiles = [_profile([batch[name] for batch in batches]) for name in batches[0] if name in names.values()]
+    profiles = [
+        replace(_profile([batch[name] for batch in batches]), is_repeated=name + REPEATED in batches[0])
+        for name in batches[0]
+        if name in names.values() and not name.endswith(REPEATED)
+    ]
     if files[0].format in ("csv", "excel", None) and _is_a_row_of_data(profiles):
         raise InputError(f"{path} has no header: its first row holds values. Add a row that names the columns.")
     sheet = re.fullmatch(r"Excel, sheet (.*?)(, header on row \d+)?", tables[0].reading)
@@ -107,16 +120,21 @@ def _sampled(tables: list[TableReader]) -> list[Batch]:
 def _profile(parts: list[SourceColumn]) -> ColumnProfile:
     text = pl.concat([as_text(part.values) for part in parts])
     text = text.set(is_absent(text), None)
-    few = text.drop_nulls().unique().sort().head(labels.MOST_SPELLINGS)
-    values = list({labels.label_key(value): value for value in few}.values())
+    values = _distinct_values(text)
     try:  # either mark will do to tell numbers from text
-        marks = numbers.decimal_marks_in([few]) or {"point"}
+        marks = numbers.decimal_marks_in([pl.Series(values, dtype=pl.String)]) or {"point"}
         floats = pl.concat(
             [numbers.to_floats(replace(part, mark=part.mark or max(marks), place=str)) for part in parts]
         )
     except InputError:
         floats = None
     return ColumnProfile(parts[0].name, text, floats if values else None, values)
+
+
+def _distinct_values(text: pl.Series) -> list[str]:
+    """The first few, each in one of its spellings."""
+    few = text.drop_nulls().unique().sort().head(labels.MOST_SPELLINGS)
+    return list({labels.label_key(value): value for value in few}.values())
 
 
 def _is_a_row_of_data(columns: list[ColumnProfile]) -> bool:

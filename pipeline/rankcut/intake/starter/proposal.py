@@ -6,7 +6,7 @@ from itertools import combinations
 from rankcut.errors import InputError
 from rankcut.intake.request import name_key
 from rankcut.intake.starter import evidence
-from rankcut.intake.starter.layout import MOST_MODELS, LongLayout, long_layout
+from rankcut.intake.starter.layout import MOST_MODELS, LongLayout, class_column, followed_case, long_layout
 from rankcut.intake.starter.profiles import ColumnProfile
 from rankcut.intake.values.labels import label_key
 from rankcut.text.hints import did_you_mean
@@ -20,12 +20,22 @@ class ProposedModel:
 
 
 @dataclass(frozen=True)
+class ClassRows:
+    """The file has a row for each class's probability, and only the event's rows are wanted."""
+
+    column: ColumnProfile
+    value: str | None  # the event's, if that is settled
+
+
+@dataclass(frozen=True)
 class Proposal:
     labels: list[ColumnProfile]  # just one, if that is settled
     event: str | None  # as the user gave it
     likely_event: str | None  # that, or else 1 or true: it orients the scores, but is never written as the event
     models: list[ProposedModel]
     long: LongLayout | None
+    class_rows: ClassRows | None
+    followed_case: ColumnProfile | None  # the column of cases that have a row for each time
     unused: list[ColumnProfile]
 
     @property
@@ -34,6 +44,9 @@ class Proposal:
 
 
 def propose(columns: list[ColumnProfile], origin: str, label_name: str | None, event: str | None) -> Proposal:
+    if class_rows := _class_rows(columns, label_name, event):
+        kept = class_rows.column.rows_with(class_rows.value or class_rows.column.values[-1])
+        columns = [column.among(kept) for column in columns if column is not class_rows.column]
     given = _given_label(columns, origin, label_name, event) if label_name else None
     long = long_layout([column for column in columns if column is not given])
     columns = [column for column in columns if not long or column not in (long.model, long.id)]
@@ -49,11 +62,28 @@ def propose(columns: list[ColumnProfile], origin: str, label_name: str | None, e
     is_binary = label and set(map(label_key, label.values)) == {0, 1}
     likely_event = event or ("1" if is_binary else None)
     models = _paired(evidence.chosen_scores(rest, label)) or [ProposedModel(possible)]
-    if label and likely_event:
+    if label and likely_event and not (class_rows and not class_rows.value):
         models = [_oriented(model, label, likely_event) for model in models]
     models = models[: 1 if long else MOST_MODELS]
     used = [column for model in models for column in (*model.candidates, model.complement)]
-    return Proposal(labels, event, likely_event, models, long, [column for column in rest if column not in used])
+    needed = [*labels, *used, *([long.model, long.id] if long else []), class_rows and class_rows.column]
+    if repeated := [column.name for column in needed if column and column.is_repeated]:
+        raise InputError(
+            f"{origin}: two columns are named {repeated[0]!r}, so a config could not name one. Rename one."
+        )
+    unused = [column for column in rest if column not in used and not column.is_repeated]
+    return Proposal(labels, event, likely_event, models, long, class_rows, followed_case(unused), unused)
+
+
+def _class_rows(columns: list[ColumnProfile], label_name: str | None, event: str | None) -> ClassRows | None:
+    column = class_column(columns)
+    if not column or name_key(column.name) == name_key(label_name or ""):
+        return None
+    wanted = event or "1"
+    values = [value for value in column.values if label_key(value) == label_key(wanted)]
+    values = values or [value for value in column.values if name_key(value).endswith(f"_{name_key(wanted)}")]
+    is_settled = len(values) == 1 and (event or set(map(label_key, column.values)) == {0, 1})
+    return ClassRows(column, values[0] if is_settled else None)
 
 
 def _given_label(columns: list[ColumnProfile], origin: str, name: str, event: str | None) -> ColumnProfile:

@@ -1,42 +1,89 @@
-"""A proposal as the lines of a commented config."""
+"""A proposal as the lines of a commented config.
+
+A line that the user may switch on has a # and no space after it, so that removing just the # leaves it in line with its
+neighbours. Remarks on lines of their own have two.
+"""
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from rankcut.intake.starter import evidence
-from rankcut.intake.starter.layout import MOST_MODELS, id_columns
+from rankcut.intake.starter.layout import MOST_MODELS, id_columns, is_constant_within
 from rankcut.intake.starter.profiles import ColumnProfile
 from rankcut.intake.starter.proposal import Proposal, ProposedModel
 from rankcut.intake.values.labels import label_key
 
 MOST_SEGMENTS, MOST_SEGMENT_VALUES, NAME_LENGTH = 3, 12, 100
-COSTS = """
-# With thresholds and costs, the report also says which rule is cheapest.
-# cost_schemes:
-#   - name: standard
-#     false_positive:  # the cost of flagging a non-event
-#     false_negative:  # the cost of missing an event
+EXAMPLE_FLAG_RATE = 0.1
+CASE_NOUNS = (
+    r"claim|policy|loan|account|customer|client|member|patient|stay|visit|transaction|payment|order|application"
+)
+EVENT_NOUNS = r"fraud|default|lapse|readmission|chargeback|cancellation|failure"
+AMOUNTS = r"\b(amount|exposure|ead|balance|premium)\b"
+COSTS = """\
+#cost_schemes:
+#  - name: standard
+#    unit: USD
+#    loss: 1000  # what an event costs if nothing is done{per_case}
+#    actions:
+#      flag:
+#        cost: 50  # of acting on one case, whatever its outcome
+#        stops: 60%  # the share of an event's loss that acting prevents
+#        harm: 0  # the further cost of acting on a non-event
+#    source: Example figures from rankcut init, not estimates  # the report prints this
 """
 
 
-def config_text(proposal: Proposal, title: str, path: str, sheet: str | None) -> str:
+def config_text(proposal: Proposal, title: str, source: Mapping[str, str]) -> str:
+    """`source` holds the keys under `data` that say how to open the file."""
+    amounts = [column for column in proposal.unused if column.floats is not None and column.named(AMOUNTS)]
     lines = [
-        "# Check the columns proposed here, fill in the blank keys, and run this file with `rankcut run`.",
+        "## Check the columns proposed here, fill in the blank keys, and run this file with `rankcut run`.",
+        "## To use a line that starts with a single #, remove the #.",
         "report:",
         f"  title: {_yaml(title)}",
+        f"  #terms: {_terms(proposal)}  # your own nouns, in the singular and the plural",
         "",
         "data:",
-        f"  path: {_yaml(path)}",
-        *([f"  sheet: {_yaml(sheet)}"] if sheet else []),
+        *(f"  {key}: {_yaml(text)}" for key, text in source.items()),
+        *_class_lines(proposal),
         *_outcome_lines(proposal),
         *_id_lines(proposal),
         *_optional_lines(proposal),
         "",
         "models:",
         *_model_lines(proposal),
+        "",
+        "## For advice on what to do, use the thresholds above and all the lines below, with figures of your own.",
+        f"#champion: {_yaml(_model_names(proposal)[0])}  # the model in use today, or `flag nobody` if there is none",
+        COSTS.format(per_case=f"; or {{column: {_yaml(amounts[0].name)}}}" if amounts else ""),
     ]
-    return "\n".join([*lines, COSTS])
+    return "\n".join(lines)
+
+
+def _terms(proposal: Proposal) -> str:
+    """The nouns that the names of the id and the label suggest, or else the report's usual ones."""
+
+    def forms(columns: Iterable[ColumnProfile | None], nouns: str, usual: str) -> str:
+        found = (noun for column in columns if column for noun in nouns.split("|") if column.named(rf"\b{noun}"))
+        noun = next(found, usual)
+        return f"[{noun}, {re.sub('y$', 'ie', noun)}s]"
+
+    identifiers = [column for column in id_columns(proposal.unused) if not column.repeats]
+    cases = [proposal.followed_case, proposal.long and proposal.long.id, *identifiers]
+    return f"{{case: {forms(cases, CASE_NOUNS, 'case')}, event: {forms([proposal.label], EVENT_NOUNS, 'event')}}}"
+
+
+def _class_lines(proposal: Proposal) -> Iterator[str]:
+    if not (rows := proposal.class_rows):
+        return
+    yield "  ## Each case has a row for each class's probability, so only the rows of the event's class are used."
+    if rows.value:
+        yield f"  where: {_yaml(_equals(rows.column, rows.value))}"
+    else:  # a blank key would select every row, and this is refused until it is filled in
+        unfinished = _equals(rows.column, "").removesuffix("''")
+        yield f"  where: {_yaml(unfinished)}  # end it with {_either(rows.column.values)}, in single quotes"
 
 
 def _outcome_lines(proposal: Proposal) -> Iterator[str]:
@@ -52,7 +99,7 @@ def _outcome_lines(proposal: Proposal) -> Iterator[str]:
     if any(column.text.null_count() for column in (*scores, *([label] if label else []))):
         yield "  missing: exclude  # some rows lack a label or a score; the report counts them"
     else:
-        yield "  # missing: exclude  # leave out and count rows with a missing value, in place of refusing them"
+        yield "  #missing: exclude  # leave out and count rows with a missing value, in place of refusing them"
 
 
 def _id_lines(proposal: Proposal) -> Iterator[str]:
@@ -63,40 +110,48 @@ def _id_lines(proposal: Proposal) -> Iterator[str]:
         candidates = f": {_either(column.name for column in identifiers)}" if identifiers else ""
         yield f"  id:  # the column that matches each model's rows to the others'{candidates}"
     elif unique := [column for column in identifiers if not column.repeats]:
-        yield f"  # id: {_yaml(unique[0].name)}  # checks that no row comes twice"
+        yield f"  #id: {_yaml(unique[0].name)}  # checks that no row comes twice"
     repeating = [column for column in identifiers if column.repeats and len(column.values) > MOST_SEGMENT_VALUES]
-    for column in [] if long else repeating[:1]:
-        yield f"  # cluster: {_yaml(column.name)}  # it repeats; this lets the intervals allow for that"
-        yield f"  # one_case_per: {_yaml(column.name)}  # or this, if its rows are predictions for a single case"
+    if case := proposal.followed_case:
+        yield f"  #one_case_per: {_yaml(case.name)}  # it is scored at several times; to judge each row, write cluster"
+    elif repeating and not long:
+        yield "  ## If the rows of one value are predictions for a single case, write one_case_per in place of cluster."
+        yield f"  #cluster: {_yaml(repeating[0].name)}  # it repeats; this lets the intervals allow for that"
 
 
 def _optional_lines(proposal: Proposal) -> Iterator[str]:
-    taken = [*_flags(proposal), *id_columns(proposal.unused)]
-    wordy = [column for column in proposal.unused if column.floats is None and not column.is_dated]
+    case = proposal.followed_case
+    taken = [*_flags(proposal), *id_columns(proposal.unused), case]
+    steady = [column for column in proposal.unused if not case or is_constant_within(column, case)]
+    wordy = [column for column in steady if column.floats is None and not column.is_dated]
     segments = [column for column in wordy if 2 <= len(column.values) <= MOST_SEGMENT_VALUES and column not in taken]
     if segments:
         yield f"  segments: [{', '.join(_yaml(column.name) for column in segments[:MOST_SEGMENTS])}]"
     for column in [column for column in proposal.unused if column.is_dated][:1]:
-        yield f"  # period: {{column: {_yaml(column.name)}, every: month}}"
-    for column in [each for each in proposal.unused if each.floats is not None and each.named(r"\bweight")][:1]:
-        yield f"  # weight: {{column: {_yaml(column.name)}, kind: sampling}}  # or frequency"
+        yield f"  #period: {{column: {_yaml(column.name)}, every: month}}"
+    for column in [each for each in steady if each.floats is not None and each.named(r"\bweight")][:1]:
+        yield f"  #weight: {{column: {_yaml(column.name)}, kind: sampling}}  # or frequency"
+
+
+def _model_names(proposal: Proposal) -> list[str]:
+    if proposal.long:
+        return [value[:NAME_LENGTH] for value in proposal.long.model.values]
+    return [
+        model.candidates[0].name[:NAME_LENGTH] if len(model.candidates) == 1 else f"model {index}"
+        for index, model in enumerate(proposal.models, 1)
+    ]
 
 
 def _model_lines(proposal: Proposal) -> Iterator[str]:
-    for index, model in enumerate(proposal.models, 1):
+    for index, name in enumerate(_model_names(proposal)):
+        yield f"  - name: {_yaml(name)}"
         if long := proposal.long:
-            for value in long.model.values:
-                yield f"  - name: {_yaml(value[:NAME_LENGTH])}"
-                yield f"    where: {_yaml(_equals(long.model, value))}"
-                yield from _score_lines(model, proposal)
-        else:
-            name = model.candidates[0].name[:NAME_LENGTH] if len(model.candidates) == 1 else f"model {index}"
-            yield f"  - name: {_yaml(name)}"
-            yield from _score_lines(model, proposal)
+            yield f"    where: {_yaml(_equals(long.model, long.model.values[index]))}"
+        yield from _score_lines(proposal.models[0 if long else index], proposal)
     spare = [column for column in evidence.possible_scores(proposal.unused) if len(column.values) > 2]
     for key, columns in [] if proposal.long else [("score", spare[:MOST_MODELS]), ("flag", _flags(proposal))]:
         for column in columns:
-            yield f"  # - {{name: {_yaml(column.name[:NAME_LENGTH])}, {key}: {_yaml(column.name)}}}"
+            yield f"  #- {{name: {_yaml(column.name[:NAME_LENGTH])}, {key}: {_yaml(column.name)}}}"
 
 
 def _score_lines(model: ProposedModel, proposal: Proposal) -> Iterator[str]:
@@ -112,8 +167,11 @@ def _score_lines(model: ProposedModel, proposal: Proposal) -> Iterator[str]:
     else:
         yield "    direction: higher  # or lower, if low scores mean more risk"
     if score.is_share and not model.is_reversed:
-        yield "    # probability: true  # if it is the chance of the event; adds calibration"
-    yield "    # threshold:  # the number in use, or a method such as youden"
+        yield "    #probability: true  # if it is the chance of the event; adds calibration"
+    if score.floats is not None:
+        is_lower = model.is_reversed and not proposal.long
+        example = score.floats.quantile(EXAMPLE_FLAG_RATE if is_lower else 1 - EXAMPLE_FLAG_RATE)
+        yield f"    #threshold: {example:.4g}  # an example; write the number in use, or a method such as youden"
 
 
 def _flags(proposal: Proposal) -> list[ColumnProfile]:
@@ -125,9 +183,13 @@ def _flags(proposal: Proposal) -> list[ColumnProfile]:
 
 def _equals(column: ColumnProfile, value: str) -> str:
     """The SQL condition that a column has a value."""
-    name, text = column.name.replace('"', '""'), value.replace("'", "''")
+    name = column.name.replace('"', '""')
     is_number = column.floats is not None and re.fullmatch(r"0|[1-9][0-9]*", value)
-    return f'"{name}" = {value}' if is_number else f"\"{name}\" = '{text}'"
+    return f'"{name}" = {value if is_number else _sql_text(value)}'
+
+
+def _sql_text(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
 
 
 def _either(choices: Iterable[str]) -> str:
