@@ -3,7 +3,7 @@
 import pytest
 
 from tests.render.reading import by_headings
-from tests.support import classes, one, results_of, synthetic, two_models
+from tests.support import NO_PRIVACY, classes, one, results_of, synthetic, two_models
 
 ROWS = classes([0.9, 0.4], [0.6, 0.1])  # AUC 0.75, Brier score 0.185
 MODELS = [{"name": "m", "score": "s", "probability": True, "threshold": 0.3}]
@@ -72,7 +72,9 @@ def test_a_finding_says_when_its_rate_is_cross_validated(threshold, said):
 
 def test_a_limit_on_calibration_by_group_reads_that_groups_rows():
     limits = [{"metric": "brier", "by": "g", "red": 0.2}]
-    found = results_of(ROWS | {"g": list("xzzx")}, data={"segments": ["g"]}, models=MODELS, limits=limits).limits
+    found = results_of(
+        ROWS | {"g": list("xzzx")}, data={"segments": ["g"]}, models=MODELS, limits=limits, privacy=NO_PRIVACY
+    ).limits
     assert {limit.slice: limit.value for limit in found} == pytest.approx({"x": 0.1**2, "z": 0.6**2})
 
 

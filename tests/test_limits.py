@@ -1,7 +1,7 @@
 import pytest
 
 from rankcut.sections.results import METRICS
-from tests.support import classes, one, results_of, synthetic, two_models
+from tests.support import NO_PRIVACY, classes, one, results_of, synthetic, two_models
 
 ROWS = classes([0.9, 0.4], [0.6, 0.1])  # AUC 0.75, Brier score 0.185, observed = expected
 MODELS = [{"name": "m", "score": "s", "probability": True, "threshold": 0.5}]
@@ -52,7 +52,7 @@ def test_an_undefined_value_is_never_green():
         {"metric": "psi", "red": 9},
         {"metric": "sensitivity", "model": "stated", "by": "g", "red": 0.1},
     ]
-    found = results_of(rows, data=SLICED, models=models, limits=limits).limits
+    found = results_of(rows, data=SLICED, models=models, limits=limits, privacy=NO_PRIVACY).limits
     assert [limit.status for limit in found] == ["not_assessed"] * 4
     assert "no events" in one(found, slice="b").statement
 

@@ -8,7 +8,7 @@ from sklearn.metrics import average_precision_score, roc_curve
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from rankcut.sections.stability.metrics import BinShares
-from tests.support import classes, results_of, synthetic
+from tests.support import NO_PRIVACY, classes, results_of, synthetic
 
 MODEL = [{"name": "m", "score": "s", "probability": True}]
 MONTHLY = {"period": {"column": "d", "every": "month"}}
@@ -138,7 +138,7 @@ def test_frequency_weights_give_the_intervals_of_repeated_rows():
 def test_a_slice_without_events_does_not_look_well_predicted():
     rows = classes([0.5], [0.5] + [0.05] * 40) | {"g": ["a", "a"] + ["b"] * 40}
     limits = [{"metric": metric, "by": "g", "red": red} for metric, red in [("brier", 0.04), ("log_loss", 0.2)]]
-    results = results_of(rows, data={"segments": ["g"]}, models=MODEL, limits=limits)
+    results = results_of(rows, data={"segments": ["g"]}, models=MODEL, limits=limits, privacy=NO_PRIVACY)
     assert [limit.status for limit in results.limits if limit.slice == "b"] == ["not_assessed"] * 2
     low, high = results.calibration.slices[1].observed_to_expected_interval
     assert low == 0 and high == pytest.approx(proportion_confint(0, 40, method="wilson")[1] / 0.05, rel=0.1)

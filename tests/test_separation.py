@@ -23,7 +23,10 @@ def test_an_increasing_transform_leaves_the_ranking_statistics_identical():
     rows = synthetic(decimals=2)
     moved = rows | {"s": np.log(rows["s"]) * 7, "t": rows["t"] ** 3}
     before, after = (results_of(each, data=SLICED, models=two_models()).ranking for each in (rows, moved))
-    assert leaves(after, skip=["distribution"]) == leaves(before, skip=["distribution"])
+    drawn_at_round_scores = ["distribution", "roc", "gains", "precision_recall"]
+    assert leaves(after, skip=drawn_at_round_scores) == leaves(before, skip=drawn_at_round_scores)
+    for model in (*before.models, *after.models):
+        assert abs(np.trapezoid(*np.array(model.roc).T[::-1]) - model.auc) < 0.005
 
 
 def test_neither_section_speaks_of_the_other():

@@ -7,7 +7,7 @@ from rankcut.config import bounds
 from rankcut.errors import InputError
 from rankcut.workflow.evaluate import check, evaluate
 from tests.intake.reading import job
-from tests.support import results_of, synthetic, two_models
+from tests.support import NO_PRIVACY, results_of, synthetic, two_models
 
 BY_SLICE = {"segments": ["g"], "period": {"column": "d", "every": "month"}}
 
@@ -17,7 +17,7 @@ def test_eighty_rules_by_three_thousand_slices_are_refused_before_any_counting(m
     columns = {f"g{number}": np.arange(600) % 250 for number in range(12)}
     models = two_models(threshold=[step / 100 for step in range(1, 41)])
     with pytest.raises(InputError, match=r"3,000 slices, each with 82 models and rules.* 246,000 .* limit is 50,000"):
-        results_of(synthetic() | columns, data={"segments": list(columns)}, models=models)
+        results_of(synthetic() | columns, data={"segments": list(columns)}, models=models, privacy=NO_PRIVACY)
 
 
 def test_the_limits_count_the_records_that_would_be_made(monkeypatch):

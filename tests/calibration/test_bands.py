@@ -9,7 +9,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from tests.benchmarks.bands import DESIGNS, shares
 from tests.render.reading import by_headings, titles
-from tests.support import assert_same_numbers, classes, results_of, synthetic
+from tests.support import NO_PRIVACY, assert_same_numbers, classes, results_of, synthetic
 
 MODELS = [{"name": "m", "score": "s", "probability": True}]
 
@@ -93,8 +93,12 @@ def test_a_case_control_band_with_no_event_can_be_too_high():
 def test_copies_of_a_row_in_its_cluster_are_no_more_evidence(copies):
     rows = synthetic(900)
     copied = {name: np.repeat(rows[name], copies) for name in "ys"} | {"c": np.repeat(np.arange(900), copies)}
-    once = results_of(rows, models=MODELS).calibration.models[0].bins
-    clustered = results_of(copied, data={"cluster": "c"}, models=MODELS, block_rows=300).calibration.models[0].bins
+    once = results_of(rows, models=MODELS, privacy=NO_PRIVACY).calibration.models[0].bins
+    clustered = (
+        results_of(copied, data={"cluster": "c"}, models=MODELS, block_rows=300, privacy=NO_PRIVACY)
+        .calibration.models[0]
+        .bins
+    )
     assert_same_numbers(clustered, once, skip=("cases", "events", "expected"))
 
 

@@ -9,7 +9,7 @@ from rankcut import InputError, Report
 from tests.cli.harness import project, run
 from tests.cli.harness import results_of as stored
 from tests.render.reading import by_headings
-from tests.support import assert_same_numbers, one, results_of, synthetic
+from tests.support import NO_PRIVACY, assert_same_numbers, one, results_of, synthetic
 
 MODELS = [{"name": "m", "score": "s", "probability": True, "grade": "grade"}]
 FREQUENCY = {"weight": {"column": "w", "kind": "frequency"}}
@@ -82,6 +82,7 @@ def test_a_limit_holds_for_each_grade_and_allows_for_their_number():
         data=FREQUENCY,
         models=MODELS,
         limits=[{"metric": "jeffreys_p", "amber": 0.05}],
+        privacy=NO_PRIVACY,
     ).limits
     assert beta.cdf(0.0001, 0.5, 5.5) < 0.05
     assert [(limit.slice, limit.status, limit.could_be_noise) for limit in limits] == [
@@ -113,7 +114,7 @@ def test_a_model_with_its_own_file_has_its_grades_there(tmp_path):
     (tmp_path / "own.csv").write_text("id,pd,rating\n3,.1,01\n1,.5,02\n2,.5,02\n")
     model = {"name": "m", "path": "own.csv", "score": "pd", "probability": True, "grade": "rating"}
     data = {"path": "scores.csv", "label": "y", "event": 1, "id": "id", "segments": ["rating"]}
-    done = run(project(tmp_path, data=data, models=[model], cost_schemes=[]))
+    done = run(project(tmp_path, data=data, models=[model], cost_schemes=[], privacy=NO_PRIVACY))
     grades = stored(done.folder)["calibration"]["grades"]
     assert [(grade["grade"], grade["rows"], grade["events"]) for grade in grades] == [("01", 1, 0), ("02", 2, 1)]
 
@@ -121,10 +122,10 @@ def test_a_model_with_its_own_file_has_its_grades_there(tmp_path):
 def test_in_a_long_file_each_model_has_its_own_grades_and_a_case_that_of_its_riskiest_row():
     rows = {"id": [1, 1, 2, 2], "y": [1, 1, 0, 0], "m": list("abab"), "s": [0.5, 0.6, 0.2, 0.1], "grade": list("BYAX")}
     models = [MODELS[0] | {"name": name, "where": f"m = '{name}'"} for name in "ab"]
-    grades = results_of(rows, data={"id": "id"}, models=models).calibration.grades
+    grades = results_of(rows, data={"id": "id"}, models=models, privacy=NO_PRIVACY).calibration.grades
     found = [(grade.model, grade.grade, grade.events) for grade in grades]
     assert found == [("a", "A", 0), ("a", "B", 1), ("b", "X", 0), ("b", "Y", 1)]
-    grades = results_of(rows, data={"one_case_per": "id"}, models=MODELS).calibration.grades
+    grades = results_of(rows, data={"one_case_per": "id"}, models=MODELS, privacy=NO_PRIVACY).calibration.grades
     assert [(grade.grade, grade.events) for grade in grades] == [("A", 0), ("Y", 1)]
 
 

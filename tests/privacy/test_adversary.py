@@ -124,6 +124,8 @@ def test_nothing_at_all_tells_the_outcome_of_a_periods_only_row(month, privacy):
 
     before, after = with_outcome(0), with_outcome(1)
     of_its_cover = [f".limits.{place}." for place, limit in enumerate(before.limits) if limit.slice == "2026-04"]
+    counts_statuses = [place for place, line in enumerate(before.summary.fitness) if line.topic == "limits"]
+    of_its_cover += [f".summary.fitness.{place}." for place in counts_statuses]
     found = differences(before, after, skip=["provenance", "carry_over"])
     assert [path for path in found if not path.startswith(tuple(of_its_cover))] == []
     for one, other in zip(before.decision.carry_over, after.decision.carry_over, strict=True):

@@ -9,7 +9,7 @@ from scipy import stats
 from sklearn import metrics
 from statsmodels.stats.multitest import multipletests
 
-from tests.support import classes, one, results_of, synthetic, tables, two_models
+from tests.support import NO_PRIVACY, classes, one, results_of, synthetic, tables, two_models
 
 
 def psi_matrix(y, score):
@@ -39,7 +39,7 @@ def test_pair_counts_and_delong_agree_with_brute_force(rows, direction, block_ro
 @given(tables(values=st.integers(0, 7).map(float)), st.sampled_from([0.1, 0.25, 0.5]))
 def test_weighted_curve_statistics_agree_with_scikit_learn(rows, up_to):
     data = {"weight": {"column": "w", "kind": "sampling"}}
-    model = results_of(rows, data=data, analysis={"partial_auc_up_to": up_to}).ranking.models[0]
+    model = results_of(rows, data=data, analysis={"partial_auc_up_to": up_to}, privacy=NO_PRIVACY).ranking.models[0]
     y, s, w = rows["y"], rows["s"], rows["w"]
     fpr, tpr, _ = metrics.roc_curve(y, s, sample_weight=w, drop_intermediate=False)
     assert model.auc == pytest.approx(metrics.roc_auc_score(y, s, sample_weight=w))
@@ -54,7 +54,7 @@ def test_weighted_curve_statistics_agree_with_scikit_learn(rows, up_to):
 def test_deciles_share_out_ties_in_proportion(rows):
     y, s = rows["y"], rows["s"]
     tenths = np.repeat([y[s == score].mean() for score in np.sort(s)[::-1]], 10).reshape(10, -1).sum(1) / 10
-    deciles = results_of(rows).ranking.models[0].deciles
+    deciles = results_of(rows, privacy=NO_PRIVACY).ranking.models[0].deciles
     assert [decile.events for decile in deciles] == pytest.approx(tenths)
     assert [decile.captured for decile in deciles] == pytest.approx(tenths.cumsum() / y.sum())
 
@@ -128,7 +128,7 @@ def test_pair_counts_pass_32_bits():
         ([0.1, 0.6], [0.4, 0.9], ["auc_below_half"]),
         ([1, 1, 0], [0, 0, 1], ["two_valued_score"]),
         ([1, 1, 0], [0, 0.5, 1], []),
-        ([0.5], [0.5], []),
+        ([0.5, 0.5], [0.5, 0.5], []),
     ],
 )
 def test_notices(events, non_events, codes):
@@ -167,7 +167,9 @@ def test_each_slice_equals_a_run_on_its_own_rows(design):
 
 def test_a_slice_with_one_class_keeps_its_counts_and_says_why_it_has_no_auc():
     rows = {"y": [1, 0, 1, 0], "s": [0.9, 0.1, 0.7, 0.6], "g": ["both", "both", "events", "others"]}
-    results = results_of(rows, data={"segments": ["g"]}, models=[{"name": "m", "score": "s", "threshold": 0.5}])
+    results = results_of(
+        rows, data={"segments": ["g"]}, models=[{"name": "m", "score": "s", "threshold": 0.5}], privacy=NO_PRIVACY
+    )
     assert [(s.rows, s.events, s.auc, s.small) for s in results.ranking.slices] == [
         (2, 1, 1, True),
         (1, 1, None, True),

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from tests.render.reading import by_headings, titles
-from tests.support import classes, one, results_of, two_models
+from tests.support import NO_PRIVACY, classes, one, results_of, two_models
 
 EVENTS = [20, 19, 18, 12, 3]
 ROWS = classes(EVENTS, [score for score in range(1, 21) if score not in EVENTS])
 
 
 def test_lift_is_a_tenths_event_rate_over_the_samples():
-    results = results_of(ROWS)
+    results = results_of(ROWS, privacy=NO_PRIVACY)
     table = by_headings(results)["deciles"]
     assert results.ranking.prevalence == 0.25
     assert table["Event rate"].to_list() == pytest.approx([1, 0.5, 0, 0, 0.5, 0, 0, 0, 0.5, 0])
@@ -20,7 +20,7 @@ def test_lift_is_a_tenths_event_rate_over_the_samples():
 
 
 def test_each_title_quotes_its_own_measure():
-    results = results_of(ROWS)
+    results = results_of(ROWS, privacy=NO_PRIVACY)
     found = titles(results)
     assert found["roc"] == "The AUC of “m” is 0.760"  # (15 + 15 + 15 + 10 + 2) / 75
     assert results.ranking.models[0].gini == pytest.approx(0.52)
@@ -30,7 +30,7 @@ def test_each_title_quotes_its_own_measure():
 
 
 def test_the_histogram_gives_each_class_its_own_shares():
-    drawn = results_of(ROWS).ranking.models[0].distribution
+    drawn = results_of(ROWS, privacy=NO_PRIVACY).ranking.models[0].distribution
     for shares, scores in [(drawn.events, ROWS["s"][:5]), (drawn.non_events, ROWS["s"][5:])]:
         assert shares == pytest.approx(np.histogram(scores, drawn.edges)[0] / len(scores), abs=1e-6)
 
@@ -44,7 +44,7 @@ def test_the_notice_of_a_crossing_says_which_curve_leads_where():
 
 
 def test_the_gains_curve_gives_the_share_of_events_by_share_of_cases():
-    cases, events = zip(*results_of(ROWS).ranking.models[0].gains, strict=True)
+    cases, events = zip(*results_of(ROWS, privacy=NO_PRIVACY).ranking.models[0].gains, strict=True)
     assert np.interp([0.15, 0.4, 0.45, 0.9], cases, events) == pytest.approx([0.6, 0.6, 0.8, 1])
 
 
@@ -58,5 +58,7 @@ def test_each_measure_stands_under_its_own_heading():
 
 def test_a_small_group_is_not_named_as_the_weakest():
     rows = {name: column * 20 + extra for (name, column), extra in zip(ROWS.items(), ([1, 0], [1.0, 2.0]), strict=True)}
-    found = titles(results_of(rows | {"g": ["large"] * 400 + ["tiny"] * 2}, data={"segments": ["g"]}))
+    found = titles(
+        results_of(rows | {"g": ["large"] * 400 + ["tiny"] * 2}, data={"segments": ["g"]}, privacy=NO_PRIVACY)
+    )
     assert found["auc-chart-by-1"] == "The lowest AUC, small groups aside, is 0.760, in “large”"

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from statsmodels.stats.proportion import proportion_confint
 
 from tests.stability.oracles import MONTHLY, psi_by_definition
-from tests.support import one, results_of
+from tests.support import NO_PRIVACY, one, results_of
 
 
 def two_months(first, second):
@@ -35,7 +35,7 @@ def test_deciles_stay_exact_when_blocks_are_only_sketched(arrange):
 
 def test_a_named_reference_its_bins_and_the_volumes():
     rows = two_months([1, 2, 3, 3], [2, 2])
-    stability = results_of(rows, data={"period": MONTHLY | {"reference": "2026-02"}}).stability
+    stability = results_of(rows, data={"period": MONTHLY | {"reference": "2026-02"}}, privacy=NO_PRIVACY).stability
     assert stability.bins[0].bins == ["(−∞, 2)", "2", "(2, ∞)"]
     assert one(stability.psi, period="2026-01").shares == [0.25, 0.25, 0.5]
     first = stability.periods[0]
