@@ -23,10 +23,11 @@ def test_an_increasing_transform_leaves_the_ranking_statistics_identical():
     rows = synthetic(decimals=2)
     moved = rows | {"s": np.log(rows["s"]) * 7, "t": rows["t"] ** 3}
     before, after = (results_of(each, data=SLICED, models=two_models()).ranking for each in (rows, moved))
-    drawn_at_round_scores = ["distribution", "roc", "gains", "precision_recall"]
-    assert leaves(after, skip=drawn_at_round_scores) == leaves(before, skip=drawn_at_round_scores)
-    for model in (*before.models, *after.models):
-        assert abs(np.trapezoid(*np.array(model.roc).T[::-1]) - model.auc) < 0.005
+    on_the_grid = ["distribution", "roc", "gains", "precision_recall", "deciles"]  # which prefers round scores
+    assert leaves(after, skip=on_the_grid) == leaves(before, skip=on_the_grid)
+    for old, new in zip(before.models, after.models, strict=True):
+        assert abs(np.trapezoid(*np.array(new.roc).T[::-1]) - old.auc) < 0.005
+        assert all(abs(a.events - b.events) < 1 for a, b in zip(old.deciles, new.deciles, strict=True))
 
 
 def test_neither_section_speaks_of_the_other():

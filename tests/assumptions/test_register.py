@@ -36,8 +36,9 @@ def records(results):
     found = [pair for name in SECTIONS for pair in cited_records(name, getattr(results, name))]
     # The number of further maps moves with the capacity. They cite what the first map does.
     # Nor is the number of falls in AUC fixed, or of lines on fitness. Each cites what the figures behind it do.
-    varying = ("decision.further_preference_maps", "ranking.falls", "summary.fitness")
-    return [record for path, record in found if path not in varying]
+    # Net benefit has a record for each hundredth that privacy allows, so only the first is compared.
+    varying = ("decision.further_preference_maps", "ranking.falls", "summary.fitness", "decision.net_benefit")
+    return [record for path, record in found if path not in varying] + results.decision.net_benefit[:1]
 
 
 @pytest.mark.parametrize(
@@ -96,7 +97,7 @@ def test_the_register_holds_just_what_is_cited_and_the_authors_own():
 def test_defaults_are_stated_as_defaults():
     register = results_of(ROWS, cost_schemes=[SCHEME]).assumptions
     defaults = {entry.id for entry in register if entry.origin == "default"}
-    assert defaults == {"matched-cases", "independence", "partial-auc", "scenario-observed"}
+    assert defaults == {"matched-cases", "independence", "partial-auc", "scenario-observed", "small-groups"}
     assert "a caught event 0 (the default)" in one(register, id="costs-c").statement
 
 

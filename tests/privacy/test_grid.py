@@ -105,3 +105,25 @@ def test_a_sample_too_small_for_tenths_keeps_its_curves():
     assert results.ranking.models[0].roc
     assert not results.ranking.models[0].deciles
     assert "tenths" in one(results.notices, code="too_small_for_curves").message
+
+
+def test_no_row_of_the_cut_off_table_has_a_margin_of_a_few_cases():
+    rows = drawn_rows(400, "distinct")
+    threshold = float(np.sort(rows["s"])[-81])  # one case beyond the point at the second tenth
+    (table,) = results_of(rows, models=[{"name": "m", "score": "s", "threshold": threshold}]).decision.cutoffs
+    flagged = [(rows["s"] >= step.threshold).sum() for step in table.steps]
+    assert 81 in flagged
+    assert np.diff([0, *flagged]).min() >= 10
+
+
+def test_a_calibration_band_and_a_histogram_bin_count_what_their_edges_hold():
+    rows = drawn_rows(150, "distinct")
+    results = results_of(rows, models=[{"name": "m", "score": "s", "probability": True}])
+    bands, histogram = results.calibration.models[0].bins, results.ranking.models[0].distribution
+    sizes, _ = np.histogram(rows["s"], [*(band.lower for band in bands), 1])
+    assert [band.cases for band in bands] == sizes.tolist()
+    assert len(bands) >= 8
+    assert sizes.min() >= 10
+    events, non_events = (np.histogram(rows["s"][rows["y"] == y], histogram.edges)[0] for y in (1, 0))
+    assert histogram.events == pytest.approx(events / events.sum(), abs=1e-6)
+    assert min(size for size in events + non_events if size) >= 10

@@ -11,7 +11,16 @@ from rankcut.tally.knots import BinnedScores, BinSums
 from rankcut.tally.moments import flag_moments
 from rankcut.tally.rows import Block
 from rankcut.tally.sorting import order
-from tests.support import SCHEME, SmallBlocks, assert_same_numbers, results_of, scores, synthetic, two_models
+from tests.support import (
+    NO_PRIVACY,
+    SCHEME,
+    SmallBlocks,
+    assert_same_numbers,
+    results_of,
+    scores,
+    synthetic,
+    two_models,
+)
 
 EVERYTHING = {
     "models": two_models(probability=True, threshold=[0.3, "youden"]),
@@ -103,11 +112,12 @@ def test_the_scale_of_sampling_weights_changes_no_rate_or_interval():
 @pytest.mark.parametrize(
     ("config", "passes"),
     [
-        ({"models": two_models(threshold=0.3)}, 1),
-        ({"models": two_models(threshold=0.3), "cost_schemes": [SCHEME]}, 1),
-        ({"models": two_models(threshold=0.3), "cost_schemes": [SCHEME], "champion": "a"}, 2),
+        ({"models": two_models(threshold=0.3)}, 2),
+        ({"models": two_models(threshold=0.3), "cost_schemes": [SCHEME]}, 2),
+        ({"models": two_models(threshold=0.3), "cost_schemes": [SCHEME], "champion": "a"}, 3),
         ({"models": two_models(threshold="youden")}, 3),
-        ({"models": two_models(threshold=0.3, probability=True)}, 2),
+        ({"models": two_models(threshold=0.3, probability=True), "privacy": NO_PRIVACY}, 2),
+        ({"models": two_models(threshold=0.3, probability=True)}, 3),  # a band's edge is moved onto the grid
     ],
 )
 def test_analyses_share_their_passes(config, passes, monkeypatch):

@@ -216,7 +216,7 @@ def _state_groups(cites: Citations, data: DataConfig, privacy: PrivacyConfig) ->
         is_given = "min_group" in privacy.model_fields_set
         text = say(
             "A value with fewer than {least} {cases} is not named. It is pooled as {pool}, with as many of the next "
-            "smallest as it takes to hide it.",
+            "smallest as it takes to hide it. A curve's points lie at least as many {cases} apart.",
             least=whole(privacy.min_group),
             pool=quoted(POOL),
         )

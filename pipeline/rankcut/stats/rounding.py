@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from decimal import ROUND_FLOOR, Context, Decimal
 
+_DOWNWARDS = [Context(prec=digits, rounding=ROUND_FLOOR) for digits in range(1, 18)]
+
 
 def rounded_down(value: float) -> Iterator[float]:
     """The value rounded down to one significant digit, then to two, and so on. The last is the value itself."""
     exact = Decimal(repr(value))
-    return (float(Context(prec=digits, rounding=ROUND_FLOOR).plus(exact)) for digits in range(1, 18))
+    return (float(context.plus(exact)) for context in _DOWNWARDS)
 
 
 def shortest_between(low: float, high: float) -> float:

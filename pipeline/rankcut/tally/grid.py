@@ -9,13 +9,14 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
 from rankcut.stats.rounding import rounded_down, shortest_between
 from rankcut.stats.tolerance import RELATIVE
 from rankcut.tally.bins import FINE_EDGES, HUNDREDTHS, histogram_edges
+from rankcut.tally.columns import at_precision
 from rankcut.tally.curves import running
 from rankcut.tally.passes import ByClass, Inquiry, Scope, both, together
 from rankcut.tally.prepared import PreparedBlock
@@ -184,7 +185,7 @@ def _lay_grid(scope: Scope, settings: GridSettings) -> Inquiry[Grid]:
     # A risk in a bracket rounds down either to a number in that bracket, or to what the bracket's least risk does.
     least_risks = {sign * bracket[::sign][0] for bracket in brackets}
     rounded = [sign * number for risk in least_risks for number in _roundings(scope, model, risk)]
-    exact = {*(scope.as_stored(model, score) for score in [*edges, *rounded]), *(end for g in grades for end in g)}
+    exact = np.unique(_as_stored(scope, model, [*edges, *rounded, *chain(*grades)])).tolist()
     pieces = yield from scope.of_both(_SumStretches(model, [*brackets, *((score, score) for score in exact)]))
 
     scores = np.unique(np.concatenate([piece.scores for of_class in pieces for piece in of_class]))
@@ -208,6 +209,10 @@ def _lay_grid(scope: Scope, settings: GridSettings) -> Inquiry[Grid]:
 
 def _shares_below(shares_flagged: Floats, sign: int) -> Floats:
     return 1 - shares_flagged if sign > 0 else shares_flagged
+
+
+def _as_stored(scope: Scope, model: str, scores: Sequence[float]) -> Floats:
+    return at_precision(np.array(scores, dtype=np.float64), scope.sample.score_bits[model])
 
 
 def _roundings(scope: Scope, model: str, risk: float) -> list[float]:
@@ -245,7 +250,7 @@ def _wanted_borders(
     ]
     yield from (nearer for nearer, _ in sides)
     yield from (farther for _, farther in sides)
-    yield from scores.searchsorted([scope.as_stored(model, edge) for edge in edges]).tolist()
+    yield from scores.searchsorted(_as_stored(scope, model, edges)).tolist()
 
     at_shares = list(dict.fromkeys(holding(_shares_below(SHARES, sign))))  # riskiest first
     for place in at_shares:

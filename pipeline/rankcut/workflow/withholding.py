@@ -13,7 +13,8 @@ from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.study import Study
 from rankcut.tally.cases import count_cases
 from rankcut.tally.passes import Inquiry, together
-from rankcut.text.spelling import listed
+from rankcut.text.messages import say
+from rankcut.text.spelling import listed, whole
 
 SliceCases = dict[SliceName, dict[Hashable, float]]
 
@@ -79,14 +80,17 @@ def quotable(earlier: Results, today: Results, min_group: int) -> Results:
 
 def withholding_notices(withheld: Withheld, min_group: int) -> list[Notice]:
     if withheld.min_cell:
-        message = (
-            f"A slice, grade or band with a count from 1 to {withheld.min_cell - 1:,} is withheld, with enough others "
-            "to hide it. Its cases still count in the totals, and limits are still tested on it."
+        message = say(
+            "A slice, grade or band with a count from 1 to {most} is withheld, with enough others to hide it. "
+            "Its {cases} still count in the totals, and limits are still tested on it.",
+            most=whole(withheld.min_cell - 1),
         )
     elif periods := [period for period in withheld.periods if withheld.hides_period(period)]:
-        message = (
-            f"The outcomes in {listed(periods)} are withheld. A period with fewer than {min_group:,} cases would "
-            "describe single people, and others are withheld with it so that it does not follow from the totals."
+        message = say(
+            "The outcomes in {periods} are withheld. A period with fewer than {least} {cases} (privacy.min_group) "
+            "would show single outcomes. Others are withheld with it, so that it does not follow from the totals.",
+            periods=listed(periods),
+            least=whole(min_group),
         )
     else:
         return []

@@ -21,7 +21,10 @@ class PartialAuc(ResultModel):
 
 
 class Decile(ResultModel):
-    """A tenth of the cases, riskiest first. Cases that tie across a border are shared out in proportion."""
+    """A tenth of the cases, riskiest first.
+
+    Where a border cuts through a tie, or lies between two of the grid's points, their events are shared in proportion.
+    """
 
     decile: int
     events: float | None
@@ -33,7 +36,10 @@ class Decile(ResultModel):
 
 
 class Distribution(ResultModel):
-    """The share of each class in bins of the raw score. There is one more edge than there are bins."""
+    """The share of each class in bins of the raw score. There is one more edge than there are bins.
+
+    For privacy, a bin may be wider than the others.
+    """
 
     edges: list[float]
     events: list[float | None]
@@ -72,7 +78,7 @@ class RankedModel(RankingMetrics, Record):
     average_precision_interval: Interval | None = None
     partial_auc: PartialAuc
     roc: Points
-    """False-positive rate, sensitivity."""
+    """False-positive rate, sensitivity. The curves are empty in a sample that is too small for `privacy.min_group`."""
     precision_recall: Points
     """Recall, precision. A precision holds from the point before up to its own."""
     gains: Points

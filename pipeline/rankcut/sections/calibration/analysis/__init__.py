@@ -85,7 +85,7 @@ def _model(scope: Scope, model: ModelConfig, grids: SharedInquiry[Grids], cites:
     )
     bins = yield from reliability_bins(scope, model.name, fine, laid[model.name])
     of_grades = scales[0].model_fields(model.grade) if model.grade else {}
-    ids = cite(ids, cites.grades.get(model.name, []))
+    ids = cite(ids, cites.grades.get(model.name, []), cites.pooling)
     record = CalibratedModel(assumptions=ids, name=model.name, bins=bins, **scored.fields, **of_grades)
     return _WholeSample(record, scored.sums, scales[0].grades if scales else [])
 

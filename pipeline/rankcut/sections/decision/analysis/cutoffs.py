@@ -24,10 +24,8 @@ MOST_SCHEMES = 3
 
 CUTOFFS = MethodDeclaration(
     name="Cut-off table",
-    formula="Each row counts the sample's cases at one threshold: a rule's own, or a round one. The round ones flag "
-    "about equal steps of the cases, up to about twice the share that the rules flag. The marginal event rate is that "
-    "of the cases between a row and the one before it. Costs are projected to the scenario whose prevalence is "
-    "nearest to the sample's.",
+    formula="Each row is a rule's own threshold or a round one. The round ones flag about equal steps of the {cases}, "
+    "up to twice what the rules flag. Costs are for the scenario whose prevalence is nearest to the sample's.",
     limits="It is in-sample and has no intervals, so its cheapest row looks better than it will be.",
     assumptions=(SAMPLE_PREVALENCE,),
 )
@@ -68,6 +66,7 @@ def cutoff_tables(
         *(cites.schemes[s.name] + COST.ids + (PER_CASE_COST.ids if s.per_case else []) for s in schemes),
         PROJECTION.ids,
         CUTOFFS.ids,
+        cites.pooling,
     )
     tables = [
         CutoffTable(
@@ -99,7 +98,11 @@ def _thresholds(grid: Grid, targets: list[float], rules: list[EvaluatedRule]) ->
     ]
     if len(grid.cases) > 2:
         points = sorted({_roundest_near(grid, target, NEAR * targets[0]) for target in targets})
-        found += [_Threshold(grid.threshold(point), operating_point(grid, point)) for point in points]
+        found += [
+            _Threshold(grid.threshold(point), operating_point(grid, point))
+            for point in points
+            if not any(_is_too_near(grid, point, rule.point) for rule in found)
+        ]
     distinct: list[_Threshold] = []
     for candidate in found:
         if same := next((kept for kept in distinct if not any(_gain(kept.point, candidate.point))), None):
@@ -107,6 +110,14 @@ def _thresholds(grid: Grid, targets: list[float], rules: list[EvaluatedRule]) ->
         else:
             distinct.append(candidate)
     return sorted(distinct, key=lambda kept: kept.point.sensitivity + kept.point.false_positive_rate)
+
+
+def _is_too_near(grid: Grid, point: int, rule: OperatingPoint) -> bool:
+    """Whether the marginal event rate between a point and a rule would describe fewer than `min_group` cases."""
+    events, non_events = (float(weight[-1]) for weight in grid.weight)
+    flag_rate = (rule.sensitivity * events + rule.false_positive_rate * non_events) / (events + non_events)
+    cases = abs(np.interp(flag_rate, grid.flag_rate, grid.cases) - grid.cases[point])
+    return bool(round(cases) < grid.settings.min_group)
 
 
 def _roundest_near(grid: Grid, flag_rate: float, tolerance: float) -> int:

@@ -9,10 +9,9 @@ from rankcut.tally.grid import Grid, Grids
 
 NET_BENEFIT = MethodDeclaration(
     name="Net benefit",
-    formula="Flagging at probability ≥ t: net benefit = caught / cases − false alarms / cases × t / (1 − t).",
+    formula="Flagging at probability ≥ t: net benefit = caught / {cases} − false alarms / {cases} × t / (1 − t).",
     reference="Vickers and Elkin (2006), Medical Decision Making 26, 565–574.",
-    limits="It holds at the sample's prevalence only, and takes the cost ratio from t, not from the cost schemes. "
-    "A threshold within `privacy.min_group` cases of another published point is left out.",
+    limits="It holds at the sample's prevalence only, and takes the cost ratio from t, not from the cost schemes.",
     assumptions=(SAMPLE_PREVALENCE,),
 )
 
@@ -21,7 +20,7 @@ def net_benefit_curves(grids: Grids, cites: Citations) -> list[NetBenefit]:
     """For each probability model at each hundredth that is on its grid, then for flagging everybody."""
     shown = {model: grid for model, grid in grids.items() if grid.settings.is_probability and not grid.too_small}
     records = [
-        _record(model, grid, threshold, point, cites.scores[model])
+        _record(model, grid, threshold, point, cites.scores[model] + cites.pooling)
         for model, grid in shown.items()
         for threshold in HUNDREDTHS
         if (point := grid.point_at(threshold)) is not None

@@ -11,6 +11,7 @@ from rankcut.exhibits.table import Abridge, Column, Table, cited, joined
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.alternatives import CutoffStep
 from rankcut.sections.decision.wording import basis
+from rankcut.text.messages import say
 from rankcut.text.spelling import percent, quoted
 
 MOST_ROWS = 20
@@ -33,7 +34,9 @@ def tables(decision: Decision) -> Iterator[Table]:
         return ", ".join(filter(None, marks)) or None
 
     def cost_column(place: int, scheme: str) -> Column:
-        return Column(scheme, lambda row: row.costs[place], ROUGH, over=f"Cost in {quoted(first.scenario)}")
+        return Column(
+            scheme, lambda row: row.costs[place], ROUGH, over=say("Cost in {scenario}", scenario=quoted(first.scenario))
+        )
 
     bases = list(dict.fromkeys(_bases(decision)))
     if len(bases) > 1:
@@ -45,19 +48,27 @@ def tables(decision: Decision) -> Iterator[Table]:
         [
             Column("Model", "model", on_page=False),
             Column("Threshold", "threshold", THRESHOLD),
-            Column("Flagged", "flag_rate", PERCENT, over="Share of cases"),
-            Column("Passed", "pass_rate", PERCENT, over="Share of cases"),
-            Column("Of those passed", "event_rate_passed", PERCENT, over="Event rate", null="No case is passed"),
-            Column("Marginal", "marginal_event_rate", PERCENT, over="Event rate", null="No case is flagged"),
-            Column("Events caught", "sensitivity", PERCENT),
+            Column("Flagged", "flag_rate", PERCENT, over=say("Share of {cases}")),
+            Column("Passed", "pass_rate", PERCENT, over=say("Share of {cases}")),
+            Column(
+                "Of those passed",
+                "event_rate_passed",
+                PERCENT,
+                over=say("{Event} rate"),
+                null=say("No {case} is passed"),
+            ),
+            Column(
+                "Marginal", "marginal_event_rate", PERCENT, over=say("{Event} rate"), null=say("No {case} is flagged")
+            ),
+            Column(say("{Events} caught"), "sensitivity", PERCENT),
             *(cost_column(place, scheme) for place, scheme in enumerate(first.cost_schemes)),
             Column("Note", mark),
             Column("Rules", lambda row: "; ".join(row.rules) or None, on_page=False),
         ],
         notes=[
-            "The marginal event rate is that of the cases which a row flags and the row above does not.",
+            say("The marginal {event} rate is that of the {cases} which a row flags and the row above does not."),
             *(["A score equal to the threshold is flagged, unless the row says strict."] if strict else []),
-            *([f"Costs are in {'; '.join(bases)}."] if bases else []),
+            *([say("Costs are in {units}.", units="; ".join(bases))] if bases else []),
         ],
         cites=decision.cutoffs,
         group=attrgetter("model"),
@@ -75,17 +86,23 @@ def figures(decision: Decision, palette: Palette) -> Iterator[Figure]:
     if not any(len(table.steps) > 1 for table in shown):
         return
     measures: list[tuple[str, str, Callable[[CutoffStep], float | None]]] = [
-        ("Events caught", ".1~%", attrgetter("sensitivity")),
-        ("Event rate of those passed", ".2~%", attrgetter("event_rate_passed")),
+        (say("{Events} caught"), ".1~%", attrgetter("sensitivity")),
+        (say("{Event} rate of those passed"), ".2~%", attrgetter("event_rate_passed")),
     ]
     notes = ["Marks are the models' rules."] if any(step.rules for table in shown for step in table.steps) else []
     if schemes := shown[0].cost_schemes:
         large = any(abs(step.costs[0]) >= 1000 for table in shown for step in table.steps)
         measures.append((_bases(decision)[0], "~s" if large else ",~r", lambda step: step.costs[0]))
-        notes.append(f"Costs are for {quoted(shown[0].scenario)} with {quoted(schemes[0])} costs.")
+        notes.append(
+            say(
+                "Costs are for {scenario} with {scheme} costs.",
+                scenario=quoted(shown[0].scenario),
+                scheme=quoted(schemes[0]),
+            )
+        )
     series = palette.of_models(table.model for table in shown)
     x = spanning(
-        "Share of cases flagged", [0, *(s.flag_rate for table in shown for s in table.steps)], ".2~%", unit=True
+        say("Share of {cases} flagged"), [0, *(s.flag_rate for table in shown for s in table.steps)], ".2~%", unit=True
     )
     plots = []
     for title, spelt, measure in measures:
@@ -96,7 +113,7 @@ def figures(decision: Decision, palette: Palette) -> Iterator[Figure]:
         plot.points((index, step.flag_rate, y) for index, line in enumerate(lines) for step, y in line if step.rules)
         plots.append(plot)
     if len(decision.cutoffs) > len(shown):
-        notes.append(f"Shows the first {len(shown)} of {len(decision.cutoffs)} models.")
+        notes.append(say("Shows the first {shown} of {all} models.", shown=len(shown), all=len(decision.cutoffs)))
     legend = [entry.drawn_as("both") for entry in series]
     yield Figure("cutoffs-chart", _finding(decision), "Other thresholds, in-sample", plots, legend, cited(shown), notes)
 
@@ -114,7 +131,11 @@ def _finding(decision: Decision) -> str:
     in_use = ((table, step) for table in tables for step in table.steps[:-1] if decision.champion in step.rules)
     table, start = next(in_use, (tables[0], tables[0].steps[0]))
     end = table.steps[-1]
-    return (
-        f"{quoted(table.model)} catches {percent(start.sensitivity)} of events by flagging {percent(start.flag_rate)} "
-        f"of cases, and {percent(end.sensitivity)} by flagging {percent(end.flag_rate)}"
+    return say(
+        "{model} catches {caught} of {events} by flagging {flagged} of {cases}, and {most} by flagging {most_flagged}",
+        model=quoted(table.model),
+        caught=percent(start.sensitivity),
+        flagged=percent(start.flag_rate),
+        most=percent(end.sensitivity),
+        most_flagged=percent(end.flag_rate),
     )

@@ -124,7 +124,11 @@ def _model(
         fields["undefined"]["delong_interval"] = why_no_error(curves)
     return RankedModel(
         assumptions=cite(
-            cites.scores[scored.name], cites.variance, cites.partial_auc, *(m.ids for m in methods_of(RankingMetrics))
+            cites.scores[scored.name],
+            cites.variance,
+            cites.partial_auc,
+            cites.pooling,
+            *(m.ids for m in methods_of(RankingMetrics)),
         ),
         name=scored.name,
         column=scored.column,

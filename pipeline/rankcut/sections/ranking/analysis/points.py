@@ -12,7 +12,8 @@ from rankcut.tally.drawing import points
 from rankcut.tally.grid import Grid
 from rankcut.tally.passes import Inquiry, Scope
 from rankcut.tally.sorting import Places
-from rankcut.text.spelling import counted
+from rankcut.text.messages import how_many, say
+from rankcut.text.spelling import whole
 
 
 def curve_fields(grid: Grid) -> dict[str, Any]:
@@ -66,11 +67,19 @@ def _distribution(grid: Grid) -> Distribution:
 def too_small_notices(grid: Grid) -> list[Notice]:
     if _has_room_for_tenths(grid):
         return []
-    what = "curves or for tables down a model's order" if grid.too_small else "a table of tenths"
-    message = (
-        f"A sample of {counted(grid.cases[-1], 'case')} is too small for {what}. Their points must lie at least "
-        f"{grid.settings.min_group:,} cases apart (privacy.min_group), or they would show single outcomes."
-    )
+    sizes = {"size": how_many(grid.cases[-1], "case"), "least": whole(grid.settings.min_group)}
+    if grid.too_small:
+        message = say(
+            "A sample of {size} is too small for curves. Their points must lie at least {least} {cases} apart "
+            "(privacy.min_group), or they would show single outcomes.",
+            **sizes,
+        )
+    else:
+        message = say(
+            "A sample of {size} is too small for a table of tenths. Each needs at least {least} {cases} "
+            "(privacy.min_group).",
+            **sizes,
+        )
     return [Notice(code="too_small_for_curves", section="ranking", message=message)]
 
 
