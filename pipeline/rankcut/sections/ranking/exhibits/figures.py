@@ -11,6 +11,7 @@ from rankcut.exhibits.slice_plots import PlottedValue
 from rankcut.exhibits.table import cited
 from rankcut.sections.ranking.records import RankedModel, RankedSlice, Ranking
 from rankcut.text import spelling
+from rankcut.text.messages import say
 
 MOST_PANELS = 6
 DIAGONAL = [(0, 0), (1, 1)]
@@ -68,15 +69,19 @@ def _curves(ranking: Ranking, series: list[Series]) -> Iterator[Figure]:
     yield Figure("roc", title, "ROC curves; the diagonal is a random order", [roc], series, assumptions, notes)
 
     caught = {model.name: share for model in models for top in model.deciles[:1] if (share := top.captured) is not None}
-    gains = Plot(shares("Share of cases, riskiest first"), shares("Share of events"), series, height=215)
+    gains = Plot(shares(say("Share of {cases}, riskiest first")), shares(say("Share of {events}")), series, height=215)
     gains.guide(DIAGONAL)
     gains.lines(enumerate(model.gains for model in models))
     most = spelling.percent(max(caught.values(), default=0))
-    title = f"The riskiest tenth holds {most} of events"
+    title = say("The riskiest tenth holds {share} of {events}", share=most)
     if len(caught) < len(models):
-        title = "The share of events among the riskiest cases"
+        title = say("The share of {events} among the riskiest {cases}")
     elif len(models) > 1:
-        title = f"The riskiest tenth holds up to {most} of events, under {named(leaders(caught))}"
+        title = say(
+            "The riskiest tenth holds up to {share} of {events}, under {models}",
+            share=most,
+            models=named(leaders(caught)),
+        )
     yield Figure(
         "gains", title, "Cumulative gains; the diagonal is a random order", [gains], series, assumptions, notes
     )
@@ -95,7 +100,7 @@ def _curves(ranking: Ranking, series: list[Series]) -> Iterator[Figure]:
 def _distributions(models: Sequence[RankedModel], palette: Palette) -> Figure:
     top = sorted(models, key=lambda model: -model.auc)[:MOST_PANELS]
     shown = [model for model in models if model in top]
-    non_events = Series("Non-events", GREY, fill="#d3d6da", drawn="area")
+    non_events = Series(say("{Non_events}"), GREY, fill="#d3d6da", drawn="area")
     histograms = [model.distribution for model in shown]
     heights = [y for bins in histograms for side in (bins.events, bins.non_events) for _, y in _steps(bins.edges, side)]
     y = spanning("Share of the class", [0, *heights], ".0%", unit=True)
@@ -103,7 +108,7 @@ def _distributions(models: Sequence[RankedModel], palette: Palette) -> Figure:
     on_one_scale = min(every_edge) >= 0 and max(every_edge) <= 1.05  # as probabilities are, in whole bins
     plots = []
     for model in shown:
-        bins, events = model.distribution, Series("Events", palette.models[model.name].colour)
+        bins, events = model.distribution, Series(say("{Events}"), palette.models[model.name].colour)
         edges = bins.edges
         score = f"Score ({model.direction} is riskier)"
         low, high = (min(every_edge), max(every_edge)) if on_one_scale else (edges[0], edges[-1])
@@ -119,9 +124,11 @@ def _distributions(models: Sequence[RankedModel], palette: Palette) -> Figure:
     if any(None in model.distribution.events for model in shown):
         notes.append("Bins that are withheld for privacy are drawn as empty.")
     if any(abs(width - 1) > 0.2 for bins in histograms for width in _relative_widths(bins.edges)):
-        notes.append("Bins with few cases are joined for privacy. A wider bin is drawn lower, in proportion.")
-    legend = [Series("Events", plots[0].series[0].colour if len(plots) == 1 else INK), non_events]
-    return Figure("distributions", title, "Scores of events and of non-events", plots, legend, cited(models), notes)
+        notes.append(say("Bins with few {cases} are joined for privacy. A wider bin is drawn lower."))
+    legend = [Series(say("{Events}"), plots[0].series[0].colour if len(plots) == 1 else INK), non_events]
+    return Figure(
+        "distributions", title, say("Scores of {events} and of {non_events}"), plots, legend, cited(models), notes
+    )
 
 
 def _relative_widths(edges: Sequence[float]) -> list[float]:
