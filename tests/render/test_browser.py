@@ -17,6 +17,7 @@ function measure(frame) {
   const page = frame.contentDocument, images = [...page.images];
   found.textContent = JSON.stringify({
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+    scrolling: [...page.querySelectorAll(".scroll")].filter(table => table.scrollWidth > table.clientWidth + 1).length,
     images: images.length,
     broken: images.filter(image => !image.naturalWidth).length,
     requests: frame.contentWindow.performance.getEntriesByType("resource").length,
@@ -37,4 +38,4 @@ def test_the_page_fits_and_asks_for_nothing(tmp_path, make, width):
     dom = subprocess.run([*command, frame.as_uri()], capture_output=True, text=True, check=True, timeout=120).stdout
     found = json.loads(re.search(r'<pre id="found">(.*?)</pre>', dom)[1])
     assert found.pop("images") > 2
-    assert found == {"overflow": 0, "broken": 0, "requests": 0, "level": width > 760}
+    assert found == {"overflow": 0, "scrolling": 0, "broken": 0, "requests": 0, "level": width > 760}

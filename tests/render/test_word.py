@@ -3,16 +3,24 @@
 import base64
 import io
 import re
+import shutil
+import subprocess
+import zipfile
 
 import docx
 import lxml.html
 import pytest
+from docx.shared import Mm, Pt
 
+import rankcut
 from rankcut.errors import InputError
 from rankcut.report.documents import draw
-from tests.render.reading import review, stated, with_look
+from tests.render.reading import pdf_pages, review, stated, with_look
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +41,7 @@ def styled(document, name):
 def test_it_has_every_word_of_the_page_in_order(both):
     page, document = both
     on_page = "".join(part.text_content() for part in page if part.tag != "footer")
-    assert squeezed("".join(text.text for text in document.element.body.iter(f"{W}t"))) == squeezed(on_page)
+    assert squeezed("".join(text.text or "" for text in document.element.body.iter(f"{W}t"))) == squeezed(on_page)
 
 
 def test_headings_captions_and_tables_are_words_own(both):
@@ -42,7 +50,7 @@ def test_headings_captions_and_tables_are_words_own(both):
     assert styled(document, "Caption") == [squeezed(p.text_content()) for p in page.find_class("caption")]
     numbered = [field.get(f"{W}instr").split()[1] for field in document.element.body.iter(f"{W}fldSimple")]
     assert numbered.count("Figure") == len(page.findall(".//figure"))
-    repeated = [table for table in document.tables if table._tbl.xpath("w:tr/w:trPr/w:tblHeader")]
+    repeated = document.element.body.xpath(".//w:tbl[w:tr/w:trPr/w:tblHeader]")
     assert len(repeated) == len(page.findall(".//thead"))
 
 
@@ -79,3 +87,63 @@ def test_a_logo_that_is_broken_or_links_outside_is_refused(logo, words):
     results = with_look(stated(), logo=f"data:image/svg+xml;base64,{base64.b64encode(logo.encode()).decode()}")
     with pytest.raises(InputError, match=words):
         draw(results, ["docx"])
+
+
+def test_the_settings_are_valid_and_lock_nothing(both):
+    settings = both[1].settings.element
+    assert [child.tag.removeprefix(W) for child in settings] == ["zoom", "updateFields", "compat"]  # the schema's order
+    assert settings[0].get(f"{W}percent") == "100"
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+def test_laid_out_the_first_page_is_one_page_and_the_contents_give_true_pages(both, tmp_path):
+    both[1].save(tmp_path / "report.docx")
+    command = ["soffice", f"-env:UserInstallation={tmp_path.as_uri()}/profile", "--headless", "--convert-to", "pdf"]
+    subprocess.run([*command, "report.docx"], cwd=tmp_path, check=True, capture_output=True)
+    pages = pdf_pages((tmp_path / "report.pdf").read_bytes())
+    assert "What would change the answer" in pages[0] and "Rests on" in pages[0] and "Contents" not in pages[0]
+    listed = int(re.search(r"Contents.*?Methods\.+ ?(\d+)", pages[1])[1])
+    assert "Appendix A Methods" in pages[listed - 1]
+    assert both[1].styles["Advice"].element.xpath("w:pPr/w:shd") and styled(both[1], "Advice")
+
+
+def run_with_template(folder, name):
+    models = [{"name": "A", "sensitivity": 0.8, "specificity": 0.9}]
+    report = {"title": "T", "classification": "Secret", "word_template": str(folder / name)}
+    return rankcut.run_config({"report": report, "models": models}, out=folder / "runs", formats=["docx"])
+
+
+@pytest.mark.parametrize("kind", ["document", "template"])
+def test_a_template_gives_its_look_but_not_its_text_or_its_lock(tmp_path, kind):
+    house, saved = docx.Document(), io.BytesIO()
+    house.add_paragraph("Old minutes")
+    house.styles["Title"].font.size, house.sections[0].left_margin = Pt(31), Mm(40)
+    house.styles["Caption"].delete()
+    house.sections[0].footer.paragraphs[0].text = "The House"
+    house.settings.element.append(house.settings.element.makeelement(f"{W}documentProtection"))
+    house.save(saved)
+    with zipfile.ZipFile(saved) as parts, zipfile.ZipFile(tmp_path / "house", "w", zipfile.ZIP_DEFLATED) as copy:
+        for name in parts.namelist():
+            copy.writestr(name, parts.read(name).replace(b".document.main", f".{kind}.main".encode()))
+    run = run_with_template(tmp_path, "house")
+    path = run.folder / "report.docx"
+    document, paper = docx.Document(path), house.sections[0]
+    assert path.stat().st_mode & 0o200 and "Protection" not in document.settings.element.xml
+    assert (document.styles["Title"].font.size, document.sections[0].left_margin) == (Pt(31), paper.left_margin)
+    assert [line.text for line in document.sections[0].footer.paragraphs] == ["The House", "Secret"]
+    assert "Old minutes" not in document.element.xml and styled(document, "Caption")
+    room = paper.page_width - paper.left_margin - paper.right_margin
+    assert all(sum(column.width for column in table.columns) <= 1.002 * room for table in document.tables)
+    (tmp_path / "house").unlink()
+    assert rankcut.open_run(run.folder).docx() == path.read_bytes()
+
+
+@pytest.mark.parametrize("parts", [None, {"a.txt": b"x"}, {"[Content_Types].xml": b"<"}, {"a": bytes(20_000_001)}])
+def test_a_template_that_word_could_not_open_is_refused(tmp_path, parts):
+    (tmp_path / "house.docx").write_text("Not a zip file")
+    if parts:
+        with zipfile.ZipFile(tmp_path / "house.docx", "w", zipfile.ZIP_DEFLATED) as file:
+            for name, content in parts.items():
+                file.writestr(name, content)
+    with pytest.raises(InputError, match=r"report.word_template (must be a .docx|unpacks to over)"):
+        run_with_template(tmp_path, "house.docx")

@@ -15,6 +15,8 @@ PARTIAL = ".partial-"
 ABANDONED_AFTER = 24 * 3600  # seconds; writing a run takes well under one
 SLUG_BYTES = 100
 
+EDITABLE = "report.docx"  # Word would open a read-only file, and every copy of it, for reading only
+
 
 def series_name(series: str) -> str:
     """The name of the folder that holds every period's run of one report. On disk it is UTF-8 in any locale."""
@@ -58,7 +60,7 @@ def write_folder(parent: Path, name: str, files: Mapping[str, bytes]) -> Path:
         partial.mkdir(parents=True)
         try:
             for file_name, content in files.items():
-                _create(partial / file_name, content, 0o444)
+                _create(partial / file_name, content, 0o644 if file_name == EDITABLE else 0o444)
             _flush_folder(partial)
             partial.rename(folder)  # fails if a folder of that name has anything in it
         finally:

@@ -64,6 +64,8 @@ class ReportConfig(ConfigModel):
     """Your own plain text, under `summary`, `assumptions` or a section's name, such as `ranking`."""
     templates: Text | None = None
     """A folder of templates that override the built-in ones of the same name."""
+    word_template: Text | None = None
+    """A `.docx` or `.dotx` file. The Word report takes its paper, styles, headers and footers, and drops its text."""
 
 
 class ScoreConfig(ConfigModel, json_schema_extra={"x-short-form": ["string"]}):

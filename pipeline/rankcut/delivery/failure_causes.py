@@ -33,7 +33,7 @@ CAUSES = {  # the first pattern that is found in the message, outside quotes, gi
     r"cannot be written": "The output folder cannot be written.",
     r"needs pdf in --format": "The email attaches the PDF, but --format leaves it out.",
     r"report\.compare_with": "The earlier run to compare with cannot be opened.",
-    r"report\.(logo|templates)": "The logo or a template cannot be used.",
+    r"report\.(logo|templates|word_template)": "The logo or a template cannot be used.",
     r"Pango|No installed font|Install rankcut": "A library or a font is missing.",
     r"charts could not be drawn": "The charts could not be drawn.",
     r"process was killed": "Its process was killed, perhaps for lack of memory.",

@@ -20,6 +20,8 @@ class Look(ResultModel):
     """A data URI."""
     templates: dict[str, str]
     """The text of each overriding template, by name."""
+    word_template: Annotated[str, Field(pattern=r"^data:application/")] | None = None
+    """A data URI."""
     length: Literal["full", "brief"] = "full"
     """Whether the whole report is drawn, or only its brief."""
     checks_exhibit_names: bool = True

@@ -38,6 +38,7 @@ def heading(job: Job) -> Heading:
             classification=report.classification,
             logo=_logo(job, job.resolve(report.logo)) if report.logo else None,
             templates=_templates(job, job.resolve(report.templates)) if report.templates else {},
+            word_template=_word_template(job, job.resolve(report.word_template)) if report.word_template else None,
         ),
     )
 
@@ -55,6 +56,14 @@ def _logo(job: Job, path: Path) -> str:
     if not (kind := LOGO_TYPES.get(path.suffix.lower())):
         raise InputError(f"{job.at('report', 'logo')} is {path.name}, but must be a PNG, JPEG or SVG file.")
     return f"data:{kind};base64,{base64.b64encode(_read(job, 'logo', path)).decode()}"
+
+
+def _word_template(job: Job, path: Path) -> str:
+    from rankcut.report.word.document import opened_template
+
+    content = _read(job, "word_template", path)
+    opened_template(content, job.at("report", "word_template"))
+    return f"data:application/zip;base64,{base64.b64encode(content).decode()}"
 
 
 def _templates(job: Job, folder: Path) -> dict[str, str]:

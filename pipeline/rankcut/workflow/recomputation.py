@@ -64,7 +64,7 @@ def _first(lines: list[str], most: int) -> list[str]:
 def _for_audit(job: Job, inputs: Path | None) -> Job:
     """Years later the inputs are past any max_age, and the logo and templates, which move no number, may be gone."""
     config = job.config
-    report = config.report.model_copy(update={"logo": None, "templates": None})
+    report = config.report.model_copy(update={"logo": None, "templates": None, "word_template": None})
     data = config.data and config.data.model_copy(update={"max_age": None})
     job = replace(job, config=config.model_copy(update={"report": report, "data": data}))
     return moved_to(job, inputs) if inputs else job

@@ -15,7 +15,7 @@ from rankcut.records.report import Assumption
 from rankcut.text import spelling
 from rankcut.text.messages import how_many, say
 
-PERIOD = re.compile(r"\b\d{4}-[QW]?\d\d?(-\d\d)?\b")
+PERIOD = re.compile(r"\b\d{4}-[QW]?\d\d?(-\d\d)?\b|--format")
 SPELLERS = ("fixed", "whole", "significant", "exact", "stated", "percent", "p_value", "counted", "listed", "quoted")
 
 
@@ -38,7 +38,7 @@ _COMPILED = _CompiledTemplates()
 
 def template_environment(kind: type[Environment], assumptions: Sequence[Assumption] = ()) -> Environment:
     numbers = {assumption.id: number for number, assumption in enumerate(assumptions, 1)}
-    contradicted = [assumption for assumption in assumptions if assumption.status == "contradicted"]
+    contradicted = {assumption.id for assumption in assumptions if assumption.status == "contradicted"}
     loader = PackageLoader("rankcut.templates", ".")
     environment = kind(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     if kind is Environment:  # the sandbox compiles a template to other code
@@ -51,7 +51,7 @@ def template_environment(kind: type[Environment], assumptions: Sequence[Assumpti
         "tint": tint,
         "sentence": sentence,
         "number": numbers.__getitem__,
-        "contradicted": lambda ids: [assumption.title for assumption in contradicted if assumption.id in ids],
+        "contradicted": lambda ids: len(contradicted.intersection(ids)),
         "day": spelling.day,
     }
     environment.globals |= {"say": say, "how_many": how_many, "in_workbook": in_workbook}
@@ -65,7 +65,7 @@ def print_through(environment: Environment, change: Callable[[Any], Any]) -> Non
 
 
 def _whole_periods(text: str) -> Markup:
-    """A line must not break at the hyphen of 2026-12."""
+    """A line must not break at the hyphen of 2026-12, or of --format."""
     return Markup(PERIOD.sub(r'<span class="word">\g<0></span>', str(escape(text))))
 
 

@@ -1,4 +1,4 @@
-"""Every use of WeasyPrint, including its internals: missing glyphs, unreadable images and the PDF's image objects.
+"""Every use of WeasyPrint, including its internals: missing glyphs, unreadable images and the PDF's objects.
 
 pyproject.toml caps its version for their sake. Check each of them before raising the cap.
 """
@@ -8,7 +8,9 @@ import re
 import sys
 import threading
 import warnings
+import zlib
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from datetime import datetime
@@ -173,6 +175,17 @@ class Typesetter:
 def _finish(_document: Any, pdf: Any) -> None:
     _mend_images(pdf)
     _declare_pdf_ua(pdf)
+    _compress(pdf)
+
+
+def _compress(pdf: Any) -> None:
+    """pydyf would use zlib's slowest level, on one thread. The default level is a few percent larger."""
+    to_bytes = load_weasyprint().pdf.pydyf._to_bytes
+    streams = [item for item in pdf.objects if getattr(item, "compress", False)]
+    contents = [b"\n".join(map(to_bytes, stream.stream)) for stream in streams]
+    with ThreadPoolExecutor(2) as pool:
+        for stream, packed in zip(streams, pool.map(zlib.compress, contents), strict=True):
+            stream.stream, stream.compress, stream.extra["Filter"] = [packed], False, "/FlateDecode"
 
 
 def _declare_pdf_ua(pdf: Any) -> None:

@@ -28,8 +28,8 @@ UNREADABLE = (
 )
 
 
-def add_picture(run: Any, image: Any) -> None:
-    """`image` is an img element whose source is a data URI."""
+def add_picture(run: Any, image: Any, room: int) -> None:
+    """`image` is an img element whose source is a data URI. It is made no wider than `room`, in Word's units."""
     header, _, data = image.get("src", "").partition(",")
     try:
         content = b64decode(data) if header.endswith(";base64") else unquote_to_bytes(data)
@@ -40,7 +40,7 @@ def add_picture(run: Any, image: Any) -> None:
         ) from None
     stated = image.get("width", "")
     width, height = LARGEST.get(image.get("class"), (min(int(stated), FULL) if stated.isdecimal() else FULL, 800))
-    scale = min(width * PIXEL / picture.width, height * PIXEL / picture.height)
+    scale = min(min(width * PIXEL, room) / picture.width, height * PIXEL / picture.height)
     picture.width, picture.height = Emu(round(picture.width * scale)), Emu(round(picture.height * scale))
     picture._inline.docPr.set("descr", image.get("alt", ""))
 

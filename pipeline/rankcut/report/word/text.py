@@ -23,7 +23,8 @@ COLOURS = {
     "muted": "565d66",
     "aside": "565d66",
 }
-SPACED = {"entry-label", "item-number", "swatch", "term", "status"}  # the stylesheet leaves room after these
+SPACED = {"entry-label", "item-number", "swatch"}  # the stylesheet leaves room after these
+TABBED = {"term", "status"}  # and sets these in columns
 
 
 @dataclass(frozen=True)
@@ -81,11 +82,11 @@ def add_text(paragraph: Any, text: str, emphasis: Emphasis) -> None:
         paragraph._p.append(link)
 
 
-def add_inline(paragraph: Any, node: Any, emphasis: Emphasis) -> None:
-    """An inline element and all that it holds, without the text that follows it."""
+def add_inline(paragraph: Any, node: Any, emphasis: Emphasis, room: int) -> None:
+    """An inline element and all that it holds, without the text that follows it. `room` is the line's width."""
     emphasis = emphasis.inside(node)
     if node.tag == "img":
-        add_picture(paragraph.add_run(), node)
+        add_picture(paragraph.add_run(), node, room)
     elif node.tag == "br":
         paragraph.add_run().add_break()
     elif "number" in node.classes and (caption := re.fullmatch(r"(Table|Figure) (\d+)", node.text or "")):
@@ -95,11 +96,16 @@ def add_inline(paragraph: Any, node: Any, emphasis: Emphasis) -> None:
         if node.text:
             add_text(paragraph, node.text, emphasis)
         for child in node:
-            add_inline(paragraph, child, emphasis)
+            add_inline(paragraph, child, emphasis, room)
             if child.tail:
                 add_text(paragraph, child.tail, emphasis)
     if SPACED.intersection(node.classes):
         add_text(paragraph, "\N{EN SPACE}", Emphasis())
+    elif TABBED.intersection(node.classes):
+        paragraph.add_run().add_tab()
+    elif "entry" in node.classes and emphasis.link:
+        paragraph.add_run().add_tab()
+        add_field(paragraph, f"PAGEREF {_bookmark(emphasis.link)} \\h", "")
 
 
 def _bookmark(name: str) -> str:

@@ -4,17 +4,19 @@ import io
 import math
 import re
 import zipfile
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import lxml.html
 from docx.enum.text import WD_ALIGN_PARAGRAPH
-from docx.shared import Emu
+from docx.shared import Emu, Pt
 from docx.table import _Cell
 
 from rankcut.exhibits.figure import FULL
 from rankcut.records.report import Heading
-from rankcut.report.word.document import TEXT_WIDTH, element, new_document
+from rankcut.report.word.document import element, new_document, text_width
 from rankcut.report.word.text import Bookmarks, Emphasis, add_inline, add_text
 
 INLINE = {"a", "abbr", "b", "br", "code", "em", "i", "img", "small", "span", "strong", "sub", "sup", "u"}
@@ -23,16 +25,17 @@ BY_TAG = {"h1": "Title", "h2": "Heading 1", "h3": "Heading 2", "h4": "Label", "l
 BY_CLASS = {
     **{"caption": "Caption", "subtitle": "Exhibit Subtitle", "purpose": "Subtitle", "plots": "Picture"},
     **dict.fromkeys(("imprint", "label", "plot-heading"), "Label"),
-    **dict.fromkeys(("kicker", "panel-title"), "Heading 2"),
-    **dict.fromkeys(("notes", "item-facts"), "Note"),
+    **{"kicker": "Heading 2", "panel-title": "Heading 2", "notes": "Note", "contents": "Contents"},
+    **{"verdict": "Advice", "qualifier": "Qualifier", "alerts": "Warning", "given": "Given", "fit": "Fitness"},
+    **dict.fromkeys(("method", "item", "bases"), "Register"),
     **dict.fromkeys(("legend", "question"), "Exhibit Subtitle"),
-    **dict.fromkeys(
-        ("method", "item", "small", "given", "fit", "qualifier", "answer", "alert", "flips", "pointer", "contents"),
-        "Small",
-    ),
+    **dict.fromkeys(("small", "answer", "flips", "notice"), "Small"),
 }
+BY_CLASSES = {"alerts grave": "Grave Warning", "kicker advice-label": "Advice Label"}
+COLUMNS = {"panels": (0.38, 0.62), "fitness": (0.68, 0.32), "half": (0.5, 0.5)}  # the first page's, as shares
 RULE, FAINT_RULE, SHADE = "565d66", "dcdfe3", "f1f2f4"
 UNBROKEN_ROWS = 12
+INSET = Pt(6)  # keeps a table within the cell that holds it
 
 
 def write_docx(html: str, report: Heading) -> bytes:
@@ -48,6 +51,7 @@ def write_docx(html: str, report: Heading) -> bytes:
 class _Conversion:
     document: Any
     bookmarks: Bookmarks = field(default_factory=Bookmarks)
+    breaks_page: bool = False  # before the next paragraph
     _style_ids: dict[str, str] = field(default_factory=dict)
 
     def block(self, node: Any, parent: Any, style: str, emphasis: Emphasis) -> None:
@@ -57,10 +61,15 @@ class _Conversion:
         if node.tag == "table":
             return self._table(node, parent)
         if "plots" in node.classes and len(node) > 1:
-            return self._side_by_side(node, parent, FULL // int(node.find(".//img").get("width")), "Picture")
+            across = max(1, min(len(node), FULL // int(node.find(".//img").get("width"))))
+            return self._side_by_side(node, parent, [1 / across] * across, "Picture")
         if "pair" in node.classes and len(node.findall(".//figure")) == 2:
-            return self._side_by_side(node, parent, 2, style)
+            return self._side_by_side(node, parent, COLUMNS["half"], style)
+        if {"panels", "beside-chart"}.intersection(node.classes) and len(node) == 2:
+            shares = next((COLUMNS[name] for name in (*node.classes, *node[0].classes) if name in COLUMNS), None)
+            return self._side_by_side(node, parent, shares or COLUMNS["half"], style, gutter=80)
         style = next((BY_CLASS[name] for name in node.classes if name in BY_CLASS), BY_TAG.get(node.tag, style))
+        style = BY_CLASSES.get(node.get("class"), style)
         emphasis, paragraph = emphasis.inside(node), None
         for item in [node.text, *(item for child in node for item in (child, child.tail))]:
             if item is None or (isinstance(item, str) and paragraph is None and not item.strip()):
@@ -73,16 +82,30 @@ class _Conversion:
             if is_new := paragraph is None or (not isinstance(item, str) and "entry" in item.classes):
                 paragraph = self._paragraph(parent, style)
             if isinstance(item, str):
-                add_text(paragraph, item.lstrip() if is_new else item, emphasis)
+                add_text(
+                    paragraph, item.lstrip() if is_new or paragraph._p.xpath("*[last()]/w:tab") else item, emphasis
+                )
             else:
-                add_inline(paragraph, item, emphasis)
+                self.bookmarks.waiting += filter(None, [item.get("id")])
+                self.bookmarks.place(paragraph)
+                add_inline(paragraph, item, emphasis, self._width(parent))
+        self.breaks_page |= "first-page" in node.classes
         return None
+
+    def _width(self, parent: Any) -> int:
+        return parent.width if isinstance(parent, _Cell) else self.text_width
+
+    @cached_property
+    def text_width(self) -> int:
+        return text_width(self.document)
 
     def _paragraph(self, parent: Any, style: str) -> Any:
         if style not in self._style_ids:  # python-docx searches all the styles each time that it is given a name
             self._style_ids[style] = self.document.styles[style].style_id
         paragraph = parent.add_paragraph()
         paragraph._p.style = self._style_ids[style]
+        if self.breaks_page:
+            paragraph.paragraph_format.page_break_before, self.breaks_page = True, False
         self.bookmarks.place(paragraph)
         return paragraph
 
@@ -93,10 +116,14 @@ class _Conversion:
         if not len(cell._tc) or not cell._tc[-1].tag.endswith("}p"):
             self._paragraph(cell, style)
 
-    def _side_by_side(self, node: Any, parent: Any, across: int, style: str) -> None:
-        """A figure's panels, or two figures, in a table without borders."""
-        across = max(1, min(len(node), across))
-        table = _new_table(parent, math.ceil(len(node) / across), across, margin=0)
+    def _side_by_side(self, node: Any, parent: Any, shares: Sequence[float], style: str, gutter: int = 0) -> None:
+        """The node's children in a table without borders, whose columns have these shares of the width."""
+        across = len(shares)
+        table = _new_table(parent, math.ceil(len(node) / across), across, margins=(0, gutter))
+        for column, share in zip(table.columns, shares, strict=True):
+            column.width = Emu(round(share * self._width(parent)))
+            for cell in column.cells:
+                cell.width = column.width
         for row in table.rows:
             row._tr.get_or_add_trPr().append(element("cantSplit"))
         for index, part in enumerate(node):
@@ -114,9 +141,10 @@ class _Conversion:
             if (found := re.search(r"([\d.]+)%", col.get("style", "")))
         ]
         widths = [
-            Emu(round(TEXT_WIDTH * share)) for share in (shares if len(shares) == columns else [1 / columns] * columns)
+            Emu(round((self._width(parent) - INSET * isinstance(parent, _Cell)) * share))
+            for share in (shares if len(shares) == columns else [1 / columns] * columns)
         ]
-        table = _new_table(parent, 0, columns, margin=50)
+        table = _new_table(parent, 0, columns, margins=(50, 50))
         for column, width in zip(table.columns, widths, strict=True):
             column.width = width
         for index, (row, of_row) in enumerate(zip(rows, spans, strict=True)):
@@ -136,13 +164,15 @@ class _Conversion:
                     paragraph.paragraph_format.keep_with_next = stays or None
 
 
-def _new_table(parent: Any, rows: int, columns: int, margin: int) -> Any:
-    """`margin` is left and right of each cell's text, in twentieths of a point."""
+def _new_table(parent: Any, rows: int, columns: int, margins: tuple[int, int]) -> Any:
+    """`margins` are left and right of each cell's text, in twentieths of a point."""
     table = parent.add_table(rows, columns)
     table.autofit = False
-    margins = element("tblCellMar")
-    margins.extend(element(side, w=margin, type="dxa") for side in ("left", "right"))
-    table._tbl.tblPr[-1].addprevious(margins)
+    padding = element("tblCellMar")
+    padding.extend(element(side, w=width, type="dxa") for side, width in zip(("left", "right"), margins, strict=True))
+    table._tbl.tblPr[-1].addprevious(padding)
+    if isinstance(parent, _Cell):  # python-docx adds an empty paragraph after it
+        parent._tc.remove(parent._tc[-1])
     return table
 
 
@@ -164,8 +194,9 @@ def _decorate(cell: Any, source: Any, is_header: bool) -> None:
         strong = is_header or "sign" in source.classes
         borders.append(element("bottom", val="single", sz=4, color=RULE if strong else FAINT_RULE))
         properties.append(borders)
-    if "group" in source.classes:
-        properties.append(element("shd", val="clear", color="auto", fill=SHADE))
+    if {"group", "choice"}.intersection(source.classes):
+        colour = re.search(r"background: #(\w{6})", source.get("style", ""))
+        properties.append(element("shd", val="clear", color="auto", fill=colour[1] if colour else SHADE))
     if is_header:
         properties.append(element("vAlign", val="bottom"))
 
