@@ -5,12 +5,14 @@ report:
   purpose: Choose the model that flags motor claims for a fraud investigation.
   owner: Model Risk
   reviewers: [Head of Model Risk, Head of Claims]
+  terms: {case: [claim, claims], event: [fraud, frauds], non_event: [honest claim, honest claims]}
 
 data:
   path: data/synthetic_claims.csv
   label: fraud
   event: 1
   id: claim_id
+  period: {column: filed_on, every: quarter}
 
 champion: boosted trees
 
@@ -19,6 +21,7 @@ models:
     score: p_boosted
     probability: true
     threshold: 0.1
+    baseline_auc: 0.87
   - name: network score
     score: p_network
     probability: true
@@ -42,6 +45,9 @@ cost_schemes:
     true_positive: 400
     false_negative: 5200
     source: Invented for this example
+
+limits:
+  - {metric: auc, model: boosted trees, amber: 0.82, red: 0.78}
 
 assumptions:
   - The claims, scores and costs are synthetic.

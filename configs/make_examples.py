@@ -1,6 +1,6 @@
 """Write the synthetic score files that the example configs read, into configs/data/. The seeds are fixed."""
 
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +35,7 @@ def claims(rows: int = 60_000, prevalence: float = 0.05) -> pl.DataFrame:
     return pl.DataFrame(
         {
             "claim_id": [f"C{number:06}" for number in range(rows)],
+            "filed_on": [date(2026, 1, 1) + timedelta(days) for days in rng.integers(0, 365, rows).tolist()],
             "fraud": fraud.astype(int),
             "p_boosted": probability(likelihood_ratio(broad, 1.6), prevalence),
             "p_network": probability(network_ratio, prevalence),

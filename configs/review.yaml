@@ -7,6 +7,7 @@ report:
   owner: Model Risk
   reviewers: [Head of Model Risk]
   classification: Synthetic data
+  terms: {case: [loan, loans], event: [default, defaults], non_event: [good loan, good loans]}
 
 data:
   path: data/synthetic_loans.parquet

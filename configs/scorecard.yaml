@@ -7,6 +7,7 @@ report:
   owner: Model Risk
   tier: high
   reviewers: [Head of Model Risk]
+  terms: {case: [application, applications], event: [default, defaults], non_event: [good loan, good loans]}
 
 data:
   path: data/synthetic_applications.parquet

@@ -3,6 +3,7 @@
 report:
   title: Two stated rules
   purpose: Show how prevalence changes which rule costs less.
+  terms: {case: [part, parts], event: [defect, defects], non_event: [sound part, sound parts]}
 
 champion: A
 
