@@ -119,14 +119,12 @@ def test_a_model_with_its_own_file_has_its_grades_there(tmp_path):
     assert [(grade["grade"], grade["rows"], grade["events"]) for grade in grades] == [("01", 1, 0), ("02", 2, 1)]
 
 
-def test_in_a_long_file_each_model_has_its_own_grades_and_a_case_that_of_its_riskiest_row():
+def test_in_a_long_file_each_model_has_its_own_grades():
     rows = {"id": [1, 1, 2, 2], "y": [1, 1, 0, 0], "m": list("abab"), "s": [0.5, 0.6, 0.2, 0.1], "grade": list("BYAX")}
     models = [MODELS[0] | {"name": name, "where": f"m = '{name}'"} for name in "ab"]
     grades = results_of(rows, data={"id": "id"}, models=models, privacy=NO_PRIVACY).calibration.grades
     found = [(grade.model, grade.grade, grade.events) for grade in grades]
     assert found == [("a", "A", 0), ("a", "B", 1), ("b", "X", 0), ("b", "Y", 1)]
-    grades = results_of(rows, data={"one_case_per": "id"}, models=MODELS, privacy=NO_PRIVACY).calibration.grades
-    assert [(grade.grade, grade.events) for grade in grades] == [("A", 0), ("Y", 1)]
 
 
 @pytest.mark.parametrize(

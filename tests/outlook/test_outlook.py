@@ -91,16 +91,26 @@ def test_a_reference_gives_the_scores_their_meaning_when_no_row_has_an_outcome(s
     def frame(rows):
         return pl.DataFrame(graded(*rows)).with_columns(pl.col("s") * 0.7 / 3)
 
-    config = {"data": {"period": WINDOW["period"]} | COUNTED, "models": [{**RULE[0], "threshold": 0.4}]}
-    today = frame(OPEN).with_columns(pl.col("s").cast(stored), y=0)
-    config["data"] |= {"label": "y", "event": 1, "outcome_window": "3 months"}
-    few = frame([("2026-01", 1, 1, 5), ("2026-01", 1, 0, 5)]).cast(today.schema)
-    found = rankcut.evaluate_frame(pl.concat([few, today]), config, reference=frame(MATURE), as_of="2026-12-31")
+    data = {"period": WINDOW["period"], "reference": {"label": "y", "event": 1}} | COUNTED
+    today = frame(OPEN).drop("y").with_columns(pl.col("s").cast(stored))
+    config = {"data": data, "models": [{**RULE[0], "threshold": 0.4}]}
+    found = rankcut.evaluate_frame(today, config, reference=frame(MATURE))
     outlook = found.results.outlook
     assert outlook.reference_sample == "reference"
     assert outlook.periods[0].event_rate == pytest.approx(130 / 600)
     assert outlook.rules[0].catches == pytest.approx(125)
     assert "reference-sample" in outlook.periods[0].assumptions
+
+
+def test_a_reference_stands_in_for_too_few_outcomes_and_is_back_tested_on_them():
+    today = pl.DataFrame(graded(("2026-01", 1, 1, 25), ("2026-01", 1, 0, 25), *OPEN))
+    config = {"data": WINDOW | COUNTED | {"label": "y", "event": 1}, "models": RULE}
+    found = rankcut.evaluate_frame(today, config, reference=pl.DataFrame(graded(*MATURE)), as_of="2026-12-31")
+    outlook = found.results.outlook
+    assert outlook.periods[0].event_rate == pytest.approx(130 / 600)
+    assert [(test.expected, test.observed, test.holds) for test in outlook.back_tests] == [
+        (pytest.approx(0.05), 0.5, False)
+    ]
 
 
 def test_scores_beyond_the_earlier_ones_widen_the_interval_and_then_leave_no_outlook():

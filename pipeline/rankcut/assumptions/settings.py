@@ -9,12 +9,13 @@ from rankcut.config.costs import OUTCOME_WORDS, CostSchemeConfig, ScenarioConfig
 from rankcut.config.data import DataConfig
 from rankcut.config.privacy import PrivacyConfig
 from rankcut.config.schema import Config, ModelConfig, RuleSpec
+from rankcut.config.timing import Timing
 from rankcut.records.base import POOL
 from rankcut.records.data import MISSING_LABEL, ONLY_SCORED
 from rankcut.records.data import Data as Ledger
 from rankcut.records.report import Assumption
 from rankcut.text.messages import say
-from rankcut.text.spelling import counted, listed, percent, price, quoted, slug, stated, stated_percent, whole
+from rankcut.text.spelling import counted, duration, listed, percent, price, quoted, slug, stated, stated_percent, whole
 
 
 @dataclass
@@ -39,6 +40,7 @@ class Citations:
     typical: list[str] = field(default_factory=list)  # that the rows with an outcome are typical of all
     reference: list[str] = field(default_factory=list)
     material_psi: list[str] = field(default_factory=list)
+    alerts: list[str] = field(default_factory=list)  # the useful time and the snooze
     text_inputs: list[str] = field(default_factory=list)
     limits: list[str] = field(default_factory=list)
     authors: list[str] = field(default_factory=list)
@@ -138,11 +140,13 @@ def _state_sample(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
     if data.one_case_per:
         text = say(
             "Rows with the same {column} make one {case}, which then counts as one row. It takes each model's riskiest "
-            "score, is {an_event} if any of its rows is, and falls in the period of its earliest row. A score counts "
-            "even if it came after the outcome.",
+            "score, is {an_event} if any of its rows is, and falls in the period of its earliest row.",
             column=data.one_case_per,
         )
+        text += "" if data.timing else " " + say("A score counts even if it came after the outcome.")
         cites.sample += cites.state("one case per", say("Several rows for {a_case}"), text)
+    if data.timing:
+        _state_timing(cites, data.timing)
     if data.weight:
         meaning = {
             "frequency": say("Each row stands for that many identical, independent {cases}."),
@@ -162,6 +166,22 @@ def _state_sample(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
         )
         text += " Outcomes are equally complete in each." if data.label and not unlabelled else ""
         cites.slices[period.column] = cites.state("periods", "Periods", text)
+
+
+def _state_timing(cites: Citations, timing: Timing) -> None:
+    text = say("Each row was scored at {at}, and {an_event} began at {onset}.", at=timing.at, onset=timing.onset)
+    if timing.unit:
+        text += " " + say("Numbers there are {unit}.", unit=timing.unit)
+    last = say("{lead} before its onset", lead=duration(timing.shortest_lead)) if timing.shortest_lead else "its onset"
+    text += " " + say("Its scores count up to {last}. With none by then, it counts as the least risky.", last=last)
+    cites.sample += cites.state("timing", "Timing", text)
+    text = say("An alert helps at any time up to the onset.")
+    if timing.useful:
+        shortest, longest = map(duration, timing.useful.between)
+        text = say("An alert helps from {longest} to {shortest} before the onset.", longest=longest, shortest=shortest)
+    snooze = "It silences its {case} for {snooze}." if timing.snooze else "Every flagged row alerts."
+    text += " " + say(snooze, snooze=duration(timing.snooze))
+    cites.alerts = cites.state("alerts", "Useful alerts", text, _given(timing, "useful") or _given(timing, "snooze"))
 
 
 def _state_outcomes(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
@@ -198,6 +218,9 @@ def _state_comparisons(cites: Citations, data: DataConfig, material_psi: float, 
             f"The reference, {quoted(other.name)}, is {listed(other.path)}{where}. Its columns mean what today's do, "
         )
         text += "and it is independent of today's rows."
+        if other.label and other.event:
+            about = {"label": other.label, "value": quoted(other.event)}
+            text += " " + say("There {a_case} is {an_event} when {label} is {value}.", **about)
         cites.reference = cites.state("reference sample", "Reference sample", text)
     text = (
         f"A clear change in a score or an input matters from a PSI of {stated(material_psi)}, beyond what chance adds."

@@ -105,12 +105,11 @@ def _analysis(config: Config) -> Iterator[Problem]:
         yield from _without_effect(config.analysis, at, ["material_change"], lacking)
     if not data and config.engine != "local":
         yield from _without_effect(config, (), ["engine"], "without data")
-    has_probability = any(model.probability for model in config.models)
     unlabelled = data and (data.keeps_unlabelled or data.outcome_window or not data.label)
     monitored = data and (data.period or data.reference or unlabelled)
     if not (data and (data.period or data.reference)):
         yield from _without_effect(config.analysis, at, ["material_psi"], "without data.period or data.reference")
-    for part, exists in [("calibration", has_probability), ("stability", monitored)]:
+    for part, exists in [("calibration", config.probability_models), ("stability", monitored)]:
         if part in config.report.commentary and not exists:
             yield ("report", "commentary", part), f"has no effect, since this report has no {part} section."
 
@@ -135,6 +134,12 @@ def _data(data: DataConfig, config: Config) -> Iterator[Problem]:
         yield (*at, "segments"), f"names the id, {data.id!r}, which would put single rows in the report. Remove it."
     if (case := data.one_case_per) and case.casefold() == (data.id or "").casefold():
         yield (*at, "one_case_per"), "is the id, which is unique to each row, so it has no effect. Remove one of them."
+    if data.timing and not case:
+        yield (*at, "timing"), "needs data.one_case_per, the column that says which rows make one case."
+    if data.timing and data.timing.at.casefold() == data.timing.onset.casefold():
+        yield (*at, "timing", "onset"), "is the same column as `at`. Name the column that says when the event began."
+    if data.timing and data.timing.format:
+        yield from _without_effect(data.timing, (*at, "timing"), ["unit"], "on times that have a format")
     if case and case.casefold() in (name.casefold() for each in data.segments for name in each.columns):
         yield (*at, "segments"), f"names {case!r}, which would put single cases in the report. Remove it."
     other = data.choose_on

@@ -8,6 +8,7 @@ from rankcut.config.fields import Choice, ConfigModel, Duration, Encoding, Sever
 from rankcut.config.monitoring import InputConfig, OutcomeWindow, ReferenceSample
 from rankcut.config.ranges import ValueRange
 from rankcut.config.segments import SegmentConfig
+from rankcut.config.timing import Timing
 
 FileFormat = Literal["parquet", "arrow", "csv", "ndjson", "excel", "sas", "xpt", "stata", "spss"]
 
@@ -93,6 +94,8 @@ class DataConfig(ConfigModel):
     """A column that is unique to each row. It matches models' own files to the labels."""
     one_case_per: Text | None = None
     """A column whose rows make one case. It takes each model's riskiest score, and is an event if any row is."""
+    timing: Timing | None = None
+    """With `one_case_per`: when each row was scored and each event began. Only scores in time then count."""
     missing: Choice[Literal["refuse", "exclude"]] = "refuse"
     """`exclude` drops a row with a missing value from every model, and counts it."""
     where: Text | None = None

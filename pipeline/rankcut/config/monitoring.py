@@ -39,6 +39,10 @@ class ReferenceSample(ConfigModel, json_schema_extra={"x-short-form": ["string",
     """The sheet of an Excel file."""
     where: Text | None = None
     """A SQL condition that selects its rows. `data.where` does not apply to them."""
+    label: Text | None = None
+    """Its column of outcomes, if today's rows have none or name it otherwise. Default: `data.label`, if it is there."""
+    event: Text | None = None
+    """With `label`: the value that marks an event."""
 
     @model_validator(mode="before")
     @classmethod

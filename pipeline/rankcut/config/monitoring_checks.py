@@ -30,7 +30,7 @@ def monitoring_problems(data: DataConfig, config: Config) -> Iterator[Problem]:
 def _without_label(data: DataConfig, config: Config) -> Iterator[Problem]:
     needs: list[tuple[Location, object]] = [
         *(((*AT, key), getattr(data, key)) for key in ("event", "unlabelled", "outcome_window", "segments")),
-        *(((*AT, key), getattr(data, key)) for key in ("outcome_known_if", "unknown_event_rate")),
+        *(((*AT, key), getattr(data, key)) for key in ("outcome_known_if", "unknown_event_rate", "timing")),
         *(((key,), getattr(config, key)) for key in ("scenarios", "cost_schemes")),
         *((("analysis", key), True) for key in config.analysis.model_fields_set - {"material_psi"}),
         *(
@@ -53,6 +53,8 @@ def _reference(data: DataConfig, config: Config) -> Iterator[Problem]:
         return
     if not (config.scored_models or data.inputs):
         yield (*AT, "reference"), "has no effect without a scored model or data.inputs. Remove it."
+    if bool(other.label) != bool(other.event):
+        yield (*AT, "reference"), "needs both `label` and `event`, or neither."
     if data.period and data.period.reference:
         yield (*AT, "period", "reference"), "has no effect, since data.reference takes its place. Remove it."
     filtered_apart = other.where and data.where and other.where != data.where

@@ -201,6 +201,12 @@ class Config(ConfigModel):
     def scored_models(self) -> list[ModelConfig]:
         return [model for model in self.models if model.score]
 
+    @cached_property
+    def probability_models(self) -> list[ModelConfig]:
+        """Those whose score is a case's probability. The highest of several rows' probabilities is not."""
+        is_combined = self.data and self.data.one_case_per
+        return [model for model in self.scored_models if model.probability and not is_combined]
+
     def grouping(self, policy: PolicyConfig) -> list[SegmentColumn]:
         """The columns that make the groups of a policy's `by`. A segment of that name lends its bands or its cross."""
         segments = self.data.segments if self.data else ()

@@ -1,7 +1,7 @@
 """The local engine: check every batch on a pool of threads, and keep the rows for the tally."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import chain
 
@@ -86,7 +86,7 @@ def gather(source: Source, plan: ReadPlan) -> LocalRows:
     ids.refuse_repeats(ordered, reload_ids)
     data = ledger.add(source.ledger, plan).close(plan, source.origin)
 
-    contents = ledger.contents(plan)
+    contents = replace(ledger.contents(plan), timelines=source.timelines)
     event_block = Block.concatenate([part.with_final_codes(contents) for part in events])
     loaders: list[BlockLoader]
     if plan.data.cluster:

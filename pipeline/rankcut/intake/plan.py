@@ -146,11 +146,13 @@ def reference_plan(job: Job, data: DataConfig) -> ReadPlan:
     """
     assert data.reference
     models = [model.model_copy(update={"path": ()}) for model in job.config.scored_models]
-    narrowed = data.model_copy(update={**data.reference.model_dump(exclude={"name"}), **UNSLICED, "table": None})
+    own = data.reference.model_dump(exclude={"name"} if data.reference.label else {"name", "label", "event"})
+    narrowed = data.model_copy(update={**own, **UNSLICED, "table": None})
     plan = _plan(job, narrowed, models, ("data", "reference"), priced=False)
     unconditional = narrowed.model_copy(update={"outcome_known_if": None})
     needed = _plan(job, unconditional, models, ("data", "reference"), priced=False).request.columns
-    return _with_optional(plan, data.id, data.label, *(plan.request.columns.keys() - needed.keys()))
+    outcomes = [] if data.reference.label else [data.label, data.timing and data.timing.onset]
+    return _with_optional(plan, data.id, *outcomes, *(plan.request.columns.keys() - needed.keys()))
 
 
 def _with_optional(plan: ReadPlan, *names: str | None) -> ReadPlan:
@@ -232,6 +234,10 @@ def _plan(
     text = {
         name: job.at("data", key) for key in ("label", "id", "cluster", "one_case_per") if (name := getattr(data, key))
     }
+    if section == ("data", "reference") and data.reference and data.reference.label:
+        text[data.reference.label] = job.at(*section, "label")
+    if data.timing:
+        text |= {getattr(data.timing, key): job.at("data", "timing", key) for key in ("at", "onset")}
     if maturity:
         text[maturity.column] = job.at("data", "outcome_window")
     text |= {
@@ -245,7 +251,7 @@ def _plan(
     for policy in policy_plans:
         text = policy.columns | text
     text |= {model.flag: _setting(job, model) for model in models if model.flag and not model.path}
-    graded = [model for model in models if model.grade and section == ("data",)]
+    graded = [model for model in models if model.grade and section == ("data",) and not data.one_case_per]
     text |= {str(model.grade): _setting(job, model, "grade") for model in graded if not model.path}
 
     numbers = {

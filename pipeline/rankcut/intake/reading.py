@@ -52,6 +52,7 @@ class Intake:
     choosing_data: Data | None = None
     reference_sample: Sample | None = None
     reference_data: Data | None = None
+    of_cases: Sequence[Notice] = ()  # from combining several rows into one case
 
     @cached_property
     def inputs(self) -> list[Input]:
@@ -60,7 +61,7 @@ class Intake:
 
     @property
     def notices(self) -> list[Notice]:
-        return [*self._spelled_alike(), *self._absent_groups()]
+        return [*self.of_cases, *self._spelled_alike(), *self._absent_groups()]
 
     def _absent_groups(self) -> Iterator[Notice]:
         """A group with thresholds of its own and no rows may be misspelt, or may only be absent this time."""
@@ -128,8 +129,10 @@ class _SourceOpener:
         self.frames: dict[str, pl.DataFrame] = {}  # by role
 
     def locally(self, frame: Any, progress: Progress) -> Intake:
-        judged = local.gather(*as_cases(self.job, self._matched(self._labelled(frame)), self.plan))
+        source, by_case = as_cases(self.job, self._matched(self._labelled(frame)), self.plan)
+        judged = local.gather(source, by_case)
         intake = Intake(judged.sample, judged.data, self.records, self.job.config.policies)
+        intake.of_cases = source.notices
         if self.plan.data.choose_on:
             progress("Reading the rows for choosing thresholds")
             choosing = self._other_rows(plan.choosing_plan(self.job, self.plan.data), CHOOSING, judged)

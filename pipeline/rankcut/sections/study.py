@@ -61,8 +61,9 @@ class Study:
         assert self.scope
         least = self.config.privacy.min_group
         settings = [
-            GridSettings(model.name, model.sign, least, model.probability, model.grade_key if model.grade else None)
+            GridSettings(model.name, model.sign, least, is_risk, model.grade_key if is_risk and model.grade else None)
             for model in self.config.scored_models
+            for is_risk in [model in self.config.probability_models]
         ]
         return SharedInquiry(lay_grids(self.scope, settings))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from datetime import timedelta
 from typing import Any, Literal, Protocol, TypeVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 T = TypeVar("T")
 Floats = NDArray[np.float64]
 BLOCK_ROWS = 1 << 19  # fixed, so that float sums do not depend on the number of threads
+MILLISECOND = timedelta(milliseconds=1)
 
 # Why rows have no outcome. Those `excluded` for it are in no total: they are only compared with the labelled rows.
 UnlabelledKind = Literal["no_outcome", "immature", "excluded"]
@@ -24,6 +26,17 @@ class InputColumn:
     texts: list[str]  # sorted
     bits: int | None  # the least precision at which its numbers were stored; None if it has none
     is_date: bool = False  # its numbers are days since 1970
+
+
+@dataclass(frozen=True)
+class Timelines:
+    """With `data.timing`: the scored rows behind each case, up to its onset, in order of case and time."""
+
+    starts: NDArray[np.int64]  # where each case's rows begin, and where the last one's end
+    at: NDArray[np.int64]  # in milliseconds
+    lead: NDArray[np.int64]  # the milliseconds left until the onset, or -1 if the case is no event
+    scores: Mapping[str, Floats] = field(default_factory=dict)
+    flags: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -47,6 +60,7 @@ class Block:
     cluster: NDArray[np.int64] | None = None  # ascending; a cluster's rows of one class all lie in one block
     input_numbers: Mapping[str, Floats] = field(default_factory=dict)  # by input; NaN where the value is no number
     input_texts: Mapping[str, NDArray[np.uint16]] = field(default_factory=dict)  # 1 + the text's place, or 0 if none
+    timeline: NDArray[np.int64] | None = None  # each case's number in Sample.timelines
     unlabelled: UnlabelledKind | None = None  # such rows have no grades; the excluded have no segment or period
 
     @property
@@ -132,6 +146,10 @@ class Sample(Protocol):
     @property
     def score_bits(self) -> Mapping[str, int]:
         """Whether each scored model's scores were stored with 16, 32 or 64 bits. Blocks hold them widened, exactly."""
+
+    @property
+    def timelines(self) -> Timelines | None:
+        """The rows behind the cases, if `data.timing` is set."""
 
     def fold(self, tally: Callable[[Block], T], add: Callable[[T, T], T], kinds: Collection[RowKind] = (False,)) -> T:
         """Tally each block of these kinds, none empty, and add the results in block order. Events are never among them.

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 from unicodedata import east_asian_width
 
 from rankcut.text.wording import in_force
@@ -93,6 +93,14 @@ def p_value(p: float) -> str:
 
 def counted(number: float, noun: str, plural: str | None = None) -> str:
     return f"{significant(number)} {noun if number == 1 else plural or noun + 's'}"
+
+
+def duration(length: timedelta) -> str:
+    """In the largest unit that it is a whole number of, such as "36 hours". No time at all is "0 hours"."""
+    units = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
+    seconds = round(length.total_seconds())
+    unit = next(unit for unit, size in units.items() if not seconds % size) if seconds else "hour"
+    return counted(seconds // units[unit], unit)
 
 
 def listed(names: Sequence[str], most: int = 4) -> str:

@@ -21,6 +21,7 @@ class ParsedColumns:
     weight: pl.Series | None
     cluster: pl.Series | None
     inputs: dict[str, InputValues]
+    timeline: pl.Series | None
 
     def can_be_flagged(self, plan: ReadPlan) -> pl.Series:
         """Which rows have all that it takes to count them in a flag rate."""
@@ -44,6 +45,7 @@ class ParsedColumns:
             amounts={name: values.filter(kept).to_numpy() for name, values in amounts.items()},
             slices={name: codes for name, (_, codes) in sliced.items()},
             weight=None if self.weight is None else self.weight.filter(kept).to_numpy(),
+            timeline=None if self.timeline is None else self.timeline.filter(kept).to_numpy(),
             input_numbers={n: v.numbers.filter(kept).to_numpy() for n, v in inputs.items() if v.numbers is not None},
             input_texts={name: v.codes.filter(kept).to_numpy() for name, v in inputs.items() if v.codes is not None},
         )

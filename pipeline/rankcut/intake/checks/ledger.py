@@ -195,6 +195,7 @@ class Ledger:
             if not data.label or plan.setting == "data.reference":
                 return
             advice = "Add older rows, or remove data.label to report on volumes, flags and drift alone."
+            advice += " For an outlook, then name the label under data.reference." if data.reference else ""
             raise InputError(f"{origin}: no row has an outcome.{left_out} {advice if plan.is_judged else ''}".strip())
         if self.rows[True]:
             found = f"every row used is an event: column {data.label!r} is always {data.event!r}"

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from rankcut.intake.where.condition import Condition
 
 MATCHED = "\0\0"  # starts the key of a column that says which rows a model's own file has; the file's name follows
+TIMELINE = "\0timeline\0"  # the key of a column that numbers the cases, as the sample's `timelines` do
 AMOUNT_IN_TEXT = r"^[\s\p{Sc}+]*[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?[\s\p{Sc}%]*$"
 EXCLUDE = "or set `missing: exclude` under data to leave such rows out and count them."
 
@@ -81,7 +82,8 @@ def check_batch(batch: Batch, plan: ReadPlan) -> CheckedBatch:
         for watched in data.inputs
     }
     clusters = cluster.values if cluster else None
-    columns = ParsedColumns(scores, flags, branches, amounts, slice_codes, weight, clusters, inputs)
+    timeline = batch[TIMELINE].values if TIMELINE in batch else None
+    columns = ParsedColumns(scores, flags, branches, amounts, slice_codes, weight, clusters, inputs, timeline)
     ledger.add(_ledger_of_inputs(inputs), plan)
 
     parts = {}

@@ -11,6 +11,8 @@ from rankcut.intake.batch import Batch, BatchLoader, SourceColumn, TableReader
 from rankcut.intake.checks.ledger import Ledger
 from rankcut.intake.request import ReadRequest, name_key
 from rankcut.intake.sources.files import READERS, InputFile
+from rankcut.records.base import Notice
+from rankcut.tally.rows import Timelines
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Source:
     loaders: Callable[[], Iterator[BatchLoader]]
     cheap_to_reload: bool = False
     ledger: Ledger = field(default_factory=Ledger)  # rows that are in none of its batches
+    timelines: Timelines | None = None  # the rows behind its own, if each of those is a case with `data.timing`
+    notices: Sequence[Notice] = ()  # from making one row of several
 
 
 def open_file(file: InputFile, request: ReadRequest) -> TableReader:

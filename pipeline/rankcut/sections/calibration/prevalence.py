@@ -15,7 +15,7 @@ def prevalence_notices(config: Config, sample: float | None) -> Iterator[Notice]
     """It is given only if the report shows calibration, or has a limit, that holds at the sample's prevalence alone."""
     if sample is None:  # no row has an outcome
         return
-    calibrated = any(model.probability for model in config.scored_models)
+    calibrated = bool(config.probability_models)
     limited = [name for key, name in DEPEND_ON_PREVALENCE.items() if any(m.metric == key for m in config.limits)]
     stated = sorted({sample if s.prevalence is None else s.prevalence for s in config.scenarios})
     if not (stated and (calibrated or limited)):

@@ -57,7 +57,7 @@ class CalibrationSection(MeasuredSection):
         if study.scope is None:
             return SectionResult(Calibration())
         config, keys = study.config, {metric.key for metric in self.metrics}
-        models = [model for model in config.scored_models if model.probability]
+        models = config.probability_models
         limits = [limit for limit in config.limits if limit.metric in keys]
         watched = {(limit.by, subject.model) for limit in limits for subject in self.watched_by(limit, config)}
         found = yield from calibrate(study.scope, models, study.grids, study.slices, watched, study.cites)
@@ -67,9 +67,11 @@ class CalibrationSection(MeasuredSection):
         return replace(found, notices=[*found.notices, *prevalence_notices(config, study.data.prevalence)])
 
     def subjects(self, config: Config) -> list[Subject]:
-        return [Subject(model.name) for model in config.scored_models if model.probability]
+        return [Subject(model.name) for model in config.probability_models]
 
     def why_unavailable(self, metric: Metric[Any], config: Config) -> str | None:
+        if config.data and config.data.one_case_per:
+            return "one row for each case: the highest of a case's probabilities is not the case's probability"
         ungraded = metric is JEFFREYS_P and not any(model.grade for model in config.models)
         return "a model with `grade`" if ungraded else None
 

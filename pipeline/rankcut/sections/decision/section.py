@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Any
 from rankcut.assumptions.declarations import SectionResult
 from rankcut.config import Config
 from rankcut.config.document import Problem
+from rankcut.exhibits.alert import Alert
 from rankcut.exhibits.figure import Figure
-from rankcut.exhibits.fitness import Evidence
+from rankcut.exhibits.fitness import BEHIND_ADVICE, Evidence
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.slices import breached_slices
 from rankcut.exhibits.table import Table
 from rankcut.privacy.stretches import BandTable
 from rankcut.privacy.withheld import Withheld
+from rankcut.sections.decision.exhibits.alerts import alert_tables, timing_lines
 from rankcut.sections.decision.metrics.amounts import AMOUNT_CAUGHT
 from rankcut.sections.decision.metrics.cost import COST_DIFFERENCE
 from rankcut.sections.decision.metrics.ratios import RATIOS, ratio_limit_problems
@@ -44,14 +46,15 @@ class DecisionSection(MeasuredSection):
         *("tipping-points", "regrets", "break-even-cost-ratios", "break-even-prevalences"),
         *("preference-map", "cost-curves", "operating-points", "decision-curves"),
         *("savings", "savings-since-change", "threshold-moves", "close-calls", "ranges"),
-        *("measures", "swaps", "cutoffs", "cutoffs-chart"),
+        *("alerts", "measures", "swaps", "cutoffs", "cutoffs-chart"),
     )
 
     def analyse(self, study: "Study") -> "Inquiry[SectionResult[Decision]]":
         from rankcut.sections.decision.analysis import analyse
+        from rankcut.sections.decision.analysis.alerts import with_alerts
         from rankcut.sections.decision.analysis.rules.ratios import with_group_ratios
 
-        return with_group_ratios(study, analyse(study))
+        return with_alerts(study, with_group_ratios(study, analyse(study)))
 
     def check(self, config: Config) -> Iterator[Problem]:
         yield from ratio_limit_problems(config)
@@ -121,6 +124,9 @@ class DecisionSection(MeasuredSection):
             measure = f"Cost of the preferred rule for {significant(cases)} cases"
             yield Headline(self.name, subject, measure, "cost", cell.unit), cell.cost * (cases / cell.population)
 
+    def alerts(self, results: "Results") -> Iterable[Alert]:
+        return timing_lines(results.decision.alerts, results.decision.champion)
+
     def is_shown(self, results: "Results") -> bool:
         return not results.lacks_outcomes
 
@@ -130,7 +136,7 @@ class DecisionSection(MeasuredSection):
     def evidence(self, results: "Results") -> Iterable[Evidence]:
         from rankcut.sections.decision.exhibits.front import evidence
 
-        return evidence(results.decision)
+        return [*evidence(results.decision), Evidence("alerts", BEHIND_ADVICE)]
 
     def tables(self, results: "Results") -> Iterator[Table]:
         from rankcut.sections.decision.exhibits import (
@@ -148,6 +154,7 @@ class DecisionSection(MeasuredSection):
         yield from tipping_tables.tables(results.decision)
         yield from doubt_tables.tables(results.decision)
         yield from champion_tables.tables(results.decision)
+        yield from alert_tables(results.decision.alerts)
         yield from swaps.tables(results.decision.swaps)
         yield from cutoffs.tables(results.decision)
 

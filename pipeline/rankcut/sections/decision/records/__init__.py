@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from rankcut.records.base import ResultModel
+from rankcut.sections.decision.records.alerts import RuleAlerts
 from rankcut.sections.decision.records.alternatives import CutoffTable, Swap
 from rankcut.sections.decision.records.champion import Recommendation, Saving, SinceChange, ThresholdMove
 from rankcut.sections.decision.records.charts import CostCurve, EqualCostLine, PreferenceMap, ReachableRates, RulePoint
@@ -45,6 +46,7 @@ class Decision(ResultModel):
     recommendation: Recommendation | None = None
     since_change: SinceChange | None = None
     threshold_moves: list[ThresholdMove] = Field(default_factory=list)
+    alerts: list[RuleAlerts] = Field(default_factory=list)
     swaps: list[Swap] = Field(default_factory=list)
     cutoffs: list[CutoffTable] = Field(default_factory=list)
     has_withheld_points: bool = False
