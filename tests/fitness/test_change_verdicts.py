@@ -23,8 +23,8 @@ def test_a_sample_size_is_read_back_from_its_interval(count):
 
 def test_pooled_periods_are_one_sample_and_unequal_weights_are_worth_less():
     rates = [SampledRate(0.1, 100), SampledRate(0.3, 300)]
-    assert SampledRate.pooled(rates, [100, 300]) == pytest.approx((0.25, 400))
-    assert SampledRate.pooled(rates, [1, 1]) == pytest.approx((0.2, 300))
+    assert SampledRate.running_pools(rates, [100, 300])[-1] == pytest.approx((0.25, 400))
+    assert SampledRate.running_pools(rates, [1, 1])[-1] == pytest.approx((0.2, 300))
 
 
 def test_a_rise_is_clear_just_when_newcombes_interval_says_so():

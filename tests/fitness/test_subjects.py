@@ -8,7 +8,7 @@ from rankcut.archive.stored import open_results
 from rankcut.records.fitness import TOPICS
 from rankcut.sections.summary.exhibits.answers import fit_lines
 from tests.fitness.reports import COUNTED, MONTHLY, NO_LABEL, RULE, confusions, following, line
-from tests.render.reading import stated
+from tests.render.reading import page, section, stated, words
 from tests.support import SCHEME, results_of, synthetic, two_models
 
 PAIR = {  # “a” is the better model
@@ -121,3 +121,14 @@ def test_a_run_that_stored_no_lines_gets_them_when_it_is_opened(release):
     assert {name for found in results.summary.fitness for name in found.assumptions} <= {
         a.id for a in results.assumptions
     }
+
+
+def test_the_brief_has_the_findings_that_a_line_had_no_room_for():
+    def brief(*by_month):
+        return words(section(page(results_of(confusions(*by_month), data=MONTHLY | COUNTED, models=[RULE])), "brief"))
+
+    text = brief((600, 1000), (600, 3000))
+    assert (
+        "It flagged 32.7% of cases in 2026-02, up from 14.5%" in text and "It flagged 30.0% of non-events" not in text
+    )
+    assert "Findings on fitness" not in brief((600, 1000), (600, 1000))

@@ -18,7 +18,7 @@ from rankcut.pack.due import next_run_due
 from rankcut.pack.inventory import ReportRuns
 from rankcut.pack.records import ListedSignOff, PackAlert, PackedRun, PackEntry
 from rankcut.pack.trend import Followed, last_of_each_date, looks_whole, trend_point
-from rankcut.records.report import Look
+from rankcut.records.report import Appearance
 from rankcut.sections.comparison.analysis import compare_limits
 from rankcut.sections.limits.alerts import breach_alerts
 from rankcut.sections.limits.records import LimitResult, is_about
@@ -29,7 +29,7 @@ from rankcut.signoff.listing import list_sign_offs, role_key
 from rankcut.text.messages import say
 
 
-def pack_entry(report: ReportRuns, as_of: date) -> tuple[PackEntry, Look | None]:
+def pack_entry(report: ReportRuns, as_of: date) -> tuple[PackEntry, Appearance | None]:
     """The entry, and the look of the report if its latest run is whole. That run is checked as `verify` would."""
     chosen = latest_run(report.runs, until=as_of)
     shown = chosen or min(report.runs, key=attrgetter("as_of"))

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from rankcut.archive.key_figures import OverallStatus
 from rankcut.records.base import Interval, ResultModel
-from rankcut.records.report import Look
+from rankcut.records.report import Appearance
 from rankcut.sections.findings.records import Finding
 from rankcut.signoff.records import ReviewDecision
 
@@ -112,7 +112,7 @@ class PackResults(ResultModel):
     title: str
     as_of: date
     reviewers: list[str]
-    look: Look
+    look: Appearance
     entries: list[PackEntry]
     """The worst first."""
 

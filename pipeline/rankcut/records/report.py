@@ -12,7 +12,7 @@ from rankcut.text import wording
 from rankcut.text.messages import Term
 
 
-class Look(ResultModel):
+class Appearance(ResultModel):
     accent: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
     page_size: Literal["a4", "letter"]
     classification: str | None
@@ -38,7 +38,7 @@ class Heading(ResultModel):
     reviewers: list[str]
     as_of: date
     commentary: dict[str, str]
-    look: Look
+    look: Appearance
     terms: dict[Term, Annotated[list[str], Field(min_length=2, max_length=2)]] = Field(default_factory=dict)
     """The singular and plural of each noun that the config names."""
     locale: Annotated[str, Field(pattern=r"^\w+$")] | None = None

@@ -5,14 +5,15 @@ when the 95% interval of the change stops short of a material one.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from statistics import NormalDist
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from rankcut.stats.intervals import Z
 from rankcut.stats.tolerance import at_most
 from rankcut.stats.two_rates import difference_ends, ratio_ends
 
+T = TypeVar("T")
 ChangeVerdict = Literal["material", "slight", "ruled_out", "inconclusive"]
 CLEAR = ("material", "slight")
 MATERIAL_FALL = 0.02  # in AUC
@@ -21,6 +22,13 @@ MATERIAL_RATIO = 1.5  # of two error rates, or of two flag rates
 
 def _critical(alpha: float) -> float:
     return -NormalDist().inv_cdf(alpha)
+
+
+def either_side(
+    running: Callable[[Sequence[T], Sequence[float]], list[T]], estimates: Sequence[T], weights: Sequence[float]
+) -> Iterator[tuple[T, T]]:
+    """For each date between two periods: all the estimates before it joined, and all those after it."""
+    return zip(running(estimates, weights)[:-1], running(estimates[::-1], weights[::-1])[-2::-1], strict=True)
 
 
 class SampledAuc(NamedTuple):
@@ -36,12 +44,14 @@ class SampledAuc(NamedTuple):
         return cls(auc, *(max(error or 0.0, abs(end - auc) / Z) for end in interval))
 
     @classmethod
-    def mean(cls, aucs: Sequence["SampledAuc"], weights: Sequence[float]) -> "SampledAuc":
-        """Σ w × AUC with the errors √Σ (w × error)², for weights scaled to add up to 1."""
-        total = sum(weights)
-        terms = ([weight / total * part for part in auc] for auc, weight in zip(aucs, weights, strict=True))
-        values, below, above = zip(*terms, strict=True)
-        return cls(sum(values), math.hypot(*below), math.hypot(*above))
+    def running_means(cls, aucs: Sequence["SampledAuc"], weights: Sequence[float]) -> list["SampledAuc"]:
+        """The first AUC, the mean of the first two, and so on: Σ w × AUC / Σ w, with errors √Σ (w × error)² / Σ w."""
+        means, total, value, below, above = [], 0.0, 0.0, 0.0, 0.0
+        for auc, weight in zip(aucs, weights, strict=True):
+            total, value = total + weight, value + weight * auc.value
+            below, above = math.hypot(below, weight * auc.error_below), math.hypot(above, weight * auc.error_above)
+            means.append(cls(value / total, below / total, above / total))
+        return means
 
 
 def fall_z(before: SampledAuc, now: SampledAuc) -> float:
@@ -71,10 +81,13 @@ class SampledRate(NamedTuple):
         return cls(share, Z * Z * end * (1 - end) / (share - end) ** 2)
 
     @classmethod
-    def pooled(cls, rates: Sequence["SampledRate"], weights: Sequence[float]) -> "SampledRate":
-        pairs, total = list(zip(rates, weights, strict=True)), sum(weights)
-        share = min(sum(weight * rate.share for rate, weight in pairs) / total, 1.0)
-        return cls(share, total**2 / sum(weight**2 / rate.size for rate, weight in pairs))
+    def running_pools(cls, rates: Sequence["SampledRate"], weights: Sequence[float]) -> list["SampledRate"]:
+        """The first rate, the first two pooled, and so on. A pool is worth (Σ w)² / Σ (w² / size) cases."""
+        pools, total, share, squares = [], 0.0, 0.0, 0.0
+        for rate, weight in zip(rates, weights, strict=True):
+            total, share, squares = total + weight, share + weight * rate.share, squares + weight**2 / rate.size
+            pools.append(cls(min(share / total, 1.0), total**2 / squares))
+        return pools
 
     @property
     def complement(self) -> "SampledRate":

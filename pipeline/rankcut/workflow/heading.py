@@ -11,7 +11,7 @@ from rankcut.config import Job, bounds
 from rankcut.config.published import published_config
 from rankcut.errors import InputError
 from rankcut.records.data import Input
-from rankcut.records.report import Heading, Look, Provenance
+from rankcut.records.report import Appearance, Heading, Provenance
 
 LIBRARIES = ("rankcut", "polars", "numpy", "scipy", "altair", "vl-convert-python", "weasyprint")
 LOGO_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}
@@ -31,7 +31,7 @@ def heading(job: Job) -> Heading:
         commentary={str(part): text for part, text in report.commentary.items()},
         terms=report.terms.stated,
         locale=report.locale,
-        look=Look(
+        look=Appearance(
             accent=report.accent,
             page_size=report.page_size,
             length=report.length,

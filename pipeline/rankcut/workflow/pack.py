@@ -15,7 +15,7 @@ from rankcut.pack.entries import pack_entry
 from rankcut.pack.inventory import PACKS, find_reports
 from rankcut.pack.records import PackResults
 from rankcut.records.data import Input
-from rankcut.records.report import Look
+from rankcut.records.report import Appearance
 from rankcut.runtime.progress import Progress, quiet
 from rankcut.workflow.heading import versions
 
@@ -58,11 +58,11 @@ def make_pack(folders: Sequence[Path], options: PackOptions, progress: Progress 
     return seal(options.out / PACKS, manifest, files), pack
 
 
-def _shared_look(looks: list[Look]) -> Look:
+def _shared_look(looks: list[Appearance]) -> Appearance:
     """The commonest paper and colour among the reports. The pack repeats them all, so it bears every classification."""
     common = {
         key: mode([getattr(look, key) for look in looks] or [ReportConfig.model_fields[key].default])
         for key in ("accent", "page_size")
     }
     classifications = sorted({look.classification for look in looks if look.classification})
-    return Look(**common, classification=" · ".join(classifications) or None, logo=None, templates={})
+    return Appearance(**common, classification=" · ".join(classifications) or None, logo=None, templates={})

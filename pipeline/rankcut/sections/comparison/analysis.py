@@ -2,14 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import get_args
 
+from rankcut.assumptions.settings import citations
+from rankcut.config.job import SectionChecks, checked_job
+from rankcut.errors import InputError
 from rankcut.records.base import Notice
 from rankcut.records.data import PREVIOUS_REPORT
-from rankcut.sections.comparison.assumptions import assumption_changes
+from rankcut.records.report import Assumption
 from rankcut.sections.comparison.changes import auc_changes, first_aucs, rate_changes
-from rankcut.sections.comparison.findings import finding_changes
 from rankcut.sections.comparison.limits import earlier_breaches, limit_changes
-from rankcut.sections.comparison.records import Comparison, NumberChange, PreferenceChange
+from rankcut.sections.comparison.records import (
+    AssumptionChange,
+    Comparison,
+    FindingChange,
+    FindingChangeKind,
+    NumberChange,
+    PreferenceChange,
+)
+from rankcut.sections.findings.records import Finding
 from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.section import Headline
 from rankcut.stats.changes import CLEAR
@@ -87,3 +99,67 @@ def _preferences(before: Results, after: Results) -> Iterator[PreferenceChange]:
             yield PreferenceChange(
                 scenario=cell.scenario, cost_scheme=cell.cost_scheme, before=was, after=cell.preferred
             )
+
+
+def assumption_changes(before: Results, after: Results) -> Iterator[AssumptionChange]:
+    old, new = ({item.id: item for item in results.assumptions} for results in (before, after))
+    written_by = [(one.provenance.release, one.report.terms, one.report.locale) for one in (before, after)]
+    reworded = _in_todays_words(before, after) if written_by[0] != written_by[1] else {}
+    for key, latest in (old | new).items():
+        earlier, later = old.get(key), new.get(key)
+        if earlier and later and reworded.get(key) == later.statement:
+            earlier = earlier.model_copy(update={"statement": later.statement})
+        was, now = _wording(earlier, later), _wording(later, earlier)
+        if was != now:
+            yield AssumptionChange(id=key, title=latest.title, before=was, after=now)
+
+
+def _in_todays_words(before: Results, after: Results) -> dict[str, str]:
+    """How this release would state the earlier report's assumptions, by id.
+
+    Those of its settings are worded again from its config. Those of a method have no setting that could have changed.
+    """
+    of_methods = {item.id: item.statement for item in after.assumptions if item.origin == "method"}
+    try:
+        job = checked_job(before.provenance.config, "config", Path(), before.report.as_of, SectionChecks())
+    except InputError:  # this release refuses that config, so its settings can only be compared as they were worded
+        return of_methods
+    return of_methods | {key: item.statement for key, item in citations(job.config, before.data).entries.items()}
+
+
+def _wording(assumption: Assumption | None, other: Assumption | None) -> str | None:
+    """Its statement, with its source and status where the other report's differ."""
+    if assumption is None:
+        return None
+    parts = [assumption.statement]
+    if other and other.source != assumption.source:
+        parts.append(f"Source: {assumption.source or 'none given'}.")
+    if other and other.status != assumption.status:
+        parts.append(f"Status: {assumption.status}.")
+    return " ".join(parts)
+
+
+def finding_changes(before: Sequence[Finding], after: Sequence[Finding]) -> list[FindingChange]:
+    """Those that ease the pressure on an open finding come first. A closed one may be deleted without remark."""
+    old, new = ({finding.id: finding for finding in findings} for findings in (before, after))
+    changes = [
+        FindingChange(id=key, title=latest.title, change=kind, statement=f"{latest.label}, {what}.")
+        for key, latest in (old | new).items()
+        for kind, what in _changes_of_finding(old.get(key), new.get(key))
+    ]
+    return sorted(changes, key=lambda found: get_args(FindingChangeKind).index(found.change))
+
+
+def _changes_of_finding(was: Finding | None, now: Finding | None) -> Iterator[tuple[FindingChangeKind, str]]:
+    if now is None:
+        if was and was.status == "open":
+            yield "vanished", f"was open and due on {day(was.due)}. It is no longer listed, and was never closed"
+    elif was is None:
+        yield "new", f"is new, and due on {day(now.due)}" if now.status == "open" else "is new, and already closed"
+    elif was.status != now.status:
+        yield ("closed", "is closed") if now.status == "closed" else ("reopened", f"is open again, due {day(now.due)}")
+    elif now.status == "open":
+        if now.due > was.due:
+            yield "postponed", f"was due on {day(was.due)}, and is now due on {day(now.due)}"
+        if now.severity_rank > was.severity_rank:
+            yield "downgraded", f"had {was.severity} severity, and now has {now.severity}"

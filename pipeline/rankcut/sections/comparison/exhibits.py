@@ -1,11 +1,12 @@
-"""The tables of “Since the last report”."""
+"""What “Since the last report” shows: its tables, and its alerts for the first page, the terminal and the email."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 
-from rankcut.exhibits.formats import SPELT, STATED, each
+from rankcut.exhibits.alert import Alert
+from rankcut.exhibits.formats import DECIMAL, SPELT, STATED, each
 from rankcut.exhibits.table import Abridge, Column, Null, Table
-from rankcut.sections.comparison.alerts import OUTCOMES
-from rankcut.sections.comparison.records import Comparison, NumberChange
+from rankcut.sections.comparison.records import Comparison, EarlierBreach, FindingChange, LimitChange, NumberChange
 from rankcut.text import spelling
 
 CHANGES: dict[str, Callable[[float], str]] = {
@@ -15,6 +16,15 @@ CHANGES: dict[str, Callable[[float], str]] = {
     "cost": spelling.significant,
 }
 READING = each(spelling.significant)
+MOST_LIMITS, MOST_BREACHES, MOST_FINDINGS = 3, 2, 2
+OUTCOMES = {
+    "limit_removed": "limit removed",
+    "limit_loosened": "limit loosened",
+    "not_assessed": "not assessed",
+    "still_breached": "still breached",
+    "not_measured": "not in this report",
+    "cleared": "cleared",
+}
 
 
 def comparison_tables(comparison: Comparison | None) -> Iterator[Table]:
@@ -82,6 +92,22 @@ def comparison_tables(comparison: Comparison | None) -> Iterator[Table]:
         abridge=Abridge(30),
     )
     yield Table(
+        "tested-changes",
+        "Tests against earlier reports",
+        comparison.changes,
+        [
+            Column("Of", "subject"),
+            Column("Measure", lambda change: change.metric.replace("_", " ")),
+            Column("Report of", lambda change: change.as_of.isoformat()),
+            Column("Before", "before", DECIMAL),
+            Column("Now", "now", DECIMAL),
+            Column("Change for the worse", lambda change: change.verdict.replace("_", " ")),
+            Column("Explained by the mix of", "mix_of"),
+        ],
+        notes=["A flag rate is tested for a change in either direction."],
+        on_page=False,
+    )
+    yield Table(
         "changed-assumptions",
         "Assumptions that changed",
         comparison.assumptions,
@@ -99,3 +125,34 @@ def _spelt(change: NumberChange, value: float | None, other: float | None) -> st
     spell = CHANGES[change.kind]
     looks_unmoved = other is not None and spell(value) == spell(other)
     return spelling.fixed(value, spelling.apart(value, other or 0)) if looks_unmoved else spell(value)
+
+
+def comparison_alerts(comparison: Comparison) -> Iterator[Alert]:
+    yield from _alerts_of_weakening(comparison.limits or (), "limit", MOST_LIMITS)
+    yield from _alerts_of_breaches(comparison.breaches)
+    yield from _alerts_of_weakening(comparison.findings, "finding", MOST_FINDINGS)
+
+
+def _alerts_of_weakening(found: Iterable[LimitChange | FindingChange], noun: str, most: int) -> Iterator[Alert]:
+    changes = [change for change in found if change.weakens]
+    shown = changes if len(changes) <= most else changes[: most - 1]
+    for change in shown:
+        yield Alert(f"{noun.capitalize()} {change.change}", "red", change.statement, leads=True)
+    if rest := Counter(change.change for change in changes[len(shown) :]):
+        counts = spelling.listed([f"{spelling.whole(count)} {change}" for change, count in rest.items()])
+        yield Alert(f"Other {noun}s", "red", f"{counts}. “Since the last report” lists each.", leads=True)
+
+
+def _alerts_of_breaches(breaches: list[EarlierBreach]) -> Iterator[Alert]:
+    def unmended(these: list[EarlierBreach]) -> bool:
+        return any(breach.outcome in ("limit_removed", "limit_loosened", "not_assessed") for breach in these)
+
+    for breach in breaches[:MOST_BREACHES]:
+        yield Alert("Earlier breach", "red" if unmended([breach]) else "plain", breach.statement, leads=True)
+    if rest := breaches[MOST_BREACHES:]:
+        counts = Counter(OUTCOMES[breach.outcome] for breach in rest)
+        text = spelling.listed(
+            [f"{outcome} ({spelling.whole(count)})" for outcome, count in counts.items()], len(OUTCOMES)
+        )
+        label = spelling.counted(len(rest), "other earlier breach", "other earlier breaches")
+        yield Alert(label, "red" if unmended(rest) else "plain", f"{text.capitalize()}.", leads=True)

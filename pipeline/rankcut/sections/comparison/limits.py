@@ -37,12 +37,14 @@ class LimitScope(NamedTuple):
         return cls(limit.metric, limit.model, limit.rule, limit.input, limit.versus, by)
 
 
-class Level(NamedTuple):
+class BreachLevel(NamedTuple):
+    """One amber or red level of a limit."""
+
     colour: str
     value: float
     breach_when: str
 
-    def covers(self, other: "Level", low_is_bad: bool) -> bool:
+    def covers(self, other: "BreachLevel", low_is_bad: bool) -> bool:
         """Whether all that breaches the other level breaches this one too, and at least as gravely."""
         as_tight = self.value >= other.value if low_is_bad else self.value <= other.value
         as_eager = EAGERNESS[self.breach_when] >= EAGERNESS[other.breach_when]
@@ -101,20 +103,20 @@ def _by_scope(limits: Sequence[LimitResult]) -> dict[LimitScope, list[LimitResul
     return scopes
 
 
-def _levels(limits: Sequence[LimitResult]) -> list[Level]:
+def _levels(limits: Sequence[LimitResult]) -> list[BreachLevel]:
     return list(dict.fromkeys(level for limit in limits for level in _levels_of(limit)))
 
 
-def _levels_of(limit: LimitResult) -> Iterator[Level]:
+def _levels_of(limit: LimitResult) -> Iterator[BreachLevel]:
     for colour, value in [("amber", limit.amber), ("red", limit.red)]:
         if value is not None:
-            yield Level(colour, value, limit.breach_when)
+            yield BreachLevel(colour, value, limit.breach_when)
 
 
 def _change(
-    was: list[Level], now: list[Level], low_is_bad: bool
+    was: list[BreachLevel], now: list[BreachLevel], low_is_bad: bool
 ) -> Literal["removed", "loosened", "tightened", "added"] | None:
-    def all_covered(levels: list[Level], by: list[Level]) -> bool:
+    def all_covered(levels: list[BreachLevel], by: list[BreachLevel]) -> bool:
         return all(any(other.covers(level, low_is_bad) for other in by) for level in levels)
 
     if not (was and now):

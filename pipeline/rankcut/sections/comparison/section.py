@@ -7,7 +7,7 @@ from rankcut.assumptions.declarations import SectionResult
 from rankcut.exhibits.alert import Alert
 from rankcut.exhibits.fitness import BEHIND_ADVICE, BEHIND_FINDING, Evidence
 from rankcut.exhibits.table import Table
-from rankcut.sections.comparison.alerts import comparison_alerts
+from rankcut.sections.comparison.exhibits import comparison_alerts, comparison_tables
 from rankcut.sections.comparison.records import Comparison
 from rankcut.sections.section import Review, Section
 
@@ -24,6 +24,7 @@ class ComparisonSection(Section):
         "changed-rules",
         "changed-numbers",
         "changed-assumptions",
+        "tested-changes",
     )
 
     def review(self, review: Review) -> SectionResult[Comparison | None]:
@@ -53,6 +54,4 @@ class ComparisonSection(Section):
         yield Evidence("earlier-breaches", BEHIND_FINDING)
 
     def tables(self, results: "Results") -> Iterable[Table]:
-        from rankcut.sections.comparison.exhibits import comparison_tables
-
         return comparison_tables(results.comparison)

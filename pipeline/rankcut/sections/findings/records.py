@@ -4,6 +4,7 @@ from datetime import date
 from typing import Literal, get_args
 
 from rankcut.records.base import ResultModel
+from rankcut.text.spelling import quoted, shortened
 
 Severity = Literal["critical", "high", "medium", "low"]
 
@@ -17,6 +18,11 @@ class Finding(ResultModel):
     status: Literal["open", "closed"]
     overdue: bool
     """It is open, and the report's as-of date is after its due date."""
+
+    @property
+    def label(self) -> str:
+        """Its id and title, as a sentence names it."""
+        return f"{self.id}, {quoted(shortened(self.title, 90))}"
 
     @property
     def severity_rank(self) -> int:

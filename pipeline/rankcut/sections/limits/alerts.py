@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rankcut.exhibits.alert import Alert
 from rankcut.sections.limits.records import LimitResult
-from rankcut.text.spelling import counted, listed
+from rankcut.text.spelling import listed, whole
 
 
 def severity(limit: LimitResult) -> int:
@@ -33,12 +33,6 @@ def breach_alerts(limits: Sequence[LimitResult]) -> list[Alert]:
 def status_counts(limits: Sequence[LimitResult]) -> str:
     """Such as "1 red, 3 green and 2 not assessed"."""
     counts = Counter(limit.status.replace("_", " ") for limit in limits)
-    return listed([f"{counts[name]:,} {name}" for name in ("red", "amber", "green", "not assessed") if counts[name]])
-
-
-def unassessed(limits: Sequence[LimitResult]) -> str | None:
-    """A sentence on the checks without a status, unless each has an alert of its own."""
-    if all(limit.status != "not_assessed" or limit.fails_closed for limit in limits):
-        return None
-    count = sum(limit.status == "not_assessed" for limit in limits)
-    return f"{count:,} of {counted(len(limits), 'check')} against limits could not be assessed."
+    return listed(
+        [f"{whole(counts[name])} {name}" for name in ("red", "amber", "green", "not assessed") if counts[name]]
+    )

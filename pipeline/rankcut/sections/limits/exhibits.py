@@ -14,11 +14,11 @@ from rankcut.text import spelling
 
 MOST_BREACHES = 30  # in the brief
 STATUSES = ("red", "amber", "green", "not_assessed")
-CONFIDENCE = each(lambda level: "95%" if level == 0.95 else spelling.percent(level), "0.000%")
+CONFIDENCE = each(lambda level: spelling.stated_percent(level) if level == 0.95 else spelling.percent(level), "0.000%")
 
 
 def limit_tables(limits: list[LimitResult], periods: Collection[str]) -> Iterator[Table]:
-    turns = _turns(limits)
+    turns = _place_within_limit(limits)
     intervals = [
         Column("Interval", "interval", DECIMAL.interval, on_page=False),
         Column("Interval", _interval, SPELT, in_full=False),
@@ -58,7 +58,7 @@ def limit_tables(limits: list[LimitResult], periods: Collection[str]) -> Iterato
         yield _counts_table(limits)
 
 
-def _turns(limits: list[LimitResult]) -> dict[int, int]:
+def _place_within_limit(limits: list[LimitResult]) -> dict[int, int]:
     """Each check's place among its limit's, the surest first. So one limit's slices cannot fill the table."""
     taken: Counter[object] = Counter()
     turns = {}

@@ -13,7 +13,9 @@ from rankcut.stats.tolerance import at_most
 
 
 @dataclass(frozen=True)
-class Verdict:
+class LimitVerdict:
+    """The status of one reading, with the interval that it was judged by."""
+
     status: LimitStatus
     interval: Interval | None = None
     could_be_noise: bool = False
@@ -26,17 +28,17 @@ def is_past(ends: Interval, level: float, metric: Metric[Any], *, wholly: bool) 
     return (least > -math.inf and not at_most(least, low)) or (most < math.inf and not at_most(high, most))
 
 
-def judge(limit: LimitConfig, metric: Metric[Any], reading: Reading, alpha: float) -> Verdict:
+def judge(limit: LimitConfig, metric: Metric[Any], reading: Reading, alpha: float) -> LimitVerdict:
     """The status of one reading, from its interval at the level 1 − alpha."""
     estimate = reading.estimate
     value = math.inf if estimate.infinite else estimate.value
     if value is None:
-        return Verdict("not_assessed")
+        return LimitVerdict("not_assessed")
     interval = estimate.interval_at(alpha) if estimate.interval_at else None
     # With no interval the value is either exact, as a stated rate is, or could be anything.
     unknown = not (interval or estimate.is_exact or estimate.infinite)
     if unknown and (reading.small or limit.trigger != "estimate"):
-        return Verdict("not_assessed")
+        return LimitVerdict("not_assessed")
     ends = (-math.inf, math.inf) if unknown else interval or (value, value)
 
     def gravest(ends: Interval, *, wholly: bool) -> LimitStatus:
@@ -51,6 +53,6 @@ def judge(limit: LimitConfig, metric: Metric[Any], reading: Reading, alpha: floa
     }
     if reading.small:
         settled = status_when["certain"] != "green" or status_when["possible"] == "green"
-        return Verdict(status_when["certain"] if settled else "not_assessed", interval)
+        return LimitVerdict(status_when["certain"] if settled else "not_assessed", interval)
     status = status_when[limit.trigger]
-    return Verdict(status, interval, could_be_noise=status != status_when["certain"])
+    return LimitVerdict(status, interval, could_be_noise=status != status_when["certain"])

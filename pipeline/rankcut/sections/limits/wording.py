@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rankcut.config.limits import LimitConfig
-from rankcut.sections.limits.verdict import Verdict, is_past
+from rankcut.sections.limits.verdict import LimitVerdict, is_past
 from rankcut.sections.metric import Metric
 from rankcut.sections.section import Reading, Subject
 from rankcut.text.spelling import clear_of, counted, quoted, significant, stated
@@ -20,7 +20,7 @@ class LimitWording:
     subject: Subject
     slices: int  # the number that its intervals are widened for
 
-    def statement(self, reading: Reading, verdict: Verdict) -> str:
+    def statement(self, reading: Reading, verdict: LimitVerdict) -> str:
         subject, estimate = self._subject(reading), reading.estimate
         if estimate.infinite and not estimate.interval_at:
             return f"{subject} is infinite, {self._past(verdict.status)}. {estimate.reason}"
@@ -44,7 +44,7 @@ class LimitWording:
             return f"{subject} is infinite, {finding}. {estimate.reason}{closing}"
         return f"{subject} is {value}, {finding}.{closing}".rstrip()
 
-    def without_figures(self, reading: Reading, verdict: Verdict) -> str:
+    def without_figures(self, reading: Reading, verdict: LimitVerdict) -> str:
         """The finding for a value that is withheld."""
         if verdict.status in ("red", "amber"):
             finding = f"{'may be' if self.limit.trigger == 'possible' and verdict.could_be_noise else 'is'} "
@@ -54,7 +54,7 @@ class LimitWording:
         noise = " That could be noise." if verdict.could_be_noise else ""
         return f"{self._subject(reading)} {finding}.{noise} Its value is withheld for privacy."
 
-    def _finding(self, value: float, verdict: Verdict) -> tuple[str, str]:
+    def _finding(self, value: float, verdict: LimitVerdict) -> tuple[str, str]:
         """Where the value lies, and what introduces the interval if that changes the picture."""
         levels = {"red": self.limit.red, "amber": self.limit.amber}
         passed = [

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from rankcut.assumptions.declarations import SectionResult, cite
 from rankcut.config import Config
 from rankcut.exhibits.figure import Figure
-from rankcut.exhibits.fitness import Evidence
+from rankcut.exhibits.fitness import BACKGROUND, BEHIND_FINDING, Evidence
 from rankcut.exhibits.palette import Palette
-from rankcut.exhibits.slices import breached_slices
+from rankcut.exhibits.slices import breached_slices, number_of
 from rankcut.exhibits.table import Table
 from rankcut.privacy.stretches import BandTable
 from rankcut.privacy.withheld import Withheld
@@ -92,16 +92,19 @@ class RankingSection(MeasuredSection):
         return findings(results.ranking, subject.model, changes, _on_other_cases(results))
 
     def evidence(self, results: "Results") -> Iterable[Evidence]:
-        from rankcut.sections.ranking.exhibits.front import evidence
-
-        return evidence(results.ranking, results.summary.disagree)
+        kinds = {fall.against for fall in results.ranking.falls or ()}
+        yield Evidence("auc", BACKGROUND)
+        if "reference" in kinds:
+            yield Evidence("reference-ranking", BEHIND_FINDING)
+        if "earlier_periods" in kinds:
+            yield Evidence(f"auc-chart-by-{number_of(results.ranking.slices)}", BEHIND_FINDING)
+        yield Evidence("roc", BEHIND_FINDING if results.summary.disagree else BACKGROUND)
+        yield Evidence("gains", BACKGROUND)
 
     def tables(self, results: "Results") -> Iterable[Table]:
-        from rankcut.sections.ranking.exhibits.reference import reference_tables
         from rankcut.sections.ranking.exhibits.tables import tables
 
-        yield from tables(results.ranking, breached_slices(results.limits))
-        yield from reference_tables(results.ranking.reference)
+        return tables(results.ranking, breached_slices(results.limits))
 
     def figures(self, results: "Results", palette: Palette) -> Iterable[Figure]:
         from rankcut.sections.ranking.exhibits.figures import figures

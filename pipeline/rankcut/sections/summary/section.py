@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 from rankcut.assumptions.declarations import SectionResult
 from rankcut.exhibits.figure import Figure
+from rankcut.exhibits.fitness import BEHIND_ADVICE, Evidence
 from rankcut.exhibits.palette import Palette
+from rankcut.exhibits.table import Table
 from rankcut.sections.section import Review, Section
 from rankcut.sections.summary.records import Summary
 
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
 class SummarySection(Section):
     name, title = "summary", "Summary"
     on_first_page = True
-    exhibit_names = ("trend", "first-page-map")
+    exhibit_names = ("trend", "first-page-map", "fitness", "further-findings")
 
     def review(self, review: Review) -> SectionResult[Summary]:
         from rankcut.sections.summary.analysis import summarise
@@ -32,10 +34,18 @@ class SummarySection(Section):
         summary = summary.model_copy(update={"fitness": fitness_lines(results, review.config)})
         return SectionResult(summary, fitness_methods(results))
 
+    def evidence(self, results: "Results") -> Iterator[Evidence]:
+        yield Evidence("further-findings", BEHIND_ADVICE)
+
+    def tables(self, results: "Results") -> Iterator[Table]:
+        from rankcut.sections.summary.exhibits.fitness import fitness_tables
+
+        return fitness_tables(results.summary.fitness)
+
     def figures(self, results: "Results", palette: Palette) -> Iterator[Figure]:
         """The small charts, which the first page takes if it has room."""
         from rankcut.sections.decision.exhibits import preference_map
-        from rankcut.sections.ranking.exhibits.front import trend_figure
+        from rankcut.sections.ranking.exhibits.figures import trend_figure
         from rankcut.sections.summary.exhibits.answers import model_in_use
         from rankcut.sections.summary.exhibits.first_page import has_map
 

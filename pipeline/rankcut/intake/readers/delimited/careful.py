@@ -1,6 +1,5 @@
 """The slow path, which reads a chunk one record at a time and so can say what is wrong with one."""
 
-
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray

@@ -10,9 +10,15 @@ from rankcut.assumptions.settings import Citations
 from rankcut.records.base import Notice
 from rankcut.sections.metric import Place, methods_of, metric_fields, undefined_fields
 from rankcut.sections.ranking.analysis import roc
-from rankcut.sections.ranking.analysis.delong import BASELINE_TEST, auc_variance, holm, standard_error, why_no_error
 from rankcut.sections.ranking.analysis.points import curve_fields, takes_two_values, too_small_notices
-from rankcut.sections.ranking.analysis.variances import measure
+from rankcut.sections.ranking.analysis.variances import (
+    BASELINE_TEST,
+    auc_variance,
+    holm,
+    measure,
+    standard_error,
+    why_no_error,
+)
 from rankcut.sections.ranking.metrics import MeasuredCurve
 from rankcut.sections.ranking.metrics.auc import count_pairs
 from rankcut.sections.ranking.records import (
@@ -29,7 +35,8 @@ from rankcut.tally.curves import Curves, trace_curves
 from rankcut.tally.grid import Grid, Grids
 from rankcut.tally.passes import Inquiry, Scope, all_three, both, together
 from rankcut.tally.slices import SliceScope, is_small
-from rankcut.text.spelling import apart, counted, fixed, percent, quoted
+from rankcut.text.messages import how_many, say
+from rankcut.text.spelling import apart, fixed, percent, quoted, significant
 
 MOST_CROSSINGS = 3
 
@@ -146,7 +153,8 @@ def _rank_slice(
 ) -> Inquiry[tuple[list[RankedSlice], dict[Place, MeasuredCurve]]]:
     """The slice's records and, if a limit will read them, their bases."""
     header, curves = yield from both(slice_scope.header(), trace_curves(slice_scope.scope, signs, paired=limited))
-    reason = f"This slice has no {'non-events' if header['events'] else 'events'}, so there are no pairs to order."
+    lacking = say("{non_events}" if header["events"] else "{events}")
+    reason = say("This slice has no {lacking}, so there are no pairs to order.", lacking=lacking)
     one_class = undefined_fields(RankingMetrics, reason)
     one_class["undefined"]["auc_se"] = reason
     measured = (yield from measure(slice_scope.scope, curves, signs, every_interval=limited)) if curves else {}
@@ -210,15 +218,20 @@ def _baseline_test(model: RankedModel, baseline: float, cites: Citations) -> Bas
 
 def _notices(models: list[RankedModel], two_valued: list[str], curves: Curves) -> Iterator[tuple[str, str]]:
     if is_small(cases := curves.placements.fewest_effective):
-        size = f"has only {counted(cases, 'case')}"
+        message = "One class has only {count}, so tests of a difference in AUC overstate the evidence."
         if not curves.placements.simple:
-            size = f"is worth only {counted(cases, 'independent case')}"
-        yield "small_sample", f"One class {size}, so tests of a difference in AUC overstate the evidence."
+            message = "One class is worth only {number} independent {noun}, so tests of a difference in AUC overstate "
+            message += "the evidence."
+        noun = say("{case}" if cases == 1 else "{cases}")
+        yield "small_sample", say(message, count=how_many(cases, "case"), number=significant(cases), noun=noun)
     for model in models:
         if model.auc < 0.5 - 1e-12:
+            message = "{model} has an AUC of {auc}, below chance. Check the event, and that {direction} scores do mean "
             auc = fixed(model.auc, apart(model.auc, 0.5))
-            advice = f"Check the event, and that {model.direction} scores do mean more risk."
-            yield "auc_below_half", f"{quoted(model.name)} has an AUC of {auc}, below chance. {advice}"
+            yield (
+                "auc_below_half",
+                say(message + "more risk.", model=quoted(model.name), auc=auc, direction=model.direction),
+            )
     for name in two_valued:
         advice = "If they are predicted classes, its AUC understates the model behind them."
         yield "two_valued_score", f"The score of {quoted(name)} takes only two values. {advice}"
@@ -235,5 +248,5 @@ def _notices(models: list[RankedModel], two_valued: list[str], curves: Curves) -
             "roc_curves_cross",
             f"The ROC curves of {quoted(a)} and {quoted(b)} cross in this sample: the first leads at a false-positive "
             f"rate of {percent(rates[0])} and the second at {percent(rates[1])}, each by at least "
-            f"{100 * roc.MATERIAL_GAP:g} points of sensitivity.{others}",
+            f"{significant(100 * roc.MATERIAL_GAP)} points of sensitivity.{others}",
         )

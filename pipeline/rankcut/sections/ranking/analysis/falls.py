@@ -1,17 +1,17 @@
 """Whether a model's AUC has fallen, whatever the limits say, and whether a change in the mix of cases explains it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from rankcut.assumptions.declarations import MethodDeclaration, SectionResult, cite
 from rankcut.exhibits.table import grouped
 from rankcut.records.fitness import FALSE_CONCERN_RATE
-from rankcut.sections.ranking.analysis.delong import auc_variance
+from rankcut.sections.ranking.analysis.variances import auc_variance
 from rankcut.sections.ranking.metrics.auc import count_pairs
 from rankcut.sections.ranking.records import AucFall, EarlierSample, GroupAuc, RankedSlice, Ranking
 from rankcut.stats.auc_interval import auc_interval
-from rankcut.stats.changes import CLEAR, MATERIAL_FALL, ChangeVerdict, SampledAuc, auc_fall, fall_z
+from rankcut.stats.changes import CLEAR, MATERIAL_FALL, ChangeVerdict, SampledAuc, auc_fall, either_side, fall_z
 from rankcut.stats.intervals import LEVEL
 from rankcut.tally.curves import trace_curves
 from rankcut.tally.passes import Inquiry, Scope, together
@@ -106,27 +106,30 @@ def against_earlier_samples(ranking: Ranking, name: str) -> Iterator[AucComparis
 
 def between_halves(ranking: Ranking, model: str) -> AucComparison:
     """The later half of the periods against the earlier, for a model that is followed over the periods."""
-    periods = _periods(ranking, model)
-    return _at_dates(periods, [len(periods) // 2], _alpha(ranking, model))[0]
+    dates = _at_each_date(ranking, model)
+    return dates[(len(dates) - 1) // 2]
 
 
 def _over_periods(ranking: Ranking, model: str) -> Iterator[AucComparison]:
     """The date with the surest fall: of the material ones, if there are any."""
-    if (periods := _periods(ranking, model))[1:]:
-        dates = _at_dates(periods, range(1, len(periods)), _alpha(ranking, model))
+    if dates := _at_each_date(ranking, model):
         yield max(dates, key=lambda found: (found.verdict == "material", fall_z(found.before, found.now)))
 
 
-def _at_dates(periods: list[RankedSlice], starts: Iterable[int], alpha: float) -> list[AucComparison]:
-    """The periods from each start on against those before it. `alpha` is shared among every possible start."""
+def _at_each_date(ranking: Ranking, model: str) -> list[AucComparison]:
+    """For each period but the first: it and those after it, against those before. The dates share the level."""
+    periods = _periods(ranking, model)
+    if len(periods) < 2:
+        return []
     aucs = [SampledAuc.of(p.auc, p.auc_interval, p.auc_se) for p in periods if p.auc is not None and p.auc_interval]
     sizes = [period.effective_cases or 0.0 for period in periods]
-    ids, found = cite(*(period.assumptions for period in periods)), []
-    for start in starts:
-        before, now = SampledAuc.mean(aucs[:start], sizes[:start]), SampledAuc.mean(aucs[start:], sizes[start:])
-        verdict = auc_fall(before, now, alpha / (len(periods) - 1))
-        found.append(AucComparison("earlier_periods", before, now, verdict, ids, periods[start].value))
-    return found
+    ids, alpha = cite(*(period.assumptions for period in periods)), _alpha(ranking, model) / (len(periods) - 1)
+    return [
+        AucComparison("earlier_periods", before, now, auc_fall(before, now, alpha), ids, first_after.value)
+        for first_after, (before, now) in zip(
+            periods[1:], either_side(SampledAuc.running_means, aucs, sizes), strict=True
+        )
+    ]
 
 
 def groups_of(ranking: Ranking, model: str) -> list[GroupAuc]:
@@ -156,7 +159,7 @@ def _mix_explains(auc_before: float, auc_now: float, before: list[GroupAuc], now
     unmoved = sum(min(was.cases / cases_before, latest.cases / cases_now) for was, latest in pairs)
     weights = [1 / (1 / was.cases + 1 / latest.cases) for was, latest in pairs]
     within_before, within_now = (
-        SampledAuc.mean([SampledAuc.of(group.auc, group.interval) for group in groups], weights)
+        SampledAuc.running_means([SampledAuc.of(group.auc, group.interval) for group in groups], weights)[-1]
         for groups in zip(*pairs, strict=True)
     )
     # Bands of the score itself leave little to rank within them, so they would excuse any decay.

@@ -9,9 +9,8 @@ from rankcut.assumptions.declarations import SectionResult, cite
 from rankcut.assumptions.settings import Citations
 from rankcut.records.base import Notice
 from rankcut.sections.metric import Estimate, Place
-from rankcut.sections.ranking.analysis.delong import standard_error
 from rankcut.sections.ranking.analysis.falls import alpha_of
-from rankcut.sections.ranking.analysis.variances import measure
+from rankcut.sections.ranking.analysis.variances import measure, standard_error
 from rankcut.sections.ranking.metrics import MeasuredCurve
 from rankcut.sections.ranking.metrics.auc import AUC, GINI
 from rankcut.sections.ranking.metrics.auc_drop import AUC_DROP, METHOD, TwoAucs

@@ -17,7 +17,7 @@ PARTIAL_AUC = MethodDeclaration(
     formula="The area A under the ROC curve for false-positive rates from 0 to m, with ties as straight segments. "
     "Standardised: (1 + (A − m² / 2) / (m − m² / 2)) / 2, so that 0.5 is chance and 1 is perfect.",
     reference="McClish (1989), Medical Decision Making 9, 190–195.",
-    limits="It rests on the few non-events in that range, and has no interval here.",
+    limits="It rests on the few {non_events} in that range, and has no interval here.",
 )
 
 

@@ -8,8 +8,10 @@ from rankcut.exhibits.formats import AMOUNT, COUNT, DECIMAL, DIFFERENCE, LEADING
 from rankcut.exhibits.table import Abridge, Column, Null, Table, joined
 from rankcut.records.base import Interval
 from rankcut.sections.metric_columns import interval_columns, metric_columns
-from rankcut.sections.ranking.records import RankedModel, Ranking, RankingMetrics
+from rankcut.sections.ranking.records import RankedModel, Ranking, RankingMetrics, ReferenceRanking
 from rankcut.text import spelling
+from rankcut.text.messages import say
+from rankcut.text.spelling import quoted
 
 MODEL = attrgetter("model")
 
@@ -19,19 +21,22 @@ def tables(ranking: Ranking, breached: slices.Breached) -> Iterator[Table]:
         return
     yield from _models(ranking)
     yield from _tests(ranking)
+    yield from _against_reference(ranking.reference)
     yield Table(
         "deciles",
-        "Events by tenth of the cases, riskiest first",
+        say("{Events} by tenth of the {cases}, riskiest first"),
         [joined(d, model=model.name) for model in ranking.models for d in model.deciles],
         [
             Column("Model", MODEL),
             Column("Tenth", "decile", COUNT),
-            Column("Events", "events", AMOUNT, on_page=False),
-            Column("Event rate", "event_rate", PERCENT, spread=True),
+            Column(say("{Events}"), "events", AMOUNT, on_page=False),
+            Column(say("{Event} rate"), "event_rate", PERCENT, spread=True),
             Column("Lift", "lift", RATIO, spread=True),
-            Column("Events so far", "captured", PERCENT, spread=True),
+            Column(say("{Events} so far"), "captured", PERCENT, spread=True),
         ],
-        notes=["Lift is the tenth's event rate over the sample's. Cases that tie across a border are shared out."],
+        notes=[
+            say("Lift is the tenth's {event} rate over the sample's. {Cases} that tie across a border are shared out.")
+        ],
         cites=ranking.models,
         across=MODEL,
         most_across=4,
@@ -101,9 +106,10 @@ def _models(ranking: Ranking) -> Iterator[Table]:
             Column("Pairs", "pairs", COUNT),
         ],
         notes=[
-            "A pair is one event and one non-event, and a win is a pair in which the event has the riskier score.",
+            say("A pair is one {event} and one {non_event}. It is a win if the {event} has the riskier score."),
             "AUC = (wins + ties / 2) / pairs.",
         ],
+        on_page=False,
     )
 
 
@@ -129,7 +135,9 @@ def _tests(ranking: Ranking) -> Iterator[Table]:
         subtitle="DeLong's paired test, two-sided",
         notes=[
             "The adjusted p allows for the number of pairs (Holm).",
-            "In a sample this small, a low p is weak evidence." if ranking.small else "Below 0.05 is more than noise.",
+            "In a sample this small, a low p is weak evidence."
+            if ranking.small
+            else say("Below {level} is more than noise.", level=spelling.stated(0.05)),
         ],
         abridge=Abridge(
             max(10, len(ranking.models) - 1), lambda p: best not in (p.a, p.b), "first those with the highest AUC"
@@ -146,5 +154,36 @@ def _tests(ranking: Ranking) -> Iterator[Table]:
             Column("z", "z", RATIO),
             Column("p", "p_value", P_VALUE),
         ],
-        notes=["One-sided: a p below 0.05 means that the AUC has fallen. The test treats the earlier AUC as exact."],
+        notes=["One-sided. This test takes the earlier AUC as exact; the line on fitness allows for its error."],
+    )
+
+
+def _against_reference(records: list[ReferenceRanking]) -> Iterator[Table]:
+    if not records:
+        return
+    notes = [
+        say("The interval and p count the errors of both samples. A finding allows for the other tests of a fall.")
+    ]
+    if model := records[0].known_by:
+        notes.append(
+            say("Both samples are cut to the scores of {model} at which outcomes are known.", model=quoted(model))
+        )
+    yield Table(
+        "reference-ranking",
+        f"Ranking against the sample {quoted(records[0].sample)}",
+        records,
+        [
+            Column("Model", "model"),
+            Column("AUC", "auc", DECIMAL, over="Reference"),
+            Column("95% interval", "auc_interval", DECIMAL.interval, over="Reference"),
+            Column("Gini", "gini", DECIMAL, over="Reference"),
+            Column("KS", "ks", DECIMAL, over="Reference"),
+            Column("AUC now", "auc_now", DECIMAL),
+            Column("Now less reference", "change", DIFFERENCE, over="Change in AUC"),
+            Column("95% interval", "interval", DIFFERENCE.interval, over="Change in AUC"),
+            Column("z", "z", RATIO, on_page=False),
+            Column("p", "p_value", P_VALUE),
+            Column("Finding", lambda record: record.verdict.replace("_", " ")),
+        ],
+        notes=notes,
     )

@@ -18,16 +18,17 @@ if TYPE_CHECKING:
 
 PAIR_COUNTING = MethodDeclaration(
     name="AUC and Gini",
-    formula="Over every pair of one event and one non-event: AUC = (wins + ties / 2) / pairs, where a win gives the "
-    "event the riskier score. With weights, a pair counts the product of its two. Gini = 2 × AUC − 1.",
+    formula="Over every pair of one {event} and one {non_event}: AUC = (wins + ties / 2) / pairs, where a win gives "
+    "the {event} the riskier score. With weights, a pair counts the product of its two. Gini = 2 × AUC − 1.",
     reference="Hanley and McNeil (1982), Radiology 143, 29–36.",
     limits="AUC measures order only. It is not accuracy, and says nothing of what a threshold will cost.",
 )
 DELONG = MethodDeclaration(
     name="Intervals and paired tests for AUC",
-    formula="A row's placement is the share of its pairs that it wins. Var(AUC) = Var(events' placements) / events + "
-    "Var(non-events' placements) / non-events. The interval is taken on the logit scale, with Student's t on "
-    f"Satterthwaite's degrees of freedom. Below {FEW_CASES} effective cases in either class, or where their number "
+    formula="A row's placement is the share of its pairs that it wins. Var(AUC) = Var({events}' placements) / "
+    "{events} + Var({non_events}' placements) / {non_events}. The interval is taken on the logit scale, with "
+    "Student's t on "
+    f"Satterthwaite's degrees of freedom. Below {FEW_CASES} effective {{cases}} in either class, or where their number "
     f"times (1 − AUC) is below {FEW_MISRANKED}, it is stretched to hold Newcombe's score interval too. Two "
     "models are compared on the differences of their placements, two-sided, with Holm's adjustment over all pairs. "
     "With sampling weights or clusters, the weighted deviations are summed within each row or cluster before squaring.",

@@ -17,7 +17,7 @@ METHOD = MethodDeclaration(
     "outcomes is at least half the overall one. The AUC drop is the change with its sign reversed.",
     reference="Zou and Donner (2008), Statistics in Medicine 27, 1693–1702.",
     limits="The two samples are taken as independent. A model that was fitted on the reference has a flattering AUC "
-    "there, so some fall is to be expected. AUC also moves with the mix of cases, when the model has not changed.",
+    "there, so some fall is to be expected. AUC also moves with the mix of {cases}, when the model has not changed.",
 )
 
 

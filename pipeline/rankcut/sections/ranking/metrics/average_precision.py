@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 METHOD = MethodDeclaration(
     name="Average precision and gains",
     formula="Average precision is the sum, over distinct scores, of the rise in recall times the precision there, "
-    "without interpolation. Its interval rests on each case's influence on it. "
-    "Gains give the share of events among the riskiest tenths of the cases; cases that tie "
+    "without interpolation. Its interval rests on each {case}'s influence on it. "
+    "Gains give the share of {events} among the riskiest tenths of the {cases}; {cases} that tie "
     "across a border are shared out in proportion.",
     limits="Both change with prevalence, so they do not carry over to a scenario with another one.",
     assumptions=(SAMPLE_PREVALENCE,),

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 METHOD = MethodDeclaration(
     name="KS",
-    formula="The largest gap, in either direction, between the share of events and the share of non-events beyond a "
-    "score. The interval is Newcombe's for the difference of those two shares. Because the largest of many gaps "
+    formula="The largest gap, in either direction, between the share of {events} and the share of {non_events} beyond "
+    "a score. The interval is Newcombe's for the difference of those two shares. Because the largest of many gaps "
     "flatters, its lower end takes Kolmogorov's multiple, 2.96 at 95%, in place of 1.96.",
     reference="Newcombe (1998), Statistics in Medicine 17, 873–890.",
     limits="It describes one point of the score range, which need not be near any that is used.",

@@ -12,7 +12,7 @@ from rankcut.records.fitness import ALPHA_PER_RATE_TEST, FitFinding, FitStatus
 from rankcut.sections.comparison.records import ComparedMetric
 from rankcut.sections.decision.records.rules import CarryOver
 from rankcut.sections.results import Results
-from rankcut.stats.changes import CLEAR, ChangeVerdict, SampledRate, flag_rate_change, rate_rise
+from rankcut.stats.changes import CLEAR, ChangeVerdict, SampledRate, either_side, flag_rate_change, rate_rise
 from rankcut.text.messages import say
 from rankcut.text.spelling import percent, percents_apart
 
@@ -130,10 +130,9 @@ def _flag_rate_by_date(results: Results, rule: str | None) -> list[_Change]:
 
 def _by_date(metric: ComparedMetric, periods: list[_Period], ids: list[str], material: float = 1.0) -> list[_Change]:
     """For each period but the first: it and those after it, against those before."""
-    found = []
-    for start in range(1, len(periods)):
+    found, rates, weights = [], [period.rate for period in periods], [period.weight for period in periods]
+    for start, (before, now) in enumerate(either_side(SampledRate.running_pools, rates, weights), 1):
         sides, alpha = (periods[:start], periods[start:]), ALPHA_PER_RATE_TEST / (len(periods) - 1)
-        before, now = (SampledRate.pooled([p.rate for p in side], [p.weight for p in side]) for side in sides)
         if metric == "flag_rate":
             verdict = flag_rate_change(before, now, alpha)
         else:
