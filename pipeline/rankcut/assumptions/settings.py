@@ -28,12 +28,14 @@ class Citations:
     scores: dict[str, list[str]] = field(default_factory=dict)  # by model
     rules: dict[str, list[str]] = field(default_factory=dict)  # by model
     grades: dict[str, list[str]] = field(default_factory=dict)  # by model
+    correlations: dict[str, list[str]] = field(default_factory=dict)  # by model
     baseline_aucs: dict[str, list[str]] = field(default_factory=dict)
     scenarios: dict[str, list[str]] = field(default_factory=dict)
     schemes: dict[str, list[str]] = field(default_factory=dict)
     slices: dict[str, list[str]] = field(default_factory=dict)  # by column
     pooling: list[str] = field(default_factory=list)  # that small groups are pooled
     partial_auc: list[str] = field(default_factory=list)
+    folds: list[str] = field(default_factory=list)  # of a recalibration
     choosing: list[str] = field(default_factory=list)
     material_change: list[str] = field(default_factory=list)
     champion: list[str] = field(default_factory=list)
@@ -298,6 +300,15 @@ def _state_model(cites: Citations, model: ModelConfig) -> None:
     if model.grade:
         text = f"Its rating grade is {model.grade}, as it was assigned before the outcome was known."
         cites.grades[model.name] = cites.state(f"grades {model.name}", f"Grades of {name}", text) + cites.pooling
+    if model.asset_correlation is not None:
+        text = say(
+            "{Events} move together with an asset correlation of {correlation}. Its probabilities are long-run "
+            "averages over good years and bad.",
+            correlation=stated_percent(model.asset_correlation),
+        )
+        cites.correlations[model.name] = cites.state(
+            f"correlation {model.name}", f"Good and bad years for {name}", text
+        )
     if model.baseline_auc is not None:
         text = f"Its AUC at initial validation was {stated(model.baseline_auc)}."
         text += " The line on fitness takes it to be as precise as today's."
@@ -308,6 +319,10 @@ def _state_analysis(cites: Citations, config: Config) -> None:
     analysis = config.analysis
     text = f"Partial AUC covers false-positive rates from 0 to {stated_percent(analysis.partial_auc_up_to)}."
     cites.partial_auc = cites.state("partial auc", "Partial AUC range", text, _given(analysis, "partial_auc_up_to"))
+    text = f"A recalibration is judged on {analysis.folds} held-out folds, dealt with the seed {analysis.seed}."
+    cites.folds = cites.state(
+        "held out folds", "Held-out folds", text, bool({"folds", "seed"} & analysis.model_fields_set)
+    )
     if other := config.data and config.data.choose_on:
         where = f", where {other.where}" if other.where else ""
         text = say(

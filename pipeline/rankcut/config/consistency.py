@@ -155,7 +155,7 @@ def _model(model: ModelConfig, at: Location, config: Config) -> Iterator[Problem
         yield at, "needs exactly one of: a score column, a flag column, or sensitivity with specificity."
         return
     if not model.score:
-        keys = ["direction", "probability", "grade", "threshold", "inclusive", "baseline_auc"]
+        keys = ["direction", "probability", "grade", "asset_correlation", "threshold", "inclusive", "baseline_auc"]
         yield from _without_effect(model, at, keys, "on a model without scores")
     if stated:
         if model.sensitivity is None or model.specificity is None:
@@ -174,6 +174,10 @@ def _model(model: ModelConfig, at: Location, config: Config) -> Iterator[Problem
         yield from _thresholds(model, at, config)
     if model.score and model.grade and not model.probability:
         yield (*at, "grade"), "needs `probability: true`, since a grade is tested against its mean probability."
+    if model.score and model.asset_correlation is not None and not model.probability:
+        yield (*at, "asset_correlation"), "needs `probability: true`, since it bears on the test of predicted risk."
+    if model.probability and config.data and config.data.one_case_per:
+        yield from _without_effect(model, at, ["asset_correlation"], "with data.one_case_per, which gives no calibration")
     if model.probability and model.direction == "lower":
         yield (*at, "probability"), "means the probability of the event, so direction cannot be lower."
 

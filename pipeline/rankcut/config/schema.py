@@ -12,6 +12,7 @@ from rankcut.config.email import Email
 from rankcut.config.fields import (
     Choice,
     ConfigModel,
+    Correlation,
     Name,
     OpenShare,
     Positive,
@@ -107,6 +108,8 @@ class ModelConfig(ConfigModel):
     """The score is the probability of the event. Adds calibration and net benefit."""
     grade: Text | None = None
     """With `probability`: the column of rating grades, in the same file as the score. Each grade is back-tested."""
+    asset_correlation: Correlation | None = None
+    """With `probability`: how far events move together, such as 5%. The level of risk then gets the one-factor test."""
     threshold: Several[Threshold] = ()
     """One threshold or a list. Each makes a rule. There is no default."""
     inclusive: bool = True
@@ -141,7 +144,7 @@ class AnalysisConfig(ConfigModel):
     partial_auc_up_to: OpenShare = 0.1
     """The false-positive rate at which partial AUC stops."""
     folds: Annotated[int, Field(ge=2, le=20)] = 5
-    """Folds for cross-validating a chosen threshold."""
+    """Folds for cross-validating a chosen threshold or a recalibration."""
     seed: Annotated[int, Field(ge=0)] = 0
     """The seed that deals rows into folds."""
     material_change: OpenShare = 0.05

@@ -8,13 +8,16 @@ from pydantic import BaseModel
 
 from rankcut.exhibits.table import Column
 from rankcut.sections.metric import metrics_of
+from rankcut.text.messages import say
 
 
 def metric_columns(record: type[BaseModel], *, without: tuple[str, ...] = (), **options: Any) -> Iterator[Column]:
     """A column for the value of each metric. A table that lays some out by hand names those in `without`."""
     for metric in metrics_of(record):
         if metric.key not in without:
-            yield replace(Column(metric.heading or metric.title, metric.key, metric.format, metric.over), **options)
+            yield replace(
+                Column(metric.heading or metric.title, metric.key, metric.format, say(metric.over)), **options
+            )
 
 
 def interval_columns(record: type[BaseModel], records: Sequence[Any], **options: Any) -> Iterator[Column]:

@@ -67,6 +67,32 @@ class _CountBins:
         return Binned(weight, squared, sums(weighted), sums(weighted * values))
 
 
+@dataclass(frozen=True)
+class _CountClusterFolds:
+    model: str
+    edges: Floats
+    folds: int
+    seed: int
+
+    def __call__(self, prepared: PreparedBlock) -> Floats:
+        block, bins = prepared.block, len(self.edges) + 1
+        assert block.cluster is not None
+        # Multiplying by a large odd number scatters the ids, and gives a cluster the same fold in every block.
+        scattered = block.cluster.astype(np.uint64) * (
+            np.random.default_rng(self.seed).integers(2**63, dtype="uint64") * 2 + 1
+        )
+        fold = ((scattered ^ scattered >> 29) * 0x9E3779B97F4A7C15 >> 32) % self.folds
+        places = fold.astype(np.intp) * bins + self.edges.searchsorted(block.scores[self.model], "right")
+        return np.bincount(places, block.weight, self.folds * bins).astype(np.float64).reshape(self.folds, bins)
+
+
+def count_cluster_folds_in_bins(
+    scope: Scope, model: str, edges: Sequence[float], folds: int, seed: int
+) -> Inquiry[ByClass[Floats]]:
+    """The weight in each bin, with a line for each of some random folds that keep every cluster whole."""
+    return scope.of_both(_CountClusterFolds(model, np.array(edges, dtype=np.float64), folds, seed))
+
+
 def count_bins(scope: Scope, model: str, edges: Sequence[float], sum_scores: bool = False) -> Inquiry[ByClass[Binned]]:
     """Bin i holds the scores from edge i - 1 up to, but not including, edge i. Both ends are open."""
     return scope.of_both(_CountBins(model, np.array(edges, dtype=np.float64), sum_scores))

@@ -1,5 +1,6 @@
-"""The few lowest and highest distinct scores of a model, with what each holds."""
+"""A model's lowest and highest scores, and those nearest to a threshold."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -62,3 +63,20 @@ def score_range(scope: Scope, model: str) -> Inquiry[tuple[float, float]]:
     """The lowest and highest score of all the rows, with an outcome or not."""
     ends = yield from scope.of_all(_Range(model))
     return min(ends), max(ends)
+
+
+@dataclass(frozen=True)
+class _Around:
+    model: str
+    edge: float
+
+    def __call__(self, prepared: PreparedBlock) -> tuple[list[float], list[float]]:
+        scores = prepared.block.scores[self.model]
+        below = scores < self.edge
+        return [float(scores.max(where=below, initial=-math.inf))], [float(scores[~below].min(initial=math.inf))]
+
+
+def scores_around(scope: Scope, model: str, edge: float) -> Inquiry[tuple[float, float]]:
+    """The highest score below `edge` and the lowest of the others, among all the rows. Infinite where there is none."""
+    below, others = yield from scope.of_all(_Around(model, edge))
+    return max(below), min(others)

@@ -5,10 +5,12 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from rankcut.records.base import Count, Interval, Record, ResultModel, Slice
-from rankcut.sections.calibration.metrics.line import INTERCEPT, SLOPE
-from rankcut.sections.calibration.metrics.scores import BRIER, LOG_LOSS, OBSERVED_TO_EXPECTED
+from rankcut.records.fitness import FitStatus
+from rankcut.sections.calibration.metrics import BRIER, INTERCEPT, LOG_LOSS, OBSERVED_TO_EXPECTED, SLOPE
 
 RiskFinding = Literal["too low", "too high"]
+Severity = Literal["concern", "watch"]
+RecalibrationMethod = Literal["none", "intercept", "logistic"]
 
 
 class BackTest(ResultModel):
@@ -25,6 +27,14 @@ class BackTest(ResultModel):
     p_overestimated: float | None
     finding: RiskFinding | None
     """Of the predicted risk, when a tail is below 5% shared among both tails of all the model's bins, or grades."""
+    severity: Severity | None = None
+    """What the finding means for the line on fitness. Null in a run of format 1 or 2."""
+    p_with_correlation: float | None = None
+    """With an asset correlation: the one-factor chance of at least so many events. The finding then rests on it."""
+    p_overestimated_with_correlation: float | None = None
+    """Likewise, of at most so many."""
+    recalibrated_probability: float | None = None
+    """The mean after recalibration, on held-out cases. Grades have it or, if there are none, bins."""
     withheld: bool = False
     """Its outcomes, and perhaps its size, are null for privacy."""
 
@@ -59,6 +69,46 @@ class Miscalibration(ResultModel):
     """Null if it is withheld."""
     finding: RiskFinding
     """Of the predicted risk."""
+    severity: Severity = "concern"
+    """`watch` if the gap is not clear at the stricter level that a concern needs."""
+    chance_from_correlation: float | None = None
+    """The asset correlation from which the gap could be chance. It is sought, up to 90%, where none is stated: for the
+    whole sample and a model's five largest gaps."""
+
+
+class OneFactorTest(ResultModel):
+    """The whole sample's events against the one-factor binomial, and what that costs in power."""
+
+    asset_correlation: float
+    p_with_correlation: float
+    """The chance of at least so many events."""
+    concern_from: float | None
+    """The multiple of the expected events from which an excess is a concern. Null if none could be."""
+    concern_from_if_independent: float | None
+
+
+class RecalibratedThreshold(ResultModel):
+    rule: str
+    before: float
+    after: float
+    """On the scores that `sql` gives, it flags the same cases."""
+
+
+class Recalibration(Record):
+    """logit(new probability) = intercept + slope × logit(probability). Both come from one fit."""
+
+    method: RecalibrationMethod
+    intercept: float
+    slope: float
+    sql: str | None = None
+    """The new probability, for `score: {sql: ...}`. Its coefficients have four decimals."""
+    thresholds: list[RecalibratedThreshold] = Field(default_factory=list)
+    event_rate: float
+    mean_probability: float
+    """As the model is."""
+    folds: int | None = None
+    held_out_probability: float | None = None
+    """The mean new probability, with each fold's from a fit to the others."""
 
 
 class CalibrationScores(ResultModel):
@@ -84,6 +134,12 @@ class CalibratedModel(CalibrationScores, Record):
     grade_concentration: float | None = None
     """Herfindahl's sum of the grades' squared shares."""
     grade_inversions: int | None = None
+    level_status: FitStatus | None = None
+    """Of observed over expected events in the whole sample. Null in a run of format 1 or 2."""
+    slope_severity: Severity | None = None
+    one_factor: OneFactorTest | None = None
+    recalibration: Recalibration | None = None
+    """Null if no intercept fits, and in a run of format 1 or 2."""
 
 
 class CalibratedSlice(CalibrationScores, Slice):
@@ -107,3 +163,12 @@ class Calibration(ResultModel):
     """The models whose interval of observed over expected does not rule out a material gap."""
     findings: list[Miscalibration] | None = None
     """Each model's, the largest gap in events first. Null in a run that did not look for them."""
+
+    def grades_of(self, model: str) -> list[Grade]:
+        return [grade for grade in self.grades if grade.model == model]
+
+    def remedy_for(self, model: CalibratedModel) -> Recalibration | None:
+        """Its recalibration, if a concern about its level, slope, grades or bands calls for one."""
+        rows = (*model.bins, *self.grades_of(model.name))
+        called_for = "concern" in (model.level_status, model.slope_severity, *(row.severity for row in rows))
+        return model.recalibration if called_for and model.recalibration and model.recalibration.sql else None

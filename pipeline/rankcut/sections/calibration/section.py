@@ -18,11 +18,11 @@ from rankcut.privacy.stretches import BandTable
 from rankcut.privacy.withheld import Withheld
 from rankcut.records.fitness import FitFinding
 from rankcut.sections.calibration import withholding
-from rankcut.sections.calibration.metrics.grades import JEFFREYS_P
-from rankcut.sections.calibration.prevalence import prevalence_notices
+from rankcut.sections.calibration.metrics import JEFFREYS_P
 from rankcut.sections.calibration.records import Calibration, CalibrationScores
 from rankcut.sections.metric import Metric, metrics_of
 from rankcut.sections.section import FitSubject, MeasuredSection, Reading, Review, Subject
+from rankcut.text.messages import say
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
@@ -41,6 +41,8 @@ class CalibrationSection(MeasuredSection):
         "reliability",
         "reliability-chart",
         "grades-#",
+        "recalibration-#",
+        "recalibration-formulas",
         "calibration-by-#",
         "reference-calibration",
     )
@@ -52,7 +54,6 @@ class CalibrationSection(MeasuredSection):
 
     def analyse(self, study: "Study") -> "Inquiry[SectionResult[Calibration]]":
         from rankcut.sections.calibration.analysis import calibrate
-        from rankcut.sections.calibration.analysis.reference import with_reference
 
         if study.scope is None:
             return SectionResult(Calibration())
@@ -60,11 +61,7 @@ class CalibrationSection(MeasuredSection):
         models = config.probability_models
         limits = [limit for limit in config.limits if limit.metric in keys]
         watched = {(limit.by, subject.model) for limit in limits for subject in self.watched_by(limit, config)}
-        found = yield from calibrate(study.scope, models, study.grids, study.slices, watched, study.cites)
-        if study.reference:
-            found = with_reference(found, study.reference, study.reference_name, study.cites)
-        assert study.data and study.data.prevalence
-        return replace(found, notices=[*found.notices, *prevalence_notices(config, study.data.prevalence)])
+        return (yield from calibrate(study, models, watched))
 
     def subjects(self, config: Config) -> list[Subject]:
         return [Subject(model.name) for model in config.probability_models]
@@ -108,24 +105,29 @@ class CalibrationSection(MeasuredSection):
     def is_shown(self, results: "Results") -> bool:
         return bool(results.calibration.models)
 
-    def fitness(self, results: "Results", subject: FitSubject) -> Iterable[FitFinding]:
-        from rankcut.sections.calibration.exhibits.front import fit_line
+    def variables(self, results: "Results") -> dict[str, Any]:
+        from rankcut.sections.calibration.exhibits.remedies import advice
 
-        return [fit_line(results.calibration, subject)]
+        return super().variables(results) | {"advice": list(advice(results.calibration))}
+
+    def fitness(self, results: "Results", subject: FitSubject) -> Iterable[FitFinding]:
+        from rankcut.sections.calibration.fitness import findings, not_tested
+
+        if results.lacks_outcomes:
+            return [not_tested(say("No outcomes are known."))]
+        if any(notice.code == "combined_probabilities" for notice in results.notices):
+            return [not_tested(say("The highest of {a_case}'s probabilities is not its probability."))]
+        return findings(results.calibration, subject)
 
     def evidence(self, results: "Results") -> Iterable[Evidence]:
-        from rankcut.sections.calibration.exhibits.front import evidence
+        from rankcut.sections.calibration.fitness import evidence
 
         return evidence(results.calibration)
 
     def tables(self, results: "Results") -> Iterable[Table]:
-        from rankcut.sections.calibration.exhibits.grades import grade_tables
-        from rankcut.sections.calibration.exhibits.reference import reference_tables
-        from rankcut.sections.calibration.exhibits.tables import calibration_tables
+        from rankcut.sections.calibration.exhibits.tables import tables
 
-        yield from calibration_tables(results.calibration, breached_slices(results.limits))
-        yield from reference_tables(results.calibration)
-        yield from grade_tables(results.calibration)
+        return tables(results.calibration, breached_slices(results.limits))
 
     def figures(self, results: "Results", palette: Palette) -> Iterable[Figure]:
         from rankcut.sections.calibration.exhibits.figures import calibration_figures

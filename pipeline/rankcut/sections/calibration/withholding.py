@@ -16,12 +16,8 @@ SIZES = ("cases", "rows", "share", "expected", "mean_probability")
 def bands(calibration: Calibration) -> Iterator[BandTable]:
     for model in calibration.models:
         yield _of_bins(model)
-        if grades := _grades(calibration, model):
+        if grades := calibration.grades_of(model.name):
             yield _of_grades(model, grades)
-
-
-def _grades(calibration: Calibration, model: CalibratedModel) -> list[Grade]:
-    return [grade for grade in calibration.grades if grade.model == model.name]
 
 
 def _riskiest_first(rows: Sequence[BackTest]) -> list[tuple[float, float]]:
@@ -41,7 +37,7 @@ def _of_grades(model: CalibratedModel, grades: Sequence[Grade]) -> BandTable:
 def withhold(calibration: Calibration, withheld: Withheld) -> Calibration:
     models, all_grades = [], []
     for model in calibration.models:
-        grades = _grades(calibration, model)
+        grades = calibration.grades_of(model.name)
         grades = _rows(grades, _of_grades(model, grades), withheld) if grades else []
         if any(grade.cases is None for grade in grades):  # two shares follow from their sum and their squares' sum
             model = without(model, ["grade_concentration"])
@@ -52,7 +48,7 @@ def withhold(calibration: Calibration, withheld: Withheld) -> Calibration:
 
     def finding(found: Miscalibration) -> Miscalibration:
         hides = (found.by, found.value) in withheld.slices or (found.model, found.by, found.value) in hidden
-        return without(found, ["observed_to_expected"]) if hides else found
+        return without(found, ["observed_to_expected", "chance_from_correlation"]) if hides else found
 
     def place_in_list(found: Miscalibration) -> tuple[str, ...]:
         """Findings are in order of their gap in events, which would hint at a withheld count. So those go last."""

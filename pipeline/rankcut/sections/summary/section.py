@@ -23,7 +23,7 @@ class SummarySection(Section):
 
     def review(self, review: Review) -> SectionResult[Summary]:
         from rankcut.sections.summary.analysis import summarise
-        from rankcut.sections.summary.fitness import fitness_lines, fitness_methods
+        from rankcut.sections.summary.fitness import expected_cost_notices, fitness_lines, fitness_methods
         from rankcut.sections.summary.without_outcomes import summarise_without_outcomes
 
         results = review.results
@@ -32,7 +32,7 @@ class SummarySection(Section):
         else:
             summary = summarise(results.ranking, results.decision, review.tipping_points)
         summary = summary.model_copy(update={"fitness": fitness_lines(results, review.config)})
-        return SectionResult(summary, fitness_methods(results))
+        return SectionResult(summary, fitness_methods(results), list(expected_cost_notices(results, review.config)))
 
     def evidence(self, results: "Results") -> Iterator[Evidence]:
         yield Evidence("further-findings", BEHIND_ADVICE)

@@ -1,4 +1,4 @@
-"""The calibration intercept and slope: logistic fits by Newton's method, one pass over the rows for each step."""
+"""Logistic fits of the outcome on logit(probability), by Newton's method, one pass over the rows for each step."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from rankcut.tally.likelihood import newton_terms, sum_newton_terms
 from rankcut.tally.moments import JointMoments
 from rankcut.tally.passes import ByClass, Inquiry, Scope, answer
 from rankcut.tally.sorting import Floats
+from rankcut.text.messages import say
 
 MOST_STEPS = 60
 LONGEST_STEP = 5.0  # times the size of the coefficients, plus one
@@ -26,6 +27,7 @@ Gradients = TypeVar("Gradients")
 @dataclass(frozen=True)
 class _Fit(Generic[Gradients]):
     line: Floats
+    loss: float
     information: Floats  # of the free coefficients
     gradients: Gradients  # the moments of the rows' gradient terms, if it was fitted to rows
 
@@ -47,52 +49,92 @@ def _newton(
         step = np.pad(np.linalg.solve(information, terms[:free]), (0, 2 - free))
         size = abs(step).max() / (1 + abs(line).max())
         if size < CONVERGED:
-            return _Fit(line + step, information, gradients)
+            return _Fit(line + step, loss, information, gradients)
         step /= max(1.0, size / LONGEST_STEP)
     return None
 
 
-def _stand_ins(bins: Binned) -> tuple[Floats, Floats]:
-    """Two logits for each narrow bin, each with half its weight: those of its mean probability ± its deviation."""
+def stand_ins(bins: Binned) -> Floats:
+    """Two logits that stand for each narrow bin, each with half its weight: of its mean probability ± its deviation."""
     weight = np.where(bins.weight > 0, bins.weight, 1)
-    mean = bins.scores / weight
+    mean = (bins.scores / weight).clip(max=1)
     deviation = np.sqrt((bins.squared_scores / weight - mean**2).clip(0))
     deviation = np.minimum(deviation, np.minimum(mean, 1 - mean) / 2)
-    p = np.concatenate([mean - deviation, mean + deviation])
-    inside = (p > 0) & (p < 1)
-    return np.log(p[inside] / (1 - p[inside])), np.tile(bins.weight / 2, 2)[inside]
+    p = np.stack([mean - deviation, mean + deviation])
+    with np.errstate(divide="ignore"):
+        return np.log(p / (1 - p))
 
 
-def _from_bins(stand_ins: ByClass[tuple[Floats, Floats]], line: Floats) -> Inquiry[tuple[Floats, None]]:
-    """The Newton terms of the bins' stand-ins. It asks for no rows."""
-    yield from ()
-    events, non_events = (newton_terms(*stand_ins.of(event), event, line)[0] for event in (True, False))
-    return events + non_events, None
+def fit_to_bins(logits: ByClass[Floats], weights: ByClass[Floats], free: int, scope: Scope) -> Floats | None:
+    """The line through the stand-ins of bins with these weights, or None if none fits. It reads no rows."""
+    points = []
+    for x, weight in zip(logits, weights, strict=True):
+        inside = np.isfinite(x) & (weight > 0)
+        points.append((x[inside], np.broadcast_to(weight / 2, x.shape)[inside]))
+
+    def terms_at(line: Floats) -> Inquiry[tuple[Floats, None]]:
+        yield from ()
+        return newton_terms(*points[0], True, line)[0] + newton_terms(*points[1], False, line)[0], None
+
+    fit = answer(_newton(terms_at, IDEAL, free), scope) if all(len(x) for x, _ in points) else None
+    return fit.line if fit else None
 
 
-def fit_coefficient(scope: Scope, model: str, bins: ByClass[Binned], free_slope: bool) -> Inquiry[Estimate]:
-    """Fit logit P(event) = intercept + slope × logit(probability): the slope, or the intercept with the slope at 1.
-
-    It starts from a fit to the bins, so one pass over the rows is usually enough.
-    """
-    rough = answer(_newton(partial(_from_bins, ByClass(*map(_stand_ins, bins))), IDEAL, 1 + free_slope), scope)
-    start = IDEAL if rough is None or abs(rough.line).max() > 20 else rough.line
-    fit = yield from _newton(partial(sum_newton_terms, scope, model), start, 1 + free_slope)
-    return _last_coefficient(fit) if fit else Estimate(None, reason="The fit does not settle on a value.")
-
-
-def _last_coefficient(fit: _Fit[JointMoments]) -> Estimate:
-    """The last free coefficient, with the sandwich variance, which holds even if the true curve is not this line.
+class LineFit(_Fit[JointMoments]):
+    """A fit to the rows. Its variance is the sandwich, which holds even if the true curve is not this line:
 
         variance = I⁻¹ × Σ over units of (g gᵀ) × I⁻¹,
 
     where I is the information and g a unit's weighted gradient. Binder (1983), International Statistical Review 51,
-    279–292. Student's t has one degree of freedom fewer than the rarer class has effective cases.
+    279–292.
     """
-    free, gradients = len(fit.information), fit.gradients
-    value = float(fit.line[free - 1])
-    if not gradients.has_variance:
-        return Estimate(value, reason=TOO_FEW)
-    influence = np.pad(np.linalg.inv(fit.information)[-1], (1, 2 - free))
-    variance = gradients.variance_of_total(influence, influence)
-    return Estimate(value, partial(student_interval, value, variance, gradients.fewest_effective - 1))
+
+    def _variance(self, combination: Floats) -> float:
+        """The variance of a weighted sum of the free coefficients."""
+        influence = np.pad(np.linalg.solve(self.information, combination), (1, 2 - len(self.information)))
+        return self.gradients.variance_of_total(influence, influence)
+
+    def last_coefficient(self) -> Estimate:
+        """The slope if it is free, or else the intercept. Student's t has the rarer class's effective size, less 1."""
+        free = len(self.information)
+        value = float(self.line[free - 1])
+        if not self.gradients.has_variance:
+            return Estimate(value, reason=say(TOO_FEW))
+        variance = self._variance(np.eye(free)[-1])
+        return Estimate(value, partial(student_interval, value, variance, self.gradients.fewest_effective - 1))
+
+    def p_against(self, loss: float, line: Floats, tested: int) -> float:
+        """The likelihood-ratio test against a fit with this loss, whose last `tested` coefficients are `line`'s.
+
+        With sampling weights or clusters the ratio is scaled by Wald's statistic under the sandwich variance over that
+        under the model's own, and is referred to Hotelling's T² on the rarer class's effective size.
+        """
+        from scipy.special import chdtrc, fdtrc  # slow to load
+
+        statistic, free = max(2 * (loss - self.loss), 0.0), len(self.information)
+        if self.gradients.simple:
+            return float(chdtrc(tested, statistic))
+        gap, axes, size = (
+            (self.line - line)[free - tested : free],
+            np.eye(free)[-tested:],
+            self.gradients.fewest_effective,
+        )
+        if size <= tested + 1 or not gap.any():
+            return 1.0
+        sandwich = np.array([[self._variance(a + b) - self._variance(a - b) for a in axes] for b in axes]) / 4
+        naive = np.linalg.inv(self.information)[-tested:, -tested:]
+        statistic *= (gap @ np.linalg.pinv(sandwich) @ gap) / (gap @ np.linalg.solve(naive, gap))
+        return float(fdtrc(tested, size - tested, max(statistic, 0) * (size - tested) / (tested * (size - 1))))
+
+
+def fit_line(scope: Scope, model: str, bins: ByClass[Binned], free: int) -> Inquiry[LineFit | None]:
+    """Fit logit P(event) = intercept + slope × logit(probability). With one `free` coefficient the slope stays at 1.
+
+    It starts from a fit to the bins, so one pass over the rows is usually enough. None if it does not converge.
+    """
+    rough = fit_to_bins(
+        ByClass(*map(stand_ins, bins)), ByClass(bins.events.weight, bins.non_events.weight), free, scope
+    )
+    start = IDEAL if rough is None or abs(rough).max() > 20 else rough
+    fit = yield from _newton(partial(sum_newton_terms, scope, model), start, free)
+    return fit and LineFit(**vars(fit))

@@ -1,10 +1,12 @@
-"""The Jeffreys test of a group's event rate against its mean probability. A group is a band, a grade or a slice."""
+"""The Jeffreys test of a group's event rate against its mean probability. A group is a band, a grade or the total."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from rankcut.records.base import as_count
+from rankcut.sections.calibration.analysis.findings import FIRM_OTHERS, is_material, severity
+from rankcut.sections.calibration.analysis.one_factor import Binomial
 from rankcut.stats.intervals import LEVEL, wilson
 from rankcut.tally.bands import ClusterSquares
 from rankcut.tally.bins import Binned
@@ -66,11 +68,14 @@ class GroupSums:
         return self.events.weight > 0 and self.non_events.weight > 0
 
 
-def jeffreys_fields(groups: Sequence[GroupSums]) -> list[dict[str, Any]]:
-    """The fields of a `BackTest` for each group. The groups share 5% among both tails of them all."""
+def back_tests(groups: Sequence[GroupSums], asset_correlation: float | None) -> list[tuple[dict[str, Any], Binomial]]:
+    """The fields of a `BackTest` for each group, and its count. The groups share 5% among both tails of them all.
+
+    With an asset correlation, the findings come from the one-factor test.
+    """
     from scipy.special import betainc, betaincc  # slow to load, and only calibration needs it
 
-    level, correlation, fields = LEVEL / (2 * len(groups)), _correlation(groups), []
+    level, correlation, tested = LEVEL / (2 * len(groups)), _correlation(groups), []
     for group in groups:
         rate, mean, weights = group.rate, group.mean_probability, _typical_weights(group, groups)
         size = _size_if_calibrated(group, weights) / _design_effect(group, correlation, level)
@@ -79,20 +84,27 @@ def jeffreys_fields(groups: Sequence[GroupSums]) -> list[dict[str, Any]]:
         under, over = float(betainc(*shape, mean)), float(betaincc(*shape, mean))
         # The test alone would call tiny probabilities with no event too low, so the gap's sign counts too.
         marked = rate != mean and (under if rate > mean else over) < level
-        fields.append(
-            {
-                "cases": as_count(group.cases),
-                "events": as_count(group.events.weight),
-                "expected": group.expected,
-                "mean_probability": mean,
-                "event_rate": rate,
-                "interval": wilson(rate, observed_size),
-                "p_underestimated": under,
-                "p_overestimated": over,
-                "finding": ("too low" if rate > mean else "too high") if marked else None,
-            }
-        )
-    return fields
+        count = Binomial(size, rate, mean)
+        fields = {
+            "cases": as_count(group.cases),
+            "events": as_count(group.events.weight),
+            "expected": group.expected,
+            "mean_probability": mean,
+            "event_rate": rate,
+            "interval": wilson(rate, observed_size),
+            "p_underestimated": under,
+            "p_overestimated": over,
+        }
+        if asset_correlation is not None:
+            marked = count.is_clear(asset_correlation, 2 * level)
+            fields["p_with_correlation"] = count.at_least(asset_correlation)
+            fields["p_overestimated_with_correlation"] = count.at_most(asset_correlation)
+        # Far out, the Jeffreys tail of a few events is too small, so a concern rests on the exact binomial.
+        firm = marked and count.is_clear(asset_correlation or 0.0, FIRM_OTHERS / len(groups))
+        fields["finding"] = ("too low" if rate > mean else "too high") if marked else None
+        fields["severity"] = severity(material=not mean or is_material(rate / mean), firm=firm, clear=marked)
+        tested.append((fields, count))
+    return tested
 
 
 def _typical_weights(group: GroupSums, groups: Sequence[GroupSums]) -> ByClass[float]:

@@ -4,11 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rankcut.assumptions.declarations import MethodDeclaration, cite
 from rankcut.config import Config
+from rankcut.records.base import Notice
 from rankcut.records.fitness import TOPICS, FitFinding, FitnessLine, Role, Topic, gravity
 from rankcut.sections.limits.fitness import breach_finding
 from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.section import FitSubject, MeasuredSection
 from rankcut.sections.summary.fitness import rates
+from rankcut.text.messages import say
+from rankcut.text.spelling import quoted
 
 NO_MODEL = "(inputs)"  # the subject of a report that only watches inputs
 STATUSES = MethodDeclaration(
@@ -30,6 +33,20 @@ def fitness_methods(results: Results) -> list[MethodDeclaration]:
 def fitness_lines(results: Results, config: Config) -> list[FitnessLine]:
     rules = {rule.name: rule.model.name if rule.model else None for rule in config.rules}
     return _lines(results, config.champion_rule, rules, [model.name for model in config.models])
+
+
+def expected_cost_notices(results: Results, config: Config) -> Iterator[Notice]:
+    """Such a policy takes each probability at face value, whether or not it has lines of its own."""
+    for policy in (policy for policy in config.policies if policy.expected_cost):
+        subject = FitSubject(policy.name, policy.name, policy.model, "candidate", {})
+        if _line(results, subject, "calibration").status == "concern":
+            message = say(
+                "{policy} takes the probabilities of {model} at face value, but their calibration is a concern. "
+                "Recalibrated, it may cost less.",
+                policy=quoted(policy.name),
+                model=quoted(str(policy.model)),
+            )
+            yield Notice(code="expected_cost_miscalibrated", section="calibration", message=message, warning=True)
 
 
 def with_fitness(results: Results) -> Results:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rankcut.config import Config
 from rankcut.records.base import Notice
 from rankcut.stats.tolerance import at_most
+from rankcut.text.messages import say
 from rankcut.text.spelling import listed, percent
 
 FAR_APART = 3  # a ratio of odds
@@ -15,21 +16,26 @@ def prevalence_notices(config: Config, sample: float | None) -> Iterator[Notice]
     """It is given only if the report shows calibration, or has a limit, that holds at the sample's prevalence alone."""
     if sample is None:  # no row has an outcome
         return
-    calibrated = bool(config.probability_models)
+    is_calibrated = bool(config.probability_models)
     limited = [name for key, name in DEPEND_ON_PREVALENCE.items() if any(m.metric == key for m in config.limits)]
     stated = sorted({sample if s.prevalence is None else s.prevalence for s in config.scenarios})
-    if not (stated and (calibrated or limited)):
+    if not (stated and (is_calibrated or limited)):
         return
     if _far_above(sample, stated[-1]) or _far_above(stated[0], sample):
-        affected = ["calibration"] if calibrated else []
-        affected += [f"the limits on {listed(limited)}"] if limited else []
+        affected = [say("calibration")] if is_calibrated else []
+        affected += [say("the limits on {metrics}", metrics=listed(limited))] if limited else []
         span = " to ".join(dict.fromkeys([percent(stated[0]), percent(stated[-1])]))
         yield Notice(
             code="sample_prevalence_differs",
-            section="calibration" if calibrated else "limits",
-            message=f"Events are {percent(sample)} of the sample, but {span} in the scenarios. The figures for "
-            f"{' and for '.join(affected)} hold at the sample's prevalence only. If rows were sampled by outcome, "
-            "give their sampling weights in data.weight.",
+            section="calibration" if is_calibrated else "limits",
+            message=say(
+                "{Events} are {share} of the sample, but {span} in the scenarios. The figures for {affected} hold at "
+                "the sample's prevalence only. If rows were sampled by outcome, give their sampling weights in "
+                "data.weight.",
+                share=percent(sample),
+                span=span,
+                affected=" and for ".join(affected),
+            ),
             warning=True,
         )
 
