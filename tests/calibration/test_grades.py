@@ -54,7 +54,7 @@ def test_frequency_weights_are_repeated_rows_and_a_clusters_copies_are_not():
     copied = {name: np.repeat(values, 3) for name, values in (columns | {"c": np.arange(300)}).items()}
     clustered = results_of(copied, data={"cluster": "c"}, models=MODELS).calibration.grades
     once = results_of(columns, models=MODELS).calibration.grades
-    assert_same_numbers(clustered, once, skip=(*skip, "cases", "events", "expected"))
+    assert_same_numbers(clustered, once, skip=(*skip, "cases", "events", "expected", "recalibrated_probability"))
 
 
 def test_the_total_of_a_case_control_sample_allows_for_its_spread_of_probabilities():

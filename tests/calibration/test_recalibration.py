@@ -43,7 +43,7 @@ def closed_test(rows):
 def test_the_closed_test_picks_what_statsmodels_picks():
     methods = set()
     for seed in range(15):
-        rows = sample(-0.1, 0.85, 1000, seed)
+        rows = sample(-0.25, [1, 0.8, 0.9][seed % 3], 1000, seed)
         found, (method, *line) = remedy(rows), closed_test(rows)
         assert (found.method, [found.intercept, found.slope]) == (method, pytest.approx(line))
         methods.add(method)

@@ -177,7 +177,9 @@ def _model(model: ModelConfig, at: Location, config: Config) -> Iterator[Problem
     if model.score and model.asset_correlation is not None and not model.probability:
         yield (*at, "asset_correlation"), "needs `probability: true`, since it bears on the test of predicted risk."
     if model.probability and config.data and config.data.one_case_per:
-        yield from _without_effect(model, at, ["asset_correlation"], "with data.one_case_per, which gives no calibration")
+        yield from _without_effect(
+            model, at, ["asset_correlation"], "with data.one_case_per, which gives no calibration"
+        )
     if model.probability and model.direction == "lower":
         yield (*at, "probability"), "means the probability of the event, so direction cannot be lower."
 

@@ -113,7 +113,9 @@ def _model(study: Study, model: ModelConfig) -> Inquiry[_WholeSample]:
     ids = cite(cites.scores[name], cites.variance, *(method.ids for method in methods_of(CalibrationScores)))
     ids = cite(ids, cites.grades.get(name, []), cites.correlations.get(name, []), cites.pooling)
     ((scored, fine), clusters, scale), grids, thresholds = yield from all_three(
-        all_three(_score_and_fit(scope, name), sum_cluster_squares(scope, name, []), back_test_grades(scope, model, ids)),
+        all_three(
+            _score_and_fit(scope, name), sum_cluster_squares(scope, name, []), back_test_grades(scope, model, ids)
+        ),
         study.grids.result(),
         _thresholds(study, name),
     )
@@ -152,7 +154,11 @@ def _model(study: Study, model: ModelConfig) -> Inquiry[_WholeSample]:
         one_factor=level.one_factor_test(),
         recalibration=recalibration,
         **scored.fields,
-        **({"grade_column": model.grade, "grade_total": BackTest(**total | {"severity": None}), **scale.model_fields} if scale else {}),
+        **(
+            {"grade_column": model.grade, "grade_total": BackTest(**total | {"severity": None}), **scale.model_fields}
+            if scale
+            else {}
+        ),
     )
     return _WholeSample(record, scored.sums, level, scale)
 

@@ -60,9 +60,9 @@ class Level:
         return self.ratio.value is not None and is_material(self.ratio.value)
 
     def is_clear(self, alpha: float) -> bool:
-        if not _excludes_one(self.ratio, alpha):
-            return False
-        return self.correlation is None or self.count.is_clear(self.correlation, alpha)
+        if self.correlation is None:
+            return _excludes_one(self.ratio, alpha)
+        return self.count.is_clear(self.correlation, alpha)
 
     def status(self, alpha: float) -> FitStatus:
         """Of the whole sample, whose gap the tables test at `alpha`."""
@@ -127,6 +127,8 @@ def miscalibrations(
         level = Level.of(sums, whole.correlation) if place.by else whole
         firm = FIRM_OTHERS / len(slices) if place.by else FIRM_WHOLE
         alpha = max(LEVEL / len(places), firm)
+        if place.by and not _excludes_one(level.ratio, alpha):  # unlike its count, this allows for few clusters
+            continue
         if level.ratio.value is not None and level.is_material and level.is_clear(alpha):
             finding = _finding(place, is_period, level.ratio.value, "concern" if level.is_clear(firm) else "watch")
             gaps.append(_Gap(abs(sums.total(OUTCOME) - sums.total(PROBABILITY)), finding, level.count, alpha))

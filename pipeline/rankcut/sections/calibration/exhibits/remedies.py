@@ -113,7 +113,11 @@ def remedy_tables(calibration: Calibration) -> Iterator[Table]:
 def _held_out(key: str, calibration: Calibration, model: CalibratedModel, remedy: Recalibration) -> Table:
     rows = [joined(grade, label=grade.grade) for grade in calibration.grades_of(model.name)]
     rows = rows or [
-        joined(band, label=say("{lower} to {upper}", lower=percent(band.lower), upper=percent(band.upper)))
+        joined(
+            band,
+            model=model.name,
+            label=say("{lower} to {upper}", lower=percent(band.lower), upper=percent(band.upper)),
+        )
         for band in model.bins
     ]
     return Table(
