@@ -14,6 +14,7 @@ from rankcut.workflow.evaluate import evaluate
 from tests.decision.test_champion import MONTHS, SINCE, declining
 from tests.intake.reading import FOUR, assert_same_numbers, job, numbers_of, read, refusal, scores, write
 from tests.intake.synthetic import SETTINGS, synthetic
+from tests.privacy.test_grid import drawn_rows
 
 SPARK = {"engine": "spark"}
 ON_SPARK = SETTINGS | {"config": SETTINGS["config"] | SPARK}
@@ -274,6 +275,18 @@ def test_the_engines_agree_on_limits_with_sampling_weights(spark, tmp_path):
     assert all(limit.interval for limit in on_spark.limits)
     assert [limit.statement for limit in on_spark.limits] == [limit.statement for limit in local.limits]
     assert_same_numbers(numbers_of(on_spark), numbers_of(local), 1e-8)
+
+
+@pytest.mark.spark
+def test_the_engines_lay_the_same_grid_from_sketches_of_other_blocks(spark, tmp_path):
+    rows = drawn_rows(90_000, "distinct")
+    for number, part in enumerate(pl.DataFrame(rows).iter_slices(30_000)):
+        write(tmp_path / f"t/part-{number}.parquet", part)
+    models = [{"name": "m", "score": "s", "probability": True, "threshold": 0.3}]
+    settings = {"path": "t", "models": models, "weight": {"column": "w", "kind": "sampling"}}
+    local, on_spark = (evaluate(job(tmp_path, {}, config=engine, **settings)) for engine in ({}, SPARK))
+    assert len(local.ranking.models[0].roc) > 100
+    assert_same_numbers(numbers_of(on_spark), numbers_of(local), 1e-9)
 
 
 @pytest.mark.spark

@@ -5,12 +5,14 @@ import polars as pl
 import pytest
 
 from rankcut.delivery.highlights import highlights
-from rankcut.privacy.cover import covered
-from rankcut.privacy.stretches import BandTable, Reach, stretches_of
+from rankcut.privacy.stretches import BandTable, RocPoint, stretches_of
+from rankcut.privacy.suppression import with_complements
 from rankcut.records.base import WITHHELD
 from rankcut.sections.results import Results
 from rankcut.workflow.evaluate import evaluate
 from rankcut.workflow.jobs import from_mapping
+from tests.decision.test_champion import MONTHS as BY_MONTH
+from tests.decision.test_champion import SINCE, declining
 from tests.decision.test_group_ratios import of_counts
 from tests.privacy.rows import LEAST, MODELS, MONTHS, people, published
 from tests.render.reading import page
@@ -43,7 +45,9 @@ def test_a_slice_with_a_small_count_takes_the_smallest_other_with_it_in_every_se
 )
 def test_the_withheld_counts_of_each_kind_are_shared_and_not_small(rows, hidden):
     counts = {name: dict(enumerate(row)) for name, row in rows.items()}
-    assert covered(counts, [name for name, row in rows.items() if 0 < row[0] < 2 + (hidden == "abc")], 5) == set(hidden)
+    assert with_complements(
+        counts, [name for name, row in rows.items() if 0 < row[0] < 2 + (hidden == "abc")], 5
+    ) == set(hidden)
 
 
 def test_sampling_weights_do_not_make_a_few_rows_many():
@@ -96,7 +100,7 @@ def test_a_change_in_a_withheld_period_is_still_found():
     assert one(results.assumptions, id="rates-carry-over").status == "contradicted"
     drift = one(results.stability.drifted, model="a")
     assert (drift.period, drift.value) == (MONTHS[-1], None)
-    assert "The PSI is withheld" in one(results.notices, code="scores_drifted").message
+    assert "is withheld for privacy" in one(results.notices, code="scores_drifted").message
 
 
 def test_a_stretch_does_not_count_on_cases_beyond_a_rules_threshold():
@@ -105,7 +109,7 @@ def test_a_stretch_does_not_count_on_cases_beyond_a_rules_threshold():
     rule = BandTable("m", [table.borders[2]], is_public=True)
     assert alone.hides_rows(table) == [False, True, True, False, False, False]
     assert stretches_of([table, rule], 100, 1130, 5, ()).hides_rows(table) == [False, False, True, True, True, False]
-    assert not alone.hides(Reach(0.0, 0.0))
+    assert not alone.hides(RocPoint(0.0, 0.0))
 
 
 def test_grades_that_are_also_a_segment_are_withheld_in_both_places():
@@ -162,3 +166,16 @@ def test_a_flag_rate_is_judged_in_a_period_with_few_outcomes():
     limits = [{"metric": metric, "rule": "a", "by": "d", "red": 0.1} for metric in ("flag_rate", "specificity")]
     results = published(rows, data={"unlabelled": "keep"}, limits=limits, privacy={})
     assert [limit.status for limit in results.limits if limit.slice == "2026-06"] == ["red", "not_assessed"]
+
+
+def test_savings_since_a_change_are_withheld_when_they_would_tell_withheld_periods_apart():
+    """March is the smallest full month, so it covers a stray row. Its own figures would then give that row away."""
+    rows = declining()
+    rows = rows.filter((pl.col("d") != "2026-03") | (pl.int_range(pl.len()) % 4 > 0))
+    with_stray = pl.concat([rows, rows.head(1).with_columns(d=pl.lit("2025-12"))])
+    shown, hidden = (results_of(each, data=BY_MONTH, **SINCE) for each in (rows, with_stray))
+    assert shown.decision.since_change.savings
+    assert withheld(hidden.decision.slices) == ["2025-12", "2026-03"]
+    recent = hidden.decision.since_change
+    assert (recent.first_period, recent.events, recent.savings) == ("2026-03", None, [])
+    assert recent.recommendation.action == shown.decision.since_change.recommendation.action

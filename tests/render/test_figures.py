@@ -10,7 +10,7 @@ from rankcut.report.charts.lean_svg import lean
 from rankcut.report.charts.vega_lite import plot_spec
 from rankcut.report.notebook import charts
 from tests.render.reading import review, stated, titles
-from tests.support import SCHEME, classes, results_of, synthetic
+from tests.support import NO_PRIVACY, SCHEME, classes, results_of, synthetic
 
 
 def test_titles_name_the_leader():
@@ -19,7 +19,11 @@ def test_titles_name_the_leader():
 
 
 def test_titles_are_true_for_ties():
-    found = titles(results_of(classes([3, 4], [1, 3.5]), models=[{"name": name, "score": "s"} for name in "ab"]))
+    found = titles(
+        results_of(
+            classes([3, 4], [1, 3.5]), models=[{"name": name, "score": "s"} for name in "ab"], privacy=NO_PRIVACY
+        )
+    )
     assert found["roc"] == "“a” and “b” share the highest AUC, 0.750"
     assert found["auc-intervals"] == "No difference in AUC can be tested"
 
@@ -27,7 +31,9 @@ def test_titles_are_true_for_ties():
 def test_titles_are_true_when_a_baseline_wins():
     models = [{"name": "m", "score": "s", "probability": True, "threshold": 0.5}]
     scheme = SCHEME | {"false_negative": 0.5}
-    found = titles(results_of(classes([0.1, 0.2], [0.8, 0.9]), models=models, cost_schemes=[scheme]))
+    found = titles(
+        results_of(classes([0.1, 0.2], [0.8, 0.9]), models=models, cost_schemes=[scheme], privacy=NO_PRIVACY)
+    )
     assert found["preference-map"] == "No model's rule is cheapest anywhere on the map"
     assert found["cost-curves"].endswith("no threshold beats flagging nobody")
     assert found["decision-curves"] == "No model beats flagging everybody or nobody at any threshold"
@@ -38,7 +44,7 @@ def test_the_map_names_its_rules_from_the_most_cautious():
 
 
 def test_there_is_no_chart_of_slices_that_all_have_one_class():
-    results = results_of(classes([3, 4], [1, 2]) | {"g": list("aabb")}, data={"segments": ["g"]})
+    results = results_of(classes([3, 4], [1, 2]) | {"g": list("aabb")}, data={"segments": ["g"]}, privacy=NO_PRIVACY)
     assert "auc-chart-by-1" not in titles(results)
 
 

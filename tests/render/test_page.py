@@ -8,7 +8,7 @@ from rankcut.exhibits.formats import runs
 from rankcut.report import contents
 from rankcut.sections.comparison.records import AssumptionChange, Comparison, NumberChange, PreferenceChange
 from tests.render.reading import SCENARIOS, by_headings, page, review, section, stated, titles, with_look, words
-from tests.support import SCHEME, classes, results_of, synthetic
+from tests.support import NO_PRIVACY, SCHEME, classes, results_of, synthetic
 
 NOT_ON_THE_PAGE = {  # the workbook has the tables, and a template of the user's may place any of them
     *("scenarios", "grid", "preferred", "net-benefit", "cheapest-thresholds", "cost-curves", "deciles"),
@@ -96,7 +96,9 @@ def test_the_grid_shows_what_is_too_close_to_call():
 
 
 def test_a_null_shows_its_reason():
-    results = results_of(classes([3, 4, 5], [1, 3]) | {"g": ["a", "a", "b", "a", "a"]}, data={"segments": ["g"]})
+    results = results_of(
+        classes([3, 4, 5], [1, 3]) | {"g": ["a", "a", "b", "a", "a"]}, data={"segments": ["g"]}, privacy=NO_PRIVACY
+    )
     (reason,) = {own.undefined["auc"] for own in results.ranking.slices if own.auc is None}
     shown = page(with_look(results, templates={"ranking.html": '{{ show("auc-by-1") }}'}))
     assert f"a {reason}" in words(section(shown, "ranking"))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, get_args
 
-from rankcut.privacy.stretches import Stretches
+from rankcut.privacy.stretches import WithheldStretches
 from rankcut.records.base import WITHHELD, Record, ResultModel, Slice, SliceName
 
 R = TypeVar("R", bound=ResultModel)
@@ -12,7 +12,7 @@ R = TypeVar("R", bound=ResultModel)
 
 @dataclass(frozen=True)
 class Withheld:
-    """It is settled once for all the sections, since one would give away what another held back."""
+    """All that a report withholds. It is settled once, since one section would give away what another held back."""
 
     min_cell: int = 0
     slices: Collection[SliceName] = ()  # whose outcomes are withheld
@@ -20,11 +20,11 @@ class Withheld:
     periods: Sequence[str] = ()  # those that have outcomes, in time order
     tiny_periods: Collection[str] = ()  # those of them with under `min_group` cases, which get no verdict of their own
     period_sizes: Collection[str] = ()  # the periods whose number of rows is withheld too
-    models: Mapping[str, Stretches] = field(default_factory=dict)
+    models: Mapping[str, WithheldStretches] = field(default_factory=dict)
     cases_per_weight: Mapping[bool, float] = field(default_factory=dict)  # by class: 1, but for sampling weights
 
-    def of_model(self, name: str) -> Stretches:
-        return self.models.get(name, Stretches())
+    def of_model(self, name: str) -> WithheldStretches:
+        return self.models.get(name, WithheldStretches())
 
     def hides_period(self, period: str | None) -> bool:
         return (self.period_column, period) in self.slices

@@ -9,12 +9,11 @@ from rankcut.assumptions.settings import Citations
 from rankcut.config import Config
 from rankcut.privacy.pooling import TinyPeriods
 from rankcut.records.data import Data
-from rankcut.tally.cases import count_labelled_cases
 from rankcut.tally.curves import Curves, trace_curves
 from rankcut.tally.flags import Cut
 from rankcut.tally.grid import Grids, GridSettings, lay_grids
 from rankcut.tally.passes import Inquiry, Scope, SharedInquiry
-from rankcut.tally.slices import SliceScope
+from rankcut.tally.slices import SliceScope, count_labelled_cases
 
 if TYPE_CHECKING:
     from rankcut.sections.decision.analysis import RuleThresholds

@@ -3,16 +3,16 @@
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-from rankcut.privacy.cover import Counts, covered, covered_slices, has_small
 from rankcut.privacy.earlier import Unquotable
 from rankcut.privacy.pooling import TinyPeriods
 from rankcut.privacy.stretches import BandTable, stretches_of
+from rankcut.privacy.suppression import Counts, has_small, slices_with_complements, with_complements
 from rankcut.privacy.withheld import Withheld
 from rankcut.records.base import Notice, SliceName
 from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.study import Study
-from rankcut.tally.cases import count_cases
 from rankcut.tally.passes import Inquiry, together
+from rankcut.tally.slices import count_cases
 from rankcut.text.messages import say
 from rankcut.text.spelling import listed, whole
 
@@ -42,7 +42,9 @@ def settle(study: Study, cases: SliceCases, tiny: TinyPeriods, records: Mapping[
 
     sizes: dict[str, Counts] = {value: {"cases": _size(counts)} for value, counts in periods.items()}
     reference = [(data.period and data.period.reference) or next(iter(periods), "")]
-    unsized = covered(sizes, [value for value, size in sizes.items() if has_small(size, least)], least, reference)
+    unsized = with_complements(
+        sizes, [value for value, size in sizes.items() if has_small(size, least)], least, reference
+    )
     hidden |= {(str(column), value) for value in unsized} | {name for name, n in cases.items() if has_small(n, least)}
     spared = [(segment.name, segment.reference) for segment in data.segments if segment.reference]
     tables: dict[str, list[BandTable]] = {}
@@ -52,7 +54,7 @@ def settle(study: Study, cases: SliceCases, tiny: TinyPeriods, records: Mapping[
     is_sampled, ledger = data.weight and data.weight.kind == "sampling", study.data
     totals = (ledger.events, ledger.non_events) if is_sampled else (ledger.event_weight, ledger.non_event_weight)
     while True:  # a column of grades may be a segment too, and then each withholds what the other does
-        hidden = covered_slices(cases, study.all_rows.sample.subdivisions, hidden, least, spared)
+        hidden = slices_with_complements(cases, study.all_rows.sample.subdivisions, hidden, least, spared)
         models = {model: stretches_of(own, *totals, least, hidden) for model, own in tables.items()}
         as_slices = {
             name

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from rankcut.assumptions.declarations import SectionResult
-from rankcut.privacy.stretches import BandTable, Reach
+from rankcut.privacy.stretches import BandTable, RocPoint
 from rankcut.privacy.withheld import Withheld, blanked, without
 from rankcut.sections.decision.analysis.costs.cost import RATES_CARRY_OVER
 from rankcut.sections.decision.analysis.rules.carry_over import carry_over_evidence
@@ -22,10 +22,10 @@ def bands(decision: Decision) -> Iterator[BandTable]:
     for rule in decision.rules:
         if rule.model and rule.threshold is not None:
             assert rule.sensitivity is not None and rule.specificity is not None
-            yield BandTable(rule.model, [Reach(rule.sensitivity, 1 - rule.specificity)], is_public=True)
+            yield BandTable(rule.model, [RocPoint(rule.sensitivity, 1 - rule.specificity)], is_public=True)
     for table in decision.cutoffs:
-        steps = [_reach(step, decision) for step in table.steps]
-        yield BandTable(table.model, [Reach(0.0, 0.0), *steps, Reach(1.0, 1.0)])
+        steps = [_roc_point(step, decision) for step in table.steps]
+        yield BandTable(table.model, [RocPoint(0.0, 0.0), *steps, RocPoint(1.0, 1.0)])
 
 
 def _prevalence(decision: Decision) -> float:
@@ -33,9 +33,9 @@ def _prevalence(decision: Decision) -> float:
     return next(rule.precision for rule in decision.rules if rule.model is None and rule.precision)
 
 
-def _reach(step: CutoffStep, decision: Decision) -> Reach:
+def _roc_point(step: CutoffStep, decision: Decision) -> RocPoint:
     prevalence = _prevalence(decision)
-    return Reach(step.sensitivity, (step.flag_rate - prevalence * step.sensitivity) / (1 - prevalence))
+    return RocPoint(step.sensitivity, (step.flag_rate - prevalence * step.sensitivity) / (1 - prevalence))
 
 
 def withhold(result: SectionResult[Decision], withheld: Withheld) -> SectionResult[Decision]:
@@ -79,7 +79,7 @@ def _by_threshold(decision: Decision, withheld: Withheld) -> dict[str, Any]:
     hidden_cells = {
         (cell.scenario, cell.cost_scheme)
         for cell in decision.cells
-        if any(of_model(b.model).hides(Reach(b.sensitivity, 1 - b.specificity)) for b in cell.cheapest_thresholds)
+        if any(of_model(b.model).hides(RocPoint(b.sensitivity, 1 - b.specificity)) for b in cell.cheapest_thresholds)
     }
 
     def is_shown(record: Any) -> bool:
@@ -98,7 +98,9 @@ def _by_threshold(decision: Decision, withheld: Withheld) -> dict[str, Any]:
         "threshold_moves": list(filter(is_shown, decision.threshold_moves)),
         "cost_curves": [curve for curve in curves if curve.points],
         "reachable_rates": [
-            c.model_copy(update={"points": [(x, y) for x, y in c.points if not of_model(c.model).hides(Reach(y, x))]})
+            c.model_copy(
+                update={"points": [(x, y) for x, y in c.points if not of_model(c.model).hides(RocPoint(y, x))]}
+            )
             for c in decision.reachable_rates
         ],
         "net_benefit": [point for point in decision.net_benefit if point.threshold not in skipped],
@@ -116,7 +118,7 @@ def _cutoffs(table: CutoffTable, decision: Decision, withheld: Withheld) -> Cuto
     steps: list[CutoffStep] = []
     follows_hidden, caught, flagged = False, 0.0, 0.0
     for step in table.steps:
-        if withheld.of_model(table.model).hides(_reach(step, decision)):
+        if withheld.of_model(table.model).hides(_roc_point(step, decision)):
             follows_hidden = True
             continue
         if follows_hidden:

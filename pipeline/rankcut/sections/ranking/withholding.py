@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rankcut.privacy.stretches import BandTable, Reach, Stretches
+from rankcut.privacy.stretches import BandTable, RocPoint, WithheldStretches
 from rankcut.privacy.withheld import Withheld, blanked
 from rankcut.sections.ranking.records import Distribution, RankedModel, Ranking
 
@@ -13,13 +13,13 @@ def bands(ranking: Ranking) -> Iterator[BandTable]:
         yield _histogram(model)
 
 
-def _of_gains(cases: float, events: float, prevalence: float) -> Reach:
-    return Reach(events, (cases - prevalence * events) / (1 - prevalence))
+def _of_gains(cases: float, events: float, prevalence: float) -> RocPoint:
+    return RocPoint(events, (cases - prevalence * events) / (1 - prevalence))
 
 
 def _tenths(model: RankedModel, prevalence: float) -> BandTable:
     borders = (_of_gains(tenth.decile / 10, tenth.captured or 0, prevalence) for tenth in model.deciles)
-    return BandTable(model.name, [Reach(0.0, 0.0), *borders], between_ties=[Reach(y, x) for x, y in model.roc])
+    return BandTable(model.name, [RocPoint(0.0, 0.0), *borders], between_ties=[RocPoint(y, x) for x, y in model.roc])
 
 
 def _histogram(model: RankedModel) -> BandTable:
@@ -33,7 +33,7 @@ def withhold(ranking: Ranking, withheld: Withheld) -> Ranking:
     return ranking.model_copy(update={"models": models})
 
 
-def _model(model: RankedModel, stretches: Stretches, prevalence: float) -> RankedModel:
+def _model(model: RankedModel, stretches: WithheldStretches, prevalence: float) -> RankedModel:
     if not stretches.spans:
         return model
     tenths = zip(model.deciles, stretches.hides_rows(_tenths(model, prevalence)), strict=True)
@@ -52,7 +52,7 @@ def _model(model: RankedModel, stretches: Stretches, prevalence: float) -> Ranke
         "has_withheld_points": True,
         "deciles": [blanked(tenth, keep=["decile"]) if hides else tenth for tenth, hides in tenths],
         "distribution": Distribution(edges=model.distribution.edges, events=events, non_events=non_events),
-        "roc": [(x, y) for x, y in model.roc if not stretches.hides(Reach(y, x))],
+        "roc": [(x, y) for x, y in model.roc if not stretches.hides(RocPoint(y, x))],
         "gains": [(x, y) for x, y in model.gains if not stretches.hides(_of_gains(x, y, prevalence))],
         "precision_recall": precision_recall + ([] if reaches_the_end or not model.roc else [(1.0, prevalence)]),
     }

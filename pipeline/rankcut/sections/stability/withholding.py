@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from rankcut.assumptions.declarations import SectionResult
-from rankcut.privacy.cover import Counts, covered, has_small
+from rankcut.privacy.suppression import Counts, has_small, with_complements
 from rankcut.privacy.withheld import Withheld, blanked, without
 from rankcut.sections.stability.analysis import COUNTED_COLUMNS, notices_with_figures
 from rankcut.sections.stability.analysis.bins import CountedColumn
@@ -98,6 +98,6 @@ def _small_rows(counted: CountedColumn, stability: Stability, withheld: Withheld
     if counted.column.is_input and None not in rows:  # nothing published gives its bins' totals
         return small
     periods = {name: counts for name, counts in rows.items() if name is not None}
-    return small | covered(
+    return small | with_complements(
         periods, [p for p in small if p], withheld.min_cell, [stability.reference or ""], zeros=False
     )

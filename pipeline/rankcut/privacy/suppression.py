@@ -1,4 +1,4 @@
-"""Which slices to withhold beside the small ones, so that no withheld count follows from the totals."""
+"""Complementary suppression: which slices to withhold beside the small ones, so that none follows from the totals."""
 
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from typing import TypeVar
@@ -17,7 +17,7 @@ def has_small(counts: Counts, least: int) -> bool:
     return any(0 < count < least for count in counts.values())
 
 
-def covered(
+def with_complements(
     rows: Mapping[Name, Counts], hidden: Collection[Name], least: int, spared: Collection[Name] = (), zeros: bool = True
 ) -> set[Name]:
     """`hidden`, and enough other rows of a table whose totals are known.
@@ -27,7 +27,7 @@ def covered(
     kind that no withheld row has may stay at 0. The `spared` rows join last.
     """
     found = {name for name in rows if name in hidden}
-    while found and (lacking := _lacking([rows[name] for name in found], least, zeros)):
+    while found and (lacking := _shortfalls([rows[name] for name in found], least, zeros)):
         helpful = [name for name, counts in rows.items() if name not in found and any(map(counts.get, lacking))]
         if not helpful:
             break
@@ -40,7 +40,7 @@ def covered(
     return found
 
 
-def _lacking(rows: Sequence[Counts], least: int, zeros: bool) -> dict[Hashable, float]:
+def _shortfalls(rows: Sequence[Counts], least: int, zeros: bool) -> dict[Hashable, float]:
     """The kinds that these rows do not yet hide, each with the number of cases that it is short of."""
     held = {kind: [n for counts in rows if (n := counts.get(kind))] for kind in {k for counts in rows for k in counts}}
     return {
@@ -50,21 +50,21 @@ def _lacking(rows: Sequence[Counts], least: int, zeros: bool) -> dict[Hashable, 
     }
 
 
-def covered_slices(
+def slices_with_complements(
     slices: Mapping[SliceName, Counts],
     subdivisions: Mapping[str, Subdivision],
     hidden: Collection[SliceName],
     least: int,
     spared: Collection[SliceName],
 ) -> set[SliceName]:
-    """`covered`, for every column at once. A published slice is one more total for any column that subdivides it."""
+    """`with_complements`, for every column. A published slice is one more total for any column that subdivides it."""
     found = set(hidden)
     while True:
         before = len(found)
         for members in _with_known_total(slices, subdivisions, found):
-            found |= covered({name: slices[name] for name in members}, found, least, spared)
+            found |= with_complements({name: slices[name] for name in members}, found, least, spared)
         for column, parts in subdivisions.items() if len(found) == before else ():
-            if telling := _telling(slices, column, parts, found):
+            if telling := _slices_that_disclose(slices, column, parts, found):
                 found.add(min(telling, key=lambda n: (n in spared, n[0] != column, sum(slices[n].values()), n)))
         if len(found) == before:
             return found
@@ -85,7 +85,7 @@ def _with_known_total(
                 yield [(column, value) for value, own in parents.items() if own == {parent}]
 
 
-def _telling(
+def _slices_that_disclose(
     slices: Mapping[SliceName, Counts], column: str, parts: Subdivision, hidden: Collection[SliceName]
 ) -> list[SliceName]:
     """The published slices from which some withheld count follows by adding and subtracting.
