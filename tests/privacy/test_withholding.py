@@ -141,7 +141,8 @@ def test_the_results_open_again_and_the_page_says_what_is_withheld(size, labelle
         results = published(rows, **settings)
     assert Results.model_validate_json(results.to_json()) == results
     text = page(results)
-    assert WITHHELD in text
+    assert "is withheld, with enough others to hide it" in text
+    assert WITHHELD in text or labelled == "none"  # whose tables are all in the workbook
     assert "None" not in text.replace("None of", "")
 
 

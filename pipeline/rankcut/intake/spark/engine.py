@@ -87,7 +87,7 @@ class SparkSample(SampleContents):
         from pyspark import cloudpickle
 
         context, reader = self.frame.sparkSession.sparkContext, self.reader
-        contents = SampleContents(*(getattr(self, each.name) for each in fields(SampleContents)))  # without the rows
+        contents = SampleContents(**{each.name: getattr(self, each.name) for each in fields(SampleContents)})  # no rows
         shared = context.broadcast(cloudpickle.dumps((tally, add)))  # type: ignore[no-untyped-call, unused-ignore]
 
         def add_sized(left: tuple[int, T], right: tuple[int, T], add: Callable[[T, T], T]) -> tuple[int, T]:

@@ -12,8 +12,7 @@ from rankcut.sections.ranking.metrics import CurveVariances, MeasuredCurve
 from rankcut.sections.ranking.metrics.average_precision import average_precision
 from rankcut.sections.ranking.metrics.ks import widest_gap
 from rankcut.stats.auc_interval import AucVariance
-from rankcut.tally.curves import curve_moments
-from rankcut.tally.curves import Curve, Curves
+from rankcut.tally.curves import Curve, Curves, curve_moments
 from rankcut.tally.passes import Inquiry, Scope, together
 from rankcut.tally.sorting import Floats
 
