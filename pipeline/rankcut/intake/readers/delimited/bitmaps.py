@@ -51,12 +51,22 @@ def count_before(bitmap: Bitmap, limits: NDArray[np.intp]) -> NDArray[np.intp]:
 
 
 def is_every_nth(some: Bitmap, among: Bitmap, n: int) -> bool:
-    """Whether `some`, a subset of `among`, holds exactly its nth position, its 2nth, and so on."""
-    step, next_rank = STEP_BYTES // 64, n - 1
-    for start in range(0, len(some), step):
-        part = among[start : start + step]
-        expected = np.arange(next_rank, total := count(part), n)
-        if not np.array_equal(count_before(part, positions(some[start : start + step])), expected):
+    """Whether `some`, a subset of `among`, holds exactly its nth position, its 2nth, and so on.
+
+    It does if it has as many positions as that takes, and the rank of each within `among` is a multiple of n.
+    """
+    to_word_end = np.bitwise_count(among).cumsum(dtype=np.uint32)
+    if count(some) != to_word_end[-1] // n:
+        return False
+    words = np.flatnonzero(some != 0)
+    left, among, to_word_end = some.take(words), among.take(words), to_word_end.take(words)
+    while len(left):  # each turn takes the first position that is left in every word
+        up_to_first = left ^ (left - np.uint64(1))
+        ranks = to_word_end - np.bitwise_count(among & ~up_to_first)
+        if (ranks // n * n != ranks).any():  # NumPy divides by a constant far quicker than it finds remainders
             return False
-        next_rank += n * len(expected) - total
+        left &= ~up_to_first
+        if not left.all():
+            words = np.flatnonzero(left != 0)
+            left, among, to_word_end = left.take(words), among.take(words), to_word_end.take(words)
     return True
