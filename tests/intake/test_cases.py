@@ -40,6 +40,7 @@ def without_ledger(results):
     return bare(numbers)
 
 
+@pytest.mark.slow
 def test_a_long_file_gives_the_numbers_of_the_wide_one(tmp_path):
     wide = synthetic(300).with_columns(pl.col("flagged").cast(pl.Int8))
     long = wide.unpivot(["s", "points", "flagged"], index=pl.exclude("s", "points", "flagged"), variable_name="of")

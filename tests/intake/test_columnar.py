@@ -43,6 +43,7 @@ def from_pandas(values):
     return pa.Table.from_pandas(FOUR.to_pandas().assign(c=values))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ENDINGS)
 @pytest.mark.parametrize("kind", AWKWARD)
 def test_an_unused_column_never_decides_whether_a_file_opens(tmp_path, capfd, ending, kind):
@@ -148,6 +149,7 @@ def test_int96_times_reach_the_year_9999(tmp_path):
     assert slices(read(tmp_path, files, period=MONTHLY), "c") == (["9999-12", "2026-01"], ["0001-01", "2262-05"])
 
 
+@pytest.mark.slow
 def test_an_arrow_stream_cut_anywhere_is_refused(tmp_path):
     (content,) = saved(FOUR.append_column("c", pa.array([date(2026, 1, 1)] * 4)), "arrows").values()
     for end in range(4, len(content), 4):
@@ -160,6 +162,7 @@ def test_either_arrow_layout_may_have_either_ending(tmp_path, written, named):
     assert scores(read(tmp_path, {named: saved(FOUR, written)[f"s.{written}"]})) == FOUR_SCORES
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("new_writer", [pa.ipc.new_file, pa.ipc.new_stream])
 @pytest.mark.parametrize("compression", [None, "zstd"])
 def test_a_corrupt_length_in_an_arrow_file_is_refused_and_aborts_nothing(tmp_path, new_writer, compression):

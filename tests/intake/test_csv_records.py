@@ -87,6 +87,7 @@ def test_the_fast_path_takes_every_regular_chunk(content):
     assert fast.parse(f"1,2,3\n{content}\n".encode(), layout, frozenset()) is not None
 
 
+@pytest.mark.slow
 @many
 @given(damaged(), st.sampled_from([5, 1 << 20]), st.sampled_from(["\n", "\r\n", "\r"]))
 def test_a_file_gives_the_records_of_the_csv_module_or_is_refused(tmp_path, monkeypatch, content, chunk, line_end):
@@ -138,6 +139,7 @@ def test_a_backslash_before_a_closing_quote_is_no_escape(tmp_path):
     assert slices(rows, "g") == (["C:\\"], ["D:\\"])
 
 
+@pytest.mark.slow
 def test_inch_marks_beside_quoted_line_ends_survive_any_chunking(tmp_path, monkeypatch):
     for size in range(8, 40):
         monkeypatch.setattr(text, "CHUNK_BYTES", size)

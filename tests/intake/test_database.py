@@ -89,6 +89,7 @@ def test_an_unset_variable_is_a_fault_of_the_set_up(tmp_path, monkeypatch):
     assert error.exit_code == 2 and "SCORES is not set" in str(error)
 
 
+@pytest.mark.slow
 def test_an_endless_query_is_cancelled(tmp_path, sqlite):
     endless = "with recursive n(i) as (select 1 union all select i + 1 from n) select 1 as y, max(i) as s from n"
     error, _ = failure(tmp_path, endless, query_timeout="1 second")
@@ -98,6 +99,7 @@ def test_an_endless_query_is_cancelled(tmp_path, sqlite):
         assert not thread.is_alive()
 
 
+@pytest.mark.slow
 def test_a_server_that_never_answers_is_given_up(tmp_path, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         monkeypatch.setenv("SCORES", f"postgresql://user:{PASSWORD}@127.0.0.1:{silent.getsockname()[1]}/db")

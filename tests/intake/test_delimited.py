@@ -140,6 +140,7 @@ def test_lines_are_counted_across_chunks(tmp_path, monkeypatch):
 ROW = st.tuples(st.booleans(), st.floats(allow_nan=False, allow_infinity=False), st.text('ab,;"\n é|\t', max_size=4))
 
 
+@pytest.mark.slow
 @seeded
 @given(
     rows=st.lists(ROW, max_size=12),
@@ -166,6 +167,7 @@ def test_any_way_of_saving_gives_the_rows_back(
     assert slices(found, "g") == tuple([f"<{g}>" for event, _, g in rows if event == side] for side in (True, False))
 
 
+@pytest.mark.slow
 @seeded
 @given(st.lists(st.tuples(st.integers(8, 60), st.integers(0, 2), st.text(',;"\n\r 01.%e\0é', max_size=3)), max_size=3))
 def test_damaged_text_gives_a_clear_error_or_what_the_row_by_row_reader_gives(tmp_path, monkeypatch, edits):

@@ -112,6 +112,7 @@ def test_an_input_that_changes_fails_the_run(tmp_path, change):
         change(tmp_path / "t/a.csv")
 
 
+@pytest.mark.slow
 def test_rows_read_again_are_the_rows_that_would_have_been_kept(tmp_path, monkeypatch):
     def seen():
         rows = read(tmp_path, {"s.parquet": synthetic(400)}, **SETTINGS)

@@ -24,6 +24,7 @@ def expected(tmp_path_factory):
     return numbers_of(evaluate(job(tmp_path_factory.mktemp("rows"), {"s.parquet": ROWS}, **SETTINGS)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "files",
     [
@@ -37,6 +38,7 @@ def test_every_format_gives_the_same_numbers(tmp_path, expected, files):
     assert_same_numbers(numbers_of(evaluate(job(tmp_path, files, path=list(files), **SETTINGS))), expected, 1e-11)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "convert", [pl.DataFrame.clone, pl.DataFrame.lazy, lambda rows: rows.to_pandas().set_index("id")]
 )

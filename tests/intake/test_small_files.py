@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from rankcut.intake import local
-from rankcut.intake.sources import small_files
+from rankcut.intake.sources import source
 from rankcut.workflow.evaluate import evaluate
 from tests.intake.reading import job, refusal
 from tests.support import assert_same_numbers, synthetic
@@ -16,10 +16,11 @@ ROWS = pl.DataFrame(synthetic(120)).with_row_index("id")
 
 @pytest.fixture(autouse=True)
 def few_are_many(monkeypatch):
-    monkeypatch.setattr(small_files, "MANY", 2)
-    monkeypatch.setattr(small_files, "JOINED_FILES", 4)
+    monkeypatch.setattr(source, "MANY_FILES", 2)
+    monkeypatch.setattr(source, "JOINED_FILES", 4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kept_bytes", [0, local.KEPT_BYTES], ids=["read again", "kept"])
 @pytest.mark.parametrize("ending", ["csv", "parquet"])
 def test_the_numbers_are_the_same_from_fewer_batches(tmp_path, monkeypatch, ending, kept_bytes):
@@ -29,7 +30,7 @@ def test_the_numbers_are_the_same_from_fewer_batches(tmp_path, monkeypatch, endi
     made = job(tmp_path, files, path="rows", id="id", segments=["g", "part"])
     found = []
     for many in (2, 100):
-        monkeypatch.setattr(small_files, "MANY", many)
+        monkeypatch.setattr(source, "MANY_FILES", many)
         with patch.object(local, "check_batch", wraps=local.check_batch) as checked:
             found.append((evaluate(made), checked.call_count))
     (joined, few), (apart, more) = found

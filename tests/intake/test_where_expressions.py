@@ -87,6 +87,7 @@ conditions = st.recursive(
 )
 
 
+@pytest.mark.slow
 @given(conditions)
 def test_a_condition_selects_what_sqlite_selects(where):
     where = f"({where}) or n = 1234"  # so that it names a column
@@ -125,7 +126,7 @@ def test_a_condition_selects_what_sqlite_selects(where):
         ("year(d) = 2026 and date_part('quarter', d) = 1 and extract(dow from d) = 0", [1, 5]),
         ("substr(d, 1, 7) = '2026-02' or d like '2025%'", [1, 4]),
         ("cast(d as date) between '2026-02-01' and '2026-03-15 00:00'", [1, 5]),
-        (" or ".join(f"n = {number}" for number in range(50, 1200, 2)), [1, 5]),
+        pytest.param(" or ".join(f"n = {n}" for n in range(50, 1200, 2)), [1, 5], marks=pytest.mark.slow),
     ],
     ids=lambda value: str(value)[:40],
 )
@@ -233,6 +234,7 @@ def test_a_stored_date_is_not_compared_with_another_spelling(tmp_path):
     assert "Write a date as" in refusal(tmp_path, {"s.parquet": rows}, where="d <> '31/12/9999'")
 
 
+@pytest.mark.slow
 def test_sqlglot_is_loaded_only_for_a_condition():
     check = "import sys, rankcut.intake; sys.exit('sqlglot' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

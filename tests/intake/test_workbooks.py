@@ -126,6 +126,7 @@ def test_a_calculated_zero_is_a_value(tmp_path):
     assert scores(read(tmp_path, as_excel_saves))[1] == [0.6, 0.1, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edit", [as_written, with_prefixes, lambda _, xml: re.sub("<dimension[^>]*>", "", xml)])
 def test_a_far_cell_is_never_loaded(tmp_path, edit):
     def stray(*sheets):

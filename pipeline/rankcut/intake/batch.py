@@ -59,6 +59,7 @@ class TableReader:
     loaders: Callable[[], Iterator[BatchLoader]]
     reading: str  # how it was read, in the words that the report prints
     cheap_to_reload: bool = False
+    sheet: str | None = None  # of a workbook
 
 
 def batch_of(frame: pl.DataFrame, place: RowLocator, mark: DecimalMark | None) -> Batch:

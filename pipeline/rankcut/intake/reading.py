@@ -22,8 +22,7 @@ from rankcut.intake.request import ReadRequest, name_key
 from rankcut.intake.sources.files import InputFile
 from rankcut.intake.sources.matching import matched
 from rankcut.intake.sources.monitor import FileMonitor
-from rankcut.intake.sources.small_files import with_small_ones_joined
-from rankcut.intake.sources.source import Source, open_file, source_of
+from rankcut.intake.sources.source import Source, open_file, source_of, with_small_ones_joined
 from rankcut.intake.values import ids
 from rankcut.intake.values.slices import column_name
 from rankcut.records.base import Notice

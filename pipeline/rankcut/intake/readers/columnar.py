@@ -5,6 +5,9 @@ with arro3, which knows every Arrow type. A file with such a column, and any str
 """
 
 import mmap
+import os
+import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -17,7 +20,6 @@ from arro3.core import Array, DataType, Field, RecordBatchReader, Schema
 from rankcut.errors import InputError
 from rankcut.intake.batch import Batch, BatchLoader, TableReader, batch_of, row_locator
 from rankcut.intake.blocks import grouped
-from rankcut.intake.readers import arrow_trial
 from rankcut.intake.request import ReadRequest
 from rankcut.intake.sources.files import InputFile
 from rankcut.intake.values.stored_types import fixed_offset, is_named_zone, readable_values
@@ -30,6 +32,11 @@ STREAM_END = MESSAGE_START + bytes(4)
 DECODED_ROWS = 1 << 14  # at a time by arro3, which decodes the unused columns too
 PLAIN_TYPES = ("null", "boolean", "integer", "floating", "date", "time", "duration", "decimal128", "fixed_size_binary")
 TEXT_TYPES = ("string", "large_string", "string_view", "binary", "large_binary", "binary_view")
+DECODE = """
+import sys, arro3.io
+for _ in getattr(arro3.io, sys.argv[1])(sys.argv[2]):
+    pass
+"""
 
 
 def open_table(file: InputFile, request: ReadRequest) -> TableReader:
@@ -38,7 +45,7 @@ def open_table(file: InputFile, request: ReadRequest) -> TableReader:
         if kind == ARROW_STREAM:
             _refuse_broken_stream(file)
         if kind != PARQUET:
-            arrow_trial.check(file.path, "read_ipc" if kind == ARROW_FILE else "read_ipc_stream")
+            _decode_in_another_process(file.path, "read_ipc" if kind == ARROW_FILE else "read_ipc_stream")
         schema = _open(file.path, kind).schema
     places = request.locate(schema.names, file.name)
     if not request.columns:  # every column that can be read
@@ -47,7 +54,7 @@ def open_table(file: InputFile, request: ReadRequest) -> TableReader:
         return _scan_with_polars(file, kind, places, request)
     if kind == PARQUET:
         with readable(file, kind):
-            arrow_trial.check(file.path, "read_parquet")
+            _decode_in_another_process(file.path, "read_parquet")
     return TableReader(
         partial(_decode_with_arro3, file, kind, places, request), PARQUET if kind == PARQUET else ARROW_FILE
     )
@@ -122,6 +129,17 @@ def _refuse_broken_stream(file: InputFile) -> None:
             )
         if content.find(STREAM_END + content[:32]) >= 0:
             raise InputError(f"{file.name} holds several Arrow streams. Give each one a file of its own.")
+
+
+def _decode_in_another_process(path: Path, reader: str) -> None:
+    """Raise ValueError unless `reader`, a function of arro3.io, gives valid arrays for every batch of the file.
+
+    A corrupt length makes arro3, and Polars in an Arrow file, abort the process, which no handler can catch.
+    """
+    command = [sys.executable, "-P", "-c", DECODE, reader, str(path)]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}  # a notebook may have added to it
+    if subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False).returncode:
+        raise ValueError("some of its bytes are damaged or missing")
 
 
 def _is_readable(field: Field) -> bool:

@@ -17,7 +17,7 @@ SIDE_FILES = (".", "_", "~$")  # such as _SUCCESS, checksums and Excel's locks
 
 
 @dataclass(frozen=True)
-class _Tree:
+class _Root:
     """Where relative paths start from: the config's folder, or the local mirror of one kind of cloud storage."""
 
     folder: Path
@@ -34,7 +34,7 @@ class FileFinder:
         self._delta_files = cache(partial(delta.live_files, versions=job.table_versions))
 
     def files(self, paths: Sequence[str], setting: str) -> list[InputFile]:
-        """In the config's order, and by name within a folder, glob or table."""
+        """The files that the paths name: in the config's order, and by name within a folder, glob or table."""
         addresses.refuse_credentials(paths, setting)
         files: dict[Path, InputFile] = {}
         for written in paths:
@@ -55,21 +55,21 @@ class FileFinder:
         return list(files.values())
 
     def _named_by(self, written: str, setting: str) -> list[InputFile]:
-        tree, pattern = _Tree(self._job.folder, self._job.resolve), written
+        root, pattern = _Root(self._job.folder, self._job.resolve), written
         if addresses.is_address(written) and not self._job.resolve(written).exists():  # verify may be given a copy
             scheme, pattern = addresses.split(written, setting)
             folder = self._mirror.folder_for(written, setting)
-            tree = _Tree(folder, folder.joinpath, f"{scheme}://")
-        if not (names := _matches(tree, pattern)):
-            path = tree.resolve(pattern)
+            root = _Root(folder, folder.joinpath, f"{scheme}://")
+        if not (names := _matches(root, pattern)):
+            path = root.resolve(pattern)
             beside = sorted(other.name for other in path.parent.glob("*") if other.suffix.lower() in FORMATS)
-            start = "" if tree.scheme else " A path starts from the config's folder."
+            start = "" if root.scheme else " A path starts from the config's folder."
             hint = f" {did_you_mean(path.name, beside)}" if beside else start
             raise InputError(f"{setting} is {written!r}, but there is no such file.{hint}")
-        return [file for name in names for file in self._files_at(tree, name, setting, in_folder=False)]
+        return [file for name in names for file in self._files_at(root, name, setting, in_folder=False)]
 
-    def _files_at(self, tree: _Tree, name: str, setting: str, *, in_folder: bool) -> list[InputFile]:
-        path, shown = tree.resolve(name), tree.scheme + name
+    def _files_at(self, root: _Root, name: str, setting: str, *, in_folder: bool) -> list[InputFile]:
+        path, shown = root.resolve(name), root.scheme + name
         if not path.is_dir():
             file = InputFile(shown, path, partition_of(name), self._format)
             if in_folder and not file.format:
@@ -85,16 +85,16 @@ class FileFinder:
         return [
             file
             for child in children
-            for file in self._files_at(tree, (Path(name) / child).as_posix(), setting, in_folder=True)
+            for file in self._files_at(root, (Path(name) / child).as_posix(), setting, in_folder=True)
         ]
 
 
-def _matches(tree: _Tree, pattern: str) -> list[str]:
-    if tree.resolve(pattern).exists():  # a name that exists is never a pattern, even with brackets in it
+def _matches(root: _Root, pattern: str) -> list[str]:
+    if root.resolve(pattern).exists():  # a name that exists is never a pattern, even with brackets in it
         return [pattern]
-    matches = glob.glob(str(Path(pattern).expanduser()), root_dir=tree.folder, recursive=True)  # noqa: PTH207
+    matches = glob.glob(str(Path(pattern).expanduser()), root_dir=root.folder, recursive=True)  # noqa: PTH207
     found = sorted(name for name in matches if not _is_side_file(Path(name), Path(pattern)))
-    return [name for name in found if not tree.resolve(name).is_dir()] if "**" in pattern else found
+    return [name for name in found if not root.resolve(name).is_dir()] if "**" in pattern else found
 
 
 def _is_side_name(name: str) -> bool:

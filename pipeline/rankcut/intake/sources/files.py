@@ -64,7 +64,7 @@ class InputFile:
 
     @property
     def format(self) -> str | None:
-        """What the ending says, or else data.format. The ending .txt says only that the file is text."""
+        """The format that the ending names, or else data.format. The ending .txt says only that the file is text."""
         ending = (self.path.with_suffix("") if self.compression else self.path).suffix.lower()
         if ending == ".txt" and self.stated_format == "ndjson":
             return self.stated_format

@@ -22,6 +22,8 @@ Rows = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class IdIndex:
+    """A column of ids, sorted by their hashes."""
+
     column: SourceColumn  # cleaned ids
 
     @cached_property
@@ -85,6 +87,7 @@ class IdIndex:
 
 
 def _unused(rows: NDArray[np.uint32], size: int) -> Rows:
+    """The row numbers below `size` that are not among `rows`."""
     is_unused = np.ones(size, bool)
     is_unused[rows] = False
     return np.flatnonzero(is_unused)

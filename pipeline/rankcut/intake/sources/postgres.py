@@ -35,7 +35,8 @@ def connect(url: Any) -> Any:
     from adbc_driver_postgresql import dbapi
     from sqlalchemy.dialects.postgresql.psycopg2 import PGDialect_psycopg2
 
-    settings = {"connect_timeout": 30} | dict(PGDialect_psycopg2().create_connect_args(url)[1])
+    dialect: Any = PGDialect_psycopg2  # only to turn the URL into libpq's keys, which loads no driver
+    settings = {"connect_timeout": 30} | dict(dialect().create_connect_args(url)[1])
     escaped = {key: re.sub(r"['\\]", r"\\\g<0>", str(value)) for key, value in settings.items()}
     return dbapi.connect(" ".join(f"{key}='{value}'" for key, value in escaped.items()))
 

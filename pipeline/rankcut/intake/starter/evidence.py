@@ -54,7 +54,7 @@ def possible_scores(columns: list[ColumnProfile]) -> list[ColumnProfile]:
 
 
 def likely_scores(columns: list[ColumnProfile]) -> list[ColumnProfile]:
-    """Those that are named as scores are, or that lie between 0 and 1."""
+    """The possible scores that have a name such as `prob`, or that lie between 0 and 1."""
     return [column for column in possible_scores(columns) if column.named(SCORE) or column.is_share]
 
 
@@ -111,7 +111,7 @@ def _is_a_prediction(column: ColumnProfile, best: Separation) -> bool:
 
 
 def _leads(one: Separation, other: Separation) -> bool:
-    """Clearly further from chance, and twice as far: a model also separates the inputs that it uses, but less well."""
+    """Whether `one` is clearly further from chance, and twice as far. A model separates its inputs too, but less."""
     return one.distance >= 2 * other.distance and one.distance - other.distance > CLEAR * math.hypot(one.se, other.se)
 
 

@@ -24,7 +24,7 @@ class LongLayout:
 
 
 def id_columns(columns: list[ColumnProfile]) -> list[ColumnProfile]:
-    """Those that could identify a case: by name, or as text with many values. The named come first."""
+    """The columns that could identify a case: by name, or as text with many values. The named come first."""
     whole = [column for column in columns if (column.floats is None or column.is_whole) and not column.is_dated]
     named = [column for column in whole if column.named(ID) and not column.named(MODEL_NAMES)]
     return named + [

@@ -88,8 +88,7 @@ def profile_columns(path: str, folder: Path, encoding: str = "utf-8") -> tuple[l
     ]
     if files[0].format in ("csv", "excel", None) and _is_a_row_of_data(profiles):
         raise InputError(f"{path} has no header: its first row holds values. Add a row that names the columns.")
-    sheet = re.fullmatch(r"Excel, sheet (.*?)(, header on row \d+)?", tables[0].reading)
-    return profiles, sheet[1] if sheet and len(files) == 1 else None
+    return profiles, tables[0].sheet if len(files) == 1 else None
 
 
 def _readable_columns(file: InputFile) -> ReadRequest:

@@ -71,7 +71,7 @@ def _terms(proposal: Proposal) -> str:
         return f"[{noun}, {re.sub('y$', 'ie', noun)}s]"
 
     identifiers = [column for column in id_columns(proposal.unused) if not column.repeats]
-    cases = [proposal.followed_case, proposal.long and proposal.long.id, *identifiers]
+    cases = [proposal.followed_case, proposal.long.id if proposal.long else None, *identifiers]
     return f"{{case: {forms(cases, CASE_NOUNS, 'case')}, event: {forms([proposal.label], EVENT_NOUNS, 'event')}}}"
 
 

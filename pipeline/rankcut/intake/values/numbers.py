@@ -63,6 +63,7 @@ def decimal_marks_in(columns: Iterable[pl.Series]) -> set[DecimalMark]:
 
 
 def parse(column: SourceColumn) -> pl.Series:
+    """The column as doubles, which may be infinite or NaN. Text that is no number is refused, with its row."""
     values = column.values
     if values.dtype.is_temporal():
         raise InputError(f"{column.place(0)}: column {column.name!r} holds dates or times, but must hold numbers.")

@@ -128,7 +128,7 @@ def read_date(text: str) -> tuple[date, str] | None:
 
 
 def period_name(day: date | str | None, every: str) -> str | None:
-    """Null if the date is missing. A ValueError words what else is wrong with it."""
+    """The name of the period that holds the date, or None if that is missing. A ValueError says what else is wrong."""
     if isinstance(day, str):
         if not (found := read_date(day)):
             return None
@@ -144,7 +144,7 @@ def period_name(day: date | str | None, every: str) -> str | None:
 
 
 def first_day(text: str) -> date:
-    """Of the day, week, month, quarter or year that the text names. A ValueError if it names none."""
+    """The first day of the week, month, quarter or year that the text names. A ValueError if it names none."""
     return _read(text)[0]
 
 

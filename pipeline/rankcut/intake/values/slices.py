@@ -63,7 +63,7 @@ def of_parts(batch: Batch, parts: Sequence[SegmentColumn]) -> SliceCodes:
 
 
 def bands(column: SourceColumn, part: SegmentColumn) -> SliceCodes:
-    """Edges are rounded as the column is, so that a Float32 0.7 falls in the band that starts at 0.7."""
+    """Each number's band. Edges are rounded as the column is, so that a Float32 0.7 is in the band from 0.7."""
     values = numbers.parse(column).to_numpy()
     with np.errstate(over="ignore"):
         edges = np.array(part.edges).astype(f"float{numbers.float_bits(column.values)}").astype(np.float64)
@@ -85,6 +85,7 @@ def crossed(columns: Sequence[SliceCodes]) -> SliceCodes:
 
 
 def segments(column: SourceColumn) -> SliceCodes:
+    """A slice for each value of the column, and one for its empty values."""
     values = _plain(named_values(column))
     if few := _few_texts(values):
         distinct, places = few
@@ -118,6 +119,7 @@ def _few_texts(values: pl.Series) -> tuple[pl.Series, pl.Series] | None:
 
 
 def periods(column: SourceColumn, period: Period) -> SliceCodes:
+    """A slice for each week, month, quarter or year in which a date of the column lies."""
     days = day_values(SourceColumn(column.name, _plain(column.values), column.place), period)
     distinct = days.unique(maintain_order=days.dtype == pl.String)  # so that the first bad row is the one named
     if days.dtype == pl.Date:

@@ -66,7 +66,7 @@ def _period_speller(frequency: str) -> Callable[[int], str]:
 
 
 def _intervals(bounds: pl.Series, closed: str) -> pl.Series:
-    """As pandas prints them, such as (0, 50]."""
+    """Intervals as the text that pandas prints, such as (0, 50]."""
     opening, closing = "[" if closed in ("left", "both") else "(", "]" if closed in ("right", "both") else ")"
     left, right = (bounds.struct.field(side).cast(pl.String) for side in ("left", "right"))
     return opening + left + ", " + right + closing

@@ -41,7 +41,7 @@ class ValueKind(Enum):
 
 
 def stored_kind(values: pl.Series) -> ValueKind | None:
-    """None for text, which may spell a value of any kind."""
+    """The kind that the column's type gives. None for text, which may spell a value of any kind."""
     if values.dtype.is_numeric():
         return ValueKind.NUMBER
     if values.dtype in (pl.Date, pl.Datetime):
@@ -133,7 +133,7 @@ def _duration(seconds: pl.Series) -> pl.Series:
 
 
 def _days(column: SourceColumn, period: Period | None) -> pl.Series:
-    """Text in any spelling that a period column may have."""
+    """The dates of a text column, which may have any spelling that a period column may have."""
     if not period or period.column != column.name:
         period = Period.model_construct(column=column.name, every="year")
     days = day_values(column, period)

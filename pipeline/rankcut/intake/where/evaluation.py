@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from typing import Any, NoReturn
 
@@ -60,6 +60,7 @@ class Evaluator:
     period: Period | None
     setting: str
     missing_is_empty: bool = False  # within a comparison with '', since a text file cannot tell the two apart
+    columns: dict[str, Operand] = field(default_factory=dict)  # those met so far, by name
 
     def truths(self, tree: exp.Expr) -> pl.Series:
         result = self.evaluate(tree)
@@ -75,7 +76,7 @@ class Evaluator:
     def _evaluate(self, node: exp.Expr) -> Operand:
         match node:
             case exp.Column():
-                return Operand(self.batch[node.name])
+                return self.columns.setdefault(node.name, Operand(self.batch[node.name]))
             case exp.Literal() | exp.Boolean() | exp.Null():
                 return self._constant(node)
             case exp.And() | exp.Or():

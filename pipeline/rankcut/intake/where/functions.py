@@ -19,6 +19,8 @@ UNPORTABLE_PART = re.compile(r"^\\[bB<>]|^\(\?|^\[.*(\[|&&|--|~~)")  # word bord
 
 @dataclass(frozen=True)
 class SqlFunction:
+    """An operator or function: the kinds that it takes and gives, and how Polars works it out."""
+
     result: ValueKind
     arguments: Mapping[str, ValueKind]  # by sqlglot's name for each, in the order that `apply` takes them
     apply: Callable[..., pl.Expr]  # an argument that was left out is None
@@ -37,7 +39,7 @@ def _whole(number: pl.Expr) -> pl.Expr:
 
 
 def _quotient(number: pl.Expr, divisor: pl.Expr) -> pl.Expr:
-    """Null if the divisor is 0. Polars would multiply by a constant's reciprocal, and make 49 / 49 less than 1."""
+    """Divide, with null for a divisor of 0. Polars would multiply by a reciprocal, and put 49 / 49 below 1."""
     pair = pl.struct(a=number.cast(pl.Float64), b=pl.when(divisor != 0).then(divisor.cast(pl.Float64)))
     return pair.map_batches(lambda both: pl.Series(np.divide(*both.struct.unnest().to_numpy().T)), pl.Float64)
 
@@ -76,7 +78,7 @@ def _power(base: pl.Expr, exponent: pl.Expr) -> pl.Expr:
 
 
 def _substring(text: pl.Expr, start: pl.Expr, length: pl.Expr | None) -> pl.Expr:
-    """Positions count from 1, and those before the first are empty."""
+    """Part of the text. Positions count from 1, and those before the first are empty."""
     offset = (_whole(start) - 1).clip(0)
     return text.str.slice(offset, None if length is None else (_whole(start + length) - 1 - offset).clip(0))
 
@@ -105,7 +107,7 @@ def _logarithm(first: pl.Expr, second: pl.Expr | None) -> pl.Expr:
 
 
 def _log10(number: pl.Expr) -> pl.Expr:
-    """NumPy's, since Polars' is not exact at powers of 10."""
+    """The logarithm to base 10, from NumPy, since that of Polars is not exact at powers of 10."""
     positive = pl.when(number > 0).then(number.cast(pl.Float64))
     return positive.map_batches(lambda values: pl.Series(np.log10(values.to_numpy())), pl.Float64)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -19,11 +19,12 @@ NUMERAL = re.compile(r"-?\d*\.\d+|-?[1-9]\d*|0")
 
 @dataclass(frozen=True)
 class Operand:
-    """A constant has a single value, which stands for every row."""
+    """The values of one part of a condition. A constant has a single value, which stands for every row."""
 
     column: SourceColumn
     kind: ValueKind | None = None  # None for a column of the source, which takes the kind that its use asks for
     quoted: str | None = None  # its text, if it is a quoted constant
+    _conversions: dict[ValueKind, pl.Series] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def values(self) -> pl.Series:
@@ -31,12 +32,16 @@ class Operand:
 
     @property
     def asks_for(self) -> ValueKind | None:
-        """The kind that it imposes on what it is compared with."""
+        """The kind as which anything that is compared with this operand must be read."""
         return ValueKind.TIME if self.quoted and ISO_DATE.fullmatch(self.quoted) else self.kind
 
     def converted(self, kind: ValueKind, period: Period | None) -> pl.Series:
-        if kind == self.kind:
-            return self.values
+        """The values as this kind. A column is parsed once, however often the condition names it."""
+        if kind != self.kind and kind not in self._conversions:
+            self._conversions[kind] = self._convert(kind, period)
+        return self._conversions.get(kind, self.values)
+
+    def _convert(self, kind: ValueKind, period: Period | None) -> pl.Series:
         if kind == ValueKind.TIME:
             return conversions.to_times(self.column, period)
         if kind == ValueKind.NUMBER:

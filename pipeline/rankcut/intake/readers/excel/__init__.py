@@ -64,7 +64,7 @@ def open_table(file: InputFile, request: ReadRequest) -> TableReader:
         places = {name: left + at for name, at in request.locate(sheet.header, origin, may_be_data=True).items()}
         batch = _read_rows(sheet, found, places, origin, request)
     details = f"Excel, sheet {sheet.name}" + (f", header on row {sheet.header_row + 1}" if sheet.header_row else "")
-    return TableReader(lambda: iter([batch.copy] if batch else []), details)
+    return TableReader(lambda: iter([batch.copy] if batch else []), details, sheet=sheet.name)
 
 
 @contextmanager

@@ -18,7 +18,7 @@ REPEATS = re.compile(rb"""table:number-(?:rows|columns)-repeated=["']\d+["']""")
 
 
 def survey(path: Path) -> WorkbookSurvey | None:
-    """None if the file is in another format."""
+    """Survey the workbook's sheets. None if the file is in another format."""
     if not is_zipfile(path):
         return None
     with ZipFile(path) as package:

@@ -1,10 +1,16 @@
-"""What a look at a workbook's own records finds that calamine does not report."""
+"""A survey of a workbook's own records, for what calamine does not report or cannot survive.
+
+It finds merged cells, formulas that were never calculated, and sheets too large to load.
+"""
 
 import io
-from collections.abc import Iterable
+import posixpath
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from string import ascii_uppercase
+from xml.etree import ElementTree
+from zipfile import ZipFile
 
 CellPosition = tuple[int, int]  # row and column, from 0
 CellRange = tuple[CellPosition, CellPosition]  # its first and last cell
@@ -40,8 +46,40 @@ class WorkbookSurvey:
     lists_merged_cells: bool = False  # whether `sheets` lists them; for the binary formats, calamine must
 
 
+def survey_package(
+    package: ZipFile,
+    relations: str,
+    names: Mapping[str, str],
+    survey_sheet: Callable[[bytes], SheetSurvey],
+    first_rows: Callable[[bytes], bytes],
+) -> WorkbookSurvey:
+    """Survey the sheets in the zip archive of an .xlsx or .xlsb workbook, and make a copy that is safe to load.
+
+    The copy has only the `first_rows` of a sheet that is too large.
+    `names` gives each sheet's name by its id in the part `relations`, which says where the sheet is.
+    """
+    by_part = {
+        posixpath.normpath(posixpath.join("/xl", each.get("Target", ""))).lstrip("/").casefold(): names[key]
+        for each in ElementTree.fromstring(package.read(relations))
+        if (key := each.get("Id", "")) in names
+    }
+    endings = (".rels", posixpath.splitext(relations.removesuffix(".rels"))[1])  # and so no pictures
+    sheets, content = {}, io.BytesIO()
+    with ZipFile(content, "w") as copy:  # uncompressed, so that calamine does not inflate it all again
+        for part in dict.fromkeys(package.namelist()):
+            if not part.endswith(endings):
+                continue
+            stored = package.read(part)
+            if (name := by_part.get(part.casefold())) is not None:
+                sheets[name] = survey_sheet(stored)
+                stored = first_rows(stored) if sheets[name].far_cell else stored
+            copy.writestr(part, stored)
+    content.seek(0)
+    return WorkbookSurvey(content, sheets)
+
+
 def survey_cells(cells: Iterable[StoredCell], is_stale: bool, sheet_bytes: int) -> SheetSurvey:
-    """`is_stale` says that the workbook's writer may not have calculated its formulas."""
+    """Survey one sheet from its cells. `is_stale` says that its writer may not have calculated its formulas."""
     last_row, last_column = 0, 0
     without_result: dict[int, list[int]] = {}
     placeholders: dict[int, list[int]] = {}
@@ -67,7 +105,7 @@ def far_cell(last_row: int, last_column: int, sheet_bytes: int) -> str | None:
 
 
 def cell_name(row: int, column: int) -> str:
-    """Such as B7."""
+    """The cell's name in a spreadsheet, such as B7."""
     letters = ""
     while column >= 0:
         column, letter = divmod(column, 26)

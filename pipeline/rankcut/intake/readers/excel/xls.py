@@ -15,7 +15,7 @@ EMPTY_TEXT = (3, 0xFFFF)  # the first byte and the last two of such a result
 
 
 def survey(path: Path) -> WorkbookSurvey | None:
-    """None if the file is in another format, or locked."""
+    """Survey the workbook's sheets. None if the file is in another format, or locked."""
     import olefile
 
     with path.open("rb") as stored:

@@ -10,8 +10,14 @@ from struct import unpack_from
 from typing import NamedTuple
 from zipfile import ZipFile, is_zipfile
 
-from rankcut.intake.readers.excel.package import survey_package
-from rankcut.intake.readers.excel.survey import SheetSurvey, StoredCell, WorkbookSurvey, far_cell, survey_cells
+from rankcut.intake.readers.excel.survey import (
+    SheetSurvey,
+    StoredCell,
+    WorkbookSurvey,
+    far_cell,
+    survey_cells,
+    survey_package,
+)
 from rankcut.intake.request import HEADER_WITHIN
 
 WORKBOOK, RELATIONS = "xl/workbook.bin", "xl/_rels/workbook.bin.rels"
@@ -27,7 +33,7 @@ class _BinaryRecord(NamedTuple):
 
 
 def survey(path: Path) -> WorkbookSurvey | None:
-    """None if the file is in another format."""
+    """Survey the workbook's sheets. None if the file is in another format."""
     if not is_zipfile(path):
         return None
     with ZipFile(path) as package:

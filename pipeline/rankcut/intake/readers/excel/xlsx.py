@@ -12,7 +12,6 @@ from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import ZipFile, is_zipfile
 
-from rankcut.intake.readers.excel.package import survey_package
 from rankcut.intake.readers.excel.survey import (
     CellRange,
     SheetSurvey,
@@ -21,6 +20,7 @@ from rankcut.intake.readers.excel.survey import (
     cell_position,
     far_cell,
     survey_cells,
+    survey_package,
 )
 from rankcut.intake.request import HEADER_WITHIN
 
@@ -33,7 +33,7 @@ WITHOUT_RESULT = re.compile(rb"f>(?<![^/:]f>)(?!<(?:\w+:)?v>[^<])")
 
 
 def survey(path: Path) -> WorkbookSurvey | None:
-    """None if the file is in another format."""
+    """Survey the workbook's sheets. None if the file is in another format."""
     if not is_zipfile(path):
         return None
     with ZipFile(path) as package:
