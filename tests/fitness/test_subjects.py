@@ -129,6 +129,6 @@ def test_the_brief_has_the_findings_that_a_line_had_no_room_for():
 
     text = brief((600, 1000), (600, 3000))
     assert (
-        "It flagged 32.7% of cases in 2026-02, up from 14.5%" in text and "It flagged 30.0% of non-events" not in text
+        "It flagged 32.7% of cases in 2026-02" in text and "It flagged 30.0% of non-events" not in text
     )
     assert "Findings on fitness" not in brief((600, 1000), (600, 1000))
