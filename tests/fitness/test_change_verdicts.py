@@ -78,3 +78,12 @@ def test_a_fall_in_auc_is_ruled_out_by_the_far_end_of_its_interval():
     before = SampledAuc(0.8, 0.03, 0.003)
     verdicts = [auc_fall(before, SampledAuc(0.8 - fall, 0.004, 0.04), 0.01) for fall in (0.0101, 0.0103)]
     assert verdicts == ["ruled_out", "inconclusive"]  # 0.02 - 1.96 * 0.005 is 0.0102
+
+
+def test_the_most_extreme_samples_get_a_verdict():
+    perfect, reversed_order = SampledAuc.of(1.0, (0.9, 1.0)), SampledAuc.of(0.0, (0.0, 0.1))
+    assert [auc_fall(*pair, 0.01) for pair in [(perfect, reversed_order), (reversed_order, perfect)]] == [
+        "material",
+        "ruled_out",
+    ]
+    assert rate_rise(SampledRate(0.1, 1000), SampledRate.of(0.9, (0.0, 1.0)), 0.01) == "inconclusive"

@@ -26,7 +26,7 @@ def test_with_nothing_to_compare_it_gives_the_rates():
     [
         ((500, 1000), "concern", "It catches 50.0% of events, down from 60.0% in the last report."),
         ((600, 2000), "concern", "It flags 20.0% of non-events, up from 10.0% in the last report."),
-        ((600, 1200), "watch", "It flags 12.0% of non-events, up from 10.0% in the last report. The change is slight."),
+        ((600, 1200), "watch", "It flags 12.0% of non-events, up from 10.0% in the last report. That is not material."),
         ((560, 1000), "cannot_tell", "It catches 56.0% of events (60.0% last time), and flags 10.0% of non-events."),
         ((600, 1000), "no_finding", "It catches 60.0% of events (60.0% last time), and flags 10.0% of non-events."),
         ((700, 900), "no_finding", "It catches 70.0% of events (60.0% last time), and flags 9.0% of non-events."),

@@ -128,7 +128,5 @@ def test_the_brief_has_the_findings_that_a_line_had_no_room_for():
         return words(section(page(results_of(confusions(*by_month), data=MONTHLY | COUNTED, models=[RULE])), "brief"))
 
     text = brief((600, 1000), (600, 3000))
-    assert (
-        "It flagged 32.7% of cases in 2026-02" in text and "It flagged 30.0% of non-events" not in text
-    )
+    assert "It flagged 32.7% of cases in 2026-02" in text and "It flagged 30.0% of non-events" not in text
     assert "Findings on fitness" not in brief((600, 1000), (600, 1000))

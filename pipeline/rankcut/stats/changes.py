@@ -16,6 +16,7 @@ from rankcut.stats.two_rates import difference_ends, ratio_ends
 T = TypeVar("T")
 ChangeVerdict = Literal["material", "slight", "ruled_out", "inconclusive"]
 CLEAR = ("material", "slight")
+NEXT_TO_NO_CASES = 1e-9  # the size behind an interval from 0 to 1
 MATERIAL_FALL = 0.02  # in AUC
 MATERIAL_RATIO = 1.5  # of two error rates, or of two flag rates
 
@@ -57,7 +58,7 @@ class SampledAuc(NamedTuple):
 def fall_z(before: SampledAuc, now: SampledAuc) -> float:
     """A fall is noise if the earlier AUC was truly lower or the later one higher, so those sides' errors count."""
     fall = before.value - now.value
-    return fall / math.hypot(before.error_below, now.error_above) if fall else 0.0
+    return fall / math.hypot(before.error_below, now.error_above) if fall > 0 else 0.0
 
 
 def auc_fall(before: SampledAuc, now: SampledAuc, alpha: float) -> ChangeVerdict:
@@ -78,7 +79,7 @@ class SampledRate(NamedTuple):
     def of(cls, share: float, interval: tuple[float, float]) -> "SampledRate":
         """Wilson's interval solved for its size, which so carries any allowance for weights, clusters and folds."""
         end = interval[1] if share < 0.5 else interval[0]
-        return cls(share, Z * Z * end * (1 - end) / (share - end) ** 2)
+        return cls(share, max(Z * Z * end * (1 - end) / (share - end) ** 2, NEXT_TO_NO_CASES))
 
     @classmethod
     def running_pools(cls, rates: Sequence["SampledRate"], weights: Sequence[float]) -> list["SampledRate"]:

@@ -89,8 +89,8 @@ def _subjects(
         return subjects or [subject(None, None, "candidate")]
     subjects = [subject(champion, rules.get(champion), "in_use")]
     advice = results.decision.recommendation
-    if advice and advice.action == "switch" and advice.rule in rules:  # a baseline has nothing to judge
-        subjects.append(subject(advice.rule, rules[advice.rule], "recommended"))
+    if advice and advice.action == "switch" and advice.rule:  # a retune keeps the champion's model
+        subjects.append(subject(advice.rule, rules.get(advice.rule), "recommended"))
     return subjects
 
 

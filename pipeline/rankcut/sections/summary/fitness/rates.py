@@ -63,7 +63,7 @@ class _Change(NamedTuple):
             assumptions=self.assumptions,
             code=f"{self.metric}_since_{'earlier_periods' if self.later else 'last_report'}",
             status="concern" if is_material else "watch",
-            text=text if is_material else f"{text} {say('The change is slight.')}",
+            text=text if is_material else f"{text} {say('That is not material.')}",
             covers=list(covers),
         )
 
@@ -132,13 +132,14 @@ def _by_date(metric: ComparedMetric, periods: list[_Period], ids: list[str], mat
     """For each period but the first: it and those after it, against those before."""
     found, rates, weights = [], [period.rate for period in periods], [period.weight for period in periods]
     for start, (before, now) in enumerate(either_side(SampledRate.running_pools, rates, weights), 1):
-        sides, alpha = (periods[:start], periods[start:]), ALPHA_PER_RATE_TEST / (len(periods) - 1)
+        earlier, later = _span(periods[:start]), _span(periods[start:])
+        alpha = ALPHA_PER_RATE_TEST / (len(periods) - 1)
         if metric == "flag_rate":
             verdict = flag_rate_change(before, now, alpha)
         else:
             verdict = rate_rise(before.complement, now.complement, alpha, material)
         surety = (now.share - before.share) ** 2 / (1 / before.size + 1 / now.size)
-        found.append(_Change(metric, before.share, now.share, verdict, ids, *map(_span, sides), surety))
+        found.append(_Change(metric, before.share, now.share, verdict, ids, earlier, later, surety))
     return found
 
 
