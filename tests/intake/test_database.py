@@ -243,6 +243,14 @@ def test_postgres_is_read_only_and_takes_the_strings_options(tmp_path, postgres,
 
 
 @pytest.mark.postgres
+def test_a_driver_of_the_users_own_is_read_only_too(tmp_path, postgres, monkeypatch):
+    monkeypatch.setattr("rankcut.intake.sources.connection.POSTGRESQL", ())
+    monkeypatch.setenv("SCORES", postgres.replace("postgresql", "postgresql+psycopg"))
+    assert scores(read(tmp_path, {}, **query("select y, s from t"))) == ([0.5], [0.123456789012345])
+    assert "read-only" in refusal(tmp_path, {}, **query("select y, wipe() as s from t"))
+
+
+@pytest.mark.postgres
 def test_one_connection_is_enough(tmp_path, postgres):
     text = "select *, (select count(*) from pg_stat_activity where usename = 'single') as g from t"
     with pytest.MonkeyPatch.context() as patch:
