@@ -167,6 +167,11 @@ def test_a_case_whose_outcome_is_not_known_needs_no_onset_and_raises_no_alert():
     assert tiny(*rows, data={"outcome_known_if": "stay <> 'c'"}).decision.alerts[0].alerts == 1
 
 
+def test_an_onset_ends_the_scores_of_such_a_case_too():
+    rows = ("a", 0, 3, 1, 2.0), ("b", 0, None, 0, 0.0), ("c", 0, 3, 1, 0.0), ("c", 4, 3, 1, 2.0)
+    assert tiny(*rows, data={"outcome_known_if": "stay <> 'c'"}).stability.flags[0].flagged == 1
+
+
 def test_a_row_with_no_time_can_be_left_out_and_its_label_still_counts():
     rows = ("a", None, 3, 1, 2.0), ("a", 0, None, 0, 0.5), ("b", 0, None, 0, 0.0), ("c", None, None, 0, 9.0)
     results = tiny(*rows, data={"missing": "exclude"})

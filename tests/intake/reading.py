@@ -87,4 +87,4 @@ def assert_same_numbers(found, expected, tolerance, at="results"):
 
 
 def numbers_of(results):
-    return results.model_dump(include={"data", "ranking", "decision", "calibration", "stability", "limits"})
+    return results.model_dump(include={"data", "ranking", "decision", "calibration", "stability", "outlook", "limits"})

@@ -121,7 +121,7 @@ def test_the_engines_agree_on_unlabelled_rows_inputs_and_a_reference(spark, tmp_
     on_spark = settings | {"config": ON_SPARK["config"]}
     local = evaluate(job(tmp_path, files, **settings))
     assert {check.reason for check in local.stability.unlabelled_checks} == {"immature", "excluded"}
-    assert local.ranking.reference and local.stability.input_psi
+    assert local.ranking.reference and local.stability.input_psi and local.outlook.rules
     assert_same_numbers(numbers_of(evaluate(job(tmp_path, {}, **on_spark))), numbers_of(local), 1e-10)
     assert "'02999', an id that is also among" in refusal(tmp_path, {"then.parquet": rows[2999:]}, **on_spark)
 

@@ -198,6 +198,12 @@ def test_a_period_of_a_few_people_has_no_figures():
     assert (outlook.periods[0].withheld, outlook.periods[0].event_rate, outlook.rules[0].catches) == (True, None, None)
 
 
+def test_a_few_flagged_people_have_no_expected_catches():
+    rows = graded(*MATURE, OPEN[0], ("2026-12", 3, None, 4))
+    (rule,) = results_of(rows, data=WINDOW | COUNTED, models=RULE).outlook.rules
+    assert (rule.flagged, rule.catches, rule.undefined) == (4, None, {"catches": "Withheld for privacy."})
+
+
 def test_a_back_test_does_not_tell_withheld_periods_apart():
     rows = [*MATURE, *(("2026-02", s, y, n // 2) for _, s, y, n in MATURE), ("2026-03", 1, 1, 1), *OPEN]
     results = results_of(graded(*rows), data=WINDOW | COUNTED)

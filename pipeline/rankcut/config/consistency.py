@@ -109,7 +109,7 @@ def _analysis(config: Config) -> Iterator[Problem]:
     monitored = data and (data.period or data.reference or unlabelled)
     if not (data and (data.period or data.reference)):
         yield from _without_effect(config.analysis, at, ["material_psi"], "without data.period or data.reference")
-    for part, exists in [("calibration", config.probability_models), ("stability", monitored)]:
+    for part, exists in [("calibration", config.probability_models), ("stability", monitored), ("outlook", unlabelled)]:
         if part in config.report.commentary and not exists:
             yield ("report", "commentary", part), f"has no effect, since this report has no {part} section."
 

@@ -196,4 +196,6 @@ Choice = Annotated[T, BeforeValidator(_lower)]
 Several = Annotated[
     tuple[T, ...], BeforeValidator(_as_list), Field(json_schema_extra={"x-one-or-several": True})
 ]  # one value stands for a list of one
-ReportPart = Literal["summary", "findings", "data", "ranking", "decision", "calibration", "stability", "assumptions"]
+ReportPart = Literal[
+    "summary", "findings", "data", "ranking", "decision", "calibration", "stability", "outlook", "assumptions"
+]

@@ -151,7 +151,7 @@ def reference_plan(job: Job, data: DataConfig) -> ReadPlan:
     plan = _plan(job, narrowed, models, ("data", "reference"), priced=False)
     unconditional = narrowed.model_copy(update={"outcome_known_if": None})
     needed = _plan(job, unconditional, models, ("data", "reference"), priced=False).request.columns
-    outcomes = [] if data.reference.label else [data.label, data.timing and data.timing.onset]
+    outcomes = [] if data.reference.label else [data.label, data.timing.onset if data.timing else None]
     return _with_optional(plan, data.id, *outcomes, *(plan.request.columns.keys() - needed.keys()))
 
 

@@ -19,6 +19,7 @@ from rankcut.tally.prepared import PreparedBlock
 from rankcut.tally.rows import RowKind
 from rankcut.tally.sorting import Floats, order, run_starts
 
+RowKinds = Sequence[RowKind]
 MOST_KNOTS = 256
 FRACTION_BITS = {16: 10, 32: 23, 64: 40}  # to compare two samples at; the last leaves out the noise of arithmetic
 
@@ -108,7 +109,7 @@ class _CountCells:
         return ordered.values, block.weight.take(rows.take(ordered.rows))
 
 
-def count_cells(scope: Scope, cells: ScoreCells, kinds: Sequence[RowKind]) -> Inquiry[CellCounts]:
+def count_cells(scope: Scope, cells: ScoreCells, kinds: RowKinds) -> Inquiry[CellCounts]:
     """Each count has a line for each of these kinds of row, and a column for each cell."""
     question, nothing = _CountCells(cells), np.zeros((2, cells.size))
     found = yield [(scope.where, [kind], question) for kind in kinds]

@@ -61,7 +61,7 @@ def one_row_per_case(
     if timing := data.timing:
         if plan.maturity and rows.has(plan.maturity.column):
             is_known &= ~time_order[-1].gather(cases.best_rows(*time_order)).fill_null(True)
-        times = read_row_times(rows, cases, is_event & is_known, plan)
+        times = read_row_times(rows, cases, is_event, is_known, plan)
         found = {model: _where(column, times.at.is_not_null(), None) for model, column in found.items()}
         is_scored &= times.at.is_not_null()
         competes, time_order = is_scored & times.until_last_useful(timing), [*time_order, times.at]

@@ -22,7 +22,7 @@ from rankcut.tally.rows import MILLISECOND, Timelines
 @dataclass(frozen=True)
 class RowTimes:
     at: pl.Series
-    lead: pl.Series  # how long before its case's onset each row was scored; null unless the case is an event
+    lead: pl.Series  # how long before its case's onset each row was scored; null if there is none
 
     def with_lead(self, milliseconds: int) -> pl.Series:
         """Which rows come at least this long before the onset, if there is one."""
@@ -32,8 +32,14 @@ class RowTimes:
         return self.with_lead(timing.shortest_lead // MILLISECOND)
 
 
-def read_row_times(rows: LoadedRows, cases: Cases, is_event: pl.Series, plan: ReadPlan) -> RowTimes:
-    """`is_event` says of each row whether its case is an event. No other case's onset is looked at."""
+def read_row_times(
+    rows: LoadedRows, cases: Cases, is_event: pl.Series, is_known: pl.Series, plan: ReadPlan
+) -> RowTimes:
+    """The two series say of each row whether its case is labelled an event, and whether that label counts yet.
+
+    Only an event's onset is looked at. If its label does not count, it needs none; but one that it has still ends its
+    scores, or it would seem riskier than the labelled cases.
+    """
     timing, case = plan.data.timing, plan.data.one_case_per
     assert timing
     of_events = rows.filter(is_event)
@@ -46,11 +52,15 @@ def read_row_times(rows: LoadedRows, cases: Cases, is_event: pl.Series, plan: Re
         rows.column(timing.at).refuse(at.is_null(), f"so the row has no time. Fill it in, {EXCLUDE}")
 
     onsets = pl.repeat(None, rows.size, dtype=pl.Int64, eager=True)
-    if is_event.any() and not stored_onsets:
-        rows.column(str(case)).refuse(is_event, f"an event, but {rows.origin} has no column {timing.onset!r}. Add it.")
+    if not stored_onsets:
+        why = f"an event, but {rows.origin} has no column {timing.onset!r}. Add it."
+        rows.column(str(case)).refuse(is_event & is_known, why)
     elif is_event.any():
         given = ids.joined(stored_onsets, parts[len(stored) :])
-        own = _case_onsets(given, of_events.column(timing.onset), Cases.of(cases.numbers[is_event.to_numpy()]), case)
+        written = of_events.column(timing.onset)
+        own = _case_onsets(given, written, Cases.of(cases.numbers[is_event.to_numpy()]), case)
+        why = f"but this {case} is an event, and none of its rows has an onset. Fill it in, or leave out the {case}."
+        written.refuse(own.is_null() & is_known.filter(is_event), why)
         onsets = onsets.scatter(is_event.arg_true(), own)
     return RowTimes(at, onsets - at)
 
@@ -59,8 +69,6 @@ def _case_onsets(given: SourceColumn, stored: SourceColumn, cases: Cases, case: 
     """For each row of the events, its case's one onset. Some of a case's rows may leave it empty."""
     first = cases.best_rows(given.values.is_null())
     onsets = given.values.gather(first)
-    why = f"but this {case} is an event, and none of its rows has an onset. Fill it in, or leave out the whole {case}."
-    stored.refuse(onsets.is_null(), why)
     if (differs := (given.values != onsets).fill_null(False)).any():
         other = stored.place(int(first[differs.arg_max() or 0]))
         stored.refuse(differs, f"but it differs at {other}, which has the same {case}. A case has one onset.")

@@ -1,13 +1,12 @@
 """The outlook's tables. Ranking and decision have one each."""
 
+import math
 from collections.abc import Iterator
-from operator import attrgetter
 from typing import Any
 
 from rankcut.exhibits.formats import COUNT, DECIMAL, PERCENT, SPELT, each
 from rankcut.exhibits.table import Abridge, Column, Table
 from rankcut.sections.outlook.records import BackTest, Outlook
-from rankcut.sections.outlook.wording import overall_verdict
 from rankcut.text import spelling
 from rankcut.text.messages import say
 
@@ -20,7 +19,8 @@ def tables(outlook: Outlook) -> Iterator[Table]:
     latest = Abridge(MOST_ROWS, lambda record: places[record.period], say("the latest periods"))
     period = Column(say("Period"), lambda record: record.period or say("Still to come"))
     interval, several = say("95% interval"), len(outlook.models) > 1
-    doubt = say("The back-test contradicts these figures.") if overall_verdict(outlook) == "contradicted" else ""
+    failed = [spelling.quoted(model.model) for model in outlook.models if model.verdict == "contradicted"]
+    doubt = say("The back-test contradicts the outlook for {models}.", models=spelling.listed(failed)) if failed else ""
     is_partly_known = any(record.cases != record.to_come for record in outlook.periods)
     yield Table(
         "outlook",
@@ -62,7 +62,7 @@ def _back_tests(outlook: Outlook, several: bool) -> Table:
     def in_both_forms(heading: str, field: str) -> list[Column]:
         """Rates and AUCs share a column, so the page spells each by its row."""
         form = DECIMAL.interval if field == "interval" else DECIMAL
-        spelt = Column(heading, lambda test: _spelt(test, attrgetter(field)(test)), SPELT, in_full=False)
+        spelt = Column(heading, lambda test: _spelt(test, getattr(test, field)), SPELT, in_full=False)
         return [Column(heading, field, form, on_page=False), spelt]
 
     return Table(
@@ -79,13 +79,13 @@ def _back_tests(outlook: Outlook, several: bool) -> Table:
             Column(say("Finding"), lambda test: say("inside") if test.holds else say("outside")),
         ],
         notes=[say("The 95% intervals are widened for the number of tests.")],
-        abridge=Abridge(6, attrgetter("holds"), say("first those that fail")),
+        abridge=Abridge(4, lambda test: math.inf if test.holds else 0, say("only those that fail")),
     )
 
 
 def _spelt(test: BackTest, value: Any) -> str:
     if isinstance(value, tuple):
-        return say("{low} to {high}", low=_spelt(test, value[0]), high=_spelt(test, value[1]))
+        return "–".join(_spelt(test, end) for end in value)
     if value is None:
         return say("withheld")
     return spelling.fixed(value, 3) if test.measure == "auc" else spelling.percent(value)

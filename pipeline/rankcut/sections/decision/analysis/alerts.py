@@ -83,7 +83,7 @@ def _rate_interval(joint: JointMoments, alerts: float, days: float) -> Interval:
     residual = ALERTS - alerts / days * CASE_DAYS
     variance = joint.variance_of_total(residual, residual)
     run = variance / alerts if variance else float(EVERY @ joint.non_events.row_squares / joint.non_events.sums[0])
-    count, z = alerts / run, critical_value(LEVEL, joint.effective_size - 1)
+    count, z = alerts / run, critical_value(LEVEL, joint.fewest_effective - 1)
     centre, half = count + z * z / 2, z * math.sqrt(count + z * z / 4)
     return 100 * run / days * max(centre - half, 0.0) if alerts else 0.0, 100 * run / days * (centre + half)
 
@@ -101,7 +101,7 @@ def _median_lead(joint: JointMoments, leads: Leads | None, study: Study) -> tupl
     found = joint.proportion((UP_TO_MEDIAN, 0 * EVERY), (IN_TIME, 0 * EVERY))
     assert found
     size = found[1]
-    half = critical_value(LEVEL, _degrees_of_freedom(joint)) / (2 * math.sqrt(size)) + 0.25 / size
+    half = critical_value(LEVEL, _degrees_of_freedom(joint)) / (2 * math.sqrt(size)) + 0.5 / size
     fields[median] = leads.quantile(0.5)
     if half >= 0.5:
         return fields, {interval: say("Too few {events} are alerted in time.")}

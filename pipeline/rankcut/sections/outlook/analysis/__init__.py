@@ -1,13 +1,14 @@
 """The outlook: what it asks of the rows, and the records that it makes of the answers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from rankcut.assumptions.declarations import AssumptionTest, MethodAssumption, MethodDeclaration, SectionResult, cite
-from rankcut.config.schema import ModelConfig
+from rankcut.config.schema import ModelConfig, RuleSpec
 from rankcut.privacy.withheld import blanked
-from rankcut.records.base import Status, as_count
+from rankcut.records.base import WITHHELD, Status, as_count
 from rankcut.sections.outlook.analysis import back_test
 from rankcut.sections.outlook.analysis.forecast import FEWEST_IN_STRATUM, MEASURES, Target, events_among
 from rankcut.sections.outlook.analysis.forecaster import Forecaster, Samples, count_periods
@@ -126,7 +127,7 @@ def _why_undefined(forecaster: Forecaster, target: Target) -> str | None:
 def _period_outlook(forecaster: Forecaster, model: str, period: PeriodName, ids: list[str]) -> PeriodOutlook:
     meaning, target = forecaster.meaning, forecaster.awaited(period)
     fields: dict[str, Any] = {}
-    undefined = {}
+    undefined: dict[str, str] = {}
     for measure, statistic in MEASURES.items():
         why = _why_undefined(forecaster, target)
         if not why and measure == "auc" and not meaning.can_rank(target):
@@ -142,47 +143,40 @@ def _period_outlook(forecaster: Forecaster, model: str, period: PeriodName, ids:
 
 
 def _rule_outlooks(study: Study, samples: Samples, cells: Mapping[str, ScoreCells]) -> Inquiry[list[RuleOutlook]]:
-    """A rule may know more than its model's score, so only the rows that it flags speak for those that it flags.
-
-    Of the reference sample only the scores are read, so there a rule must be a threshold on one.
-    """
     cuts = yield from study.cuts()
-    rules = [
-        rule
-        for rule in study.config.rules
-        if (cut := cuts.get(rule.name)) and (not samples.reference or (isinstance(cut, Cut) and cut.model in cells))
-    ]
-    flagged = [
-        replace(cells.get(rule.model.name if rule.model else "", ScoreCells()), flagged_by=cuts[rule.name])
-        for rule in rules
-    ]
-    counted = yield from together(count_periods(samples, each, {"catches": events_among(1)}) for each in flagged)
-    return [
-        record
-        for rule, forecaster in zip(rules, counted, strict=True)
-        for record in _catches(forecaster, rule.name, _cited(study.cites.of_rule(rule), samples, study))
-    ]
+    rules = [rule for rule in study.config.rules if rule.name in cuts]
+    found = yield from together(_rule_outlook(study, samples, cells, rule, cuts[rule.name]) for rule in rules)
+    return [record for records in found for record in records]
 
 
-def _catches(forecaster: Forecaster, rule: str, ids: list[str]) -> Iterator[RuleOutlook]:
-    for period in forecaster.samples.periods.awaiting:
-        target = forecaster.awaited(period)
-        catches, interval, why = None, None, None
-        if not target.to_come.weight.any():
-            catches, interval = target.known[0].sum(), (target.known[0].sum(),) * 2
-        elif forecaster.meaning.cases[:2].sum() < FEWEST_IN_STRATUM:
-            why = say("Too few of the earlier {cases} that it flags have an outcome.")
-        elif not (why := _why_undefined(forecaster, target)):
-            found = forecaster.forecast(forecaster.meaning, target, "catches", events_among(target.cases))
-            low, high = (end * target.cases for end in found.interval())
-            catches, interval = found.value * target.cases, (max(low, target.known[0].sum()), high)
-        flagged = forecaster.by_period[period].weight.sum() if period else target.cases
-        yield RuleOutlook(
-            assumptions=ids,
-            undefined={"catches": why} if why else {},
-            rule=rule,
-            period=period,
-            flagged=as_count(float(flagged)),
-            catches=catches,
-            catches_interval=interval,
-        )
+def _rule_outlook(
+    study: Study, samples: Samples, cells: Mapping[str, ScoreCells], rule: RuleSpec, cut: Cut
+) -> Inquiry[list[RuleOutlook]]:
+    """A rule may know more than its model's score, so only the rows that it flags speak for those that it flags."""
+    ids = _cited(study.cites.of_rule(rule), samples, study)
+    blank = partial(RuleOutlook, assumptions=ids, rule=rule.name, flagged=None, catches=None, catches_interval=None)
+    if samples.reference and not (isinstance(cut, Cut) and cut.model in cells):
+        why = say("It is no single threshold on a score, so it cannot be applied to the reference.")
+        return [blank(period=name, undefined={"flagged": why, "catches": why}) for name in samples.periods.awaiting]
+    flagged = replace(cells.get(rule.model.name if rule.model else "", ScoreCells()), flagged_by=cut)
+    forecaster = yield from count_periods(samples, flagged, {"catches": events_among(1)})
+    least = study.config.privacy.min_group
+    return [blank(period=name, **_catches(forecaster, name, least)) for name in samples.periods.awaiting]
+
+
+def _catches(forecaster: Forecaster, period: PeriodName, min_group: int) -> dict[str, Any]:
+    """The figures of a rule's record."""
+    target = forecaster.awaited(period)
+    known = float(target.known[0].sum())
+    fields = {"flagged": as_count(float(forecaster.by_period[period].weight.sum()) if period else target.cases)}
+    if not target.to_come.weight.any():
+        return fields | {"catches": known, "catches_interval": (known, known)}
+    if _cases(forecaster, period) < min_group:  # it would give the risk of single people
+        return fields | {"undefined": {"catches": WITHHELD}}
+    if forecaster.meaning.cases[:2].sum() < FEWEST_IN_STRATUM:
+        return fields | {"undefined": {"catches": say("Too few of the earlier {cases} that it flags have an outcome.")}}
+    if why := _why_undefined(forecaster, target):
+        return fields | {"undefined": {"catches": why}}
+    found = forecaster.forecast(forecaster.meaning, target, "catches", events_among(target.cases))
+    low, high = (end * target.cases for end in found.interval())
+    return fields | {"catches": found.value * target.cases, "catches_interval": (max(low, known), high)}

@@ -1,18 +1,14 @@
 """How much clusters widen a forecast's interval."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rankcut.sections.outlook.analysis.forecast import ClusterEffects, ScoreMeaning, Statistic
 from rankcut.tally.passes import Inquiry, Scope
-from rankcut.tally.score_cells import CellCounts, ScoreCells, sum_cell_values
+from rankcut.tally.score_cells import CellCounts, RowKinds, ScoreCells, sum_cell_values
 from rankcut.tally.volumes import count_volume
-
-if TYPE_CHECKING:
-    from rankcut.tally.rows import RowKind
 
 
 @dataclass(frozen=True)
@@ -51,7 +47,7 @@ def measure_clustering(
     return [Clustering(effect, size, joint.fewest_effective) for effect in effects]
 
 
-def cluster_size(scope: Scope, cells: ScoreCells, kinds: Collection["RowKind"]) -> Inquiry[float]:
+def cluster_size(scope: Scope, cells: ScoreCells, kinds: RowKinds) -> Inquiry[float]:
     """The size of the cluster that the average counted row of these kinds is in."""
     volume = yield from count_volume(scope, {"": cells.flagged_by} if cells.flagged_by else {})
     sums = volume.pooled(kinds).sums

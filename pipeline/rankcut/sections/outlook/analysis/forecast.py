@@ -141,7 +141,7 @@ class ScoreMeaning:
 
     def _by_stratum(self, values: Floats) -> Floats:
         """For each cell, the sum over all the lines and cells of its stratum."""
-        return np.bincount(self.strata, np.atleast_2d(values).sum(axis=0))[self.strata]
+        return np.bincount(self.strata, np.atleast_2d(values).sum(axis=0)).astype(np.float64)[self.strata]
 
     @cached_property
     def _shares(self) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,15 +11,12 @@ from rankcut.sections.outlook.analysis.clusters import Clustering, cluster_size,
 from rankcut.sections.outlook.analysis.forecast import INDEPENDENT, Forecast, ScoreMeaning, Statistic, Target
 from rankcut.sections.outlook.analysis.periods import PeriodName, Periods
 from rankcut.tally.passes import Inquiry, Scope, add, answer, together
-from rankcut.tally.score_cells import CellCounts, ScoreCells, count_cells
+from rankcut.tally.score_cells import CellCounts, RowKinds, ScoreCells, count_cells
 from rankcut.tally.sorting import Floats
 
-if TYPE_CHECKING:
-    from rankcut.tally.rows import RowKind
-
 T = TypeVar("T")
-SETTLED: list["RowKind"] = [True, False, "no_outcome"]  # the lines of a `ScoreMeaning`
-KINDS: list["RowKind"] = [*SETTLED, "immature"]
+SETTLED: RowKinds = [True, False, "no_outcome"]  # the lines of a `ScoreMeaning`
+KINDS: RowKinds = [*SETTLED, "immature"]
 
 
 @dataclass(frozen=True)
@@ -63,7 +60,7 @@ class Forecaster:
         """Its settled rows, as if their outcomes were still to come."""
         return replace(self._target(period, SETTLED, 0 * self.by_period[period].weight[:2]), is_held_out=True)
 
-    def _target(self, period: PeriodName, kinds: Sequence["RowKind"], known: Floats) -> Target:
+    def _target(self, period: PeriodName, kinds: RowKinds, known: Floats) -> Target:
         lines = [KINDS.index(kind) for kind in kinds]
         to_come = CellCounts(*(part[lines].sum(axis=0) for part in self.by_period[period]))
         return Target(to_come, known, self.cluster_sizes.get(period, 1.0))

@@ -2,15 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from rankcut.config.data import DataConfig
 from rankcut.records.data import SMALL_BELOW, Data
 from rankcut.tally.passes import Scope, answer
+from rankcut.tally.score_cells import RowKinds
 from rankcut.tally.volumes import count_volume
-
-if TYPE_CHECKING:
-    from rankcut.tally.rows import RowKind
 
 PeriodName = str | None  # None is the whole sample, where there are no periods
 
@@ -18,7 +15,7 @@ PeriodName = str | None  # None is the whole sample, where there are no periods
 @dataclass(frozen=True)
 class Periods:
     scopes: Mapping[PeriodName, Scope]  # in time order
-    awaiting: Mapping[PeriodName, list["RowKind"]]  # for each period with outcomes to come, the kinds of those rows
+    awaiting: Mapping[PeriodName, RowKinds]  # for each period with outcomes to come, the kinds of those rows
 
     @property
     def settled(self) -> list[PeriodName]:
@@ -32,7 +29,7 @@ def find_periods(scope: Scope, data: DataConfig, ledger: Data) -> Periods:
     scopes: dict[PeriodName, Scope] = {None: scope}
     labelled: list[PeriodName] = [None] if ledger.rows_used else []
     if column:
-        scopes, labelled = {**scope.slices(column, unlabelled=True)}, [*scope.slices(column)]
+        scopes, labelled = dict(scope.slices(column, unlabelled=True).items()), [*scope.slices(column)]
     names = list(scopes)
     if not labelled or not data.outcome_window:
         later = names[names.index(labelled[-1]) + 1 :] if labelled else names
