@@ -5,13 +5,15 @@ it. With K actions there are K - 1 boundaries, and action k gets the runs from p
 
 In one group, each capacity ties only two neighbouring boundaries, so a dynamic program is exact. Groups that share a
 capacity make a multiple-choice knapsack, which is solved to within `GAP` by branch and bound. Its bounds come from
-charging a price for each place in a queue, which lets every group choose alone (Lagrangian relaxation).
+charging a price for each place in a queue, which lets every group choose alone (Lagrangian relaxation). With several
+tight capacities these bounds can be loose. The positions that they leave open then go to an integer program.
 """
 
 import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,14 +24,16 @@ Floats = NDArray[np.float64]
 Positions = NDArray[np.intp]
 
 GAP = 0.001  # the share of the largest possible saving that may be missed, where groups share a capacity
-MOST_BRANCHES = 20_000
+BRANCHES = 400  # searched with one capacity, and fewer with more, before the integer program takes over
+MOST_VARIABLES, MOST_NODES = 100_000, 20_000  # of the integer program
 COARSE = 8_000  # positions: a larger problem gets its first prices from about this many
 MOST_PIVOTS = 400
+INFEASIBLE = 2  # a status of SciPy's
 OVERLOAD_PRICE = 1e4  # of exceeding a capacity by its own size, as a multiple of the largest saving
 
 
 class TooHardToTuneError(Exception):
-    """The search ran through `MOST_BRANCHES` without showing that its best answer is within `GAP`."""
+    """No answer could be shown to be within `GAP` by an integer program of `MOST_VARIABLES` and `MOST_NODES`."""
 
 
 @dataclass(frozen=True)
@@ -173,13 +177,17 @@ class _SharedSearch:
         if len(candidates.load) > 2 * COARSE:
             _, prices, mixed = self._relax(candidates.coarse(), prices)
             self._round(mixed)
+        if (root := self._promising(candidates, prices)) and not self._branch(root, prices):
+            self._solve_integer_program(root)
+        return self._improved(self.best.positions, range(len(self.groups)))
+
+    def _branch(self, candidates: _Candidates, prices: Floats) -> bool:
+        """Search the branches, and say whether none is left that could reach the target."""
         order = count()
         branches = [(-np.inf, next(order), candidates, prices)]  # the highest bound comes first
-        for searched in count():
+        for searched in range(BRANCHES // len(self.limited) ** 2):
             if not branches or -branches[0][0] <= self.target:
-                break
-            if searched == MOST_BRANCHES:
-                raise TooHardToTuneError
+                return True
             _, _, candidates, prices = heapq.heappop(branches)
             if not (promising := self._promising(candidates, prices)):
                 continue
@@ -189,8 +197,47 @@ class _SharedSearch:
             if bound > self.target and (promising := self._promising(promising, prices)):
                 for part in _split(promising, mixed, self.groups):
                     heapq.heappush(branches, (-bound, next(order), part, prices))
-        self.searched = searched
-        return self._improved(self.best.positions, range(len(self.groups)))
+        return False
+
+    def _solve_integer_program(self, candidates: _Candidates) -> None:
+        """Settle the search with a 0-1 variable for each boundary and position that could still reach the target."""
+        from scipy.optimize import Bounds, LinearConstraint, milp  # slow to load, and rarely needed
+        from scipy.sparse import coo_array
+
+        _, prices, _ = self._relax(candidates, np.zeros(len(self.limits)))
+        if not (promising := self._promising(candidates, prices)):
+            return
+        boundary, place = np.nonzero(np.isfinite(promising.gains))
+        if len(place) > MOST_VARIABLES:
+            raise TooHardToTuneError
+        group, position, load = promising.group[place], promising.position[place], promising.load[place]
+        groups, boundaries = self.best.positions.shape
+
+        def sums(rows: Positions, values: Floats | Positions, per_boundary: int) -> Any:
+            """A matrix that adds up the chosen values, by boundary and then by row. The last boundary's are all 0."""
+            places = (boundary * per_boundary + rows, np.arange(len(place)))
+            return coo_array((values, places), ((boundaries + 1) * per_boundary, len(place)), dtype=float).tocsr()
+
+        chosen, positions = sums(group, np.ones(len(place)), groups), sums(group, position, groups)
+        above = sums(np.zeros_like(group), load, 1)
+        result = milp(
+            -promising.gains[boundary, place] * (1e4 / self.scale),  # far above the solver's absolute tolerances
+            integrality=1,
+            bounds=Bounds(0, 1),
+            constraints=[
+                LinearConstraint(chosen[:-groups], 1, 1),
+                LinearConstraint(positions[:-groups] - positions[groups:], lb=0),
+                LinearConstraint(above[:-1] - above[1:], ub=self.limits * (1 + RELATIVE)),
+            ],
+            options={"mip_rel_gap": 0.9 * GAP, "node_limit": MOST_NODES},
+        )
+        if result.status == INFEASIBLE:  # nothing reaches the target
+            return
+        if result.x is not None:
+            found = (positions[:-groups] @ result.x.round()).reshape(boundaries, groups).T.astype(np.intp)
+            self._offer_positions(self._improved(found, range(groups)))  # which undoes any overload from rounding
+        if result.x is None or -result.mip_dual_bound * self.scale / 1e4 > self.target:
+            raise TooHardToTuneError
 
     def _worth_of_places(self, prices: Floats) -> float:
         return float(prices[self.limited] @ self.limits[self.limited]) * (1 + RELATIVE)
@@ -198,6 +245,9 @@ class _SharedSearch:
     def _offer(self, choice: _Choice) -> None:
         if choice.saving > self.best.saving and at_most(choice.loads, self.limits).all():
             self.best = choice
+
+    def _offer_positions(self, positions: Positions) -> None:
+        self._offer(_Choice(positions, _saving(self.groups, positions), _loads(self.groups, positions).sum(axis=0)))
 
     def _choose(self, candidates: _Candidates, prices: Floats) -> _Choice:
         """What the groups would choose if places had these prices and no limit."""
@@ -268,9 +318,7 @@ class _SharedSearch:
         unsettled = np.flatnonzero((stacked != stacked[0]).any(axis=(0, 2))).tolist()
         for positions in stacked[:2]:
             for again in (unsettled, unsettled[::-1]):
-                improved = self._improved(positions, again)
-                loads = _loads(self.groups, improved).sum(axis=0)
-                self._offer(_Choice(improved, _saving(self.groups, improved), loads))
+                self._offer_positions(self._improved(positions, again))
 
     def _improved(self, positions: Positions, indexes: Sequence[int]) -> Positions:
         """These groups in turn take their best positions in the room that the others leave."""
