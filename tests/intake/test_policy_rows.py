@@ -59,6 +59,12 @@ def test_steps_read_a_score_that_is_in_a_file_of_its_own(tmp_path):
     assert branches(rows) == ([1, 2], [2, 0])
 
 
+def test_the_dates_that_steps_read_are_known_as_such(tmp_path):
+    policy = {"name": "p", "steps": [{"action": "review", "when": "b - a > s"}]}
+    rows = read(tmp_path, "y,s,a,b\n1,3,2026-01-01,2026-01-05\n0,5,2026-01-01,2026-01-05\n", config=with_policy(policy))
+    assert (branches(rows), rows.sample.column_types) == (([0], [1]), {"a": "date", "b": "date"})
+
+
 def test_a_recorded_action_is_matched_whatever_its_case(tmp_path):
     assert branches(read(tmp_path, ROWS, config=with_policy(RECORDED))) == ([2, 1], [1, 0])
     message = refusal(tmp_path, ROWS.replace("approve", "hold"), config=with_policy(RECORDED))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from rankcut.intake.values import ids
 from rankcut.records.base import POOL
-from rankcut.tally.rows import BLOCK_ROWS, Block, InputColumn, RowKind, T, Timelines
+from rankcut.tally.rows import BLOCK_ROWS, Block, ColumnType, InputColumn, RowKind, T, Timelines
 
 Array = NDArray[Any]
 
@@ -27,6 +27,7 @@ class SampleContents:
     sizes: Mapping[RowKind, int]
     inputs: Mapping[str, InputColumn]
     subdivisions: Mapping[str, Sequence[Mapping[str, str]]]
+    column_types: Mapping[str, ColumnType]
     timelines: Timelines | None = field(default=None, kw_only=True)
 
 

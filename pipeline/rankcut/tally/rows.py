@@ -15,6 +15,7 @@ MILLISECOND = timedelta(milliseconds=1)
 
 # Why rows have no outcome. Those `excluded` for it are in no total: they are only compared with the labelled rows.
 UnlabelledKind = Literal["no_outcome", "immature", "excluded"]
+ColumnType = Literal["date", "truth", "float32"]
 RowKind = bool | UnlabelledKind  # true for events, and false for non-events
 COUNTED_KINDS: tuple[RowKind, ...] = (True, False, "no_outcome", "immature")  # in volumes, flag rates and drift
 
@@ -130,6 +131,10 @@ class Sample(Protocol):
     @property
     def unlabelled_periods(self) -> frozenset[tuple[str, str]]:
         """The column and value of each slice in which no row has an outcome."""
+
+    @property
+    def column_types(self) -> Mapping[str, ColumnType]:
+        """Of the columns that steps and scores' expressions read, those whose type matters to their SQL."""
 
     @property
     def sizes(self) -> Mapping[RowKind, int]:

@@ -18,7 +18,7 @@ from rankcut.intake.values.slices import column_name, in_order, in_segment_order
 from rankcut.records.base import POOL
 from rankcut.records.data import Data, Exclusion, Unlabelled
 from rankcut.stats.tolerance import RELATIVE
-from rankcut.tally.rows import COUNTED_KINDS, InputColumn, RowKind
+from rankcut.tally.rows import COUNTED_KINDS, ColumnType, InputColumn, RowKind
 from rankcut.text.hints import did_you_mean
 
 NonEventValues = dict[str | Decimal, LabelValue]
@@ -42,6 +42,7 @@ class Ledger:
     bits: dict[str, set[int]] = field(default_factory=dict)  # the precisions at which batches stored the scores
     slices: dict[str, set[str]] = field(default_factory=dict)
     labelled_slices: dict[str, set[str]] = field(default_factory=dict)  # those in which some row has an outcome
+    column_types: dict[str, ColumnType] = field(default_factory=dict)
     groups: GroupSizes = field(default_factory=GroupSizes)
     input_texts: dict[str, set[str]] = field(default_factory=dict)
     input_bits: dict[str, set[int]] = field(default_factory=dict)  # for the inputs that have numbers
@@ -75,6 +76,7 @@ class Ledger:
             refuse_too_many(column_name(name), len(self.slices[name]), plan.setting_of_slices(name), is_period)
         _unite(self.labelled_slices, later.labelled_slices)
         self.groups.add(later.groups)
+        self.column_types |= later.column_types
         if data.label and data.event:
             refuse_third_class(data.label, data.event, list(self.labels.values()))
         return self
@@ -106,7 +108,16 @@ class Ledger:
             labelled = {name if name in names else POOL for name in self.labelled_slices.get(key, ())}
             unlabelled += [(key, name) for name in names if name not in labelled]
         nested = self.groups.subdivisions(plan)
-        return SampleContents(slices, self.ranges, self.score_bits, frozenset(unlabelled), sizes, inputs, nested)
+        return SampleContents(
+            slices,
+            self.ranges,
+            self.score_bits,
+            frozenset(unlabelled),
+            sizes,
+            inputs,
+            nested,
+            self.column_types,
+        )
 
     def close(self, plan: ReadPlan, origin: str) -> Data:
         """Run the checks that need every row, and give the `data` record of the results."""

@@ -1,4 +1,4 @@
-"""The branch that each row takes in a policy: the first step that holds, or the action that was recorded."""
+"""What a policy reads of a batch: each row's first step that holds, or the action that was recorded for it."""
 
 from collections.abc import Sequence
 
@@ -6,11 +6,13 @@ import numpy as np
 import polars as pl
 
 from rankcut.config.data import Period
-from rankcut.intake.batch import ABSENT, Batch, SourceColumn, row_count
-from rankcut.intake.plan import PolicyPlan
+from rankcut.intake.batch import ABSENT, Batch, SourceColumn, as_text, row_count
+from rankcut.intake.plan import PolicyPlan, ReadPlan
 from rankcut.intake.request import name_key
 from rankcut.intake.values import slices
+from rankcut.intake.where.conversions import ValueKind, spelled_kind, stored_kind
 from rankcut.records.base import EMPTY
+from rankcut.tally.rows import ColumnType
 
 
 def first_steps(batch: Batch, policy: PolicyPlan, dates: Period | None) -> tuple[pl.Series, list[pl.Series]]:
@@ -32,6 +34,24 @@ def first_steps(batch: Batch, policy: PolicyPlan, dates: Period | None) -> tuple
     for rows in undecided:
         branches = branches.set(rows, None) if rows.any() else branches
     return branches, undecided
+
+
+def column_types(batch: Batch, plan: ReadPlan) -> dict[str, ColumnType]:
+    """The types that matter to the SQL of steps and expressions, judged by each column's first values."""
+    read = {name: batch.get(name) for expression in plan.expressions.values() for name in expression.columns}
+    for policy in plan.policies:
+        read |= {name: policy.columns_in(batch)[name] for step in policy.steps for name in step.columns}
+    types: dict[str, ColumnType] = {}
+    for name, column in read.items():
+        if column is None or not len(first := column.values.drop_nulls().head(100)):
+            continue
+        if first.dtype == pl.Float32:
+            types[name] = "float32"
+        elif (stored_kind(first) or spelled_kind(first)) == ValueKind.TIME:
+            types[name] = "date"
+        elif as_text(first).str.to_lowercase().is_in(["true", "false"]).all():
+            types[name] = "truth"
+    return types
 
 
 def recorded_actions(column: SourceColumn, actions: Sequence[str]) -> pl.Series:

@@ -13,7 +13,7 @@ from rankcut.intake.blocks import CheckedRows
 from rankcut.intake.checks.columns import ParsedColumns
 from rankcut.intake.checks.groups import GroupSizes
 from rankcut.intake.checks.ledger import Ledger
-from rankcut.intake.checks.policies import first_steps, recorded_actions
+from rankcut.intake.checks.policies import column_types, first_steps, recorded_actions
 from rankcut.intake.plan import ReadPlan, grades_in, key_of
 from rankcut.intake.values import ids, labels, numbers, slices
 from rankcut.intake.values.inputs import InputValues, read_input
@@ -65,6 +65,7 @@ def check_batch(batch: Batch, plan: ReadPlan) -> CheckedBatch:
     scores, flags = _models(batch, plan, rows)
     weight = rows.numbers(batch[data.weight.column], "weight") if data.weight else None
     branches = _branches(batch, plan, rows)
+    ledger.column_types = column_types(batch, plan)
     amounts = _amounts(batch, plan, of_kind[True], rows)
     slice_codes = slices.of_segments(batch, data.segments)
     slice_codes |= {key: slices.of_parts(batch, policy.grouping) for key, policy in plan.grouped_policies.items()}

@@ -6,15 +6,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import polars as pl
-from sqlglot import TokenType, exp
-from sqlglot.dialects.postgres import Postgres
-from sqlglot.errors import ParseError, SqlglotError
+from sqlglot import exp
 
 from rankcut.config.data import Period
 from rankcut.errors import InputError
 from rankcut.intake.batch import Batch, SourceColumn
 from rankcut.intake.where.conversions import ValueKind
 from rankcut.intake.where.evaluation import Evaluator
+from rankcut.text.sql_syntax import parse_sql
 
 BARE_DATE = re.compile(r"\d{4}[-/]\d\d([-/]\d\d)?|\d\d?([-/])\d\d?\2\d{4}")
 BEYOND_THE_ROW = {
@@ -23,13 +22,6 @@ BEYOND_THE_ROW = {
     (exp.AggFunc,): "an aggregate",
     (exp.CurrentDate, exp.CurrentTimestamp): "today's date, which would change the report from one day to the next",
 }
-
-
-class _ConditionDialect(Postgres):
-    """PostgreSQL's syntax, with Spark's backticks round a name as well."""
-
-    class Tokenizer(Postgres.Tokenizer):
-        IDENTIFIERS = ['"', "`"]  # noqa: RUF012
 
 
 @dataclass(frozen=True)
@@ -70,7 +62,7 @@ class Condition:
 
 def parse_condition(sql: str, setting: str, *, is_score: bool = False) -> Condition:
     """Parse the condition, and refuse what could never be applied before any row is read."""
-    tree = _parse(sql, setting)
+    tree = parse_sql(sql, setting)
     for kinds, what in BEYOND_THE_ROW.items():
         if tree.find(*kinds):
             raise InputError(f"{setting} may look only at the columns of one row, so it cannot hold {what}.")
@@ -89,21 +81,3 @@ def parse_condition(sql: str, setting: str, *, is_score: bool = False) -> Condit
     no_rows = {name: SourceColumn(name, empty, lambda _: setting) for name in columns or [""]}
     (condition.scores if is_score else condition.holds)(no_rows, None)
     return condition
-
-
-def _parse(sql: str, setting: str) -> exp.Expr:
-    dialect = _ConditionDialect()
-    bracketed = f"({sql}\n)"  # so that a first word such as `set` is a column, and not the start of a statement
-    try:
-        tokens = dialect.tokenize(bracketed)
-        if any(token.comments or token.token_type == TokenType.SEMICOLON for token in tokens):
-            raise InputError(f"{setting} must be one condition, with no comment or semicolon.")
-        (tree,) = dialect.parser().parse(tokens, bracketed)
-    except (SqlglotError, RecursionError) as error:
-        near = error.errors[0]["highlight"] if isinstance(error, ParseError) and error.errors else None
-        reason = (
-            f"look near {near!r}" if near and near != ")" else "it is incomplete, or a quote or bracket is left open"
-        )
-        raise InputError(f"{setting} is not a SQL condition such as `region = 'north'`: {reason}.") from None
-    assert tree
-    return tree
