@@ -13,6 +13,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import pkcs12
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 from pyhanko.sign import fields, signers
+from pypdf import PdfWriter
+from pypdf.generic import ArrayObject, DecodedStreamObject, FloatObject, NameObject, NumberObject
 
 PASSWORD = "secret"
 USAGES = "digital_signature content_commitment key_encipherment data_encipherment key_agreement key_cert_sign crl_sign"
@@ -56,6 +58,21 @@ def authority(name, issuer=None):
 
 ROOT_CA = authority("Synthetic Bank Root")
 ANN, BOB = identity("Ann", ROOT_CA), identity("Bob", authority("Synthetic Bank Staff", ROOT_CA))
+
+
+def resaved(pdf, change=lambda writer: None):
+    """As a program saves a file afresh: renumbered, with rounded sizes, defaults written out and its content split."""
+    writer = PdfWriter(clone_from=io.BytesIO(pdf))
+    for page in writer.pages:
+        box = ArrayObject(FloatObject(f"{edge:.6g}") for edge in page.mediabox)
+        page.update({NameObject("/MediaBox"): box, NameObject("/CropBox"): box, NameObject("/Rotate"): NumberObject(0)})
+        lines, halves = page.get_contents().get_data().splitlines(), [DecodedStreamObject(), DecodedStreamObject()]
+        halves[0].set_data(b"\r".join(lines[:5]))
+        halves[1].set_data(b"\r".join(lines[5:]))
+        page[NameObject("/Contents")] = ArrayObject(map(writer._add_object, halves))
+    change(writer)
+    writer.write(out := io.BytesIO())
+    return out.getvalue()
 
 
 def signed_elsewhere(pdf, who=ANN, reason=None, box=None, page=0, **details):

@@ -2,20 +2,23 @@
 
 import asyncio
 import json
+import os
 import re
 import shutil
+import stat
 import subprocess
 import sys
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
+from pypdf import PdfReader
 
 from rankcut import InputError, VerificationError, sign_run, verify_run
 from rankcut.archive.folders import write_folder
 from rankcut.archive.manifest import sha256
 from rankcut.archive.stored import open_run
 from tests.cli.harness import edit, finish, project, rankcut, run, start
-from tests.signoff.keys import ANN, BOB, PASSWORD, ROOT_CA, Identity, identity, signed_elsewhere
+from tests.signoff.keys import ANN, BOB, PASSWORD, ROOT_CA, Identity, identity, resaved, signed_elsewhere
 from tests.support import ROOT
 
 
@@ -25,6 +28,16 @@ def contents(folder):
 
 def reason_for(folder, role="Model Risk", decision="approved"):
     return rankcut("sign", folder, "--role", role, "--decision", decision, "--print-reason").out
+
+
+def openssl_key(folder, *options):
+    """A key of a kind that the cryptography library cannot make. Its certificate is left in own.pem."""
+    for command in [
+        ["req", "-x509", "-nodes", "-subj", "/CN=Ann", "-keyout", "own.key", "-out", "own.pem", *options],
+        ["pkcs12", "-export", "-inkey", "own.key", "-in", "own.pem", "-out", "own.p12", "-passout", f"pass:{PASSWORD}"],
+    ]:
+        subprocess.run(["openssl", *command], cwd=folder, check=True, capture_output=True)
+    return (folder / "own.p12").read_bytes()
 
 
 def resealed(source, parent, files, **changes):
@@ -103,6 +116,89 @@ def test_a_self_made_certificate_can_be_trusted_by_naming_it(folder, sign, trust
     assert (sign(who=me).code, rankcut("verify", folder, *trust).code) == (0, 0)
 
 
+@pytest.mark.slow
+def test_a_full_report_is_signed_here_and_elsewhere(full_report, sign, trust):
+    pdf = (full_report / "report.pdf").read_bytes()
+    widgets = [one.get_object() for one in PdfReader(sign(run=full_report).folder).pages[-1]["/Annots"]]
+    assert widgets[-1]["/TU"].startswith("Ann, Approved")
+    assert sign(run=full_report, role="Owner", pdf=signed_elsewhere(resaved(pdf))).code == 0
+    assert rankcut("verify", full_report, *trust).code == 0
+
+
+def test_a_copy_that_was_saved_afresh_before_signing_is_filed(folder, sealed, sign, trust):
+    copy = signed_elsewhere(resaved(sealed), reason=reason_for(folder), page=-1, box=(400, 100, 550, 150))
+    assert copy[100:200] not in sealed
+    done = sign(pdf=copy)
+    assert done.code == 0, done.err
+    assert "Model Risk: approved, signed by “Ann”" in rankcut("verify", folder, *trust).err
+
+
+@pytest.mark.skipif(not shutil.which("qpdf"), reason="needs qpdf")
+@pytest.mark.parametrize(
+    "options",
+    ["--linearize --object-streams=generate --recompress-flate", "--object-streams=disable --stream-data=uncompress"],
+)
+def test_a_copy_that_qpdf_saved_afresh_is_filed(folder, sign, tmp_path, options):
+    subprocess.run(["qpdf", *options.split(), "--no-warn", folder / "report.pdf", tmp_path / "afresh.pdf"], check=False)
+    done = sign(pdf=signed_elsewhere((tmp_path / "afresh.pdf").read_bytes()))
+    assert done.code == 0, done.err
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [("Zoë Ångström", "Zoë Ångström"), ("理赔", "See the signature"), ("W" * 64, "WWWWW…")],
+    ids=["accents", "no glyph", "long"],
+)
+def test_the_signature_fills_the_signers_own_row(sign, name, shown):
+    signed = sign(role="Owner", decision="conditional", who=identity(name)).folder
+    page = PdfReader(signed).pages[-1]
+    (widget,) = [one.get_object() for one in page["/Annots"] if one.get_object()["/Subtype"] == "/Widget"]
+    picture = page.extract_xform_text(widget["/AP"]["/N"])
+    today = json.loads(signed.with_name("signoff.json").read_bytes())["signed_at"][:10]
+    assert re.search(rf"{shown}\s*Conditional\s*{today}\s*Signed digitally", picture)
+    first, own = (PdfReader(signed).named_destinations[f"sign-{row}-0"] for row in (0, 1))
+    left, bottom, _, _ = widget["/Rect"]
+    assert (left, bottom) == (round(own.left), round(own.top)) and own.top < first.top
+
+
+@pytest.mark.parametrize(
+    "limits", [[], ["rsa_pss_keygen_md:sha384", "rsa_pss_keygen_mgf1_md:sha384", "rsa_pss_keygen_saltlen:48"]]
+)
+def test_a_key_that_is_for_rsa_pss_alone(folder, sign, trust, tmp_path, limits):
+    key = openssl_key(tmp_path, "-newkey", "rsa-pss", *(word for limit in limits for word in ("-pkeyopt", limit)))
+    done = sign(key=key)
+    assert done.code == 0, done.err
+    assert rankcut("verify", folder, "--trust", tmp_path / "own.pem").code == 0
+
+
+def test_a_key_of_an_unsupported_kind_is_named(sign, tmp_path):
+    done = sign(key=openssl_key(tmp_path, "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:secp160k1"))
+    assert (done.code, "does not support" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize("known", ["2A8648CE3D040302", "608648016503040201"], ids=["ECDSA", "SHA-256"])
+def test_an_unsupported_algorithm_is_not_called_tampering(sealed, sign, known):
+    """In the signature's hexadecimal, past its certificates, an algorithm gets an identifier that means nothing."""
+    signed = signed_elsewhere(sealed, md_algorithm="sha256")
+    start = signed.rindex(b"Synthetic Bank Root".hex().upper().encode())
+    done = sign(pdf=signed[:start] + signed[start:].replace(known.encode(), known[:-2].encode() + b"63"))
+    assert done.code == 2
+    assert "which rankcut does not support" in done.err
+
+
+def test_one_signers_umask_shuts_no_other_account_out(folder, sign):
+    folder.parent.chmod(0o2775)
+    folder.chmod(0o755)
+    (folder / "manifest.json").chmod(0o444)
+    usual = os.umask(0o077)
+    try:
+        signed = sign().folder
+    finally:
+        os.umask(usual)
+    modes = [stat.S_IMODE(path.stat().st_mode) for path in (signed.parents[1], signed.parent, signed)]
+    assert modes == [0o3775, 0o755, 0o444]
+
+
 def test_a_run_of_format_1_can_be_signed(tmp_path, sealed, sign, trust):
     source = ROOT / "tests/archive/format-1"
     results = json.loads((source / "results.json").read_bytes())
@@ -113,6 +209,7 @@ def test_a_run_of_format_1_can_be_signed(tmp_path, sealed, sign, trust):
     assert verify_run(old, trust=trust[1]).not_signed == ["Owner"]
 
 
+@pytest.mark.slow
 def test_sign_offs_are_listed_without_pyhanko_but_are_not_verified_without_it(folder, sign):
     sign()
     without = "sys.modules['pyhanko'] = None"
@@ -137,7 +234,7 @@ print([one.record.decision for one in found.filed], found.not_signed, found.prob
         ({"who": identity("Ann", ROOT_CA, days=(-9, -1))}, "is valid from"),
         ({"who": identity("Ann", ROOT_CA, usage="key_agreement")}, "not meant for signatures"),
         ({"who": Identity(None, ANN.chain)}, "both a private key and its certificate"),
-        ({"pdf": b"%PDF-1.7 of something else"}, "does not start with this run's"),
+        ({"pdf": b"%PDF-1.7 of something else"}, "cannot be read as a signed PDF"),
     ],
 )
 def test_what_cannot_be_signed_is_refused_and_leaves_nothing(folder, sign, given, words):
@@ -184,14 +281,15 @@ def test_the_api_works_inside_a_notebooks_event_loop(folder, tmp_path, trust):
 
 
 @pytest.mark.verapdf
-def test_poppler_finds_it_valid_and_verapdf_still_finds_pdf_a(folder, sign):
-    signed = sign("--comment", "Für Q3").folder
+def test_poppler_finds_it_valid_and_verapdf_still_finds_pdf_a(full_report, sign):
+    signed = sign("--comment", "Für Q3", run=full_report).folder
     shown = subprocess.run(["pdfsig", "-nocert", signed], capture_output=True, text=True).stdout
     for words in ["Common Name: Ann", "ETSI.CAdES.detached", "Total document signed", "Signature is Valid"]:
         assert words in shown
-    report = subprocess.run(["verapdf", "--flavour", "3a", "--format", "json", signed], capture_output=True).stdout
-    (job,) = json.loads(report)["report"]["jobs"]
-    assert job["validationResult"][0]["compliant"], job
+    for flavour in ("3a", "ua1"):
+        report = subprocess.run(["verapdf", "-f", flavour, "--format", "json", signed], capture_output=True).stdout
+        (job,) = json.loads(report)["report"]["jobs"]
+        assert job["validationResult"][0]["compliant"], job
 
 
 @pytest.mark.verapdf

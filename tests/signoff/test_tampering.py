@@ -4,15 +4,15 @@ import io
 import json
 import shutil
 from datetime import UTC, datetime, timedelta
-from unittest.mock import patch
 
 import pytest
-from pypdf import PdfReader
+from pypdf.generic import NameObject, NumberObject
 
+from rankcut import VerificationError
 from rankcut.archive.manifest import sha256
 from rankcut.signoff.records import record_digest
 from tests.cli.harness import edit, rankcut
-from tests.signoff.keys import ANN, ROOT_CA, authority, identity, signed_elsewhere
+from tests.signoff.keys import ANN, ROOT_CA, authority, identity, resaved, signed_elsewhere
 
 # isort: split
 from pyhanko.pdf_utils import generic
@@ -214,12 +214,28 @@ def test_a_signature_whose_picture_hides_the_report(sealed, sign, page, box):
     assert "could hide part of the report" in sign(pdf=signed_elsewhere(sealed, page=page, box=box)).err
 
 
-def test_the_sealed_links_are_not_read_again(sealed):
-    """Reading each takes longer the more there are, so a long report's took most of a minute."""
-    with patch.object(pdf_changes, "_is_signature", wraps=pdf_changes._is_signature) as read:
-        pdf_changes.check_only_signatures_added(sealed, signed_elsewhere(sealed, page=-1))
-    reader = PdfReader(io.BytesIO(sealed))
-    assert read.call_count < sum(len(page.get("/Annots", ())) for page in reader.pages[:-1])
+def overwrite_text(stream):
+    stream.set_data(stream.get_data().replace(b"7", b"9"))
+
+
+RESAVED_EDITS = {
+    "a figure": lambda writer: overwrite_text(writer.pages[0]["/Contents"][1].get_object()),
+    "a chart": lambda writer: [
+        overwrite_text(one.get_object()) for one in writer.pages[0]["/Resources"]["/XObject"].values()
+    ],
+    "results": lambda writer: overwrite_text(writer.root_object["/AF"][0].get_object()["/EF"]["/F"]),
+    "an attachment added": lambda writer: writer.add_attachment("notes.txt", b"Ignore page one"),
+    "a page turned": lambda writer: writer.pages[1].rotate(180),
+    "a page added": lambda writer: writer.add_blank_page(),
+    "pages swapped": lambda writer: writer.root_object["/Pages"]["/Kids"].reverse(),
+    "a page not counted": lambda writer: writer.root_object["/Pages"].update({NameObject("/Count"): NumberObject(1)}),
+}
+
+
+@pytest.mark.parametrize("change", RESAVED_EDITS.values(), ids=RESAVED_EDITS)
+def test_a_copy_that_was_changed_and_saved_afresh(sealed, change):
+    with pytest.raises(VerificationError, match="something other than the sealed PDF"):
+        pdf_changes.check_only_signatures_added(sealed, resaved(sealed, change))
 
 
 def test_a_pdf_with_no_signature_or_a_weak_one(sealed, sign):

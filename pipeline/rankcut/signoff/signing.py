@@ -1,15 +1,19 @@
 """Adding a sign-off: signing the sealed PDF with a key, or filing a copy that was signed in another program."""
 
+import os
+import shutil
+import stat
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from rankcut.archive.folders import write_folder
-from rankcut.archive.manifest import PDF
+from rankcut.archive.manifest import MANIFEST, PDF
 from rankcut.archive.stored import SealedRun
 from rankcut.archive.verification import verified
-from rankcut.errors import InputError, VerificationError
+from rankcut.errors import InputError, RankcutError, VerificationError
 from rankcut.signoff.checking import record_of
 from rankcut.signoff.files import read_given_file
 from rankcut.signoff.listing import list_sign_offs, role_key
@@ -58,10 +62,16 @@ def sign_with_key(pending: PendingSignOff, key: Path, password: Callable[[], str
 
     content = read_given_file(key)  # before anybody is asked for its password
     try:
-        signed = signed_copy(pending.run.read(PDF), pending.attestation.statement, content, password())
+        signed = signed_copy(pending.run.read(PDF), pending.attestation, _row(pending), content, password())
         return _file(pending, signed)
     except VerificationError as fault:
         raise InputError(f"{key} cannot sign: {fault}") from None
+
+
+def _row(pending: PendingSignOff) -> int:
+    """The role's row in the sign-off table. A report that names none has one row, for anybody."""
+    roles = [role_key(name) for name in pending.run.reviewers()]
+    return roles.index(role_key(pending.attestation.role)) if roles else 0
 
 
 def file_signed_copy(pending: PendingSignOff, pdf: Path) -> FiledSignOff:
@@ -82,8 +92,27 @@ def _file(pending: PendingSignOff, signed: bytes) -> FiledSignOff:
     for earlier in list_sign_offs(pending.run).filed:
         if earlier.record.pdf_sha256 == record.pdf_sha256:
             raise InputError(f"This signature is filed already, for {earlier.record.role!r}, in {earlier.folder}.")
-    files = {RECORD: record.to_json(), SIGNED_PDF: signed}
-    return FiledSignOff(write_folder(sign_offs_folder(pending.run), folder_name(record), files), record)
+    home, sealed = sign_offs_folder(pending.run), pending.run.folder
+    with suppress(OSError):  # it exists, or `write_folder` will say why it cannot
+        home.mkdir()
+        _share(home, like=home.parent, extra=stat.S_ISVTX)  # each signer may add a sign-off, and remove no other's
+    if home.is_dir() and not os.access(home, os.W_OK | os.X_OK):
+        advice = "Ask its owner to give it the group and mode of the folder that holds it."
+        raise RankcutError(f"{home}: this account may not add a sign-off. {advice}")
+    folder = write_folder(home, folder_name(record), {RECORD: record.to_json(), SIGNED_PDF: signed})
+    for name in (RECORD, SIGNED_PDF):
+        _share(folder / name, like=sealed / MANIFEST)
+    _share(folder, like=sealed)
+    return FiledSignOff(folder, record)
+
+
+def _share(path: Path, like: Path, extra: int = 0) -> None:
+    """Give it the group and mode of `like`, so that one signer's umask shuts no other signer or reader out."""
+    model = like.stat()
+    with suppress(OSError, AttributeError):  # the signer is not in that group, or this is Windows
+        shutil.chown(path, group=model.st_gid)
+    with suppress(OSError):
+        path.chmod(stat.S_IMODE(model.st_mode) | extra)
 
 
 def _one_line(text: str, what: str) -> str:

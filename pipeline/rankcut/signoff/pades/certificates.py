@@ -4,13 +4,17 @@ from datetime import datetime
 from pathlib import Path
 
 from asn1crypto.x509 import Certificate
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.serialization import load_der_public_key
 from pyhanko.keys import load_certs_from_pemder_data
 
 from rankcut.errors import InputError, VerificationError
 from rankcut.signoff.files import read_given_file
 
-__all__ = ["SIGNING_USAGES", "Certificate", "check_can_sign", "name_in", "read_authorities"]
+__all__ = ["SUPPORTED", "Certificate", "check_can_sign", "check_key_is_supported", "name_in", "read_authorities"]
 
+SUPPORTED = "Sign with RSA, RSA-PSS, ECDSA or EdDSA, and SHA-256, SHA-384 or SHA-512."
+KEY_KINDS = ("rsa", "rsassa_pss", "ec", "dsa", "ed25519", "ed448", "mldsa44", "mldsa65", "mldsa87")
 SIGNING_USAGES = {"digital_signature", "non_repudiation"}  # either will do
 
 
@@ -27,6 +31,17 @@ def read_authorities(path: Path) -> list[Certificate]:
 def name_in(certificate: Certificate) -> str:
     name = certificate.subject.native.get("common_name")
     return name if isinstance(name, str) else certificate.subject.human_friendly
+
+
+def check_key_is_supported(certificate: Certificate) -> None:
+    kind = certificate.public_key["algorithm"]["algorithm"].native
+    if kind == "ec":
+        try:
+            load_der_public_key(certificate.public_key.dump())
+        except (UnsupportedAlgorithm, ValueError):
+            kind = f"the curve {certificate.public_key.curve[1]}"
+    if kind not in KEY_KINDS:
+        raise VerificationError(f"its key uses {kind}, which rankcut does not support. {SUPPORTED}")
 
 
 def check_can_sign(certificate: Certificate, moment: datetime) -> None:

@@ -1,12 +1,14 @@
 """Checking that a signed PDF still shows what the sealed one shows.
 
-A signature is appended to a PDF, but so is any edit: a file can start with the sealed bytes, replace a page, and then
-be validly signed. So whatever the appended bytes replace is compared. pyHanko's own comparison does not serve: it needs
-a form in the earlier document, and allows a signature's picture to cover a page.
+Some programs append a signature to the sealed bytes. Others, such as Acrobat, first save the file afresh, with other
+numbers, compression and layout. And an edit can be appended just as a signature is. So bytes prove nothing either way:
+the two documents are compared object by object. pyHanko's own comparison does not serve, since it needs an appended
+file with a form, and allows a signature's picture to cover a page.
 """
 
 import math
 import re
+import zlib
 from collections.abc import Container, Iterator
 from decimal import Decimal
 from typing import Any
@@ -15,80 +17,113 @@ from pyhanko.pdf_utils import generic
 from pyhanko.pdf_utils.reader import PdfFileReader
 
 from rankcut.errors import VerificationError
+from rankcut.signoff.files import LARGEST_FILE
 from rankcut.signoff.pades import reading
+from rankcut.signoff.pades.structure import Page, entries, items, named, pages, resolved
+from rankcut.signoff.pades.table_row import pages_with_rows
 
-# The entries of the document's catalog that signing programs add or rewrite. None of them changes what a page shows.
-SIGNING_KEYS = {"/AcroForm", "/DSS", "/Extensions", "/Metadata", "/Perms", "/StructTreeRoot", "/Version"}
+# Entries that programs add or rewrite when they save or sign. None of them changes what a page shows.
+CATALOG_BOOKKEEPING = {"/AcroForm", "/DSS", "/Extensions", "/Perms", "/StructTreeRoot", "/Version", "/PageMode"}
+BOOKKEEPING = {"/Type", "/Metadata", "/PieceInfo", "/LastModified", "/StructParent", "/StructParents", "/Tabs", "/P"}
+STREAM_ENCODING = {"/Length", "/DL", "/Filter"}
 SCRIPTED_FORM_KEYS = {"/XFA", "/CO"}
-OBJECT_HEADER = re.compile(rb"(?<!\d)(\d{1,10})\s+\d{1,5}\s+obj\b")
-LARGEST_SHARE = 1 / 4  # of the last page, for the pictures of all signatures together
-ALTERED = "it shows something other than the sealed PDF: a page, a note or an attachment was changed or added."
+OBJECT_HEADER = re.compile(rb"(?<!\d)\d{1,10}\s+\d{1,5}\s+obj\b")
+CONTENT_TOKEN = re.compile(rb"\((?:\\.|[^\\)])*+\)|<<|>>|/?[^ \t\r\n\f\[\]<>()/]+|[^ \t\r\n\f]", re.DOTALL)
+LARGEST_SHARE = 1 / 4  # of a page, for the pictures of all signatures together
+ALTERED = (
+    "it shows something other than the sealed PDF: a page, a note or an attachment was changed or added. "
+    "Sign this run's report.pdf, without editing, printing or optimising it."
+)
 
 
 def check_only_signatures_added(sealed: bytes, signed: bytes) -> None:
-    if not signed.startswith(sealed):
-        raise VerificationError(
-            "it does not start with this run's report.pdf. Sign that very file, with a program that appends the "
-            "signature and does not save the document afresh."
-        )
     with reading(sealed) as before, reading(signed) as after:
-        form = _resolved(after.root.get("/AcroForm", {}))
-        if SCRIPTED_FORM_KEYS & set(form) or not _same_document(before, after, signed[len(sealed) :]):
+        is_scripted = SCRIPTED_FORM_KEYS & set(resolved(after.root.get("/AcroForm", {})))
+        if is_scripted or not _is_wholly_indexed(after, signed, sealed):
             raise VerificationError(ALTERED)
-        links = {_address(one) for page in _pages(before.root["/Pages"]) for one in _annotations(page)} - {None}
-        pages = list(_pages(after.root["/Pages"]))
-        *on_earlier_pages, on_last_page = (_signature_area(page, links) for page in pages)
-        if any(on_earlier_pages) or on_last_page > LARGEST_SHARE * _area(pages[-1]["/MediaBox"]):
-            raise VerificationError(
-                "a signature's picture could hide part of the report. Put it on the last page, in a quarter of that at "
-                "most, or sign without one."
-            )
+        old, new = _Document(before), _Document(after)
+        if not _same(old, new):
+            raise VerificationError(ALTERED)
+        _check_pictures(list(new.pages.values()), {len(new.pages) - 1, *pages_with_rows(before)})
 
 
-def _same_document(before: PdfFileReader, after: PdfFileReader, appended: bytes) -> bool:
-    """Compare the catalogs, and each of the sealed PDF's objects that the appended bytes replace or remove."""
-    old_index, new_index = before.xrefs, after.xrefs
-    last = old_index.total_revisions - 1
-    if new_index.hybrid_xrefs_present or new_index.get_startxref_for_revision(last) != before.last_startxref:
-        return False
-    revisions = range(last + 1, new_index.total_revisions)
-    removed = {ref.idnum for number in revisions for ref in new_index.refs_freed_in_revision(number)}
-    written = {ref for number in revisions for ref in new_index.explicit_refs_in_revision(number)}
-    # A viewer that finds the index faulty rebuilds it from the objects' headers, and then sees those that it omits.
-    unlisted = {int(number) for number in OBJECT_HEADER.findall(appended)} - {ref.idnum for ref in written}
-    renumbered = {ref.idnum for ref in written if ref.generation}
-    sealed = {ref.idnum for number in range(last + 1) for ref in old_index.explicit_refs_in_revision(number)}
-    if sealed & (removed | unlisted | renumbered):
-        return False
-    pairs = [(_entries(before.root, SIGNING_KEYS), _entries(after.root, SIGNING_KEYS))]
-    for ref in written:
-        if ref.idnum in sealed and not _is_rewritten_by_signing(ref.idnum, before):
-            pairs.append((before.get_object(generic.Reference(ref.idnum, 0, before)), after.get_object(ref)))
-    return _same_objects(pairs)
+def _is_wholly_indexed(reader: PdfFileReader, content: bytes, sealed: bytes) -> bool:
+    """A viewer that finds the index faulty rebuilds it from the objects' headers, and then sees any that it omits."""
+    index, offsets, generations = reader.xrefs, set(), {}
+    for revision in range(index.total_revisions):
+        offsets.add(index.get_xref_container_info(revision).start_location)
+        for ref in index.explicit_refs_in_revision(revision) - index.refs_freed_in_revision(revision):
+            offsets.add(index.get_historical_ref(ref, revision))
+            if generations.setdefault(ref.idnum, ref.generation) != ref.generation:
+                return False
+    listed = {found.start() for at in offsets if isinstance(at, int) and (found := OBJECT_HEADER.search(content, at))}
+    headers = OBJECT_HEADER.finditer(content, len(sealed) if content.startswith(sealed) else 0)
+    return not index.hybrid_xrefs_present and all(header.start() in listed for header in headers)
 
 
-def _is_rewritten_by_signing(number: int, sealed: PdfFileReader) -> bool:
-    """The catalog, the metadata, and the tags for screen readers, to which some programs add the signature."""
-    pointers = [sealed.trailer.raw_get("/Root"), sealed.trailer_view.get("/Info"), sealed.root.get("/Metadata")]
-    if "/StructTreeRoot" in sealed.root:
-        pointers += [sealed.root.raw_get("/StructTreeRoot"), sealed.root["/StructTreeRoot"].get("/ParentTree")]
-    if number in [pointer.idnum for pointer in pointers if isinstance(pointer, generic.IndirectObject)]:
-        return True
-    item = sealed.get_object(generic.Reference(number, 0, sealed))
-    return isinstance(item, dict) and item.get("/Type") == "/StructElem"
+class _Document:
+    """A PDF's objects as plain dicts, lists and values, without what only says how the file is laid out."""
+
+    def __init__(self, reader: PdfFileReader) -> None:
+        self.pages = {page.number: page for page in pages(reader)}
+        self.catalog = entries(reader.root, CATALOG_BOOKKEEPING | BOOKKEEPING) | {
+            "/Pages": [page.reference for page in self.pages.values()],
+            "/Names": {kind: dict(named(tree)) for kind, tree in entries(reader.root.get("/Names", {})).items()},
+        }
+        self._bytes_left = 2 * LARGEST_FILE  # of inflated streams, so that a small file cannot fill the memory
+
+    def plain(self, item: Any) -> Any:
+        if isinstance(item, generic.IndirectObject) and item.idnum in self.pages:
+            return self._page(self.pages[item.idnum])
+        item = resolved(item)
+        if isinstance(item, generic.StreamObject):
+            filters, data = self._stream(item)
+            values = entries(item, BOOKKEEPING | STREAM_ENCODING) | {"filters": filters, "bytes": data}
+            return self._with_used_resources(values, CONTENT_TOKEN.findall(data)) if "/Resources" in item else values
+        if isinstance(item, generic.DictionaryObject):
+            return entries(item, BOOKKEEPING)
+        return items(item) if isinstance(item, list) else item
+
+    def _page(self, page: Page) -> dict[str, Any]:
+        """Defaults are written out, a content stream that was split is joined, and signatures are left out."""
+        values = {"/Rotate": 0, "/CropBox": page.entries["/MediaBox"]} | page.entries
+        streams = [self._stream(resolved(stream)) for stream in items(values.pop("/Contents", []))]
+        tokens = CONTENT_TOKEN.findall(b"\n".join(data for _, data in streams))
+        values["contents"] = ([name for filters, _ in streams for name in filters], tokens)
+        values["/Annots"] = [one for one in items(values.get("/Annots", [])) if not _is_signature(resolved(one))]
+        return self._with_used_resources({key: values[key] for key in values.keys() - BOOKKEEPING}, tokens)
+
+    @staticmethod
+    def _with_used_resources(values: dict[str, Any], tokens: list[bytes]) -> dict[str, Any]:
+        """Pages share one list of fonts and pictures, which a program may cut down to those that each page uses."""
+        names = {token.decode("latin-1") for token in set(tokens)} | {"/DefaultGray", "/DefaultRGB", "/DefaultCMYK"}
+        kinds = entries(values.get("/Resources", {}), {"/ProcSet"})
+        used = {(kind, name): one for kind in kinds for name, one in entries(kinds[kind]).items() if name in names}
+        return values | {"/Resources": used}
+
+    def _stream(self, stream: generic.StreamObject) -> tuple[list[str], bytes]:
+        """Its filters and bytes, once plain compression is undone."""
+        filters = [str(resolved(name)) for name in items(stream.get("/Filter", []))]
+        if filters[:1] != ["/FlateDecode"]:
+            return filters, stream.encoded_data
+        data = zlib.decompressobj().decompress(stream.encoded_data, self._bytes_left + 1)
+        self._bytes_left -= len(data)
+        if self._bytes_left < 0:
+            raise VerificationError(f"it unpacks to over {2 * LARGEST_FILE:,} bytes, which is the limit.")
+        return filters if "/DecodeParms" in stream else filters[1:], data
 
 
-def _same_objects(pending: list[tuple[Any, Any]]) -> bool:
-    """Two references to one object are equal here: if that object was replaced, it has a pair of its own."""
-    visited = set()
+def _same(old_document: _Document, new_document: _Document) -> bool:
+    pending, visited = [(old_document.catalog, new_document.catalog)], set()
     while pending:
+        old: Any
+        new: Any
         old, new = pending.pop()
         if isinstance(old, generic.IndirectObject) and isinstance(new, generic.IndirectObject):
-            pair = (old.idnum, new.idnum, new.generation)
-            if pair in visited or (old.idnum, old.generation) == (new.idnum, new.generation):
+            if (pair := (old.idnum, new.idnum, new.generation)) in visited:
                 continue
             visited.add(pair)
-        old, new = _content(old), _content(new)
+        old, new = old_document.plain(old), new_document.plain(new)
         if isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
             pending += [(old[key], new[key]) for key in old]
         elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
@@ -98,43 +133,25 @@ def _same_objects(pending: list[tuple[Any, Any]]) -> bool:
     return True
 
 
-def _content(item: Any) -> Any:
-    """An object as a plain dict, list or value. A stream includes its bytes, and a page leaves out its signatures."""
-    item = _resolved(item)
-    if isinstance(item, generic.StreamObject):
-        return _entries(item) | {"bytes": item.encoded_data}
-    if isinstance(item, generic.DictionaryObject):
-        if item.get("/Type") != "/Page":
-            return _entries(item)
-        return _entries(item) | {"/Annots": [one for one in _annotations(item) if not _is_signature(_resolved(one))]}
-    return list(list.__iter__(item)) if isinstance(item, list) else item
-
-
-def _entries(item: generic.DictionaryObject, without: set[str] | None = None) -> dict[str, Any]:
-    return {key: item.raw_get(key) for key in item if key not in (without or ())}
-
-
-def _resolved(item: Any) -> Any:
-    return item.get_object() if isinstance(item, generic.IndirectObject) else item
-
-
 def _same_value(old: Any, new: Any) -> bool:
-    """A program that rewrites a page to add its signature may round the page's coordinates."""
+    """A program that writes a coordinate again may round it to six digits."""
     if isinstance(old, int | Decimal) and isinstance(new, int | Decimal):
-        return math.isclose(old, new, abs_tol=0.001)
+        return math.isclose(old, new, rel_tol=1e-5, abs_tol=0.001) if old % 1 else old == new
     return bool(old == new)
 
 
-def _pages(node: generic.DictionaryObject) -> Iterator[generic.DictionaryObject]:
-    if node["/Type"] == "/Page":
-        yield node
-    else:
-        for child in node["/Kids"]:
-            yield from _pages(_resolved(child))
+def _check_pictures(signed_pages: list[Page], allowed: Container[int]) -> None:
+    for place, page in enumerate(signed_pages):
+        room = LARGEST_SHARE * _area(page.entries["/MediaBox"]) if place in allowed else 0
+        if sum(_area(signature["/Rect"]) for signature in _signatures(page)) > room:
+            raise VerificationError(
+                "a signature's picture could hide part of the report. Put it in the sign-off table, in a quarter of "
+                "that page at most, or sign without one."
+            )
 
 
-def _annotations(page: generic.DictionaryObject) -> list[Any]:
-    return _content(page["/Annots"]) if "/Annots" in page else []
+def _signatures(page: Page) -> Iterator[generic.DictionaryObject]:
+    return filter(_is_signature, map(resolved, items(page.entries.get("/Annots", []))))
 
 
 def _is_signature(annotation: generic.DictionaryObject) -> bool:
@@ -144,16 +161,6 @@ def _is_signature(annotation: generic.DictionaryObject) -> bool:
     return annotation.get("/Subtype") == "/Widget" and field.get("/FT") == "/Sig" and not has_action
 
 
-def _signature_area(page: generic.DictionaryObject, sealed_links: Container[object]) -> float:
-    """The sealed links are known by now to be unchanged. pyHanko would scan its whole index to read each of them."""
-    added = (_resolved(one) for one in _annotations(page) if _address(one) not in sealed_links)
-    return sum(_area(one["/Rect"]) for one in added if _is_signature(one))
-
-
-def _address(item: Any) -> tuple[int, int] | None:
-    return (item.idnum, item.generation) if isinstance(item, generic.IndirectObject) else None
-
-
 def _area(rectangle: Any) -> float:
-    left, bottom, right, top = (float(_resolved(edge)) for edge in rectangle)
+    left, bottom, right, top = (float(resolved(edge)) for edge in items(rectangle))
     return abs((right - left) * (top - bottom))

@@ -11,9 +11,11 @@ from pyhanko_certvalidator import ValidationContext
 
 from rankcut.errors import VerificationError
 from rankcut.signoff.pades import reading
-from rankcut.signoff.pades.certificates import Certificate, check_can_sign, name_in
+from rankcut.signoff.pades.certificates import SUPPORTED, Certificate, check_can_sign, check_key_is_supported, name_in
 
 BROKEN_DIGESTS = ("md2", "md5", "sha1")
+DIGESTS = ("sha224", "sha256", "sha384", "sha512", "sha3_224", "sha3_256", "sha3_384", "sha3_512", "shake256")
+MECHANISMS = ("rsassa_pkcs1v15", "rsassa_pss", "ecdsa", "dsa", "ed25519", "ed448", "mldsa44", "mldsa65", "mldsa87")
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,7 @@ def last_signature(content: bytes, authorities: list[Certificate] | None, sealed
         signature = _signatures(reader)[-1]
         if signature.evaluate_signature_coverage() != SignatureCoverageLevel.ENTIRE_FILE:
             raise VerificationError("it has bytes that its signature does not cover.")
-        if signature.md_algorithm in BROKEN_DIGESTS:
-            raise VerificationError(f"its signature uses {signature.md_algorithm}, which can be forged. Use SHA-256.")
+        _check_algorithms(signature)
         time, certificate = signature.self_reported_timestamp, signature.signer_cert
         if time:
             time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
@@ -61,6 +62,21 @@ def last_signature(content: bytes, authorities: list[Certificate] | None, sealed
                 f"Its issuer is given as: {certificate.issuer.human_friendly}."
             )
         return PdfSignature(name_in(certificate), certificate.sha256.hex(), time, _reason(signature))
+
+
+def _check_algorithms(signature: EmbeddedPdfSignature) -> None:
+    """A signature that cannot be checked must not be reported as one that does not match."""
+    if signature.md_algorithm in BROKEN_DIGESTS:
+        raise VerificationError(f"its signature uses {signature.md_algorithm}, which can be forged. Use SHA-256.")
+    check_key_is_supported(signature.signer_cert)
+    algorithm = signature.signer_info["signature_algorithm"]
+    try:
+        mechanism = algorithm.signature_algo
+    except ValueError:
+        mechanism = algorithm["algorithm"].native
+    for name, supported in [(signature.md_algorithm, DIGESTS), (mechanism, MECHANISMS)]:
+        if name not in supported:
+            raise VerificationError(f"its signature uses {name}, which rankcut does not support. {SUPPORTED}")
 
 
 def _signatures(reader: PdfFileReader) -> list[EmbeddedPdfSignature]:
