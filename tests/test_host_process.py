@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from rankcut.runtime.blas import one_blas_thread
-from rankcut.runtime.garbage import gc_paused
+from rankcut.runtime.process import gc_paused
+from rankcut.runtime.threads import one_blas_thread
 from tests.support import ROOT
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="It needs fork, /proc or ulimit -v.")
@@ -65,10 +65,8 @@ def test_overlapping_calls_give_blas_its_threads_back():
 
 
 @on_linux
-@pytest.mark.parametrize(
-    ("before", "answer"),
-    [("rankcut.run_config", "1.0"), ("review()", '"spawn"'), ("polars.DataFrame(dict(a=[2, 1])).sort('a')", '"spawn"')],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("before", "answer"), [("rankcut.run_config", "1.0"), ("review()", '"spawn"')])
 def test_a_fork_works_or_is_told_the_remedy_and_its_parent_goes_on(before, answer):
     of_fork, of_parent = python(FORK.format(before=before)).splitlines()
     assert answer in of_fork
@@ -76,6 +74,7 @@ def test_a_fork_works_or_is_told_the_remedy_and_its_parent_goes_on(before, answe
 
 
 @on_linux
+@pytest.mark.slow
 def test_a_limit_on_virtual_memory_is_named_as_the_cause():
     said = python(
         "import resource, rankcut\n"

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Any
 
 from rankcut.errors import DeliveryError, InputError, RankcutError, VerificationError
-from rankcut.runtime.forks import watch_for_forks
 
 if TYPE_CHECKING:
     from rankcut.api import (
@@ -31,8 +30,6 @@ __all__ = [
     "sign_run",
     "verify_run",
 ]
-
-watch_for_forks()
 
 
 def __getattr__(name: str) -> Any:

@@ -16,7 +16,7 @@ from rankcut.archive.verification import verified
 from rankcut.config import Job
 from rankcut.errors import InputError, VerificationError
 from rankcut.report.output_formats import Format, checked_formats
-from rankcut.runtime.forks import refuse_dead_threads
+from rankcut.runtime.process import refuse_forked_process
 from rankcut.signoff import signing
 from rankcut.signoff.checking import checked_sign_offs
 from rankcut.signoff.listing import SignOffList
@@ -280,12 +280,12 @@ def _sealed(
 
 
 def _job(config: ConfigSource, as_of: date | str | None) -> Job:
-    refuse_dead_threads()
+    refuse_forked_process()
     return from_text(*_written(config), _day(as_of))
 
 
 def _frame_job(config: ConfigSource, as_of: date | str | None, frame: Any, **others: Any) -> Job:
-    refuse_dead_threads()
+    refuse_forked_process()
     if frame is None:
         raise InputError("The frame is None, but must be a Polars or pandas frame.")
     return frame_job(*_written(config), _day(as_of), {key: rows for key, rows in others.items() if rows is not None})

@@ -33,6 +33,14 @@ def test_the_message_holds_the_verdicts_the_digest_and_the_archived_pdf(tmp_path
     assert not any(b"horse" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
 
 
+def test_the_terminal_and_the_message_have_the_reports_nouns_and_locale(tmp_path, mailbox):
+    terms = {"case": ["claim", "claims"], "event": ["fraud", "frauds"], "non_event": ["honest claim", "honest claims"]}
+    done = send(tmp_path, mailbox, report={"title": "T", "terms": terms, "locale": "de_DE"}, champion="A")
+    for text in (done.err, mailbox.last().get_body(["plain"]).get_content()):
+        assert [words for words in ["8 claims", "frauds", "0,750"] if words not in text] == []
+    assert "4 frauds" in rankcut("check", tmp_path / "job.yaml").err
+
+
 def test_nothing_is_sent_unless_asked(tmp_path, mailbox):
     assert run(project(tmp_path, email=mailbox.section()), formats="pdf").code == 0
     assert mailbox.envelopes == []

@@ -1,6 +1,7 @@
 """Client credentials and XOAUTH2, against a token endpoint and a mail server on loopback."""
 
 import json
+import re
 import threading
 import time
 from contextlib import suppress
@@ -22,8 +23,7 @@ class TokenRequest(BaseHTTPRequestHandler):
         self.send_header("Location", "/elsewhere")
         self.end_headers()
         with suppress(OSError):
-            while answer == "drip" and not self.server.closing:
-                self.wfile.write(b" ")
+            while answer == "silence" and not self.server.closing:
                 time.sleep(0.05)
             self.wfile.write(json.dumps(answer).encode())
 
@@ -112,10 +112,10 @@ def test_a_token_that_the_mail_server_refuses(mailbox, send, waits):
     assert "the log-in as reports@example.org was refused: 535" in done.err
 
 
-def test_an_endpoint_that_drips_is_given_up(mailbox, endpoint, send):
-    endpoint.script = [(200, "drip")]
+def test_an_endpoint_that_falls_silent_is_given_up(mailbox, endpoint, send):
+    endpoint.script = [(200, "silence")]
     mailbox.smtp |= {"timeout": 0.5, "attempts": 1}
-    assert "cannot be reached: timed out" in send().err
+    assert re.search("deferred: .* cannot be reached: .*timed out", send().err)
 
 
 def test_an_untrusted_endpoint_gets_no_secret(mailbox, endpoint, send):

@@ -2,13 +2,14 @@
 
 import errno
 import json
+import re
 import shutil
 from datetime import date
 from pathlib import Path
 
 import pytest
 
-from rankcut.pack.due import next_run_due
+from rankcut.delivery.timetable import next_run_due
 from tests.cli.harness import RED, SECTIONS, edit, project, rankcut, results_of, run
 
 GREEN = [{"metric": "auc", "model": "A", "red": 0.6}]
@@ -200,6 +201,41 @@ def test_runs_of_format_1_and_of_several_reports_in_one_folder(tmp_path):
     assert len(found) == len({results["report"]["series"] for results in stored})
     assert {e["latest"]["decision"] for e in found} <= {results["summary"]["decision"] for results in stored}
     assert {entry["latest"]["action"] for entry in found} == {None}
+
+
+@pytest.mark.parametrize("has_later_run", [False, True])
+def test_a_small_group_that_release_0_1_0_named_is_not_repeated(tmp_path, has_later_run):
+    """Its limits are red for a group of one, a group of two and a month of one. The later run has lost them."""
+    old = shutil.copytree(ARCHIVE / "format-1-small-groups", tmp_path / "out/small-group-synthetic/old")
+    if has_later_run:
+        edit(old / "manifest.json", '"config_folder": "."', f'"config_folder": {json.dumps(str(tmp_path))}')
+        edit(old / "manifest.json", '"created": "2027', '"created": "2017')
+        run(project(tmp_path, report={"title": "Small group (synthetic)"}, limits=GREEN), "--as-of", "2026-04-30")
+    folder = pack(tmp_path / "out", out=tmp_path / "out", as_of="2026-12-31", formats="html")
+    (entry,) = results_of(folder)["entries"]
+    assert entry["trend"][0]["status"] == "red" and entry["latest"]["alerts"]
+    assert bool(entry["latest"]["limits_weakened"]) == has_later_run
+    written = (folder / "results.json").read_text() + (folder / "report.html").read_text()
+    assert [text for text in ["Isle of One", "Twosome", "is 0.000", "was 0.000"] if text in written] == []
+
+
+def test_an_entry_has_its_reports_nouns_and_locale(tmp_path):
+    own = {"terms": {"case": ["claim", "claims"], "event": ["fraud", "frauds"]}, "locale": "de_DE"}
+    report(tmp_path, "A", 3, report={"title": "A"} | own, champion="A")
+    report(tmp_path, "B", 3, report={"title": "B"} | own, champion="A", cost_schemes=[])
+    page = (pack(tmp_path / "out", out=tmp_path / "out", formats="html") / "report.html").read_text()
+    assert [text for text in ["per 1.000 claims", "Frauds flagged by “A”", ">0,750<"] if text not in page] == []
+
+
+def test_a_run_whose_config_a_later_release_would_refuse_is_no_damage(tmp_path, monkeypatch):
+    config = project(tmp_path, limits=RED)
+    config.write_text(config.read_text().replace('"false_negative": 2', '"false_negative": 3.000'))
+    assert run(config).code == 2
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr("rankcut.config.fields.LIKE_THOUSANDS", re.compile("never"))
+        folder = run(config, "--as-of", "2026-03-01").folder
+    assert entries(tmp_path)["Claims triage"]["latest"]["status"] == "red"
+    assert rankcut("verify", folder, "--recompute").code == 0
 
 
 def test_a_pack_is_sealed(tmp_path):

@@ -180,7 +180,7 @@ def test_a_key_of_an_unsupported_kind_is_named(sign, tmp_path):
 def test_an_unsupported_algorithm_is_not_called_tampering(sealed, sign, known):
     """In the signature's hexadecimal, past its certificates, an algorithm gets an identifier that means nothing."""
     signed = signed_elsewhere(sealed, md_algorithm="sha256")
-    start = signed.rindex(b"Synthetic Bank Root".hex().upper().encode())
+    start = max(signed.index(one.signature.hex().upper().encode()) for one in ANN.chain)
     done = sign(pdf=signed[:start] + signed[start:].replace(known.encode(), known[:-2].encode() + b"63"))
     assert done.code == 2
     assert "which rankcut does not support" in done.err

@@ -1,4 +1,4 @@
-"""Finding the run that `report.compare_with` names."""
+"""Finding the run that `report.compare_with` names, and what may be quoted from it."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -9,8 +9,9 @@ from rankcut.archive.manifest import RESULTS
 from rankcut.archive.stored import SealedRun, open_run
 from rankcut.config.job import Job
 from rankcut.errors import InputError, RankcutError
+from rankcut.privacy.earlier import Unquotable
 from rankcut.records.data import PREVIOUS_REPORT, Input
-from rankcut.sections.results import Results
+from rankcut.sections.results import SECTIONS, Results
 from rankcut.text.spelling import quoted
 
 PREVIOUS = "previous"
@@ -41,6 +42,13 @@ def as_earlier(run: SealedRun, name: str) -> Earlier:
     which = f"results.json of {quoted(results.report.title)}, as of {results.report.as_of}"
     source = Input(role=PREVIOUS_REPORT, name=name, sha256=sealed.sha256, bytes=sealed.bytes, reading=which)
     return Earlier(run.folder, results, source)
+
+
+def quotable(earlier: Results, today: Results, min_group: int) -> Results:
+    """An earlier report's results, without the names and figures that today's report would not give."""
+    then, now = ([group for section in SECTIONS for group in section.groups(results)] for results in (earlier, today))
+    unquotable = Unquotable.of(then, now, min_group)
+    return earlier.model_copy(update={s.name: s.quotable(earlier, today, unquotable) for s in SECTIONS})
 
 
 def _previous(job: Job, runs: list[ListedRun]) -> SealedRun | None:

@@ -14,7 +14,7 @@ from pydantic_core import from_json, to_json
 from rankcut.archive.key_figures import KeyFigures, key_figures
 from rankcut.archive.manifest import CONFIG, MANIFEST, RESULTS, Manifest, sha256
 from rankcut.archive.migrations import upgraded
-from rankcut.config.job import Job, SectionChecks, checked_job
+from rankcut.config.job import Job, stored_job
 from rankcut.config.published import published_config
 from rankcut.errors import InputError, RankcutError, VerificationError
 from rankcut.sections.results import Results
@@ -55,7 +55,7 @@ class SealedRun:
         """The job as it was run, whatever the date and the working directory are now."""
         self._refuse_pack()
         text, folder = self.read(CONFIG).decode(), Path(self.manifest.config_folder)
-        return checked_job(text, CONFIG, folder, self.manifest.as_of, SectionChecks())  # the sections passed it then
+        return stored_job(text, CONFIG, folder, self.manifest.as_of)
 
     def reviewers(self) -> list[str]:
         """The roles that are to sign. A manifest of format 1 does not name them, so they come from its results."""

@@ -10,13 +10,11 @@ from rankcut.cli.arguments import parser
 from rankcut.cli.failures import exit_code_of, stop_signal
 from rankcut.cli.terminal import prepare_streams, say
 from rankcut.errors import Terminated
-from rankcut.runtime.garbage import collect_rarely
-from rankcut.runtime.tuning import tune_process
+from rankcut.runtime.process import tune_process
 
 
 def program() -> int:
     """The `rankcut` executable. Python's own clean-up would spend up to half a second on objects about to vanish."""
-    collect_rarely()
     tune_process()
     try:
         return main()

@@ -9,6 +9,7 @@ from typing import Literal
 from rankcut.cli.single_run import RunOptions, run_one
 from rankcut.cli.terminal import emit, key_password, say, stages
 from rankcut.errors import InputError, VerificationError
+from rankcut.text.messages import how_many
 from rankcut.text.spelling import counted
 from rankcut.workflow.jobs import load
 
@@ -41,16 +42,18 @@ def check(config: Path, as_of: date | None) -> None:
     with stages() as progress:
         from rankcut.archive.earlier import find_earlier
         from rankcut.workflow.evaluate import check as check_data
+        from rankcut.workflow.heading import heading
 
         find_earlier(job, runs=[])
         data = check_data(job, progress)
     if data is None:
         say(f"{config} is valid. It reads no data.")
         return
-    found = [counted(data.rows_used, "row"), counted(data.events, "event")] if data.label else []
-    found += [f"{counted(each.rows, 'row')} {WITHOUT_OUTCOME[each.reason]}" for each in data.unlabelled]
-    say(f"{config} and its data are valid: {', '.join(found)}.")
-    say(*(f"Left out, {counted(exclusion.rows, 'row')}: {exclusion.reason}" for exclusion in data.excluded))
+    with heading(job).worded():
+        found = [counted(data.rows_used, "row"), how_many(data.events, "event")] if data.label else []
+        found += [f"{counted(each.rows, 'row')} {WITHOUT_OUTCOME[each.reason]}" for each in data.unlabelled]
+        say(f"{config} and its data are valid: {', '.join(found)}.")
+        say(*(f"Left out, {counted(exclusion.rows, 'row')}: {exclusion.reason}" for exclusion in data.excluded))
 
 
 def render(folder: Path, out: Path, formats: list[str]) -> None:
@@ -142,8 +145,7 @@ def schedule(config: Path, out: Path, formats: list[str], scheduler: str, no_sen
 
 
 def schema(subject: str) -> None:
-    from rankcut.cli.reference import DIALECT, json_schema, reference_page
-    from rankcut.cli.schemas import described_schema
+    from rankcut.cli.reference import DIALECT, described_schema, json_schema, reference_page
     from rankcut.sections.results import Results
 
     if subject == "reference":

@@ -1,9 +1,15 @@
-"""The config's JSON Schema, and the reference page made from it."""
+"""What `rankcut schema` prints: the JSON Schemas of a config and of the results, and the config's reference page."""
 
+import ast
+import inspect
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
-from rankcut.cli.schemas import described_schema
+from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core.core_schema import ModelSchema
+
 from rankcut.config.schema import Config
 from rankcut.sections.metric import Metric
 from rankcut.sections.results import METRICS
@@ -85,3 +91,32 @@ def reference_page() -> str:
     head = "\n## Metrics for limits\n\n| Metric | Section | A value breaches a limit when it is | `versus` |\n"
     head += "| --- | --- | --- | --- |"
     return "\n".join([PAGE_HEAD.rstrip(), *_tables("", schema, schema["$defs"], set()), head, *metrics])
+
+
+def described_schema(model: type[BaseModel]) -> Schema:
+    """The model's JSON Schema, in which each field is described by the docstring under it.
+
+    Pydantic's `use_attribute_docstrings` would do the same, but by parsing every class's source in every run.
+    """
+    return model.model_json_schema(schema_generator=_WithFieldDocstrings)
+
+
+class _WithFieldDocstrings(GenerateJsonSchema):
+    def model_schema(self, schema: ModelSchema) -> dict[str, Any]:
+        described, model = super().model_schema(schema), schema["cls"]
+        for name, field in model.model_fields.items():
+            owner = next(base for base in model.__mro__ if name in inspect.get_annotations(base))
+            if text := _docstring(owner, name):
+                described["properties"][field.alias or name].setdefault("description", text)
+        return described
+
+
+def _docstring(owner: type, field: str) -> str | None:
+    (definition,) = ast.parse(inspect.getsource(owner)).body
+    assert isinstance(definition, ast.ClassDef)
+    for pair in pairwise(definition.body):
+        match pair:
+            case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
+                if name == field:
+                    return inspect.cleandoc(text)
+    return None

@@ -18,8 +18,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from rankcut.cli.failures import stop_signal
 from rankcut.errors import Terminated
-from rankcut.runtime.garbage import collect_rarely
-from rankcut.runtime.tuning import tune_process
+from rankcut.runtime.process import tune_process
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -88,7 +87,6 @@ def _start_worker(work: Callable[[Any], Any], processes: dict[Any, BaseProcess])
 
 def _serve(work: Callable[[Any], Any], connection: Connection) -> None:
     """A worker's life. It ends when the connection closes, as it also does if the command itself is killed."""
-    collect_rarely()
     tune_process()
     with suppress(EOFError, ConnectionError, KeyboardInterrupt):
         _await_stop()

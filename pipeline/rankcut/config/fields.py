@@ -4,6 +4,7 @@ import codecs
 import re
 import unicodedata
 from collections.abc import Callable
+from contextvars import ContextVar
 from datetime import timedelta
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, Literal, TypeVar
@@ -26,6 +27,8 @@ from rankcut.text.hints import did_you_mean
 
 T = TypeVar("T")
 LARGEST = 1e18  # far above any real cost or population, and far below overflow when they are multiplied
+# Set while a sealed run's config is read. Its own release accepted it, so a refusal that came later does not apply.
+IS_STORED = ContextVar("is_stored", default=False)
 LIKE_THOUSANDS = re.compile(r"[-+\N{MINUS SIGN}]?[1-9][0-9]{0,2}\.[0-9]{3}")
 
 
@@ -74,7 +77,7 @@ def _no_percent(value: Any) -> Any:
 
 def _not_thousands(value: Any) -> Any:
     """In much of Europe 3.000 is three thousand."""
-    if isinstance(value, str) and LIKE_THOUSANDS.fullmatch(text := value.strip()):
+    if isinstance(value, str) and LIKE_THOUSANDS.fullmatch(text := value.strip()) and not IS_STORED.get():
         decimal = text.rstrip("0").rstrip(".") if text.endswith("0") else f"{text}0"
         raise ValueError(
             f"is {text}, where the point could mark thousands or decimals. "

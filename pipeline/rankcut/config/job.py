@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 from rankcut.config import consistency
 from rankcut.config.dates import fill_dates, without_dates
 from rankcut.config.document import Document, Location, Problem, parse
-from rankcut.config.fields import shown
+from rankcut.config.fields import IS_STORED, shown
 from rankcut.config.schema import Config
 from rankcut.errors import InputError
 
@@ -97,10 +97,19 @@ def checked_job(
         problems += map(_explain, failure.errors())
         problems += _conflicts_in_the_rest(values, problems, sections)
         raise ConfigError(_refusal(document, problems), document, folder, as_of) from None
-    problems += sections.problems(config)
+    problems += [] if IS_STORED.get() else sections.problems(config)
     if problems:
         raise ConfigError(_refusal(document, problems), document, folder, as_of)
     return Job(config, as_of, text, folder, without_dates(document.values["report"]["title"]), document)
+
+
+def stored_job(text: str, name: str, folder: Path, as_of: date) -> Job:
+    """The job of a sealed run, read as the release that ran it did."""
+    token = IS_STORED.set(True)
+    try:
+        return checked_job(text, name, folder, as_of, SectionChecks())
+    finally:
+        IS_STORED.reset(token)
 
 
 def _with_dates(value: Any, as_of: date, dated: bool = False) -> Any:

@@ -1,63 +1,60 @@
 """The first page as plain text, for the terminal and the email."""
 
+from typing import NamedTuple
+
 from rankcut.sections.limits.alerts import breach_alerts
 from rankcut.sections.results import Results
 from rankcut.sections.summary.exhibits import answers
 from rankcut.sections.summary.exhibits.first_page import other_alerts
+from rankcut.text.messages import say
 from rankcut.text.spelling import counted
 
-SPEAK_FOR_THEMSELVES = ("Since the last report", "Limits", "Check before relying on this", "Do they agree?")
+
+class TextPart(NamedTuple):
+    heading: str
+    lines: list[str]
+    needs_heading: bool = True  # false if each line says what it is, so that the terminal can leave the heading out
 
 
-def answered(results: Results, most: int) -> list[tuple[str, list[str]]]:
+def first_page_parts(results: Results, most: int) -> list[TextPart]:
     """The first page's parts, in its order and words, with at most `most` lines in each list that can grow."""
     with results.report.worded():
-        return _parts(results, most)
-
-
-def _parts(results: Results, most: int) -> list[tuple[str, list[str]]]:
-    summary, decision, fit = results.summary, results.decision, answers.fit_in_short(results)
-    worth = [answers.worth_in_words(cell, decision) for cell in decision.cells]
-    parts = [
-        ("Since the last report", [str(alert) for alert in results.alerts(leading=True)]),
-        ("Limits", breaches(results, most)),
-        ("In use", [answers.in_use(results)]),
-        ("Data", [answers.data_in_words(results)]),
-        ("Check before relying on this", [str(alert) for alert in other_alerts(results, fit)]),
-        ("What to do", answers.what_to_do(results)),
-        ("Is it still fit?", [str(line) for line in fit]),
-        *((heading, [text]) for heading, text in summary.panels),
-        ("Do they agree?", [summary.agreement] if answers.is_compared(results) else []),
-        ("What that is worth", _truncated(worth, most, "more cell")),
-        ("What would change the answer", [flip.statement for flip in summary.flips]),
-    ]
-    return [(heading, lines) for heading, lines in parts if lines]
+        summary, decision, fit = results.summary, results.decision, answers.fit_in_short(results)
+        worth = [answers.worth_in_words(cell, decision) for cell in decision.cells]
+        breaches = list(map(str, breach_alerts(results.limits)))
+        parts = [
+            TextPart(say("Since the last report"), list(map(str, results.alerts(leading=True))), False),
+            TextPart(say("Limits"), _truncated(breaches, most, "more breached limit"), False),
+            TextPart(say("In use"), [answers.in_use(results)]),
+            TextPart(say("Data"), [answers.data_in_words(results)]),
+            TextPart(say("Check before relying on this"), list(map(str, other_alerts(results, fit))), False),
+            TextPart(say("What to do"), answers.what_to_do(results)),
+            TextPart(say("Is it still fit?"), list(map(str, fit))),
+            *(TextPart(heading, [text]) for heading, text in summary.panels),
+            TextPart(say("Do they agree?"), [summary.agreement] if answers.is_compared(results) else [], False),
+            TextPart(say("What that is worth"), _truncated(worth, most, "more cell")),
+            TextPart(say("What would change the answer"), [flip.statement for flip in summary.flips]),
+        ]
+    return [part for part in parts if part.lines]
 
 
 def highlights(results: Results, most: int = 6) -> list[str]:
     """The same for the terminal, then the notices that are no warnings. A part of one line takes one line."""
     lines = []
-    for heading, part in answered(results, most):
-        if heading in SPEAK_FOR_THEMSELVES:
+    for heading, part, needs_heading in first_page_parts(results, most):
+        label = heading if heading.endswith("?") else f"{heading}:"
+        if not needs_heading:
             lines += part
         elif len(part) == 1:
-            lines.append(f"{_labelled(heading):<9} {part[0]}")
+            lines.append(f"{label:<9} {part[0]}")
         else:
-            lines += [_labelled(heading), *(f"  {line}" for line in part)]
-    notices = [f"Notice: {notice.message}" for notice in results.notices if not notice.warning]
-    return [*lines, *_truncated(notices, most, "more notice")]
-
-
-def _labelled(heading: str) -> str:
-    return heading if heading.endswith("?") else f"{heading}:"
-
-
-def breaches(results: Results, most: int) -> list[str]:
-    """A line for each breached limit, the gravest first."""
+            lines += [label, *(f"  {line}" for line in part)]
     with results.report.worded():
-        lines = [str(alert) for alert in breach_alerts(results.limits)]
-        return _truncated(lines, most, "more breached limit")
+        notices = [say("Notice: {text}", text=notice.message) for notice in results.notices if not notice.warning]
+        return [*lines, *_truncated(notices, most, "more notice")]
 
 
 def _truncated(lines: list[str], most: int, noun: str) -> list[str]:
-    return lines if len(lines) <= most else [*lines[:most], f"The report has {counted(len(lines) - most, noun)}."]
+    if len(lines) <= most:
+        return lines
+    return [*lines[:most], say("The report has {others}.", others=counted(len(lines) - most, noun))]

@@ -4,9 +4,7 @@ import json
 import re
 import ssl
 import urllib.request
-from concurrent.futures import Future
 from http.client import HTTPException
-from threading import Thread
 from typing import Any
 from urllib.parse import quote_plus, urlencode, urlsplit
 
@@ -18,10 +16,10 @@ LONGEST_ANSWER = 100_000  # bytes
 
 
 def access_token(oauth: OAuth, server: Server) -> str:
-    """A fresh token. Raises `TryEnded` if there is none within the server's timeout."""
+    """A fresh token. Raises `TryEnded` if the endpoint gives none."""
     place = f"the token endpoint {urlsplit(oauth.token_url).netloc}"
     try:
-        status, answer = _post_within_timeout(oauth, server)
+        status, answer = _post(oauth, server)
     except (OSError, HTTPException, ValueError, OverflowError) as error:
         cause = error.reason if isinstance(error, urllib.error.URLError) else error
         if isinstance(cause, ssl.SSLCertVerificationError):
@@ -35,20 +33,6 @@ def access_token(oauth: OAuth, server: Server) -> str:
         reason = reason.replace(secret, "***")
     detail = f"{place} gave no token: HTTP {status}. {' '.join(reason.split())[:300] or 'Check email.smtp.oauth'}"
     raise TryEnded("deferred" if status in (408, 429) or status >= 500 else "failed", detail)
-
-
-def _post_within_timeout(oauth: OAuth, server: Server) -> tuple[int, dict[str, Any]]:
-    """urllib's timeout starts again with each byte received, so this waits on a thread that it can abandon."""
-    answer: Future[tuple[int, dict[str, Any]]] = Future()
-
-    def ask() -> None:
-        try:
-            answer.set_result(_post(oauth, server))
-        except Exception as error:
-            answer.set_exception(error)
-
-    Thread(target=ask, daemon=True).start()
-    return answer.result(server.settings.timeout)
 
 
 def _post(oauth: OAuth, server: Server) -> tuple[int, dict[str, Any]]:

@@ -7,9 +7,11 @@ from rankcut.archive.manifest import PDF
 from rankcut.archive.stored import SealedRun
 from rankcut.config.email import Email
 from rankcut.delivery.addresses import distinct
-from rankcut.delivery.highlights import answered
+from rankcut.delivery.highlights import first_page_parts
 from rankcut.delivery.message import MailContent
 from rankcut.sections.results import Results
+from rankcut.text.messages import say
+from rankcut.text.spelling import day
 
 BREACHES_SHOWN = 20
 ATTACHED = {
@@ -32,7 +34,9 @@ def report_mail(email: Email, run: SealedRun, results: Results) -> MailContent:
         f"SHA-256 of its manifest: {run.digest}",
         "Keep this message: `rankcut verify RUN --digest SHA256` checks a run against it.",
     ]
-    opening = [report.look.classification, f"As of {report.as_of}. {ATTACHED[email.attach]}", report.purpose]
+    with report.worded():
+        dated = say("As of {day}.", day=day(report.as_of))
+        opening = [report.look.classification, f"{dated} {say(ATTACHED[email.attach])}", report.purpose]
     return MailContent(
         mailbox=email.mailbox,
         to=[address for address in everyone if address in email.to],
@@ -40,7 +44,7 @@ def report_mail(email: Email, run: SealedRun, results: Results) -> MailContent:
         subject=_subject(results),
         sections=[
             (report.title, opening),
-            *answered(results, BREACHES_SHOWN),
+            *((part.heading, part.lines) for part in first_page_parts(results, BREACHES_SHOWN)),
             ("The full report", [link]),
             ("For the record", record),
         ],
@@ -55,11 +59,10 @@ def _subject(results: Results) -> str:
 
 
 def _filled_link(link: str, run: SealedRun, results: Results) -> str:
-    """A run that was copied out of its report's folder still links to where it was published."""
-    usual = series_slug(results.report.series)
-    report = f"{usual}-{run.manifest.series_id}"
-    is_apart = run.folder.resolve().parent.name.endswith(f"-{run.manifest.series_id}")
-    return link.format(run=quote(run.manifest.run_id), report=quote(report if is_apart else usual))
+    """A report's folder ends in its series id if another report had the plain name first."""
+    ending = f"-{run.manifest.series_id}"
+    report = series_slug(results.report.series) + (ending if run.folder.resolve().parent.name.endswith(ending) else "")
+    return link.format(run=quote(run.manifest.run_id), report=quote(report))
 
 
 def _attachments(email: Email, run: SealedRun, results: Results) -> dict[str, bytes]:

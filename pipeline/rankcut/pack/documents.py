@@ -15,13 +15,15 @@ from rankcut.report.page.environment import template_environment
 from rankcut.report.pdf.weasy import EmbeddedFile
 from rankcut.report.pdf.writer import page_as_pdf
 from rankcut.report.printable import printable
-from rankcut.runtime.garbage import gc_paused
+from rankcut.runtime.process import gc_paused
+from rankcut.text.wording import worded
 
 
 def draw_pack(pack: PackResults, formats: Collection[str]) -> dict[str, bytes]:
     """The content of each file, by name, for the formats among "html" and "pdf"."""
-    page, files = _page(printable(pack)), {}
-    with gc_paused():
+    files = {}
+    with worded({}, pack.locale), gc_paused():
+        page = _page(printable(pack))
         if "pdf" in formats:
             embedded = EmbeddedFile(RESULTS, pack.to_json(), "Everything that this pack says", "Data")
             files[PDF] = page_as_pdf(page, [embedded], pack.as_of)

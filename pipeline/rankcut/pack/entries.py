@@ -5,18 +5,19 @@ from contextlib import suppress
 from datetime import date
 from operator import attrgetter
 
+from rankcut.archive.earlier import quotable
 from rankcut.archive.key_figures import limits_status
 from rankcut.archive.listing import ListedRun, latest_run
 from rankcut.archive.stored import SealedRun
 from rankcut.archive.verification import check_run
 from rankcut.config.job import Job
-from rankcut.delivery.timetable import timetable
+from rankcut.delivery.timetable import next_run_due, timetable
 from rankcut.errors import InputError, RankcutError
 from rankcut.exhibits.alert import Alert
 from rankcut.exhibits.fitness import FitLine
-from rankcut.pack.due import next_run_due
 from rankcut.pack.inventory import ReportRuns
 from rankcut.pack.records import ListedSignOff, PackAlert, PackedRun, PackEntry
+from rankcut.pack.small_groups import without_small_groups
 from rankcut.pack.trend import Followed, last_of_each_date, looks_whole, trend_point
 from rankcut.records.report import Appearance
 from rankcut.sections.comparison.analysis import compare_limits
@@ -39,10 +40,14 @@ def pack_entry(report: ReportRuns, as_of: date) -> tuple[PackEntry, Appearance |
     if chosen and chosen.sealed:
         try:
             check_run(chosen.sealed)
-            results = _compared(chosen.sealed.results(), older[-1] if older else None)
+            results, job = chosen.sealed.results(), chosen.sealed.job()
+            min_group = job.config.privacy.min_group
             with results.report.worded():
-                latest = _packed_run(report, chosen.sealed, results, as_of)
-            followed = Followed(latest.model, latest.rule, chosen.sealed.key_figures.first_cell)
+                results = _compared(_shown(chosen.sealed, min_group), older[-1] if older else None, min_group)
+                latest = _packed_run(report, chosen.sealed, job, results, as_of)
+            # Where some outcomes are unknown, a cost or a catch rate of the labelled rows alone would mislead.
+            rule = None if results.decision.outcomes_unknown else latest.rule
+            followed = Followed(latest.model, rule, chosen.sealed.key_figures.first_cell)
             look = results.report.look
         except RankcutError as error:
             damage = str(error)
@@ -67,18 +72,23 @@ def pack_entry(report: ReportRuns, as_of: date) -> tuple[PackEntry, Appearance |
     return entry, look
 
 
-def _compared(results: Results, previous: ListedRun | None) -> Results:
+def _shown(run: SealedRun, min_group: int) -> Results:
+    """From format 3 on, a run has pooled its own small groups."""
+    return without_small_groups(run.results(), min_group) if run.manifest.format_version < 3 else run.results()
+
+
+def _compared(results: Results, previous: ListedRun | None, min_group: int) -> Results:
     """A report that was never compared with its last run must not turn green in the pack by losing a limit."""
     if previous and previous.sealed and not (results.comparison and results.comparison.limits is not None):
         with suppress(RankcutError):  # the trend shows that run as damaged
             if previous.sealed.key_figures.status in ("red", "amber"):
-                with results.report.worded():
-                    return results.model_copy(update={"comparison": compare_limits(previous.sealed.results(), results)})
+                earlier = quotable(_shown(previous.sealed, min_group), results, min_group)
+                return results.model_copy(update={"comparison": compare_limits(earlier, results)})
     return results
 
 
-def _packed_run(report: ReportRuns, run: SealedRun, results: Results, as_of: date) -> PackedRun:
-    job, sign_offs, cell = run.job(), list_sign_offs(run), run.key_figures.first_cell
+def _packed_run(report: ReportRuns, run: SealedRun, job: Job, results: Results, as_of: date) -> PackedRun:
+    sign_offs, cell = list_sign_offs(run), run.key_figures.first_cell
     models, champion = job.config.models, job.config.champion_rule
     rules = [rule for rule in job.config.rules if champion in (None, rule.name)]
     model = (rules[0].model if rules else None) if champion else models[0]
@@ -94,6 +104,8 @@ def _packed_run(report: ReportRuns, run: SealedRun, results: Results, as_of: dat
     changes = results.comparison.limits if results.comparison else None
     return PackedRun(
         has_outcomes=not results.lacks_outcomes,
+        terms={str(term): forms for term, forms in results.report.terms.items()},
+        locale=results.report.locale,
         tier=results.report.tier,
         owner=results.report.owner,
         status=limits_status(own_limits),

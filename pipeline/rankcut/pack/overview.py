@@ -67,7 +67,7 @@ def _auc(run: PackedRun) -> str:
 def _advice(run: PackedRun) -> Remark:
     if run.switch_to:
         return Remark(f"switch to {shortened(run.switch_to, 24)}", "amber")
-    return Remark(ACTIONS[run.action])
+    return Remark(ACTIONS[run.action], "amber" if run.action == "retune" else "")
 
 
 def _findings(run: PackedRun) -> list[Remark]:

@@ -43,6 +43,9 @@ class PackedRun(ResultModel):
     """What the pack says of a report's latest run, which is as it was sealed."""
 
     has_outcomes: bool
+    terms: dict[str, list[str]]
+    """Its `report.terms` and, below, its `report.locale`. Its entry is worded by both, as its own sentences are."""
+    locale: str | None
     tier: str | None
     owner: str | None
     status: OverallStatus
@@ -59,7 +62,7 @@ class PackedRun(ResultModel):
     model: str | None
     """The model that `auc` and its trend follow: the one in use, or else the first."""
     rule: str | None
-    """The same for the decision's figures."""
+    """The rule that the trend in cost follows: the one in use, or else that model's first."""
     auc: float | None
     auc_interval: Interval | None
     ranking: str
@@ -107,12 +110,14 @@ class PackEntry(ResultModel):
 
 
 class PackResults(ResultModel):
-    format_version: Literal[1] = 1
+    format_version: Literal[2] = 2
     kind: Literal["pack"] = "pack"
     title: str
     as_of: date
     reviewers: list[str]
     look: Appearance
+    locale: str | None
+    """The commonest among the reports. It is that of the first page."""
     entries: list[PackEntry]
     """The worst first."""
 

@@ -1,11 +1,13 @@
 """An entry's three small charts. They have no axes or text, so they are written as SVG without a chart library."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from rankcut.pack.records import PackEntry, TrendPoint
-from rankcut.text.spelling import counted, fixed, percent, quoted, shortened, significant
+from rankcut.pack.records import PackedRun, PackEntry, TrendPoint
+from rankcut.text.messages import how_many, say
+from rankcut.text.spelling import counted, day, fixed, percent, quoted, shortened, significant
+from rankcut.text.wording import worded
 
 WIDTH, HEIGHT, MARGIN = 196, 26, 4
 STATUS_MARKS = {  # the height tells them apart in grey print
@@ -30,25 +32,34 @@ def sparklines(entry: PackEntry, colour: str) -> list[Sparkline]:
     """The status, the ranking and the decision over the report's runs."""
     if not (run := entry.latest):
         return [_statuses(entry.trend)] if entry.trend else []
+    with worded(run.terms, run.locale):
+        return [_statuses(entry.trend), *_figures(run, entry.trend, colour)]
+
+
+def _figures(run: PackedRun, trend: Sequence[TrendPoint], colour: str) -> Iterator[Sparkline]:
     model, rule = (quoted(shortened(name or "", 30)) for name in (run.model, run.rule))
-    charts = [_statuses(entry.trend)]
     if run.auc is not None:
-        charts.append(_line(f"AUC of {model}", entry.trend, "auc", lambda auc: fixed(auc, 3), 0.05, colour))
-    if (cost := entry.trend[-1].cost_per_thousand) is not None:
-        heading = f"Cost of {rule}, in {run.unit} per 1,000 cases ({run.cost_basis})"
-        charts.append(_line(heading, entry.trend, "cost_per_thousand", significant, abs(cost) / 5, colour))
-    elif entry.trend[-1].sensitivity is not None:
-        charts.append(_line(f"Events flagged by {rule}", entry.trend, "sensitivity", percent, 0.1, colour))
-    return charts
+        yield _line(say("AUC of {model}", model=model), trend, "auc", lambda auc: fixed(auc, 3), 0.05, colour)
+    if (cost := trend[-1].cost_per_thousand) is not None:
+        heading = say(
+            "Cost of {rule}, in {unit} per {thousand} ({basis})",
+            rule=rule,
+            unit=run.unit,
+            thousand=how_many(1000, "case"),
+            basis=run.cost_basis,
+        )
+        yield _line(heading, trend, "cost_per_thousand", significant, abs(cost) / 5, colour)
+    elif trend[-1].sensitivity is not None:
+        yield _line(say("{Events} flagged by {rule}", rule=rule), trend, "sensitivity", percent, 0.1, colour)
 
 
 def _statuses(trend: Sequence[TrendPoint]) -> Sparkline:
-    first = trend[0].as_of
-    heading = f"Status in {counted(len(trend), 'run')}, from {first:%B %Y}" if len(trend) > 1 else "Status"
+    runs, first = counted(len(trend), "run"), day(trend[0].as_of)
+    heading = say("Status in {runs}, from {first}", runs=runs, first=first) if len(trend) > 1 else say("Status")
     counts = {status: sum(point.status == status for point in trend) for status in STATUS_MARKS}
     caption = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in counts.items() if count)
     if len(trend) == 1:
-        return Sparkline(heading, f"{trend[0].status.replace('_', ' ').capitalize()}, in its only run")
+        return Sparkline(heading, say("In its only run: {status}", status=trend[0].status.replace("_", " ")))
     marks = []
     for x, point in zip(_across(trend), trend, strict=True):
         colour, height = STATUS_MARKS[point.status]
@@ -75,7 +86,8 @@ def _line(
     dots = "".join(f"M{point}h0.01" for point in points if point)
     paint = f'fill="none" stroke="{colour}" stroke-linecap="round" stroke-linejoin="round"'
     marks = [f'<path d="M{"M".join(stretches)}" {paint}/>', f'<path d="{dots}" stroke-width="2.6" {paint}/>']
-    return Sparkline(heading, f"{spell(known[-1])} now; range {spell(low)} to {spell(high)}", _svg(marks))
+    caption = say("{now} now; range {low} to {high}", now=spell(known[-1]), low=spell(low), high=spell(high))
+    return Sparkline(heading, caption, _svg(marks))
 
 
 def _across(trend: Sequence[TrendPoint]) -> list[float]:

@@ -8,7 +8,7 @@ from importlib import import_module
 from rankcut.report.charts.converter import Converter
 from rankcut.report.output_formats import WITH_CHARTS
 from rankcut.report.printable import isolated, printable, shortened
-from rankcut.runtime.garbage import gc_paused
+from rankcut.runtime.process import gc_paused
 from rankcut.runtime.progress import Progress, quiet
 from rankcut.sections.results import Results
 

@@ -1,1 +1,1 @@
-"""What a run needs from the process: threads, garbage collection and progress messages."""
+"""What a run needs from the process: its settings, threads and progress messages."""

@@ -1,12 +1,15 @@
 """Work on every core, with results in a fixed order. The threads see the caller's context, such as its wording."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
 from typing import TypeVar
 
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -36,3 +39,30 @@ def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
         while (item := coming.result()) is not None:
             coming = pool.submit(context.run, next, items, None)
             yield item
+
+
+class _BlasLimit:
+    """Holds BLAS to one thread, since its own would compete with the blocks' and could reorder float sums.
+
+    The limit is the whole process's. So of calls that overlap, the first sets it and the last gives it back.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._holders, self._limit = threading.Lock(), 0, ExitStack()
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if not self._holders:
+                self._limit.enter_context(threadpool_limits(1, "blas"))
+            self._holders += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._holders -= 1
+                if not self._holders:
+                    self._limit.close()
+
+
+one_blas_thread = _BlasLimit()

@@ -9,7 +9,7 @@ import polars as pl
 
 from rankcut.archive.stored import without_mail_settings
 from rankcut.report import documents, notebook
-from rankcut.runtime.forks import refuse_dead_threads
+from rankcut.runtime.process import refuse_forked_process
 from rankcut.sections.results import Results
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Report:
     @cached_property
     def tables(self) -> dict[str, pl.DataFrame]:
         """Every table by name, such as "auc-by-region", as a Polars frame with the fields of results.json."""
-        refuse_dead_threads()
+        refuse_forked_process()
         return notebook.tables(self.results)
 
     @cached_property

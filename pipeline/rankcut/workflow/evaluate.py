@@ -3,13 +3,13 @@
 from typing import Any
 
 from rankcut import intake
-from rankcut.archive.earlier import Earlier
+from rankcut.archive.earlier import Earlier, quotable
 from rankcut.assumptions.settings import citations
 from rankcut.config import Job
 from rankcut.records.data import Data
 from rankcut.records.report import Heading
-from rankcut.runtime.blas import one_blas_thread
 from rankcut.runtime.progress import Progress, quiet
+from rankcut.runtime.threads import one_blas_thread
 from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.section import Review
 from rankcut.sections.study import Study
@@ -17,7 +17,7 @@ from rankcut.workflow.analysis import analyse, study_of
 from rankcut.workflow.draft import Draft
 from rankcut.workflow.heading import heading, provenance
 from rankcut.workflow.size import refuse_too_large
-from rankcut.workflow.withholding import quotable, withholding_notices
+from rankcut.workflow.withholding import withholding_notices
 
 
 def check(job: Job, progress: Progress = quiet) -> Data | None:

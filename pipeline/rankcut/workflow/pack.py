@@ -39,6 +39,7 @@ def make_pack(folders: Sequence[Path], options: PackOptions, progress: Progress 
         as_of=options.as_of,
         reviewers=list(options.reviewers),
         look=_shared_look([look for look in looks if look]),
+        locale=mode([entry.latest.locale for entry in entries if entry.latest] or [None]),
         entries=worst_first(entries),
     )
     progress("Laying out the pack")

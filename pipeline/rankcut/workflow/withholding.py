@@ -3,13 +3,12 @@
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-from rankcut.privacy.earlier import Unquotable
 from rankcut.privacy.pooling import TinyPeriods
 from rankcut.privacy.stretches import BandTable, stretches_of
 from rankcut.privacy.suppression import Counts, has_small, slices_with_complements, with_complements
 from rankcut.privacy.withheld import Withheld
 from rankcut.records.base import Notice, SliceName
-from rankcut.sections.results import SECTIONS, Results
+from rankcut.sections.results import SECTIONS
 from rankcut.sections.study import Study
 from rankcut.tally.passes import Inquiry, together
 from rankcut.tally.slices import count_cases
@@ -71,13 +70,6 @@ def settle(study: Study, cases: SliceCases, tiny: TinyPeriods, records: Mapping[
 
 def _size(counts: Mapping[Any, float]) -> float:
     return sum(count for (what, *_), count in counts.items() if what == "rows")
-
-
-def quotable(earlier: Results, today: Results, min_group: int) -> Results:
-    """An earlier report's results, without the names and figures that today's report would not give."""
-    then, now = ([group for section in SECTIONS for group in section.groups(results)] for results in (earlier, today))
-    unquotable = Unquotable.of(then, now, min_group)
-    return earlier.model_copy(update={s.name: s.quotable(earlier, today, unquotable) for s in SECTIONS})
 
 
 def withholding_notices(withheld: Withheld, min_group: int) -> list[Notice]:

@@ -16,7 +16,7 @@ from rankcut.intake.sources import postgres
 from rankcut.intake.sources.connection import connected
 from rankcut.intake.sources.deadline import Deadline
 from rankcut.intake.sources.query_guard import single_select
-from rankcut.runtime import garbage, threads
+from rankcut.runtime.process import gc_paused, threads
 from rankcut.tally import sorting
 
 QUERY = "the query's result"
@@ -33,7 +33,7 @@ def fetch(job: Job, data: DataConfig, request: ReadRequest) -> tuple[pl.DataFram
     setting, query = job.at("data", "query"), str(data.query).rstrip("; \t\n")
     deadline = Deadline(DEFAULT_TIMEOUT if data.query_timeout is None else data.query_timeout)
     try:
-        with garbage.gc_paused():
+        with gc_paused():
             frame, kind = deadline.run(lambda: _read(query, setting, str(data.connection_env), request, deadline))
     except TimeoutError:
         raise RankcutError(

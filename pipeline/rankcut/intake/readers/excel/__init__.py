@@ -26,7 +26,7 @@ from rankcut.intake.readers.excel import cells, ods, xls, xlsb, xlsx
 from rankcut.intake.readers.excel.survey import SheetSurvey, WorkbookSurvey, cell_name
 from rankcut.intake.request import HEADER_WITHIN, ReadRequest, name_key, noting_totals
 from rankcut.intake.sources.files import InputFile
-from rankcut.runtime import garbage
+from rankcut.runtime.process import gc_paused
 from rankcut.text.hints import did_you_mean
 from rankcut.text.spelling import listed
 
@@ -43,7 +43,7 @@ class _Sheet:
 
 
 def open_table(file: InputFile, request: ReadRequest) -> TableReader:
-    with _readable(file), garbage.gc_paused():
+    with _readable(file), gc_paused():
         surveys = (module.survey(file.path) for module in (xlsx, ods, xlsb, xls))
         survey: WorkbookSurvey = next(filter(None, surveys), WorkbookSurvey(file.path))
         with CalamineWorkbook.from_object(survey.content) as book:
