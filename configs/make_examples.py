@@ -66,8 +66,8 @@ def loans(rows: int = 96_000, prevalence: float = 0.08) -> pl.DataFrame:
 def applications(first: date, months: int, seed: int, *, faults: bool = False, rows: int = 60_000) -> pl.DataFrame:
     """Loan applications with a scorecard's probability of default and its grade. One in eight has no outcome.
 
-    Four faults can be planted. Debt rises, month by month. The scorecard ranks less well. It puts the risk of its best
-    and worst grades too low. And the applicants with no outcome are the rejected ones, not a random few.
+    Four faults can be planted. Debt rises, month by month. The scorecard ranks less well. It puts risk too low, most
+    of all in its best grades. And the applicants with no outcome are the rejected ones, not a random few.
     """
     rng = np.random.default_rng(seed)
     month = rng.integers(0, months, rows)
@@ -77,7 +77,7 @@ def applications(first: date, months: int, seed: int, *, faults: bool = False, r
     risk, no_outcome = predicted, rng.random(rows) < 1 / 8
     if faults:
         debt = debt + 1.1 * month / months
-        risk = np.where(grade <= 2, predicted + 0.03, np.where(grade >= 7, 1.4 * predicted, predicted))
+        risk = 1 / (1 + np.exp(0.4) * (1 / predicted - 1) ** 0.75)
         no_outcome = rng.random(rows) < np.where(grade >= 6, 0.45, 0.04)
     elapsed = first.month - 1 + month
     return pl.DataFrame(

@@ -114,6 +114,21 @@ def test_a_model_that_ranks_backwards_gets_no_formula():
     assert (found.slope < 0, found.sql, "order" in found.undefined["sql"]) == (True, None, True)
 
 
+@pytest.mark.parametrize(("events", "mended"), [((100, 200, 400), True), ((300, 100, 400), False)])
+def test_it_says_when_no_line_can_mend_the_grades(events, mended):
+    rows = {"y": [1] * 3 + [0] * 3, "s": [0.005, 0.01, 0.02] * 2, "g": list("ABC") * 2}
+    results = results_of(
+        rows | {"w": [*events, *(10_000 - n for n in events)]}, data=FREQUENCY, models=[MODEL | {"grade": "g"}]
+    )
+    found = results.calibration.models[0].recalibration
+    off = sum(
+        not 0.8 <= grade.event_rate / grade.recalibrated_probability <= 1.25 for grade in results.calibration.grades
+    )
+    assert found.still_off == off and (off == 0) == mended
+    assert (f"still leaves {off} grades" in next(advice(results.calibration)).remedy) == bool(off)
+    assert one(results.summary.fitness, topic="calibration").text.endswith("only part." if off else "is proposed.")
+
+
 def test_a_slight_gap_is_recalibrated_in_the_workbook_alone():
     calibration = calibrated({"y": [1, 0], "s": [0.1, 0.1], "w": [105_000, 895_000]}, FREQUENCY)
     assert (calibration.models[0].recalibration.method, list(advice(calibration))) == ("intercept", [])

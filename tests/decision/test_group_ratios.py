@@ -76,6 +76,17 @@ def test_declined_cases_count_in_flag_rates_and_their_ratios():
     assert b.false_negative_rate_ratio == pytest.approx(50 / 60 / (60 / 80))
 
 
+def test_a_small_group_with_no_outcome_is_not_named():
+    rows = {
+        "y": [0, 1] * 40 + [None] * 3,
+        "s": [0.1, 0.9] * 40 + [0.9] * 3,
+        "g": ["a"] * 50 + ["b"] * 30 + ["rare"] * 3,
+    }
+    limits = [{"metric": "flag_ratio", "by": "g", "red": 1.25}]
+    results = results_of(rows, data={"segments": ["g"], "unlabelled": "keep"}, models=RULE, limits=limits)
+    assert '"rare"' not in results.model_dump_json()
+
+
 def test_a_blank_group_is_never_the_reference():
     groups = {"": (90, 90, 90, 900), "a": (20, 20, 20, 200), "b": (20, 20, 20, 100)}
     assert one(of_counts(groups).decision.slices, is_reference=True).value == "a"

@@ -11,6 +11,11 @@ from rankcut.sections.section import FitSubject
 from rankcut.text.messages import say
 from rankcut.text.spelling import counted, fixed, listed, percent, quoted, stated_percent, whole
 
+YEARS = {
+    "too low": "A bad year could explain it, from a correlation of {correlation}.",
+    "too high": "A good year could explain it, from a correlation of {correlation}.",
+}
+
 
 def not_tested(text: str) -> FitFinding:
     return FitFinding(assumptions=[], code="calibration_level", status="not_tested", text=text)
@@ -22,25 +27,23 @@ def findings(calibration: Calibration, subject: FitSubject) -> list[FitFinding]:
         return [not_tested(say("Its score is not given as a probability."))]
     gaps = [gap for gap in calibration.findings or () if gap.model == model.name]
     overall = next((gap for gap in gaps if gap.by is None), None)
-    found = [
-        ("calibration_level", _level(calibration, model, overall, subject.last_time.get("observed_to_expected"))),
-        ("calibration_slope", _slope(model)),
-        ("calibration_slices", _slices([gap for gap in gaps if gap.by not in (None, model.grade_column)], overall)),
-        ("calibration_grades", _grades(calibration, model, gaps)),
-        ("calibration_bands", _bands(model)),
-    ]
-    remedy = say(" A recalibration is proposed.") if calibration.remedy_for(model) else ""
-    return [
-        FitFinding(
-            assumptions=model.assumptions,
-            code=code,
-            status=status,
-            text=text + (remedy if status == "concern" and code != "calibration_slices" else ""),
-        )
-        for code, finding in found
-        if finding
-        for status, text in [finding]
-    ]
+    in_grades, in_bands = _grades(calibration, model, gaps), _bands(model)
+    if in_grades and in_bands and gravity(in_grades[0]) <= gravity(in_bands[0]):  # the bands would only repeat it
+        in_bands = None
+    found = {
+        "calibration_level": _level(calibration, model, overall, subject.last_time.get("observed_to_expected")),
+        "calibration_slope": _slope(model),
+        "calibration_grades": in_grades,
+        "calibration_slices": _slices([gap for gap in gaps if gap.by not in (None, model.grade_column)], overall),
+        "calibration_bands": in_bands,
+    }
+    records, remedy = [], calibration.remedy_for(model)
+    for code, (status, text) in ((code, finding) for code, finding in found.items() if finding):
+        if remedy and status == "concern" and code != "calibration_slices":  # only the first says so
+            text += say(" Recalibration mends only part." if remedy.still_off else " A recalibration is proposed.")
+            remedy = None
+        records.append(FitFinding(assumptions=model.assumptions, code=code, status=status, text=text))
+    return records
 
 
 def gap_in_words(ratio: float) -> str:
@@ -75,7 +78,7 @@ def _level(
     if status == "cannot_tell":
         return status, f"{text} {say('There are too few to rule out a material gap.')}"
     if gap and gap.chance_from_correlation and not before:
-        message = "That could be chance from a correlation of {correlation}."
+        message = YEARS[gap.finding]
         return status, f"{text} {say(message, correlation=stated_percent(gap.chance_from_correlation))}"
     return status, text
 
@@ -149,7 +152,7 @@ def _bands(model: CalibratedModel) -> tuple[FitStatus, str] | None:
     message = "Where it predicts {lower} to {upper}, that risk is {finding}."
     if band.event_rate is not None and band.mean_probability is not None:
         message = (
-            "Among {cases} scored {lower} to {upper}, it predicted {predicted} {events} and there were {observed}."
+            "Among {cases} scored {lower} to {upper}, the {event} rate was {observed}, not the predicted {predicted}."
         )
     return status, say(
         message,

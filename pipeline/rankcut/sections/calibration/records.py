@@ -109,6 +109,8 @@ class Recalibration(Record):
     folds: int | None = None
     held_out_probability: float | None = None
     """The mean new probability, with each fold's from a fit to the others."""
+    still_off: int | None = None
+    """The number of grades, or else of bins, whose held-out prediction is still clearly and materially off."""
 
 
 class CalibrationScores(ResultModel):

@@ -91,7 +91,7 @@ def calibrate(
         models=records,
         reference=_in_reference(study, records),
         slices=slices,
-        grades=[grade for model in whole if model.scale for grade, _ in model.scale.tested],
+        grades=[grade for model in whole if model.scale for grade in model.scale.grades],
         unsettled=[model.record.name for model in whole if not model.level.rules_out_material_gap()],
         findings=findings,
     )
@@ -138,9 +138,8 @@ def _model(study: Study, model: ModelConfig) -> Inquiry[_WholeSample]:
         remedy = yield from recalibrate(scope, model, chosen, groups, thresholds, study.config.analysis)
         recalibration = remedy.record
         if remedy.held_out and scale:
-            grades = _with_held_out([grade for grade, _ in scale.tested], remedy.held_out)
-            grades = [grade.model_copy(update={"assumptions": cited}) for grade in grades]
-            scale = replace(scale, tested=list(zip(grades, (count for _, count in scale.tested), strict=True)))
+            grades = _with_held_out(scale.grades, remedy.held_out)
+            scale = replace(scale, grades=[grade.model_copy(update={"assumptions": cited}) for grade in grades])
         elif remedy.held_out:
             bins = _with_held_out(bins, remedy.held_out)
         total["recalibrated_probability"], ids = recalibration.held_out_probability, cited

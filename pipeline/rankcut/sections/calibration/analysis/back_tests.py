@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -67,9 +67,9 @@ def reliability_bins(
     # A threshold that does not flag its own value is printed as the next number up, which its band does start at.
     printed |= tenths | {edge: typed for edge, typed in at_rules.items() if scope.as_stored(name, typed) == edge}
     ends = pairwise([0.0, *(printed.get(edge, edge) for edge in inner), 1.0])
-    tested = zip(ends, back_tests(bands, model.asset_correlation), strict=True)
-    records = [ReliabilityBin(lower=lower, upper=upper, **fields) for (lower, upper), (fields, _) in tested]
-    return records, Group(scope, edges, fine, starts)
+    fields, counts = zip(*back_tests(bands, model.asset_correlation), strict=True)
+    records = [ReliabilityBin(lower=lower, upper=upper, **of) for (lower, upper), of in zip(ends, fields, strict=True)]
+    return records, Group(scope, edges, fine, starts, counts)
 
 
 def _band_starts(fine: ByClass[Binned], at_rules: list[int], tenths: list[int], min_group: int) -> list[int]:
@@ -88,49 +88,61 @@ def _band_starts(fine: ByClass[Binned], at_rules: list[int], tenths: list[int], 
 
 @dataclass(frozen=True)
 class GradeScale:
-    tested: list[tuple[Grade, Binomial]]  # in order of mean probability
+    grades: list[Grade]  # in order of mean probability
     groups: list[Group]  # likewise
+
+    @property
+    def tested(self) -> list[tuple[Grade, Binomial]]:
+        return [(grade, group.counts[0]) for grade, group in zip(self.grades, self.groups, strict=True)]
 
     @property
     def model_fields(self) -> dict[str, Any]:
         """What the model's record says of its grades. Herfindahl's Σ share² runs from 1 / their number up to 1."""
         return {
-            "grade_concentration": sum((grade.share or 0) ** 2 for grade, _ in self.tested),
-            "grade_inversions": sum(grade.inverted for grade, _ in self.tested),
+            "grade_concentration": sum((grade.share or 0) ** 2 for grade in self.grades),
+            "grade_inversions": sum(grade.inverted for grade in self.grades),
         }
 
 
-def _count_grade(scope: Scope, model: str) -> Inquiry[tuple[GroupSums, ByClass[int], Group]]:
-    edges = [scope.as_stored(model, edge) for edge in FINE_EDGES]
-    bins, clusters, rows = yield from all_three(
-        count_bins(scope, model, edges, sum_scores=True), sum_cluster_squares(scope, model, []), count_rows(scope)
-    )
-    return GroupSums.of(bins, slice(None), clusters[0] if clusters else None), rows, Group(scope, edges, bins)
+class _CountedGrade(NamedTuple):
+    name: str
+    scope: Scope
+    bins: ByClass[Binned]
+    sums: GroupSums
+    rows: ByClass[int]
 
 
 def back_test_grades(scope: Scope, model: ModelConfig, assumptions: list[str]) -> Inquiry[GradeScale | None]:
     """None for a model without grades. It takes one pass."""
     if not model.grade:
         return None
-    grades = scope.slices(model.grade_key)
-    found = yield from together(_count_grade(rows, model.name) for rows in grades.values())
-    # Means that differ only by rounding keep the order of their names.
-    ordered = sorted(zip(grades, found, strict=True), key=lambda item: float(f"{item[1][0].mean_probability:.12g}"))
-    of_grades = [sums for _, (sums, _, _) in ordered]
-    cases = sum(sums.cases for sums in of_grades)
-    tested: list[tuple[Grade, Binomial]] = []
-    for (name, (sums, rows, _)), (fields, count) in zip(
-        ordered, back_tests(of_grades, model.asset_correlation), strict=True
-    ):
-        grade = Grade(
-            assumptions=assumptions,
-            model=model.name,
-            grade=name,
-            rows=sum(rows),
-            event_rows=rows.events,
-            share=sums.cases / cases,
-            inverted=bool(tested) and not at_most(tested[-1][0].event_rate or 0, sums.rate),
-            **fields,
+    edges = [scope.as_stored(model.name, edge) for edge in FINE_EDGES]
+
+    def count_grade(name: str, part: Scope) -> Inquiry[_CountedGrade]:
+        bins, clusters, rows = yield from all_three(
+            count_bins(part, model.name, edges, sum_scores=True),
+            sum_cluster_squares(part, model.name, []),
+            count_rows(part),
         )
-        tested.append((grade, count))
-    return GradeScale(tested, [group for _, (_, _, group) in ordered])
+        return _CountedGrade(name, part, bins, GroupSums.of(bins, slice(None), clusters[0] if clusters else None), rows)
+
+    counted = yield from together(count_grade(*grade) for grade in scope.slices(model.grade_key).items())
+    # Means that differ only by rounding keep the order of their names.
+    counted.sort(key=lambda grade: float(f"{grade.sums.mean_probability:.12g}"))
+    cases, scale = sum(grade.sums.cases for grade in counted), GradeScale([], [])
+    tested = back_tests([grade.sums for grade in counted], model.asset_correlation)
+    for grade, (fields, count) in zip(counted, tested, strict=True):
+        scale.grades.append(
+            Grade(
+                assumptions=assumptions,
+                model=model.name,
+                grade=grade.name,
+                rows=sum(grade.rows),
+                event_rows=grade.rows.events,
+                share=grade.sums.cases / cases,
+                inverted=bool(scale.grades) and not at_most(scale.grades[-1].event_rate or 0, grade.sums.rate),
+                **fields,
+            )
+        )
+        scale.groups.append(Group(grade.scope, edges, grade.bins, [0], [count]))
+    return scale

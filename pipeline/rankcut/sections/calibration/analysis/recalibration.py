@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from rankcut.assumptions.declarations import SAMPLE_PREVALENCE, MethodDeclaration
 from rankcut.config.schema import AnalysisConfig, ModelConfig
+from rankcut.sections.calibration.analysis.findings import is_material
 from rankcut.sections.calibration.analysis.fit import IDEAL, LineFit, fit_to_bins, stand_ins
+from rankcut.sections.calibration.analysis.one_factor import Binomial
 from rankcut.sections.calibration.records import RecalibratedThreshold, Recalibration, RecalibrationMethod
 from rankcut.stats.intervals import LEVEL
 from rankcut.tally.bins import Binned, count_cluster_folds_in_bins
@@ -46,7 +48,8 @@ class Group:
     scope: Scope
     edges: Sequence[float]
     bins: ByClass[Binned]
-    starts: Sequence[int] = (0,)
+    starts: Sequence[int]
+    counts: Sequence[Binomial]  # one for each line
 
 
 @dataclass(frozen=True)
@@ -101,8 +104,14 @@ def recalibrate(
         reason = say("There are too few {events} to fit it with a fold held out.")
         return Remedy(record.model_copy(update={"undefined": {"held_out_probability": reason}}))
     weights, sums = predicted
-    overall = math.fsum(sums) / math.fsum(weights)
-    return Remedy(record.model_copy(update={"held_out_probability": overall}), (sums / weights).tolist())
+    held_out = (sums / weights).tolist()
+    counts = [count for group in groups for count in group.counts]
+    still_off = sum(
+        p > 0 and is_material(count.rate / p) and replace(count, probability=p).is_clear(0.0, LEVEL / len(counts))
+        for count, p in zip(counts, held_out, strict=True)
+    )
+    update = {"held_out_probability": math.fsum(sums) / math.fsum(weights), "still_off": still_off}
+    return Remedy(record.model_copy(update=update), held_out)
 
 
 def formula(model: ModelConfig, intercept: float, slope: float) -> str:

@@ -7,7 +7,7 @@ from rankcut.exhibits.formats import COUNT, DECIMAL, PERCENT
 from rankcut.exhibits.table import Abridge, Column, Table, joined
 from rankcut.sections.calibration.records import CalibratedModel, Calibration, Miscalibration, Recalibration
 from rankcut.text.messages import say
-from rankcut.text.spelling import exact, fixed, listed, p_value, percent, quoted, stated_percent
+from rankcut.text.spelling import counted, exact, fixed, listed, p_value, percent, quoted, stated_percent
 
 MOST_THRESHOLDS, MOST_LINES = 4, 21
 METHODS = {
@@ -54,8 +54,9 @@ def _bad_years(calibration: Calibration, model: CalibratedModel) -> str:
         return ""
     gap = min(gaps, key=lambda gap: gap.by is not None)
     return say(
-        "The tests take outcomes as independent, but a bad year brings {events} together. The gap of {model} {where} "
-        "could be chance from an asset correlation of {correlation}. If you have an estimate, set asset_correlation.",
+        "The tests take outcomes as independent, but risk rises and falls from year to year. The gap of {model} "
+        "{where} could be chance from an asset correlation of {correlation}. If you have an estimate, set "
+        "asset_correlation.",
         model=name,
         where=_where(gap),
         correlation=stated_percent(gap.chance_from_correlation or 0),
@@ -80,6 +81,9 @@ def _remedy(model: CalibratedModel, remedy: Recalibration) -> str:
         message = "To flag the same {cases}, move the thresholds {moves}."
         message = message if moves[1:] else "To flag the same {cases}, move the threshold {moves}."
         sentences.append(say(message, moves=listed(moves, MOST_THRESHOLDS)))
+    if remedy.still_off:
+        lines = counted(remedy.still_off, "grade" if model.grade_column else "band")
+        sentences.append(say("It still leaves {lines} clearly off, so the model itself needs review.", lines=lines))
     return " ".join(sentences)
 
 
