@@ -9,7 +9,9 @@ import os
 import shutil
 import sys
 import tempfile
+import tomllib
 from contextlib import chdir
+from importlib.metadata import version
 from pathlib import Path
 from unittest.mock import patch
 
@@ -47,6 +49,8 @@ def accepted(server, message, recipients, before_last_line):
 
 
 def store(folder):
+    declared = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]["version"]
+    assert version("rankcut") == declared, "The installed version is stale. Run `make setup` first."
     folder.mkdir()
     shutil.copy(SCORES, folder)
     (folder / "ca.pem").write_bytes(ROOT_CA.pem())

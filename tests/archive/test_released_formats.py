@@ -9,10 +9,12 @@ import pytest
 from rankcut import open_run
 from rankcut.archive.verification import verified
 from rankcut.delivery.log import fingerprint
+from rankcut.sections.results import Results
 from tests.archive.test_verify import forge
 from tests.cli.harness import project, rankcut, results_of, run
 from tests.support import leaves
 
+FORMAT = Results.model_fields["format_version"].default
 HERE = Path(__file__).parent
 SIGNED = sorted(path.parent for path in HERE.glob("format-*/ca.pem"))  # made by store_release.py
 MONITORED = [HERE / "format-1", HERE / "format-2/review"]
@@ -93,7 +95,7 @@ def test_a_run_of_format_1_has_the_fingerprint_that_release_0_1_0_logged():
     )
 
 
-@each([*WITH_INPUT, *QUEUES[:1]])
+@each([folder for folder in WITH_INPUT + QUEUES if results_of(folder)["format_version"] < FORMAT])
 def test_what_every_release_must_reproduce_still_agrees(folder):
     done = rankcut("verify", folder, "--recompute", "--inputs", stored_in(folder))
     assert done.code == 0, done.err

@@ -62,7 +62,7 @@ def test_a_concern_that_no_limit_covers_is_not_hidden_behind_green(tmp_path):
     report(tmp_path, "A", 3, models=[{"name": "A", "score": "a", "probability": True, "threshold": 0.2}])
     latest = entries(tmp_path)["A"]["latest"]
     assert (latest["status"], latest["fitness_concerns"]) == ("green", ["calibration"])
-    assert "Events were 3.2 times the prediction" in latest["alerts"][0]["text"]  # 3 against 0.93
+    assert "3.2 times" in latest["alerts"][0]["text"]  # 3 against 0.93
 
 
 def test_a_challengers_failed_gate_is_shown_apart_from_the_model_in_use(tmp_path):

@@ -52,7 +52,7 @@ def _changes_since_last_report(comparison: Json) -> Iterator[Json]:
     """Format 2 named the models and rules that had fallen, and gave the figures among the numbers that moved."""
     tested = {"AUC": ("auc", "auc_falls"), "Sensitivity": ("sensitivity", "catch_rate_falls")}
     for number in comparison["numbers"]:
-        metric, falls = tested.get(number["measure"], (None, None))
+        metric, falls = tested.get(number["measure"], (None, ""))
         if number["subject"] in comparison.get(falls, ()):
             is_slight = metric == "auc" and number["before"] - number["after"] < 0.02
             yield {

@@ -35,7 +35,7 @@ SOURCE_KEYS = ("path", "query", "table", "sheet", "where", "label")
 class Origin:
     """The config that a run came from."""
 
-    title: str  # without its dates, capitals, spaces and commas
+    title: str  # without its dates, capitals, spaces, commas and colons
     file: str
     read_text: Callable[[], str] = field(compare=False)
 
@@ -121,7 +121,7 @@ def _place(file: str) -> tuple[bytes, str]:
 def _has_moved(old: Origin, new: Origin) -> bool:
     """Whether `new` is the config that `old` was. If a whole folder has moved, the old file may be beside the new."""
     beside = str(PurePath(new.file).with_name(PurePath(old.file).name))
-    if any(os.path.lexists(file.encode()) for file in {old.file, beside} - {new.file}):
+    if any(os.path.isfile(file.encode()) for file in {old.file, beside} - {new.file}):  # noqa: PTH113
         return False
     with suppress(RankcutError, KeyError, TypeError):
         return _subject(old.read_text()) == _subject(new.read_text())

@@ -34,10 +34,14 @@ def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[
 def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
     """The items, none of which is None. Another thread makes each while the reader works on the one before."""
     context = copy_context()
+
+    def make_next() -> Item | None:
+        return context.run(lambda: next(items, None))
+
     with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(context.run, next, items, None)
+        coming = pool.submit(make_next)
         while (item := coming.result()) is not None:
-            coming = pool.submit(context.run, next, items, None)
+            coming = pool.submit(make_next)
             yield item
 
 

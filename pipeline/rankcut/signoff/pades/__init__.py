@@ -38,7 +38,7 @@ class _Reader(PdfFileReader):
 
     def _get_object_from_stream(self, idnum: int, stmnum: int, idx: int) -> Any:
         if stmnum not in self._object_streams:
-            stream = self.get_object(generic.Reference(stmnum, 0, self))
+            stream: Any = generic.Reference(stmnum, 0, self).get_object()
             index = list(map(int, re.sub(rb"%[^\r\n]*", b"", stream.data[: stream["/First"]]).split()))
             starts = {number: stream["/First"] + offset for number, offset in zip(index[::2], index[1::2], strict=True)}
             if not len(starts) == len(index) // 2 == stream["/N"]:

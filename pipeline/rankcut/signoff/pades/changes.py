@@ -49,7 +49,9 @@ def check_only_signatures_added(sealed: bytes, signed: bytes) -> None:
 
 def _is_wholly_indexed(reader: PdfFileReader, content: bytes, sealed: bytes) -> bool:
     """A viewer that finds the index faulty rebuilds it from the objects' headers, and then sees any that it omits."""
-    index, offsets, generations = reader.xrefs, set(), {}
+    index = reader.xrefs
+    offsets: set[object] = set()
+    generations: dict[int, int] = {}
     for revision in range(index.total_revisions):
         offsets.add(index.get_xref_container_info(revision).start_location)
         for ref in index.explicit_refs_in_revision(revision) - index.refs_freed_in_revision(revision):

@@ -44,7 +44,7 @@ def pages(reader: PdfFileReader) -> list[Page]:
 
 def named(tree: Any) -> Iterator[tuple[Any, Any]]:
     """The names and values in a name tree, such as that of the attachments. A repeated name is numbered."""
-    pending, seen, names = [tree], set(), set()
+    pending, seen, names = [tree], set(), set[object]()
     while pending:
         node = resolved(pending.pop())
         if id(node) in seen:
