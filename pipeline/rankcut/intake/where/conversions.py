@@ -78,7 +78,9 @@ def is_missing(column: SourceColumn) -> pl.Series:
 def to_numbers(column: SourceColumn) -> pl.Series:
     """Doubles, or 128-bit integers for long ids, which doubles would run together."""
     values = column.values
-    if values.dtype in (pl.Float16, pl.Float32):  # as they are printed, so that a stored 0.7 equals 0.7
+    if values.dtype == pl.Float32:  # as they are printed, so that a stored 0.7 equals 0.7
+        return values.cast(pl.String).cast(pl.Float64).fill_nan(None)
+    if values.dtype == pl.Float16:  # the same, through NumPy, which prints them at their own precision
         distinct = values.unique().drop_nulls()
         printed = pl.Series(distinct.to_numpy().astype(str).astype(np.float64))
         return values.replace_strict(distinct, printed, default=None, return_dtype=pl.Float64).fill_nan(None)
