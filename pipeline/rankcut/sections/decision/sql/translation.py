@@ -27,7 +27,7 @@ from rankcut.text.sql_syntax import parse_sql
 
 LONGEST = 100_000  # characters; some forms repeat their arguments, so nesting them can double the length each time
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-COMPARISONS = {
+COMPARISONS: dict[type[exp.Expr], str] = {
     exp.EQ: "=",
     exp.NEQ: "<>",
     exp.NullSafeEQ: "IS NOT DISTINCT FROM",
@@ -38,7 +38,13 @@ COMPARISONS = {
     exp.GTE: ">=",
 }
 ORDERS = (exp.LT, exp.LTE, exp.GT, exp.GTE)
-PLAIN_FUNCTIONS = {exp.Abs: "ABS", exp.Sign: "SIGN", exp.Floor: "FLOOR", exp.Ceil: "CEIL", exp.Exp: "EXP"}
+PLAIN_FUNCTIONS: dict[type[exp.Expr], str] = {
+    exp.Abs: "ABS",
+    exp.Sign: "SIGN",
+    exp.Floor: "FLOOR",
+    exp.Ceil: "CEIL",
+    exp.Exp: "EXP",
+}
 DATE_PARTS = {"year": (1, 4), "month": (6, 2), "day": (9, 2), "hour": (12, 2), "minute": (15, 2)}  # in ISO text
 TEXT_FORMS = (exp.Lower, exp.Upper, exp.Trim, exp.DPipe, exp.Concat, exp.Left, exp.Right, exp.Substring, exp.Replace)
 TRUTH_FORMS = (exp.Predicate, exp.Connector, exp.Not, exp.Boolean, exp.Escape, exp.StartsWith, exp.EndsWith)
@@ -174,7 +180,7 @@ def _writer(nodes: Sequence[exp.Expr]) -> Writer | None:
     return next((write for write in (number, truth, text) if write in asked), None)
 
 
-def _is_cast(node: exp.Expr, *types: exp.DataType.Type) -> bool:
+def _is_cast(node: exp.Expr, *types: object) -> bool:
     return type(node) is exp.Cast and node.to.this in types
 
 
@@ -234,9 +240,9 @@ def _against_day(node: exp.Expr, operator: str, day: str) -> Sql:
 
 def _membership(value: exp.Expr, choices: Sequence[exp.Expr]) -> Sql:
     write = _writer([value, *choices])
-    if write in (None, truth) or any(_day(choice) or (choice.is_string and not choice.name) for choice in choices):
+    has_special = any(_day(choice) or (choice.is_string and not choice.name) for choice in choices)
+    if write is None or write is truth or has_special:
         return _joined([_comparison(exp.EQ, value, choice) for choice in choices], Binding.OR)
-    assert write
     return _test(f"{write(value).within(Binding.SUM)} IN ({', '.join(write(choice).text for choice in choices)})")
 
 
