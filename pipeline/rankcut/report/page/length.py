@@ -9,7 +9,7 @@ from rankcut.report.page.typeset import CHARACTER, PAGE
 from rankcut.text.spelling import display_width
 
 # In CSS pixels, from the sizes in base.css and print.css.
-HEIGHTS = {"a4": 978, "letter": 940}
+HEIGHTS = {"a4": 1004, "letter": 948}
 FILLED = 0.9  # of a page, since what may not be broken moves to the next
 LINE, PROSE_LINE, GAP, SIGNATURE = 13.4, 15.5, 3.2, 26
 LEGEND = 260  # the width of its text, beside a chart
