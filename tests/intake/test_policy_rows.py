@@ -123,7 +123,7 @@ def test_rows_outside_outcome_known_if_are_kept_with_all_that_a_rule_needs(tmp_p
     assert (rows.data.rows_used, excluded(rows), block.branches["p"].tolist()) == (4, {}, [0, 1, 1, 1])
     np.testing.assert_equal(block.amounts["amount"], [70, np.nan, np.nan, np.nan])
     assert [rows.sample.slices["g"][code] for code in block.slices["g"]] == ["post", "web", "web", "web"]
-    assert rows.sample.unlabelled_periods == {("g", "post")}
+    assert rows.sample.unlabelled_slices == {("g", "post")}
 
 
 def test_an_empty_label_where_the_outcome_should_be_known_is_still_missing(tmp_path):
@@ -138,7 +138,7 @@ def test_a_small_group_with_no_outcomes_is_pooled(tmp_path):
     frame = pl.DataFrame({"y": [0, 1] * 5 + [None] * 13, "s": 0.5, "g": ["a"] * 10 + ["b"] * 10 + ["c"] * 3})
     rows = read(tmp_path, frame, unlabelled="keep", segments="g", config={"privacy": {"min_group": 10}})
     assert rows.sample.slices["g"] == ["a", "b", POOL]
-    assert rows.sample.unlabelled_periods == {("g", "b"), ("g", POOL)}
+    assert rows.sample.unlabelled_slices == {("g", "b"), ("g", POOL)}
 
 
 def test_the_reference_follows_outcome_known_if_only_if_it_has_the_columns(tmp_path):
@@ -169,3 +169,16 @@ def test_a_group_with_no_outcomes_changes_no_figure_on_the_others():
     assert [(each.value, each.auc) for each in kept.ranking.slices] == [
         (e.value, e.auc) for e in dropped.ranking.slices
     ]
+
+
+def test_steps_and_expressions_read_decimal_commas(tmp_path):
+    text = ROWS.replace(",", ";").replace(".", ",").replace("800", "1.800,5")
+    rows = read(tmp_path, text, models=[{"name": "m", "score": {"sql": "2 * amount"}}], config=with_policy(STEPS))
+    assert (branches(rows), scores(rows)) == (([0, 1], [2, 2]), ([1000, 3601], [400, 180]))
+
+
+def test_steps_on_a_long_file_read_the_score_of_the_policys_model(tmp_path):
+    text = "id,y,amount,by,s\n1,1,500,a,0.1\n1,1,500,b,0.95\n2,0,900,a,0.99\n2,0,900,b,0.3\n"
+    models = [{"name": name, "score": "s", "where": f"\"by\" = '{name}'"} for name in "ab"]
+    rows = read(tmp_path, text, id="id", models=models, config=with_policy(STEPS | {"model": "b"}))
+    assert branches(rows) == ([0], [1])

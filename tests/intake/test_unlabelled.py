@@ -40,7 +40,7 @@ def test_kept_rows_are_counted_apart_and_bring_their_periods(tmp_path):
     assert (rows.data.rows_used, excluded(rows)) == (2, {})
     assert (kept.reason, kept.rows, kept.periods) == ("no_outcome", 2, ["2001-01", "2001-02"])
     assert (scores_of(rows, "no_outcome"), scores_of(rows, False)) == ([0.5, 0.6], [0.1])
-    assert rows.sample.unlabelled_periods == {("d", "2001-02")}
+    assert rows.sample.unlabelled_slices == {("d", "2001-02")}
 
 
 def test_an_immature_label_is_never_looked_at_but_a_mature_one_still_follows_missing(tmp_path):

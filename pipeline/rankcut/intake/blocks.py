@@ -23,7 +23,7 @@ class SampleContents:
     slices: Mapping[str, list[str]]
     score_ranges: Mapping[str, tuple[float, float]]
     score_bits: Mapping[str, int]
-    unlabelled_periods: frozenset[tuple[str, str]]
+    unlabelled_slices: frozenset[tuple[str, str]]
     sizes: Mapping[RowKind, int]
     inputs: Mapping[str, InputColumn]
     subdivisions: Mapping[str, Sequence[Mapping[str, str]]]

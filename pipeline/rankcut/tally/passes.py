@@ -62,11 +62,11 @@ class Scope:
         return list((threads.in_order if size > SPAN_ROWS else map)(work, items))
 
     def slices(self, column: str, *, unlabelled: bool = False) -> dict[str, "Scope"]:
-        """A scope for each value of the column. A period with no outcomes has one only if `unlabelled` is true."""
+        """A scope for each value of the column. A slice with no outcomes has one only if `unlabelled` is true."""
         return {
             value: replace(self, where=(column, code))
             for code, value in enumerate(self.sample.slices[column])
-            if unlabelled or (column, value) not in self.sample.unlabelled_periods
+            if unlabelled or (column, value) not in self.sample.unlabelled_slices
         }
 
     @property

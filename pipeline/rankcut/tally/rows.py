@@ -129,7 +129,7 @@ class Sample(Protocol):
         """For a column that subdivides others, as a cross does: the slices, by column, that hold each of its values."""
 
     @property
-    def unlabelled_periods(self) -> frozenset[tuple[str, str]]:
+    def unlabelled_slices(self) -> frozenset[tuple[str, str]]:
         """The column and value of each slice in which no row has an outcome."""
 
     @property
