@@ -42,11 +42,16 @@ def fingerprint(run: SealedRun) -> str:
     """Equal for a run and its retry, though that has a later date or a mended `email` section.
 
     `compare_with: previous` does not count either, since a retry after midnight finds the first try. Logs outlive
-    releases, so this rests on the results as they were stored, and its definition never changes.
+    releases, so this rests on the results as they were stored, and never changes for a released format.
     """
     results = from_json(run.read(RESULTS))
     del results["provenance"], results["comparison"], results["report"]["as_of"]
     results["notices"] = [notice for notice in results["notices"] if notice.get("section") != "comparison"]
+    if results["format_version"] >= 3:  # from then on, these speak of the last report too
+        del results["summary"]["fitness"], results["methods"]
+        results["assumptions"] = [
+            each | {"used_by": []} for each in results["assumptions"] if each["origin"] != "method"
+        ]
     inputs = [item for item in run.manifest.inputs if (item.role, item.name.casefold()) != (PREVIOUS_REPORT, PREVIOUS)]
     return sha256(to_json(results) + "".join(item.sha256 for item in inputs).encode())
 

@@ -27,14 +27,17 @@ class Typeface(NamedTuple):
         return f'@font-face {{ font-family: "{self.family}"; font-weight: {self.weight}; src: url("{source}") }}\n'
 
     def data_uri(self, characters: Collection[str]) -> str:
-        """The glyphs for these characters alone, for a page that must stand by itself."""
+        """For a page that must stand by itself."""
+        return f"data:font/ttf;base64,{b64encode(self.subset(characters)).decode()}"
+
+    def subset(self, characters: Collection[str]) -> bytes:
+        """A font file with the glyphs for these characters alone."""
         import uharfbuzz
 
         wanted = uharfbuzz.SubsetInput()
         wanted.unicode_set.update(map(ord, characters))
         wanted.layout_feature_tag_set.add(int.from_bytes(b"tnum"))  # figures of equal width
-        subset = uharfbuzz.subset(uharfbuzz.Face(self.path.read_bytes()), wanted)
-        return f"data:font/ttf;base64,{b64encode(subset.blob.data).decode()}"
+        return uharfbuzz.subset(uharfbuzz.Face(self.path.read_bytes()), wanted).blob.data
 
 
 TYPEFACES = (

@@ -16,7 +16,8 @@ from rankcut.intake.sources import postgres
 from rankcut.intake.sources.connection import connected
 from rankcut.intake.sources.deadline import Deadline
 from rankcut.intake.sources.query_guard import single_select
-from rankcut.runtime.process import gc_paused, threads
+from rankcut.runtime import threads
+from rankcut.runtime.process import gc_paused
 from rankcut.tally import sorting
 
 QUERY = "the query's result"

@@ -61,7 +61,7 @@ def add_filled_field(writer: IncrementalPdfFileWriter, name: str, row: TableRow,
         writer, fields.SigFieldSpec(name, row.page, row.box, readable_field_name=", ".join(texts))
     )
     *_, reference = next(fields.enumerate_sig_fields(writer, with_name=name))
-    font = GlyphAccumulator(writer, io.BytesIO(TYPEFACES[0].path.read_bytes()), font_size=1)
+    font = GlyphAccumulator(writer, io.BytesIO(TYPEFACES[0].subset("".join([*texts, UNPRINTABLE, "…"]))), font_size=1)
     placed = (
         _text(font, text, left - row.lefts[0], row.cell_width) for text, left in zip(texts, row.lefts, strict=False)
     )
