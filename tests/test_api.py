@@ -39,7 +39,7 @@ def test_tables_are_frames_and_charts_are_altair_objects():
     auc = report.results.ranking.models[0].auc
     assert any(auc in row for table in report.tables.values() for row in table.rows())
     assert report.charts and all(isinstance(chart, alt.TopLevelMixin) for chart in report.charts.values())
-    assert "orders the cases best" in repr(report) and "orders the cases best" in report.html()
+    assert "orders the cases best" in repr(report) and "The lead " in report.html()
 
 
 @pytest.mark.parametrize(

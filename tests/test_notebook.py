@@ -19,6 +19,7 @@ DATA = {"label": "y", "event": 1}
 CONFIG = {"data": DATA, "models": two_models(threshold="youden"), "cost_schemes": [SCHEME]}
 
 
+@pytest.mark.slow
 def test_a_report_displays_as_its_first_page_in_a_frame_of_its_own():
     results = stated(report={"title": 'Q4 "><main> review'})
     (inner,) = re.fullmatch(
@@ -29,10 +30,9 @@ def test_a_report_displays_as_its_first_page_in_a_frame_of_its_own():
     assert whole.startswith(shown) and 'href="#' not in html.unescape(inner)
 
 
-@pytest.mark.parametrize("end", ["<nav>", '<section id="brief">', "<main>"])
-def test_the_first_page_ends_at_the_contents_the_brief_or_the_sections(end):
-    shown = first_page(f"<head></head><body>First{end}Second<main>Third", "Title")
-    assert "First" in shown and "Second" not in shown
+def test_the_first_page_ends_before_the_evidence():
+    shown = first_page(page(stated()), "Title")
+    assert "What would change the answer" in shown and "Sign-off" not in shown and "Table 1" not in shown
 
 
 def test_keys_name_the_column_whatever_its_place():

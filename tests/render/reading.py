@@ -57,6 +57,7 @@ def page(results):
 
 def words(markup):
     markup = re.sub(r"<style>.*?</style>", "", markup, flags=re.DOTALL)
+    markup = re.sub(r'<span class="word">(.*?)</span>', r"\1", markup)
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
 
 

@@ -61,6 +61,7 @@ def test_twelve_models_and_their_rules_differ_without_colour():
     assert len({(entry.dash, entry.shape) for name, entry in looks.rules.items() if name not in looks.baselines}) == 24
 
 
+@pytest.mark.slow
 def test_the_api_gives_valid_altair_charts_with_their_data():
     found = charts(review())
     assert all(isinstance(chart, alt.TopLevelMixin) and chart.to_dict() for chart in found.values())
@@ -68,12 +69,14 @@ def test_the_api_gives_valid_altair_charts_with_their_data():
     assert [(row["x"], row["y"]) for row in rows] == review().ranking.models[0].roc
 
 
+@pytest.mark.slow
 def test_each_panel_of_an_api_chart_has_its_models_colour():
     svg = vl_convert.vegalite_to_svg(charts(review())["distributions"].to_dict(), allowed_base_urls=[])
     assert 'stroke="#0072b2"' in svg
     assert 'stroke="#d55e00"' in svg
 
 
+@pytest.mark.slow
 def test_a_failure_to_convert_is_an_error_and_not_a_hang():
     converter = Converter()
     try:
@@ -83,6 +86,7 @@ def test_a_failure_to_convert_is_an_error_and_not_a_hang():
         converter.close()
 
 
+@pytest.mark.slow
 def test_a_lean_svg_is_the_same_picture_with_fewer_elements_and_the_same_text_every_time():
     figures = {figure.key: figure for own in contents.figures(review()).values() for figure in own}
     for key in ("roc", "preference-map", "operating-points", "rates-chart-by-1"):

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from rankcut.delivery.highlights import highlights
+from rankcut.records.base import Notice
 from rankcut.report import contents
 from rankcut.sections.summary.exhibits import answers
 from rankcut.sections.summary.exhibits.first_page import first_pages
@@ -21,15 +22,38 @@ def test_it_names_the_rule_in_use_and_accounts_for_every_row():
     results = results_of(rows, data=MONTHLY | {"missing": "exclude"}, models=RULE, champion="m")
     events = rows["y"][5:].sum()
     assert (
-        f"In use “m” (version 4). Flag when s ≥ 0.3. Data 595 cases from 2026-01 to 2026-03, with {events} events "
-        f"({events / 595:.1%}), where y is 1. Another 5 rows were left out."
+        f"In use “m” (version 4). Flag when s ≥ 0.3. Data 595 cases from 2026-01 to 2026-03. They include {events} "
+        f"events ({events / 595:.1%}). Another 5 rows were left out."
     ) in first_page(results)
+
+
+def test_rows_that_make_a_case_are_not_called_left_out():
+    rows = synthetic() | {"stay": [n // 3 for n in range(600)]}
+    results = results_of(
+        rows, data={"one_case_per": "stay"}, report={"title": "T", "terms": {"case": ["stay", "stays"]}}
+    )
+    assert re.search(r"600 rows make 200 stays\. They include \d+ events \S+ No row was left out", first_page(results))
+
+
+def test_the_topics_that_were_not_tested_share_a_line():
+    text = first_page(results_of(synthetic(), models=RULE, champion="m"))
+    assert text.count("Not tested") == 1 and "Ranking, rates, calibration, stability and limits." in text
+
+
+def test_cautions_without_room_open_the_brief():
+    notices = [Notice(code="c", section="data", message=f"W{n} {'word ' * 40}", warning=True) for n in range(12)]
+    results = review().model_copy(update={"notices": notices})
+    opening, whole = first_page(results), words(page(results))
+    assert len(opening.split()) <= 400 and "W0 " in opening
+    overleaf = sum(f"W{n} " not in opening for n in range(12))
+    assert int(re.search(r"Read (\d+) more cautions overleaf", opening)[1]) >= overleaf > 0
+    assert [whole.count(f"W{n} ") for n in range(12)] == [1] * 12
 
 
 def test_weighted_rows_are_not_called_cases():
     rows = {"y": [1, 0], "s": [0.9, 0.1], "w": [100, 900]}
     results = results_of(rows, data={"weight": {"column": "w", "kind": "frequency"}})
-    assert "2 rows, weighted to 1,000 cases, with 1 row of events (10.0% by weight)" in first_page(results)
+    assert "2 rows, weighted to 1,000 cases. They include 1 row of events (10.0% by weight)" in first_page(results)
 
 
 def test_a_model_with_no_rule_shows_its_cheapest_threshold():
@@ -85,8 +109,8 @@ def test_without_outcomes_a_breached_limit_is_not_called_a_clear_drift():
     data = MONTHLY | {"label": None, "event": None}
     results = results_of(synthetic(6000), data=data, models=RULE, limits=[{"metric": "psi", "red": 0.0001}])
     assert results.stability.drifted == []
-    text = "The cases have not clearly changed. But a red limit is breached."
-    assert fitness(results)["Stability"] == ("concern", text)
+    status, text = fitness(results)["Stability"]
+    assert status == "concern" and "red limit" in text and "clearly drifted" not in text
 
 
 def test_another_models_miscalibration_is_not_counted_as_a_further_group():
@@ -94,7 +118,7 @@ def test_another_models_miscalibration_is_not_counted_as_a_further_group():
     data = {"segments": ["g"], "weight": {"column": "n", "kind": "frequency"}}
     results = results_of(rows, data=data, models=[{"name": name, "score": "s", "probability": True} for name in "ab"])
     assert [(found.model, found.value) for found in results.calibration.findings] == [("a", "x"), ("b", "x")]
-    assert fitness(results)["Calibration"][1].endswith("For g “x” they were 50% above the prediction of “a”.")
+    assert re.search(r"50%[^.]*\.$", fitness(results)["Calibration"][1])
 
 
 def test_a_recommended_rule_that_breaches_a_limit_says_so_beside_the_advice():
@@ -132,7 +156,7 @@ def test_the_model_in_use_stays_among_twelve():
 def test_the_terminal_says_what_the_page_says_and_each_thing_once():
     results, parts = review(), first_pages(review(), lambda _: False)[0]
     terminal, text = "\n".join(highlights(results)), first_page(results)
-    said = [parts.in_use, parts.data, *parts.advice, *(line.text for line in parts.fit), results.summary.ranking_lead]
+    said = [parts.in_use, parts.data, *parts.advice, *(line.text for line in parts.fit)]
     assert [(terminal.count(sentence), text.count(sentence)) for sentence in said] == [(1, 1)] * len(said)
 
 

@@ -72,6 +72,7 @@ def only_step(room):
         yield
 
 
+@pytest.mark.slow
 def test_the_estimate_is_a_little_above_the_pages_that_are_laid_out():
     with patch("rankcut.report.documents.Converter") as converter:
         converter().submit.return_value = BLANK
@@ -79,6 +80,7 @@ def test_the_estimate_is_a_little_above_the_pages_that_are_laid_out():
     assert laid_out - 1 <= pages_of(review()) <= 1.25 * laid_out
 
 
+@pytest.mark.slow
 def test_a_report_with_too_much_of_everything_is_short_enough():
     results = with_many(crowded(), files=20_000, notices=2000)
     with only_step(STEPS[0]):
@@ -86,6 +88,7 @@ def test_a_report_with_too_much_of_everything_is_short_enough():
     assert pages_of(results) <= MOST_PAGES
 
 
+@pytest.mark.slow
 def test_it_says_what_it_leaves_out_and_every_link_still_leads_somewhere():
     results = crowded()
     shown = page(results)
@@ -102,6 +105,7 @@ def test_it_says_what_it_leaves_out_and_every_link_still_leads_somewhere():
     assert rows + more == 500
 
 
+@pytest.mark.slow
 def test_many_breaches_are_counted_and_each_limit_has_a_turn_among_those_listed():
     rows = synthetic(9000) | {"g": np.arange(9000) % 60}
     limits = [{"metric": metric, "by": "g", "red": 0.999} for metric in ("auc", "sensitivity")]
@@ -114,6 +118,7 @@ def test_many_breaches_are_counted_and_each_limit_has_a_turn_among_those_listed(
     assert text.count("red AUC m g:") == text.count("red Sensitivity m g:") == 50
 
 
+@pytest.mark.slow
 def test_thousands_of_files_take_a_few_lines_and_hide_no_other_input():
     results = with_many(review(), files=20_000)
     text = words(page(results))
@@ -144,7 +149,7 @@ def test_a_legend_too_long_for_the_page_is_cut_and_says_so():
 def test_an_abridged_table_names_its_sheet():
     results = results_of(
         synthetic(3000) | {"g": np.arange(3000) % 50},
-        data={"segments": ["g"]},
+        data={"segments": [{"column": "g", "reference": "0"}]},
         models=[{"name": "m", "score": "s", "threshold": 0.5}],
     )
     assert "on the workbook's sheet “ratios-by-g”" in words(page(results))

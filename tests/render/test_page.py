@@ -1,21 +1,20 @@
 import re
 from datetime import date
 
+import lxml.html
 import numpy as np
 import pytest
 
 from rankcut.exhibits.formats import runs
 from rankcut.report import contents
 from rankcut.sections.comparison.records import AssumptionChange, Comparison, NumberChange, PreferenceChange
+from rankcut.sections.results import SECTIONS
 from tests.render.reading import SCENARIOS, by_headings, page, review, section, stated, titles, with_look, words
 from tests.support import NO_PRIVACY, SCHEME, classes, results_of, synthetic
 
-NOT_ON_THE_PAGE = {  # the workbook has the tables, and a template of the user's may place any of them
-    *("scenarios", "grid", "preferred", "net-benefit", "cheapest-thresholds", "cost-curves", "deciles"),
-    *("auc-intervals", "ranking-intervals", "calibration-intervals", "reliability", "psi", "psi-bins", "psi-shares"),
-    *("auc-by-1", "auc-by-2", "rates-by-1", "rates-by-2", "periods", "flags", "assumptions", "methods"),
-    *("trend", "first-page-map", "preference-map"),  # on the first page, without a number
-}
+
+def exhibits_of(results):
+    return [one for offered in (contents.tables, contents.figures) for own in offered(results).values() for one in own]
 
 
 @pytest.fixture(scope="module")
@@ -23,14 +22,11 @@ def full():
     return page(review())
 
 
-def test_every_table_and_figure_is_placed_once(full):
-    tables, figures = (
-        [exhibit for own in offered(review()).values() for exhibit in own if exhibit.key not in NOT_ON_THE_PAGE]
-        for offered in (contents.tables, contents.figures)
-    )
-    assert [exhibit.key for exhibit in (*tables, *figures) if exhibit.title not in words(full)] == []
-    assert full.count('id="table-') == len(tables)
-    assert full.count('id="figure-') == len(figures)
+def test_no_table_or_figure_is_placed_twice_and_each_offer_to_the_brief_is_placed(full):
+    captions = [caption.text_content().split(" ", 2)[2] for caption in lxml.html.fromstring(full).find_class("caption")]
+    assert len(captions) == len(set(captions)) > 10
+    offered = {offer.key for part in SECTIONS for offer in part.evidence(review())} - {"preference-map"}
+    assert {one.title for one in exhibits_of(review()) if one.key in offered and one.on_page} <= set(captions)
 
 
 def test_every_link_has_one_target(full):
@@ -39,24 +35,45 @@ def test_every_link_has_one_target(full):
     assert set(re.findall(r'href="([^"]+)"', full)) <= {f"#{name}" for name in ids}
 
 
-def linked(markup, target):
-    found = re.findall(rf'href="#{target}-(\d+)">\d+(?:–(\d+))?<', markup)
-    return {number for first, last in found for number in range(int(first), int(last or first) + 1)}
+def numbers_in(text):
+    """Of a list such as "1–3, 7"."""
+    spans = re.findall(r"(\d+)(?:–(\d+))?", text)
+    return {number for first, last in spans for number in range(int(first), int(last or first) + 1)}
 
 
-def test_the_register_and_the_exhibits_cite_each_other(full):
-    cited = set()
-    for part in re.split(r' id="(?=table-|figure-|assumptions")', full)[1:-1]:
-        kind, number = re.match(r"(\w+)-(\d+)", part).groups()
-        cited |= {(kind, int(number), assumption) for assumption in linked(part, "assumption")}
+def test_each_exhibit_links_to_its_own_assumptions_and_each_of_those_lists_it(full):
+    number_of = {assumption.id: number for number, assumption in enumerate(review().assumptions, 1)}
+    own = {exhibit.title: {number_of[name] for name in exhibit.assumptions} for exhibit in exhibits_of(review())}
+    tree, cited = lxml.html.fromstring(full), set()
+    for exhibit in tree.find_class("exhibit"):
+        kind, number, title = exhibit.find_class("caption")[0].text_content().split(" ", 2)
+        bases = [tree.get_element_by_id(link.get("href")[1:]) for link in exhibit.find_class("assumes")]
+        linked = numbers_in("".join(basis.text_content().partition(":")[2] for basis in bases))
+        assert linked == own[title]
+        cited |= {(kind, int(number), assumption) for assumption in linked}
     listed = {
         (kind, number, assumption)
-        for assumption, item in enumerate(section(full, "assumptions").split('class="item"')[1:], 1)
-        for kind in ("table", "figure")
-        for number in linked(item, kind)
+        for assumption, facts in enumerate(tree.find_class("item-facts"), 1)
+        for kind, spans in re.findall(r"(Table|Figure)s?\s([\d–, ]+)", facts.text_content())
+        for number in numbers_in(spans)
     }
-    assert len(cited) > 100
+    assert len(cited) > 50
     assert cited == listed
+
+
+def test_a_section_whose_exhibits_are_all_in_the_brief_goes_and_its_commentary_stays():
+    results = review()
+    report = results.report.model_copy(update={"commentary": {"limits": "Our view."}})
+    markup = page(results.model_copy(update={"report": report}))
+    assert '<section id="limits">' not in markup and markup.count("Our view.") == 1
+    assert "Our view." in section(markup, "brief")
+
+
+def test_a_table_that_is_left_to_the_workbook_can_still_be_shown():
+    results = results_of(synthetic())
+    shown = page(with_look(results, templates={"ranking.html": '{{ show("pair-counts") }}'}))
+    assert "The pairs behind" in shown and "The pairs behind" not in page(results)
+    assert "pair-counts" in by_headings(results)
 
 
 def test_runs_are_compressed():

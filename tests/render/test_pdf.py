@@ -21,6 +21,8 @@ from rankcut.report.page.compose import compose
 from tests.render.reading import pdf_pages, review, stated, with_look
 from tests.support import ROOT
 
+pytestmark = pytest.mark.slow
+
 FORMATS = ["html", "pdf", "xlsx"]
 
 
@@ -61,8 +63,16 @@ def test_every_page_has_its_number_and_the_first_has_the_answer(full):
     assert all(f"Page {n} of {len(pages)}" in text and "Confidential" in text for n, text in enumerate(pages, 1))
     summary = review().summary
     squeezed = pages[0].replace(" ", "")
-    for sentence in (summary.ranking, summary.decision, summary.agreement, summary.flips[-1].statement):
+    for sentence in (summary.ranking_lead, summary.agreement, summary.flips[0].statement):
         assert sentence.replace(" ", "") in squeezed
+
+
+@pytest.mark.parametrize(("lines", "has_map", "ends_on"), [(1, True, 0), (22, False, 0), (70, True, 1)])
+def test_a_commentary_takes_the_maps_place_only_if_that_keeps_the_first_page_whole(lines, has_map, ends_on):
+    results = stated(report={"title": "T", "commentary": {"summary": "A line.\n" * lines + "The end."}})
+    pages = pdf_pages(draw(results, ["pdf"])["report.pdf"])
+    assert ("Prevalence" in pages[0]) == has_map and "The end." in pages[ends_on]
+    assert "The evidence in brief" in pages[1]
 
 
 def test_the_html_is_one_file_without_scripts(full):

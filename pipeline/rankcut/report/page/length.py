@@ -19,12 +19,13 @@ CELL = re.compile(r'<t[dh]\b(?:[^>]*colspan="(\d+)")?[^>]*>(.*?)</t[dh]>', re.DO
 CHART = re.compile(r'class="chart" style="width: (\d+)px; height: (\d+)px')
 BLOCK_END = re.compile(r"</(?:p|li|h\d)>")
 TAG = re.compile(r"<[^>]*>")
+UNBROKEN_WORD = re.compile(r'<span class="word">(.*?)</span>')
 LONG_WORD, USUAL_TICKS = 20, 5
 
 
 def word_count(markup: str) -> int:
     """Text with few spaces, such as Chinese or a long identifier, counts by its width."""
-    words = html.unescape(TAG.sub(" ", markup))
+    words = html.unescape(TAG.sub(" ", UNBROKEN_WORD.sub(r"\1", markup)))
     return sum(1 + display_width(word) // LONG_WORD for word in words.split())
 
 

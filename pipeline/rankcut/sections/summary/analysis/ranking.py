@@ -5,44 +5,62 @@ from typing import NamedTuple
 from rankcut.sections.ranking.records import RankedModel, Ranking
 from rankcut.sections.summary.analysis.phrases import names
 from rankcut.text.messages import say
-from rankcut.text.spelling import apart, fixed, quoted
+from rankcut.text.spelling import apart, fixed, p_value, quoted
 
-DOUBTS = {  # by a pair's verdict, the strongest doubt first
-    "too_close": "The lead of {best} over {rivals} could be noise.",
-    "untested": "The lead of {best} over {rivals} cannot be tested on this sample.",
-    "small_sample": "There are too few {cases} to tell whether {best} really leads.",
+TOO_FEW = "The sample is too small to say that the lead is more than noise."
+LEADS = {  # by a pair's verdict, the strongest doubt first: with its figures, and in short
+    "too_close": ("Its lead of {gap} over {rivals} could be noise.", "The lead over {rivals} could be noise."),
+    "untested": ("Its lead of {gap} over {rivals} cannot be tested on this sample.", "The lead cannot be tested."),
+    "small_sample": (TOO_FEW, TOO_FEW),
+    "clear": ("Its lead of {gap} over {rivals} is more than noise ({p}).", "The lead is more than noise."),
 }
 
 
 class RankingVerdict(NamedTuple):
-    best: str  # the best ranker and its AUC
-    lead: str  # whether it beats the others, and chance
-    is_clear: bool | None = None  # its lead over every other model
+    in_full: str
+    in_short: str  # without the figures, for a page that has them in a table
+    is_clear: bool | None = None  # the best ranker's lead over every other model
 
 
 def ranking_verdict(ranking: Ranking, leaders: list[str]) -> RankingVerdict:
     if not leaders:
-        return RankingVerdict("", "No model has scores, so none can be ranked.")
+        unranked = "No model has scores, so none can be ranked."
+        return RankingVerdict(unranked, unranked)
     first, *others = sorted(ranking.models, key=lambda model: -model.auc)
     second = next((model.auc for model in others if model.name not in leaders), 0.5)
     decimals = max(apart(first.auc, other) for other in (second, 0.5, 1, *(first.auc_interval or ())))
-    auc, chance = fixed(first.auc, decimals), _against_chance(first)
-    if len(leaders) > 1:
-        tie = say("{models} tie for the best ranking.", models=names(leaders))
-        return RankingVerdict(say("The best AUC is {auc}.", auc=auc), " ".join([tie, *chance]))
-    if first.auc_interval:
+    auc = fixed(first.auc, decimals)
+    if first.auc_interval and len(leaders) == 1:
         low, high = (fixed(end, decimals) for end in first.auc_interval)
         auc = say("{auc} (95% interval {low} to {high})", auc=auc, low=low, high=high)
-    best = quoted(first.name)
-    if not others:
-        return RankingVerdict(say("{best} has an AUC of {auc}.", best=best, auc=auc), " ".join(chance))
-    opening = say("{best} ranks best, with an AUC of {auc}.", best=best, auc=auc)
-    verdicts = {p.b if p.a == first.name else p.a: p.verdict for p in ranking.pairs if first.name in (p.a, p.b)}
-    for verdict, message in DOUBTS.items():
-        if rivals := [model.name for model in others if verdicts[model.name] == verdict]:
-            doubt = say(message, best=best, rivals=names(rivals))
-            return RankingVerdict(opening, " ".join([doubt, *chance]), False if verdict == "too_close" else None)
-    return RankingVerdict(opening, " ".join(["The lead is more than noise.", *chance]), True)
+    if len(leaders) > 1:
+        opening = say("{models} tie for the best ranking, with an AUC of {auc}.", models=names(leaders), auc=auc)
+        lead = RankingVerdict("", say("{models} tie.", models=names(leaders)))
+    elif others:
+        opening = say("{model} orders the {cases} best, with an AUC of {auc}.", model=quoted(first.name), auc=auc)
+        lead = _lead(first, others, ranking)
+    else:
+        opening, lead = say("{model} has an AUC of {auc}.", model=quoted(first.name), auc=auc), RankingVerdict("", "")
+    chance = _against_chance(first)
+    in_full, in_short = (
+        " ".join(parts).strip() for parts in ([opening, *chance, lead.in_full], [lead.in_short, *chance])
+    )
+    return RankingVerdict(in_full, in_short, lead.is_clear)
+
+
+def _lead(first: RankedModel, others: list[RankedModel], ranking: Ranking) -> RankingVerdict:
+    """`others` come best first, so the first rival's gap is the smallest."""
+    pairs = {p.b if p.a == first.name else p.a: p for p in ranking.pairs if first.name in (p.a, p.b)}
+    verdict = next(verdict for verdict in LEADS if any(pair.verdict == verdict for pair in pairs.values()))
+    rivals = [model.name for model in others if pairs[model.name].verdict == verdict]
+    gap, weakest = abs(pairs[rivals[0]].difference), p_value(max(pair.p_holm or 0.0 for pair in pairs.values()))
+    values = {
+        "gap": fixed(gap, apart(gap, 0)) + (" or more" if rivals[1:] else ""),
+        "rivals": "every other model" if rivals[1:] and verdict == "clear" else names(rivals),
+        "p": f"p {weakest}" if weakest.startswith("<") else f"p {'at most' if others[1:] else '='} {weakest}",
+    }
+    in_full, in_short = (say(message, **values) for message in LEADS[verdict])
+    return RankingVerdict(in_full, in_short, {"clear": True, "too_close": False}.get(verdict))
 
 
 def _against_chance(best: RankedModel) -> list[str]:

@@ -15,6 +15,8 @@ from rankcut.text.messages import how_many, say
 from rankcut.text.money import money, money_range
 from rankcut.text.spelling import counted, display_width, listed, percent, quoted, whole, with_version
 
+UNTESTED_RATES = ("in_use", "rates", "not_tested")
+
 
 @dataclass(frozen=True)
 class Worth:
@@ -93,7 +95,10 @@ def in_use(results: Results) -> str:
     if not rules:
         return f"{results.summary.in_use or 'No rule is named as the one in use'}."
     (rule,) = rules
-    return f"{with_version(rule.name, rule.version)}. {rule.description}."
+    # Rates that nothing could test are still worth knowing. Without costs, the decision panel has them.
+    untested = (line for line in results.summary.fitness if (line.role, line.topic, line.status) == UNTESTED_RATES)
+    rates = [line.text for line in untested if results.decision.cells]
+    return " ".join([f"{with_version(rule.name, rule.version)}. {rule.description}.", *rates])
 
 
 def data_in_words(results: Results) -> str:
