@@ -188,6 +188,8 @@ EASY_MIX = [("old", 0.86, 8000), ("new", 0.7, 2000)]
         (EASY_MIX, [("old", 0.86, 3000), ("new", 0.7, 7000)], "watch"),
         (EASY_MIX, [("old", 0.82, 3000), ("new", 0.66, 7000)], "concern"),  # it has decayed too
         ([("old", 0.86, 9000)], [("old", 0.86, 3000), ("new", 0.7, 7000)], "watch"),
+        # The groups are alike, so their mix explains nothing, though they overlap too little to show the decay.
+        ([("a", 0.8, 9000), ("b", 0.8, 100)], [("a", 0.76, 100), ("b", 0.76, 9000)], "concern"),
         ([("old", 0.86, 9000)], [("new", 0.7, 7000)], "concern"),  # no group can be compared
         ([("old", 0.86, 30_000)], [("old", 0.86, 30_000), ("new", 0.1, 1200)], "concern"),  # under 5% have moved
         ([("a", 0.9, 8000), ("b", 0.55, 100)], [("b", 0.55, 8000)], "concern"),  # a group with little to rank
@@ -222,3 +224,30 @@ def test_a_withheld_month_is_not_vouched_for():
     rows["d"][-3:] = ["2026-04"] * 3
     status, text = line(results_of(rows, data=MONTHLY, privacy={"min_group": 10}), "ranking")
     assert status == "cannot_tell" and "Withheld periods are not tested" in text
+
+
+def test_the_comparisons_share_the_level():
+    """The AUC is about 2.45 standard errors under the baseline: enough at 1%, and not at half of that."""
+    rows, models = mixed(*[[("x", 0.768, 500)]] * 2), [RULE | {"baseline_auc": 0.8}]
+    statuses = [line(results_of(rows, data=COUNTED | more, models=models), "ranking")[0] for more in ({}, MONTHLY)]
+    assert statuses == ["concern", "cannot_tell"]
+    assert line(series(0.8, 0.766, pairs=1000), "ranking")[0] == "cannot_tell"  # 2.6, at 0.25%
+
+
+def test_a_material_fall_is_not_lost_in_a_surer_slight_one():
+    rows = mixed(*([("x", auc, 100_000)] for auc in [0.8] * 5 + [0.787] * 5 + [0.77]))
+    assert line(results_of(rows, data=MONTHLY | COUNTED), "ranking")[0] == "concern"
+
+
+def test_of_several_falls_the_line_gives_the_largest_and_the_second_report_tests_the_first_once():
+    results = following(series(0.8), graded(0.75), data=COUNTED, models=[RULE | {"baseline_auc": 0.78}])
+    findings = one(results.summary.fitness, topic="ranking").findings
+    assert [finding.code for finding in findings] == ["auc_since_last_report", "auc_since_validation"]
+
+
+def test_one_main_comparison_that_rules_out_a_fall_is_enough():
+    results = following(series(0.8, pairs=100), graded(0.8), data=COUNTED, models=[RULE | {"baseline_auc": 0.8}])
+    assert line(results, "ranking") == (
+        "no_finding",
+        "The AUC is 0.800, against 0.800 at validation. A fall of 0.02 is ruled out.",
+    )

@@ -111,3 +111,15 @@ def test_a_steady_rule_is_marked_within_its_share():
         results = following(results, draw(), data=MONTHLY | COUNTED)
         statuses.append(line(results, "rates")[0])
     assert statuses.count("concern") + statuses.count("watch") <= 4  # the 98th percentile at 1%
+
+
+def test_the_dates_share_the_level():
+    """The last month is 3.2 standard errors down: enough for one date at 0.17%, and not for seven."""
+    assert line(over_months(*[(600, 1000)] * 7, (546, 1000)), "rates")[0] == "no_finding"
+
+
+def test_periods_are_pooled_by_their_own_events():
+    rows = confusions((620, 1000), (600, 1000), (540, 1000))
+    rows["n"][:2], rows["n"][8:10] = [6200, 3800], [1100, 900]
+    findings = one(results_of(rows, data=MONTHLY | COUNTED, models=[RULE]).summary.fitness, topic="rates").findings
+    assert "It caught 55.0% of events in 2026-03, down from 61.8% in 2026-01 to 2026-02." in [f.text for f in findings]

@@ -130,3 +130,11 @@ def test_the_brief_has_the_findings_that_a_line_had_no_room_for():
     text = brief((600, 1000), (600, 3000))
     assert "It flagged 32.7% of cases in 2026-02" in text and "It flagged 30.0% of non-events" not in text
     assert "Findings on fitness" not in brief((600, 1000), (600, 1000))
+
+
+def test_a_challengers_collapse_since_the_last_report_and_its_baseline_is_its_own():
+    models = [model | {"baseline_auc": 0.75} for model in two_models(threshold=0.5)]
+    rows, config = confusions((6000, 1000), events=10_000), {"data": COUNTED, "models": models}
+    results = following(following(None, rows | {"t": rows["s"]}, **config), rows | {"t": [0.1] * 4}, **config)
+    for topic in ("ranking", "rates"):
+        assert [line(results, topic, name)[0] for name in "ab"] == ["no_finding", "concern"]

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from tests.fitness.reports import MONTHLY, line, months
+from tests.fitness.reports import MONTHLY, following, line, months
 from tests.support import SCHEME, one, results_of
 
 DECLINED_FROM = 1.2
@@ -75,3 +75,13 @@ def test_no_rate_of_one_class_and_no_gate_on_auc_is_assessed():
     limits.append({"metric": "auc", "model": "other", "versus": "m", "amber": -0.01})
     results = report(applications(), models=[MODEL, {"name": "other", "score": "t"}], limits=limits)
     assert [limit.status for limit in results.limits] == ["not_assessed"] * 2 + ["green"] * 2 + ["not_assessed"]
+
+
+def test_a_catch_rate_of_atypical_labels_is_tested_neither_over_the_periods_nor_by_the_next_report():
+    rows = pl.DataFrame(months([1.5, 0.3], 10_000))
+    unknown = report(rows.with_columns(y=pl.when(pl.int_range(pl.len()) % 3 > 0).then("y")))
+    assert any(test.status == "contradicted" for test in unknown.decision.carry_over)
+    codes = [finding.code for finding in one(unknown.summary.fitness, topic="rates").findings]
+    assert codes == ["flag_rate_since_earlier_periods"]
+    later = following(unknown, months([0.3], 10_000), models=[MODEL])
+    assert [change.metric for change in later.comparison.changes] == ["auc", "flag_rate"]
