@@ -28,7 +28,7 @@ def test_each_metric_knows_which_way_is_bad_and_a_value_at_the_limit_is_within_i
 
 TESTED_ELSEWHERE = (
     *("amount_caught", "flags_per_event", "auc_drop", "input_psi", "cost"),
-    *("flag_ratio", "miss_ratio", "false_alarm_ratio", "jeffreys_p"),
+    *("flag_ratio", "pass_ratio", "miss_ratio", "false_alarm_ratio", "jeffreys_p"),
 )
 
 

@@ -35,9 +35,15 @@ ROWS = synthetic(decimals=2)
 def records(results):
     found = [pair for name in SECTIONS for pair in cited_records(name, getattr(results, name))]
     # The number of further maps moves with the capacity. They cite what the first map does.
-    # Nor is the number of falls in AUC fixed, or of lines on fitness. Each cites what the figures behind it do.
+    # Nor is the number of falls in AUC, drifts or lines on fitness fixed. Each cites what the figures behind it do.
     # Net benefit has a record for each hundredth that privacy allows, so only the first is compared.
-    varying = ("decision.further_preference_maps", "ranking.falls", "summary.fitness", "decision.net_benefit")
+    varying = (
+        "decision.further_preference_maps",
+        "ranking.falls",
+        "stability.drifted",
+        "summary.fitness",
+        "decision.net_benefit",
+    )
     return [record for path, record in found if path not in varying] + results.decision.net_benefit[:1]
 
 
@@ -54,6 +60,7 @@ def records(results):
         (("models", 0, "threshold"), 0.4, "threshold-a"),
         (("models", 0, "inclusive"), False, "threshold-a"),
         (("models", 0, "baseline_auc"), 0.7, "baseline-a"),
+        (("models", 1, "asset_correlation"), 0.1, "correlation-b"),
         (("models", 1, "threshold"), "youden", "threshold-b"),
         (("models", 2, "sensitivity"), 0.9, "rates-r"),
         (("models", 2, "specificity"), 0.9, "rates-r"),

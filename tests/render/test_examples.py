@@ -9,7 +9,7 @@ from tests.support import AS_OF
 PLANTED = [
     "The input “debt_to_income” drifted",
     "It has clearly fallen since the reference sample",
-    "Predicted risk is clearly too low in grades 1, 2, 7 and 8",
+    "There were 26% more defaults than predicted",
     "hold only for cases like the labelled ones",
 ]
 

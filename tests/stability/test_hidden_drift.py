@@ -151,6 +151,11 @@ def test_a_threshold_in_percent_warns_of_scores_that_are_plain_percentages(thres
     assert ("threshold_in_percent" in codes(months(np.linspace(0, highest, 50), column="s", models=models))) == warned
 
 
+def test_a_policys_threshold_in_percent_warns_too():
+    policies = [{"name": "p", "model": "m", "thresholds": {"flag": "5%"}}]
+    assert "threshold_in_percent" in codes(months(np.linspace(0, 30, 50), column="s", policies=policies))
+
+
 @pytest.mark.parametrize(
     ("size", "shifts", "status"),
     [

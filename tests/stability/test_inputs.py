@@ -13,7 +13,7 @@ from rankcut.intake import local
 from rankcut.report import contents
 from rankcut.workflow.evaluate import evaluate
 from tests.intake.reading import job
-from tests.render.reading import page, titles, words
+from tests.render.reading import first_page, page, titles
 from tests.stability.oracles import MONTHLY, NO_LABEL, psi_by_definition
 from tests.support import one, results_of
 
@@ -140,7 +140,7 @@ def test_an_input_that_has_drifted_reaches_the_first_page_with_no_limit():
     (drift,) = results.stability.drifted
     assert (drift.input, drift.period, drift.value, drift.is_current) == ("x", "2026-02", moved(results).value, True)
     sentence = f"The input “x” drifted from 2026-01. PSI is {drift.value:.2f} in 2026-02."
-    assert sentence in words(page(results).partition("<main>")[0])
+    assert sentence in first_page(results)
     assert titles(results)["inputs-chart"] == "The input “x” has drifted"
 
 

@@ -11,7 +11,7 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 from rankcut.errors import InputError
 from rankcut.workflow.evaluate import evaluate
 from tests.intake.reading import job
-from tests.render.reading import page, words
+from tests.render.reading import first_page
 from tests.stability.oracles import MONTHLY, psi_by_definition
 from tests.support import assert_same_numbers, one, synthetic
 
@@ -90,8 +90,7 @@ def test_a_fall_reaches_the_first_page_and_breaches_its_limit(tmp_path):
     assert [limit.value for limit in months] == pytest.approx(
         [record.auc - part.auc for part in results.ranking.slices]
     )
-    sentence = f"The AUC is {record.auc_now:.3f}, against {record.auc:.3f} in “development”. It has clearly fallen"
-    assert sentence in words(page(results).partition("<main>")[0])
+    assert f"The AUC is {record.auc_now:.3f}, down from {record.auc:.3f}" in first_page(results)
 
 
 def test_a_limit_on_the_drop_fails_closed_when_the_reference_has_no_outcomes(tmp_path):

@@ -35,7 +35,7 @@ class Citations:
     slices: dict[str, list[str]] = field(default_factory=dict)  # by column
     pooling: list[str] = field(default_factory=list)  # that small groups are pooled
     partial_auc: list[str] = field(default_factory=list)
-    folds: list[str] = field(default_factory=list)  # of a recalibration
+    folds: list[str] = field(default_factory=list)  # of cross-validation
     choosing: list[str] = field(default_factory=list)
     material_change: list[str] = field(default_factory=list)
     champion: list[str] = field(default_factory=list)
@@ -319,10 +319,9 @@ def _state_analysis(cites: Citations, config: Config) -> None:
     analysis = config.analysis
     text = f"Partial AUC covers false-positive rates from 0 to {stated_percent(analysis.partial_auc_up_to)}."
     cites.partial_auc = cites.state("partial auc", "Partial AUC range", text, _given(analysis, "partial_auc_up_to"))
-    text = f"A recalibration is judged on {analysis.folds} held-out folds, dealt with the seed {analysis.seed}."
-    cites.folds = cites.state(
-        "held out folds", "Held-out folds", text, bool({"folds", "seed"} & analysis.model_fields_set)
-    )
+    text = f"What is fitted to these rows is judged by cross-validation, with up to {analysis.folds} folds"
+    given = _given(analysis, "folds") or _given(analysis, "seed")
+    cites.folds = cites.state("cross validation", "Cross-validation", f"{text} and seed {analysis.seed}.", given)
     if other := config.data and config.data.choose_on:
         where = f", where {other.where}" if other.where else ""
         text = say(
@@ -331,9 +330,7 @@ def _state_analysis(cites: Citations, config: Config) -> None:
         )
         cites.choosing = cites.state("choosing sample", "Choosing thresholds", text)
     else:
-        text = f"A threshold chosen on these rows is judged by cross-validation, with up to {analysis.folds} folds"
-        given = _given(analysis, "folds") or _given(analysis, "seed")
-        cites.choosing = cites.state("cross validation", "Cross-validation", f"{text} and seed {analysis.seed}.", given)
+        cites.choosing = cites.folds
     points = stated(100 * analysis.material_change)
     text = f"A change in sensitivity or specificity over time matters from {points} percentage points,"
     text += f" and so does a miss rate or false-alarm rate that moves by a factor of {stated(1.5)}."

@@ -25,7 +25,8 @@ class _Ends:
     model: str
 
     def __call__(self, prepared: PreparedBlock) -> list[Tied]:
-        values, block, found = prepared.ascending(self.model), prepared.block, []
+        values, block = prepared.ascending(self.model), prepared.block
+        found: list[Tied] = []
         weights, low, high = prepared.ordered_weights(self.model), 0, len(values)
         while low < high and len(found) < 2 * AT_EACH_END:  # from the two ends in turn
             if len(found) % 2:

@@ -94,7 +94,9 @@ class Volume:
         total: Moments = reduce(add, (sums for kind, sums in self.by_kind.items() if kind in kinds))
         if total.shared:
             ids, clusters = np.unique(np.concatenate([ids for ids, _ in total.shared]), return_inverse=True)
-            sums = np.array([np.bincount(clusters, line) for line in np.hstack([sums for _, sums in total.shared])])
+            sums: Floats = np.array(
+                [np.bincount(clusters, line) for line in np.hstack([sums for _, sums in total.shared])]
+            )
             total = total._replace(units=sums.shape[1], products=sums @ sums.T, shared=[(ids, sums)])
         return PooledRows(total, self.rules, self.simple)
 

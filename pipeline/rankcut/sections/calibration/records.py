@@ -89,6 +89,7 @@ class OneFactorTest(ResultModel):
 
 class RecalibratedThreshold(ResultModel):
     rule: str
+    action: str
     before: float
     after: float
     """On the scores that `sql` gives, it flags the same cases."""
@@ -103,6 +104,8 @@ class Recalibration(Record):
     sql: str | None = None
     """The new probability, for `score: {sql: ...}`. Its coefficients have four decimals."""
     thresholds: list[RecalibratedThreshold] = Field(default_factory=list)
+    rules_by_group: list[str] = Field(default_factory=list)
+    """Rules with thresholds by group. Those are not in `thresholds`, and must go through the formula too."""
     event_rate: float
     mean_probability: float
     """As the model is."""

@@ -25,7 +25,7 @@ MESSAGES = {  # by verdict, and whether it is of an input
 def findings(stability: Stability, model: str | None) -> list[FitFinding]:
     scores = [psi for psi in stability.psi if psi.model == model]
     columns: list[Sequence[Compared]] = [scores, *grouped(stability.input_psi, "input").values()]
-    compared = [found for records in columns if (found := _main_comparison(records, stability))]
+    compared = [main for records in columns if (main := _main_comparison(records, stability))]
     if not compared or stability.material_psi is None:
         return [FitFinding(assumptions=[], code="drift", status="not_tested", text=_why_untested(stability, compared))]
     found = list(_drift(stability, model))

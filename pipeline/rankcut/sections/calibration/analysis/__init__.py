@@ -1,10 +1,9 @@
 """The calibration section: what it asks of the rows, and the records that it makes of the answers."""
 
+import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
-
-import numpy as np
 
 from rankcut.assumptions.declarations import MethodDeclaration, SectionResult, cite
 from rankcut.assumptions.settings import Citations
@@ -121,6 +120,8 @@ def _model(study: Study, model: ModelConfig) -> Inquiry[_WholeSample]:
     )
     ((total, count),) = back_tests([GroupSums.of(fine, slice(None), clusters[0] if clusters else None)], correlation)
     level = replace(Level.of(scored.sums, correlation), count=count)
+    ruled = {threshold.rule for threshold in thresholds}
+    ids = cite(ids, *(cites.of_rule(rule) for rule in study.config.rules if rule.name in ruled))
     bins, bands = yield from reliability_bins(scope, model, fine, grids[name], thresholds)
     recalibration: Recalibration | None = None
     if intercept := scored.fits["intercept"]:
@@ -133,13 +134,16 @@ def _model(study: Study, model: ModelConfig) -> Inquiry[_WholeSample]:
             slope=line[1],
             event_rate=count.rate,
             mean_probability=count.probability,
+            rules_by_group=[policy.name for policy in study.config.policies if policy.by and policy.model == name],
         )
         groups = scale.groups if scale else [bands]
         remedy = yield from recalibrate(scope, model, chosen, groups, thresholds, study.config.analysis)
         recalibration = remedy.record
         if remedy.held_out and scale:
             grades = _with_held_out(scale.grades, remedy.held_out)
-            scale = replace(scale, grades=[grade.model_copy(update={"assumptions": cited}) for grade in grades])
+            scale = replace(
+                scale, grades=[g.model_copy(update={"assumptions": cite(g.assumptions, cites.folds)}) for g in grades]
+            )
         elif remedy.held_out:
             bins = _with_held_out(bins, remedy.held_out)
         total["recalibrated_probability"], ids = recalibration.held_out_probability, cited
@@ -169,15 +173,14 @@ def _with_held_out(rows: Sequence[Row], probabilities: Sequence[float]) -> list[
 def _thresholds(study: Study, model: str) -> Inquiry[list[RuleThreshold]]:
     """Those that rules put on this model's probabilities."""
     assert study.scope
-    return [
-        RuleThreshold(
-            rule,
-            study.scope.as_typed(model, cut.threshold),
-            cut.threshold if cut.comparison == ">=" else float(np.nextafter(cut.threshold, np.inf)),
-        )
-        for rule, cut in (yield from study.cuts()).items()
-        if isinstance(cut, Cut) and cut.model == model and cut.threshold is not None
-    ]
+    found = []
+    for name, cut in (yield from study.cuts()).items():
+        if isinstance(cut, Cut) and cut.model == model and cut.threshold is not None:
+            rule, _, action = name.partition("\0")  # a stronger action's boundary has its place after the rule's name
+            edge = cut.threshold if cut.comparison == ">=" else math.nextafter(cut.threshold, math.inf)
+            typed = study.scope.as_typed(model, cut.threshold)
+            found.append(RuleThreshold(rule, study.config.actions[int(action or 1)], typed, edge))
+    return found
 
 
 def _cannot_fit(losses: ByClass[Losses]) -> dict[str, str]:

@@ -52,14 +52,13 @@ def reliability_bins(
     name, wanted = model.name, _borders(fine.events.weight + fine.non_events.weight)[1:-1]
     printed = {scope.as_stored(name, edge): edge for edge in (*FINE_EDGES, 1.0)}  # by its value as stored
     tenths = {scope.as_stored(name, edge): edge for edge in grid.snapped(FINE_EDGES[border - 1] for border in wanted)}
-    at_rules = {each.edge: each.typed for each in thresholds if 0 < each.edge <= 1}
+    at_rules = {each.edge: each.typed for each in thresholds if 0 < each.edge <= 1 and not grid.too_small}
     edges = [scope.as_stored(name, edge) for edge in FINE_EDGES]
     if extra := {*tenths, *at_rules}.difference(edges):
         edges = sorted([*edges, *extra])
         fine = yield from count_bins(scope, name, edges, sum_scores=True)
-    starts = _band_starts(
-        fine, *([edges.index(edge) + 1 for edge in ends] for ends in (at_rules, tenths)), grid.settings.min_group
-    )
+    of_rules, of_tenths = ([edges.index(edge) + 1 for edge in ends] for ends in (at_rules, tenths))
+    starts = _band_starts(fine, of_rules, of_tenths, grid.settings.min_group)
     inner = [edges[start - 1] for start in starts[1:]]
     clusters = yield from sum_cluster_squares(scope, name, inner)
     spans = pairwise([*starts, len(edges) + 1])

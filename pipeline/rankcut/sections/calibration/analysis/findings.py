@@ -107,7 +107,7 @@ def slope_severity(slope: Estimate, correlation: float | None) -> Severity | Non
 class _Gap(NamedTuple):
     events: float  # between observed and expected
     finding: Miscalibration
-    count: Binomial
+    binomial: Binomial
     alpha: float  # at which it is clear
 
 
@@ -139,7 +139,7 @@ def miscalibrations(
             gaps.append(_Gap(abs(grade.events - grade.expected), finding, count, LEVEL / len(grades)))
     gaps.sort(key=lambda gap: -gap.events)
     return [
-        gap.finding.model_copy(update={"chance_from_correlation": gap.count.chance_from(gap.alpha)})
+        gap.finding.model_copy(update={"chance_from_correlation": gap.binomial.chance_from(gap.alpha)})
         if whole.correlation is None and (rank < MOST_TIPPING_POINTS or gap.finding.by is None)
         else gap.finding
         for rank, gap in enumerate(gaps)

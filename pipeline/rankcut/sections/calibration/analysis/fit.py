@@ -123,7 +123,7 @@ class LineFit(_Fit[JointMoments]):
             return 1.0
         sandwich = np.array([[self._variance(a + b) - self._variance(a - b) for a in axes] for b in axes]) / 4
         naive = np.linalg.inv(self.information)[-tested:, -tested:]
-        statistic *= (gap @ np.linalg.pinv(sandwich) @ gap) / (gap @ np.linalg.solve(naive, gap))
+        statistic *= float(gap @ np.linalg.pinv(sandwich) @ gap) / float(gap @ np.linalg.solve(naive, gap))
         return float(fdtrc(tested, size - tested, max(statistic, 0) * (size - tested) / (tested * (size - 1))))
 
 
@@ -137,4 +137,4 @@ def fit_line(scope: Scope, model: str, bins: ByClass[Binned], free: int) -> Inqu
     )
     start = IDEAL if rough is None or abs(rough).max() > 20 else rough
     fit = yield from _newton(partial(sum_newton_terms, scope, model), start, free)
-    return fit and LineFit(**vars(fit))
+    return LineFit(**vars(fit)) if fit else None

@@ -85,7 +85,7 @@ def back_tests(groups: Sequence[GroupSums], asset_correlation: float | None) -> 
         # The test alone would call tiny probabilities with no event too low, so the gap's sign counts too.
         marked = rate != mean and (under if rate > mean else over) < level
         count = Binomial(size, rate, mean)
-        fields = {
+        fields: dict[str, Any] = {
             "cases": as_count(group.cases),
             "events": as_count(group.events.weight),
             "expected": group.expected,

@@ -37,6 +37,7 @@ RECALIBRATION = MethodDeclaration(
 
 class RuleThreshold(NamedTuple):
     rule: str
+    action: str
     typed: float
     edge: float  # the least score, as stored, that it flags
 
@@ -93,6 +94,7 @@ def recalibrate(
     moved = [
         RecalibratedThreshold(
             rule=threshold.rule,
+            action=threshold.action,
             before=threshold.typed,
             after=_moved(threshold.typed, *nearest, intercept, slope, scope.sample.score_bits[model.name]),
         )

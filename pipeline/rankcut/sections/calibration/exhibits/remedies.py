@@ -75,12 +75,15 @@ def _remedy(model: CalibratedModel, remedy: Recalibration) -> str:
     sentences = [say(METHODS[remedy.method], model=quoted(model.name)), say("Its ranking does not change.")]
     if remedy.thresholds:
         moves = [
-            say("from {before} to {after}", before=exact(each.before), after=exact(each.after))
-            for each in remedy.thresholds
+            say("from {before} to {after}", before=exact(before), after=exact(after))
+            for before, after in dict.fromkeys((each.before, each.after) for each in remedy.thresholds)
         ]
         message = "To flag the same {cases}, move the thresholds {moves}."
         message = message if moves[1:] else "To flag the same {cases}, move the threshold {moves}."
         sentences.append(say(message, moves=listed(moves, MOST_THRESHOLDS)))
+    if remedy.rules_by_group:
+        rules = listed([quoted(rule) for rule in remedy.rules_by_group])
+        sentences.append(say("Put each group's thresholds in {rules} through the formula too.", rules=rules))
     if remedy.still_off:
         lines = counted(remedy.still_off, "grade" if model.grade_column else "band")
         sentences.append(say("It still leaves {lines} clearly off, so the model itself needs review.", lines=lines))
@@ -95,7 +98,7 @@ def remedy_tables(calibration: Calibration) -> Iterator[Table]:
         [
             joined(remedy, model=model.name, moved=moved)
             for model, remedy in proposed
-            for moved in [*remedy.thresholds] or [None]
+            for moved in remedy.thresholds or (None,)
         ],
         [
             Column(say("Model"), "model"),
@@ -104,6 +107,7 @@ def remedy_tables(calibration: Calibration) -> Iterator[Table]:
             Column(say("Slope"), "slope", DECIMAL),
             Column(say("Formula"), "sql"),
             Column(say("Rule"), lambda row: row.moved and row.moved.rule),
+            Column(say("Action"), lambda row: row.moved and row.moved.action),
             Column(say("Before"), lambda row: row.moved and row.moved.before, DECIMAL, over=say("Threshold")),
             Column(say("After"), lambda row: row.moved and row.moved.after, DECIMAL, over=say("Threshold")),
         ],

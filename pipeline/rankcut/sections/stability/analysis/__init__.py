@@ -53,7 +53,7 @@ def measure_stability(
     volumes, binnings, misread = yield from all_three(
         _count_volumes(scope, periods, cuts),
         find_binnings(samples, followed),
-        together(_percent_thresholds(model, scope) for model in config.scored_models),
+        together(_percent_thresholds(model, config, scope) for model in config.scored_models),
     )
     if samples.reference_period and not named:  # the first was a guess, which saves a pass when it is right
         first = _first_sizeable(volumes.periods, scope.design.sampling_weights)
@@ -124,9 +124,10 @@ def _empty_inputs(counted: Sequence[CountedColumn]) -> Iterator[Notice]:
         yield Notice(code="input_always_empty", section="stability", message=message, warning=True)
 
 
-def _percent_thresholds(model: ModelConfig, scope: Scope) -> Inquiry[Notice | None]:
+def _percent_thresholds(model: ModelConfig, config: Config, scope: Scope) -> Inquiry[Notice | None]:
     """A threshold of 5% is 0.05, which is a hundred times too low for scores that write five per cent as 5."""
     values = [each.fixed for each in model.threshold if each.fixed and each.is_percentage]
+    values += [t for policy in config.policies if policy.model == model.name for t in policy.percent_thresholds if t]
     low, high = (yield from score_range(scope, model.name)) if values else (0, 0)
     value = next((value for value in values if 0 <= low <= 100 * value <= high), None)
     if value is None or not 1 < high <= 100:

@@ -17,7 +17,7 @@ NO_MODEL = "(inputs)"  # the subject of a report that only watches inputs
 STATUSES = MethodDeclaration(
     name="Whether a model is still fit",
     formula="A line speaks of one rule or model, and takes the status of its gravest finding. Concern: a change or gap "
-    "is clear and material, the AUC cannot be told from chance, or a red limit is breached. Watch: it is clear but "
+    "is clear and material, ranking cannot be told from chance, or a red limit is breached. Watch: it is clear but "
     "slight, or an amber limit is breached. No finding: the 95% interval of a main comparison rules out a material "
     "change. Cannot tell: it was tested, and none of these holds. The 5% chance of a false concern is shared out: 1.5% "
     "for ranking, 1% for rates, 2% for calibration and 0.5% for stability.",
