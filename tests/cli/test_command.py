@@ -149,6 +149,7 @@ def test_a_log_that_cannot_be_written_does_not_stop_the_report(tmp_path):
     assert rankcut("verify", done.folder).code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("subject", "path"),
     [

@@ -2,6 +2,7 @@
 
 import email
 import email.policy
+import os
 import socket
 import ssl
 from base64 import b64decode
@@ -98,6 +99,12 @@ def waits(monkeypatch):
     waits = []
     monkeypatch.setattr("rankcut.delivery.retries.sleep", waits.append)
     return waits
+
+
+@pytest.fixture(autouse=True)
+def no_system_authorities(monkeypatch):
+    """None of them vouches for a test's server, and loading them takes longer than a test."""
+    monkeypatch.setenv("SSL_CERT_FILE", os.devnull)
 
 
 @pytest.fixture(autouse=True)

@@ -45,6 +45,7 @@ SPELLINGS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", SPELLINGS.values(), ids=SPELLINGS)
 def test_no_spelling_reaches_the_results_and_the_rest_gives_the_same_report(tmp_path, text):
     config = project(tmp_path)
@@ -59,6 +60,7 @@ def test_no_spelling_reaches_the_results_and_the_rest_gives_the_same_report(tmp_
     assert results_of(run(config).folder) | {"provenance": None} == first | {"provenance": None}
 
 
+@pytest.mark.slow
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.sampled_from(["null", "~", "<<", "010", "a: b", "#1f3a5f", "a\x85b", " a\n\nb "]) | st.text())
 def test_any_value_survives_being_written_again(value):

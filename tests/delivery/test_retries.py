@@ -58,6 +58,12 @@ def test_new_results_are_mailed(config, mailbox):
     assert len(mailbox.envelopes) == 2
 
 
+def test_a_changed_config_is_mailed_though_its_inputs_are_the_same(tmp_path, mailbox):
+    for limits in ([], RED):
+        send(project(tmp_path, email=mailbox.section(), limits=limits))
+    assert len(mailbox.envelopes) == 2
+
+
 @pytest.mark.parametrize("report", [{}, {"compare_with": "previous"}])
 def test_a_retry_after_midnight_is_not_mailed_but_next_weeks_report_is(tmp_path, mailbox, report):
     config = project(tmp_path, email=mailbox.section(), report={"title": "Claims"} | report)

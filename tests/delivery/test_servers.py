@@ -134,6 +134,7 @@ def test_a_ca_file_of_another_authority_is_not_met_with_advice_to_set_one(tmp_pa
     assert "Check that ca.pem holds the authority" in done.err
 
 
+@pytest.mark.slow
 def test_an_authority_made_with_openssls_defaults_is_trusted_under_python_3_13s_rules(tmp_path, serve, monkeypatch):
     def strict(*arguments, usual=ssl.create_default_context, **options):
         context = usual(*arguments, **options)

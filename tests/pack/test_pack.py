@@ -36,6 +36,7 @@ def entries(tmp_path, **options):
     return {entry["title"].partition(",")[0]: entry for entry in results_of(folder)["entries"]}
 
 
+@pytest.mark.slow
 def test_the_worst_come_first_and_the_page_says_why(tmp_path):
     report(tmp_path, "Green <b>", 3, champion="A")
     report(tmp_path, "Amber", 3, limits=AMBER)

@@ -133,6 +133,7 @@ def test_a_copy_that_was_saved_afresh_before_signing_is_filed(folder, sealed, si
     assert "Model Risk: approved, signed by “Ann”" in rankcut("verify", folder, *trust).err
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("qpdf"), reason="needs qpdf")
 @pytest.mark.parametrize(
     "options",
@@ -161,6 +162,7 @@ def test_the_signature_fills_the_signers_own_row(sign, name, shown):
     assert (left, bottom) == (round(own.left), round(own.top)) and own.top < first.top
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "limits", [[], ["rsa_pss_keygen_md:sha384", "rsa_pss_keygen_mgf1_md:sha384", "rsa_pss_keygen_saltlen:48"]]
 )

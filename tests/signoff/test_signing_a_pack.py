@@ -1,8 +1,11 @@
 """Sign-offs as the pack lists them, and signing the pack itself."""
 
+import pytest
+
 from tests.cli.harness import rankcut, results_of
 
 
+@pytest.mark.slow
 def test_the_pack_lists_the_sign_offs_and_can_be_signed(folder, sign, trust, tmp_path):
     assert sign("--comment", "Not yet", decision="rejected").code == 0
     done = rankcut("pack", folder, "--out", tmp_path / "packs", "--reviewer", "Chair")

@@ -97,6 +97,7 @@ def test_refiling_or_saving_without_a_change_is_no_fault(folder, sealed, sign, t
     assert rankcut("verify", folder, *trust).code == 0
 
 
+@pytest.mark.slow
 def test_a_changed_byte_anywhere(folder, sealed, sign):
     signed = sign().folder
     pdf = signed.read_bytes()
@@ -178,6 +179,7 @@ def test_a_reviewer_struck_from_the_manifest(folder):
     assert "disagree about the reviewers" in fault(folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", EDITS.values(), ids=EDITS)
 def test_a_document_changed_before_or_after_signing(folder, sealed, sign, change):
     before, after = signed_elsewhere(updated(sealed, change)), updated(signed_elsewhere(sealed), change)
@@ -243,6 +245,7 @@ def test_a_pdf_with_no_signature_or_a_weak_one(sealed, sign):
     assert "uses sha1" in sign(pdf=signed_elsewhere(sealed, md_algorithm="sha1")).err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "issuer",
     [None, authority("Another Root"), authority("Synthetic Bank Root"), ANN],

@@ -24,7 +24,7 @@ def series_name(series: str) -> str:
 
 
 def series_slug(series: str) -> str:
-    """The same name as text, for anything but a path."""
+    """That folder's name as text, for a link or a scheduler."""
     name = slug(series).encode()
     if name and len(name) <= SLUG_BYTES:
         return name.decode()

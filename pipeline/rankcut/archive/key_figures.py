@@ -24,16 +24,16 @@ class KeyFigures(ResultModel):
     status: OverallStatus
     """The gravest of its limits. A red limit that fails closed is red, and `not_assessed` means that none was."""
     status_in_use: OverallStatus | None = None
-    """By the limits on the rule in use alone, or by all if there is no champion. Null in formats 1 and 2."""
+    """The gravest of the limits on the rule in use, or of all if there is no champion. Null in formats 1 and 2."""
     auc: dict[str, float]
-    """By model."""
+    """Each model's AUC."""
     sensitivity: dict[str, float | None]
-    """By rule. It is cross-validated where the threshold was chosen."""
+    """Each rule's sensitivity. It is cross-validated where the threshold was chosen."""
     first_cell: CellCosts | None
 
 
 def key_figures(results_json: bytes) -> KeyFigures:
-    """From a results.json of any format. It raises pydantic's ValidationError if a field that it needs is damaged."""
+    """Read them from a results.json of any format. A damaged field raises pydantic's ValidationError."""
     results, costs = _StoredResults.model_validate_json(results_json), None
     for cell in results.decision.cells[:1]:
         per_case = {entry.rule: entry.cost / cell.population for entry in cell.costs}

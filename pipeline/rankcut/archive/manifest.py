@@ -55,7 +55,7 @@ class Manifest(ResultModel):
     config_file: str | None = None
     """Where the config lay. Null for a pack, and before format 3."""
     series_id: str | None = None
-    """The same in every run of one report. Null for a pack, and before format 3."""
+    """An id that every run of one report shares. Null for a pack, and before format 3."""
     compared_with: str | None
     """The folder of the earlier run that "Since the last report" refers to."""
     inputs: list[Input]

@@ -93,7 +93,7 @@ def _converter() -> Converter:
 
 
 def _failed(config: Path, options: RunOptions, error: RankcutError | KeyboardInterrupt) -> RunTranscript:
-    """For a config that no worker answered for. With `--send`, this tells `email.on_failure`."""
+    """The transcript of a config that no worker answered for. With `--send`, this tells `email.on_failure`."""
     transcript = RunTranscript()
 
     def fail() -> None:

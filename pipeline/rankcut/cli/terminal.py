@@ -46,7 +46,7 @@ def emit(product: object) -> None:
 
 
 def key_password() -> str | None:
-    """From the environment, or else from a prompt if somebody is there to answer it."""
+    """The key's password, from the environment, or else from a prompt if somebody is there to answer it."""
     if "RANKCUT_KEY_PASSWORD" in os.environ or not (sys.stdin and sys.stdin.isatty()):
         return os.environ.get("RANKCUT_KEY_PASSWORD")
     with suppress(EOFError):

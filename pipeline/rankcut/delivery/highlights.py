@@ -39,7 +39,7 @@ def first_page_parts(results: Results, most: int) -> list[TextPart]:
 
 
 def highlights(results: Results, most: int = 6) -> list[str]:
-    """The same for the terminal, then the notices that are no warnings. A part of one line takes one line."""
+    """The terminal's lines: the first page's parts, then the notices that are no warnings."""
     lines = []
     for heading, part, needs_heading in first_page_parts(results, most):
         label = heading if heading.endswith("?") else f"{heading}:"

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 from pydantic import ValidationError
@@ -24,7 +25,7 @@ LOG, LOCK = "deliveries.jsonl", ".deliveries.lock"
 RETRY_DAYS = 6  # the longest gap that is a retry; next week's report goes out even if nothing has changed
 
 
-class Entry(ResultModel):
+class LogEntry(ResultModel):
     """One try for one recipient."""
 
     time: datetime
@@ -45,23 +46,31 @@ def fingerprint(run: SealedRun) -> str:
     releases, so this rests on the results as they were stored, and never changes for a released format.
     """
     results = from_json(run.read(RESULTS))
-    del results["provenance"], results["comparison"], results["report"]["as_of"]
-    results["notices"] = [notice for notice in results["notices"] if notice.get("section") != "comparison"]
-    if results["format_version"] >= 3:  # from then on, these speak of the last report too
-        del results["summary"]["fitness"], results["methods"]
-        results["assumptions"] = [
-            each | {"used_by": []} for each in results["assumptions"] if each["origin"] != "method"
-        ]
+    del results["report"]["as_of"]
+    identity = _as_formats_1_and_2(results) if results["format_version"] < 3 else _what_was_asked_and_found(results)
     inputs = [item for item in run.manifest.inputs if (item.role, item.name.casefold()) != (PREVIOUS_REPORT, PREVIOUS)]
-    return sha256(to_json(results) + "".join(item.sha256 for item in inputs).encode())
+    return sha256(to_json(identity) + "".join(item.sha256 for item in inputs).encode())
+
+
+def _what_was_asked_and_found(results: dict[str, Any]) -> list[object]:
+    """The config and the inputs decide the rest, but for the last report and what a later date can change."""
+    statuses = [limit["status"] for limit in results["limits"]]
+    return [results["report"], results["provenance"]["config"], results["data"], results["findings"], statuses]
+
+
+def _as_formats_1_and_2(results: dict[str, Any]) -> dict[str, Any]:
+    notices = [notice for notice in results["notices"] if notice.get("section") != "comparison"]
+    return {key: part for key, part in results.items() if key not in ("provenance", "comparison")} | {
+        "notices": notices
+    }
 
 
 @dataclass
-class Log:
+class DeliveryLog:
     path: Path
     run: SealedRun
     results: str
-    entries: list[Entry]
+    entries: list[LogEntry]
 
     def having(self, status: Status) -> set[str]:
         """The `address_key` of each recipient for whom these results have had that outcome."""
@@ -69,7 +78,7 @@ class Log:
             address_key(entry.recipient) for entry in self.entries if entry.outcome == status and self._is_ours(entry)
         }
 
-    def _is_ours(self, entry: Entry) -> bool:
+    def _is_ours(self, entry: LogEntry) -> bool:
         """The run's id counts too, since release 0.2.0 gave an older run a fingerprint of its own."""
         is_retry = entry.results == self.results and abs((entry.as_of - self.run.manifest.as_of).days) <= RETRY_DAYS
         return is_retry or entry.run_id == self.run.manifest.run_id
@@ -83,9 +92,9 @@ class Log:
         self.entries += self._entries(outcomes, message_id)
         self._write(self.entries)
 
-    def _entries(self, outcomes: Mapping[str, Outcome], message_id: str) -> list[Entry]:
+    def _entries(self, outcomes: Mapping[str, Outcome], message_id: str) -> list[LogEntry]:
         return [
-            Entry(
+            LogEntry(
                 time=datetime.now(UTC),
                 run_id=self.run.manifest.run_id,
                 as_of=self.run.manifest.as_of,
@@ -98,23 +107,23 @@ class Log:
             for recipient, outcome in outcomes.items()
         ]
 
-    def _write(self, entries: list[Entry]) -> None:
+    def _write(self, entries: list[LogEntry]) -> None:
         replace(self.path, "".join(f"{entry.model_dump_json()}\n" for entry in entries).encode())
 
 
 @contextmanager
-def locked_log(run: SealedRun) -> Iterator[Log]:
+def locked_log(run: SealedRun) -> Iterator[DeliveryLog]:
     """Only one process at a time decides whom to mail. The lock goes with its process, even a killed one."""
     series = run.folder.resolve().parent
     with FileLock(series / LOCK):
-        yield Log(series / LOG, run, fingerprint(run), _read(series / LOG))
+        yield DeliveryLog(series / LOG, run, fingerprint(run), _read(series / LOG))
 
 
-def _read(path: Path) -> list[Entry]:
+def _read(path: Path) -> list[LogEntry]:
     entries = []
     for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else [], start=1):
         try:
-            entries += [Entry.model_validate_json(line)] if line.strip() else []
+            entries += [LogEntry.model_validate_json(line)] if line.strip() else []
         except ValidationError:
             raise DeliveryError(
                 f"{path}:{number}: the delivery log is damaged, so nothing was sent. Mend or remove that line."

@@ -12,7 +12,7 @@ LONGEST_COMMAND = 510  # characters; longer credentials must wait until the serv
 
 
 def log_in(client: smtplib.SMTP, server: Server, token: str | None) -> None:
-    """With the OAuth token if there is one, and otherwise with the password. Raises if the server refuses."""
+    """Log in with the OAuth token if there is one, or else with the password. Raises if the server refuses."""
     username, password = server.settings.username or server.sender, server.secret
     if token:
         answers = {"XOAUTH2": [f"user={username}\1auth=Bearer {token}\1\1"]}

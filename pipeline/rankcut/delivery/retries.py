@@ -5,7 +5,7 @@ from email.message import EmailMessage
 from time import sleep
 
 from rankcut.delivery.addresses import domain_fault
-from rankcut.delivery.log import Log
+from rankcut.delivery.log import DeliveryLog
 from rankcut.delivery.message import MailContent, encode
 from rankcut.delivery.outcomes import Outcome
 from rankcut.delivery.server import Server
@@ -16,7 +16,7 @@ LONGEST_WAIT = 60  # seconds between tries
 
 
 def send(
-    server: Server, content: MailContent, recipients: list[str], log: Log | None, tell: Tell
+    server: Server, content: MailContent, recipients: list[str], log: DeliveryLog | None, tell: Tell
 ) -> dict[str, Outcome]:
     """Each recipient's last outcome.
 
@@ -32,7 +32,7 @@ def send(
 
 
 def _send_message(
-    server: Server, message: EmailMessage, due: list[str], log: Log | None, tell: Tell
+    server: Server, message: EmailMessage, due: list[str], log: DeliveryLog | None, tell: Tell
 ) -> dict[str, Outcome]:
     outcomes: dict[str, Outcome] = {}
     message_id, tries = str(message["Message-ID"]), 0

@@ -38,7 +38,7 @@ class ScheduledRun:
     env_file: Path | None
 
     def name(self, config: object) -> str:
-        """Of its unit or workflow. The digest of the config's path keeps two reports with like titles apart."""
+        """The name of its unit or workflow. A digest of the config's path keeps reports with like titles apart."""
         return f"rankcut-{series_slug(self.job.series)}-{sha256(os.fsencode(str(config)))[:6]}"
 
     def command(self) -> list[str]:

@@ -11,7 +11,7 @@ from rankcut.archive.verification import verified
 from rankcut.config.email import Email
 from rankcut.config.job import Job
 from rankcut.delivery.addresses import address_key
-from rankcut.delivery.log import Log, locked_log
+from rankcut.delivery.log import DeliveryLog, locked_log
 from rankcut.delivery.message import encode
 from rankcut.delivery.outcomes import Outcome
 from rankcut.delivery.report_mail import audience, report_mail
@@ -89,7 +89,7 @@ def write_dry_run(folder: Path, *, again: bool = False, unknown: IfUnknown = Non
     return path
 
 
-def _recipients(everyone: list[str], log: Log, again: bool, unknown: IfUnknown, tell: Tell) -> Recipients:
+def _recipients(everyone: list[str], log: DeliveryLog, again: bool, unknown: IfUnknown, tell: Tell) -> Recipients:
     if again:
         return Recipients(everyone, [])
     sent, unconfirmed = log.having("sent"), set() if unknown == "resend" else log.having("unknown")

@@ -18,7 +18,7 @@ from rankcut.exhibits.fitness import FitLine
 from rankcut.pack.inventory import ReportRuns
 from rankcut.pack.records import ListedSignOff, PackAlert, PackedRun, PackEntry
 from rankcut.pack.small_groups import without_small_groups
-from rankcut.pack.trend import Followed, last_of_each_date, looks_whole, trend_point
+from rankcut.pack.trend import TrendSubject, last_of_each_date, looks_whole, trend_point
 from rankcut.records.report import Appearance
 from rankcut.sections.comparison.analysis import compare_limits
 from rankcut.sections.limits.alerts import breach_alerts
@@ -36,7 +36,7 @@ def pack_entry(report: ReportRuns, as_of: date) -> tuple[PackEntry, Appearance |
     shown = chosen or min(report.runs, key=attrgetter("as_of"))
     history = last_of_each_date(report.runs, as_of)
     older = [run for run in history if run.as_of != shown.as_of and run.folder != shown.folder]
-    damage, latest, look, followed = shown.damage, None, None, Followed()
+    damage, latest, look, subject = shown.damage, None, None, TrendSubject()
     if chosen and chosen.sealed:
         try:
             check_run(chosen.sealed)
@@ -47,15 +47,15 @@ def pack_entry(report: ReportRuns, as_of: date) -> tuple[PackEntry, Appearance |
                 latest = _packed_run(report, chosen.sealed, job, results, as_of)
             # Where some outcomes are unknown, a cost or a catch rate of the labelled rows alone would mislead.
             rule = None if results.decision.outcomes_unknown else latest.rule
-            followed = Followed(latest.model, rule, chosen.sealed.key_figures.first_cell)
+            subject = TrendSubject(latest.model, rule, chosen.sealed.key_figures.first_cell)
             look = results.report.look
         except RankcutError as error:
             damage = str(error)
     broken = {run.folder for run in report.runs if run.folder != shown.folder and not looks_whole(run)}
-    trend = [trend_point(run, followed, whole=run.folder not in broken) for run in older]
+    trend = [trend_point(run, subject, whole=run.folder not in broken) for run in older]
     broken |= {run.folder for run, point in zip(older, trend, strict=True) if point.status == "damaged"}
     if chosen and chosen.as_of:
-        point = trend_point(chosen, followed, whole=latest is not None)
+        point = trend_point(chosen, subject, whole=latest is not None)
         trend.append(point.model_copy(update={"status": latest.status}) if latest else point)
     titles = [run.sealed.manifest.title for run in (*report.runs, *history, shown) if run.sealed]
     entry = PackEntry(
@@ -73,7 +73,7 @@ def pack_entry(report: ReportRuns, as_of: date) -> tuple[PackEntry, Appearance |
 
 
 def _shown(run: SealedRun, min_group: int) -> Results:
-    """From format 3 on, a run has pooled its own small groups."""
+    """A run's results as the pack may repeat them. From format 3 on, a run has pooled its own small groups."""
     return without_small_groups(run.results(), min_group) if run.manifest.format_version < 3 else run.results()
 
 

@@ -20,33 +20,33 @@ WIDTHS = {  # by heading, as a percentage. They are fixed, so that one long name
 }
 
 
-class Remark(NamedTuple):
+class CellLine(NamedTuple):
     """One line of a cell."""
 
     text: str
     tone: Literal["red", "amber", ""] = ""
 
 
-def cells(entry: PackEntry) -> list[list[Remark]]:
+def cells(entry: PackEntry) -> list[list[CellLine]]:
     """The lines of each cell that follows the report's name."""
-    day = [Remark(entry.as_of.isoformat())] if entry.as_of else []
+    day = [CellLine(entry.as_of.isoformat())] if entry.as_of else []
     dated = [day, status(entry), [_status(entry.status_before)] if entry.status_before else []]
     if not (run := entry.latest):
         return [[], [], *dated, [], [], [], []]
-    described = [[Remark(shortened(run.tier or "", 20))], [Remark(in_use(run, 32))]]
-    return [*described, *dated, [Remark(_auc(run))], [_advice(run)], _findings(run), _signed(run)]
+    described = [[CellLine(shortened(run.tier or "", 20))], [CellLine(in_use(run, 32))]]
+    return [*described, *dated, [CellLine(_auc(run))], [_advice(run)], _findings(run), _signed(run)]
 
 
-def status(entry: PackEntry) -> list[Remark]:
+def status(entry: PackEntry) -> list[CellLine]:
     if not (run := entry.latest):
-        return [_status("damaged") if entry.damage else Remark("no run yet")]
-    remarks = {
-        Remark("run overdue", "red"): run.run_is_overdue,
-        Remark("limits weakened", "red"): run.limits_weakened,
-        Remark(counted(len(run.fitness_concerns), "concern"), "amber"): run.fitness_concerns,
-        Remark(f"challenger {run.challengers_status}"): run.challengers_status in ("red", "amber"),
+        return [_status("damaged") if entry.damage else CellLine("no run yet")]
+    lines = {
+        CellLine("run overdue", "red"): run.run_is_overdue,
+        CellLine("limits weakened", "red"): run.limits_weakened,
+        CellLine(counted(len(run.fitness_concerns), "concern"), "amber"): run.fitness_concerns,
+        CellLine(f"challenger {run.challengers_status}"): run.challengers_status in ("red", "amber"),
     }
-    return [_status(run.status), *(remark for remark, applies in remarks.items() if applies)]
+    return [_status(run.status), *(line for line, applies in lines.items() if applies)]
 
 
 def in_use(run: PackedRun, most: int = 120) -> str:
@@ -54,8 +54,8 @@ def in_use(run: PackedRun, most: int = 120) -> str:
     return " ".join(filter(None, parts))
 
 
-def _status(name: str) -> Remark:
-    return Remark(name.replace("_", " "), "red" if name in ("red", "damaged") else "amber" if name == "amber" else "")
+def _status(name: str) -> CellLine:
+    return CellLine(name.replace("_", " "), "red" if name in ("red", "damaged") else "amber" if name == "amber" else "")
 
 
 def _auc(run: PackedRun) -> str:
@@ -64,24 +64,24 @@ def _auc(run: PackedRun) -> str:
     return fixed(run.auc, 3) if run.in_use and run.auc is not None else "–"
 
 
-def _advice(run: PackedRun) -> Remark:
+def _advice(run: PackedRun) -> CellLine:
     if run.switch_to:
-        return Remark(f"switch to {shortened(run.switch_to, 24)}", "amber")
-    return Remark(ACTIONS[run.action], "amber" if run.action == "retune" else "")
+        return CellLine(f"switch to {shortened(run.switch_to, 24)}", "amber")
+    return CellLine(ACTIONS[run.action], "amber" if run.action == "retune" else "")
 
 
-def _findings(run: PackedRun) -> list[Remark]:
+def _findings(run: PackedRun) -> list[CellLine]:
     overdue = sum(finding.overdue for finding in run.open_findings)
-    count = Remark(f"{len(run.open_findings)} open" if run.open_findings else "none")
-    return [count, Remark(f"{overdue} overdue", "red")] if overdue else [count]
+    count = CellLine(f"{len(run.open_findings)} open" if run.open_findings else "none")
+    return [count, CellLine(f"{overdue} overdue", "red")] if overdue else [count]
 
 
-def _signed(run: PackedRun) -> list[Remark]:
+def _signed(run: PackedRun) -> list[CellLine]:
     decisions, roles = {sign_off.decision for sign_off in run.sign_offs}, len(run.sign_offs) + len(run.not_signed)
-    remarks = {
-        Remark("rejected", "red"): "rejected" in decisions,
-        Remark("conditional", "amber"): "conditional" in decisions,
-        Remark("damaged", "red"): run.damaged_sign_offs,
+    lines = {
+        CellLine("rejected", "red"): "rejected" in decisions,
+        CellLine("conditional", "amber"): "conditional" in decisions,
+        CellLine("damaged", "red"): run.damaged_sign_offs,
     }
-    count = Remark(f"{len(run.sign_offs)} of {roles}" if roles else "none")
-    return [count, *(remark for remark, applies in remarks.items() if applies)]
+    count = CellLine(f"{len(run.sign_offs)} of {roles}" if roles else "none")
+    return [count, *(line for line, applies in lines.items() if applies)]

@@ -49,9 +49,9 @@ class PackedRun(ResultModel):
     tier: str | None
     owner: str | None
     status: OverallStatus
-    """By the limits on the rule in use, or by all of them if there is no champion."""
+    """The gravest of the limits on the rule in use, or of all of them if there is no champion."""
     challengers_status: OverallStatus = "no_limits"
-    """By the other limits, such as a gate that a challenger must pass."""
+    """The gravest of the other limits, such as a gate that a challenger must pass."""
     limits_weakened: int
     """Those that were removed or loosened since the run before."""
     fitness_concerns: list[str]
@@ -69,7 +69,7 @@ class PackedRun(ResultModel):
     decision: str
     """The recommendation in words with what qualifies it, or else the verdict on which rule costs least."""
     action: str | None
-    """Of the report's recommendation. Null if it makes none."""
+    """What the report recommends, such as `keep`. Null if it makes none."""
     switch_to: str | None
     cost_basis: str | None
     """The scenario and cost scheme of the trend in cost."""
@@ -92,7 +92,7 @@ class PackEntry(ResultModel):
     config: str | None = None
     """The end of its config's path, where another report has the same title."""
     folder: str
-    """Of its latest run, from the folder that was given."""
+    """The folder of its latest run, starting at the one that the pack was given."""
     as_of: date | None
     digest: str | None
     """The SHA-256 of that run's manifest."""

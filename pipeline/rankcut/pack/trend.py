@@ -14,7 +14,7 @@ MOST_DATES = 24
 
 
 @dataclass(frozen=True)
-class Followed:
+class TrendSubject:
     """What a trend follows through the runs."""
 
     model: str | None = None
@@ -32,7 +32,7 @@ def looks_whole(run: ListedRun) -> bool:
     return run.sealed is not None and has_its_files(run.sealed)
 
 
-def trend_point(run: ListedRun, followed: Followed, whole: bool) -> TrendPoint:
+def trend_point(run: ListedRun, subject: TrendSubject, whole: bool) -> TrendPoint:
     assert run.as_of
     try:
         figures = run.sealed.key_figures if run.sealed and whole else None
@@ -43,16 +43,16 @@ def trend_point(run: ListedRun, followed: Followed, whole: bool) -> TrendPoint:
     return TrendPoint(
         as_of=run.as_of,
         status=figures.status_in_use or figures.status,
-        auc=figures.auc.get(followed.model or ""),
-        sensitivity=figures.sensitivity.get(followed.rule or ""),
-        cost_per_thousand=_cost(figures, followed),
+        auc=figures.auc.get(subject.model or ""),
+        sensitivity=figures.sensitivity.get(subject.rule or ""),
+        cost_per_thousand=_cost(figures, subject),
     )
 
 
-def _cost(figures: KeyFigures, followed: Followed) -> float | None:
+def _cost(figures: KeyFigures, subject: TrendSubject) -> float | None:
     """Costs in another unit, or under another scenario or scheme, are never drawn on one line."""
-    cell, wanted = figures.first_cell, followed.cell
-    if not (cell and wanted and followed.rule in cell.per_case):
+    cell, wanted = figures.first_cell, subject.cell
+    if not (cell and wanted and subject.rule in cell.per_case):
         return None
     same = (cell.scenario, cell.cost_scheme, cell.unit) == (wanted.scenario, wanted.cost_scheme, wanted.unit)
-    return 1000 * cell.per_case[str(followed.rule)] if same else None
+    return 1000 * cell.per_case[str(subject.rule)] if same else None

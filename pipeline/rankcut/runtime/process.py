@@ -14,7 +14,7 @@ TRIM_THRESHOLD, MMAP_MAX, ARENA_MAX = -1, -4, -8  # the settings' numbers in gli
 
 
 def tune_process() -> None:
-    """For a process of rankcut's own, before the libraries are loaded. A caller's process is left as it is."""
+    """Set up a process of rankcut's own, before the libraries load. A caller's process is left as it is."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # rankcut uses one, and the others spin while they wait
     gc.set_threshold(100_000)  # loading the libraries makes many objects, and none of them is garbage
     if platform.libc_ver()[0] == "glibc":

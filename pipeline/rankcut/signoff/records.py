@@ -46,7 +46,7 @@ class SignOff(Attestation):
     """The name in the signer's certificate."""
     certificate_sha256: str
     signed_at: AwareDatetime | None
-    """By the signer's own clock. Null if the signature gives no time."""
+    """When it was signed, by the signer's own clock. Null if the signature gives no time."""
     reason: str | None
     """The reason that the signature holds."""
     pdf_sha256: str

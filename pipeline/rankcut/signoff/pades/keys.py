@@ -38,7 +38,7 @@ def signed_copy(pdf: bytes, attestation: Attestation, row_number: int, key: byte
 
 
 def _signer(key: bytes, password: str | None) -> tuple[signers.SimpleSigner, str | None]:
-    """With the digest that its key demands, if any."""
+    """The signer in a PKCS #12 file, and the digest that its key demands, if any."""
     try:
         signer = signers.SimpleSigner.load_pkcs12_data(key, [], os.fsencode(password) if password else None)
     except ValueError as error:
@@ -57,7 +57,7 @@ def _signer(key: bytes, password: str | None) -> tuple[signers.SimpleSigner, str
 
 
 def _pss_parameters(certificate: Certificate) -> RSASSAPSSParams | None:
-    """For a key that may only be used with RSA-PSS, which pyHanko does not choose by itself."""
+    """The padding for a key that is for RSA-PSS alone, which pyHanko does not choose by itself. None for other keys."""
     if certificate.public_key.algorithm != "rsassa_pss":
         return None
     stated = certificate.public_key["algorithm"]["parameters"]

@@ -19,7 +19,7 @@ class Page:
 
     @property
     def number(self) -> int:
-        """Of its object, not of the page."""
+        """The number of the PDF object that holds it."""
         return self.reference.idnum
 
 

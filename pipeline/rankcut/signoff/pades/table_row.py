@@ -40,7 +40,7 @@ class TableRow:
 
 
 def table_rows(reader: PdfFileReader) -> dict[int, TableRow]:
-    """By the reviewer's place among the report's reviewers. A PDF of release 0.2.0 or earlier names none."""
+    """Each row, by its number from 0. A PDF of release 0.2.0 or earlier names none."""
     places = {page.number: place for place, page in enumerate(pages(reader))}
     rows: dict[int, TableRow] = {}
     for name, destination in named(resolved(reader.root.get("/Names", {})).get("/Dests", {})):
