@@ -69,7 +69,7 @@ def test_the_pasted_formula_is_calibrated_and_ranks_and_flags_as_before(column, 
     assert after.ranking.models[0].auc == before.ranking.models[0].auc
     assert [(r.tp, r.fp) for r in after.decision.rules] == [(r.tp, r.fp) for r in before.decision.rules]
     assert moved[0] == pytest.approx(expit(found.intercept + found.slope * logit(0.1)), rel=0.01)
-    assert f"from 0.1 to {moved[0]}" in shown.remedy and "ranking does not change" in shown.remedy
+    assert f"{moved[0]} for “m (0.1)”" in shown.remedy and "ranking does not change" in shown.remedy
 
 
 @pytest.mark.parametrize(("dtype", "inclusive"), [(pl.Float32, True), (pl.Float32, False), (pl.Float64, False)])
@@ -79,6 +79,12 @@ def test_the_threshold_moves_with_its_precision_and_its_strictness(dtype, inclus
     found = before.calibration.models[0].recalibration
     pasted = {"score": {"sql": found.sql}, "threshold": found.thresholds[0].after, "inclusive": inclusive}
     assert results_of(rows, models=[MODEL | pasted]).decision.rules[0].fp == before.decision.rules[0].fp
+
+
+def test_a_threshold_near_one_keeps_its_distance_from_one():
+    rows = {"y": [1, 0, 1, 0], "s": [0.001, 0.001, 0.002, 0.002], "w": [800, 200, 890, 110]}
+    found = remedy(rows, FREQUENCY, threshold=0.5)
+    assert logit(found.thresholds[0].after) == pytest.approx(found.intercept, abs=0.011)
 
 
 def test_held_out_predictions_by_grade_are_near_the_fitted_ones():

@@ -132,7 +132,7 @@ def test_a_report_with_no_label_speaks_of_flags_and_drift_alone():
     assert not [
         word for word in ("AUC", "None", "revalence", "vent rate", "Calibration", "nan") if word in text.split()
     ]
-    assert "4 rows from 2026-01 to 2026-02, weighted to 2,000 cases, with no outcomes" in text
+    assert "4 rows from 2026-01 to 2026-02, weighted to 2,000 cases. No outcome is known" in text
 
 
 @pytest.mark.parametrize("config", [{"limits": [{"metric": "auc", "red": 0.5}]}, {"cost_schemes": [SCHEME]}])

@@ -18,7 +18,7 @@ MESSAGES = {  # by verdict, and whether it is of an input
     ("unsettled", False): "There are too few {cases} to tell whether scores have drifted from {reference}.",
     ("unsettled", True): "There are too few {cases} to tell whether the input {name} has drifted from {reference}.",
     ("steady", False): "Scores have not drifted from {reference}.",
-    ("steady", True): "No input has drifted from {reference}.",
+    ("steady", True): "The input {name} has not drifted from {reference}.",
 }
 
 
@@ -84,12 +84,15 @@ def _drift(stability: Stability, model: str | None) -> Iterator[FitFinding]:
 def _without_drift(record: Compared, verdict: DriftVerdict, stability: Stability) -> FitFinding:
     is_input = isinstance(record, InputPsi)
     message = MESSAGES[verdict, is_input]
-    if verdict == "steady" and is_input and stability.drifted:
-        message = "The input {name} has not drifted from {reference}."
-    text = say(message, name=quoted(getattr(record, "input", "")), reference=reference_in_words(stability))
+    if verdict == "steady" and is_input and not any(drift.input for drift in stability.drifted):
+        message = "No input has drifted from {reference}."
+    name = quoted(getattr(record, "input", ""))
+    text = say(message, name=name, reference=reference_in_words(stability))
     if record.value is not None and verdict != "unsettled":
         size = "PSI is {psi} in {period}." if record.period else "PSI is {psi}."
-        text += " " + say(size, psi=significant(record.value, 2), period=record.period)
+        if verdict == "steady" and is_input and len(stability.input_shares) > 1:
+            size = "PSI is {psi} for {name}."
+        text += " " + say(size, psi=significant(record.value, 2), period=record.period, name=name)
     code = "input_psi" if is_input else "psi"
     return FitFinding(assumptions=record.assumptions, code=code, status=STATUSES[verdict], text=text)
 

@@ -23,6 +23,7 @@ from rankcut.text.spelling import exact
 
 DECIMALS = 4  # of the coefficients in the formula
 FEWEST_DIGITS = 3  # of a threshold
+NEAR = 0.01  # how far rounding may move it, as a share of its distance from 0 or 1
 FREE_COEFFICIENTS: dict[RecalibrationMethod, int] = {"none": 0, "intercept": 1, "logistic": 2}
 
 RECALIBRATION = MethodDeclaration(
@@ -137,10 +138,10 @@ def _moved(threshold: float, passed: float, flagged: float, intercept: float, sl
     """
     low, wanted, high = (_recalibrated(p, intercept, slope) for p in (passed, threshold, flagged))
     margin = min((1e-12 if bits == 64 else 1e-6) * abs(wanted), (high - low) / 4)
-    for digits in range(FEWEST_DIGITS, 17) if wanted else ():
+    for digits in range(FEWEST_DIGITS, 17) if 0 < wanted < 1 else ():
         rounded, step = float(f"{wanted:.{digits}g}"), 10.0 ** (math.floor(math.log10(abs(wanted))) + 1 - digits)
         for candidate in (float(f"{rounded + steps * step:.{digits}g}") for steps in (0, -1, 1)):
-            if low + margin < candidate < high - margin:
+            if low + margin < candidate < high - margin and abs(candidate - wanted) <= NEAR * min(wanted, 1 - wanted):
                 return candidate
     return wanted
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rankcut.exhibits.formats import COUNT, DECIMAL, PERCENT
-from rankcut.exhibits.table import Abridge, Column, Table, joined
+from rankcut.exhibits.table import Abridge, Column, Table, in_workbook, joined
 from rankcut.sections.calibration.records import CalibratedModel, Calibration, Miscalibration, Recalibration
 from rankcut.text.messages import say
 from rankcut.text.spelling import counted, exact, fixed, listed, p_value, percent, quoted, stated_percent
@@ -45,10 +45,11 @@ def _bad_years(calibration: Calibration, model: CalibratedModel) -> str:
             p=p_value(test.p_with_correlation),
         )
         if not (test.concern_from and test.concern_from_if_independent):
-            return f"{text} {say('No number of {events} in this sample could raise a concern.')}"
+            return f"{text} {say('In this sample, no excess of {events} could be a concern.')}"
         message = "That test has less power: a concern needs {needed} times the predicted {events}, not {independent}."
         needed, independent = fixed(test.concern_from, 2), fixed(test.concern_from_if_independent, 2)
-        return text if needed == independent else f"{text} {say(message, needed=needed, independent=independent)}"
+        is_weaker = needed != independent and test.concern_from > test.concern_from_if_independent
+        return f"{text} {say(message, needed=needed, independent=independent)}" if is_weaker else text
     gaps = [gap for gap in calibration.findings or () if gap.model == model.name and gap.chance_from_correlation]
     if not gaps:
         return ""
@@ -73,14 +74,18 @@ def _where(gap: Miscalibration) -> str:
 
 def _remedy(model: CalibratedModel, remedy: Recalibration) -> str:
     sentences = [say(METHODS[remedy.method], model=quoted(model.name)), say("Its ranking does not change.")]
-    if remedy.thresholds:
-        moves = [
-            say("from {before} to {after}", before=exact(before), after=exact(after))
-            for before, after in dict.fromkeys((each.before, each.after) for each in remedy.thresholds)
-        ]
-        message = "To flag the same {cases}, move the thresholds {moves}."
-        message = message if moves[1:] else "To flag the same {cases}, move the threshold {moves}."
-        sentences.append(say(message, moves=listed(moves, MOST_THRESHOLDS)))
+    moved = [each for each in remedy.thresholds if each.after != each.before]
+    if len(moved) == 1 == len(remedy.thresholds):
+        sentences.append(say("To flag the same {cases}, move the threshold to {to}.", to=exact(moved[0].after)))
+    elif moved:
+        has_actions = len({each.action for each in moved}) > 1
+        message = "{to} for {action} in {rule}" if has_actions else "{to} for {rule}"
+        moves = [say(message, to=exact(each.after), rule=quoted(each.rule), action=each.action) for each in moved]
+        sentences.append(
+            say("To flag the same {cases}, move the thresholds to {to}.", to=listed(moves, MOST_THRESHOLDS))
+        )
+        if len(moves) > MOST_THRESHOLDS:
+            sentences.append(say("All are {where}.", where=in_workbook("recalibration-formulas")))
     if remedy.rules_by_group:
         rules = listed([quoted(rule) for rule in remedy.rules_by_group])
         sentences.append(say("Put each group's thresholds in {rules} through the formula too.", rules=rules))
