@@ -1,12 +1,15 @@
 """Every config value that moves a number is an assumption. This words them and gives out their ids."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel
 
 from rankcut.assumptions.declarations import cite
-from rankcut.config.costs import OUTCOME_WORDS, CostSchemeConfig, ScenarioConfig
+from rankcut.config.costs import CostSchemeConfig, ScenarioConfig
 from rankcut.config.data import DataConfig
+from rankcut.config.policies import PolicyConfig
+from rankcut.config.prices import FOUR_PRICES, PriceName, price_in_words
 from rankcut.config.privacy import PrivacyConfig
 from rankcut.config.schema import Config, ModelConfig, RuleSpec
 from rankcut.config.timing import Timing
@@ -15,7 +18,7 @@ from rankcut.records.data import MISSING_LABEL, ONLY_SCORED
 from rankcut.records.data import Data as Ledger
 from rankcut.records.report import Assumption
 from rankcut.text.messages import say
-from rankcut.text.spelling import counted, duration, listed, percent, price, quoted, slug, stated, stated_percent, whole
+from rankcut.text.spelling import counted, duration, listed, percent, quoted, slug, stated, stated_percent, whole
 
 
 @dataclass
@@ -27,6 +30,7 @@ class Citations:
     variance: list[str] = field(default_factory=list)
     scores: dict[str, list[str]] = field(default_factory=dict)  # by model
     rules: dict[str, list[str]] = field(default_factory=dict)  # by model
+    policies: dict[str, list[str]] = field(default_factory=dict)
     grades: dict[str, list[str]] = field(default_factory=dict)  # by model
     correlations: dict[str, list[str]] = field(default_factory=dict)  # by model
     baseline_aucs: dict[str, list[str]] = field(default_factory=dict)
@@ -37,6 +41,7 @@ class Citations:
     partial_auc: list[str] = field(default_factory=list)
     folds: list[str] = field(default_factory=list)  # of cross-validation
     choosing: list[str] = field(default_factory=list)
+    unknown_event_rate: list[str] = field(default_factory=list)
     material_change: list[str] = field(default_factory=list)
     champion: list[str] = field(default_factory=list)
     typical: list[str] = field(default_factory=list)  # that the rows with an outcome are typical of all
@@ -49,9 +54,11 @@ class Citations:
 
     def of_rule(self, rule: RuleSpec) -> list[str]:
         """What a rule's threshold rests on."""
-        cell = rule.threshold and rule.threshold.min_cost
+        cell, expected = rule.min_cost, rule.policy and rule.policy.expected_cost
         priced = self.scenarios[cell.scenario] + self.schemes[cell.cost_scheme] if cell else []
-        return cite(self.rules[rule.model.name], self.choosing + self.variance if rule.chosen else [], priced)
+        priced += self.schemes[expected.cost_scheme] if expected else []
+        own = self.policies[rule.name] if rule.policy else self.rules[rule.model_name or ""]
+        return cite(own, self.choosing + self.variance if rule.chosen else [], priced)
 
     def state(self, key: str, title: str, statement: str, given: bool = True, source: str | None = None) -> list[str]:
         """Add an assumption, and return its id in a list. `given` is false for a value left at its default."""
@@ -72,27 +79,38 @@ def citations(config: Config, ledger: Ledger | None) -> Citations:
         _state_comparisons(cites, config.data, config.analysis.material_psi, _given(config.analysis, "material_psi"))
     for model in config.models:
         _state_model(cites, model)
+    for policy in config.policies:
+        _state_policy(cites, policy)
     if champion := config.champion_rule:
         cites.champion = cites.state("champion", "The rule in use", f"The rule in use is {quoted(champion)}.")
     _state_analysis(cites, config)
     for scenario in config.scenarios_or_default:
-        text, title = _scenario(scenario, ledger), f"Scenario {quoted(scenario.name)}"
+        text, title = _scenario(scenario, ledger, config.actions), f"Scenario {quoted(scenario.name)}"
         ids = cites.state(f"scenario {scenario.name}", title, text, bool(config.scenarios), scenario.source)
         if ends := scenario.prevalence_range:
             text = "Prevalence lies between {} and {}.".format(*map(stated_percent, ends))
             ids += _state_range(
-                cites, f"prevalence {scenario.name}", f"prevalence in {quoted(scenario.name)}", text, scenario.source
+                cites,
+                f"prevalence {scenario.name}",
+                f"the prevalence in {quoted(scenario.name)}",
+                text,
+                scenario.source,
             )
         observed = scenario.prevalence is None or scenario.population is None
         cites.scenarios[scenario.name] = ids + (cites.sample if observed else [])
     for scheme in config.cost_schemes:
         title = f"Cost scheme {quoted(scheme.name)}"
         ids = cites.state(f"costs {scheme.name}", title, _scheme(scheme), source=scheme.source)
-        for key in scheme.ranges:
-            what, given = f"cost of {OUTCOME_WORDS[key]}", getattr(scheme, key)
-            low, high = (price(end, given.column) for end in given.times_range)
-            text = f"The {what} lies between {low} and {high} {scheme.unit}."
-            ids += _state_range(cites, f"{key} {scheme.name}", f"{what} in {quoted(scheme.name)}", text, scheme.source)
+        for typed in scheme.ranges:
+            low, high = (typed.spelt(end, unit=scheme.unit) for end in typed.between or ())
+            text = say(
+                "In {scheme}, {what} lies between {low} and {high}.",
+                scheme=quoted(scheme.name),
+                what=typed.title,
+                low=low,
+                high=high,
+            )
+            ids += _state_range(cites, f"{typed.key} {scheme.name}", typed.title, text, scheme.source)
         cites.schemes[scheme.name] = ids + (cites.sample if scheme.per_case else [])
     text = "The amber and red limits are the author's own. Unless it says otherwise, each is tested on an estimate."
     cites.limits = cites.state("limits", "Limits", text)
@@ -103,7 +121,7 @@ def citations(config: Config, ledger: Ledger | None) -> Citations:
 
 def _state_range(cites: Citations, key: str, subject: str, text: str, source: str | None) -> list[str]:
     text += " Costs and the recommendation use the midpoint; the choice is checked across the whole range."
-    return cites.state(f"range {key}", f"Range of the {subject}", text, source=source)
+    return cites.state(f"range {key}", f"Range of {subject}", text, source=source)
 
 
 def _given(section: BaseModel, key: str) -> bool:
@@ -201,6 +219,10 @@ def _state_outcomes(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
             condition=data.outcome_known_if,
         )
         cites.sample += cites.state("outcome known if", "Known outcomes", text)
+    rates = data.unknown_event_rate
+    low, high = map(stated_percent, rates.between if rates else (0, 1))
+    text = say("Among the {cases} with no outcome, the {event} rate lies between {low} and {high}.", low=low, high=high)
+    cites.unknown_event_rate = cites.state("unknown event rate", "Unknown outcomes", text, rates is not None)
     if data.label and (
         ledger.unlabelled or any(each.reason.startswith((MISSING_LABEL, ONLY_SCORED)) for each in ledger.excluded)
     ):
@@ -337,7 +359,7 @@ def _state_analysis(cites: Citations, config: Config) -> None:
     cites.material_change = cites.state("material change", "Material change", text, _given(analysis, "material_change"))
 
 
-def _scenario(scenario: ScenarioConfig, ledger: Ledger | None) -> str:
+def _scenario(scenario: ScenarioConfig, ledger: Ledger | None, actions: Sequence[str]) -> str:
     if scenario.prevalence is not None:
         text = f"Prevalence is {stated_percent(scenario.prevalence)}"
     else:
@@ -347,20 +369,48 @@ def _scenario(scenario: ScenarioConfig, ledger: Ledger | None) -> str:
         text += " among as many cases as the sample stands for (the default)."
     else:
         text += f" among {stated(scenario.population)} cases."
-    if scenario.capacity is None:
-        return f"{text} Any number can be flagged."
-    return f"{text} At most {stated(scenario.capacity)} can be flagged, on average."
+    if not (capacities := scenario.capacities(actions)):
+        return f"{text} There is no capacity limit."
+    places = [say("{number} to {action}", number=stated(size), action=name) for name, size in capacities.items()]
+    return f"{text} " + say("There are places for {places}.", places=listed(places, len(places)))
 
 
 def _scheme(scheme: CostSchemeConfig) -> str:
-    parts = [
-        f"{outcome} {price(given.times, given.column)}{'' if _given(scheme, key) else ' (the default)'}"
-        for outcome, key in [
-            ("a false alarm costs", "false_positive"),
-            ("a missed event", "false_negative"),
-            ("a caught event", "true_positive"),
-            ("a correct pass", "true_negative"),
-        ]
-        for given in [getattr(scheme, key)]
-    ]
-    return f"In {scheme.unit}: {listed(parts)}."
+    def price(name: PriceName, action: str | None = None) -> str:
+        return price_in_words(
+            replace(each, between=None) for each in scheme.inputs if (each.price, each.action) == (name, action)
+        )
+
+    if not scheme.loss:
+        message = (
+            "In {unit}, a false alarm costs {fp}, a missed {event} {fn}, a caught one {tp} and a correct pass {tn}."
+        )
+        fn, fp, tp, tn = map(price, FOUR_PRICES)
+        return say(message, unit=scheme.unit, fp=fp, fn=fn, tp=tp, tn=tn)
+    of_actions = (
+        say(
+            "“{action}” costs {cost}, stops {stops} of it, and does {a_non_event} a harm of {harm}.",
+            action=action,
+            cost=price("cost", action),
+            stops=price("stops", action),
+            harm=price("harm", action),
+        )
+        for action in scheme.actions
+    )
+    return " ".join(
+        [say("In {unit}, the loss from {an_event} is {loss}.", unit=scheme.unit, loss=price("loss")), *of_actions]
+    )
+
+
+def _state_policy(cites: Citations, policy: PolicyConfig) -> None:
+    text = {
+        "steps": "Its steps were set without looking at these rows, and the first that holds decides.",
+        "recorded": "Its actions are those recorded in {column}, and did not change the recorded outcomes.",
+        "thresholds": "Its thresholds were set without looking at these rows.",
+        "min_cost": "Its thresholds are tuned to cost the least.",
+        "expected_cost": "It takes its model's probabilities at face value.",
+    }[policy.kind]
+    text = say(text, column=policy.column) + (" " + say("They differ by {by}.", by=policy.by) if policy.by else "")
+    title = say("Policy {name}", name=quoted(policy.name))
+    ids = cites.state(f"policy {policy.name}", title, text, source=policy.source)
+    cites.policies[policy.name] = cites.scores.get(policy.model or "", cites.sample) + ids

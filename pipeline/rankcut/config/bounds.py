@@ -10,6 +10,7 @@ ACTIONS = 6
 STEPS = 200  # in one policy
 CELLS = 400  # scenarios times cost schemes
 BREAK_EVENS = 50_000  # pairs of rules times (scenarios plus cost schemes)
+RANGES_PER_SCHEME = 10  # each doubles the corners that are checked
 FINDINGS = 500
 SEGMENT_COLUMNS = 12
 SLICES_PER_COLUMN = 250

@@ -1,17 +1,18 @@
 """Checks that involve more than one value: names that clash, settings that conflict or can have no effect."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from rankcut.config import bounds
-from rankcut.config.costs import CostSchemeConfig, PriceConfig, ScenarioConfig
+from rankcut.config.cost_checks import cost_problems
 from rankcut.config.data import DataConfig
 from rankcut.config.document import Location, Problem
 from rankcut.config.email import Email
 from rankcut.config.fields import ConfigModel
 from rankcut.config.monitoring_checks import monitoring_problems
 from rankcut.config.policy_checks import policy_problems
-from rankcut.config.schema import EVERYBODY, NOBODY, Config, ModelConfig
+from rankcut.config.schema import Config, ModelConfig
 from rankcut.text.hints import did_you_mean
 
 
@@ -26,12 +27,7 @@ def problems(config: Config) -> Iterator[Problem]:
     for index, model in enumerate(config.models):
         yield from _model(model, ("models", index), config)
     yield from policy_problems(config)
-    for index, scenario in enumerate(config.scenarios):
-        yield from _scenario(scenario, ("scenarios", index), config)
-    if config.cost_schemes and not config.scenarios_or_default:
-        yield ("cost_schemes",), "has no effect without data or a scenario. Add a scenario."
-    for index, scheme in enumerate(config.cost_schemes):
-        yield from _scheme(scheme, ("cost_schemes", index), config)
+    yield from cost_problems(config)
     if config.email:
         yield from _email(config.email, config)
 
@@ -53,7 +49,9 @@ def _repeats(values: Iterable[tuple[Location, str]]) -> Iterator[Problem]:
 
 def _sizes(config: Config) -> Iterator[Problem]:
     segments = config.data.segments if config.data else ()
-    break_evens = math.comb(len(config.rules) + 2, 2) * (len(config.scenarios) + len(config.cost_schemes))
+    break_evens = math.comb(len(config.rules) + len(config.actions), 2) * (
+        len(config.scenarios) + len(config.cost_schemes)
+    )
     for location, size, limit, what in [
         (("models",), len(config.models), bounds.MODELS, "models"),
         (("models",), len(config.rules), bounds.RULES, "rules"),
@@ -68,15 +66,20 @@ def _sizes(config: Config) -> Iterator[Problem]:
 def _names(config: Config) -> Iterator[Problem]:
     yield from _repeats((("findings", index, "id"), finding.id) for index, finding in enumerate(config.findings))
     yield from _repeats((("actions", index), action) for index, action in enumerate(config.actions))
+    baselines = {name.casefold() for name in config.baselines}
     rules_of_models = {model.name.casefold() for model in config.models if model.threshold or not model.score}
     for index, policy in enumerate(config.policies):
         other_models = {model.name.casefold() for model in config.models if model.name != policy.model}
-        if policy.name.casefold() in {NOBODY, EVERYBODY} | rules_of_models | other_models:
+        if policy.name.casefold() in baselines | rules_of_models | other_models:
             yield ("policies", index, "name"), f"is {policy.name!r}, which names another rule or model. Choose another."
     for key in ("models", "policies", "scenarios", "cost_schemes"):
         yield from _repeats(((key, index, "name"), item.name) for index, item in enumerate(getattr(config, key)))
-    taken = {NOBODY, EVERYBODY} | {rule.name.casefold() for rule in config.rules if rule.name != rule.model.name}
+    taken = baselines | {rule.name.casefold() for rule in config.rules if rule.name != rule.model_name}
+    others = Counter(name.casefold() for name in (*config.baselines, *(rule.name for rule in config.rules)))
     for index, model in enumerate(config.models):
+        for place, threshold in enumerate(model.threshold):
+            if threshold.name and others[threshold.name.casefold()] > 1:
+                yield ("models", index, "threshold", place, "name"), f"is {threshold.name!r}, which names another rule."
         if model.name.casefold() in taken:
             yield ("models", index, "name"), f"is {model.name!r}, which is the name of another rule. Choose another."
 
@@ -85,12 +88,12 @@ def _champion(config: Config) -> Iterator[Problem]:
     name = config.champion
     if name is None or config.champion_rule:
         return
-    if rules := [repr(rule.name) for rule in config.rules if rule.model.name == name]:
-        reason = f"which has {len(rules)} rules. Name the one in use: {', '.join(rules)}."
+    if rules := [repr(rule.name) for rule in config.rules if rule.model_name == name]:
+        reason = f"which is a model. Name the rule in use: {', '.join(rules)}."
     elif any(model.name == name for model in config.models):
         reason = "which has no threshold, so it makes no decision. Give it the threshold in use."
     else:
-        reason = f"which is not a rule. {did_you_mean(name, [*(r.name for r in config.rules), NOBODY, EVERYBODY])}"
+        reason = f"which is not a rule. {did_you_mean(name, [*(r.name for r in config.rules), *config.baselines])}"
     yield ("champion",), f"is {name!r}, {reason}"
 
 
@@ -98,7 +101,7 @@ def _analysis(config: Config) -> Iterator[Problem]:
     data, at = config.data, ("analysis",)
     if not config.scored_models:
         yield from _without_effect(config.analysis, at, ["partial_auc_up_to"], "without a scored model")
-    if not any(rule.chosen for rule in config.rules) or (data and data.choose_on):
+    if not config.retunable_champion and (not any(rule.chosen for rule in config.rules) or (data and data.choose_on)):
         yield from _without_effect(config.analysis, at, ["folds", "seed"], "when no threshold is cross-validated")
     if not (data and (data.period or config.report.compare_with) and config.rules):
         lacking = "without a rule and either data.period or report.compare_with"
@@ -200,41 +203,6 @@ def _thresholds(model: ModelConfig, at: Location, config: Config) -> Iterator[Pr
             if name not in known[key]:
                 place = (*at, "threshold", index, "min_cost", key)
                 yield place, f"is {name!r}, which is not a {key.replace('_', ' ')}. {did_you_mean(name, known[key])}"
-
-
-def _scenario(scenario: ScenarioConfig, at: Location, config: Config) -> Iterator[Problem]:
-    if not config.data and scenario.prevalence is None:
-        yield (*at, "prevalence"), "must be a number, since there is no data to observe it in."
-    if not config.data and scenario.population is None:
-        yield (*at, "population"), "is required, since there is no sample to take its size from."
-    if scenario.capacity and scenario.capacity < 1 < (scenario.population or math.inf):
-        yield (*at, "capacity"), f"is {scenario.capacity:g}, but must be a number of cases, not a share."
-
-
-def _margins(wrong: PriceConfig, right: PriceConfig) -> list[float]:
-    """How much more the wrong answer costs than the right one: a term for each column, and a fixed one."""
-    return [wrong.times - right.times] if wrong.column == right.column else [wrong.times, -right.times]
-
-
-def _scheme(scheme: CostSchemeConfig, at: Location, config: Config) -> Iterator[Problem]:
-    if scheme.per_case and not config.data:
-        yield at, "takes a cost from a column, so the config needs a data section."
-    where = " This is checked at both ends of each range." if scheme.ranges else ""
-    for place, text in dict.fromkeys(found for corner in (scheme, *scheme.corners()) for found in _prices(corner, at)):
-        yield place, text + where
-
-
-def _prices(scheme: CostSchemeConfig, at: Location) -> Iterator[Problem]:
-    miss = _margins(scheme.false_negative, scheme.true_positive)
-    alarm = _margins(scheme.false_positive, scheme.true_negative)
-    advice = "A right answer cannot cost more than the wrong one. Write a loss as positive and a benefit as negative."
-    # One small claim may cost less to miss than to investigate. A false alarm that pays would break the exact search.
-    if min(miss) < 0 and max(miss) <= 0:
-        yield (*at, "true_positive"), f"is above false_negative. {advice}"
-    if min(alarm) < 0:
-        yield (*at, "true_negative"), f"{'can be' if max(alarm) > 0 else 'is'} above false_positive. {advice}"
-    if not any(miss + alarm):
-        yield at, "gives right and wrong answers the same cost, so it cannot tell rules apart."
 
 
 def _email(email: Email, config: Config) -> Iterator[Problem]:

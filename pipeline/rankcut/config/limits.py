@@ -23,6 +23,8 @@ class LimitConfig(ConfigModel):
     """The model. Default: each model that has the metric."""
     rule: Name | None = None
     """For a decision metric, one rule. Default: each rule of the model."""
+    action: Name | None = None
+    """For a decision metric: it counts this action or a stronger one as a flag. Default: the second action."""
     input: Text | None = None
     """For `input_psi`, one of `data.inputs`. Default: each of them."""
     versus: Name | None = None

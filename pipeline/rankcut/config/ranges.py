@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator, TypeAdapter, WithJsonSchema, field_validator
 
-from rankcut.config.fields import ConfigModel, Money, OpenShare, Prevalence
+from rankcut.config.fields import ConfigModel, Money, OpenShare, Prevalence, Share
 
 
 class ValueRange(ConfigModel):
@@ -27,13 +27,13 @@ class ValueRange(ConfigModel):
             raise ValueError(f"runs from {low:g} down to {high:g}. Put the lower end first.")
         return ends
 
-    @property
-    def midpoint(self) -> float:
-        return sum(self.between) / 2
-
 
 class ShareRange(ValueRange):
     between: tuple[OpenShare, OpenShare]
+
+
+class ClosedShareRange(ValueRange):
+    between: tuple[Share, Share]
 
 
 def _value_or_range(single: Any, ranged: type[ValueRange]) -> PlainValidator:
@@ -60,8 +60,13 @@ _SCHEMA = WithJsonSchema(
     }
 )
 MoneyOrRange = Annotated[float | ValueRange, _value_or_range(Money, ValueRange), _SCHEMA]
+ShareOrRange = Annotated[float | ValueRange, _value_or_range(Share, ClosedShareRange), _SCHEMA]
 PrevalenceOrRange = Annotated[float | ValueRange | None, _value_or_range(Prevalence, ShareRange), _SCHEMA]
 
 
 def ends_of(value: float | ValueRange | None) -> tuple[float, float] | None:
     return value.between if isinstance(value, ValueRange) else None
+
+
+def midpoint(value: float | ValueRange) -> float:
+    return sum(value.between) / 2 if isinstance(value, ValueRange) else value

@@ -27,7 +27,7 @@ from rankcut.config.limits import LimitConfig
 from rankcut.config.policies import DEFAULT_ACTIONS, Actions, PolicyConfig
 from rankcut.config.privacy import PrivacyConfig
 from rankcut.config.segments import SegmentColumn, SegmentConfig
-from rankcut.config.thresholds import Threshold
+from rankcut.config.thresholds import CellName, Threshold
 from rankcut.config.wording import LocaleName, TermsConfig
 
 NOBODY, EVERYBODY = "flag nobody", "flag everybody"
@@ -155,15 +155,35 @@ class AnalysisConfig(ConfigModel):
 
 @dataclass(frozen=True)
 class RuleSpec:
-    """A rule that the config asks for. Stated rates and predicted classes have no threshold."""
+    """A rule that the config asks for: a model with a threshold, stated rates or predicted classes, or a policy."""
 
     name: str
-    model: ModelConfig
-    threshold: Threshold | None
+    model: ModelConfig | None  # a policy of steps or recorded actions may have none
+    threshold: Threshold | None = None
+    policy: PolicyConfig | None = None
+
+    @property
+    def model_name(self) -> str | None:
+        return self.model.name if self.model else None
+
+    @property
+    def method(self) -> str:
+        """Its `method` in results.json."""
+        if self.policy:
+            return "fixed" if self.policy.kind == "thresholds" else self.policy.kind
+        if self.threshold:
+            return self.threshold.kind
+        return "flag" if self.model and self.model.flag else "stated"
+
+    @property
+    def min_cost(self) -> CellName | None:
+        """The cell in which its thresholds cost the least."""
+        return self.policy.min_cost if self.policy else self.threshold.min_cost if self.threshold else None
 
     @property
     def chosen(self) -> bool:
-        return self.threshold is not None and self.threshold.fixed is None
+        """Whether its thresholds are found from the rows, and not stated."""
+        return bool(self.min_cost) or (self.threshold is not None and self.threshold.fixed is None)
 
 
 class Config(ConfigModel):
@@ -178,11 +198,11 @@ class Config(ConfigModel):
     policies: Several[PolicyConfig] = ()
     """Rules that give each case one of the actions."""
     champion: Name | None = None
-    """The rule in use, or a model with one rule, or `flag nobody`. Adds savings and a recommendation."""
+    """The rule in use, a model with one rule, or a baseline such as `flag nobody`. Adds savings and advice."""
     scenarios: Several[ScenarioConfig] = ()
     """The conditions to project to. Default: the sample itself, named "observed"."""
     cost_schemes: Several[CostSchemeConfig] = ()
-    """The prices of the four outcomes. Without one, no rule is preferred."""
+    """What each action costs. Without one, no rule is preferred."""
     assumptions: Several[Text] = ()
     """Your own assumptions, printed with the generated ones."""
     limits: Several[LimitConfig] = ()
@@ -227,25 +247,43 @@ class Config(ConfigModel):
 
     @cached_property
     def rules(self) -> list[RuleSpec]:
-        """The models' rules in config order, without the two baselines."""
+        """The models' rules in config order, then the policies. The baselines are not among them."""
         rules = []
         for model in self.models:
             for threshold in model.threshold if model.score else (None,):
                 named_apart = threshold and len(model.threshold) > 1
                 name = f"{model.name} ({threshold.label})" if threshold and named_apart else model.name
+                name = threshold.name if threshold and threshold.name else name
                 rules.append(RuleSpec(name, model, threshold))
-        return rules
+        models = {model.name: model for model in self.models}
+        return rules + [RuleSpec(each.name, models.get(each.model or ""), policy=each) for each in self.policies]
+
+    @cached_property
+    def baselines(self) -> list[str]:
+        """For each action, the name of the rule that gives it to every case."""
+        if self.actions == DEFAULT_ACTIONS:
+            return [NOBODY, EVERYBODY]
+        return [f"{action} all" for action in self.actions]
 
     @cached_property
     def champion_rule(self) -> str | None:
-        """The name of the rule in use. It may be a rule with stated rates, or one of the two baselines."""
-        names = [NOBODY, EVERYBODY, *(rule.name for rule in self.rules)]  # a model's only rule bears its name
-        return self.champion if self.champion in names else None
+        """The name of the rule in use. It may be a rule with stated rates, or a baseline."""
+        if self.champion in [*self.baselines, *(rule.name for rule in self.rules)]:
+            return self.champion
+        of_model = [rule.name for rule in self.rules if self.champion and rule.model_name == self.champion]
+        return of_model[0] if len(of_model) == 1 else None
+
+    @cached_property
+    def retunable_champion(self) -> RuleSpec | None:
+        """The champion, if it has one set of stated thresholds and there are costs by which to look for better ones."""
+        champion = next((rule for rule in self.rules if rule.name == self.champion_rule), None)
+        is_plain = champion and champion.method == "fixed" and not (champion.policy and champion.policy.by)
+        return champion if is_plain and self.cost_schemes else None
 
     @cached_property
     def miss_columns(self) -> list[str]:
         """The columns that price a miss."""
-        return list(dict.fromkeys(filter(None, (scheme.false_negative.column for scheme in self.cost_schemes))))
+        return list(dict.fromkeys(filter(None, (scheme.miss_column for scheme in self.cost_schemes))))
 
     @cached_property
     def deciding_amounts(self) -> list[str]:

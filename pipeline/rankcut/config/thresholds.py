@@ -44,6 +44,8 @@ class Threshold(ConfigModel, json_schema_extra={"x-short-form": ["number", "stri
     """Catch the most events while flagging at most this share of the sample."""
     min_cost: CellName | None = None
     """The cheapest threshold for one scenario and cost scheme, within the scenario's capacity."""
+    name: Name | None = None
+    """A name for its rule, beside one of the keys above, as in `{fixed: 0.1, name: strict}`."""
     _is_percentage: bool = False
 
     @model_validator(mode="wrap")
@@ -64,13 +66,13 @@ class Threshold(ConfigModel, json_schema_extra={"x-short-form": ["number", "stri
     @classmethod
     def _from_short_form(cls, value: Any) -> Any:
         if isinstance(value, dict):
-            if sum(setting is not None for setting in value.values()) != 1:
+            if sum(setting is not None for key, setting in value.items() if key != "name") != 1:
                 raise ValueError("must hold exactly one method with its setting. For several, write a list.")
             return value
         word = str(value).strip().lower()
         if word in BARE_METHODS:
             return {"method": word}
-        if word in cls.model_fields:
+        if word in cls.model_fields and word != "name":
             raise ValueError(f"is {word}, which needs a setting. Write {{{word}: ...}}.")
         if word[:1].isalpha():
             raise ValueError(f"is {shown(value)}, but must be a number or a method. {did_you_mean(word, BARE_METHODS)}")

@@ -1,6 +1,6 @@
 """What all records in results.json share."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -17,6 +17,11 @@ WITHHELD = "Withheld for privacy."  # the reason for a null that hides a small c
 def as_count(value: float) -> Count:
     """A whole number prints as one, whatever rounding it met on the way."""
     return round(value) if abs(value - round(value)) <= 1e-13 * abs(value) else float(value)
+
+
+def retired() -> Any:
+    """A field that only the runs of earlier releases have. It is written only where it has a value."""
+    return Field(default=None, exclude_if=lambda value: value is None, description="Only in formats 1 and 2.")
 
 
 class ResultModel(BaseModel):

@@ -76,7 +76,7 @@ class Results(ResultModel):
         """The colour of each model and rule. With no outcomes, only the stability section has their names."""
         rules: dict[str, str | None] = {rule.name: rule.model for rule in self.decision.rules}
         scored = [model.name for model in self.ranking.models] or [bins.model for bins in self.stability.bins]
-        baselines = [rule.name for rule in self.decision.rules if rule.model is None]
+        baselines = [rule.name for rule in self.decision.rules if rule.baseline]
         return palette(scored, rules or {rate.rule: rate.model for rate in self.stability.flags}, baselines)
 
     def alerts(self, *, leading: bool) -> list[Alert]:

@@ -154,6 +154,7 @@ class Subject(NamedTuple):
     model: str | None
     rule: str | None = None
     input: str | None = None
+    action: str | None = None  # a rule's rates count this action or a stronger one. None stands for the second.
 
     @property
     def name(self) -> str:
@@ -220,7 +221,8 @@ class MeasuredSection(Section):
     def watched_by(self, limit: LimitConfig, config: Config) -> list[Subject]:
         """Everything that a limit on one of its metrics applies to."""
         others = (subject for subject in self.subjects(config) if subject.name != limit.versus)
-        return [s for s in others if limit.model in (None, s.model) and limit.rule in (None, s.rule)]
+        named = (s for s in others if limit.model in (None, s.model) and limit.rule in (None, s.rule))
+        return [s._replace(action=None if limit.action == config.actions[1] else limit.action) for s in named]
 
     def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
         """The metric on the whole sample or, with `by`, in each slice of that column. Never empty."""
@@ -230,6 +232,10 @@ class MeasuredSection(Section):
         else:
             records = [model for model in found.models if model.name == subject.model]
         return [read(record, metric, subject, bases) for record in records]
+
+    def basis(self, review: Review, subject: Subject, by: str | None, slice: str | None) -> Any:
+        """What its metrics were computed from at one place, for a comparison on the same rows."""
+        return review.bases[self.name][Place(subject.name, by, slice)]
 
     def differences(self, review: Review, subject: Subject, other: Subject) -> list[Reading]:
         """The readings of its metric that has `only_versus`, if it has one."""

@@ -9,14 +9,14 @@ from rankcut.assumptions.settings import Citations
 from rankcut.config import Config
 from rankcut.privacy.pooling import TinyPeriods
 from rankcut.records.data import Data
+from rankcut.tally.boundaries import Boundary
 from rankcut.tally.curves import Curves, trace_curves
-from rankcut.tally.flags import Cut
 from rankcut.tally.grid import Grids, GridSettings, lay_grids
 from rankcut.tally.passes import Inquiry, Scope, SharedInquiry
 from rankcut.tally.slices import SliceScope, count_labelled_cases
 
 if TYPE_CHECKING:
-    from rankcut.sections.decision.analysis import RuleThresholds
+    from rankcut.sections.decision.analysis.rules.settled import SettledRule
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,20 @@ class Study:
         return self.config.data.reference.name
 
     @cached_property
-    def thresholds(self) -> SharedInquiry["RuleThresholds"]:
-        """Each rule's threshold, stated or chosen. Decision settles them, and stability counts what they flag."""
-        from rankcut.sections.decision.analysis import settle_thresholds
+    def rules(self) -> SharedInquiry[Mapping[str, "SettledRule"]]:
+        """Every rule that reads rows, with its thresholds stated or chosen. Decision settles them."""
+        from rankcut.sections.decision.analysis.rules.settled import settle_rules
 
-        return SharedInquiry(settle_thresholds(self))
+        return SharedInquiry(settle_rules(self))
 
-    def cuts(self) -> Inquiry[Mapping[str, Cut]]:
-        """How each rule that reads rows flags them."""
-        return (yield from self.thresholds.result()).cuts
+    def cuts(self) -> Inquiry[Mapping[str, Boundary]]:
+        """What each of those rules flags: the rows that get more than the mildest action."""
+        return {name: rule.boundaries[0] for name, rule in (yield from self.rules.result()).items()}
+
+    def boundaries(self) -> Inquiry[Mapping[str, Boundary]]:
+        """The same for every action but the mildest, under the names that `boundary_name` gives."""
+        rules = yield from self.rules.result()
+        return {name: boundary for rule in rules.values() for name, boundary in rule.named_boundaries.items()}
 
     @cached_property
     def curves(self) -> SharedInquiry[Curves | None]:

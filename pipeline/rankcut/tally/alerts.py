@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rankcut.tally.flags import Cut
+from rankcut.tally.boundaries import Boundary
 from rankcut.tally.moments import JointMoments, Moments, moments
 from rankcut.tally.passes import Inquiry, Scope
 from rankcut.tally.prepared import PreparedBlock
@@ -21,7 +21,7 @@ EVERY = np.eye(5)[0]
 
 @dataclass(frozen=True)
 class AlertRule:
-    cut: Cut
+    cut: Boundary
     snooze: timedelta
     shortest_lead: timedelta
     longest_lead: timedelta | None

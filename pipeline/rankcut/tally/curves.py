@@ -63,10 +63,15 @@ def running(values: Sums) -> Sums:
     return np.cumsum(totals, out=totals)
 
 
+def _amount_names(prepared: PreparedBlock) -> list[str]:
+    """Only the whole sample's curves are costed."""
+    return [] if prepared.taken_from else sorted(prepared.block.amounts)
+
+
 def _row_contributions(prepared: PreparedBlock, model: str) -> list[Floats | None]:
     """What each row adds to its bin, in score order: its weight, its cases, then its amounts."""
     weights = prepared.ordered_weights(model)
-    amounts = [values.take(prepared.ordered(model).rows) for _, values in sorted(prepared.block.amounts.items())]
+    amounts = [prepared.block.amounts[name].take(prepared.ordered(model).rows) for name in _amount_names(prepared)]
     weighted = amounts if weights is None else [values * weights for values in amounts]
     return [weights, *([None] if prepared.design.sampling_weights else []), *weighted]
 
@@ -94,10 +99,10 @@ class _EventKnots:
         values = events.ordered(model).values if by_row else events.ascending(model)
         starts = run_starts(values)
         if len(starts) == len(values):
-            return cls(values, np.broadcast_to(np.int64(1), len(values)), contributions, sorted(events.block.amounts))
+            return cls(values, np.broadcast_to(np.int64(1), len(values)), contributions, _amount_names(events))
         rows = np.diff(starts, append=len(values))
         sums = [None if measure is None else np.add.reduceat(measure, starts) for measure in contributions]
-        return cls(values[starts], rows.astype(np.min_scalar_type(rows.max())), sums, sorted(events.block.amounts))
+        return cls(values[starts], rows.astype(np.min_scalar_type(rows.max())), sums, _amount_names(events))
 
     def totals(self, sign: int) -> BinTotals:
         sums = [self.rows.astype(np.int64, copy=False) if values is None else values for values in self.sums]
@@ -159,7 +164,7 @@ class _PlaceNonEvents:
                 placements[index][prepared.ordered(model).rows] = binned.look_up(self.losses[index])
             counts.append(tuple(map(binned.sums, contributions)))
         by_row = _moments_by_row(prepared, placements) if self.losses else None
-        return tuple(counts), by_row, block.size, sorted(block.amounts)
+        return tuple(counts), by_row, block.size, _amount_names(prepared)
 
 
 def trace_curves(scope: Scope, signs: Mapping[str, int], *, paired: bool = True) -> Inquiry[Curves | None]:

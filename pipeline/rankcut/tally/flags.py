@@ -1,51 +1,42 @@
-"""What each rule flags, row by row, summed so that rules can be compared in pairs."""
+"""What each boundary flags, row by row, summed so that rules can be compared in pairs."""
 
-import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rankcut.tally.largest import LargestAmount, largest_amount
+from rankcut.tally.boundaries import Boundary
+from rankcut.tally.largest import LargestAmounts, largest_amounts
+from rankcut.tally.measures import UNLABELLED, UNLABELLED_KINDS, Measures
 from rankcut.tally.moments import JointMoments, Moments, flag_moments, moments
-from rankcut.tally.passes import ByClass, Inquiry, Scope
-from rankcut.tally.prepared import PreparedBlock, SliceKey
-from rankcut.tally.rows import Block
+from rankcut.tally.passes import ByClass, Inquiry, Scope, both
+from rankcut.tally.prepared import PreparedBlock
+from rankcut.tally.rows import Block, RowKind
 from rankcut.tally.sorting import Floats
 
-Comparison = Literal[">=", ">", "<=", "<"]
-COMPARE = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
-NO_AMOUNTS: ByClass[Sequence[str]] = ByClass((), ())
+COUNTS_ONLY = Measures()
 
 
-@dataclass(frozen=True)
-class Cut:
-    """A threshold on a model's scores or, with no comparison, its column of predicted classes."""
+class FlagSums(NamedTuple):
+    """One class's answer."""
 
-    model: str
-    comparison: Comparison | None = None
-    threshold: float | None = None  # None flags nobody
-
-    def flags(self, block: Block) -> NDArray[np.bool_]:
-        if self.comparison is None:
-            return block.flags[self.model]
-        if self.threshold is None:
-            return np.zeros(block.size, dtype=bool)
-        return COMPARE[self.comparison](block.scores[self.model], self.threshold)
+    moments: Moments
+    rows_flagged: NDArray[np.int64]  # by each boundary, in full
+    differ: NDArray[np.bool_]  # for each pair of boundaries, whether any row tells them apart
+    largest: tuple[LargestAmounts, ...]  # for each amount
 
 
 @dataclass(frozen=True)
 class Flags:
-    """The features are a grid: (every row, then each rule's flags) times (1, then each amount)."""
+    """The features are a grid: (every row, then each boundary's flags) times (1, then each amount)."""
 
     joint: JointMoments
-    rules: list[str]
-    amounts: ByClass[Sequence[str]]
-    rows_flagged: ByClass[NDArray[np.int64]]
-    differ: NDArray[np.bool_]  # for each pair of rules, whether any row tells them apart
-    largest: ByClass[tuple[LargestAmount, ...]]  # for each of `amounts`
+    names: list[str]  # of the boundaries. A rule's first boundary bears the rule's own name.
+    measures: Measures
+    by_class: ByClass[FlagSums]
+    unlabelled: Floats  # the weight of all the rows with no outcome, then of those that each boundary flags
 
     def side(self, event: bool) -> Moments:
         """The moments of the events, or of the non-events."""
@@ -55,56 +46,113 @@ class Flags:
         """The coefficients that pick out the sum of an amount, or of 1, over a whole class."""
         return self._feature(event, 0, column)
 
-    def flagged(self, rule: str, event: bool, column: str | None = None) -> Floats:
-        """The same over the rows that a rule flags."""
-        index = self.rules.index(rule)
+    def flagged(self, name: str, event: bool, column: str | None = None) -> Floats:
+        """The same over the rows that a boundary flags."""
+        return self._feature(event, self.line(name, event), column)
+
+    def line(self, name: str, event: bool) -> int:
+        """A boundary's line in the grid of features."""
+        index = self.names.index(name)
         # Rounding must not leave a rule that flags every row with a sliver of passed ones.
-        flags_all = self.rows_flagged.of(event)[index] == self.side(event).rows
-        return self._feature(event, 0 if flags_all else index + 1, column)
+        return 0 if self.by_class.of(event).rows_flagged[index] == self.side(event).rows else index + 1
+
+    def differ(self, name: str, other: str) -> bool:
+        """Whether some row with an outcome is flagged by one of two boundaries and not by the other."""
+        return any(side.differ[self.names.index(name), self.names.index(other)] for side in self.by_class)
+
+    def sums(self, name: str | None = None) -> Floats:
+        """Each of the measures, over the rows that a boundary flags or else over all of them."""
+        sums = np.empty(len(self.measures))
+        for event in (True, False):
+            grid = self.side(event).sums.reshape(len(self.names) + 1, -1)
+            sums[self.measures.places(event)] = grid[self.line(name, event) if name else 0]
+        sums[UNLABELLED] = self.unlabelled[self.names.index(name) + 1 if name else 0]
+        return sums
 
     def _feature(self, event: bool, line: int, column: str | None) -> Floats:
-        columns = [None, *self.amounts.of(event)]
+        columns = [None, *self.measures.amounts(event)]
         coefficients = np.zeros(len(self.side(event).sums))
         coefficients[line * len(columns) + columns.index(column)] = 1.0
         return coefficients
 
 
+def _grid_moments(prepared: PreparedBlock, flags: Sequence[NDArray[Any]], amounts: Sequence[Floats]) -> Moments:
+    terms = [(flag, amount) for flag in [None, *flags] for amount in [None, *amounts]][1:]
+
+    def fill(features: Floats, span: slice) -> None:
+        for feature, (flag, amount) in zip(features, terms, strict=True):
+            feature[:] = 1.0 if flag is None else flag[span]
+            if amount is not None:
+                feature *= amount[span]
+
+    return moments(prepared, len(terms), fill)
+
+
+def _moments(prepared: PreparedBlock, flags: Sequence[NDArray[Any]], amounts: Sequence[Floats]) -> Moments:
+    """Most rows are flagged by nothing. Unless clusters tie them to the others, they skip the flags' products."""
+    block = prepared.block
+    if not amounts and all(flag.dtype == bool for flag in flags):
+        return flag_moments(prepared, flags)
+    if block.cluster is not None or not flags:
+        return _grid_moments(prepared, flags, amounts)
+    is_flagged = np.zeros(block.size, dtype=bool)
+    for flag in flags:
+        is_flagged |= flag.astype(bool, copy=False)
+    rows = np.flatnonzero(is_flagged)
+    weight = None if block.weight is None else block.weight.take(rows)
+    flagged = PreparedBlock(Block(block.event, len(rows), weight=weight), prepared.design)
+    found = _grid_moments(flagged, [flag.take(rows) for flag in flags], [values.take(rows) for values in amounts])
+    every, first = _grid_moments(prepared, [], amounts), slice(len(amounts) + 1)
+    found.sums[first], found.row_squares[first], found.products[first, first] = every[2:5]
+    return found._replace(rows=every.rows, units=every.units)
+
+
+def _pattern(flag: NDArray[Any]) -> bytes:
+    """Equal for boundaries that flag the same rows to the same extent."""
+    if flag.dtype == bool:
+        return np.packbits(flag).tobytes()
+    partly = np.flatnonzero((flag > 0) & (flag < 1))
+    return np.packbits(flag == 1).tobytes() + partly.tobytes() + flag.take(partly).round(9).tobytes()
+
+
 @dataclass(frozen=True)
 class _CountFlags:
-    cuts: tuple[Cut, ...]
-    amounts: ByClass[Sequence[str]]
-    since: SliceKey
+    boundaries: tuple[Boundary, ...]
+    measures: Measures
 
-    def __call__(
-        self, prepared: PreparedBlock
-    ) -> tuple[Moments, NDArray[np.int64], NDArray[np.bool_], tuple[LargestAmount, ...]]:
-        if self.since:
-            column, first = self.since
-            rows = np.flatnonzero(prepared.block.slices[column] >= first)
-            prepared = PreparedBlock(prepared.block.take(rows), prepared.design)
-        flags = [cut.flags(prepared.block) for cut in self.cuts]
-        amounts = [prepared.block.amounts[name] for name in self.amounts.of(prepared.block.event)]
-        terms = [(flag, amount) for flag in [None, *flags] for amount in [None, *amounts]][1:]
-
-        def fill(features: Floats, span: slice) -> None:
-            for feature, (flag, amount) in zip(features, terms, strict=True):
-                feature[:] = 1.0 if flag is None else flag[span]
-                if amount is not None:
-                    feature *= amount[span]
-
-        patterns = [np.packbits(flag).tobytes() for flag in flags]
+    def __call__(self, prepared: PreparedBlock) -> FlagSums:
+        block = prepared.block
+        flags = [boundary.flags(block) for boundary in self.boundaries]
+        amounts = [block.amounts[name] for name in self.measures.amounts(block.event)]
+        patterns = list(map(_pattern, flags))
         kinds = np.array([patterns.index(pattern) for pattern in patterns])
-        counts = np.array([np.count_nonzero(flag) for flag in flags], dtype=np.int64)
-        largest = tuple(largest_amount(prepared, name) for name in self.amounts.of(prepared.block.event))
-        sums = moments(prepared, len(terms), fill) if amounts else flag_moments(prepared, flags)
-        return sums, counts, kinds[:, None] != kinds, largest
+        return FlagSums(
+            _moments(prepared, flags, amounts),
+            np.array([np.count_nonzero(flag if flag.dtype == bool else flag == 1) for flag in flags], dtype=np.int64),
+            kinds[:, None] != kinds,
+            tuple(largest_amounts(prepared, values, flags) for values in amounts),
+        )
 
 
-def count_flags(
-    scope: Scope, cuts: Mapping[str, Cut], amounts: ByClass[Sequence[str]] = NO_AMOUNTS, since: SliceKey = None
-) -> Inquiry[Flags]:
-    """With `since`, the key of a period, it counts only that period's rows and the later ones."""
-    events, non_events = yield from scope.of_both(_CountFlags(tuple(cuts.values()), amounts, since))
-    joint = JointMoments(events[0], non_events[0], scope.design.simple)
-    rows_flagged, largest = ByClass(events[1], non_events[1]), ByClass(events[3], non_events[3])
-    return Flags(joint, list(cuts), amounts, rows_flagged, events[2] | non_events[2], largest)
+@dataclass(frozen=True)
+class _WeighFlagged:
+    boundaries: tuple[Boundary, ...]
+
+    def __call__(self, prepared: PreparedBlock) -> Floats:
+        block = prepared.block
+        flags = [np.ones(block.size, dtype=bool), *(boundary.flags(block) for boundary in self.boundaries)]
+        return np.array([flag.sum() if block.weight is None else flag @ block.weight for flag in flags], np.float64)
+
+
+def weigh_flagged(scope: Scope, kinds: Collection[RowKind], boundaries: Sequence[Boundary]) -> Inquiry[Floats]:
+    """The weight of all the rows of these kinds, and then of those that each boundary flags."""
+    return scope.of_kinds(kinds, _WeighFlagged(tuple(boundaries)))
+
+
+def count_flags(scope: Scope, boundaries: Mapping[str, Boundary], measures: Measures = COUNTS_ONLY) -> Inquiry[Flags]:
+    asked = tuple(boundaries.values())
+    labelled, unlabelled = yield from both(
+        scope.of_both(_CountFlags(asked, measures)), weigh_flagged(scope, UNLABELLED_KINDS, asked)
+    )
+    joint = JointMoments(labelled.events.moments, labelled.non_events.moments, scope.design.simple)
+    return Flags(joint, list(boundaries), measures, labelled, unlabelled)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rankcut.tally.lines import Order
 from rankcut.tally.passes import Inquiry, Scope
 from rankcut.tally.prepared import PreparedBlock
 from rankcut.tally.sorting import Floats
@@ -46,3 +47,23 @@ def riskiest_passed(scope: Scope, model: str, sign: int, thresholds: Sequence[fl
     by_block = yield from scope.of_kinds(scope.kinds, _RiskiestPassed(model, sign, stored, windows))
     highest: list[float] = np.max(by_block, axis=0).tolist()
     return highest
+
+
+@dataclass(frozen=True)
+class _RiskiestPassedByTier:
+    sequence: Order
+    risks: Floats  # by boundary and tier
+
+    def __call__(self, prepared: PreparedBlock) -> list[Floats]:
+        tiers, risks = self.sequence.places(prepared.block, slice(None))
+        assert tiers is not None
+        highest = np.full(self.risks.shape, -np.inf)
+        for found, limits in zip(highest, self.risks, strict=True):
+            np.maximum.at(found, tiers, np.where(risks < limits.take(tiers), risks, -np.inf))
+        return [highest]
+
+
+def riskiest_passed_by_tier(scope: Scope, sequence: Order, risks: Floats) -> Inquiry[Floats]:
+    """The same for thresholds that each hold in one tier of an order. They are given as risks, by boundary and tier."""
+    by_block = yield from scope.of_kinds(scope.kinds, _RiskiestPassedByTier(sequence, risks))
+    return np.max(by_block, axis=0)

@@ -34,6 +34,15 @@ class ByClass(NamedTuple, Generic[T]):
 
 
 @dataclass(frozen=True)
+class _Since:
+    column: str
+    first: int
+
+    def __call__(self, prepared: PreparedBlock) -> Any:
+        return np.flatnonzero(prepared.block.slices[self.column] >= self.first)
+
+
+@dataclass(frozen=True)
 class Scope:
     """The whole sample or one slice of it. Analyses pass it to the tally and never look inside."""
 
@@ -68,6 +77,10 @@ class Scope:
             for code, value in enumerate(self.sample.slices[column])
             if unlabelled or (column, value) not in self.sample.unlabelled_slices
         }
+
+    def since(self, column: str, period: str) -> "Scope":
+        """The rows of one period and of all the later ones."""
+        return replace(self, where=_Since(column, self.sample.slices[column].index(period)))
 
     @property
     def kinds(self) -> list[RowKind]:

@@ -1,6 +1,6 @@
 """A block of rows, with the work that several questions about it can share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -26,6 +26,25 @@ class SamplingDesign:
     def simple(self) -> bool:
         """Each row, or each unit of a frequency weight, is an independent case."""
         return not self.sampling_weights and self.event_clusters is None
+
+
+class _TakenWhenRead(Mapping[str, Floats]):
+    """Some rows of each column. Few questions about a slice read its amounts, so they are copied only then."""
+
+    def __init__(self, columns: Mapping[str, Floats], rows: Places) -> None:
+        self._columns, self._rows = columns, rows
+        self._taken: dict[str, Floats] = {}
+
+    def __getitem__(self, name: str) -> Floats:
+        if name not in self._taken:
+            self._taken[name] = self._columns[name].take(self._rows)
+        return self._taken[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
 
 
 @dataclass
@@ -99,9 +118,10 @@ class PreparedBlock:
         return grouped[ends[code] : ends[code + 1]]
 
     def take(self, rows: Places) -> "PreparedBlock":
-        """Some of the rows. Slices are neither costed nor sliced again, so those columns stay behind."""
+        """Some of the rows. Slices are not sliced again, so those columns stay behind."""
         narrow = replace(self.block, amounts={}, slices={}, input_numbers={}, input_texts={})
-        return PreparedBlock(narrow.take(rows), self.design, (self.block, rows))
+        taken = replace(narrow.take(rows), amounts=_TakenWhenRead(self.block.amounts, rows))
+        return PreparedBlock(taken, self.design, (self.block, rows))
 
     def rows_in(self, where: tuple[str, int] | Selection) -> Places:
         return where(self) if callable(where) else self.rows_of(*where)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from datetime import timedelta
+from functools import cached_property
 from typing import Any, Literal, Protocol, TypeVar
 
 import numpy as np
@@ -67,6 +68,11 @@ class Block:
     @property
     def kind(self) -> RowKind:
         return self.unlabelled or self.event
+
+    @cached_property
+    def derived(self) -> dict[object, NDArray[np.uint8]]:
+        """Small columns that are costly to work out, kept under whatever defines them."""
+        return {}
 
     @staticmethod
     def of_kind(kind: RowKind, size: int, **columns: Any) -> "Block":

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rankcut.tally.flags import Cut
+from rankcut.tally.boundaries import Boundary
 from rankcut.tally.knots import BinnedScores
 from rankcut.tally.moments import JointMoments, Moments, moments
 from rankcut.tally.passes import Inquiry, Scope, together
@@ -31,7 +31,7 @@ class ScoreCells:
     model: str | None = None
     sign: int = 1
     knots: tuple[float, ...] = (0.0,)  # ascending scores
-    flagged_by: Cut | None = None
+    flagged_by: Boundary | None = None
     bits: int | None = None  # where two samples are compared, the narrower of their scores' precisions
 
     def rounded(self, scores: Floats) -> Floats:

@@ -12,7 +12,7 @@ import numpy as np
 from rankcut.config.data import DataConfig
 from rankcut.records.data import SMALL_BELOW
 from rankcut.stats.tolerance import at_most
-from rankcut.tally.flags import Cut
+from rankcut.tally.boundaries import Boundary
 from rankcut.tally.moments import Moments, flag_moments
 from rankcut.tally.passes import ByClass, Inquiry, Scope, together
 from rankcut.tally.prepared import PreparedBlock
@@ -74,7 +74,7 @@ def slices_of(scope: Scope, data: DataConfig) -> list[SliceScope]:
 class _CountCases:
     column: str
     slices: int
-    cuts: tuple[Cut, ...]
+    cuts: tuple[Boundary, ...]
 
     def __call__(self, prepared: PreparedBlock) -> Floats:
         """A line for all the cases, and one for those that each rule flags."""
@@ -94,7 +94,7 @@ def count_labelled_cases(scope: Scope, column: str) -> Inquiry[dict[str, float]]
 
 
 def count_cases(
-    scope: Scope, column: str, cuts: Mapping[str, Cut], *, is_period: bool
+    scope: Scope, column: str, cuts: Mapping[str, Boundary], *, is_period: bool
 ) -> Inquiry[dict[str, dict[Hashable, float]]]:
     """For each slice: its cases of each kind of row, and how many of those each rule flags and passes.
 

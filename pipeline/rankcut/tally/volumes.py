@@ -1,25 +1,30 @@
 """How many rows there are of each kind, and how many of them each rule flags. No outcome is needed."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import product
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from rankcut.tally.flags import Cut
+from rankcut.stats.intervals import LEVEL, critical_value
+from rankcut.stats.two_rates import difference_ends
+from rankcut.tally.boundaries import Boundary
 from rankcut.tally.moments import ROUNDING, JointMoments, Moments, flag_moments
 from rankcut.tally.passes import Inquiry, Scope, add, together
 from rankcut.tally.prepared import PreparedBlock
-from rankcut.tally.rows import COUNTED_KINDS, RowKind
+from rankcut.tally.rows import COUNTED_KINDS, RowKind, UnlabelledKind
 from rankcut.tally.sorting import Floats, Places
 
+SLIGHT = 0.1  # of the labelled rows' share that is flagged, or that is passed if that is smaller
 LABELLED: tuple[RowKind, ...] = (True, False)
 
 
 @dataclass(frozen=True)
 class _SumFlags:
-    cuts: tuple[Cut, ...]
+    cuts: tuple[Boundary, ...]
 
     def __call__(self, prepared: PreparedBlock) -> Moments:
         block = prepared.block
@@ -80,6 +85,24 @@ class PooledRows:
         return ids, sums[1 + self.rules.index(rule)] - self.flag_rate(rule)[0] * sums[0]
 
 
+class UnlabelledGap(NamedTuple):
+    """How often a rule flags one kind of row with no outcome, against the rows that have one."""
+
+    rule: str
+    kind: UnlabelledKind
+    rows: int
+    share: float
+    labelled_share: float
+    interval: tuple[float, float]  # of the difference, widened for the number of comparisons
+
+    @property
+    def verdict(self) -> Literal["could_be_noise", "differs_slightly", "differs"]:
+        if self.interval[0] <= 0 <= self.interval[1]:
+            return "could_be_noise"
+        is_slight = abs(self.share - self.labelled_share) < SLIGHT * min(self.labelled_share, 1 - self.labelled_share)
+        return "differs_slightly" if is_slight else "differs"
+
+
 @dataclass(frozen=True)
 class Volume:
     by_kind: Mapping[RowKind, Moments]
@@ -100,6 +123,14 @@ class Volume:
             total = total._replace(units=sums.shape[1], products=sums @ sums.T, shared=[(ids, sums)])
         return PooledRows(total, self.rules, self.simple)
 
+    def unlabelled_gaps(self) -> Iterator[UnlabelledGap]:
+        unlabelled = {kind: self.pooled([kind]) for kind in get_args(UnlabelledKind) if self.rows(kind)}
+        labelled, z = self.pooled(LABELLED), critical_value(LEVEL / max(len(unlabelled) * len(self.rules), 1))
+        for rule, (kind, rows) in product(self.rules, unlabelled.items()):
+            rate, base = rows.flag_rate(rule), labelled.flag_rate(rule)
+            low, high = map(float, difference_ends(rate, base, z))
+            yield UnlabelledGap(rule, kind, rows.rows, rate[0], base[0], (low, high))
+
     @property
     def event_rate(self) -> tuple[float, float] | None:
         """Among the rows with an outcome, with its effective sample size. None if there are none."""
@@ -108,7 +139,7 @@ class Volume:
         return joint.proportion((every, 0 * every), (every, every))
 
 
-def count_volume(scope: Scope, cuts: Mapping[str, Cut]) -> Inquiry[Volume]:
+def count_volume(scope: Scope, cuts: Mapping[str, Boundary]) -> Inquiry[Volume]:
     """`cuts` are the rules' thresholds. Rows that were left out have no period, so only the whole sample has them."""
     kinds = [*LABELLED, *(k for k in scope.kinds if k not in LABELLED and (k in COUNTED_KINDS or not scope.where))]
     question = _SumFlags(tuple(cuts.values()))

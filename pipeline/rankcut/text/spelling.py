@@ -53,10 +53,6 @@ def stated(value: float) -> str:
     return significant(value, 12)
 
 
-def price(times: float, column: str | None) -> str:
-    return f"{stated(times)} × {column}" if column else stated(times)
-
-
 def stated_percent(share: float) -> str:
     return f"{stated(100 * share)}%"
 

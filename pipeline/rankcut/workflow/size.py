@@ -14,7 +14,7 @@ def refuse_too_large(job: Job, slice_values: Mapping[str, Sequence[str]]) -> Non
     config = job.config
     assert config.data
     slices = sum(len(slice_values[column]) for column in config.data.slice_columns)
-    measured = len(config.scored_models) + sum(bool(rule.model.score or rule.model.flag) for rule in config.rules)
+    measured = len(config.scored_models) + sum(rule.method != "stated" for rule in config.rules)
     if measured * slices > bounds.SLICE_RECORDS:
         raise InputError(
             f"{job.at('data')} has {slices:,} slices, each with {measured} models and rules to measure. That makes "

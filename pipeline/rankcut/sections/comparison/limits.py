@@ -29,12 +29,13 @@ class LimitScope(NamedTuple):
     input: str | None
     versus: str | None
     by: str | None
+    action: str | None
 
     @classmethod
     def of(cls, limit: LimitResult) -> "LimitScope":
         # A limit on drift holds for each period whether or not it says so, and only some records name the column.
         by = None if METRICS[limit.metric][1].name == "stability" else limit.by
-        return cls(limit.metric, limit.model, limit.rule, limit.input, limit.versus, by)
+        return cls(limit.metric, limit.model, limit.rule, limit.input, limit.versus, by, limit.action)
 
 
 class BreachLevel(NamedTuple):

@@ -1,7 +1,6 @@
 """The entry points of the decision section."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from rankcut.assumptions.declarations import SectionResult
@@ -16,13 +15,14 @@ from rankcut.exhibits.table import Table
 from rankcut.privacy.stretches import BandTable
 from rankcut.privacy.withheld import Withheld
 from rankcut.sections.decision.exhibits.alerts import alert_tables, timing_lines
+from rankcut.sections.decision.metrics import COST_READINGS, RULE_READINGS
 from rankcut.sections.decision.metrics.amounts import AMOUNT_CAUGHT
 from rankcut.sections.decision.metrics.cost import COST_DIFFERENCE
 from rankcut.sections.decision.metrics.ratios import RATIOS, ratio_limit_problems
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.rules import Confusion
-from rankcut.sections.metric import Estimate, Metric, metrics_of
-from rankcut.sections.section import Headline, MeasuredSection, Reading, Review, Subject, read
+from rankcut.sections.metric import Metric, metrics_of
+from rankcut.sections.section import Headline, MeasuredSection, Reading, Review, Subject
 from rankcut.text.spelling import significant
 
 if TYPE_CHECKING:
@@ -43,18 +43,18 @@ class DecisionSection(MeasuredSection):
         *("rules", "confusion", "rates", "scenarios", "projections", "net-benefit"),
         *("rates-by-#", "ratios-by-#", "rates-chart-by-#", "carry-over"),
         *("cost-schemes", "grid", "preferred", "costs", "cheapest-thresholds"),
-        *("tipping-points", "regrets", "break-even-cost-ratios", "break-even-prevalences"),
+        *("tipping-points", "tipping-inputs", "regrets", "break-even-cost-ratios", "break-even-prevalences"),
         *("preference-map", "cost-curves", "operating-points", "decision-curves"),
-        *("savings", "savings-since-change", "threshold-moves", "close-calls", "ranges"),
+        *("savings", "savings-since-change", "unknown-outcomes", "moves", "close-calls", "ranges"),
+        *("actions", "actions-in-sample", "group-thresholds", "sql", "costs-by-#", "capacity-chart"),
         *("alerts", "measures", "swaps", "cutoffs", "cutoffs-chart"),
     )
 
     def analyse(self, study: "Study") -> "Inquiry[SectionResult[Decision]]":
         from rankcut.sections.decision.analysis import analyse
         from rankcut.sections.decision.analysis.alerts import with_alerts
-        from rankcut.sections.decision.analysis.rules.ratios import with_group_ratios
 
-        return with_alerts(study, with_group_ratios(study, analyse(study)))
+        return with_alerts(study, analyse(study))
 
     def check(self, config: Config) -> Iterator[Problem]:
         yield from ratio_limit_problems(config)
@@ -69,30 +69,19 @@ class DecisionSection(MeasuredSection):
         if metric is COST_DIFFERENCE and not config.cost_schemes:
             return "a cost scheme"
         lacking = metric is AMOUNT_CAUGHT and not config.miss_columns
-        return "a cost scheme whose false_negative names a column" if lacking else None
+        return "a cost scheme whose loss or false_negative names a column" if lacking else None
 
     def subjects(self, config: Config) -> list[Subject]:
-        return [Subject(rule.model.name, rule.name) for rule in config.rules]
+        return [Subject(rule.model_name, rule.name) for rule in config.rules]
 
     def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
-        for section in ("stability", self.name):  # flag rates and group ratios count the rows with no outcome too
-            if of_all_rows := review.bases[section].get((metric.key, subject.rule, by)):
-                return of_all_rows
-        decision, bases = review.results.decision, review.bases[self.name]
-        if metric is AMOUNT_CAUGHT:
-            return _amount_readings(review, subject.name, bases)
-        if by:
-            records = [s for s in decision.slices if s.rule == subject.rule and s.by == by]
-            found = [read(s, metric, subject, bases) for s in records]
-            return found or [Reading(Estimate(None, reason="Stated rates cannot be broken down."), [])]
-        (rule,) = (rule for rule in decision.rules if rule.name == subject.rule)
-        if rule.method == "stated" and (rate := getattr(rule, metric.key)) is not None:
-            return [Reading.of(rule, Estimate(rate))]
-        return [replace(read(rule, metric, subject, bases), cross_validated=rule.cross_validated is not None)]
+        return review.bases[self.name][RULE_READINGS].of(metric, subject.name, subject.action, by)
+
+    def basis(self, review: Review, subject: Subject, by: str | None, slice: str | None) -> Any:
+        return review.bases[self.name][RULE_READINGS].outcomes(subject.name, subject.action, by)[slice]
 
     def differences(self, review: Review, subject: Subject, other: Subject) -> list[Reading]:
-        costs = review.bases[self.name][COST_DIFFERENCE.key]
-        return list(costs.readings(review.results.decision.cells, subject.name, other.name))
+        return review.bases[self.name][COST_READINGS].of(subject.name, other.name)
 
     def bands(self, record: Decision) -> Iterable[BandTable]:
         from rankcut.sections.decision.withholding import bands
@@ -113,10 +102,10 @@ class DecisionSection(MeasuredSection):
 
     def headlines(self, results: "Results", other: "Results") -> Iterator[tuple[Headline, float | None]]:
         for rule in results.decision.rules:
-            if rule.method != "baseline":
+            if not rule.baseline:
                 yield from self.headline_metrics(rule.name, rule.expected_rates)
         populations = {scenario.name: scenario.population for scenario in other.decision.scenarios}
-        for cell in results.decision.cells:
+        for cell in results.decision.cells if results.decision.costs_hold else ():
             # Costs in other units are never set side by side, and those for other populations only on a common one.
             same_population = populations.get(cell.scenario, cell.population) == cell.population
             cases = cell.population if same_population else COMMON_CASES
@@ -144,8 +133,8 @@ class DecisionSection(MeasuredSection):
             cost_tables,
             cutoffs,
             doubt_tables,
+            policy_tables,
             rule_tables,
-            swaps,
             tipping_tables,
         )
 
@@ -155,7 +144,7 @@ class DecisionSection(MeasuredSection):
         yield from doubt_tables.tables(results.decision)
         yield from champion_tables.tables(results.decision)
         yield from alert_tables(results.decision.alerts)
-        yield from swaps.tables(results.decision.swaps)
+        yield from policy_tables.tables(results.decision)
         yield from cutoffs.tables(results.decision)
 
     def figures(self, results: "Results", palette: Palette) -> Iterable[Figure]:
@@ -164,15 +153,3 @@ class DecisionSection(MeasuredSection):
 
         yield from figures(results.decision, palette)
         yield from cutoffs.figures(results.decision, palette)
-
-
-def _amount_readings(review: Review, name: str, bases: Mapping[Any, Any]) -> list[Reading]:
-    """One for each column that prices a miss."""
-    (rule,) = (rule for rule in review.results.decision.rules if rule.name == name)
-    if rule.method == "stated":
-        return [Reading.of(rule, Estimate(None, reason="Stated rates do not say which amounts are caught."))]
-    chosen = rule.cross_validated is not None
-    return [
-        Reading(AMOUNT_CAUGHT.estimate(bases[name, column]), rule.assumptions, cross_validated=chosen, amount=column)
-        for column in review.config.miss_columns
-    ]

@@ -7,8 +7,8 @@ from typing import Any
 from rankcut.assumptions.declarations import SectionResult
 from rankcut.privacy.stretches import BandTable, RocPoint
 from rankcut.privacy.withheld import Withheld, blanked, without
-from rankcut.sections.decision.analysis.costs.cost import RATES_CARRY_OVER
 from rankcut.sections.decision.analysis.rules.carry_over import carry_over_evidence
+from rankcut.sections.decision.analysis.scenarios import RATES_CARRY_OVER
 from rankcut.sections.decision.metrics.ratios import RATIOS
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.alternatives import CutoffStep, CutoffTable, Swap
@@ -30,7 +30,7 @@ def bands(decision: Decision) -> Iterator[BandTable]:
 
 def _prevalence(decision: Decision) -> float:
     """The sample's, which is the precision of flagging everybody."""
-    return next(rule.precision for rule in decision.rules if rule.model is None and rule.precision)
+    return next(rule.precision for rule in decision.rules if rule.baseline and rule.precision)
 
 
 def _roc_point(step: CutoffStep, decision: Decision) -> RocPoint:
@@ -95,7 +95,6 @@ def _by_threshold(decision: Decision, withheld: Withheld) -> dict[str, Any]:
     return {
         "has_withheld_points": any(stretches.spans for stretches in withheld.models.values()),
         "cells": [cell if is_shown(cell) else _without_cheapest(cell) for cell in decision.cells],
-        "threshold_moves": list(filter(is_shown, decision.threshold_moves)),
         "cost_curves": [curve for curve in curves if curve.points],
         "reachable_rates": [
             c.model_copy(

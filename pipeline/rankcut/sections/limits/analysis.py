@@ -12,7 +12,7 @@ from rankcut.records.base import WITHHELD
 from rankcut.sections.limits.records import LimitResult
 from rankcut.sections.limits.verdict import judge
 from rankcut.sections.limits.wording import LimitWording
-from rankcut.sections.metric import Estimate, Metric, Place
+from rankcut.sections.metric import Estimate, Metric
 from rankcut.sections.results import METRICS
 from rankcut.sections.section import MeasuredSection, Reading, Review, Subject
 from rankcut.stats.intervals import LEVEL
@@ -117,10 +117,11 @@ def _records(
 def differences(
     review: Review, section: MeasuredSection, metric: Metric[Any], subject: Subject, versus: str, by: str | None
 ) -> list[Reading]:
-    (other,) = (other for other in section.subjects(review.config) if other.name == versus)
+    (other,) = (
+        other._replace(action=subject.action) for other in section.subjects(review.config) if other.name == versus
+    )
     if metric.only_versus:
         return section.differences(review, subject, other)
-    bases = review.bases[section.name]
 
     def less(ours: Reading, theirs: Reading) -> Estimate:
         a, b = ours.estimate, theirs.estimate
@@ -131,7 +132,7 @@ def differences(
         if a.is_exact:
             return b.rescaled(-1, a.value)
         assert metric.paired
-        return metric.paired(*(bases[Place(each.name, by, ours.slice)] for each in (subject, other)))
+        return metric.paired(*(section.basis(review, each, by, ours.slice) for each in (subject, other)))
 
     return [
         replace(

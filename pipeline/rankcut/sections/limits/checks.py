@@ -30,7 +30,7 @@ def _versus(limit: LimitConfig, at: Location, config: Config) -> Iterator[Proble
     names, rules = [s.name for s in subjects], [s.name for s in subjects if s.model == versus]
     kind = "rule" if section.measures_rules else "scored model"
     watched = [subject.name for subject in section.watched_by(limit, config)]
-    stated = [r.name for r in config.rules if r.model.sensitivity is not None and r.name in (versus, *watched)]
+    stated = [r.name for r in config.rules if r.method == "stated" and r.name in (versus, *watched)]
     if not (metric.paired or metric.only_versus):
         paired = [key for key, (other, _) in METRICS.items() if other.paired or other.only_versus]
         yield (*at, "versus"), f"does not apply to {metric.key}. It applies to {listed(paired, len(paired))}."
@@ -54,6 +54,7 @@ def _subject(limit: LimitConfig, at: Location, config: Config) -> Iterator[Probl
     references = [
         ("model", limit.model, [model.name for model in config.models], "a model"),
         ("rule", limit.rule, [rule.name for rule in config.rules], "a rule"),
+        ("action", limit.action, list(config.actions[1:]), "an action beyond the mildest"),
         ("by", limit.by, list(section.slice_columns(config)), f"a column that {limit.metric} is broken down by"),
     ]
     unknown = [(key, name, known, what) for key, name, known, what in references if name and name not in known]
@@ -63,6 +64,8 @@ def _subject(limit: LimitConfig, at: Location, config: Config) -> Iterator[Probl
         yield (*at, "metric"), f"is {limit.metric}, which needs {lacking}."
     elif limit.rule and not section.measures_rules:
         yield (*at, "rule"), f"does not apply: {limit.metric} belongs to a model. Name the model instead."
+    elif limit.action and (metric.only_versus or not section.measures_rules):
+        yield (*at, "action"), f"does not apply: {limit.metric} is no rate of a rule's actions. Remove it."
     elif not unknown and not section.watched_by(limit, config):
         yield at, f"has nothing to apply to: {limit.metric} needs {section.needs}."
 

@@ -14,6 +14,8 @@ class LimitResult(Record):
     """Null for a metric of one of the models' inputs."""
     rule: str | None
     input: str | None = None
+    action: str | None = None
+    """The rate counts this action or a stronger one as a flag. Null stands for the second action."""
     versus: str | None = None
     """The model or rule whose metric is taken from this one's to give the value."""
     by: str | None

@@ -74,6 +74,8 @@ class LimitWording:
 
     def _subject(self, reading: Reading) -> str:
         text = f"{reading.title(self.metric)} of {quoted(self.subject.name)}"
+        if self.subject.action:
+            text += f" at {quoted(self.subject.action)} or stronger"
         if self.limit.versus:
             text += f" less that of {quoted(self.limit.versus)}"
         if reading.cell:

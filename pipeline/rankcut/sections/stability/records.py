@@ -31,7 +31,7 @@ class FlagRate(Record):
     """What a rule flags among all the rows, with an outcome or not."""
 
     rule: str
-    model: str
+    model: str | None
     period: str | None
     """Null for the whole sample."""
     rows: int | None

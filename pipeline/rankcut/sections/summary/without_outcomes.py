@@ -26,7 +26,7 @@ def summarise_without_outcomes(stability: Stability, config: Config) -> Summary:
         flips=[],
         flags=_flags(stability),
         drift=drift_verdict(stability),
-        in_use=with_version(champion.name, champion.model.version) if champion else None,
+        in_use=with_version(champion.name, champion.model.version if champion.model else None) if champion else None,
     )
 
 

@@ -43,7 +43,7 @@ from rankcut.sections.study import Study
 from rankcut.stats.intervals import LEVEL
 from rankcut.tally.bands import sum_cluster_squares
 from rankcut.tally.bins import FINE_EDGES, Binned, count_bins
-from rankcut.tally.flags import Cut
+from rankcut.tally.boundaries import Cut
 from rankcut.tally.likelihood import Losses, sum_losses
 from rankcut.tally.moments import JointMoments
 from rankcut.tally.passes import ByClass, Inquiry, Scope, all_three, answer, both, together
@@ -174,7 +174,7 @@ def _thresholds(study: Study, model: str) -> Inquiry[list[RuleThreshold]]:
     """Those that rules put on this model's probabilities."""
     assert study.scope
     found = []
-    for name, cut in (yield from study.cuts()).items():
+    for name, cut in (yield from study.boundaries()).items():
         if isinstance(cut, Cut) and cut.model == model and cut.threshold is not None:
             rule, _, action = name.partition("\0")  # a stronger action's boundary has its place after the rule's name
             edge = cut.threshold if cut.comparison == ">=" else math.nextafter(cut.threshold, math.inf)

@@ -1,187 +1,138 @@
-"""The decision section: what it asks of the rows, and the records that it makes of the answers."""
+"""The decision, step by step: rules, their shares, prices, costs, advice, and then the record of it all.
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+`rules/` settles each rule's boundaries and measures its `shares`. `queues` and `workloads` carry those to each of the
+`scenarios`. `costs/` multiplies them by the `prices`, and `advice/` compares the rules with the one in use.
+"""
 
-from rankcut.assumptions.declarations import MethodDeclaration, SectionResult
-from rankcut.sections.decision.analysis.champion.recommendation import recommend
-from rankcut.sections.decision.analysis.champion.savings import SAVINGS, savings, threshold_moves
-from rankcut.sections.decision.analysis.champion.since_change import SINCE_CHANGE, since_change
-from rankcut.sections.decision.analysis.cost_differences import CostDifferences
-from rankcut.sections.decision.analysis.costs.break_even import BREAK_EVEN
-from rankcut.sections.decision.analysis.costs.cells import ModelThresholds
-from rankcut.sections.decision.analysis.costs.cost import (
-    COST,
-    PER_CASE_COST,
-    PROJECTION,
-    RATES_CARRY_OVER,
-    ResolvedScenario,
-)
-from rankcut.sections.decision.analysis.costs.grid import CostGrid
-from rankcut.sections.decision.analysis.costs.preference import TIPPING_POINTS
-from rankcut.sections.decision.analysis.costs.ranges import RANGES
-from rankcut.sections.decision.analysis.costs.regret import REGRET
-from rankcut.sections.decision.analysis.costs.settling import SETTLING
-from rankcut.sections.decision.analysis.costs.tipping_statements import tipping_statements
-from rankcut.sections.decision.analysis.costs.uncertainty import COST_INTERVALS
-from rankcut.sections.decision.analysis.cutoffs import CUTOFFS, cutoff_tables
-from rankcut.sections.decision.analysis.net_benefit import NET_BENEFIT, net_benefit_curves
-from rankcut.sections.decision.analysis.readings import outcomes_by_place
-from rankcut.sections.decision.analysis.rules.amounts import amounts_by_rule, with_amounts
-from rankcut.sections.decision.analysis.rules.carry_over import CARRY_OVER_TEST, carry_over, carry_over_evidence
-from rankcut.sections.decision.analysis.rules.cuts import ChosenThreshold, choose_thresholds, stored_cuts
-from rankcut.sections.decision.analysis.rules.digits import with_printed_thresholds
-from rankcut.sections.decision.analysis.rules.evaluated import evaluate_rules, notices
-from rankcut.sections.decision.analysis.rules.folds import CROSS_VALIDATION
-from rankcut.sections.decision.analysis.rules.search import SEARCH, ThresholdCandidates
-from rankcut.sections.decision.analysis.rules.slices import SliceFlags, count_slices, slice_records
-from rankcut.sections.decision.analysis.swaps import SWAP_SET, swap_sets
-from rankcut.sections.decision.metrics.amounts import AMOUNT_CAUGHT
-from rankcut.sections.decision.metrics.cost import COST_DIFFERENCE
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from rankcut.assumptions.declarations import SectionResult
+from rankcut.sections.decision.analysis.advice.advise import advise, are_outcomes_unknown, find_gaps
+from rankcut.sections.decision.analysis.costs.cell_records import ModelThresholds
+from rankcut.sections.decision.analysis.costs.grid import price_grid
+from rankcut.sections.decision.analysis.cutoffs import cutoff_tables
+from rankcut.sections.decision.analysis.prices import price_schemes
+from rankcut.sections.decision.analysis.readings import RuleReadings, count_flag_rates, limited_boundaries
+from rankcut.sections.decision.analysis.result import Findings, section_result
+from rankcut.sections.decision.analysis.rules.carry_over import carry_over
+from rankcut.sections.decision.analysis.rules.digits import PrintedThresholds, print_thresholds
+from rankcut.sections.decision.analysis.rules.evaluated import evaluate_rules
+from rankcut.sections.decision.analysis.rules.ratios import count_segments
+from rankcut.sections.decision.analysis.rules.retune import red_limits
+from rankcut.sections.decision.analysis.rules.rule_records import count_group_flags
+from rankcut.sections.decision.analysis.rules.search import ThresholdCandidates
+from rankcut.sections.decision.analysis.rules.settled import SettledRule, settle_retune
+from rankcut.sections.decision.analysis.rules.slices import count_slices
+from rankcut.sections.decision.analysis.scenarios import measures_of, resolve_scenarios
+from rankcut.sections.decision.metrics import RULE_READINGS
+from rankcut.sections.decision.metrics.ratios import RATIOS
 from rankcut.sections.decision.records import Decision
-from rankcut.sections.decision.records.alternatives import Swap
-from rankcut.sections.decision.records.rules import Confusion, NetBenefit
-from rankcut.sections.metric import methods_of
+from rankcut.sections.decision.records.costs import CheapestThreshold
+from rankcut.sections.decision.records.rules import Confusion
+from rankcut.sections.limits.verdict import judge
+from rankcut.sections.metric import metrics_of
 from rankcut.sections.study import Study
-from rankcut.tally.curves import trace_curves
-from rankcut.tally.flags import Cut, Flags, count_flags
+from rankcut.stats.intervals import LEVEL
 from rankcut.tally.grid import Grids
-from rankcut.tally.passes import ByClass, Inquiry, Scope, all_three, answer
+from rankcut.tally.passes import Inquiry, all_three, both
 
-
-class RuleThresholds(NamedTuple):
-    choices: Mapping[str, ChosenThreshold]  # of the rules whose threshold is chosen by a method
-    cuts: Mapping[str, Cut]  # of every rule that reads rows
-
-
-@dataclass(frozen=True)
-class RuleCounts:
-    """What the section needs from the rows. The default is for a report of stated rates alone."""
-
-    choices: Mapping[str, ChosenThreshold] = field(default_factory=dict)
-    flags: Flags | None = None
-    slices: list[SliceFlags] = field(default_factory=list)
-    swaps: list[Swap] = field(default_factory=list)
-    grids: Grids = field(default_factory=dict)
-    thresholds: list[ModelThresholds] = field(default_factory=list)
-    net_benefit: list[NetBenefit] = field(default_factory=list)
+Cheapest = list[list[CheapestThreshold]]  # by cell and model
 
 
 def analyse(study: Study) -> Inquiry[SectionResult[Decision]]:
+    if study.all_rows and not study.scope:  # no row has an outcome, so there is only what the rules flag
+        readings = yield from _measure_parts(study, (yield from study.rules.result()))
+        return SectionResult(Decision(rules=[]), bases={RULE_READINGS: readings})
+    findings, grids = yield from both(_find(study), _grids(study))
+    cutoffs = yield from cutoff_tables(study, grids, findings.grid, findings.printed, findings.gaps.are_unknown)
+    return section_result(study, findings, grids, cutoffs)
+
+
+def _grids(study: Study) -> Inquiry[Grids]:
+    return (yield from study.grids.result()) if study.scope else {}
+
+
+def _find(study: Study) -> Inquiry[Findings]:
+    config, cites = study.config, study.cites
+    (rules, readings, unknown), (cheapest, printed) = yield from both(_measure(study), _thresholds(study))
+    evaluation = readings.evaluation
+    assert evaluation
+    grid, gaps, group_flags = yield from all_three(
+        price_grid(study, study.scope, evaluation, resolve_scenarios(config, study.data)),
+        find_gaps(study, evaluation, *unknown),
+        count_group_flags(study, rules),
+    )
+    periods = [part for part in readings.slices if part.header["is_period"]]
+    competing = [rule for rule in evaluation.rules.values() if rule.competes]
+    rate_tests = carry_over(periods, competing, config.analysis.material_change, cites)
+    advice = yield from advise(study, grid, gaps, periods, rate_tests, _retune_keeps_limits(study, rules, readings))
+    if advice.retuned:
+        printed = printed | (yield from print_thresholds(study, [rules[advice.retuned]], {}))
+    return Findings(grid, readings, rate_tests, cheapest, printed, group_flags, gaps, advice)
+
+
+def _measure(
+    study: Study,
+) -> Inquiry[tuple[Mapping[str, SettledRule], RuleReadings, tuple[bool, float]]]:
+    """The rules, what they do in the whole sample and in its parts, and whether outcomes are unknown."""
+    rules: dict[str, SettledRule] = {}
+    if study.scope:
+        stated, retuned = yield from both(study.rules.result(), settle_retune(study))
+        rules = {**stated, **({retuned.name: retuned} if retuned else {})}
+    evaluation, parts, unknown = yield from all_three(
+        evaluate_rules(study.config, study.scope, rules, study.cites),
+        _measure_parts(study, rules),
+        are_outcomes_unknown(study),
+    )
+    return rules, replace(parts, evaluation=evaluation), unknown
+
+
+def _measure_parts(study: Study, rules: Mapping[str, SettledRule]) -> Inquiry[RuleReadings]:
+    named = {name: each for rule in rules.values() for name, each in rule.named_boundaries.items()}
+    slices, segments, flag_rates = yield from all_three(
+        count_slices(study, named if study.scope else {}),
+        count_segments(study, limited_boundaries(study, rules, study.config.limits)),
+        count_flag_rates(study, rules),
+    )
+    return RuleReadings(study, slices, segments, flag_rates)
+
+
+def _thresholds(study: Study) -> Inquiry[tuple[Cheapest, PrintedThresholds]]:
+    """Each model's cheapest threshold in each cell, and the digits of the thresholds that the page prints."""
     config, scope = study.config, study.scope
-    if study.all_rows and not scope:  # no row has an outcome
-        return SectionResult(Decision(rules=[]))
-    scenarios = [ResolvedScenario.of(scenario, study.data) for scenario in config.scenarios_or_default]
-    if scope is None:
-        return (yield from decide(study, scenarios, RuleCounts()))
-    curves, counted, grids = yield from all_three(
-        study.curves.result(), _count_rules(study, scope), study.grids.result()
-    )
-    thresholds = [
-        ModelThresholds(model, scope, curve, ThresholdCandidates.of(curve))
-        for model, curve in (curves.by_model if curves else {}).items()
+    cells = [
+        (prices, each) for each in resolve_scenarios(config, study.data) for prices in price_schemes(config).values()
     ]
-    counted = replace(counted, thresholds=thresholds, net_benefit=net_benefit_curves(grids, study.cites), grids=grids)
-    return (yield from decide(study, scenarios, counted))
-
-
-def settle_thresholds(study: Study) -> Inquiry[RuleThresholds]:
-    """This takes a pass only if a threshold must be read off the curves."""
-    config, scope, choices = study.config, study.all_rows, {}
-    assert scope
-    scenarios = [ResolvedScenario.of(scenario, study.data) for scenario in config.scenarios_or_default]
-    if study.choosing:
-        signs = {rule.model.name: rule.model.sign for rule in config.rules if rule.chosen}
-        curves = answer(trace_curves(study.choosing, signs), study.choosing)
-        assert curves
-        choices = yield from choose_thresholds(config, study.choosing, curves.by_model, scenarios, judged_here=False)
-    elif any(rule.chosen for rule in config.rules):
-        curves = yield from study.curves.result()
-        assert curves
-        choices = yield from choose_thresholds(config, scope, curves.by_model, scenarios, judged_here=True)
-    return RuleThresholds(choices, stored_cuts(config, choices, scope))
-
-
-def _count_rules(study: Study, scope: Scope) -> Inquiry[RuleCounts]:
-    """What each rule flags."""
-    config, (choices, cuts) = study.config, (yield from study.thresholds.result())
-    flags, sliced, swaps = yield from all_three(
-        count_flags(scope, cuts, ByClass(config.amount_columns(True), config.amount_columns(False))),
-        count_slices(study, cuts),
-        swap_sets(config, scope, cuts, study.cites),
-    )
-    return RuleCounts(choices, flags, sliced, swaps)
-
-
-def _against_champion(study: Study, grid: CostGrid, decision: Decision, counted: RuleCounts) -> Inquiry[Decision]:
-    """The decision with its savings and recommendation, if it has a champion and costs."""
-    config, scope, champion = study.config, study.scope, decision.champion
-    if not (champion and decision.cells):
-        return decision
-    saved = list(savings(grid, champion))
-    moves = list(threshold_moves(grid, champion))
-    decision = decision.model_copy(
-        update={"savings": saved, "recommendation": recommend(grid, champion, saved), "threshold_moves": moves}
-    )
     if not scope:
-        return decision
-    recent = yield from since_change(config, scope, stored_cuts(config, counted.choices, scope), grid, decision)
-    return decision.model_copy(update={"since_change": recent})
-
-
-def decide(study: Study, scenarios: list[ResolvedScenario], counted: RuleCounts) -> Inquiry[SectionResult[Decision]]:
-    config, cites, flags = study.config, study.cites, counted.flags
-    rules = evaluate_rules(config, counted.choices, flags, cites)
-    if not (config.rules or config.scenarios or config.cost_schemes):  # there is nothing to project or to price
-        decision = Decision(rules=[rule.record for rule in rules], net_benefit=counted.net_benefit)
-        return SectionResult(decision, [NET_BENEFIT] if counted.net_benefit else [])
-    rules = [with_amounts(rule, flags, config.miss_columns) for rule in rules]
-    grid = CostGrid.of(config, rules, scenarios, counted.thresholds, flags, cites)
-    periods = [part for part in counted.slices if part.header["is_period"]]
-    decision = grid.decision()
-    decision = decision.model_copy(
-        update={
-            "champion": config.champion_rule,
-            "swaps": counted.swaps,
-            "cutoffs": cutoff_tables(config, counted.grids, rules, scenarios, cites),
-            "net_benefit": counted.net_benefit,
-            "slices": slice_records(counted.slices, rules, cites),
-            "carry_over": carry_over(periods, rules, config.analysis.material_change, cites),
-        }
-    )
-    decision = yield from _against_champion(study, grid, decision, counted)
-    decision = yield from with_printed_thresholds(study, decision)
-    measured = any(rule.measured for rule in rules)
-    used: list[tuple[MethodDeclaration, object]] = [
-        *((method, measured) for method in methods_of(Confusion)),
-        (SEARCH, counted.choices or decision.cost_curves),
-        (CROSS_VALIDATION, any(rule.held_out for rule in rules)),
-        (PROJECTION, True),
-        (COST, True),
-        (PER_CASE_COST, any(scheme.per_case for scheme in config.cost_schemes)),
-        (COST_INTERVALS, measured and decision.cells),
-        (BREAK_EVEN, config.rules),
-        (TIPPING_POINTS, decision.cells),
-        (REGRET, decision.cells),
-        (SETTLING, any(cell.too_close_to_call for cell in decision.cells)),
-        (RANGES, any(cell.holds_across_ranges is not None for cell in decision.cells)),
-        (SAVINGS, decision.savings),
-        (SINCE_CHANGE, decision.since_change),
-        *((method, measured and config.miss_columns) for method in AMOUNT_CAUGHT.methods),
-        (SWAP_SET, decision.swaps),
-        (CUTOFFS, decision.cutoffs),
-        (NET_BENEFIT, decision.net_benefit),
-        (CARRY_OVER_TEST, decision.carry_over),
+        return [[] for _ in cells], PrintedThresholds({}, {})
+    curves, rules = yield from both(study.curves.result(), study.rules.result())
+    models = [
+        ModelThresholds(model, scope, curve, ThresholdCandidates.of(curve, measures_of(config)))
+        for model, curve in (curves.by_model.items() if curves and cells and len(config.actions) == 2 else ())
     ]
-    bases: dict[object, object] = dict(outcomes_by_place(rules, flags, counted.slices, config.limited_columns))
-    bases.update(amounts_by_rule(rules, flags, config.miss_columns).items())
-    bases[COST_DIFFERENCE.key] = CostDifferences(scenarios, grid.scheme_costs, grid.near_capacity)
-    return SectionResult(
-        decision,
-        methods=[method for method, applies in used if applies],
-        notices=list(notices(rules)),
-        bases=bases,
-        tipping_points=tipping_statements(decision, cites),
-        tested={RATES_CARRY_OVER.id: carry_over_evidence(decision.carry_over)} if decision.carry_over else {},
+    cheapest = [[model.cheapest(*cell) for model in models] for cell in cells]
+    return cheapest, (yield from print_thresholds(study, rules.values(), _shown_thresholds(study, cheapest)))
+
+
+def _shown_thresholds(study: Study, cheapest: Sequence[Sequence[CheapestThreshold]]) -> dict[str, set[float]]:
+    """Finding their digits takes a pass. The page shows them only where some model has no rule."""
+    models = {model.name for model in study.config.scored_models}
+    if models <= {rule.model_name for rule in study.config.rules}:
+        return {}
+    found = [best for of_cell in cheapest for best in of_cell]
+    return {name: {b.threshold for b in found if b.model == name and b.threshold is not None} for name in models}
+
+
+def _retune_keeps_limits(study: Study, rules: Mapping[str, SettledRule], readings: RuleReadings) -> bool:
+    """The search has kept those on the whole sample. This checks the ones on each slice."""
+    champion, retuned = study.config.retunable_champion, [name for name, rule in rules.items() if rule.is_retune]
+    metrics = {metric.key: metric for metric in (*metrics_of(Confusion), *RATIOS.values())}
+    return not any(
+        judge(limit, metrics[limit.metric], reading, LEVEL / len(found)).status == "red"
+        for name in retuned
+        for limit in (red_limits(study.config, champion) if champion else ())
+        if limit.by and limit.metric in metrics
+        for found in [readings.of(metrics[limit.metric], name, limit.action, limit.by)]
+        for reading in found
     )

@@ -6,16 +6,25 @@ from decimal import Decimal
 import numpy as np
 
 from rankcut.assumptions.declarations import SAMPLE_PREVALENCE, MethodDeclaration, cite
-from rankcut.assumptions.settings import Citations
-from rankcut.config.costs import CostSchemeConfig
-from rankcut.config.schema import Config
-from rankcut.sections.decision.analysis.costs.cost import COST, PER_CASE_COST, PROJECTION, ResolvedScenario, cost
-from rankcut.sections.decision.analysis.rules.cuts import comparison_of
+from rankcut.config.schema import ModelConfig
+from rankcut.sections.decision.analysis.costs.cells import scheme_assumptions
+from rankcut.sections.decision.analysis.costs.chart_points import shares_on_grid
+from rankcut.sections.decision.analysis.costs.grid import CostGrid
+from rankcut.sections.decision.analysis.prices import Prices
+from rankcut.sections.decision.analysis.rules.digits import PrintedThresholds
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
-from rankcut.sections.decision.analysis.rules.points import ClassShares, OperatingPoint
+from rankcut.sections.decision.analysis.rules.settled import comparison_of
+from rankcut.sections.decision.analysis.scenarios import PROJECTION, ResolvedScenario
+from rankcut.sections.decision.analysis.shares import Shares
 from rankcut.sections.decision.records.alternatives import CutoffStep, CutoffTable
-from rankcut.stats.tolerance import difference
+from rankcut.sections.study import Study
+from rankcut.stats.tolerance import at_most, difference
+from rankcut.tally.boundaries import Cut
+from rankcut.tally.flags import weigh_flagged
 from rankcut.tally.grid import Grid, Grids
+from rankcut.tally.measures import Measures
+from rankcut.tally.passes import Inquiry, together
+from rankcut.tally.swaps import UNKNOWN_KINDS
 
 STEPS = 8
 STEP_SIZES = [size * 10.0**power for power in range(-7, -1) for size in (1, 2, 2.5, 5)] + [0.1, 0.125]
@@ -34,52 +43,49 @@ CUTOFFS = MethodDeclaration(
 @dataclass
 class _Threshold:
     threshold: float
-    point: OperatingPoint
+    boundary: Cut
+    point: Shares
     rules: list[str] = field(default_factory=list)
 
 
-def operating_point(grid: Grid, point: int) -> OperatingPoint:
-    """The shares of each class, and of its amounts, that are flagged at one of the grid's points."""
-
-    def shares(event: bool) -> ClassShares:
-        sums = {None: grid.weight.of(event), **grid.amounts.of(event)}
-        flagged, totals = ({key: float(line[at]) for key, line in sums.items()} for at in (point, -1))
-        return ClassShares.from_sums(flagged, totals)
-
-    return OperatingPoint(shares(True), shares(False))
-
-
 def cutoff_tables(
-    config: Config, grids: Grids, rules: list[EvaluatedRule], scenarios: list[ResolvedScenario], cites: Citations
-) -> list[CutoffTable]:
-    """All models get the same steps, so that their rows can be read side by side."""
-    if not grids:
+    study: Study, grids: Grids, priced: CostGrid, printed: PrintedThresholds, outcomes_unknown: bool
+) -> Inquiry[list[CutoffTable]]:
+    """All models get the same steps, so that their rows can be read side by side. They are for two actions."""
+    config, cites, scope = study.config, study.cites, study.scope
+    if not (scope and grids and len(config.actions) == 2 and (config.rules or config.scenarios or priced.schemes)):
         return []
-    events, non_events = (float(weight[-1]) for weight in next(iter(grids.values())).weight)
-    prevalence, schemes = events / (events + non_events), list(config.cost_schemes[:MOST_SCHEMES])
-    scenario = min(scenarios, key=lambda scenario: abs(np.log(scenario.prevalence / prevalence)))
-    measured = [rule for rule in rules if rule.measured]
-    targets = _targets([rule.record.flag_rate or 0.0 for rule in measured], prevalence)
+    sample, schemes = priced.evaluation.as_scenario(), priced.schemes[:MOST_SCHEMES]
+    scenarios = (work.scenario for work in priced.scenarios)
+    scenario = min(scenarios, key=lambda scenario: abs(np.log(scenario.prevalence / sample.prevalence)))
+    measured = [rule for rule in priced.evaluation.rules.values() if rule.measured and rule.competes]
+    targets = _targets([sample.flagged(rule.in_sample) / sample.population for rule in measured], sample.prevalence)
     shared = cite(
         *(rule.assumptions for rule in measured),
         *cites.scenarios.values(),
-        *(cites.schemes[s.name] + COST.ids + (PER_CASE_COST.ids if s.per_case else []) for s in schemes),
+        *(scheme_assumptions(prices, cites) for prices in schemes),
         PROJECTION.ids,
         CUTOFFS.ids,
-        cites.pooling,
     )
-    tables = [
-        CutoffTable(
+
+    def table(model: ModelConfig) -> Inquiry[CutoffTable]:
+        grid = grids[model.name]
+        rows = _thresholds(grid, targets, measured, printed, sample.measures)
+        with_unknown: list[float | None] = [None] * len(rows)
+        if outcomes_unknown:
+            total, *flagged = yield from weigh_flagged(scope, UNKNOWN_KINDS, [row.boundary for row in rows])
+            cases = (sample.flagged(row.point) + unknown for row, unknown in zip(rows, flagged, strict=True))
+            with_unknown = [float(each / (sample.population + total)) for each in cases]
+        return CutoffTable(
             assumptions=cite(cites.scores[model.name], shared),
             model=model.name,
             comparison=comparison_of(model, inclusive=True),
             scenario=scenario.name,
-            cost_schemes=[scheme.name for scheme in schemes],
-            steps=_steps(_thresholds(grids[model.name], targets, measured), prevalence, scenario, schemes),
+            cost_schemes=[prices.name for prices in schemes],
+            steps=_steps(grid, rows, with_unknown, sample.prevalence, scenario, schemes),
         )
-        for model in config.scored_models
-    ]
-    return [table for table in tables if table.steps]
+
+    return [each for each in (yield from together(map(table, config.scored_models))) if each.steps]
 
 
 def _targets(flag_rates: list[float], prevalence: float) -> list[float]:
@@ -89,20 +95,19 @@ def _targets(flag_rates: list[float], prevalence: float) -> list[float]:
     return [step * number for number in range(1, STEPS + 1) if step * number < 1]
 
 
-def _thresholds(grid: Grid, targets: list[float], rules: list[EvaluatedRule]) -> list[_Threshold]:
+def _thresholds(
+    grid: Grid, targets: list[float], rules: list[EvaluatedRule], printed: PrintedThresholds, measures: Measures
+) -> list[_Threshold]:
     """The model's rules, and the round threshold nearest to each target. Those that flag the same cases are one."""
-    found = [
-        _Threshold(rule.record.threshold, rule.in_sample, [rule.name])
-        for rule in rules
-        if rule.record.model == grid.settings.model and rule.record.threshold is not None
-    ]
-    if len(grid.cases) > 2:
-        points = sorted({_roundest_near(grid, target, NEAR * targets[0]) for target in targets})
-        found += [
-            _Threshold(grid.threshold(point), operating_point(grid, point))
-            for point in points
-            if not any(_is_too_near(grid, point, rule.point) for rule in found)
-        ]
+    model, found = grid.settings.model, []
+    for rule in rules:
+        cut = rule.settled.boundaries[0] if rule.settled else None
+        if rule.settled and isinstance(cut, Cut) and cut.model == model and cut.threshold is not None:
+            found.append(_Threshold(printed.of_rule(rule.settled)[None][0] or 0.0, cut, rule.in_sample, [rule.name]))
+    for point in sorted({_roundest_near(grid, at, NEAR * targets[0]) for at in targets if len(grid.cases) > 2}):
+        threshold = grid.threshold(point)
+        cut = Cut(model, ">=" if grid.settings.sign > 0 else "<=", grid.scope.as_stored(model, threshold))
+        found.append(_Threshold(threshold, cut, shares_on_grid(grid, point, measures)))
     distinct: list[_Threshold] = []
     for candidate in found:
         if same := next((kept for kept in distinct if not any(_gain(kept.point, candidate.point))), None):
@@ -112,7 +117,7 @@ def _thresholds(grid: Grid, targets: list[float], rules: list[EvaluatedRule]) ->
     return sorted(distinct, key=lambda kept: kept.point.sensitivity + kept.point.false_positive_rate)
 
 
-def _is_too_near(grid: Grid, point: int, rule: OperatingPoint) -> bool:
+def _is_too_near(grid: Grid, point: int, rule: Shares) -> bool:
     """Whether the marginal event rate between a point and a rule would describe fewer than `min_group` cases."""
     events, non_events = (float(weight[-1]) for weight in grid.weight)
     flag_rate = (rule.sensitivity * events + rule.false_positive_rate * non_events) / (events + non_events)
@@ -132,7 +137,7 @@ def _digits(number: float) -> int:
     return len(Decimal(repr(number)).normalize().as_tuple().digits)
 
 
-def _gain(before: OperatingPoint, after: OperatingPoint) -> tuple[float, float]:
+def _gain(before: Shares, after: Shares) -> tuple[float, float]:
     """The further shares of the events, and of the non-events, that `after` flags."""
     return (
         difference(after.sensitivity, before.sensitivity),
@@ -141,8 +146,17 @@ def _gain(before: OperatingPoint, after: OperatingPoint) -> tuple[float, float]:
 
 
 def _steps(
-    thresholds: list[_Threshold], prevalence: float, scenario: ResolvedScenario, schemes: list[CostSchemeConfig]
+    grid: Grid,
+    thresholds: list[_Threshold],
+    with_unknown: list[float | None],
+    prevalence: float,
+    scenario: ResolvedScenario,
+    schemes: list[Prices],
 ) -> list[CutoffStep]:
+    # Past the capacity, the riskiest are worked whatever the threshold. Their cost is read off the grid.
+    every, capacity = shares_on_grid(grid, np.arange(len(grid.cases)), scenario.measures), scenario.capacities[1]
+    when_full = [float(np.interp(capacity, scenario.flagged(every), each.cost(every, scenario))) for each in schemes]
+
     def cases(of_events: float, of_non_events: float) -> float:
         return min(prevalence * of_events + (1 - prevalence) * of_non_events, 1.0)
 
@@ -154,17 +168,19 @@ def _steps(
         point = row.point
         flagged = point.sensitivity, point.false_positive_rate
         passed = difference(1, flagged[0]), difference(1, flagged[1])
+        fits = bool(at_most(scenario.flagged(point), capacity))
         steps.append(
             CutoffStep(
                 threshold=row.threshold,
                 rules=row.rules,
                 flag_rate=cases(*flagged),
+                flag_rate_with_unknown=with_unknown[index],
                 pass_rate=cases(*passed),
                 event_rate_passed=event_rate(*passed),
                 marginal_event_rate=event_rate(*(_gain(thresholds[index - 1].point, point) if index else flagged)),
                 sensitivity=point.sensitivity,
-                costs=[cost(point, scheme, scenario) for scheme in schemes],
-                within_capacity=scenario.allows(scenario.flagged(point)),
+                costs=[prices.cost(point, scenario) for prices in schemes] if fits else when_full,
+                within_capacity=fits,
             )
         )
     return steps

@@ -1,87 +1,72 @@
-"""The tables of what leaving the champion would save."""
+"""The tables of what leaving the champion would save, and of whom that would treat differently."""
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from rankcut.exhibits.formats import AMOUNT, ROUGH, THRESHOLD, each
-from rankcut.exhibits.table import Abridge, Column, Table
+from rankcut.exhibits.formats import AMOUNT, COUNT, PERCENT, ROUGH, each
+from rankcut.exhibits.table import Abridge, Column, Table, joined
+from rankcut.records.base import WITHHELD
 from rankcut.sections.decision.exhibits.cost_tables import CELL, cell_heading, in_cell
 from rankcut.sections.decision.records import Decision
+from rankcut.sections.decision.records.alternatives import Swap
 from rankcut.sections.decision.records.champion import Saving
 from rankcut.sections.decision.wording import level
-from rankcut.text.spelling import counted, quoted
+from rankcut.stats.intervals import LEVEL
+from rankcut.text.messages import how_many, say
+from rankcut.text.spelling import quoted
 
 MOST_SAVINGS = 18
+MOST_AMOUNTS = 1  # on the page
 
 
 def tables(decision: Decision) -> Iterator[Table]:
-    if not decision.champion or not decision.savings:
-        return
-    champion = quoted(decision.champion)
-    yield _savings("savings", f"What each rule would save against {champion}", "", decision.savings, decision)
+    champion, retune = quoted(decision.champion or ""), decision.retune
+    if savings := [*decision.savings, *(retune.savings if retune else ())]:
+        title = say("What each rule would save against {champion}", champion=champion)
+        subtitle = "" if decision.costs_hold else say("On the {cases} with an outcome alone")
+        yield _savings("savings", title, subtitle, savings, decision, on_page=decision.costs_hold)
     if (recent := decision.since_change) and recent.events is not None:
         periods = " to ".join(dict.fromkeys([recent.first_period, recent.last_period]))
-        subtitle = f"Measured on {periods} alone, with {counted(recent.events, 'event')}"
-        yield _savings(
-            "savings-since-change", "The savings since the rates changed", subtitle, recent.savings, decision
-        )
-    yield Table(
-        "threshold-moves",
-        f"Where moving the threshold of {champion} would save more than switching",
-        _with_cells(decision.threshold_moves, decision),
-        [
-            Column("Scenario", "scenario"),
-            Column("Cost scheme", "cost_scheme"),
-            Column("Threshold", "threshold", THRESHOLD),
-            Column("Against the champion", "saving", ROUGH, over="Saving, in-sample"),
-            Column("Against the cheapest rule", "beyond_switching", ROUGH, over="Saving, in-sample"),
-            Column("Unit", "unit"),
-            Column("Per cases", "population", AMOUNT),
-        ],
-        notes=["Found with hindsight, so these savings are optimistic. To test one, add it as a min_cost threshold."],
-        abridge=Abridge(12),
-    )
-
-
-def _with_cells(records: list[Any], decision: Decision) -> list[Any]:
-    cells = {(cell.scenario, cell.cost_scheme): cell for cell in decision.cells}
-    return [in_cell(cells[record.scenario, record.cost_scheme], record) for record in records]
+        subtitle = say("On {periods} alone, with {number}", periods=periods, number=how_many(recent.events, "event"))
+        title = say("The savings since the change")
+        yield _savings("savings-since-change", title, subtitle, recent.savings, decision, on_page=bool(recent.differs))
+    if decision.unknown_outcomes:
+        yield _bounds(decision)
+    if swaps := [*decision.swaps, *([retune.swap] if retune and retune.swap else ())]:
+        yield _swaps(swaps, decision)
+        yield _moves(swaps, decision)
 
 
 def _finding(saving: Saving) -> str:
     if not saving.usable:
-        return "cannot be used"
-    if saving.beats_clearly:
-        return "clear saving" if saving.clear else "the champion is over capacity"
+        return say("cannot be used")
     if saving.beats_champion:
-        return "capacity in doubt" if saving.capacity_in_doubt else "could be noise"
-    return (
-        "dearer, but could be noise"
-        if saving.saving < 0 and saving.interval and saving.interval[1] >= 0
-        else "no saving"
-    )
+        words = say("clear saving" if saving.clear else "could be noise")
+        return say("{finding}, from queue order", finding=words) if saving.from_queue_order else words
+    could_save = saving.saving < 0 and saving.interval and saving.interval[1] >= 0
+    return say("dearer, but could be noise" if could_save else "no saving")
 
 
-def _savings(key: str, title: str, subtitle: str, savings: list[Saving], decision: Decision) -> Table:
-    confidence = next((level(saving.level) for saving in savings if saving.level), None)
-    notes = ["A saving is the champion's cost less the rule's. It leaves out the cost of making the switch."]
-    if confidence == "95%":
-        notes.append("Intervals are 95%.")
-    elif confidence:
-        notes.append(f"Intervals are widened to {confidence} for the number of rival rules.")
+def _savings(key: str, title: str, subtitle: str, savings: list[Saving], decision: Decision, on_page: bool) -> Table:
+    notes = [say("A saving leaves out the cost of making the change.")]
+    if levels := sorted({saving.level for saving in savings if saving.level}):
+        widened = "Intervals are at least {level}, to allow for the number of rivals."
+        notes.append(say("Intervals are {level}." if levels == [1 - LEVEL] else widened, level=level(levels[0])))
     if any(saving.clear and not saving.interval for saving in savings):
-        rates = "Stated" if any(rule.method == "stated" for rule in decision.rules) else "The baselines'"
-        notes.append(f"{rates} rates have no interval, so any saving between them counts as clear.")
-    if any(rule.cross_validated for rule in decision.rules):
-        notes.append("An interval that involves a chosen threshold is wider than its level, to allow for the choosing.")
-        if key != "savings":
-            notes.append("Such a threshold is not cross-validated again here, so its saving is slightly optimistic.")
+        notes.append(say("Rates that were not measured have no interval, so any saving between them counts as clear."))
+    if decision.retune or any(rule.cross_validated for rule in decision.rules):
+        again = "Chosen thresholds are not cross-validated again here, so their savings are slightly optimistic."
+        notes.append(
+            say("Chosen thresholds are cross-validated, and get wider intervals." if key == "savings" else again)
+        )
+    cells = {(cell.scenario, cell.cost_scheme): (place, cell) for place, cell in enumerate(decision.cells)}
+    in_order = sorted(savings, key=lambda saving: cells[saving.scenario, saving.cost_scheme][0])
     return Table(
         key,
         title,
-        _with_cells(savings, decision),
+        [in_cell(cells[saving.scenario, saving.cost_scheme][1], saving) for saving in in_order],
         [
             *CELL,
             Column("Rule", "rule"),
@@ -93,13 +78,14 @@ def _savings(key: str, title: str, subtitle: str, savings: list[Saving], decisio
         subtitle=subtitle,
         notes=notes,
         group=cell_heading,
-        tone=lambda saving: "strong" if saving.beats_clearly else "",
+        tone=lambda saving: "strong" if saving.clear else "",
         abridge=_largest_of_each_cell(savings, decision),
+        on_page=on_page,
     )
 
 
 def _largest_of_each_cell(savings: list[Saving], decision: Decision) -> Abridge:
-    baselines = {rule.name for rule in decision.rules if not rule.model}
+    baselines = {rule.name for rule in decision.rules if rule.baseline}
     ranks: dict[tuple[str, str, str], float] = {}
     taken: Counter[tuple[str, str]] = Counter()
     for saving in sorted(savings, key=lambda saving: (not saving.usable, -saving.saving)):
@@ -107,5 +93,116 @@ def _largest_of_each_cell(savings: list[Saving], decision: Decision) -> Abridge:
         is_idle = saving.rule in baselines and not saving.beats_champion and taken[cell]
         ranks[*cell, saving.rule] = math.inf if is_idle else taken[cell]
         taken[cell] += 1
-    kept = "the largest savings in each combination, without the baselines that save nothing"
+    kept = "the largest savings, without the baselines that save nothing"
     return Abridge(MOST_SAVINGS, lambda row: ranks[row.scenario, row.cost_scheme, row.rule], kept)
+
+
+def _bounds(decision: Decision) -> Table:
+    units, found = {scheme.name: scheme.unit for scheme in decision.cost_schemes}, decision.unknown_outcomes
+    over, rate = "Saving", say("Break-even {event} rate")
+    notes = [
+        say("At worst and at best, the {cases} of unknown outcome have the lowest or highest stated {event} rate.")
+    ]
+    if inside := decision.rate_inside_cut_off:
+        message = "Among about {number} just inside today's cut-off, the {event} rate is {rate}."
+        notes.append(say(message, number=how_many(inside.cases, "case"), rate=PERCENT.speller([])(inside.rate)))
+    return Table(
+        "unknown-outcomes",
+        say(
+            "What each rule could save against {champion}, with outcomes unknown",
+            champion=quoted(decision.champion or ""),
+        ),
+        found,
+        [
+            Column("Cost scheme", "cost_scheme", on_page=False),
+            Column("Rule", "rule"),
+            Column("Unknown, treated differently", "cases", COUNT),
+            Column("At worst", lambda row: row.saving_bounds[0], ROUGH, over),
+            Column("At best", lambda row: row.saving_bounds[1], ROUGH, over),
+            Column("With sampling error", "interval", ROUGH.interval, over),
+            Column("Rate", "break_even_rate", PERCENT, rate),
+            Column("Pays", lambda row: {True: "below it", False: "above it", None: None}[row.pays_below], over=rate),
+            Column("Random trial needed", "trial_cases", ROUGH),
+        ],
+        subtitle=say("On all {number}, before any capacity", number=how_many(round(found[0].sample_cases), "case")),
+        notes=notes,
+        group=lambda row: f"{row.cost_scheme}: {units[row.cost_scheme]}",
+        tone=lambda row: "strong" if row.clear else "",
+        abridge=Abridge(12, lambda row: -row.saving_bounds[1] > 0, "first the rules that could save"),
+    )
+
+
+def _swaps(swaps: Sequence[Swap], decision: Decision) -> Table:
+    has_unknown = any(swap.added_unknown or swap.dropped_unknown for swap in swaps)
+
+    def columns(side: str, over: str) -> Iterator[Column]:
+        yield Column(say("{Events}"), f"{side}_events", COUNT, over)
+        yield Column(say("{Non_events}"), f"{side}_non_events", COUNT, over)
+        if has_unknown:
+            yield Column("Unknown", f"{side}_unknown", COUNT, over)
+        for place, amount in enumerate(swaps[0].amounts):
+            heading = say(
+                "{column} of the {events}" if amount.of_events else "{column} of the {non_events}", column=amount.column
+            )
+
+            def value(swap: Swap, place: int = place) -> float | None:
+                return getattr(swap.amounts[place], side)
+
+            yield Column(heading, value, AMOUNT, over, WITHHELD, on_page=place < MOST_AMOUNTS)
+
+    return Table(
+        "swaps",
+        say("Whom a change from {champion} would treat differently", champion=quoted(swaps[0].champion)),
+        swaps,
+        [Column("Change to", "rule"), *columns("added", "Newly flagged"), *columns("dropped", "Newly passed")],
+        subtitle=say("{Cases} in the sample"),
+        abridge=Abridge(12),
+        on_page=len(decision.actions) == 2,
+    )
+
+
+def _moves(swaps: Sequence[Swap], decision: Decision) -> Table:
+    """Against a recorded action, these are the overrides."""
+    recorded = {rule.name for rule in decision.rules if rule.method == "recorded"}
+    advised = decision.advised_rule
+    unit = next((scheme.unit for scheme in decision.cost_schemes if scheme.name == swaps[0].cost_scheme), None)
+
+    def heading(row: Any) -> str:
+        is_override = recorded & {row.rule, row.champion}
+        return say("To {rule}: the overrides" if is_override else "To {rule}", rule=quoted(row.rule))
+
+    def rank(row: Any) -> float:
+        return -1 if advised and row.rule == advised.name else 0 if recorded & {row.rule, row.champion} else 1
+
+    rows = [
+        joined(move, rule=swap.rule, champion=swap.champion, withheld=swap.withheld)
+        for swap in swaps
+        for move in swap.moves
+    ]
+    money = say("In {unit}", unit=unit)
+    return Table(
+        "moves",
+        say("Whom a change from {champion} would treat differently", champion=quoted(swaps[0].champion)),
+        rows,
+        [
+            Column("Change to", "rule", on_page=False),
+            Column("Old action", "old"),
+            Column("New action", "to"),
+            Column(say("{Events}"), "events", COUNT),
+            Column(say("{Non_events}"), "non_events", COUNT),
+            *([Column("Unknown", "unknown", COUNT)] if any(row.unknown for row in rows) else []),
+            *(
+                [
+                    Column("Loss at stake", "loss", ROUGH, money, WITHHELD),
+                    Column("Saving", "saving", ROUGH, money, WITHHELD),
+                ]
+                if unit
+                else []
+            ),
+        ],
+        subtitle=say("{Cases} in the sample, before any capacity"),
+        cites=swaps,
+        group=heading,
+        abridge=Abridge(16, rank, "first the advised rule and the overrides"),
+        on_page=len(decision.actions) > 2 or bool(recorded),
+    )

@@ -7,9 +7,9 @@ from typing import Any
 from rankcut.exhibits.formats import AMOUNT, COUNT, NUMBER, PERCENT, SPELT, STATED, THRESHOLD
 from rankcut.exhibits.table import Abridge, Column, Table, joined
 from rankcut.sections.decision.records import Decision
-from rankcut.sections.decision.records.costs import Cell, Price
-from rankcut.sections.decision.wording import DOUBTS, basis, noise, verdict
-from rankcut.text import spelling
+from rankcut.sections.decision.records.costs import Cell
+from rankcut.sections.decision.wording import DOUBTS, basis, noise, price_in_words, verdict
+from rankcut.text.messages import say
 
 CELL = [
     Column("Scenario", "scenario", on_page=False),
@@ -20,40 +20,74 @@ CELL = [
 MOST_CELLS = 20
 
 
-def _price(heading: str, field: str) -> Iterator[Column]:
-    """In words on the page. Elsewhere it is a number, with the column that it multiplies beside it."""
-    price, over = attrgetter(field), "Cost of one case"
-    yield Column(heading, lambda scheme: _price_in_words(price(scheme)), SPELT, over, in_full=False)
-    yield Column(heading, attrgetter(f"{field}.times"), STATED, over, on_page=False)
-    yield Column(f"{heading}, times the column", attrgetter(f"{field}.column"), over=over, on_page=False)
-    yield Column(f"{heading}, range", attrgetter(f"{field}.between"), STATED.interval, over, on_page=False)
+def _schemes(decision: Decision) -> Table:
+    """One row for each scheme, or with `loss` and `actions` one for each of its actions."""
 
+    def parts(row: Any, price: str) -> list[Any]:
+        return [each for each in row.inputs if each.price == price and each.action in (None, row.action)]
 
-def _price_in_words(price: Price) -> str:
-    ends = " ({} to {})".format(*map(spelling.stated, price.between)) if price.between else ""
-    return spelling.stated(price.times) + ends + (f" × {price.column}" if price.column else "")
+    def columns(heading: str, price: str, over: str) -> Iterator[Column]:
+        """In words on the page. Elsewhere it is a number, with the column that it multiplies beside it."""
 
+        def field(name: str) -> Any:
+            return lambda row: (
+                getattr(parts(row, price)[-1], name) if parts(row, price) else 0.0 if name == "value" else None
+            )
 
-def tables(decision: Decision) -> Iterator[Table]:
-    yield Table(
+        is_stated = any(parts(row, price) for row in rows)
+        if not (is_stated or price in four):
+            return
+        yield Column(
+            heading, lambda row: price_in_words(parts(row, price)), SPELT, over, in_full=False, on_page=is_stated
+        )
+        yield Column(heading, field("value"), STATED, over, on_page=False)
+        yield Column(f"{heading}, times the column", field("column"), over=over, on_page=False)
+        yield Column(f"{heading}, range", field("between"), STATED.interval, over, on_page=False)
+        if any(len(parts(row, price)) > 1 for row in rows):
+            yield Column(
+                f"{heading}, fixed part",
+                lambda row: sum(each.value for each in parts(row, price)[:-1]),
+                STATED,
+                over,
+                on_page=False,
+            )
+
+    rows = [
+        joined(scheme, action=action)
+        for scheme in decision.cost_schemes
+        for action in dict.fromkeys(each.action for each in scheme.inputs if each.action) or [None]
+    ]
+    has_four, of_case = any(scheme.false_negative for scheme in decision.cost_schemes), say("Cost of one {case}")
+    four = {
+        "false_positive": "False alarm",
+        "false_negative": "Miss",
+        "true_positive": say("{Event} flagged"),
+        "true_negative": say("{Non_event} passed"),
+    }
+    by_action = {"cost": "Cost", "stops": "Stops", "harm": "Harm"}
+    return Table(
         "cost-schemes",
         "Cost schemes",
-        decision.cost_schemes,
+        rows,
         [
             Column("Cost scheme", "name"),
             Column("Unit", "unit"),
-            *_price("False alarm", "false_positive"),
-            *_price("Miss", "false_negative"),
-            *_price("Event flagged", "true_positive"),
-            *_price("Non-event passed", "true_negative"),
-            Column("Cost ratio", "cost_ratio", NUMBER, null="There is no single ratio"),
+            *(column for price, heading in four.items() if has_four for column in columns(heading, price, of_case)),
+            *columns("Loss", "loss", ""),
+            Column("Action", "action"),
+            *(column for price, heading in by_action.items() for column in columns(heading, price, "")),
+            Column("Cost ratio", "cost_ratio", NUMBER, null="There is no single ratio", on_page=False),
         ],
-        notes=["The cost ratio is the extra cost of a miss over the extra cost of a false alarm."],
+        on_page=len(decision.actions) > 2,
     )
+
+
+def tables(decision: Decision) -> Iterator[Table]:
+    yield _schemes(decision)
     if decision.cells:
         yield _grid(decision.cells)
         yield _preferred(decision.cells)
-        yield from _costs(decision.cells)
+        yield from _costs(decision)
 
 
 def cell_heading(cell: Any) -> str:
@@ -87,13 +121,9 @@ def _preferred(cells: list[Cell]) -> Table:
     def lead(cell: Cell, field: str) -> Any:
         return next((getattr(cost, field) for cost in cell.costs if cost.rule == cell.runner_up), None)
 
-    near = any(cell.capacity_in_doubt for cell in cells)
     one_basis = len(set(map(basis, cells))) == 1
     meanings = {
-        "too_close": "Too close to call: the 95% interval of its lead over some other rule includes zero"
-        + (
-            ", or the choice hangs on a rule whose number flagged may lie either side of the capacity." if near else "."
-        ),
+        "too_close": "Too close to call: the 95% interval of its lead over some other rule includes zero.",
         "tie": "A tie goes to the rule that flags fewer.",
         "untested": "Untested: no rate was measured, so there is no interval.",
     }
@@ -114,27 +144,31 @@ def _preferred(cells: list[Cell]) -> Table:
                 "95% interval of the lead", lambda cell: lead(cell, "excess_interval"), AMOUNT.interval, on_page=False
             ),
             Column("Verdict", verdict),
-            Column("Near capacity", lambda cell: "; ".join(cell.capacity_in_doubt) or None),
             Column("Tied with", lambda cell: "; ".join(cell.tied_with) or None, on_page=False),
             Column("Same flags as", lambda cell: "; ".join(cell.same_as) or None, on_page=False),
             Column("Close rivals", lambda cell: "; ".join(cell.close_rivals) or None, on_page=False),
         ],
-        subtitle="The cheapest rule within capacity" + (f"; {basis(cells[0])}" if one_basis else ""),
+        subtitle="The cheapest rule" + (f"; {basis(cells[0])}" if one_basis else ""),
         notes=[text for key, text in meanings.items() if any(cell.verdict == key for cell in cells)],
         abridge=Abridge(MOST_CELLS),
     )
 
 
-def _costs(cells: list[Cell]) -> Iterator[Table]:
+def _costs(decision: Decision) -> Iterator[Table]:
+    cells, baselines = decision.cells, {rule.name for rule in decision.rules if rule.baseline}
+
     def standing(cell: Cell, cost: Any) -> str | None:
         if cost.rule == cell.preferred:
             return "preferred"
-        if cost.rule in cell.capacity_in_doubt:
-            return "just over capacity"
         found = {"tie": cell.tied_with, "same flags": cell.same_as, "too close": cell.close_rivals}
-        return next(
-            (word for word, rules in found.items() if cost.rule in rules), None if cost.feasible else "over capacity"
+        full = (
+            None
+            if cost.feasible
+            else "over capacity"
+            if cost.overflow is None or cost.rule in baselines
+            else "queue full"
         )
+        return next((word for word, rules in found.items() if cost.rule in rules), full)
 
     def unless_preferred(field: str) -> Any:
         return lambda row: None if row.standing == "preferred" else getattr(row, field)
@@ -144,10 +178,7 @@ def _costs(cells: list[Cell]) -> Iterator[Table]:
     if any(not row.interval for row in rows):
         notes.append("A cost with no interval rests on nothing that was measured.")
     if any(row.in_sample_cost is not None for row in rows):
-        notes.append("For a chosen threshold, the cost is cross-validated and the in-sample cost is optimistic.")
-        notes.append("Intervals that involve it are widened beyond 95%, to allow for the choosing.")
-    if any(row.above_cheapest_threshold is not None for row in rows):
-        notes.append("“Above its best” is what the rule costs beyond its own model's cheapest threshold.")
+        notes.append("Chosen thresholds are cross-validated, and get wider intervals.")
     yield Table(
         "costs",
         "Expected cost of every rule",
@@ -171,8 +202,9 @@ def _costs(cells: list[Cell]) -> Iterator[Table]:
                 over="Above the preferred rule",
                 rounded_to="excess_interval",
             ),
-            Column("Cost", "in_sample_cost", AMOUNT, over="In-sample", rounded_to="interval"),
-            Column("Above its best", "above_cheapest_threshold", AMOUNT, over="In-sample", rounded_to="interval"),
+            Column("Cost", "in_sample_cost", AMOUNT, over="In-sample", on_page=False),
+            Column("Above its best", "above_cheapest_threshold", AMOUNT, over="In-sample", on_page=False),
+            Column("No place", "overflow", AMOUNT, on_page=False),
             Column("Standing", "standing"),
         ],
         notes=notes,
@@ -180,6 +212,7 @@ def _costs(cells: list[Cell]) -> Iterator[Table]:
         group=cell_heading,
         tone=lambda row: "strong" if row.standing == "preferred" else "",
         abridge=Abridge(count * max(1, min(6, 24 // count)), kept="the first scenarios and cost schemes"),
+        on_page=decision.costs_hold and not decision.savings,
     )
     count = max(1, len(cells[0].cheapest_thresholds))
     yield Table(
@@ -199,4 +232,5 @@ def _costs(cells: list[Cell]) -> Iterator[Table]:
         cites=cells,
         group=cell_heading,
         abridge=Abridge(count * max(1, min(6, 18 // count)), kept="the first scenarios and cost schemes"),
+        on_page=decision.costs_hold and decision.has_model_without_rule,
     )

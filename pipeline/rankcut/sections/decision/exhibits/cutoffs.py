@@ -49,6 +49,7 @@ def tables(decision: Decision) -> Iterator[Table]:
             Column("Model", "model", on_page=False),
             Column("Threshold", "threshold", THRESHOLD),
             Column("Flagged", "flag_rate", PERCENT, over=say("Share of {cases}")),
+            Column("Flagged, with unknown outcomes", "flag_rate_with_unknown", PERCENT, over=say("Share of {cases}")),
             Column("Passed", "pass_rate", PERCENT, over=say("Share of {cases}")),
             Column(
                 "Of those passed",

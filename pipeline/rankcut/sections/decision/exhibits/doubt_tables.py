@@ -8,6 +8,7 @@ from rankcut.sections.decision.exhibits.cost_tables import MOST_CELLS
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.wording import basis, change_in_words, value_in_words
+from rankcut.text.messages import say
 from rankcut.text.spelling import listed, quoted, stated_percent
 
 CHOICE = [Column("Scenario", "scenario"), Column("Cost scheme", "cost_scheme"), Column("Preferred", "preferred")]
@@ -20,16 +21,16 @@ def tables(decision: Decision) -> Iterator[Table]:
         [cell for cell in decision.cells if cell.events_to_settle or "events_to_settle" in cell.undefined],
         [
             *CHOICE,
-            Column("Further events", "events_to_settle", ROUGH),
+            Column(say("Further {events}"), "events_to_settle", ROUGH),
             Column("Expected loss from choosing now", "expected_loss", ROUGH),
             Column("In", basis),
         ],
         notes=[
-            "That many further events, with non-events in proportion, give about an 80% chance of a clear result if "
-            "the observed lead is true. The expected loss weighs how much dearer the preferred rule could be by how "
-            "likely that is; where it is small, waiting gains little."
+            say("That many {events} give about an 80% chance of a clear result, if the observed lead is true."),
+            say("Where the expected loss is small, waiting gains little."),
         ],
         abridge=Abridge(MOST_CELLS),
+        on_page=decision.costs_hold and (not decision.recommendation or decision.recommendation.action == "undecided"),
     )
     yield _ranges(decision)
 
@@ -48,7 +49,7 @@ def _ranges(decision: Decision) -> Table:
         return f"Against {quoted(case.cheapest)}, with {listed(values, 5)}."
 
     def holds(cell: Cell) -> str:
-        return "yes" if cell.holds_across_ranges else "no: over capacity" if cell.over_capacity_in_ranges else "no"
+        return "yes" if cell.holds_across_ranges else "no"
 
     cells = [cell for cell in decision.cells if cell.holds_across_ranges is not None]
     ranged = [scenario for scenario in decision.scenarios if scenario.prevalence_range]
@@ -72,4 +73,5 @@ def _ranges(decision: Decision) -> Table:
             "Each change moves one value, with the others at their midpoints. Sampling error is left out.",
         ],
         abridge=Abridge(MOST_CELLS, lambda cell: bool(cell.holds_across_ranges), "first those that do not hold"),
+        on_page=decision.costs_hold and not all(cell.holds_across_ranges for cell in cells),
     )

@@ -12,8 +12,9 @@ from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.charts import CostCurve
 from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.records.rules import DecisionSlice
-from rankcut.sections.decision.wording import basis
+from rankcut.sections.decision.wording import basis, located
 from rankcut.text import spelling
+from rankcut.text.messages import say
 
 MOST_PANELS = 6
 MOST_LINES = 2
@@ -25,8 +26,10 @@ def figures(decision: Decision, palette: Palette) -> Iterator[Figure]:
         yield preference_map.figure(decision, palette)
     if decision.cost_curves:
         yield _cost_curves(decision, palette)
-    if any(rule.model for rule in decision.rules) and decision.operating_points:
+    if not all(rule.baseline for rule in decision.rules) and decision.operating_points:
         yield _operating_points(decision, palette)
+    if decision.capacity_curves:
+        yield _capacity(decision, palette)
     if decision.net_benefit:
         yield _net_benefit(decision, palette)
     for number, by, records in slices.by_column(decision.slices):
@@ -92,9 +95,70 @@ def _cost_plot(
     return plot
 
 
+def _capacity(decision: Decision, palette: Palette) -> Figure:
+    curves, first = decision.capacity_curves, decision.capacity_curves[0]
+    place, cell = next(
+        (i, c)
+        for i, c in enumerate(decision.cells)
+        if (c.scenario, c.cost_scheme) == (first.scenario, first.cost_scheme)
+    )
+    capacity = next(
+        scenario.capacities[first.action] for scenario in decision.scenarios if scenario.name == cell.scenario
+    )
+    costs = {
+        cost.rule: cost for cost in (*cell.costs, *([decision.retune.cells[place].cost] if decision.retune else ()))
+    }
+    curves = sorted(curves, key=lambda curve: (curve.rule != decision.champion, costs[curve.rule].cost))[:MOST_PANELS]
+    series = [palette.rules.get(curve.rule) or Series(curve.rule, INK) for curve in curves]
+    values = [cost for curve in curves for _, cost in curve.points]
+    y = spanning(basis(cell), values, "~s" if max(map(abs, values)) >= 1000 else ",~r")
+    plot = Plot(
+        Axis(say("Places for {action}", action=spelling.quoted(first.action)), (0, first.points[-1][0])),
+        y,
+        series,
+        height=190,
+        left=42,
+    )
+    plot.guide([(capacity, end) for end in y.domain])
+    plot.lines(enumerate(curve.points for curve in curves), clip=True)
+    plot.points(((i, capacity, costs[curve.rule].cost) for i, curve in enumerate(curves)), clip=True)
+    full = [
+        (curve.rule, each.next_place_saves)
+        for curve in curves
+        for each in costs[curve.rule].actions
+        if each.action == first.action and each.next_place_saves is not None
+    ]
+    title = say("No rule fills its places for {action}", action=spelling.quoted(first.action))
+    if full:
+        rule, saves = full[0]
+        message = (
+            "{rule} would save about {saving} {unit} with each further place"
+            if saves > 0
+            else "{rule} would save nothing with further places"
+        )
+        title = say(
+            message, rule=spelling.quoted(rule), saving=spelling.significant(float(f"{saves:.2g}")), unit=cell.unit
+        )
+    notes = [
+        say("The upright line is the stated capacity. Thresholds stay where they are, and the curves are smoothed.")
+    ]
+    subtitle = located(say("cost against capacity"), [cell], decision)
+    is_shown = decision.costs_hold and (bool(full) or len(decision.actions) > 2)
+    return Figure(
+        "capacity-chart",
+        title,
+        subtitle,
+        [plot],
+        [each.drawn_as("both") for each in series],
+        cited(curves),
+        notes,
+        on_page=is_shown,
+    )
+
+
 def _operating_points(decision: Decision, palette: Palette) -> Figure:
     """It zooms to the models' rules. Each preferred rule gets one line of equal cost, as more would tangle."""
-    models = {rule.name: rule.model for rule in decision.rules}
+    models = {rule.name: None if rule.baseline else rule.model or rule.name for rule in decision.rules}
     reach = max(point.false_positive_rate for point in decision.operating_points if models[point.rule])
     right = next((end for end in ZOOMS if end >= 1.8 * reach), 1.0) if reach else 1.0
     points = [point for point in decision.operating_points if point.false_positive_rate <= right]

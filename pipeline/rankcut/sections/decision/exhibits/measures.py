@@ -12,7 +12,9 @@ MOST_AMOUNTS = 2  # on the page
 
 
 def tables(rules: list[Rule]) -> Iterator[Table]:
-    measured = [rule for rule in rules if rule.model and (rule.npv is not None or rule.flags_per_event is not None)]
+    measured = [
+        rule for rule in rules if not rule.baseline and (rule.npv is not None or rule.flags_per_event is not None)
+    ]
     if not measured:
         return
     rows = [
@@ -48,4 +50,5 @@ def tables(rules: list[Rule]) -> Iterator[Table]:
             "cases that are non-events. Both hold at the sample's prevalence only."
         ],
         cites=measured,
+        on_page=False,
     )

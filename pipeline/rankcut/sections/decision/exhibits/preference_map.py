@@ -9,6 +9,7 @@ from rankcut.exhibits.palette import INK, Palette
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.charts import MapPoint, PreferenceMap, Region
 from rankcut.text import spelling
+from rankcut.text.messages import say
 from rankcut.text.spelling import display_width
 
 LONGEST_LABEL = 28
@@ -27,7 +28,7 @@ def figure(decision: Decision, palette: Palette, *, small: bool = False) -> Figu
     legend = list(dict.fromkeys(series for plot in plots for series in plot.series))
     rules = list(dict.fromkeys(region.rule for chart in charts for region in _top_down(chart)))
     plain = len(charts) == 1 and charts[0].capacity_share is None
-    title = _finding(rules, palette, plain, within_capacity=any(chart.capacity_share is not None for chart in charts))
+    title = _finding(rules, palette, plain)
 
     notes = ["The legend lists the regions from the top down."] if plain and len(rules) > 1 and not small else []
     points = [point for chart in charts for point in chart.points]
@@ -37,12 +38,14 @@ def figure(decision: Decision, palette: Palette, *, small: bool = False) -> Figu
     if any(point.prevalence_range or point.cost_ratio_range for point in points):
         notes.append("A box or line through a point spans its stated ranges.")
     if any(chart.cost_scheme for chart in charts):
-        notes.append("Under per-case costs, the ratio is that of the mean costs, and scales every event's costs alike.")
+        notes.append("Under per-case costs, the ratio is that of the mean costs, and scales every miss alike.")
     if left_out := charts[0].cells_left_out:
         title = f"{_setting(charts[0]) if len(charts) == 1 else 'For the cells drawn'}: {title[0].lower()}{title[1:]}"
         notes.append(f"It does not hold for the {spelling.counted(left_out, 'cell')} that it leaves unmarked.")
-    subtitle = "The cheapest rule at each prevalence and cost ratio; both scales are logarithmic"
-    return Figure("preference-map", title, subtitle, plots, legend, charts[0].assumptions, notes)
+    subtitle = say("The cheapest rule at each {event} rate and cost ratio; both scales are logarithmic")
+    return Figure(
+        "preference-map", title, subtitle, plots, legend, charts[0].assumptions, notes, on_page=decision.costs_hold
+    )
 
 
 def _top_down(chart: PreferenceMap) -> list[Region]:
@@ -53,7 +56,7 @@ def _top_down(chart: PreferenceMap) -> list[Region]:
 def _setting(chart: PreferenceMap) -> str:
     costs = f"Costs of {spelling.quoted(chart.cost_scheme)}" if chart.cost_scheme else "Fixed costs"
     share = chart.capacity_share
-    return f"{costs}, {'no capacity limit' if share is None else f'capacity for {spelling.percent(share)} of cases'}"
+    return f"{costs}, {'no capacity limit' if share is None else f'places for {spelling.percent(share)}'}"
 
 
 def _plot(chart: PreferenceMap, palette: Palette, alone: bool, height: int) -> Plot:
@@ -62,7 +65,7 @@ def _plot(chart: PreferenceMap, palette: Palette, alone: bool, height: int) -> P
     across, up = (chart.prevalences[0], chart.prevalences[-1]), chart.cost_ratio_range
     shares = {tick: spelling.stated_percent(tick) for tick in _ticks(*across, most=12 if alone else 7)}
     ratios = {tick: spelling.stated(tick) for tick in _ticks(*up, most=7 if height else 12)}
-    x = Axis("Prevalence", across, log=True, ticks=shares)
+    x = Axis(say("{Event} rate"), across, log=True, ticks=shares)
     y = Axis("Cost ratio: a miss against a false alarm", up, log=True, ticks=ratios)
     heading = "" if (alone or height) and not chart.cost_scheme and chart.capacity_share is None else _setting(chart)
     plot = Plot(x, y, series, FULL if alone else HALF, height or (250 if alone else 220), heading, left=42)
@@ -91,19 +94,22 @@ def _range_outline(point: MapPoint) -> list[list[tuple[float, float]]]:
     return [[start, end] for start, end in pairwise(corners) if start != end]
 
 
-def _finding(dearest_first: list[str], palette: Palette, plain: bool, within_capacity: bool) -> str:
+def _finding(dearest_first: list[str], palette: Palette, plain: bool) -> str:
     """Only on a `plain` map, one panel without a capacity, do the rules follow each other in one order."""
-    cheapest = "cheapest within capacity" if within_capacity else "cheapest"
     if len(dearest_first) == 1:
-        return f"{named(dearest_first)} is {cheapest} across the whole map"
+        return f"{named(dearest_first)} is cheapest across the whole map"
     of_models = [rule for rule in dearest_first if rule not in palette.baselines]
     if not of_models:
-        return f"No model's rule is {cheapest} anywhere on the map"
+        return "No model's rule is cheapest anywhere on the map"
     if len(of_models) == 1:
-        return f"Of the models' rules, only {named(of_models)} is {cheapest} anywhere on the map"
+        return f"Of the models' rules, only {named(of_models)} is cheapest anywhere on the map"
     if not plain:
-        return f"{named(of_models)} are each {cheapest} somewhere on the map"
-    return f"As events grow commoner or misses dearer, {named(of_models[-1:])} gives way to {named(of_models[:1])}"
+        return f"{named(of_models)} are each cheapest somewhere on the map"
+    return say(
+        "As {events} grow commoner or misses dearer, {old} gives way to {new}",
+        old=named(of_models[-1:]),
+        new=named(of_models[:1]),
+    )
 
 
 def _ticks(low: float, high: float, most: int) -> list[float]:

@@ -1,5 +1,6 @@
 """The decision section's tables of what each rule flags."""
 
+import math
 from collections.abc import Collection, Iterator
 from operator import attrgetter
 from typing import Any
@@ -12,9 +13,9 @@ from rankcut.sections.decision.exhibits.carry_over_table import carry_over_table
 from rankcut.sections.decision.exhibits.ratios import ratios
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.rules import Confusion, DecisionSlice
-from rankcut.sections.decision.wording import capacity_in_words
 from rankcut.sections.metric import metrics_of
 from rankcut.text import spelling
+from rankcut.text.messages import how_many, say
 
 RULE = attrgetter("rule")
 INTERVALS = [name for name in Confusion.model_fields if name.endswith("_interval")]
@@ -23,7 +24,7 @@ CLASS_RATES = ("sensitivity", "specificity")  # all that is known of a rule with
 
 
 def tables(decision: Decision, breached: slices.Breached) -> Iterator[Table]:
-    if not any(rule.model for rule in decision.rules) and not decision.cells:
+    if all(rule.baseline for rule in decision.rules) and not decision.cells:
         return
     yield from _rules(decision)
     yield from measures.tables(decision.rules)
@@ -45,10 +46,10 @@ def tables(decision: Decision, breached: slices.Breached) -> Iterator[Table]:
 
 def _counts(**options: Any) -> list[Column]:
     return [
-        Column("Flagged (TP)", "tp", COUNT, over="Events", **options),
-        Column("Missed (FN)", "fn", COUNT, over="Events", **options),
-        Column("Flagged (FP)", "fp", COUNT, over="Non-events", **options),
-        Column("Passed (TN)", "tn", COUNT, over="Non-events", **options),
+        Column("Flagged (TP)", "tp", COUNT, over=say("{Events}"), **options),
+        Column("Missed (FN)", "fn", COUNT, over=say("{Events}"), **options),
+        Column("Flagged (FP)", "fp", COUNT, over=say("{Non_events}"), **options),
+        Column("Passed (TN)", "tn", COUNT, over=say("{Non_events}"), **options),
     ]
 
 
@@ -68,7 +69,7 @@ def _rate_columns(
 
 
 def _rules(decision: Decision) -> Iterator[Table]:
-    rules = decision.rules
+    rules = [*decision.rules, *([decision.retune.rule] if decision.retune else ())]
     yield Table(
         "rules",
         "The rules, and where they came from",
@@ -80,6 +81,11 @@ def _rules(decision: Decision) -> Iterator[Table]:
             Column("What it does", "description"),
             Column("Origin", lambda rule: " ".join(filter(None, [rule.origin, rule.barred]))),
         ],
+        abridge=Abridge(
+            20,
+            lambda rule: math.inf if rule.baseline and rule.name != decision.champion else 0,
+            "the rules that are no baseline",
+        ),
     )
     rows: list[Any] = []
     for rule in rules:
@@ -99,25 +105,31 @@ def _rules(decision: Decision) -> Iterator[Table]:
         [row for row in rows if row.tp is not None],
         [Column("Rule", "name"), *_counts(), *_rate_columns(without=set(METRIC_KEYS) - {"flag_rate"})],
         notes=[optimism] if any(rule.cross_validated for rule in rules) else [],
+        on_page=False,
     )
     measured = any(rule.tp is not None for rule in rules)
     need_cases = set(METRIC_KEYS) - set(CLASS_RATES)
     rates = _rate_columns(
         with_interval=[*CLASS_RATES, "precision"],
-        off_page=() if measured else need_cases,
-        without=["flag_rate", *measures.KEYS],
+        off_page=["accuracy"] if measured else need_cases,
+        without=measures.KEYS,
     )
-    notes = ["Sensitivity is the share of events flagged, and specificity the share of non-events passed."]
+    notes = [say("Sensitivity is the share of {events} flagged, and specificity the share of {non_events} passed.")]
     if measured:
+        notes.append(say("Precision, the share of flags that are {events}, holds at the sample's {event} rate only."))
+    if any(rule.cross_validated for rule in rules):
         notes.append(
-            "Precision, the share of flags that are events, and accuracy hold at the sample's prevalence only."
+            say("A chosen threshold looks better in-sample than it is, so its cross-validated row is the one costed.")
         )
+    if not decision.costs_hold:
+        notes.append(say("These rates are for the {cases} with a recorded outcome, and may be far from those for all."))
     yield Table(
         "rates",
         "Rates of each rule",
-        [row for row in rows if getattr(row, "method", None) != "baseline"],
+        [row for row in rows if not getattr(row, "baseline", False)],
         [Column("Rule", "name"), *rates],
         notes=notes,
+        on_page=len(decision.actions) == 2,
     )
 
 
@@ -137,9 +149,15 @@ def _projections(decision: Decision) -> Iterator[Table]:
 
     def heading(name: str) -> str:
         scenario = scenarios[name]
-        cases = spelling.counted(scenario.population, "case")
-        capacity = "" if scenario.capacity is None else f", capacity {spelling.stated(scenario.capacity)}"
-        return f"{name}: {cases} at a prevalence of {spelling.percent(scenario.prevalence)}{capacity}"
+        cases = how_many(scenario.population, "case")
+        text = say(
+            "{name}: {total}, {share} of them {events}",
+            name=name,
+            total=cases,
+            share=spelling.percent(scenario.prevalence),
+        )
+        places = [f"{spelling.stated(size)} to {action}" for action, size in scenario.capacities.items()]
+        return say("{text}; places for {places}", text=text, places=spelling.listed(places, 5)) if places else text
 
     count = len(decision.rules)
     has_capacity = any(scenario.capacity is not None for scenario in decision.scenarios)
@@ -155,11 +173,16 @@ def _projections(decision: Decision) -> Iterator[Table]:
             Column("95% interval", "flagged_interval", AMOUNT.interval, on_page=has_capacity),
             Column("Precision", "precision", PERCENT),
             Column("Accuracy", "accuracy", PERCENT),
-            Column("Capacity", capacity_in_words),
+            Column("Capacity", lambda projection: None if projection.within_capacity else "exceeded"),
         ],
-        subtitle="Expected cases, if sensitivity and specificity carry over",
+        subtitle=say("Expected {cases} before any capacity, if the rates carry over"),
         group=lambda projection: heading(projection.scenario),
         abridge=Abridge(count * max(1, 28 // count), kept="the first scenarios"),
+        on_page=len(decision.actions) == 2
+        and not decision.cells
+        and len(decision.projections) > 0
+        and decision.costs_hold
+        and any(each.capacities or each.name != "observed" for each in decision.scenarios),
     )
 
 

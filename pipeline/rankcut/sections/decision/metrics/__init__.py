@@ -6,6 +6,7 @@ from rankcut.sections.metric import Estimate
 
 Outcome = Literal["tp", "fp", "fn", "tn"]
 OUTCOMES: tuple[Outcome, ...] = ("tp", "fp", "fn", "tn")
+RULE_READINGS, COST_READINGS = "rules", "costs"  # what the analysis leaves in its bases for the limits to read
 
 
 class Outcomes(Protocol):

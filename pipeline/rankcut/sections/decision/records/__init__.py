@@ -2,11 +2,28 @@
 
 from pydantic import Field
 
-from rankcut.records.base import ResultModel
+from rankcut.config.policies import DEFAULT_ACTIONS
+from rankcut.records.base import ResultModel, retired
 from rankcut.sections.decision.records.alerts import RuleAlerts
 from rankcut.sections.decision.records.alternatives import CutoffTable, Swap
-from rankcut.sections.decision.records.champion import Recommendation, Saving, SinceChange, ThresholdMove
-from rankcut.sections.decision.records.charts import CostCurve, EqualCostLine, PreferenceMap, ReachableRates, RulePoint
+from rankcut.sections.decision.records.champion import (
+    CutOffRate,
+    Recommendation,
+    Retune,
+    Saving,
+    SinceChange,
+    ThresholdMove,
+    UnknownOutcomes,
+)
+from rankcut.sections.decision.records.charts import (
+    CapacityCurve,
+    CostCurve,
+    EqualCostLine,
+    PreferenceMap,
+    QueueCurve,
+    ReachableRates,
+    RulePoint,
+)
 from rankcut.sections.decision.records.costs import (
     BreakEvenCostRatio,
     BreakEvenPrevalence,
@@ -16,7 +33,7 @@ from rankcut.sections.decision.records.costs import (
     Regret,
     Scenario,
 )
-from rankcut.sections.decision.records.rules import CarryOver, DecisionSlice, NetBenefit, Rule
+from rankcut.sections.decision.records.rules import CarryOver, DecisionSlice, NetBenefit, Rule, SliceCost
 
 
 class Decision(ResultModel):
@@ -24,6 +41,8 @@ class Decision(ResultModel):
     """The name of the rule in use."""
     outcomes_unknown: bool = False
     """Rows with no outcome are unlike the labelled ones, so the labelled rows alone give no true rate or saving."""
+    actions: list[str] = Field(default_factory=lambda: list(DEFAULT_ACTIONS))
+    """Mildest first."""
     rules: list[Rule]
     scenarios: list[Scenario] = Field(default_factory=list)
     cost_schemes: list[CostScheme] = Field(default_factory=list)
@@ -39,18 +58,39 @@ class Decision(ResultModel):
     reachable_rates: list[ReachableRates] = Field(default_factory=list)
     operating_points: list[RulePoint] = Field(default_factory=list)
     equal_cost_lines: list[EqualCostLine] = Field(default_factory=list)
+    queues: list[QueueCurve] = Field(default_factory=list)
+    capacity_curves: list[CapacityCurve] = Field(default_factory=list)
     net_benefit: list[NetBenefit] = Field(default_factory=list)
     slices: list[DecisionSlice] = Field(default_factory=list)
+    slice_costs: list[SliceCost] = Field(default_factory=list)
     carry_over: list[CarryOver] = Field(default_factory=list)
     savings: list[Saving] = Field(default_factory=list)
     recommendation: Recommendation | None = None
     since_change: SinceChange | None = None
-    threshold_moves: list[ThresholdMove] = Field(default_factory=list)
     alerts: list[RuleAlerts] = Field(default_factory=list)
+    retune: Retune | None = None
+    unknown_outcomes: list[UnknownOutcomes] = Field(default_factory=list)
+    rate_inside_cut_off: CutOffRate | None = None
+    threshold_moves: list[ThresholdMove] | None = retired()
     swaps: list[Swap] = Field(default_factory=list)
     cutoffs: list[CutoffTable] = Field(default_factory=list)
     has_withheld_points: bool = False
     """For privacy, the cut-off tables, the cheapest thresholds and the curves skip some stretches of the scores."""
+
+    @property
+    def costs_hold(self) -> bool:
+        """Whether the cells, which rest on the rows with an outcome, can be believed."""
+        is_one_sided = self.recommendation is not None and self.recommendation.cause == "outcomes_on_one_side"
+        return not (self.outcomes_unknown or is_one_sided)
+
+    @property
+    def advised_rule(self) -> Rule | None:
+        """The rule to keep or to switch to, or the champion at its new thresholds."""
+        if self.retune and self.recommendation and self.recommendation.action == "retune":
+            return self.retune.rule
+        return next(
+            (rule for rule in self.rules if self.recommendation and rule.name == self.recommendation.rule), None
+        )
 
     @property
     def has_model_without_rule(self) -> bool:

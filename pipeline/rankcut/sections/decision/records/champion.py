@@ -2,9 +2,13 @@
 
 from typing import Literal
 
-from rankcut.records.base import Interval, Record
+from rankcut.records.base import Count, Interval, Record, ResultModel, retired
+from rankcut.sections.decision.records.alternatives import Swap
+from rankcut.sections.decision.records.costs import InputChange, Projection, RuleCost
+from rankcut.sections.decision.records.rules import Rule
 
-Action = Literal["keep", "switch", "depends", "undecided"]
+Advice = Literal["keep", "switch", "retune", "depends", "undecided"]
+Doubt = Literal["unknown_outcomes", "outcomes_on_one_side", "saving_changed"]
 
 
 class Saving(Record):
@@ -19,25 +23,47 @@ class Saving(Record):
     level: float | None
     """The interval's confidence level."""
     usable: bool
-    """The rule is within capacity, and nothing else bars it from being preferred."""
-    capacity_in_doubt: bool
-    """The rule or the champion may lie either side of the capacity."""
+    """Nothing bars the rule from being preferred."""
     clear: bool
-    """The rule is usable, capacity is not in doubt, and the interval, or without one the saving, lies above 0."""
+    """The rule is usable, and the interval, or without one the saving, lies above 0."""
     beats_champion: bool
-    """The rule is usable, and it is cheaper or the champion is over capacity."""
-    beats_clearly: bool
-    """The saving is clear, or the champion is surely over capacity and the rule surely within it."""
+    """The rule is usable and cheaper."""
+    from_queue_order: bool = False
+    """Both rules give every case the same action, so the saving comes from the order of a full queue alone."""
+    capacity_in_doubt: bool | None = retired()
+    beats_clearly: bool | None = retired()
 
 
 class Recommendation(Record):
-    action: Action
+    action: Advice
     rule: str | None
-    """The champion for `keep`, the rule to move to for `switch`, and otherwise null."""
+    """The champion for `keep` and `retune`, the rule to move to for `switch`, and otherwise null."""
+    cause: Doubt | None = None
+    """What makes it `undecided`, if that is not sampling error."""
+
+
+class RetunedCell(ResultModel):
+    """The retuned rule in one cell."""
+
+    scenario: str
+    cost_scheme: str
+    cost: RuleCost
+    tipping_points: list[InputChange]
+    """Where the champion would be cheaper again."""
+
+
+class Retune(Record):
+    """The champion at the thresholds of least regret. It is stored only where its saving is clear and large enough."""
+
+    rule: Rule
+    savings: list[Saving]
+    projections: list[Projection]
+    cells: list[RetunedCell]
+    swap: Swap | None
 
 
 class SinceChange(Record):
-    """The savings and the recommendation again, on the periods since carry-over was contradicted."""
+    """The savings and the recommendation again, on the periods since a saving, or else a rate, changed."""
 
     first_period: str
     last_period: str
@@ -47,16 +73,49 @@ class SinceChange(Record):
     recommendation: Recommendation | None
     differs: bool | None
     """Whether that recommendation has another action or rule than the whole sample's."""
+    changed_saving: str | None = None
+    """The rival whose saving changed most clearly. Null if only a rate changed."""
+    whole_sample: Recommendation | None = None
+    """What all the periods together advise."""
+
+
+class UnknownOutcomes(Record):
+    """One rule against the champion on the sample as it is: rows with no outcome included, before any capacity."""
+
+    cost_scheme: str
+    rule: str
+    cases: Count
+    """Those with no outcome that the two rules treat differently."""
+    milder: Count
+    """The part of `cases` to which this rule gives the milder action."""
+    sample_cases: Count
+    """All the cases that the saving is for."""
+    saving_bounds: Interval
+    """With the event rate of `cases` at its worst for the rule, and at its best."""
+    interval: Interval
+    """The bounds, each moved outwards by its sampling error."""
+    clear: bool
+    """The interval lies above 0."""
+    break_even_rate: float | None
+    """The event rate of `cases` at which the saving is 0."""
+    pays_below: bool | None
+    """Whether the rule saves below that rate, and not above it."""
+    trial_cases: int | None
+    """How many of them, drawn at random, must have their outcome observed for an 80% chance of settling it."""
+
+
+class CutOffRate(Record):
+    """The event rate of the riskiest cases that the champion gives an outcome: the nearest evidence on the others."""
+
+    rate: float
+    cases: Count
 
 
 class ThresholdMove(Record):
-    """A cell where another threshold of the champion's model costs less than every usable rule, all in-sample."""
+    """Only in formats 1 and 2: a cheaper threshold for the champion, found in-sample."""
 
     scenario: str
     cost_scheme: str
     threshold: float | None
-    """With the fewest digits that flag the same cases."""
     saving: float
-    """Against the champion."""
     beyond_switching: float
-    """Against the cheapest usable rule, which may be the champion."""

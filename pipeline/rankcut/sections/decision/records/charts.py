@@ -66,3 +66,29 @@ class EqualCostLine(Record):
     cost_scheme: str
     rule: str
     points: Points
+
+
+class QueueCurve(Record):
+    """The cases that a rule sends to one action, summed in the order of its queue, from none to all.
+
+    The points lie on the model's grid, or are smoothed and rounded, so that they tell no single case's outcome.
+    """
+
+    rule: str
+    action: str
+    events: list[float]
+    """As shares of all events."""
+    non_events: list[float]
+    event_amounts: dict[str, list[float]]
+    """By column: their amounts over the number of all events."""
+    non_event_amounts: dict[str, list[float]]
+
+
+class CapacityCurve(Record):
+    """A rule's cost in one cell, against the capacity of one action."""
+
+    scenario: str
+    cost_scheme: str
+    action: str
+    rule: str
+    points: Points

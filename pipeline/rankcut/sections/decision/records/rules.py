@@ -40,6 +40,29 @@ class AmountCaught(ResultModel):
     interval: Interval | None
 
 
+class RuleAction(ResultModel):
+    """The sample's cases that a rule gives one action, before any capacity."""
+
+    action: str
+    threshold: float | None = None
+    """As stated or, if it was chosen, the least risky score that gets the action. Null where groups have their own."""
+    printed_threshold: float | None = None
+    events: Count | None
+    non_events: Count | None
+    no_outcome: Count | None = 0
+
+
+class GroupThresholds(ResultModel):
+    group: str | None
+    """Null stands for all the other groups."""
+    thresholds: dict[str, float]
+    """By action, as printed. An action that the group never gets is left out."""
+    flag_rate: float | None = None
+    """Among all its cases. Null if they are too few."""
+    flag_ratio: float | None = None
+    """To the flag rate of the largest group."""
+
+
 class CrossValidated(Confusion):
     folds: int
     amounts_caught: list[AmountCaught] = Field(default_factory=list)
@@ -50,10 +73,12 @@ class Rule(Confusion, Record):
 
     name: str
     model: str | None
-    """Null for the two baselines."""
+    """Null for a baseline, and for a policy that names none."""
     version: str | None = None
     """Of its model."""
     method: str
+    baseline: bool = Field(default_factory=lambda fields: fields.get("method") == "baseline")
+    """It gives every case the same action."""
     threshold: float | None
     """As stated or, if it was chosen, the least risky score that it flags."""
     printed_threshold: float | None = Field(default_factory=lambda fields: fields.get("threshold"))
@@ -63,6 +88,15 @@ class Rule(Confusion, Record):
     """The rule in words, such as "Flag when p_v3 ≥ 0.1"."""
     origin: str
     """Where it came from, and what the method implies."""
+    sql: str | None = None
+    """An expression that gives each row its action's name, in SQLite and in PostgreSQL."""
+    actions: list[RuleAction] = Field(default_factory=list)
+    """Mildest first. The counts above take every action but the mildest as a flag."""
+    by: str | None = None
+    groups: list[GroupThresholds] = Field(default_factory=list)
+    """The thresholds of the groups of `by`."""
+    groups_tuned_together: list[str] = Field(default_factory=list)
+    """The groups with too few events to be tuned alone. Those too small to be named are one entry."""
     amounts_caught: list[AmountCaught] = Field(default_factory=list)
     """For each column that prices a miss."""
     cross_validated: CrossValidated | None = None
@@ -100,6 +134,18 @@ class DecisionSlice(Confusion, Slice):
     pass_rate_ratio_interval: Interval | None = None
     false_negative_rate_ratio_interval: Interval | None = None
     false_positive_rate_ratio_interval: Interval | None = None
+
+
+class SliceCost(Slice):
+    """What a rule costs on the sample's cases of one slice, before any capacity."""
+
+    rule: str
+    cost_scheme: str
+    cost: float | None
+    saving: float | None = None
+    """Against the champion."""
+    shares: list[float] | None
+    """Of the slice's cases that get each action, those with no outcome included."""
 
 
 class CarryOver(Record):

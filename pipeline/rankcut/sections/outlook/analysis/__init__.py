@@ -21,7 +21,7 @@ from rankcut.sections.outlook.analysis.periods import (
 from rankcut.sections.outlook.records import Outlook, PeriodOutlook, RuleOutlook
 from rankcut.sections.outlook.wording import back_test_in_words, overall_verdict
 from rankcut.sections.study import Study
-from rankcut.tally.flags import Cut
+from rankcut.tally.boundaries import Boundary, Cut
 from rankcut.tally.passes import Inquiry, both, together
 from rankcut.tally.score_cells import ScoreCells, place_cells
 from rankcut.text.messages import say
@@ -150,7 +150,7 @@ def _rule_outlooks(study: Study, samples: Samples, cells: Mapping[str, ScoreCell
 
 
 def _rule_outlook(
-    study: Study, samples: Samples, cells: Mapping[str, ScoreCells], rule: RuleSpec, cut: Cut
+    study: Study, samples: Samples, cells: Mapping[str, ScoreCells], rule: RuleSpec, cut: Boundary
 ) -> Inquiry[list[RuleOutlook]]:
     """A rule may know more than its model's score, so only the rows that it flags speak for those that it flags."""
     ids = _cited(study.cites.of_rule(rule), samples, study)

@@ -18,9 +18,9 @@ from rankcut.sections.stability.analysis.volumes import flag_rates, period_volum
 from rankcut.sections.stability.metrics import FLOOR, INPUT_METHOD, METHOD
 from rankcut.sections.stability.records import Stability
 from rankcut.stats.tolerance import at_most
+from rankcut.tally.boundaries import Boundary
 from rankcut.tally.columns import FollowedColumn
 from rankcut.tally.extremes import score_range
-from rankcut.tally.flags import Cut
 from rankcut.tally.passes import Inquiry, Scope, all_three, answer, together
 from rankcut.tally.volumes import Volume, count_volume
 from rankcut.text.messages import say
@@ -37,7 +37,7 @@ class _Volumes:
 
 
 def measure_stability(
-    config: Config, scope: Scope, reference: Scope | None, cuts: Inquiry[Mapping[str, Cut]], cites: Citations
+    config: Config, scope: Scope, reference: Scope | None, cuts: Inquiry[Mapping[str, Boundary]], cites: Citations
 ) -> Inquiry[SectionResult[Stability]]:
     """`scope` is the whole sample, `reference` the reference sample, and `cuts` gives each rule's threshold."""
     data = config.data
@@ -63,7 +63,7 @@ def measure_stability(
     counted = yield from count_columns(samples, dict(zip(followed, binnings, strict=False)))
 
     period_ids = cites.slices[column] if column else []
-    flags, flag_readings = flag_rates(config, volumes.whole, volumes.periods, cites)
+    flags = flag_rates(config, volumes.whole, volumes.periods, cites)
     checks = typical.check_unlabelled(volumes.whole, config, cites) if data.label else []
     fall = None if data.outcome_window else late_outcomes.event_rate_fall(volumes.periods, period_ids, cites)
     comparisons = sum(len(each.counts) - (reference is None) for each in counted)
@@ -105,7 +105,7 @@ def measure_stability(
         methods=[method for method, applies in used if applies],
         notices=[*notices_with_figures(stability), *_empty_inputs(counted), *filter(None, misread)],
         tested=dict.fromkeys(cites.typical, typical.evidence(checks)),
-        bases={**compared.readings, **flag_readings, COUNTED_COLUMNS: counted},
+        bases={**compared.readings, COUNTED_COLUMNS: counted},
     )
 
 
@@ -150,7 +150,9 @@ def _first_sizeable(periods: Mapping[str, Volume], sampling_weights: bool) -> st
     return next(name for name in cases if at_most(least, cases[name]))
 
 
-def _count_volumes(scope: Scope, periods: Mapping[str, Scope], rules: Inquiry[Mapping[str, Cut]]) -> Inquiry[_Volumes]:
+def _count_volumes(
+    scope: Scope, periods: Mapping[str, Scope], rules: Inquiry[Mapping[str, Boundary]]
+) -> Inquiry[_Volumes]:
     cuts = yield from rules
     whole, *by_period = yield from together(count_volume(part, cuts) for part in [scope, *periods.values()])
     return _Volumes(whole, dict(zip(periods, by_period, strict=True)))

@@ -1,7 +1,6 @@
 """The test of the assumption that the rows with an outcome are typical of all the rows."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
 from rankcut.assumptions.declarations import AssumptionTest, MethodDeclaration, cite
 from rankcut.assumptions.settings import Citations
@@ -9,13 +8,9 @@ from rankcut.config import Config
 from rankcut.records.base import Notice
 from rankcut.sections.stability.records import UnlabelledCheck
 from rankcut.sections.stability.wording import flag_rates_in_words
-from rankcut.stats.intervals import LEVEL, critical_value
-from rankcut.stats.two_rates import difference_ends
-from rankcut.tally.volumes import LABELLED, Volume
+from rankcut.tally.volumes import Volume
 from rankcut.text.messages import say
 
-SLIGHT = 0.1  # of the labelled rows' share that is flagged, or that is passed if that is smaller
-REASONS: tuple[Literal["no_outcome", "immature", "excluded"], ...] = ("no_outcome", "immature", "excluded")
 METHOD = MethodDeclaration(
     name="Are the labelled rows typical?",
     formula="Each rule's share flagged among rows with no outcome, less that among labelled rows, with Newcombe's "
@@ -26,30 +21,20 @@ METHOD = MethodDeclaration(
 
 
 def check_unlabelled(whole: Volume, config: Config, cites: Citations) -> list[UnlabelledCheck]:
-    unlabelled = {reason: whole.pooled([reason]) for reason in REASONS if whole.rows(reason)}
-    if not (unlabelled and whole.rules):
-        return []
-    labelled, checks = whole.pooled(LABELLED), []
-    z = critical_value(LEVEL / (len(unlabelled) * len(whole.rules)))
-    for rule in (rule for rule in config.rules if rule.name in whole.rules):
-        base = labelled.flag_rate(rule.name)
-        for reason, rows in unlabelled.items():
-            rate = rows.flag_rate(rule.name)
-            low, high = map(float, difference_ends(rate, base, z))
-            is_slight = abs(rate[0] - base[0]) < SLIGHT * min(base[0], 1 - base[0])
-            checks.append(
-                UnlabelledCheck(
-                    assumptions=cite(cites.of_rule(rule), cites.variance),
-                    rule=rule.name,
-                    reason=reason,
-                    rows=rows.rows,
-                    share=rate[0],
-                    labelled_share=base[0],
-                    interval=(low, high),
-                    verdict="could_be_noise" if low <= 0 <= high else "differs_slightly" if is_slight else "differs",
-                )
-            )
-    return checks
+    rules = {rule.name: rule for rule in config.rules}
+    return [
+        UnlabelledCheck(
+            assumptions=cite(cites.of_rule(rules[gap.rule]), cites.variance),
+            rule=gap.rule,
+            reason=gap.kind,
+            rows=gap.rows,
+            share=gap.share,
+            labelled_share=gap.labelled_share,
+            interval=gap.interval,
+            verdict=gap.verdict,
+        )
+        for gap in whole.unlabelled_gaps()
+    ]
 
 
 def _most_telling(checks: Sequence[UnlabelledCheck]) -> UnlabelledCheck:

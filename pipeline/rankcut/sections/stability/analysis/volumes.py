@@ -1,15 +1,11 @@
 """Each period's volume and event rate, and what each rule flags among all the rows."""
 
 from collections.abc import Mapping
-from functools import partial
 
 from rankcut.assumptions.declarations import cite
 from rankcut.assumptions.settings import Citations
 from rankcut.config import Config
 from rankcut.records.base import as_count
-from rankcut.sections.metric import Estimate
-from rankcut.sections.section import Reading
-from rankcut.sections.stability.analysis.psi import ReadingKey
 from rankcut.sections.stability.records import FlagRate, PeriodVolume
 from rankcut.stats.intervals import wilson
 from rankcut.tally.slices import is_small
@@ -35,14 +31,10 @@ def period_volume(period: str, volume: Volume, period_ids: list[str], cites: Cit
     )
 
 
-def flag_rates(
-    config: Config, whole: Volume, periods: Mapping[str, Volume], cites: Citations
-) -> tuple[list[FlagRate], dict[ReadingKey, list[Reading]]]:
-    """The records, and what a limit on the flag rate reads once some rows have no outcome."""
+def flag_rates(config: Config, whole: Volume, periods: Mapping[str, Volume], cites: Citations) -> list[FlagRate]:
     by = config.data.period.column if config.data and config.data.period else None
     pooled = [(None, whole.pooled()), *((period, volume.pooled()) for period, volume in periods.items())]
     records: list[FlagRate] = []
-    readings: dict[ReadingKey, list[Reading]] = {}
     for rule in (rule for rule in config.rules if rule.name in whole.rules):
         for period, rows in pooled:
             share, size = rows.flag_rate(rule.name)
@@ -51,7 +43,7 @@ def flag_rates(
                 FlagRate(
                     assumptions=ids,
                     rule=rule.name,
-                    model=rule.model.name,
+                    model=rule.model_name,
                     period=period,
                     rows=rows.rows,
                     cases=as_count(rows.weight),
@@ -60,8 +52,4 @@ def flag_rates(
                     interval=wilson(share, size),
                 )
             )
-            if whole.rows("immature") or whole.rows("no_outcome"):
-                estimate, column = Estimate(share, partial(wilson, share, size)), by if period else None
-                reading = Reading(estimate, ids, column, period, bool(period) and is_small(size), bool(period))
-                readings.setdefault(("flag_rate", rule.name, column), []).append(reading)
-    return records, readings
+    return records

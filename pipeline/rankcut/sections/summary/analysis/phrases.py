@@ -3,54 +3,67 @@
 from collections.abc import Collection, Sequence
 
 from rankcut.records.base import Interval
+from rankcut.sections.decision.records import Decision
+from rankcut.sections.decision.records.champion import Saving
 from rankcut.sections.decision.records.costs import Cell
-from rankcut.sections.decision.wording import cell_in_words, noise
+from rankcut.sections.decision.wording import InCell, basis, noise, place
+from rankcut.text.messages import how_many, say
 from rankcut.text.money import money
-from rankcut.text.spelling import counted, listed, quoted, significant
+from rankcut.text.spelling import significant
 
-MOST_NAMED = 3
-
-
-def names(rules: Sequence[str]) -> str:
-    return listed([quoted(name) for name in rules], most=3)
+COMMON_CASES = 1000  # savings for different populations are given for this many
 
 
-def share_of(count: int, cells: list[Cell]) -> str:
-    if count == len(cells):
-        return "both combinations" if count == 2 else f"all {count} combinations"
-    return f"{count} of the {len(cells)} combinations"
+def where(records: Collection[InCell], decision: Decision) -> str:
+    """The cells' names after a space, or nothing in a report with one cell."""
+    return f" {words}" if (words := place(records, decision)) else ""
 
 
-def where(count: int, cells: list[Cell]) -> str:
-    """Such as " in 2 of the 6 combinations". A report with one cell needs no such words."""
-    return f" in {share_of(count, cells)}" if len(cells) > 1 else ""
-
-
-def named_cells(chosen: Collection[tuple[str, str]], cells: list[Cell]) -> str:
-    """Some cells, given by scenario and cost scheme: in their names if that takes few words, and otherwise counted."""
-    own = [cell for cell in cells if (cell.scenario, cell.cost_scheme) in chosen]
-    others = [cell for cell in cells if (cell.scenario, cell.cost_scheme) not in chosen]
-    if not others:
-        return where(len(own), cells)
-    schemes = list(dict.fromkeys(cell.cost_scheme for cell in own))
-    if len(schemes) <= MOST_NAMED and not any(cell.cost_scheme in schemes for cell in others):
-        return f" with {names(schemes)} costs"
-    split = {cell.scenario for cell in others}
-    whole = " with any costs" if any(cell.scenario in split for cell in own) else ""
-    parts = list(dict.fromkeys(cell_in_words(c) if c.scenario in split else quoted(c.scenario) + whole for c in own))
-    return f" {listed([f'in {part}' for part in parts])}" if len(parts) <= MOST_NAMED else where(len(own), cells)
+def cell_of(record: InCell, decision: Decision) -> Cell:
+    return next(c for c in decision.cells if (c.scenario, c.cost_scheme) == (record.scenario, record.cost_scheme))
 
 
 def amount(value: float, cell: Cell, interval: Interval | None = None) -> str:
     """A cost, with the unit and the population without which it means nothing."""
-    return f"{money(value, interval or noise(cell))} {cell.unit} per {significant(cell.population)} cases"
+    return f"{money(value, interval or noise(cell))} {basis(cell)}"
 
 
-def to_settle(cells: list[Cell]) -> str:
+def roughly(number: float) -> str:
+    return significant(float(f"{number:.2g}"))
+
+
+def in_first_unit(savings: Sequence[Saving], decision: Decision) -> list[Saving]:
+    """Costs in different units cannot be set side by side."""
+    units = [cell_of(saving, decision).unit.casefold() for saving in savings]
+    return [saving for saving, unit in zip(savings, units, strict=True) if unit == units[0]]
+
+
+def size_of(savings: Sequence[Saving], decision: Decision) -> str:
+    """The size of some savings or losses in one unit, for one population. A span of them never reads as an interval."""
+    cells = [cell_of(saving, decision) for saving in savings]
+    cases = cells[0].population if len({cell.population for cell in cells}) == 1 else COMMON_CASES
+
+    def scaled(saving: Saving, cell: Cell) -> tuple[float, Interval | None]:
+        factor, ends = cases / cell.population, saving.interval
+        return abs(saving.saving) * factor, ends and (ends[0] * factor, ends[1] * factor)
+
+    sizes = sorted(map(scaled, savings, cells), key=lambda size: size[0])
+    least, most, per = money(*sizes[0]), money(*sizes[-1]), how_many(cases, "case")
+    if least != most:
+        return say(
+            "at least {least} and at most {most} {unit} per {per}", least=least, most=most, unit=cells[0].unit, per=per
+        )
+    message = "about {size} {unit} per {per}" if sizes[0][1] else "{size} {unit} per {per}"
+    return say(message, size=least, unit=cells[0].unit, per=per)
+
+
+def to_settle(cells: Sequence[Cell]) -> str:
     """It speaks only when more events would settle every close call."""
     needed = [cell.events_to_settle for cell in cells if cell.too_close_to_call]
-    if not needed or None in needed:
+    if not needed or not all(needed):
         return ""
-    most = float(f"{max(filter(None, needed)):.2g}")
-    which = "it" if len(needed) == 1 else "each"
-    return f" About {counted(most, 'more event')} would probably settle {which}, if the lead is real."
+    most = max(filter(None, needed))
+    message = (
+        "One more {event} may settle it." if most == 1 else "About {number} more {events} would probably settle it."
+    )
+    return say(message, number=roughly(most))

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from rankcut.sections.decision.wording import names
 from rankcut.sections.ranking.records import RankedModel, Ranking
-from rankcut.sections.summary.analysis.phrases import names
 from rankcut.text.messages import say
 from rankcut.text.spelling import apart, fixed, p_value, quoted
 

@@ -9,7 +9,7 @@ from rankcut.records.base import Interval
 from rankcut.records.data import Data
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell
-from rankcut.sections.decision.wording import SHORT_NAME, basis, cell_in_words, verdict
+from rankcut.sections.decision.wording import SHORT_NAME, basis, located, verdict
 from rankcut.sections.results import Results
 from rankcut.text.messages import how_many, say
 from rankcut.text.money import money, money_range
@@ -51,7 +51,7 @@ def worth(cell: Cell, decision: Decision) -> Worth | None:
 
 
 def worth_in_words(cell: Cell, decision: Decision) -> str:
-    opening, found = f"In {cell_in_words(cell)}, {quoted(cell.preferred)}", worth(cell, decision)
+    opening, found = located(quoted(cell.preferred), [cell], decision), worth(cell, decision)
     if found is None:
         return f"{opening} has no usable rival."
     span = f" (likely {found.span})" if found.span else ""
@@ -154,6 +154,8 @@ def what_to_do(results: Results) -> list[str]:
     qualifiers: list[str] = []
     if results.lacks_outcomes:
         advice = "Cannot tell whether to keep or switch until outcomes are known."
+    elif decision.outcomes_unknown and decision.cost_schemes and not decision.champion:
+        advice = results.summary.decision
     elif not decision.cells:
         advice = "Cannot tell whether to keep or switch: that needs the costs of a miss and of a false alarm."
     else:
@@ -187,7 +189,7 @@ def _linked_findings(results: Results) -> Iterator[str]:
     decision, recommendation = results.decision, results.summary.recommendation
     preferred = {cell.preferred for cell in decision.cells}
     name = recommendation.rule if recommendation else preferred.pop() if len(preferred) == 1 else None
-    for rule in (rule for rule in decision.rules if rule.name == name and rule.model):
+    for rule in (rule for rule in decision.rules if rule.name == name and not rule.baseline):
         own = [limit for limit in results.limits if limit.model == rule.model and limit.rule in (None, rule.name)]
         red = [limit for limit in own if limit.status == "red"]
         if breaches := red or [limit for limit in own if limit.status == "amber"]:

@@ -35,7 +35,7 @@ def panels(results: Results, most_models: int, most_rows: int) -> dict[str, Any]
     models = sorted(results.ranking.models, key=lambda model: -model.auc)
     shown = {m.name for m in sorted(models, key=lambda m: m.name != model_in_use(results))[:most_models]}
     rules = [rule for rule in decision.rules if rule.name not in results.palette.baselines]
-    grid = _grid(decision, most_rows) if decision.cells else None
+    grid = _grid(decision, most_rows) if decision.cells and decision.costs_hold else None
     cheapest = {cell.preferred for row in grid.rows for cell in row} - {decision.champion} if grid else set()
     return {
         "summary": results.summary,

@@ -1,37 +1,60 @@
 """What it would cost to settle on one rule for every cell."""
 
+from collections.abc import Sequence
+
 from rankcut.assumptions.declarations import MethodDeclaration, cite
-from rankcut.sections.decision.records.costs import Cell, Regret
-from rankcut.sections.decision.records.rules import Rule
+from rankcut.sections.decision.analysis.costs.cells import PricedCell
+from rankcut.sections.decision.records.costs import Regret
 from rankcut.stats.tolerance import at_most
+from rankcut.text.messages import say
 
 REGRET = MethodDeclaration(
     name="Regret",
     formula="A rule's regret in a cell is its cost less the preferred rule's. Its worst regret is the largest over "
     "all cells with the same unit of cost.",
     reference="Savage (1951), Journal of the American Statistical Association 46, 55–67.",
-    limits="It weighs no scenario by its likelihood, and scenarios with more cases count for more.",
+    limits="It weighs no scenario by its likelihood, and scenarios with more {cases} count for more.",
 )
 
 
-def regrets(rules: list[Rule], cells: list[Cell]) -> list[Regret]:
-    """Costs in different units cannot be compared, so each unit has its own least regret."""
+def _by_unit(cells: Sequence[PricedCell]) -> list[list[PricedCell]]:
+    """Costs in different units cannot be compared."""
+    return [[cell for cell in cells if cell.unit == unit] for unit in dict.fromkeys(cell.unit for cell in cells)]
+
+
+def _worst(name: str, cells: Sequence[PricedCell]) -> tuple[float, PricedCell]:
+    return max(((cell.excess(name, cell.preferred), cell) for cell in cells), key=lambda found: found[0])
+
+
+def worst_regrets(name: str, cells: Sequence[PricedCell]) -> list[float]:
+    """A rule's largest regret in each unit of cost."""
+    return [_worst(name, group)[0] for group in _by_unit(cells)]
+
+
+def regrets(cells: Sequence[PricedCell]) -> list[Regret]:
+    """Each unit has its own least regret."""
     found = []
-    for unit in dict.fromkeys(cell.unit.casefold() for cell in cells):
-        group = [cell for cell in cells if cell.unit.casefold() == unit]
-        ids = cite(*(cell.assumptions for cell in group))
-        records = [_regret(rule, index, group, ids) for index, rule in enumerate(rules)]
-        least = min(record.worst for record in records if record.worst is not None)
-        found += [r.model_copy(update={"least": r.worst is not None and at_most(r.worst, least)}) for r in records]
+    for group in _by_unit(cells):
+        ids, unit = cite(*(cell.assumptions for cell in group)), group[0].prices.scheme.unit
+        names = [name for name, rule in group[0].work.rules.items() if rule.competes]
+        worst = {name: _worst(name, group) for name in names if all(cell.work.is_usable(name) for cell in group)}
+        least = min(regret for regret, _ in worst.values())
+        for name in names:
+            if name not in worst:
+                reason = {"worst": say("It cannot be preferred in every scenario.")}
+                found.append(Regret(assumptions=ids, undefined=reason, unit=unit, rule=name, worst=None))
+                continue
+            regret, cell = worst[name]
+            scenario, scheme = cell.names.values() if regret else (None, None)
+            found.append(
+                Regret(
+                    assumptions=ids,
+                    unit=unit,
+                    rule=name,
+                    worst=regret,
+                    scenario=scenario,
+                    cost_scheme=scheme,
+                    least=at_most(regret, least),
+                )
+            )
     return found
-
-
-def _regret(rule: Rule, index: int, cells: list[Cell], ids: list[str]) -> Regret:
-    unit = cells[0].unit
-    if rule.barred or not all(cell.costs[index].feasible for cell in cells):
-        reason = rule.barred or "It is over capacity in at least one scenario."
-        return Regret(assumptions=ids, undefined={"worst": reason}, unit=unit, rule=rule.name, worst=None)
-    cell = max(cells, key=lambda cell: cell.costs[index].excess)
-    worst = cell.costs[index].excess
-    scenario, scheme = (cell.scenario, cell.cost_scheme) if worst else (None, None)
-    return Regret(assumptions=ids, unit=unit, rule=rule.name, worst=worst, scenario=scenario, cost_scheme=scheme)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 from rankcut.assumptions.declarations import MethodDeclaration
-from rankcut.sections.decision.analysis.costs.sampling_error import SamplingError
+from rankcut.sections.decision.analysis.costs.uncertainty import SamplingError
 from rankcut.stats.intervals import upper_tail
 
 POWER = 0.8
@@ -15,19 +15,16 @@ MOST_GROWTH = 1e6  # times the sample's size; a lead that needs more is as good 
 SETTLING = MethodDeclaration(
     name="What would settle a close call",
     formula="If a lead L is true, a sample t times as large shows it clearly with the chance Φ((L − m) × √t / s), "
-    "where s is today's standard error and m is the interval's margin at that size. The distance from a rule's number "
-    "flagged to the capacity is treated alike. Events to settle are those of the smallest t at which these chances "
-    "multiply to 80%, less today's. The expected loss from choosing now is s × (φ(z) − z × (1 − Φ(z))) with "
-    "z = L / s, for the rival that makes it largest.",
+    "where s is today's standard error and m the margin at that size. The {events} to settle make these chances "
+    "multiply to 80%. The expected loss from choosing now is s × (φ(z) − z × (1 − Φ(z))), with z = L / s.",
     reference="Raiffa and Schlaifer (1961), Applied Statistical Decision Theory, Harvard University.",
-    limits="The true lead may be smaller than the one observed, and then needs far more events. The expected loss "
-    "takes the error to be normal and nothing else to be known, and puts no price on passing a capacity.",
+    limits="The true lead may be smaller than the one observed, and then needs far more {events}.",
 )
 
 
 @dataclass(frozen=True)
 class Lead:
-    """An estimate that must be shown to lie above 0: a lead in cost, or a distance from the capacity."""
+    """The preferred rule's lead in cost over one rival, which must be shown to lie above 0."""
 
     size: float
     error: SamplingError
@@ -45,15 +42,14 @@ class Lead:
         return error * (NormalDist().pdf(z) - z * upper_tail(z))
 
 
-def growth_to_settle(rivals: Sequence[Sequence[Lead]]) -> float | None:
+def growth_to_settle(leads: Sequence[Lead]) -> float | None:
     """How many times larger a sample must be for an 80% chance of a clear result, or None if no size will do.
 
-    Each entry must be settled, and any one of its leads settles it. Multiplying the chances errs towards more events,
-    since leads of one rule over several others tend to rise and fall together.
+    Multiplying the leads' chances errs towards more events, since one rule's leads tend to rise and fall together.
     """
 
     def is_enough(growth: float) -> bool:
-        return math.prod(max(lead.chance_of_showing(growth) for lead in leads) for leads in rivals) >= POWER
+        return math.prod(lead.chance_of_showing(growth) for lead in leads) >= POWER
 
     return _smallest(is_enough) if is_enough(MOST_GROWTH) else None
 

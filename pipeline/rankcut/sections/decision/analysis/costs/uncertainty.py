@@ -1,227 +1,326 @@
-"""Intervals on costs, and on the difference between two rules' costs on the same rows."""
+"""Intervals on costs, and on the difference between two rules' costs on the same rows.
+
+A row's cost is the mildest action's price plus, for each boundary that flags it, the step in price. That is linear in
+the flags, so the tally's moments give its variance.
+"""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
 
 from rankcut.assumptions.declarations import MethodDeclaration
-from rankcut.config.costs import CostSchemeConfig
 from rankcut.records.base import Interval
-from rankcut.sections.decision.analysis.costs.cost import ResolvedScenario, class_cost
-from rankcut.sections.decision.analysis.costs.sampling_error import SamplingError
+from rankcut.sections.decision.analysis.prices import Prices
 from rankcut.sections.decision.analysis.rules.confusion import MeasuredOutcomes
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
-from rankcut.stats.intervals import LEVEL
+from rankcut.sections.decision.analysis.shares import Shares
+from rankcut.sections.decision.analysis.workloads import ScenarioWork
+from rankcut.stats.intervals import LEVEL, critical_value
 from rankcut.stats.tolerance import difference
 from rankcut.tally.flags import Flags
+from rankcut.tally.largest import UNSEEN_AMOUNT
+from rankcut.tally.measures import EVENTS, NON_EVENTS
 from rankcut.tally.moments import VarianceComponents, mean_and_square
-from rankcut.tally.passes import ByClass
 from rankcut.tally.sorting import Floats
 
 COST_INTERVALS = MethodDeclaration(
     name="Intervals on costs, and too close to call",
-    formula="A cost, or the difference of two on the same rows, is a mean over events plus a mean over non-events; "
-    "its interval is ± 1.96 standard errors, or Student's multiple with clusters. An observed prevalence p adds "
-    "(N × the gap between the two means)² × the variance of p. So that small counts cannot look certain, each class "
-    "gains imaginary cases: two flagged and two passed for one rule, or one that each rule alone flags for a pair. "
-    "With per-case costs, each end also allows for one unseen case of twice the largest amount. For a "
-    "cross-validated rule, the variance of the cases that its folds treat differently is added and the sum is "
-    "doubled. A choice is too close to call when the interval of its lead over any feasible rule includes 0, or when "
-    "it hangs on a rule whose interval for the number flagged spans the capacity.",
+    formula="A cost, or the paired difference of two, is a mean over {events} plus a mean over {non_events}, ± 1.96 "
+    "standard errors (Student's multiple with clusters). It includes an observed prevalence's error, a few imaginary "
+    "{cases} so that small counts cannot look certain, and one unseen amount of twice the largest that the rules treat "
+    "differently. For chosen thresholds the variance is doubled. A lead whose interval holds 0 is too close to call.",
     reference="Agresti and Coull (1998), The American Statistician 52, 119–126; Bonett and Price (2012), Journal of "
     "Educational and Behavioral Statistics 37, 479–488.",
-    limits="It covers sampling error only. Stated prevalences, prices and rates are taken as exact. With per-case "
-    "costs or a cross-validated rule, the interval is wider than 95% usually needs.",
+    limits="It covers sampling error only. Stated prevalences, prices and rates are taken as exact.",
 )
-UNSEEN_AMOUNT = 2  # times the largest in the sample
 
 
 @dataclass(frozen=True)
-class _ErrorOfMeans:
-    """The sampling error of a mean cost per event and per non-event. One serves every scenario."""
+class SamplingError:
+    """Of a cost, or of the difference of two, in one scenario."""
 
-    spread: VarianceComponents
-    shifts: ByClass[float]  # how far the imaginary cases move each mean
+    variance: float
+    shift: float = 0.0  # how far the imaginary cases move the estimate
+    fall: float = 0.0  # how far one unseen case with a very large amount could lower it
+    rise: float = 0.0  # and how far it could raise it
+    degrees_of_freedom: float = math.inf  # finite with clusters
+
+    def __neg__(self) -> "SamplingError":
+        return SamplingError(self.variance, -self.shift, self.rise, self.fall, self.degrees_of_freedom)
+
+    def margins(self, alpha: float = LEVEL, growth: float = 1.0) -> tuple[float, float]:
+        """How far the interval reaches below and above the estimate, in a sample `growth` times as large.
+
+        On each side, margin = d ∓ shift + z × √(variance + d²), where d is that side's `fall` or `rise`.
+        """
+        z, shift = critical_value(alpha, growth * self.degrees_of_freedom), self.shift / growth
+        below, above = (
+            unseen + z * math.sqrt(self.variance / growth + unseen**2)
+            for unseen in (self.fall / growth, self.rise / growth)
+        )
+        return max(below - shift, 0.0), max(above + shift, 0.0)
+
+    def around(self, value: float, alpha: float = LEVEL) -> Interval:
+        """The interval at the level 1 − alpha. It always holds the estimate."""
+        below, above = self.margins(alpha)
+        return value - below, value + above
+
+
+@dataclass(frozen=True)
+class PricedRule:
+    """A rule with what is done in one scenario, and the prices at which its sampling error counts.
+
+    More cases ahead in a full queue push others out of its last places. So those prices charge each place what the
+    last one saves.
+    """
+
+    rule: EvaluatedRule
+    shares: Shares
+    table: Floats
+
+    def row_cost(self, flags: Flags, event: bool) -> Floats:
+        """The coefficients, on the features of `flags`, of the cost of one row of a class."""
+        prices = self.table[:, flags.measures.places(event)]
+        grid = np.zeros((len(flags.names) + 1, prices.shape[1]))
+        if not self.rule.uncertain:
+            grid[0] = self.action_shares(event) @ prices
+            return grid.ravel()
+        grid[0] = prices[0]
+        for name, step in zip(self.rule.boundary_names, np.diff(prices, axis=0), strict=True):
+            grid[flags.line(name, event)] += step
+        return grid.ravel()
+
+    def action_shares(self, event: bool) -> Floats:
+        return self.shares.by_action[:, EVENTS if event else NON_EVENTS]
+
+    def possible_actions(self, event: bool) -> Floats:
+        """What it could do with a case that the sample lacks: a line of shares by action for each possibility."""
+        if self.rule.uncertain:
+            return np.eye(len(self.table))[list(self.rule.queues.uses)]
+        return self.action_shares(event)[None]
+
+
+class _ClassError(NamedTuple):
+    """The sampling error of the mean cost, or difference in cost, of one class."""
+
+    variance: float
+    shift: float  # how far the imaginary cases move the mean
+    fall: float  # how far one unseen amount could lower it
+    rise: float
+    mean: float
+
+
+class _ErrorOfMeans(NamedTuple):
+    events: _ClassError
+    non_events: _ClassError
+    between: float  # twice the covariance of the two means
     with_prevalence: tuple[float, float]  # each mean's covariance with the sample's prevalence
-    unseen: ByClass[tuple[float, float]]  # how far one very large amount could lower, and raise, each mean
-    gap: float  # the events' mean less the non-events'
 
 
-@dataclass
+ErrorCache = dict[object, _ErrorOfMeans]  # for one cost scheme: without a full queue, an entry serves every scenario
+
+
+@dataclass(frozen=True)
 class CostUncertainty:
-    """The intervals under one cost scheme."""
+    """The intervals in one cell."""
 
+    work: ScenarioWork
     flags: Flags
-    scheme: CostSchemeConfig
-    _errors: dict[tuple[str, str | None], _ErrorOfMeans] = field(default_factory=dict)
+    prices: Prices
+    known: ErrorCache
 
-    def of_cost(self, rule: EvaluatedRule, cost: float, scenario: ResolvedScenario) -> Interval | None:
+    def of_cost(self, name: str, cost: float) -> Interval | None:
         """The 95% interval of one rule's cost."""
-        error = None if rule.record.method == "stated" else self._in_scenario(self._of_means(rule, None), scenario)
-        if not error:
+        rule = self.work.rules[name]
+        if not (rule.measured or rule.baseline) or not (error := self._in_scenario(self._of_means(name, None))):
             return None
         low, high = error.around(cost)
-        return min(max(low, self._least(scenario)), cost), high
+        return min(max(low, self._least_cost()), cost), high
 
-    def of_excess(
-        self, rule: EvaluatedRule, over: EvaluatedRule, excess: float, scenario: ResolvedScenario, alpha: float = LEVEL
-    ) -> Interval | None:
-        """The paired interval of `excess`, which is `rule`'s cost less `over`'s, at the level 1 − alpha."""
-        error = self.error_of_excess(rule, over, scenario)
-        return error.around(excess, alpha) if error else None
-
-    def error_of_excess(
-        self, rule: EvaluatedRule, over: EvaluatedRule, scenario: ResolvedScenario
-    ) -> SamplingError | None:
-        """The sampling error of `rule`'s cost less `over`'s, or None if nothing in the difference was measured."""
-        if over.uncertain and not rule.uncertain:
-            reverse = self.error_of_excess(over, rule, scenario)
+    def of_difference(self, name: str, other: str) -> SamplingError | None:
+        """The sampling error of one rule's cost less another's, or None if nothing in the difference was measured."""
+        if self.work.rules[other].uncertain and not self.work.rules[name].uncertain:
+            reverse = self.of_difference(other, name)
             return -reverse if reverse else None
-        return self._in_scenario(self._of_means(rule, over), scenario)
+        return self._in_scenario(self._of_means(name, other))
 
-    def _in_scenario(self, means: _ErrorOfMeans, scenario: ResolvedScenario) -> SamplingError | None:
+    def priced(self, name: str) -> PricedRule:
+        workload, scenario, table = self.work.workloads[name], self.work.scenario, self.prices.table.copy()
+        for action, change in workload.next_place.items():
+            table[action, [EVENTS, NON_EVENTS]] -= self.prices.cost(change, scenario) * (1 - scenario.unlabelled_share)
+        return PricedRule(self.work.rules[name], workload.shares, table)
+
+    def _in_scenario(self, means: _ErrorOfMeans) -> SamplingError | None:
         """The error of a total over a events and b non-events: variance = a² V₁ + b² V₀ + 2ab Cov."""
-        a, b, spread = scenario.cases(True), scenario.cases(False), means.spread
-        parts = VarianceComponents(a * a * spread.events, b * b * spread.non_events, a * b * spread.between)
-        variance, joint = parts.total, self.flags.joint
-        shift = a * means.shifts.events + b * means.shifts.non_events
+        scenario, joint, events, non_events = self.work.scenario, self.flags.joint, means.events, means.non_events
+        a, b = scenario.cases(True), scenario.cases(False)
+        parts = VarianceComponents(a * a * events.variance, b * b * non_events.variance, a * b * means.between)
+        variance, shift = parts.total, a * events.shift + b * non_events.shift
         if scenario.observed and joint.prevalence_variance:
-            added, moved = self._of_prevalence(means, scenario, variance)
+            added, moved = self._of_prevalence(means, variance)
             variance, shift = variance + added, shift + moved
         if variance <= 0:
             return None
-        fall, rise = (max(a * of_events, b * of_others) for of_events, of_others in zip(*means.unseen, strict=True))
+        fall, rise = max(a * events.fall, b * non_events.fall), max(a * events.rise, b * non_events.rise)
         degrees = joint.degrees_of_freedom(parts) if joint.clusters else math.inf
         return SamplingError(variance, shift, fall, rise, degrees)
 
-    def _of_prevalence(self, means: _ErrorOfMeans, scenario: ResolvedScenario, variance: float) -> tuple[float, float]:
+    def _of_prevalence(self, means: _ErrorOfMeans, variance: float) -> tuple[float, float]:
         """What an observed prevalence p adds to a total's variance, and how far its imaginary cases move the total.
 
         By the delta method, with the slope g = N × (the events' mean − the non-events'), it adds
         g² Var(p) + 2g Cov(p, total). Var(p) is Agresti and Coull's, with two imaginary cases of each class.
         """
-        prevalence, slope = scenario.prevalence, scenario.population * means.gap
+        scenario = self.work.scenario
+        prevalence, slope = (
+            scenario.prevalence,
+            scenario.population * difference(means.events.mean, means.non_events.mean),
+        )
         size = prevalence * (1 - prevalence) / self.flags.joint.prevalence_variance
         adjusted = (size * prevalence + 2) / (size + 4)
         alone = slope**2 * adjusted * (1 - adjusted) / (size + 4)
-        covariance = scenario.cases(True) * means.with_prevalence[0] + scenario.cases(False) * means.with_prevalence[1]
+        of_events, of_non_events = means.with_prevalence
+        covariance = scenario.cases(True) * of_events + scenario.cases(False) * of_non_events
         shared = max(slope * covariance, -math.sqrt(alone * variance))  # a correlation is never below -1
         return alone + 2 * shared, slope * (adjusted - prevalence)
 
-    def _least(self, scenario: ResolvedScenario) -> float:
+    def _least_cost(self) -> float:
         """A cost that no rule can beat."""
-        return sum(
-            scenario.cases(event)
-            * min(price.times if not price.column else 0 if price.times >= 0 else -math.inf for price in prices)
-            for event in (True, False)
-            for prices in [self.scheme.prices(event)]
-        )
+        table = self.prices.table
+        if (table[:, NON_EVENTS + 1 :] < 0).any():
+            return -math.inf
+        return float(table.min(axis=0)[[EVENTS, NON_EVENTS]] @ self.work.scenario.weights()[[EVENTS, NON_EVENTS]])
 
-    def _priced(self, event: bool, rule: EvaluatedRule | float) -> Floats:
-        """The coefficients of a row's cost under a rule, or under flagging a fixed share of the class."""
-
-        def flagged(column: str | None) -> Floats:
-            if isinstance(rule, EvaluatedRule) and rule.uncertain:
-                return self.flags.flagged(rule.name, event, column)
-            share = rule.point.side(event).flagged[None] if isinstance(rule, EvaluatedRule) else rule
-            return share * self.flags.every(event, column)
-
-        flag, leave = self.scheme.prices(event)
-        passed = self.flags.every(event, leave.column) - flagged(leave.column)
-        return flag.times * flagged(flag.column) + leave.times * passed
-
-    def _of_means(self, rule: EvaluatedRule, over: EvaluatedRule | None) -> _ErrorOfMeans:
-        """The sampling error of `rule`'s cost or, with `over`, of the difference in cost on the same rows.
+    def _of_means(self, name: str, other: str | None) -> _ErrorOfMeans:
+        """The sampling error of a rule's mean costs or, with `other`, of their difference on the same rows.
 
         Each class's variance is s² / n, where s² is the variance of a row's cost (or difference in cost); with weights
         or clusters it is the sandwich estimator of Obuchowski (1997), Biometrics 53, 567–578.
-        If only one of the two rules has sampling error, it must be `rule`.
+        If only one of the two rules has sampling error, it must be the first.
         """
-        key = (rule.name, over.name if over else None)
-        if key not in self._errors:
-            others = [self._priced(event, over) if over else 0 * self.flags.every(event) for event in (True, False)]
-            rows = [self._priced(event, rule) - other for event, other in zip((True, False), others, strict=True)]
-            spread = self.flags.joint.variance_of_means(*rows)
-            (events, shift), (non_events, other_shift) = (
-                self._adjusted(True, rule, over, rows[0], others[0], spread.events),
-                self._adjusted(False, rule, over, rows[1], others[1], spread.non_events),
-            )
-            # The covariance shrinks in step with the variances, so that the correlation stays within ±1.
-            shrunk = events * non_events / (spread.events * spread.non_events or math.inf)
-            factor = 2 if rule.held_out or (over and over.held_out) else 1
-            between = spread.between * min(math.sqrt(shrunk), 1)
-            on_events, on_non_events = (
-                difference(
-                    class_cost(rule.point, self.scheme, event),
-                    class_cost(over.point, self.scheme, event) if over else 0.0,
-                )
-                for event in (True, False)
-            )
-            self._errors[key] = _ErrorOfMeans(
-                spread=VarianceComponents(factor * events, factor * non_events, factor * between),
-                shifts=ByClass(shift, other_shift),
-                with_prevalence=self.flags.joint.covariances_with_prevalence(*rows),
-                unseen=ByClass(self._unseen(True, rule, over), self._unseen(False, rule, over)),
-                gap=difference(on_events, on_non_events),
-            )
-        return self._errors[key]
+        is_queued = any(self.work.workloads[each].is_queued for each in (name, other) if each)
+        key = name, other, id(self.flags), self.work.scenario.name if is_queued else None
+        if key not in self.known:
+            pair = _Comparison(self.flags, self.prices, self.priced(name), self.priced(other) if other else None)
+            rows = pair.row_cost(True), pair.row_cost(False)
+            plain = self.flags.joint.variance_of_means(*rows)
+            events, non_events = pair.error(True, plain.events), pair.error(False, plain.non_events)
+            # The covariance changes in step with the variances, so that the correlation stays within ±1.
+            grown = events.variance * non_events.variance / (plain.events * plain.non_events or math.inf)
+            between = plain.between * min(math.sqrt(grown), pair.widening)
+            covariances = self.flags.joint.covariances_with_prevalence(*rows)
+            self.known[key] = _ErrorOfMeans(events, non_events, between, covariances)
+        return self.known[key]
 
-    def _unseen(self, event: bool, rule: EvaluatedRule, over: EvaluatedRule | None) -> tuple[float, float]:
-        """How far one more case, of twice the largest amount, could lower and could raise a class's mean.
 
-        A sample of heavy-tailed amounts usually lacks the rare cases that carry much of the true mean, and its
-        variance is then too small as well. A measured rule might flag such a case or pass it.
+@dataclass(frozen=True)
+class _Comparison:
+    """One rule's cost, less another's if there is one."""
+
+    flags: Flags
+    prices: Prices
+    first: PricedRule
+    second: PricedRule | None
+
+    @property
+    def _both(self) -> list[PricedRule]:
+        return [self.first, self.second] if self.second else [self.first]
+
+    @property
+    def widening(self) -> int:
+        """Of the variance. Folds share their training rows, so cross-validated shares vary more than the rows show."""
+        return 2 if any(each.rule.held_out for each in self._both) else 1
+
+    def row_cost(self, event: bool) -> Floats:
+        own = self.first.row_cost(self.flags, event)
+        return own - self.second.row_cost(self.flags, event) if self.second else own
+
+    def error(self, event: bool, plain_variance: float) -> _ClassError:
+        places = self.flags.measures.places(event)
+        own, *other = (float((each.shares.by_action * each.table)[:, places].sum()) for each in self._both)
+        variance, shift = self._with_imaginary_cases(event, plain_variance)
+        return _ClassError(self.widening * variance, shift, *self._unseen(event), difference(own, sum(other)))
+
+    def _price_of(self, event: bool, action: int, table: Floats) -> Floats:
+        """The coefficients of a row's cost if it gets this action."""
+        prices = table[action, self.flags.measures.places(event)]
+        return np.append(prices, np.zeros(len(self.flags.names) * len(prices)))
+
+    def _widest_step(self, event: bool) -> tuple[int, float]:
+        """Of the actions in play, the two whose prices differ most: the stronger, and what the milder costs beyond it.
+
+        With amounts, that is the root of the mean square.
         """
-        if not self.scheme.amount_columns(event):
-            return 0.0, 0.0
-        side = self.flags.side(event)
-        added = {
-            column: UNSEEN_AMOUNT * largest.given_mean(mean_and_square(side, self.flags.every(event, column))[0])
-            for column, largest in zip(self.flags.amounts.of(event), self.flags.largest.of(event), strict=True)
-        }
-        if_flagged, if_passed = (
-            price.times * added[price.column] / float(side.sums[0]) if price.column else 0.0
-            for price in self.scheme.prices(event)
-        )
+        uses = np.any([each.rule.queues.uses for each in self._both], axis=0)
+        steps = []
+        for milder, stronger in combinations(sorted({0, 1, *np.flatnonzero(uses).tolist()}), 2):
+            mild, strong = (self._price_of(event, action, self.prices.table) for action in (milder, stronger))
+            mean, square = mean_and_square(self.flags.side(event), mild - strong)
+            steps.append((stronger, math.copysign(math.sqrt(square), mean)))
+        return max(steps, key=lambda step: abs(step[1]))
 
-        def possible_costs(each: EvaluatedRule) -> list[float]:
-            shares = (0.0, 1.0) if each.uncertain else (each.point.side(event).flagged[None],)
-            return [share * if_flagged + (1 - share) * if_passed for share in shares]
-
-        moves = [a - b for a in possible_costs(rule) for b in (possible_costs(over) if over else [0.0])]
-        return max(-min(moves), 0.0), max(*moves, 0.0)
-
-    def _size(self, event: bool, *rules: EvaluatedRule | None) -> float:
+    def _independent_cases(self, event: bool) -> float:
         """How many independent cases one class is worth, which sets the weight of an imaginary one."""
         side = self.flags.side(event)
         if self.flags.joint.simple:
             return side.units
-        measured = [MeasuredOutcomes(self.flags, rule.name) for rule in rules if rule and rule.uncertain]
-        sizes = [found[1] for outcomes in measured if (found := outcomes.correct_rate(event))]
-        return min(sizes, default=side.units)
+        measured = [MeasuredOutcomes(self.flags, each.rule.name) for each in self._both if each.rule.uncertain]
+        return min((found[1] for each in measured if (found := each.correct_rate(event))), default=side.units)
 
-    def _adjusted(
-        self, event: bool, rule: EvaluatedRule, over: EvaluatedRule | None, row: Floats, other: Floats, variance: float
-    ) -> tuple[float, float]:
+    def _with_imaginary_cases(self, event: bool, variance: float) -> tuple[float, float]:
         """The variance of one class's mean once k imaginary cases are added, and how far they move that mean.
 
         Variance = (sum of squared deviations of the n real and k imaginary cases) / (n + k)². For one rate this is
         the interval of Agresti and Coull (1998), and for a paired difference that of Bonett and Price (2012).
         """
-        if not rule.uncertain and not self.scheme.amount_columns(event):
+        first, second, side = self.first, self.second, self.flags.side(event)
+        if not first.rule.uncertain and not self.prices.scheme.amount_columns(event):
             return variance, 0.0
-        side = self.flags.side(event)
-        size, mean = self._size(event, rule, over), mean_and_square(side, row)[0]
-        mean_extra, square_extra = mean_and_square(side, self._priced(event, 0.0) - self._priced(event, 1.0))
-        extra = math.copysign(math.sqrt(square_extra), mean_extra)  # what passing a case costs beyond flagging it
-        if over and over.uncertain == rule.uncertain:
-            imaginary = [extra, -extra]
-        elif not rule.uncertain:  # only the amounts are uncertain
+        size, mean = self._independent_cases(event), mean_and_square(side, self.row_cost(event))[0]
+        stronger, step = self._widest_step(event)
+        if second and second.rule.uncertain == first.rule.uncertain:
+            imaginary = [step, -step]
+        elif not first.rule.uncertain:  # only the amounts are uncertain
             imaginary = [0.0, 2 * mean]
         else:
-            flagged = mean_and_square(side, self._priced(event, 1.0) - other)[0]
-            imaginary = [flagged, flagged + extra] * 2
+            flagged = self._price_of(event, stronger, first.table) - (
+                second.row_cost(self.flags, event) if second else 0
+            )
+            if_flagged = mean_and_square(side, flagged)[0]
+            imaginary = [if_flagged, if_flagged + step] * 2
         padded = size + len(imaginary)
         shift = sum(value - mean for value in imaginary) / padded
         squares = size * (size * variance + shift**2) + sum((value - mean - shift) ** 2 for value in imaginary)
-        reassigned = sum(each.held_out.reassigned.of(event) for each in (rule, over) if each and each.held_out)
-        return squares / padded**2 + square_extra * reassigned / size, shift
+        reassigned = sum(each.rule.held_out.reassigned.of(event) for each in self._both if each.rule.held_out)
+        return squares / padded**2 + step**2 * reassigned / size, shift
+
+    def _unseen(self, event: bool) -> tuple[float, float]:
+        """How far one more case, of twice the largest amount, could lower and could raise a class's mean.
+
+        A sample of heavy-tailed amounts usually lacks the rare cases that carry much of the true mean, and its
+        variance is then too small as well. In a comparison, the amounts that both rules treat alike do not count.
+        """
+        if not self.prices.scheme.amount_columns(event):
+            return 0.0, 0.0
+        side, measures, unseen = self.flags.side(event), self.flags.measures, []
+        for column, largest in zip(measures.amounts(event), self.flags.by_class.of(event).largest, strict=True):
+            mean = mean_and_square(side, self.flags.every(event, column))[0]
+            if self.second:
+                pairs = zip(self._boundaries(self.first, event), self._boundaries(self.second, event), strict=True)
+                unseen.append(largest.treated_differently(list(pairs), mean))
+            else:
+                unseen.append(largest.overall(mean))
+        by_action = UNSEEN_AMOUNT * self.prices.table[:, measures.places(event)[1:]] @ unseen / side.sums[0]
+        moves = self.first.possible_actions(event) @ by_action
+        if self.second:
+            moves = moves[:, None] - self.second.possible_actions(event) @ by_action
+        return max(-float(moves.min()), 0.0), max(float(moves.max()), 0.0)
+
+    def _boundaries(self, priced: PricedRule, event: bool) -> list[int | float]:
+        """Each boundary's place in the flags or, if the rule reads no rows, the share of the class that it flags."""
+        if priced.rule.uncertain:
+            return list(map(self.flags.names.index, priced.rule.boundary_names))
+        return priced.action_shares(event)[:0:-1].cumsum()[::-1].tolist()

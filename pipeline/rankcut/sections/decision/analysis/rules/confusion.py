@@ -1,4 +1,4 @@
-"""Confusion counts, measured on rows or expected from an operating point."""
+"""Confusion counts, measured on rows or expected from a rule's shares."""
 
 import math
 from dataclasses import dataclass
@@ -6,22 +6,23 @@ from functools import partial
 from typing import Any
 
 from rankcut.records.base import Interval, as_count
-from rankcut.sections.decision.analysis.rules.points import OperatingPoint
+from rankcut.sections.decision.analysis.shares import Shares
 from rankcut.sections.decision.metrics import OUTCOMES, Outcome
 from rankcut.sections.decision.records.rules import Confusion
 from rankcut.sections.metric import Estimate, metric_fields
 from rankcut.stats.intervals import spanning, wilson
 from rankcut.stats.means import paired_interval
 from rankcut.tally.flags import Flags
+from rankcut.tally.measures import EVENTS
 from rankcut.tally.sorting import Floats
 
 
 @dataclass(frozen=True)
 class MeasuredOutcomes:
-    """What one rule did on the rows."""
+    """What one boundary of a rule did on the rows."""
 
     flags: Flags
-    rule: str
+    rule: str  # or the name of one of its further boundaries
 
     def coefficients(self, outcomes: tuple[Outcome, ...]) -> tuple[Floats, Floats]:
         """What picks the cases with these outcomes out of the events' sums, and out of the non-events'."""
@@ -67,13 +68,13 @@ class MeasuredOutcomes:
 
 @dataclass(frozen=True)
 class ExpectedOutcomes:
-    """What an operating point gives among so many events and non-events. Its shares have no interval."""
+    """What a rule's shares give among so many events and non-events. Its shares have no interval."""
 
     counts: dict[Outcome, float]
 
     @classmethod
-    def at(cls, point: OperatingPoint, events: float, non_events: float) -> "ExpectedOutcomes":
-        tp, fn = events * point.sensitivity, events * point.events.passed[None]
+    def at(cls, point: Shares, events: float, non_events: float) -> "ExpectedOutcomes":
+        tp, fn = events * point.sensitivity, events * point.passed(EVENTS)
         fp, tn = non_events * point.false_positive_rate, non_events * point.specificity
         return cls({"tp": tp, "fp": fp, "fn": fn, "tn": tn})
 
@@ -93,7 +94,7 @@ class CrossValidatedOutcomes:
     in_sample: MeasuredOutcomes
 
     @classmethod
-    def at(cls, point: OperatingPoint, in_sample: MeasuredOutcomes) -> "CrossValidatedOutcomes":
+    def at(cls, point: Shares, in_sample: MeasuredOutcomes) -> "CrossValidatedOutcomes":
         events, non_events = (float(in_sample.flags.side(event).sums[0]) for event in (True, False))
         return cls(ExpectedOutcomes.at(point, events, non_events), in_sample)
 

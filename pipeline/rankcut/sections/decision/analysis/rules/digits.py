@@ -2,62 +2,63 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
 
 from rankcut.config.schema import ModelConfig
-from rankcut.sections.decision.analysis.rules.descriptions import description
-from rankcut.sections.decision.records import Decision
-from rankcut.sections.decision.records.alternatives import CutoffStep, CutoffTable
-from rankcut.sections.decision.records.costs import Cell
-from rankcut.sections.decision.records.rules import Rule
+from rankcut.sections.decision.analysis.rules.chosen import Thresholds
+from rankcut.sections.decision.analysis.rules.settled import SettledRule
 from rankcut.sections.study import Study
 from rankcut.stats.rounding import rounded_down
-from rankcut.tally.flags import Cut
-from rankcut.tally.neighbours import riskiest_passed
-from rankcut.tally.passes import Inquiry, Scope, answer, together
+from rankcut.tally.lines import ByScore
+from rankcut.tally.neighbours import riskiest_passed, riskiest_passed_by_tier
+from rankcut.tally.passes import Inquiry, Scope, answer, both, together
 
-Printed = Mapping[float | None, float]  # one model's thresholds, from the score that was found to its printed form
+ByGroup = Mapping[str | None, Thresholds]
 
 
-def with_printed_thresholds(study: Study, decision: Decision) -> Inquiry[Decision]:
-    """No figure moves, since each printed threshold flags the very rows that were counted.
+@dataclass(frozen=True)
+class PrintedThresholds:
+    """No figure moves, since each printed threshold flags the very rows that were counted."""
 
-    It takes a pass over the rows, so a cheapest threshold that only the workbook shows is left as it was found.
-    """
-    champion = next((rule.model for rule in decision.rules if rule.name == decision.champion), None)
+    of_models: Mapping[str, Mapping[float | None, float]]  # from the score that was found to its printed form
+    of_grouped_rules: Mapping[str, ByGroup]
+
+    def __or__(self, other: "PrintedThresholds") -> "PrintedThresholds":
+        of_models = {name: {**own, **other.of_models[name]} for name, own in self.of_models.items()}
+        return PrintedThresholds(of_models, {**self.of_grouped_rules, **other.of_grouped_rules})
+
+    def of_score(self, model: str, found: float | None) -> float | None:
+        return self.of_models.get(model, {}).get(found, found)
+
+    def of_rule(self, rule: SettledRule) -> ByGroup:
+        if not rule.choice:
+            return rule.thresholds
+        plain = tuple(self.of_score(rule.spec.model_name or "", found) for found in rule.thresholds[None])
+        return self.of_grouped_rules.get(rule.name, {None: plain})
+
+
+def print_thresholds(
+    study: Study, rules: Collection[SettledRule], cheapest: Mapping[str, Collection[float]]
+) -> Inquiry[PrintedThresholds]:
+    """`cheapest` holds, by model, the further thresholds that the page shows. This takes a pass if there are any."""
     models = {model.name: model for model in study.config.scored_models}
-    chosen = {rule.name: rule.model for rule in study.config.rules if rule.chosen}
+    grouped = [rule for rule in rules if rule.choice and rule.spec.policy and rule.spec.policy.by]
     of_rules: dict[str, set[float]] = {name: set() for name in models}
-    cheapest: dict[str, set[float]] = {name: set() for name in models}
-    for rule in decision.rules:
-        if rule.name in chosen and rule.threshold is not None:
-            of_rules[chosen[rule.name].name].add(rule.threshold)
-    shows_all = decision.has_model_without_rule
-    for best in (best for cell in decision.cells for best in cell.cheapest_thresholds):
-        if best.threshold is not None and (best.model == champion or shows_all):
-            cheapest[best.model].add(best.threshold)
-    found = yield from together(
-        _printed(study, model, of_rules[name], cheapest[name]) for name, model in models.items()
+    for rule in (rule for rule in rules if rule.choice and rule not in grouped):
+        of_rules[rule.spec.model_name or ""] |= {found for found in rule.thresholds[None] if found is not None}
+    plain, by_group = yield from both(
+        together(_of_model(study, model, of_rules[name], cheapest.get(name, ())) for name, model in models.items()),
+        together(_of_groups(study, rule) for rule in grouped),
     )
-    printed = dict(zip(models, found, strict=True))
-    rules = [_rule(r, chosen[r.name], printed[chosen[r.name].name]) if r.name in chosen else r for r in decision.rules]
-    by_name = {rule.name: rule for rule in rules}
-    of_champion = printed.get(champion or "", {})
-    return decision.model_copy(
-        update={
-            "rules": rules,
-            "cells": [_cell(cell, printed) for cell in decision.cells],
-            "cutoffs": [_cutoffs(table, by_name) for table in decision.cutoffs],
-            "threshold_moves": [
-                move.model_copy(update={"threshold": of_champion.get(move.threshold)})
-                for move in decision.threshold_moves
-            ],
-        }
-    )
+    names = [rule.name for rule in grouped]
+    return PrintedThresholds(dict(zip(models, plain, strict=True)), dict(zip(names, by_group, strict=True)))
 
 
-def _printed(
+def _of_model(
     study: Study, model: ModelConfig, of_rules: Collection[float], cheapest: Collection[float]
-) -> Inquiry[Printed]:
+) -> Inquiry[Mapping[float | None, float]]:
     """A rule's threshold must also flag the same cases in the rows that it was chosen on, and in the reference."""
     thresholds = sorted({*of_rules, *cheapest})
     if not (thresholds and study.all_rows):
@@ -72,6 +73,35 @@ def _printed(
     return {threshold: _shortest(model, threshold, bounds[threshold]) for threshold in thresholds}
 
 
+def _of_groups(study: Study, rule: SettledRule) -> Inquiry[ByGroup]:
+    """Each group's thresholds need only keep that group's counts."""
+    model, policy, groups = rule.spec.model, rule.spec.policy, list(rule.thresholds)
+    assert model and policy and study.all_rows
+
+    def passed_in(scope: Scope) -> Inquiry[np.ndarray]:
+        tiers = [groups.index(value if value in groups else None) for value in scope.sample.slices[policy.group_key]]
+        stored = [[scope.as_stored(model.name, each or 0.0) for each in own] for own in rule.thresholds.values()]
+        order = ByScore(model.name, model.sign, policy.name, tuple(tiers))
+        return riskiest_passed_by_tier(scope, order, model.sign * np.transpose(stored))
+
+    passed = [(study.all_rows, (yield from passed_in(study.all_rows)))]
+    if study.choosing:
+        passed.append((study.choosing, answer(passed_in(study.choosing), study.choosing)))
+
+    def printed(group: int, boundary: int, found: float | None) -> float | None:
+        bounds = [(scope, float(risks[boundary, group])) for scope, risks in passed]
+        return None if found is None else _shortest(model, found, bounds)
+
+    by_group = {
+        name: tuple(printed(group, boundary, found) for boundary, found in enumerate(own))
+        for group, (name, own) in enumerate(rule.thresholds.items())
+    }
+    # Thresholds that were lent to groups yet to appear are printed as their lender's are.
+    lender = next((name for name in groups if name and rule.thresholds[name] == rule.thresholds[None]), None)
+    is_lent = rule.choice and not rule.choice.tuned_together and not study.choosing
+    return by_group | {None: by_group[lender if is_lent else None]}
+
+
 def _shortest(model: ModelConfig, threshold: float, bounds: Sequence[tuple[Scope, float]]) -> float:
     """Round towards the safe side, but never as far as any sample's riskiest unflagged score, at its own precision."""
     risk = model.sign * threshold
@@ -82,23 +112,3 @@ def _shortest(model: ModelConfig, threshold: float, bounds: Sequence[tuple[Scope
         if all(scope.as_stored(model.name, number) > passed for scope, passed in bounds)
     )
     return model.sign * next(shorter, risk) + 0.0
-
-
-def _rule(rule: Rule, model: ModelConfig, printed: Printed) -> Rule:
-    cut = Cut(model.name, rule.comparison, printed.get(rule.threshold))
-    return rule.model_copy(update={"printed_threshold": cut.threshold, "description": description(model, cut)})
-
-
-def _cell(cell: Cell, printed: Mapping[str, Printed]) -> Cell:
-    cheapest = [
-        best.model_copy(update={"printed_threshold": printed[best.model].get(best.threshold, best.threshold)})
-        for best in cell.cheapest_thresholds
-    ]
-    return cell.model_copy(update={"cheapest_thresholds": cheapest})
-
-
-def _cutoffs(table: CutoffTable, rules: Mapping[str, Rule]) -> CutoffTable:
-    def as_printed(step: CutoffStep) -> CutoffStep:
-        return step.model_copy(update={"threshold": rules[step.rules[0]].printed_threshold}) if step.rules else step
-
-    return table.model_copy(update={"steps": list(map(as_printed, table.steps))})

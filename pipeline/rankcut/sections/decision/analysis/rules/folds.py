@@ -1,17 +1,17 @@
 """Cross-validation of chosen thresholds. Folds are dealt from the tally's counts, so row order cannot matter."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.runtime import threads
-from rankcut.sections.decision.analysis.rules.points import ClassShares, Measures, OperatingPoint
 from rankcut.sections.decision.analysis.rules.search import ThresholdCandidates
-from rankcut.tally.cluster_folds import FoldSums
-from rankcut.tally.curves import BinTotals, Curve
+from rankcut.sections.decision.analysis.shares import Shares
+from rankcut.tally.knots import Sums
+from rankcut.tally.measures import EVENTS, NON_EVENTS
 from rankcut.tally.passes import ByClass
 from rankcut.tally.sorting import Floats, Places
 
@@ -19,31 +19,34 @@ MOST_TO_DRAW = 10**9  # NumPy's limit for drawing without replacement; past it, 
 
 CROSS_VALIDATION = MethodDeclaration(
     name="Cross-validation",
-    formula="Each class is dealt into folds at random, from a fixed seed, with the cases tied at an event's score "
-    "spread evenly. With clusters, whole clusters are dealt. "
-    "For each fold the threshold is chosen on the others and counted on that fold, and the counts are "
-    "added. No fold's threshold may pass a capacity or a maximum share flagged on the whole sample. Projections, "
-    "costs and preferences use those rates.",
-    limits="It judges the way of choosing, not the one printed threshold. Where scores are heavily tied, the "
-    "folds resemble each other and some optimism remains; the wider cost intervals allow for that.",
+    formula="Each class is dealt into folds from a fixed seed, with tied scores spread evenly and clusters kept whole. "
+    "For each fold, thresholds are chosen on the others, within the whole sample's capacity, and counted on that fold. "
+    "Projections, costs and advice use those counts.",
+    limits="It judges the way of choosing, not the printed thresholds. Where scores are heavily tied some optimism "
+    "remains, and the wider cost intervals allow for that.",
 )
+
+Groups = Sequence[ThresholdCandidates]  # one, unless thresholds are tuned by group
+Positions = Sequence[tuple[int, ...]]  # of the thresholds: by group, and then by boundary
+Chooser = Callable[[Groups], Positions]
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """The rates of a way of choosing a threshold, on rows that took no part in the choice."""
+    """The shares of a way of choosing thresholds, on rows that took no part in the choice."""
 
     folds: int
-    point: OperatingPoint
-    reassigned: ByClass[float]  # the share of each class that its fold's and the final threshold treat differently
+    shares: Shares
+    reassigned: ByClass[float]  # the share of each class that its fold's and the final thresholds treat differently
 
 
 @dataclass(frozen=True)
-class Fold:
-    """What the events, and then the non-events, hold in each bin of the curve."""
+class ClassBins:
+    """One class of independent rows, as the tally has binned it."""
 
-    training: list[Measures]
-    held: list[Measures]
+    cases: Sums
+    sums: list[Sums]  # its weight, then each of its amounts
+    tied: Any  # an index of the bins whose cases all have one score
 
 
 def _deal_evenly(cases: Places, folds: int, rng: np.random.Generator) -> Iterator[Places]:
@@ -60,99 +63,93 @@ def _deal_evenly(cases: Places, folds: int, rng: np.random.Generator) -> Iterato
         yield cases // folds + (turn < extra)
 
 
-def _deal_non_events(cases: Places, folds: int, rng: np.random.Generator) -> Iterator[Places]:
-    """Each fold's count of non-events in every bin.
+def _deal(cases: Places, tied: Any, folds: int, rng: np.random.Generator) -> Iterator[Places]:
+    """Each fold's count of one class in every bin.
 
-    Those tied with an event are spread evenly. Those between two events' scores are drawn at random, since spreading
-    them evenly would make every fold a small copy of the whole sample.
+    Tied cases are spread evenly. The others are drawn at random, since spreading them evenly would make every fold a
+    small copy of the whole sample.
     """
-    left, total = cases[::2].astype(np.int64), int(cases.sum())
-    if total >= MOST_TO_DRAW:
+    is_mixed = np.ones(len(cases), dtype=bool)
+    is_mixed[tied] = False
+    left, total = cases[is_mixed].astype(np.int64), int(cases.sum())
+    if total >= MOST_TO_DRAW or not left.any():
         yield from _deal_evenly(cases, folds, rng)
         return
-    for fold, at_knots in enumerate(_deal_evenly(cases[1::2], folds, rng)):
+    for fold, at_knots in enumerate(_deal_evenly(cases[tied], folds, rng)):
         size = (total + folds - 1 - fold) // folds - at_knots.sum()
+        drawn = left if fold == folds - 1 else rng.multivariate_hypergeometric(left, size)
         dealt = np.empty_like(cases)
-        dealt[1::2], dealt[::2] = at_knots, left if fold == folds - 1 else rng.multivariate_hypergeometric(left, size)
-        left -= dealt[::2]
+        dealt[tied], dealt[is_mixed] = at_knots, drawn
+        left = left - drawn
         yield dealt
 
 
-def _measures(masses: BinTotals, cases: Places) -> Measures:
-    """What so many of each bin's cases hold. Unless it has sampling weights, a case weighs 1."""
+def train_on_rows(classes: ByClass[ClassBins], folds: int, seed: int) -> Iterator[ByClass[list[Sums]]]:
+    """For each fold, the other folds' sums in every bin.
 
-    def share_of(values: Floats) -> Floats:
-        return values / np.maximum(masses.cases, 1) * cases
-
-    weight = cases if masses.weight is masses.cases else share_of(masses.weight)
-    return {None: weight, **{key: share_of(values) for key, values in masses.amounts.items()}}
-
-
-def folds_of_rows(curve: Curve, folds: int, seed: int) -> Iterator[Fold]:
-    """Folds of independent rows: no more than the rarer class has cases, and none if it has a single case."""
-    sides = curve.events, curve.non_events
-    cases = [side.cases if side.cases.dtype.kind == "i" else side.cases.astype(np.int64) for side in sides]
+    There are no more folds than the rarer class has cases, and none if it has a single case.
+    """
+    cases = [side.cases if side.cases.dtype.kind == "i" else side.cases.astype(np.int64) for side in classes]
     folds = min(folds, *(int(side.sum()) for side in cases))
     if folds < 2:
         return
+
+    def training(side: ClassBins, kept: Places) -> list[Sums]:
+        return [kept if values is side.cases else values / np.maximum(side.cases, 1) * kept for values in side.sums]
+
     rng = np.random.default_rng(seed)
-    deals = zip(_deal_evenly(cases[0], folds, rng), _deal_non_events(cases[1], folds, rng), strict=True)
-    for dealt in threads.one_ahead(deals):
-        yield Fold(
-            training=[_measures(sides[side], cases[side] - dealt[side]) for side in (0, 1)],
-            held=[_measures(sides[side], dealt[side]) for side in (0, 1)],
-        )
+    deals = [_deal(counts, side.tied, folds, rng) for counts, side in zip(cases, classes, strict=True)]
+    for events, non_events in threads.one_ahead(zip(*deals, strict=True)):
+        yield ByClass(training(classes.events, cases[0] - events), training(classes.non_events, cases[1] - non_events))
 
 
-def folds_of_clusters(counted: ByClass[FoldSums]) -> Iterator[Fold]:
-    """Folds of whole clusters. There are none if a class lies in one fold, since nothing would be left to train on."""
-    if any(np.count_nonzero(side[None].sum(axis=1)) < 2 for side in counted):
-        return
-    for fold in range(len(counted.events[None])):
-        yield Fold(
-            training=[{key: np.delete(sums, fold, 0).sum(axis=0) for key, sums in side.items()} for side in counted],
-            held=[{key: sums[fold] for key, sums in side.items()} for side in counted],
-        )
+def train_on_clusters(by_fold: ByClass[list[Floats]]) -> Iterator[ByClass[list[Sums]]]:
+    """The same from sums by fold and bin. There are no folds if a class lies in one, leaving nothing to train on."""
+    if all(np.count_nonzero(weight.sum(axis=1)) > 1 for weight, *_ in by_fold):
+        for fold in range(len(by_fold.events[0])):
+            yield ByClass(*([np.delete(sums, fold, 0).sum(axis=0) for sums in side] for side in by_fold))
+
+
+def totals_of(groups: Groups) -> Floats:
+    return np.sum([group.totals for group in groups], axis=0)
+
+
+def _flagged(groups: Groups, positions: Positions) -> Floats:
+    """By group, boundary and measure."""
+    return np.array([group.sums(list(own)) for group, own in zip(groups, positions, strict=True)])
+
+
+def shares_at(groups: Groups, positions: Positions) -> Shares:
+    return Shares.from_sums(_flagged(groups, positions).sum(axis=0), totals_of(groups), groups[0].measures)
 
 
 def cross_validate(
-    folds: Iterable[Fold], choosers: list[Callable[[ThresholdCandidates], int]], final_positions: list[int]
+    whole: Groups, trainings: Iterable[Groups], choosers: Sequence[Chooser], finals: Sequence[Positions]
 ) -> list[HeldOut] | None:
-    """The held-out rates of each way of choosing, or None if there are no folds.
+    """The held-out shares of each way of choosing, or None if there are no folds.
 
-    A chooser picks a candidate on the training folds. `final_positions` holds what each picked on the whole sample.
+    A fold holds what its training rows lack of the whole. `finals` are what each chooser picked on the whole sample.
     """
-    totals: list[dict[str | None, float]] = [defaultdict(float), defaultdict(float)]
-    flagged: list[list[dict[str | None, float]]] = [[defaultdict(float), defaultdict(float)] for _ in choosers]
-    reassigned, count = np.zeros((len(choosers), 2)), 0
-    for fold in folds:
-        count += 1
-        positions = _positions(fold, choosers)
-        for side, bins_per_candidate in enumerate((1, 2)):
-            for key, values in fold.held[side].items():
-                totals[side][key] += float(values.sum())
-                for index, position in enumerate(positions):
-                    flagged[index][side][key] += float(values[: position * bins_per_candidate].sum())
-            for index, ends in enumerate(zip(positions, final_positions, strict=True)):
-                between = slice(min(ends) * bins_per_candidate, max(ends) * bins_per_candidate)
-                reassigned[index, side] += fold.held[side][None][between].sum()
-        del fold  # before the next is dealt, since each is as large as the curve
-    if not count:
+    totals, measures, folds = totals_of(whole), whole[0].measures, 0
+    flagged = [np.zeros((len(final[0]), len(measures))) for final in finals]
+    reassigned = [np.zeros(len(measures)) for _ in finals]
+    # One that gives every case the same action does so on any rows.
+    is_constant = [shares_at(whole, final).only_action is not None for final in finals]
+    for training in trainings:
+        folds += 1
+        for index, (choose, final) in enumerate(zip(choosers, finals, strict=True)):
+            chosen = final if is_constant[index] else choose(training)
+            held, at_final = (_flagged(whole, each) - _flagged(training, each) for each in (chosen, final))
+            flagged[index] += held.sum(axis=0)
+            reassigned[index] += abs(held - at_final).sum(axis=(0, 1))
+        del training  # before the next is dealt, since each is as large as the curve
+    if not folds:
         return None
     return [
         HeldOut(
-            count,
-            OperatingPoint(*(_side(sums[side], totals[side]) for side in (0, 1))),
-            ByClass(*(float(moved[side] / totals[side][None]) for side in (0, 1))),
+            folds,
+            shares_at(whole, final) if constant else Shares.from_sums(sums.clip(0, totals), totals, measures),
+            ByClass(*(min(float(moved[place] / totals[place]), 1.0) for place in (EVENTS, NON_EVENTS))),
         )
-        for sums, moved in zip(flagged, reassigned, strict=True)
+        for sums, moved, final, constant in zip(flagged, reassigned, finals, is_constant, strict=True)
     ]
-
-
-def _positions(fold: Fold, choosers: list[Callable[[ThresholdCandidates], int]]) -> list[int]:
-    training = ThresholdCandidates.from_bins(*fold.training)
-    return [choose(training) for choose in choosers]
-
-
-def _side(flagged: Measures, totals: Measures) -> ClassShares:
-    return ClassShares.from_sums({key: min(value, totals[key]) for key, value in flagged.items()}, totals)

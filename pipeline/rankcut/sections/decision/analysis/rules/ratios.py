@@ -3,24 +3,21 @@
 Flags and passes need no outcome, so they count every row that is kept: a declined applicant is a flagged case.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from rankcut.assumptions.declarations import SectionResult, cite
+from rankcut.config import Config
 from rankcut.config.segments import CROSSED, SegmentConfig
 from rankcut.records.base import EMPTY, POOL, Interval
-from rankcut.sections.decision.metrics.rates import FLAG_RATE
-from rankcut.sections.decision.metrics.ratios import GROUP_RATIOS, RATIOS, Among
-from rankcut.sections.decision.records import Decision
-from rankcut.sections.decision.records.rules import DecisionSlice
+from rankcut.sections.decision.metrics.ratios import RATIOS, Among, GroupRatio
 from rankcut.sections.metric import Estimate
 from rankcut.sections.section import Reading
 from rankcut.sections.study import Study
-from rankcut.stats.intervals import critical_value, wilson
+from rankcut.stats.intervals import critical_value
 from rankcut.stats.two_rates import ratio_ends
-from rankcut.tally.passes import Inquiry, both, together
+from rankcut.tally.boundaries import Boundary
+from rankcut.tally.passes import Inquiry, together
 from rankcut.tally.slices import is_small
 from rankcut.tally.volumes import PooledRows, Volume, count_volume
 from rankcut.text.messages import say
@@ -78,7 +75,6 @@ def _none_of(among: Among, *, in_reference: bool) -> str:
 class CountedSegment:
     segment: SegmentConfig
     groups: Mapping[str, Group]
-    rules: Sequence[str]
 
     @property
     def largest(self) -> str | None:
@@ -102,47 +98,33 @@ class CountedSegment:
         return {value: GroupPair(rule, group, reference) for value, group in self.groups.items()}
 
 
-def with_group_ratios(study: Study, decision: Inquiry[SectionResult[Decision]]) -> Inquiry[SectionResult[Decision]]:
-    """The decision, with the ratios in its segments' slices. What limits read is in its bases, as lists of readings."""
-    result, segments = yield from both(decision, _count_segments(study))
-    ratio_keys = {metric.key for metric in RATIOS.values()}
-    limited = {limit.by for limit in study.config.limits if limit.metric in ratio_keys}
-    fields: dict[tuple[str, str, str], dict[str, Any]] = {}
-    readings: dict[tuple[str, str, str], list[Reading]] = {}
-    ids = {(each.rule, each.by): each.assumptions for each in result.record.slices}
-    for counted in segments:
-        by, largest, reference = counted.segment.name, counted.largest, counted.reference
-        shown = bool(counted.segment.reference) or by in limited
-        for rule in (rule for rule in study.config.rules if rule.name in counted.rules):
-            pairs = counted.pairs(rule.name)
-            for value, pair in pairs.items():
-                marks = {"largest": value == largest, "is_reference": value == reference, "ratios_asked_for": shown}
-                fields[rule.name, by, value] = _ratio_fields(pair) | marks
-            if by in study.config.limited_columns:
-                cited = ids.get((rule.name, by)) or cite(study.cites.of_rule(rule), study.cites.slices[by])
-                readings |= {(key, rule.name, by): found for key, found in _readings(counted, pairs, cited)}
-    if not fields:
-        return result
-    slices = [_with_fields(each, fields.get((each.rule, each.by, each.value))) for each in result.record.slices]
-    return replace(
-        result,
-        record=result.record.model_copy(update={"slices": slices}),
-        methods=[*result.methods, GROUP_RATIOS],
-        bases={**result.bases, **readings},
-    )
-
-
-def _count_segments(study: Study) -> Inquiry[list[CountedSegment]]:
+def count_segments(study: Study, boundaries: Mapping[str, Boundary]) -> Inquiry[list[CountedSegment]]:
     scope, data = study.all_rows, study.config.data
-    if not (scope and data and data.segments and (cuts := (yield from study.cuts()))):
+    if not (scope and data and boundaries):
         return []
 
     def count(segment: SegmentConfig) -> Inquiry[CountedSegment]:
         groups = scope.slices(segment.name, unlabelled=True)
-        volumes = yield from together(count_volume(rows, cuts) for rows in groups.values())
-        return CountedSegment(segment, dict(zip(groups, map(_group, volumes), strict=True)), list(cuts))
+        volumes = yield from together(count_volume(rows, boundaries) for rows in groups.values())
+        return CountedSegment(segment, dict(zip(groups, map(_group, volumes), strict=True)))
 
     return (yield from together(map(count, data.segments)))
+
+
+def ratio_fields(config: Config, segments: Sequence[CountedSegment]) -> dict[tuple[str, str, str], dict[str, Any]]:
+    """The further fields of each slice's record, by rule, segment and value."""
+    ratio_keys = {metric.key for metric in RATIOS.values()}
+    limited = {limit.by for limit in config.limits if limit.metric in ratio_keys}
+    fields = {}
+    for counted in segments:
+        by, largest, reference = counted.segment.name, counted.largest, counted.reference
+        for rule in (rule for rule in config.rules if rule.method != "stated"):
+            # A rule with thresholds by group treats equal scores differently, so the reader must see what that does.
+            shown = bool(counted.segment.reference) or by in limited or bool(rule.policy and rule.policy.by)
+            for value, pair in counted.pairs(rule.name).items():
+                marks = {"largest": value == largest, "is_reference": value == reference, "ratios_asked_for": shown}
+                fields[rule.name, by, value] = _ratio_fields(pair) | marks
+    return fields
 
 
 def _group(volume: Volume) -> Group:
@@ -161,30 +143,11 @@ def _ratio_fields(pair: GroupPair) -> dict[str, Any]:
     return fields
 
 
-def _with_fields(record: DecisionSlice, fields: dict[str, Any] | None) -> DecisionSlice:
-    if fields is None:
-        return record
-    return record.model_copy(update=fields | {"undefined": record.undefined | fields["undefined"]})
-
-
-def _readings(
-    counted: CountedSegment, pairs: Mapping[str, GroupPair], ids: list[str]
-) -> Iterator[tuple[str, list[Reading]]]:
-    """By the metric's key. The reference group gets no ratio, since its own is 1 whatever the rule does."""
-    by, reference = counted.segment.name, counted.reference
-    for metric in RATIOS.values():
-        found = [
-            Reading(metric.estimate(pair), ids, by, value, pair.is_small(metric.among))
-            for value, pair in pairs.items()
-            if value != reference
-        ]
-        yield metric.key, found or [Reading(Estimate(None, reason=say("There is only one group.")), [])]
-    if any(group["cases"].rows > group["events"].rows + group["non_events"].rows for group in counted.groups.values()):
-        rates = {value: pair.group["cases"].flag_rate(pair.rule) for value, pair in pairs.items()}
-        yield (
-            FLAG_RATE.key,
-            [
-                Reading(Estimate(share, partial(wilson, share, size)), ids, by, value, is_small(size))
-                for value, (share, size) in rates.items()
-            ],
-        )
+def ratio_readings(counted: CountedSegment, boundary: str, metric: GroupRatio, ids: list[str]) -> list[Reading]:
+    """The reference group gets no ratio, since its own is 1 whatever the rule does."""
+    found = [
+        Reading(metric.estimate(pair), ids, counted.segment.name, value, pair.is_small(metric.among))
+        for value, pair in counted.pairs(boundary).items()
+        if value != counted.reference
+    ]
+    return found or [Reading(Estimate(None, reason=say("There is only one group.")), [])]

@@ -1,19 +1,31 @@
-"""Each rule within each segment and period, at the whole sample's threshold."""
+"""Each rule within each segment and period, at the whole sample's thresholds: its counts and its costs."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from rankcut.assumptions.declarations import cite
+import numpy as np
+
+from rankcut.assumptions.declarations import SAMPLE_PREVALENCE, cite
 from rankcut.assumptions.settings import Citations
+from rankcut.sections.decision.analysis.prices import COST, Prices
 from rankcut.sections.decision.analysis.rules.confusion import MeasuredOutcomes, confusion_fields
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
-from rankcut.sections.decision.records.rules import DecisionSlice
+from rankcut.sections.decision.analysis.scenarios import measures_of
+from rankcut.sections.decision.analysis.shares import Shares
+from rankcut.sections.decision.records.rules import DecisionSlice, SliceCost
 from rankcut.sections.study import Study
-from rankcut.tally.flags import Cut, Flags, count_flags
+from rankcut.tally.boundaries import Boundary
+from rankcut.tally.flags import Flags, count_flags
+from rankcut.tally.measures import COUNTS
 from rankcut.tally.passes import Inquiry, both, together
 from rankcut.tally.slices import SliceScope
+from rankcut.tally.sorting import Floats
+
+SCHEMES_BY_SLICE = 4  # the first so many cost schemes are broken down
+
+RatioFields = Mapping[tuple[str, str, str], dict[str, Any]]  # by rule, column and value
 
 
 @dataclass(frozen=True)
@@ -22,18 +34,22 @@ class SliceFlags:
     flags: Flags
     is_tiny: bool = False  # it has under `privacy.min_group` cases, so no test may single it out
 
-    @property
-    def weight(self) -> float:
-        return float(self.flags.side(True).sums[0] + self.flags.side(False).sums[0])
+    def sums(self, rule: EvaluatedRule) -> Floats:
+        """The measures of this slice's cases, by the action that a baseline or a measured rule gives them."""
+        totals, measures = self.flags.sums(), self.flags.measures
+        if rule.baseline:
+            return np.outer(rule.shares.by_action[:, 0], totals)
+        flagged = np.array(list(map(self.flags.sums, rule.boundary_names)))
+        return Shares.from_sums(flagged, totals, measures).by_action * totals[measures.counted_by]
 
 
-def count_slices(study: Study, cuts: Mapping[str, Cut]) -> Inquiry[list[SliceFlags]]:
-    assert study.scope and study.config.data
-
+def count_slices(study: Study, boundaries: Mapping[str, Boundary]) -> Inquiry[list[SliceFlags]]:
     def count(part: SliceScope) -> Inquiry[tuple[dict[str, Any], Flags]]:
-        return both(part.header(), count_flags(part.scope, cuts))
+        return both(part.header(), count_flags(part.scope, boundaries, measures_of(study.config)))
 
-    counted, tiny = yield from both(together(count(part) for part in study.slices if cuts), study.tiny_periods.result())
+    counted, tiny = yield from both(
+        together(count(part) for part in study.slices if boundaries), study.tiny_periods.result()
+    )
     return [SliceFlags(header, flags, header["is_period"] and header["value"] in tiny) for header, flags in counted]
 
 
@@ -41,12 +57,42 @@ def by_column(counted: Sequence[SliceFlags]) -> Iterator[tuple[str, list[SliceFl
     return ((column, list(parts)) for column, parts in groupby(counted, key=lambda part: part.header["by"]))
 
 
-def slice_records(counted: list[SliceFlags], rules: list[EvaluatedRule], cites: Citations) -> list[DecisionSlice]:
-    records = []
+def slice_records(
+    counted: Sequence[SliceFlags], rules: Sequence[EvaluatedRule], ratios: RatioFields, cites: Citations
+) -> Iterator[DecisionSlice]:
     for column, parts in by_column(counted):
         for rule in (rule for rule in rules if rule.measured):
             ids = cite(rule.assumptions, cites.variance, cites.slices[column])
             for part in parts:
                 fields = confusion_fields(MeasuredOutcomes(part.flags, rule.name))
-                records.append(DecisionSlice(assumptions=ids, rule=rule.name, **part.header, **fields))
-    return records
+                further = ratios.get((rule.name, column, part.header["value"]), {"undefined": {}})
+                fields |= further | {"undefined": fields["undefined"] | further["undefined"]}
+                yield DecisionSlice(assumptions=ids, rule=rule.name, **part.header, **fields)
+
+
+def slice_costs(
+    counted: Sequence[SliceFlags],
+    rules: Sequence[EvaluatedRule],
+    champion: EvaluatedRule | None,
+    schemes: Sequence[Prices],
+    cites: Citations,
+) -> Iterator[SliceCost]:
+    for column, parts in by_column(counted if schemes else ()):
+        in_use = [part.sums(champion) if champion and champion.boundaries else None for part in parts]
+        for rule in (rule for rule in rules if rule.measured):
+            of_rules = cite(rule.assumptions, cite(champion.assumptions, cites.champion) if champion else [])
+            by_part = [part.sums(rule) for part in parts]
+            for prices in schemes[:SCHEMES_BY_SLICE]:
+                ids = cite(of_rules, cites.slices[column], cites.schemes[prices.name], COST.ids, [SAMPLE_PREVALENCE.id])
+                for part, sums, old in zip(parts, by_part, in_use, strict=True):
+                    cases = sums[:, :COUNTS].sum(axis=1)
+                    saved = None if old is None or rule is champion else (old - sums) * prices.table
+                    yield SliceCost(
+                        assumptions=ids,
+                        rule=rule.name,
+                        cost_scheme=prices.name,
+                        cost=float((sums * prices.table).sum()) + 0.0,
+                        saving=None if saved is None else float(saved.sum()) + 0.0,
+                        shares=(cases / cases.sum()).tolist(),
+                        **part.header,
+                    )

@@ -1,0 +1,182 @@
+"""From each rule in the config to its boundaries, with any thresholds chosen. A new kind of policy is added here."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from rankcut.config import Config
+from rankcut.config.prices import price_table
+from rankcut.config.schema import ModelConfig, RuleSpec
+from rankcut.sections.decision.analysis.prices import price_schemes
+from rankcut.sections.decision.analysis.rules.chosen import Choice, Thresholds, choose_for_model, rules_to_choose
+from rankcut.sections.decision.analysis.rules.retune import retune
+from rankcut.sections.decision.analysis.rules.search import TuningCell
+from rankcut.sections.decision.analysis.rules.tuned import tune_policy
+from rankcut.sections.decision.analysis.scenarios import resolve_scenarios
+from rankcut.tally.boundaries import (
+    Boundary,
+    Branches,
+    CheapestAtLeast,
+    Comparison,
+    Cut,
+    ExpectedCosts,
+    GroupCuts,
+    boundary_name,
+)
+from rankcut.tally.curves import trace_curves
+from rankcut.tally.lines import ByExpectedGain, ByScore, Order
+from rankcut.tally.passes import Inquiry, Scope, answer, both, together
+
+if TYPE_CHECKING:
+    from rankcut.sections.study import Study
+
+
+@dataclass(frozen=True)
+class SettledRule:
+    """A rule that can give each row its action."""
+
+    spec: RuleSpec
+    boundaries: tuple[Boundary, ...]
+    order: Order  # in which a full queue is worked
+    uses: tuple[bool, ...] | None  # for each boundary, whether the rule has its action. None: as the rows show.
+    comparison: Comparison | None = None
+    thresholds: Mapping[str | None, Thresholds] = field(default_factory=dict)  # by group, with None for the others
+    choice: Choice | None = None
+    is_retune: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @property
+    def is_plain_threshold(self) -> bool:
+        """Whether it only cuts one model's order, so that the model's curves describe it."""
+        return all(isinstance(each, Cut) and each.comparison for each in self.boundaries)
+
+    @property
+    def named_boundaries(self) -> dict[str, Boundary]:
+        return {boundary_name(self.name, action): each for action, each in enumerate(self.boundaries, 1)}
+
+
+def comparison_of(model: ModelConfig, inclusive: bool) -> Comparison:
+    if model.direction == "higher":
+        return ">=" if inclusive else ">"
+    return "<=" if inclusive else "<"
+
+
+def settle_rules(study: "Study") -> Inquiry[dict[str, SettledRule]]:
+    """Every rule but those of stated rates. This takes a pass only if thresholds must be found from the rows."""
+    config, scope = study.config, study.all_rows
+    assert scope
+    if study.choosing:
+        choices = answer(_choose(study, study.choosing), study.choosing)
+    else:
+        choices = yield from _choose(study, scope)
+    rules = (rule for rule in config.rules if rule.method != "stated")
+    return {rule.name: _settled(config, scope, rule, choices.get(rule.name)) for rule in rules}
+
+
+def settle_retune(study: "Study") -> Inquiry[SettledRule | None]:
+    """The champion at better thresholds, if it has stated ones."""
+    config, scope, champion = study.config, study.scope, study.config.retunable_champion
+    if not (scope and champion):
+        return None
+    schemes, scenarios = list(price_schemes(config).values()), resolve_scenarios(config, study.data)
+    choice = yield from retune(config, scope, _stated_thresholds(config, champion)[None], schemes, scenarios)
+    name, taken = f"{champion.name}, retuned", {rule.name for rule in config.rules}
+    while name in taken:
+        name += " again"
+    return replace(_settled(config, scope, replace(champion, name=name), choice), is_retune=True) if choice else None
+
+
+def _choose(study: "Study", scope: Scope) -> Inquiry[dict[str, Choice]]:
+    config, judged_here = study.config, not study.choosing
+    schemes, scenarios = price_schemes(config), {each.name: each for each in resolve_scenarios(config, study.data)}
+    cells: dict[str, TuningCell] = {
+        rule.name: (schemes[cell.cost_scheme], scenarios[cell.scenario])
+        for rule in config.rules
+        if (cell := rule.min_cost)
+    }
+    models = [model for model in config.scored_models if any(rule.model is model for rule in rules_to_choose(config))]
+
+    def of_models() -> Inquiry[list[dict[str, Choice]]]:
+        if not models:
+            return []
+        signs = {model.name: model.sign for model in models}
+        curves = yield from study.curves.result() if judged_here else trace_curves(scope, signs)
+        assert curves
+        return (
+            yield from together(
+                choose_for_model(config, scope, model, curves.by_model[model.name], cells, judged_here)
+                for model in models
+            )
+        )
+
+    policies = [rule for rule in config.rules if rule.policy and rule.chosen]
+    by_model, tuned = yield from both(
+        of_models(), together(tune_policy(config, scope, rule, cells[rule.name], judged_here) for rule in policies)
+    )
+    choices = {name: choice for of_model in by_model for name, choice in of_model.items()}
+    return choices | {rule.name: choice for rule, choice in zip(policies, tuned, strict=True)}
+
+
+def _stated_thresholds(config: Config, rule: RuleSpec) -> dict[str | None, Thresholds]:
+    if not rule.policy:
+        assert rule.threshold
+        return {None: (rule.threshold.fixed,)}
+    by_group = [*rule.policy.group_thresholds.items(), (None, rule.policy.thresholds or {})]
+    return {group: tuple(map(stated.get, config.actions[1:])) for group, stated in by_group}
+
+
+def _settled(config: Config, scope: Scope, rule: RuleSpec, choice: Choice | None) -> SettledRule:
+    model, policy, actions = rule.model, rule.policy, range(1, len(config.actions))
+    by_score = ByScore(model.name, model.sign) if model and model.score else ByScore(None)
+    if policy and policy.steps:
+        of_branch = [*(config.actions.index(step.action) for step in policy.steps), 0]
+        order = replace(by_score, policy=policy.name, tier_of_branch=tuple(range(len(of_branch))))
+        return SettledRule(
+            rule, _branches(policy.name, of_branch, actions), order, tuple(a in of_branch for a in actions)
+        )
+    if policy and policy.column:
+        return SettledRule(rule, _branches(policy.name, range(len(config.actions)), actions), by_score, None)
+    assert model
+    if policy and policy.expected_cost:
+        costs = expected_costs(config, model, policy.expected_cost.cost_scheme)
+        boundaries = tuple(CheapestAtLeast(costs, action) for action in actions)
+        return SettledRule(rule, boundaries, ByExpectedGain(costs), (True,) * len(actions))
+    if model.flag:
+        return SettledRule(rule, (Cut(model.name),), by_score, (True,))
+    thresholds = choice.thresholds if choice else _stated_thresholds(config, rule)
+    comparison = comparison_of(model, bool(choice) or model.inclusive)
+    uses = tuple(any(each is not None for each in by_group) for by_group in zip(*thresholds.values(), strict=True))
+    cuts = tuple(_cuts(scope, rule, comparison, thresholds, action) for action in actions)
+    return SettledRule(rule, cuts, by_score, uses, comparison, thresholds, choice)
+
+
+def _branches(policy: str, action_of_branch: Sequence[int], actions: range) -> tuple[Boundary, ...]:
+    return tuple(Branches(policy, tuple(own >= action for own in action_of_branch)) for action in actions)
+
+
+def expected_costs(config: Config, model: ModelConfig, scheme: str) -> ExpectedCosts:
+    table = price_table(next(each for each in config.cost_schemes if each.name == scheme).inputs, config.actions)
+    if_event, if_non_event = (
+        tuple(tuple(term for term in table[event, action].items() if term[1]) for action in range(len(config.actions)))
+        for event in (True, False)
+    )
+    return ExpectedCosts(model.name, if_event, if_non_event)
+
+
+def _cuts(
+    scope: Scope, rule: RuleSpec, comparison: Comparison, thresholds: Mapping[str | None, Thresholds], action: int
+) -> Boundary:
+    """An action that is left out has the boundary of the next stronger one, at the precision of the scores."""
+    model = rule.model_name or ""
+
+    def stored(group: str | None) -> float | None:
+        own = thresholds.get(group, thresholds[None])
+        return next((scope.as_stored(model, each) for each in own[action - 1 :] if each is not None), None)
+
+    if not (rule.policy and rule.policy.by):
+        return Cut(model, comparison, stored(None))
+    groups = scope.sample.slices[rule.policy.group_key]
+    return GroupCuts(model, comparison, rule.policy.name, tuple(map(stored, groups)))

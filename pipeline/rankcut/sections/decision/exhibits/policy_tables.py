@@ -1,0 +1,187 @@
+"""The tables of policies: what each action does, the thresholds and SQL to deploy, and costs by slice."""
+
+from collections.abc import Iterator
+from operator import attrgetter
+from typing import Any
+
+from rankcut.exhibits import slices
+from rankcut.exhibits.formats import COUNT, PERCENT, RATIO, ROUGH, THRESHOLD
+from rankcut.exhibits.table import Abridge, Column, Table, in_workbook, joined
+from rankcut.records.base import POOL
+from rankcut.sections.decision.exhibits.cost_tables import CELL, cell_heading, in_cell
+from rankcut.sections.decision.records import Decision
+from rankcut.sections.decision.records.rules import Rule, SliceCost
+from rankcut.text.messages import say
+from rankcut.text.spelling import listed, quoted, shortened
+
+LONGEST_SQL = 1500  # characters on the page
+MOST_ROWS = 24
+
+
+def tables(decision: Decision) -> Iterator[Table]:
+    rules = [*decision.rules, *([decision.retune.rule] if decision.retune else ())]
+    # The page follows the rule in use and the one that is advised or, with no advice, the cheapest.
+    leading = {decision.champion, decision.advised_rule and decision.advised_rule.name}
+    leading |= set() if decision.recommendation else {cell.preferred for cell in decision.cells}
+    leading |= set() if decision.cells else {rule.name for rule in rules if not rule.baseline}
+    yield _actions_in_sample(decision, rules)
+    yield _actions(decision, leading)
+    yield _group_thresholds(decision, [rule for rule in rules if rule.groups])
+    yield _sql(decision, [rule for rule in rules if rule.sql and not rule.baseline], leading)
+    for number, by, records in slices.by_column(decision.slice_costs):
+        yield _slice_costs(decision, number, by, records)
+
+
+def _actions_in_sample(decision: Decision, rules: list[Rule]) -> Table:
+    rows = [joined(each, rule=rule.name) for rule in rules if not rule.baseline for each in rule.actions]
+    return Table(
+        "actions-in-sample",
+        say("What each rule did in the sample, before any capacity"),
+        rows,
+        [
+            Column("Rule", "rule", on_page=False),
+            Column("Action", "action"),
+            Column("Threshold", "printed_threshold", THRESHOLD),
+            Column(say("{Events}"), "events", COUNT),
+            Column(say("{Non_events}"), "non_events", COUNT),
+            *([Column("No outcome", "no_outcome", COUNT)] if any(row.no_outcome for row in rows) else []),
+        ],
+        cites=rules,
+        group=attrgetter("rule"),
+        abridge=Abridge(MOST_ROWS),
+        on_page=len(decision.actions) > 2 and not (decision.cells and decision.costs_hold),
+    )
+
+
+def _actions(decision: Decision, leading: set[Any]) -> Table:
+    retune, baselines = decision.retune, {rule.name for rule in decision.rules if rule.baseline}
+    loads = {
+        (each.scenario, each.rule): each.actions
+        for each in (*decision.projections, *(retune.projections if retune else ()))
+    }
+    rows = [
+        in_cell(cell, price, **vars(load) | {"rule": cost.rule, "cases": load.events + load.non_events})
+        for place, cell in enumerate(decision.cells)
+        for cost in (*cell.costs, *([retune.cells[place].cost] if retune else ()))
+        if cost.rule not in baselines
+        for price, load in zip(cost.actions, loads[cell.scenario, cost.rule], strict=True)
+    ]
+    is_queued, over = any(row.overflow for row in rows), "Queue"
+    first = (rows[0].scenario, rows[0].cost_scheme) if rows else None
+    columns = [
+        *CELL,
+        Column("Rule", "rule"),
+        Column("Action", "action"),
+        Column(say("{Cases}"), "cases", ROUGH),
+        Column(say("{Events}"), "events", ROUGH),
+        Column(say("{Non_events}"), "non_events", ROUGH),
+        Column("Loss stopped", "stopped", ROUGH),
+        Column("Cost", "cost", ROUGH),
+        Column("Load", "load", ROUGH, over, on_page=is_queued),
+        Column("No place", lambda row: row.overflow or None, ROUGH, over),
+        Column("Next place saves", "next_place_saves", ROUGH, over),
+    ]
+
+    def rank(row: Any) -> float:
+        return 2 * ((row.scenario, row.cost_scheme) != first) + (row.rule not in leading)
+
+    is_leading_queued = any(row.overflow and row.rule in leading for row in rows)
+    return Table(
+        "actions",
+        say("What each action does and costs"),
+        rows,
+        columns,
+        subtitle=say("Once any full queue is worked"),
+        cites=decision.cells,
+        group=cell_heading,
+        abridge=Abridge(
+            MOST_ROWS // len(decision.actions) * len(decision.actions) if decision.actions[2:] else 8, rank
+        ),
+        on_page=decision.costs_hold and (len(decision.actions) > 2 or is_leading_queued),
+    )
+
+
+def _group_thresholds(decision: Decision, rules: list[Rule]) -> Table:
+    def threshold(action: str) -> Column:
+        return Column(action, lambda row: row.thresholds.get(action), THRESHOLD, "Threshold")
+
+    def too_small(rule: Rule) -> str:
+        groups = [
+            say("some very small groups") if name == POOL else quoted(name) for name in rule.groups_tuned_together
+        ]
+        message = "For {rule}, these had too few {events} to be tuned alone, and count as other: {groups}."
+        return say(message, rule=quoted(rule.name), groups=listed(groups, 8))
+
+    return Table(
+        "group-thresholds",
+        say("Thresholds by group"),
+        [joined(group, rule=rule.name, by=rule.by) for rule in rules for group in rule.groups],
+        [
+            Column("Rule", "rule", on_page=False),
+            Column("Group", lambda row: say("any other") if row.group is None else row.group),
+            *map(threshold, decision.actions[1:]),
+            Column("Share flagged", "flag_rate", PERCENT),
+            Column("Ratio to the largest", "flag_ratio", RATIO),
+        ],
+        notes=[too_small(rule) for rule in rules if rule.groups_tuned_together],
+        cites=rules,
+        group=lambda row: say("{rule}, by {column}", rule=row.rule, column=row.by),
+        abridge=Abridge(MOST_ROWS),
+    )
+
+
+def _sql(decision: Decision, rules: list[Rule], leading: set[Any]) -> Table:
+    advised, is_long = decision.advised_rule, any(len(rule.sql or "") > LONGEST_SQL for rule in rules)
+    shown = {advised.name} if advised and advised.name != decision.champion else leading
+    has_policy = len(decision.actions) > 2 or any(
+        rule.by or rule.method in ("steps", "expected_cost") for rule in rules
+    )
+    return Table(
+        "sql",
+        say("The rules as SQL"),
+        rules,
+        [
+            Column("Rule", "name"),
+            Column("Expression", lambda rule: shortened(rule.sql, LONGEST_SQL), in_full=False),
+            Column("SQL", "sql", on_page=False),
+        ],
+        subtitle=say("Each gives a row its action, before any capacity, in SQLite and PostgreSQL"),
+        notes=[
+            say("An expression that is cut short here is whole in results.json, and {place}.", place=in_workbook("sql"))
+        ]
+        if is_long
+        else [],
+        abridge=Abridge(
+            3, lambda rule: 0 if rule.name in shown else float("inf"), "the rules that the advice is about"
+        ),
+        on_page=has_policy,
+    )
+
+
+def _slice_costs(decision: Decision, number: int, by: str, records: list[SliceCost]) -> Table:
+    advised, scheme = decision.advised_rule, decision.cost_schemes[0]
+    shown = advised.name if advised and any(each.rule == advised.name for each in records) else records[0].rule
+
+    def share(place: int, action: str) -> Column:
+        return Column(action, lambda row: row.shares and row.shares[place], PERCENT, say("Share of {cases}"))
+
+    units = {each.name: each.unit for each in decision.cost_schemes}
+    return Table(
+        f"costs-by-{number}",
+        say("Actions and costs by {column}", column=by),
+        records,
+        [
+            Column("Rule", "rule", on_page=False),
+            Column("Cost scheme", "cost_scheme", on_page=False),
+            *slices.leading_columns(records),
+            *(share(place, action) for place, action in enumerate(decision.actions) if place),
+            Column("Cost", "cost", ROUGH),
+            Column("Saving", "saving", ROUGH),
+        ],
+        subtitle=say("In the sample, before any capacity and without cross-validation"),
+        group=lambda row: f"{row.rule}, {row.cost_scheme}: {units[row.cost_scheme]}",
+        abridge=Abridge(
+            14, lambda row: 0 if (row.rule, row.cost_scheme) == (shown, scheme.name) else float("inf"), "one rule"
+        ),
+        on_page=len(decision.actions) > 2 and decision.costs_hold,
+    )
