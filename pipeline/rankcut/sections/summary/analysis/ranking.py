@@ -41,11 +41,9 @@ def ranking_verdict(ranking: Ranking, leaders: list[str]) -> RankingVerdict:
         lead = _lead(first, others, ranking)
     else:
         opening, lead = say("{model} has an AUC of {auc}.", model=quoted(first.name), auc=auc), RankingVerdict("", "")
-    chance = _against_chance(first)
-    in_full, in_short = (
-        " ".join(parts).strip() for parts in ([opening, *chance, lead.in_full], [lead.in_short, *chance])
-    )
-    return RankingVerdict(in_full, in_short, lead.is_clear)
+    in_full = [opening, *_against_chance(first, "It"), lead.in_full]
+    in_short = [lead.in_short, *_against_chance(first, "Even the best" if others else "It")]
+    return RankingVerdict(" ".join(in_full).strip(), " ".join(in_short).strip(), lead.is_clear)
 
 
 def _lead(first: RankedModel, others: list[RankedModel], ranking: Ranking) -> RankingVerdict:
@@ -63,9 +61,9 @@ def _lead(first: RankedModel, others: list[RankedModel], ranking: Ranking) -> Ra
     return RankingVerdict(in_full, in_short, {"clear": True, "too_close": False}.get(verdict))
 
 
-def _against_chance(best: RankedModel) -> list[str]:
+def _against_chance(best: RankedModel, subject: str) -> list[str]:
     if best.auc <= 0.5:
-        return [say("{model} is no better than chance.", model=quoted(best.name))]
+        return [say("{subject} is no better than chance.", subject=subject)]
     if best.auc_interval and best.auc_interval[0] <= 0.5:
-        return [say("{model} cannot be told from chance.", model=quoted(best.name))]
+        return [say("{subject} cannot be told from chance.", subject=subject)]
     return []
