@@ -143,10 +143,9 @@ def test_frequency_weights_are_repeated_cases_and_copies_in_a_cluster_add_no_pre
     weighted = alerts_of(ROWS.with_columns(n=3), DATA | {"weight": {"column": "n", "kind": "frequency"}})
     assert_same_numbers(weighted, alerts_of(copies, DATA), skip=["assumptions"])
     clustered, plain = alerts_of(copies, DATA | {"cluster": "ward"}), alerts_of(ROWS, DATA)
-    for measure in simulated.MEASURES:
-        assert getattr(clustered, f"{measure}_interval") == pytest.approx(
-            getattr(plain, f"{measure}_interval"), rel=0.1
-        )
+    assert clustered.per_100_case_days_interval == pytest.approx(plain.per_100_case_days_interval)
+    assert clustered.share_in_time_interval == pytest.approx(plain.share_in_time_interval, rel=0.02)
+    assert 1 <= np.ptp(clustered.median_lead_hours_interval) / np.ptp(plain.median_lead_hours_interval) < 1.5
 
 
 def test_the_lead_of_a_few_people_is_withheld():

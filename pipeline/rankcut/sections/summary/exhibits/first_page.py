@@ -117,7 +117,8 @@ def other_alerts(results: Results, fit: list[FitLine]) -> list[Alert]:
         if entry.status == "contradicted" and entry.id not in covered
     ]
     unsaid = [text for text in warnings if not any(text in alert.text for alert in contradicted)]
-    return [*contradicted, *results.alerts(leading=False), *(Alert("Check", "amber", text) for text in unsaid)]
+    alerts = [*contradicted, *results.alerts(leading=False), *(Alert("Check", "amber", text) for text in unsaid)]
+    return sorted(alerts, key=lambda alert: alert.tone == "plain")  # so that none takes a warning's room
 
 
 def _contradiction(entry: Assumption) -> str:
