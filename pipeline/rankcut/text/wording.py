@@ -25,7 +25,7 @@ class Wording:
 def _wording(terms: Mapping[str, Sequence[str]], locale: str | None) -> Wording:
     event = terms.get("event", ("event", "events"))
     defaults = {"case": ("case", "cases"), "event": event, "non_event": [f"non-{form}" for form in event]}
-    nouns = {}
+    nouns: dict[str, str] = {}
     for name, (one, several) in (defaults | dict(terms)).items():
         nouns |= {name: one, f"{name}s": several, _with_article(name).replace(" ", "_"): _with_article(one)}
     return Wording(nouns | {_capital(name): _capital(noun) for name, noun in nouns.items()}, locale)

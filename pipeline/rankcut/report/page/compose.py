@@ -130,7 +130,7 @@ class _Composer:
 
     def words(self, front: FirstPage) -> int:
         """How many a reader finds on this first page."""
-        variables = self._first_page(front, self._offered(), self.new_numbering()) | {"charts": {}}
+        variables: dict[str, Any] = self._first_page(front, self._offered(), self.new_numbering()) | {"charts": {}}
         markup = self.built_in.get_template("first_page.html").render(
             variables, address=ImageAddresses(), medium="print"
         )
@@ -235,7 +235,7 @@ class _Composer:
             "relying": numbering.relying,
         }
         origin = {"provenance": results.provenance, "inputs": limits.inputs(results.provenance.inputs)}
-        parts = [
+        parts: list[tuple[str, str, dict[str, Any]]] = [
             ("assumptions", "Assumptions", register),
             *([] if self.is_brief else [("methods", "Methods", {"methods": results.methods})]),
             ("provenance", "Provenance and sign-off", origin | {"report": self.report}),
