@@ -126,6 +126,12 @@ def test_numbered_periods_are_months_if_any_file_has_a_number_above_4(tmp_path):
     assert "may be quarters" in refusal(tmp_path, files, path=["202504.csv", "202601.csv"], period=period)
 
 
+def test_an_outcome_window_does_not_take_quarters_for_months(tmp_path):
+    content, window = "y,s,q\n1,0.9,202003\n0,0.1,202103\n", {"length": "3 months", "from": "q"}
+    assert "outcome_window.format to '%Y%q'" in refusal(tmp_path, content, outcome_window=window)
+    assert read(tmp_path, content, outcome_window=window | {"format": "%Y%q"}).data.rows_used == 2
+
+
 @pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])
 def test_a_whole_number_is_one_code_however_it_is_written(tmp_path, separator, mark):
     codes = ["1", "1.0", "1.00", "-2.0", "1.10", "1.1", "01", "10"]

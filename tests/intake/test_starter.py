@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -57,3 +58,62 @@ def test_other_scores_predicted_classes_and_weights_are_offered_as_comments(tmp_
     config = filled_in(text, tmp_path, 1).config
     assert [(model.score, model.flag) for model in config.models] == [("p", None), ("fico", None), (None, "predicted")]
     assert config.data.weight.column == "weight"
+
+
+def claims(size=600):
+    draw = np.random.default_rng(5)
+    fraud = (draw.random(size) < 0.2).astype(int)
+    chance = [1 / (1 + np.exp(2.5 - gap * fraud - draw.normal(size=size))) for gap in (0.5, 3)]
+    columns = {"claim_id": np.arange(size) + 100, "is_fraud": fraud, "p_old": chance[0], "p_new": chance[1]}
+    columns |= {
+        "amount": draw.lognormal(6, 1, size),
+        "weight": draw.integers(1, 4, size),
+        "age": draw.normal(40, 9, size),
+    }
+    return pl.DataFrame(
+        columns | {"filed": np.resize(["2026-01-05", "2026-02-05"], size), "customer": np.arange(size) // 2}
+    )
+
+
+def stays():
+    rows = (
+        claims(150)
+        .select(stay="claim_id", sepsis="is_fraud", risk="p_new")
+        .join(pl.DataFrame({"hour": range(4)}), how="cross")
+    )
+    onset = pl.when(pl.col("sepsis") == 1).then(3 + pl.col("stay") % 5)
+    return rows.with_columns(onset_hour=onset, risk=pl.col("risk") * (1 + pl.col("hour")) / 4).sort("stay", "hour")
+
+
+def long_file():
+    return claims().unpivot(["p_old", "p_new"], index=["claim_id", "is_fraud"], variable_name="model", value_name="p")
+
+
+def credit_scores():
+    return claims().select("is_fraud", credit_score=(800 - 300 * pl.col("p_new")).round())
+
+
+@pytest.mark.parametrize("rows", [claims, stays, long_file, credit_scores])
+@pytest.mark.parametrize("removed", ["#", "# ?"], ids=["by hand", "by an editor"])
+def test_its_lines_lead_to_advice_when_only_the_hash_is_removed(tmp_path, rows, removed):
+    write(tmp_path / "s.csv", rows())
+    text = starter_config(tmp_path / "s.csv", tmp_path, event="1")
+    job = from_text(re.sub(rf"(?m)^( *){removed}", r"\1", text), "rankcut.yaml", tmp_path)
+    (scheme,) = job.config.cost_schemes
+    assert job.config.champion == job.config.models[0].name and scheme.unit == "USD" and scheme.loss
+    assert bool(job.config.data.timing) == (rows is stays)
+    if rows is stays:
+        assert job.config.report.terms.case == ["stay", "stays"] and len(job.config.models) == 1
+    if removed == "#":
+        assert evaluate(job).summary.recommendation.action
+
+
+def test_each_optional_line_under_report_data_and_models_works_alone(tmp_path):
+    write(tmp_path / "s.csv", claims())
+    lines = starter_config(tmp_path / "s.csv", tmp_path, event="1").splitlines()
+    optional = [index for index, line in enumerate(lines) if re.match(r" +#[^#]", line)]
+    assert len(optional) == 11 and "case: [claim, claims], event: [fraud, frauds]" in lines[optional[0]]
+    for index in optional:
+        from_text(
+            "\n".join([*lines[:index], lines[index].replace("#", "", 1), *lines[index + 1 :]]), "c.yaml", tmp_path
+        )

@@ -84,6 +84,8 @@ def test_a_window_ends_where_the_calendar_says(length, step, as_of):
         (202506, None, date(2025, 6, 30)),
         ("06/2025", "%m/%Y", date(2025, 6, 30)),
         ("2025-Q1", None, date(2025, 3, 31)),
+        (202503, "%Y%q", date(2025, 9, 30)),
+        (202502, "%G%V", date(2025, 1, 12)),
         ("2025-W02", None, date(2025, 1, 12)),
         ("2025", None, date(2025, 12, 31)),
         ("03/06/2025 14:00", "%d/%m/%Y", date(2025, 6, 3)),

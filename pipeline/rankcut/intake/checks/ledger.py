@@ -36,6 +36,7 @@ class Ledger:
     weights: defaultdict[RowKind, float] = field(default_factory=lambda: defaultdict(float))
     periods: dict[RowKind, set[str]] = field(default_factory=dict)
     numbered_periods: NumberedPeriods = field(default_factory=NumberedPeriods)
+    numbered_starts: NumberedPeriods = field(default_factory=NumberedPeriods)  # of the outcome windows
     labels: NonEventValues = field(default_factory=dict)
     flags: dict[str, NonEventValues] = field(default_factory=dict)  # by model, like the next two
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
@@ -57,6 +58,7 @@ class Ledger:
             self.weights[kind] += weight
         _unite(self.periods, later.periods)
         self.numbered_periods += later.numbered_periods
+        self.numbered_starts += later.numbered_starts
         _unite(self.input_bits, later.input_bits)
         self.date_inputs |= later.date_inputs
         _unite(self.input_texts, later.input_texts)
@@ -177,8 +179,11 @@ class Ledger:
                         f"{policy.setting}: {origin} has the group {found!r}, but group_thresholds names {group!r}. "
                         "Spell it as the data does."
                     )
-        if data.period:
-            self.numbered_periods.refuse_if_quarters(data.period, origin)
+        if data.period and data.period.every != "year":
+            by_quarter = data.period.every == "quarter"
+            self.numbered_periods.refuse_if_quarters(data.period.column, "data.period", expects_quarters=by_quarter)
+        if plan.maturity:
+            self.numbered_starts.refuse_if_quarters(plan.maturity.column, "data.outcome_window")
         if data.period and data.period.reference:
             known = in_order(self.slices[data.period.column])
             if data.period.reference not in known:

@@ -17,6 +17,7 @@ from rankcut.intake.checks.policies import column_types, first_steps, recorded_a
 from rankcut.intake.plan import ReadPlan, grades_in, key_of
 from rankcut.intake.values import ids, labels, numbers, slices
 from rankcut.intake.values.inputs import InputValues, read_input
+from rankcut.intake.values.periods import NumberedPeriods
 from rankcut.records.base import EMPTY
 from rankcut.records.data import MISSING_LABEL
 from rankcut.tally.rows import RowKind
@@ -146,6 +147,8 @@ def _kinds(batch: Batch, plan: ReadPlan, rows: _RowFilter) -> dict[RowKind, pl.S
     if plan.maturity and (dates := batch.get(plan.maturity.column)):
         immature = plan.maturity.is_immature(dates)
         rows.require(dates, immature, "date")
+        if not plan.maturity.format:
+            rows.ledger.numbered_starts = NumberedPeriods.in_column(dates.values)
     if (known_if := plan.outcome_known_if) and all(name in batch for name in known_if.columns):
         unknown = ~known_if.holds(batch, plan.dates)
     if plan.maturity or known_if:

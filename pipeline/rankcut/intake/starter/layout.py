@@ -79,6 +79,8 @@ def followed_case(columns: list[ColumnProfile]) -> ColumnProfile | None:
     """The column of cases that are each scored at several times, as a hospital stay is every hour."""
     times = [column for column in columns if column.named(TIMES) or column.is_dated]
     named = id_columns(columns)
+    if any(not column.repeats and column.named(ID) and not column.named(r"\b(row|index)\b") for column in named):
+        return None  # each row has an id of its own, as each of a customer's claims does
     for case in [*named, *(column for column in columns if column not in named)]:
         cases = case.text.n_unique()
         is_code = (case.floats is None or case.is_whole) and case not in times

@@ -68,7 +68,7 @@ def _terms(proposal: Proposal) -> str:
     def forms(columns: Iterable[ColumnProfile | None], nouns: str, usual: str) -> str:
         found = (noun for column in columns if column for noun in nouns.split("|") if column.named(rf"\b{noun}"))
         noun = next(found, usual)
-        return f"[{noun}, {re.sub('y$', 'ie', noun)}s]"
+        return f"[{noun}, {re.sub('(?<![aeiou])y$', 'ie', noun)}s]"
 
     identifiers = [column for column in id_columns(proposal.unused) if not column.repeats]
     cases = [proposal.followed_case, proposal.long.id if proposal.long else None, *identifiers]
@@ -114,9 +114,20 @@ def _id_lines(proposal: Proposal) -> Iterator[str]:
     repeating = [column for column in identifiers if column.repeats and len(column.values) > MOST_SEGMENT_VALUES]
     if case := proposal.followed_case:
         yield f"  #one_case_per: {_yaml(case.name)}  # it is scored at several times; to judge each row, write cluster"
+        yield from _timing_lines(proposal)
     elif repeating and not long:
         yield "  ## If the rows of one value are predictions for a single case, write one_case_per in place of cluster."
         yield f"  #cluster: {_yaml(repeating[0].name)}  # it repeats; this lets the intervals allow for that"
+
+
+def _timing_lines(proposal: Proposal) -> Iterator[str]:
+    """Offer timed alerts if a column says when the event began, and another of its form when each row was scored."""
+    for onset in [column for column in proposal.unused if column.named(r"\bonset\b")][:1]:
+        others = [column for column in proposal.unused if column is not onset]
+        times = [each for each in others if (each.is_dated if onset.is_dated else each.named(r"\bhours?\b"))]
+        if times and len(onset.values) > 2:
+            unit = "" if onset.is_dated else ", unit: hours"
+            yield f"  #timing: {{at: {_yaml(times[0].name)}, onset: {_yaml(onset.name)}{unit}}}  # with one_case_per"
 
 
 def _optional_lines(proposal: Proposal) -> Iterator[str]:
@@ -127,7 +138,7 @@ def _optional_lines(proposal: Proposal) -> Iterator[str]:
     segments = [column for column in wordy if 2 <= len(column.values) <= MOST_SEGMENT_VALUES and column not in taken]
     if segments:
         yield f"  segments: [{', '.join(_yaml(column.name) for column in segments[:MOST_SEGMENTS])}]"
-    for column in [column for column in proposal.unused if column.is_dated][:1]:
+    for column in [column for column in proposal.unused if column.is_dated and not column.named("onset")][:1]:
         yield f"  #period: {{column: {_yaml(column.name)}, every: month}}"
     for column in [each for each in steady if each.floats is not None and each.named(r"\bweight")][:1]:
         yield f"  #weight: {{column: {_yaml(column.name)}, kind: sampling}}  # or frequency"
@@ -148,7 +159,8 @@ def _model_lines(proposal: Proposal) -> Iterator[str]:
         if long := proposal.long:
             yield f"    where: {_yaml(_equals(long.model, long.model.values[index]))}"
         yield from _score_lines(proposal.models[0 if long else index], proposal)
-    spare = [column for column in evidence.possible_scores(proposal.unused) if len(column.values) > 2]
+    codes = [proposal.followed_case, *id_columns(proposal.unused)]
+    spare = [each for each in evidence.possible_scores(proposal.unused) if len(each.values) > 2 and each not in codes]
     for key, columns in [] if proposal.long else [("score", spare[:MOST_MODELS]), ("flag", _flags(proposal))]:
         for column in columns:
             yield f"  #- {{name: {_yaml(column.name[:NAME_LENGTH])}, {key}: {_yaml(column.name)}}}"

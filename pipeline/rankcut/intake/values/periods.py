@@ -60,17 +60,23 @@ class NumberedPeriods:
                 found += cls(text, format.format(mark=match["mark"]), frozenset([match["year"]]), int(match["number"]))
         return found
 
+    @classmethod
+    def in_column(cls, values: pl.Series) -> "NumberedPeriods":
+        """A column that starts with whole dates is searched no further."""
+        is_short = (as_text(values.drop_nulls().head(100)).str.len_chars() <= 7).any()
+        return cls.among(as_text(values.unique(maintain_order=True))) if is_short else cls()
+
     def __add__(self, later: "NumberedPeriods") -> "NumberedPeriods":
         first = self if self.example else later
         return replace(first, years=self.years | later.years, highest=max(self.highest, later.highest))
 
-    def refuse_if_quarters(self, period: Period, origin: str) -> None:
+    def refuse_if_quarters(self, column: str, setting: str, *, expects_quarters: bool = False) -> None:
         """With no number above 4 they may well be quarters, if quarters are asked for or several years lack May."""
-        if 0 < self.highest <= 4 and (period.every == "quarter" or (period.every == "month" and len(self.years) > 1)):
-            quarters = f"{self.month_format.replace('%m', '%q')!r}, with `every: quarter`,"
+        if 0 < self.highest <= 4 and (expects_quarters or len(self.years) > 1):
             raise InputError(
-                f"{origin}: column {period.column!r} has values such as {self.example!r} and no number above 4, so "
-                f"they may be quarters or months. Set data.period.format to {quarters} or to {self.month_format!r}."
+                f"Column {column!r} has values such as {self.example!r} and no number above 4, so they may be quarters "
+                f"or months. Set {setting}.format to {self.month_format.replace('%m', '%q')!r} for quarters, "
+                f"or to {self.month_format!r} for months."
             )
 
 
