@@ -59,6 +59,14 @@ def test_every_kind_of_rule_is_followed_at_its_own_threshold():
     assert [found.is_chosen for found in decision.alerts] == [False, True, False, False]
 
 
+def test_a_policy_alerts_from_its_mildest_threshold_in_each_group():
+    rows = ROWS.with_columns(side=pl.col("stay") % 2)
+    policy = {"name": "p", "model": "m", "thresholds": {"page": 1, "treat": 3}}
+    policy |= {"by": "side", "group_thresholds": {"1": {"page": 2, "treat": 3}}}
+    (found,) = results_of(rows, data=DATA, actions=["wait", "page", "treat"], policies=[policy]).decision.alerts
+    assert figures(found) == by_loop(rows, lambda row: row["s"] >= 1 + row["side"])
+
+
 def test_by_default_every_flagged_row_alerts_and_helps_up_to_the_onset():
     found = alerts_of(ROWS, DATA | {"timing": {key: TIMING[key] for key in ("at", "onset", "unit")}})
     assert figures(found) == by_loop(ROWS, lambda row: row["s"] >= 1.5, 0, (0, 1000))

@@ -113,6 +113,17 @@ def test_a_reference_stands_in_for_too_few_outcomes_and_is_back_tested_on_them()
     ]
 
 
+def test_a_policy_of_steps_has_an_outlook_unless_it_must_come_from_the_reference():
+    policies = [{"name": "p", "steps": [{"action": "flag", "when": "s >= 2"}]}]
+    (rule,) = results_of(graded(*MATURE, *OPEN), data=WINDOW | COUNTED, policies=policies).outlook.rules
+    assert (rule.flagged, rule.catches) == (500, pytest.approx(500 * 70 / 300))
+
+    data = COUNTED | {"reference": {"label": "y", "event": 1}}
+    config = {"data": data, "models": [{"name": "m", "score": "s"}], "policies": policies}
+    found = rankcut.evaluate_frame(pl.DataFrame(graded(*OPEN)), config, reference=pl.DataFrame(graded(*MATURE)))
+    assert "cannot be applied to the reference" in found.results.outlook.rules[0].undefined["catches"]
+
+
 def test_scores_beyond_the_earlier_ones_widen_the_interval_and_then_leave_no_outlook():
     def period(beyond):
         return results_of(graded(*MATURE, *OPEN, ("2026-12", 9, None, beyond)), data=WINDOW | COUNTED).outlook.periods[
