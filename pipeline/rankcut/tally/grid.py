@@ -13,6 +13,7 @@ from itertools import chain, islice, pairwise
 
 import numpy as np
 
+from rankcut.records.base import Points
 from rankcut.stats.rounding import rounded_down, shortest_between
 from rankcut.stats.tolerance import RELATIVE
 from rankcut.tally.bins import FINE_EDGES, HUNDREDTHS, histogram_edges
@@ -113,6 +114,11 @@ class Grid:
 
 
 Grids = Mapping[str, Grid]  # by model
+
+
+def rounded_points(x: Floats, y: Floats) -> Points:
+    """A curve as it is stored: to six digits, which no chart can tell from the rest, and without repeats."""
+    return list(dict.fromkeys((float(f"{a:.6g}"), float(f"{b:.6g}")) for a, b in zip(x, y, strict=True)))
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 A case is a row, or each unit of a frequency weight.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from rankcut.config.data import DataConfig
 from rankcut.records.data import SMALL_BELOW
 from rankcut.stats.tolerance import at_most
-from rankcut.tally.boundaries import Boundary
+from rankcut.tally.boundaries import Boundary, actions_of
 from rankcut.tally.moments import Moments, flag_moments
 from rankcut.tally.passes import ByClass, Inquiry, Scope, together
 from rankcut.tally.prepared import PreparedBlock
@@ -74,43 +74,45 @@ def slices_of(scope: Scope, data: DataConfig) -> list[SliceScope]:
 class _CountCases:
     column: str
     slices: int
-    cuts: tuple[Boundary, ...]
+    rules: tuple[Sequence[Boundary], ...] = ()
 
     def __call__(self, prepared: PreparedBlock) -> Floats:
-        """A line for all the cases, and one for those that each rule flags."""
+        """By slice: a line for all the cases, then one for each action of each rule."""
         block = prepared.block
         if not block.size:
-            return np.zeros((1 + len(self.cuts), self.slices))
+            return np.zeros((1 + sum(len(rule) + 1 for rule in self.rules), self.slices))
         codes, repeats = block.slices[self.column], None if prepared.design.sampling_weights else block.weight
-        flagged = (cut.flags(block) if repeats is None else cut.flags(block) * repeats for cut in self.cuts)
-        return np.array([np.bincount(codes, weights, self.slices) for weights in (repeats, *flagged)], dtype=float)
+        lines = [np.bincount(codes, repeats, self.slices)]
+        for boundaries in self.rules:
+            cells = actions_of(boundaries, block).astype(np.intp) * self.slices + codes
+            lines += list(np.bincount(cells, repeats, (len(boundaries) + 1) * self.slices).reshape(-1, self.slices))
+        return np.array(lines, dtype=float)
 
 
 def count_labelled_cases(scope: Scope, column: str) -> Inquiry[dict[str, float]]:
     """The cases with an outcome in each slice that has any."""
     values = scope.sample.slices[column]
-    (cases,) = yield from scope.of_kinds([True, False], _CountCases(column, len(values), ()))
+    (cases,) = yield from scope.of_kinds([True, False], _CountCases(column, len(values)))
     return {value: count for value, count in zip(values, cases.tolist(), strict=True) if count}
 
 
 def count_cases(
-    scope: Scope, column: str, cuts: Mapping[str, Boundary], *, is_period: bool
+    scope: Scope, column: str, rules: Mapping[str, Sequence[Boundary]]
 ) -> Inquiry[dict[str, dict[Hashable, float]]]:
-    """For each slice: its cases of each kind of row, and how many of those each rule flags and passes.
+    """For each slice: its cases of each kind of row, and how many of those each rule gives each action.
 
-    Only a period has rows with no outcome. A slice has the counts for a kind of them only if it has such rows, and
-    those for events and non-events only if it has either.
+    A slice has the counts for a kind of row with no outcome only if it has such rows, and those for events and
+    non-events only if it has either.
     """
     values = scope.sample.slices[column]
-    kinds = [kind for kind in COUNTED_KINDS if isinstance(kind, bool) or (is_period and kind in scope.kinds)]
-    question = _CountCases(column, len(values), tuple(cuts.values()))
+    kinds = [kind for kind in COUNTED_KINDS if isinstance(kind, bool) or kind in scope.kinds]
+    question = _CountCases(column, len(values), tuple(rules.values()))
     tables = dict(zip(kinds, (yield from together(scope.of_kinds([kind], question) for kind in kinds)), strict=True))
+    actions = [(rule, action) for rule, boundaries in rules.items() for action in range(len(boundaries) + 1)]
     counts: dict[str, dict[Hashable, float]] = {value: {} for value in values}
     for kind, table in tables.items():
         present = tables[True][0] + tables[False][0] if isinstance(kind, bool) else table[0]
+        names = [("rows", kind), *(("action", kind, *action) for action in actions)]
         for code in np.flatnonzero(present):
-            every, *flagged = table[:, code].tolist()
-            counts[values[code]]["rows", kind] = every
-            for rule, count in zip(cuts, flagged, strict=True):
-                counts[values[code]] |= {("flagged", kind, rule): count, ("passed", kind, rule): every - count}
+            counts[values[code]].update(zip(names, table[:, code].tolist(), strict=True))
     return counts

@@ -23,9 +23,9 @@ def count_slice_cases(study: Study) -> Inquiry[SliceCases]:
     data, privacy, scope = study.config.data, study.config.privacy, study.all_rows
     if not (data and scope) or privacy.min_cell <= 1:
         return {}
-    cuts = yield from study.cuts()
+    rules = {name: rule.boundaries for name, rule in (yield from study.rules.result()).items()}
     columns = data.slice_columns
-    found = yield from together(count_cases(scope, n, cuts, is_period=n not in data.segment_names) for n in columns)
+    found = yield from together(count_cases(scope, column, rules) for column in columns)
     return {(name, value): n for name, counts in zip(columns, found, strict=True) for value, n in counts.items()}
 
 

@@ -28,7 +28,7 @@ from rankcut.sections.decision.analysis.costs.uncertainty import COST_INTERVALS
 from rankcut.sections.decision.analysis.cutoffs import CUTOFFS
 from rankcut.sections.decision.analysis.net_benefit import NET_BENEFIT, net_benefit_curves
 from rankcut.sections.decision.analysis.prices import COST, PER_CASE_COST
-from rankcut.sections.decision.analysis.queues import FULL_QUEUES
+from rankcut.sections.decision.analysis.queues import FULL_QUEUES, Queues
 from rankcut.sections.decision.analysis.readings import CostReadings, RuleReadings
 from rankcut.sections.decision.analysis.rules.carry_over import CARRY_OVER_TEST, carry_over_evidence
 from rankcut.sections.decision.analysis.rules.digits import PrintedThresholds
@@ -82,6 +82,10 @@ def section_result(study: Study, found: Findings, grids: Grids, cutoffs: list[Cu
     cells = [] if gaps.are_unknown and not config.champion_rule else grid.cells
     retuned = [evaluation.rules[advice.retuned]] if advice.retuned else []
     champion = evaluation.rules.get(config.champion_rule or "")
+    queues = {
+        rule.name: chart_points.published_queues(rule, grids, evaluation, config.privacy.min_group)
+        for rule in [*rules, *retuned]
+    }
     decision = Decision(
         champion=config.champion_rule,
         outcomes_unknown=gaps.are_unknown,
@@ -94,22 +98,22 @@ def section_result(study: Study, found: Findings, grids: Grids, cutoffs: list[Cu
             for work in grid.scenarios
             for rule in rules
         ],
-        cells=list(_cells(study, found, cells)),
+        cells=list(_cells(study, found, cells, queues)),
         regrets=regrets(cells),
         net_benefit=net_benefit,
         slices=list(slice_records(slices, rules, ratio_fields(config, found.readings.segments), cites)),
-        slice_costs=list(slice_costs(slices, [*rules, *retuned], champion, grid.schemes, cites)),
+        slice_costs=list(slice_costs(slices, [*rules, *retuned], champion, grid.schemes, study)),
         carry_over=found.rate_tests,
         savings=[saving for saving in advice.savings if saving.rule != advice.retuned],
         recommendation=advice.recommendation,
         since_change=advice.since_change,
-        retune=_retune(study, found, records, advice.retuned) if advice.retuned else None,
+        retune=_retune(study, found, records, advice.retuned, queues) if advice.retuned else None,
         unknown_outcomes=advice.unknown_outcomes,
         rate_inside_cut_off=gaps.rate_inside,
         swaps=[swap for rule in rules if rule.measured and (swap := _swap(study, found, rule.name))],
         cutoffs=cutoffs,
-        **_queue_charts(study, found, cells, grids),
-        **(_for_two_actions(study, grid, cells, grids) if len(config.actions) == 2 else {}),
+        **_queue_charts(study, found, cells, queues),
+        **(_for_two_actions(study, grid, cells, grids, queues) if len(config.actions) == 2 else {}),
     )
     costs = CostReadings(grid.cells, gaps.bounds if gaps.are_unknown else None, gaps.sample_cases)
     return SectionResult(
@@ -122,7 +126,7 @@ def section_result(study: Study, found: Findings, grids: Grids, cutoffs: list[Cu
     )
 
 
-def _cells(study: Study, found: Findings, cells: list[PricedCell]) -> Iterator[Cell]:
+def _cells(study: Study, found: Findings, cells: list[PricedCell], queues: Mapping[str, Queues]) -> Iterator[Cell]:
     flags, events = found.grid.evaluation.flags, 0.0
     if flags and study.scope:
         events = flags.side(True).rows if study.scope.design.sampling_weights else float(flags.side(True).sums[0])
@@ -131,7 +135,7 @@ def _cells(study: Study, found: Findings, cells: list[PricedCell]) -> Iterator[C
             best.model_copy(update={"printed_threshold": found.printed.of_score(best.model, best.threshold)})
             for best in optima
         ]
-        yield cell_record(cell, printed, events)
+        yield cell_record(cell, printed, events, queues)
 
 
 def _swap(study: Study, found: Findings, name: str) -> Swap | None:
@@ -141,7 +145,7 @@ def _swap(study: Study, found: Findings, name: str) -> Swap | None:
     return swap_record(study.config, moves, found.grid.evaluation, pair, found.grid.schemes, study.cites)
 
 
-def _retune(study: Study, found: Findings, records: RuleRecords, name: str) -> Retune:
+def _retune(study: Study, found: Findings, records: RuleRecords, name: str, queues: Mapping[str, Queues]) -> Retune:
     grid, config, champion = found.grid, study.config, [study.config.champion_rule or ""]
     savings = [saving for saving in found.advice.savings if saving.rule == name]
     return Retune(
@@ -155,7 +159,7 @@ def _retune(study: Study, found: Findings, records: RuleRecords, name: str) -> R
             RetunedCell(
                 scenario=cell.scenario.name,
                 cost_scheme=cell.prices.name,
-                cost=rule_cost(cell, name, {}),
+                cost=rule_cost(cell, name, {}, queues[name]),
                 tipping_points=list(TippingSearch(cell, name, champion if saving.beats_champion else []).inputs()),
             )
             for cell, saving in zip(grid.cells, savings, strict=True)
@@ -164,21 +168,24 @@ def _retune(study: Study, found: Findings, records: RuleRecords, name: str) -> R
     )
 
 
-def _queue_charts(study: Study, found: Findings, cells: list[PricedCell], grids: Grids) -> dict[str, Any]:
+def _queue_charts(
+    study: Study, found: Findings, cells: list[PricedCell], queues: Mapping[str, Queues]
+) -> dict[str, Any]:
     evaluation, config = found.grid.evaluation, study.config
     shown = [
         rule for rule in evaluation.rules.values() if cells and (rule.competes or rule.name == found.advice.retuned)
     ]
-    queues = {r.name: chart_points.published_queues(r, grids, evaluation, config.privacy.min_group) for r in shown}
     curves = (chart_points.queue_curves(rule, queues[rule.name], config.actions, evaluation.measures) for rule in shown)
     of_models = {rule.name: queues[rule.name] for rule in shown if not rule.baseline}
     return {"queues": list(chain(*curves)), "capacity_curves": list(chart_points.capacity_curves(cells, of_models))}
 
 
-def _for_two_actions(study: Study, grid: CostGrid, cells: list[PricedCell], grids: Grids) -> dict[str, Any]:
+def _for_two_actions(
+    study: Study, grid: CostGrid, cells: list[PricedCell], grids: Grids, queues: Mapping[str, Queues]
+) -> dict[str, Any]:
     """The parts that rest on one cost ratio, or on one threshold."""
     evaluation, cites = grid.evaluation, study.cites
-    maps = preference_maps(grid.scenarios, cells, cites) if study.config.rules and cells is grid.cells else []
+    maps = preference_maps(grid.scenarios, cells, queues, cites) if study.config.rules and cells is grid.cells else []
     return {
         "break_even_cost_ratios": list(break_even_ratios(evaluation, grid.scenarios, grid.schemes, grid.cells, cites)),
         "break_even_prevalences": list(break_even_prevalences(evaluation, grid.schemes, cites)),

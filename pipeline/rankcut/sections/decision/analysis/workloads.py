@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from rankcut.sections.decision.analysis.queues import Queues
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
 from rankcut.sections.decision.analysis.scenarios import ResolvedScenario
 from rankcut.sections.decision.analysis.shares import Shares
@@ -16,6 +17,15 @@ from rankcut.tally.passes import Inquiry, Scope, together
 from rankcut.tally.sorting import Floats
 
 FURTHER_PLACES = 0.1  # of the capacity: one place alone would be valued on a single case
+
+
+def next_place(queues: Queues, scenario: ResolvedScenario, action: int) -> Shares:
+    """How one more place in a full queue changes a rule's shares."""
+    weights, capacities = scenario.load_weights(), np.array(scenario.capacities)
+    worked = queues.work(weights, capacities)
+    further = min(max(FURTHER_PLACES * capacities[action], 1.0), worked.overflow[0, action]) or 1.0
+    larger = queues.work(weights, capacities + further * (np.arange(len(capacities)) == action))
+    return Shares((larger.shares.by_action[0] - worked.shares.by_action[0]) / further)
 
 
 @dataclass(frozen=True)
@@ -43,15 +53,13 @@ class Workload:
             boundaries = (*(WorkedAtLeast(queues, action) for action in moved), *boundaries[len(moved) :])
         # The thresholds that would be deployed fit the capacity that they were tuned to, whatever their folds did.
         fitted = rule.fitted_to == scenario.name and not in_sample.overflow.any()
-        reported, next_place = in_sample if fitted else worked, {}
-        for action in np.flatnonzero(reported.overflow[0]).tolist():
-            further = min(max(FURTHER_PLACES * capacities[action], 1.0), worked.overflow[0, action])
-            larger = rule.queues.work(weights, capacities + further * (np.arange(len(capacities)) == action))
-            next_place[action] = Shares((larger.shares.by_action[0] - worked.shares.by_action[0]) / further)
+        reported = in_sample if fitted else worked
+        full_queues = np.flatnonzero(reported.overflow[0]).tolist()
+        next_places = {action: next_place(rule.queues, scenario, action) for action in full_queues}
         done, done_in_sample = (Shares(each.shares.by_action[0]) for each in (worked, in_sample))
         loads = worked.loads[0] - worked.overflow[0] + reported.overflow[0]
         return cls(
-            done, done_in_sample, loads, reported.overflow[0], next_place, boundaries, bool(worked.overflow.any())
+            done, done_in_sample, loads, reported.overflow[0], next_places, boundaries, bool(worked.overflow.any())
         )
 
     @property

@@ -84,9 +84,9 @@ class UnknownOutcomes(Record):
 
     cost_scheme: str
     rule: str
-    cases: Count
-    """Those with no outcome that the two rules treat differently."""
-    milder: Count
+    cases: Count | None
+    """Those with no outcome that the two rules treat differently. A small count is null for privacy."""
+    milder: Count | None
     """The part of `cases` to which this rule gives the milder action."""
     sample_cases: Count
     """All the cases that the saving is for."""

@@ -8,8 +8,7 @@ import numpy as np
 from rankcut.records.base import Notice
 from rankcut.sections.ranking.records import Decile, Distribution
 from rankcut.tally.bins import count_bins, histogram_edges
-from rankcut.tally.drawing import points
-from rankcut.tally.grid import Grid
+from rankcut.tally.grid import Grid, rounded_points
 from rankcut.tally.passes import Inquiry, Scope
 from rankcut.tally.sorting import Places
 from rankcut.text.messages import how_many, say
@@ -22,9 +21,9 @@ def curve_fields(grid: Grid) -> dict[str, Any]:
     rising = drawn[1:][np.diff(caught[drawn]) > 0]
     events, non_events = (weight[rising] for weight in grid.weight)
     return {
-        "roc": points(grid.false_positive_rate[drawn], caught[drawn]),
-        "precision_recall": points(caught[rising], events / (events + non_events)),
-        "gains": points(grid.flag_rate[drawn], caught[drawn]),
+        "roc": rounded_points(grid.false_positive_rate[drawn], caught[drawn]),
+        "precision_recall": rounded_points(caught[rising], events / (events + non_events)),
+        "gains": rounded_points(grid.flag_rate[drawn], caught[drawn]),
         "deciles": _deciles(grid) if _has_room_for_tenths(grid) else [],
         "distribution": _distribution(grid),
     }

@@ -56,9 +56,10 @@ def leading_bounds(decision: Decision) -> UnknownOutcomes | None:
 
 
 def _evidence(decision: Decision, bounds: UnknownOutcomes, is_open: bool) -> Iterator[str]:
-    values = {"rule": quoted(bounds.rule), "number": how_many(round(bounds.cases), "case")}
+    number = say("a few {cases}") if bounds.cases is None else how_many(round(bounds.cases), "case")
+    values = {"rule": quoted(bounds.rule), "number": number}
     if bounds.break_even_rate is not None:
-        if len(decision.actions) > 2 or 0 < bounds.milder < bounds.cases:
+        if len(decision.actions) > 2 or bounds.milder not in (0, bounds.cases) or bounds.milder is None:
             treats = "{rule} treats {number} of unknown outcome differently."
         else:
             treats = (
@@ -75,7 +76,7 @@ def _evidence(decision: Decision, bounds: UnknownOutcomes, is_open: bool) -> Ite
         if inside := decision.rate_inside_cut_off:
             yield say("Just inside today's cut-off, about {rate} of {cases} are {events}.", rate=percent(inside.rate))
     yield bounds_in_words(decision, bounds)
-    if is_open and bounds.trial_cases and bounds.trial_cases <= bounds.cases:
+    if is_open and bounds.trial_cases and bounds.trial_cases <= (bounds.cases or 0):
         yield say(
             "A random trial of about {number} of them would probably settle it.", number=roughly(bounds.trial_cases)
         )

@@ -132,7 +132,9 @@ def advise(
     if gaps.in_sample:
         low, high = _unknown_rates(study)
         expected = min(max(gaps.rate_inside.rate, low), high) if gaps.rate_inside else (low + high) / 2
-        bounds = bound_records(gaps.bounds, gaps.in_sample.cells, champion, gaps.sample_cases, expected, study.cites)
+        bounds = bound_records(
+            gaps.bounds, gaps.in_sample.cells, champion, gaps.sample_cases, expected, study.config.privacy, study.cites
+        )
         costs = {cell.prices.name: cell.costs[champion].total for cell in gaps.in_sample.cells}
         mentions_retune = adviser.retune_pays_anyway(bounds, costs)
         found = adviser.recommend_by_bounds(bounds, mentions_retune)

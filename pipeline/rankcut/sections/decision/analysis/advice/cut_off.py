@@ -93,7 +93,8 @@ class CutOffs:
             cases > side.cases[-1] / 2 or np.count_nonzero(np.diff(side.cases)) < 2
         ):  # no score says which lie next to it
             return None
-        return float(f"{side.events_in(0, cases) / cases:.2g}"), float(f"{cases:.2g}")
+        widths = cases * np.linspace(0.6, 1.4, 17)  # one sharp end, off the model's grid, could single out a case
+        return float(f"{sum(side.events_in(0, width) for width in widths) / widths.sum():.2g}"), float(f"{cases:.2g}")
 
 
 def suspect_cut_offs(rule: SettledRule, flags: Flags) -> Iterator[OneSided]:

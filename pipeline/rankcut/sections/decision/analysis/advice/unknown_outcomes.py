@@ -3,12 +3,14 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 import numpy as np
 
 from rankcut.assumptions.declarations import MethodDeclaration, cite
 from rankcut.assumptions.settings import Citations
-from rankcut.records.base import Interval, as_count
+from rankcut.config.privacy import PrivacyConfig
+from rankcut.records.base import WITHHELD, Interval, as_count
 from rankcut.sections.decision.analysis.advice.savings import level_for
 from rankcut.sections.decision.analysis.advice.swaps import CountedMoves
 from rankcut.sections.decision.analysis.costs.cells import PricedCell
@@ -96,12 +98,25 @@ def trial_size(break_even: float, expected: float) -> int | None:
     return math.ceil(max((spread / gap) ** 2, 1)) if spread**2 < LARGEST_TRIAL * gap**2 else None
 
 
+def _rounded_outwards(ends: Interval) -> Interval:
+    """To two digits, which keeps each end's sign."""
+    low, high = (
+        float(Context(2, way).plus(Decimal(end))) for way, end in zip((ROUND_FLOOR, ROUND_CEILING), ends, strict=True)
+    )
+    return low, high
+
+
+def _splits_small(bounds: SavingBounds, min_cell: int) -> bool:
+    return any(0 < cases < min_cell for cases in (bounds.milder, bounds.cases - bounds.milder))
+
+
 def bound_records(
     found: Mapping[tuple[str, Pair], SavingBounds],
     in_sample: Sequence[PricedCell],
     champion: str,
     sample_cases: float,
     expected_rate: float,
+    privacy: PrivacyConfig,
     cites: Citations,
 ) -> list[UnknownOutcomes]:
     """`expected_rate` is the best guess at the event rate of the cases with no outcome."""
@@ -112,19 +127,25 @@ def bound_records(
                 continue
             rate, (low, high) = each.break_even_rate, each.bounds
             interval = each.interval(level_for(cell.evaluation, champion, name))
+            is_small = 0 < each.cases < privacy.min_cell
+            if is_small or (cell.prices.scheme.per_case and 0 < each.cases < privacy.min_group):
+                # The distance between exact bounds would give the number of these cases, or one person's amount.
+                (low, high), interval = _rounded_outwards(each.bounds), _rounded_outwards(interval)
+                rate = rate and float(f"{rate:.2g}")
             reason = say("The saving has one sign at every {event} rate.")
             # The bounds are the alternative to taking the labelled rows as typical, so they do not cite that.
             ids = [slug for slug in cite(cell.assumptions, rule.assumptions) if slug not in cites.typical]
             records.append(
                 UnknownOutcomes(
                     assumptions=cite(ids, cites.champion, cites.unknown_event_rate),
-                    undefined={"break_even_rate": reason} if rate is None else {},
+                    undefined=({"break_even_rate": reason} if rate is None else {})
+                    | ({"cases": WITHHELD} if is_small else {}),
                     cost_scheme=cell.prices.name,
                     rule=name,
-                    cases=as_count(each.cases),
-                    milder=as_count(each.milder),
+                    cases=None if is_small else as_count(each.cases),
+                    milder=None if is_small or _splits_small(each, privacy.min_cell) else as_count(each.milder),
                     sample_cases=as_count(sample_cases),
-                    saving_bounds=each.bounds,
+                    saving_bounds=(low, high),
                     interval=interval,
                     clear=interval[0] > 0 and not rule.barred,
                     break_even_rate=rate,

@@ -13,8 +13,7 @@ from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule, Ev
 from rankcut.sections.decision.analysis.scenarios import PROJECTION
 from rankcut.sections.decision.analysis.shares import Shares
 from rankcut.sections.decision.records.charts import CapacityCurve, CostCurve, EqualCostLine, QueueCurve, ReachableRates
-from rankcut.tally.drawing import points
-from rankcut.tally.grid import Grid, Grids
+from rankcut.tally.grid import Grid, Grids, rounded_points
 from rankcut.tally.measures import COUNTS, EVENTS, NON_EVENTS, UNLABELLED, Measures
 from rankcut.tally.sorting import Floats, Places
 
@@ -44,14 +43,14 @@ def cost_curves(grids: Grids, cells: Sequence[PricedCell], cites: Citations) -> 
                 scenario=cell.scenario.name,
                 cost_scheme=cell.prices.name,
                 model=model,
-                points=sorted(points(thresholds[model], costs)),
+                points=sorted(rounded_points(thresholds[model], costs)),
             )
 
 
 def reachable_rates(grids: Grids, cites: Citations) -> Iterator[ReachableRates]:
     for model, grid in grids.items():
         if len(at := grid.drawn()):
-            drawn = points(grid.false_positive_rate[at], grid.sensitivity[at])
+            drawn = rounded_points(grid.false_positive_rate[at], grid.sensitivity[at])
             yield ReachableRates(assumptions=cites.scores[model], model=model, points=drawn)
 
 
@@ -68,7 +67,7 @@ def equal_cost_lines(cells: Sequence[PricedCell]) -> Iterator[EqualCostLine]:
             scenario=cell.scenario.name,
             cost_scheme=cell.prices.name,
             rule=cell.preferred,
-            points=points(ends, np.round(y + slope * (ends - x), 9).clip(0, 1)),
+            points=rounded_points(ends, np.round(y + slope * (ends - x), 9).clip(0, 1)),
         )
 
 
@@ -150,5 +149,5 @@ def capacity_curves(cells: Sequence[PricedCell], queues: dict[str, Queues]) -> I
             cost_scheme=cell.prices.name,
             action=cell.prices.actions[action],
             rule=name,
-            points=points(capacities[:, action], costs),
+            points=rounded_points(capacities[:, action], costs),
         )

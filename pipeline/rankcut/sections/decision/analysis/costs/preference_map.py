@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from rankcut.records.base import Interval
 from rankcut.sections.decision.analysis.costs.break_even import CostWeighting
 from rankcut.sections.decision.analysis.costs.cells import PricedCell
 from rankcut.sections.decision.analysis.prices import COST
+from rankcut.sections.decision.analysis.queues import Queues
 from rankcut.sections.decision.analysis.scenarios import PROJECTION
 from rankcut.sections.decision.analysis.workloads import ScenarioWork
 from rankcut.sections.decision.records.charts import MapPoint, PreferenceMap, Region
@@ -52,7 +54,7 @@ def _capacity_share(work: ScenarioWork) -> float | None:
 
 
 def preference_maps(
-    scenarios: Sequence[ScenarioWork], cells: Sequence[PricedCell], cites: Citations
+    scenarios: Sequence[ScenarioWork], cells: Sequence[PricedCell], published: Mapping[str, Queues], cites: Citations
 ) -> list[PreferenceMap]:
     """Cells share a map when their queues fill alike, and they have fixed costs or one scheme's per-case costs."""
     groups: dict[object, tuple[ScenarioWork, CostWeighting, list[MapPoint]]] = {}
@@ -72,7 +74,7 @@ def preference_maps(
     left_out = len(cells) - sum(len(points) for *_, points in drawn)
     of_rules = [rule.assumptions for work in scenarios[:1] for rule in work.rules.values() if rule.competes]
     ids = cite(*of_rules, PROJECTION.ids, COST.ids, *cites.scenarios.values(), *(cell.assumptions for cell in cells))
-    return [_map(*group, left_out, ids) for group in drawn]
+    return [_map(*group, published, left_out, ids) for group in drawn]
 
 
 def _point(cell: PricedCell, ratio: float, weighting: CostWeighting) -> MapPoint:
@@ -98,17 +100,36 @@ def _ratio_range(cell: PricedCell, weighting: CostWeighting) -> Interval | None:
 
 
 def _map(
-    work: ScenarioWork, weighting: CostWeighting, points: list[MapPoint], cells_left_out: int, ids: list[str]
+    work: ScenarioWork,
+    weighting: CostWeighting,
+    points: list[MapPoint],
+    published: Mapping[str, Queues],
+    cells_left_out: int,
+    ids: list[str],
 ) -> PreferenceMap:
-    """The map of the cells that are given as `points`."""
+    """The map of the cells that are given as `points`.
+
+    A full queue ends at another place for each prevalence, and the exact places would tell single outcomes. So only
+    the cells' own prevalences use the rows, and the others use the `published` queues.
+    """
     prevalences = [p for point in points for p in point.prevalence_range or [point.prevalence]] or [0.01, 0.2]
     ratios = [r for point in points for r in point.cost_ratio_range or [point.cost_ratio]] or [2, 50]
     (left, right), (bottom, top) = _decades_around(prevalences), _decades_around(ratios)
     right = min(right, 0.5 if max(prevalences) <= 1 / 3 else (1 + max(prevalences)) / 2)
     names, is_queued = work.usable, work.scenario.has_capacity
+    as_published = ScenarioWork(
+        work.scenario,
+        {name: replace(work.rules[name], queues=published[name]) for name in names},
+        work.workloads,
+        work.flags,
+    )
 
     def ranges_at(grid: Floats) -> list[Ranges]:
-        rates = weighting.rates(work.shares_at(names, grid)).tolist()
+        shares = work.shares_at(names, grid)
+        if is_queued:
+            elsewhere = ~np.isin(grid, [point.prevalence for point in points])
+            shares[elsewhere] = as_published.shares_at(names, grid)[elsewhere]
+        rates = weighting.rates(shares).tolist()
         by_column = (cheapest_ranges(dict(zip(names, column, strict=True))) for column in rates)
         return [{name: (since, until) for name, since, until in found} for found in by_column]
 

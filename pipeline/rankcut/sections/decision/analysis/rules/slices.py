@@ -9,6 +9,9 @@ import numpy as np
 
 from rankcut.assumptions.declarations import SAMPLE_PREVALENCE, cite
 from rankcut.assumptions.settings import Citations
+from rankcut.config import Config
+from rankcut.privacy.suppression import has_small, with_complements
+from rankcut.privacy.withheld import without
 from rankcut.sections.decision.analysis.prices import COST, Prices
 from rankcut.sections.decision.analysis.rules.confusion import MeasuredOutcomes, confusion_fields
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
@@ -75,19 +78,22 @@ def slice_costs(
     rules: Sequence[EvaluatedRule],
     champion: EvaluatedRule | None,
     schemes: Sequence[Prices],
-    cites: Citations,
+    study: Study,
 ) -> Iterator[SliceCost]:
+    cites = study.cites
     for column, parts in by_column(counted if schemes else ()):
-        in_use = [part.sums(champion) if champion and champion.boundaries else None for part in parts]
+        in_use = [part.sums(champion) for part in parts] if champion and champion.boundaries else []
         for rule in (rule for rule in rules if rule.measured):
             of_rules = cite(rule.assumptions, cite(champion.assumptions, cites.champion) if champion else [])
             by_part = [part.sums(rule) for part in parts]
             for prices in schemes[:SCHEMES_BY_SLICE]:
                 ids = cite(of_rules, cites.slices[column], cites.schemes[prices.name], COST.ids, [SAMPLE_PREVALENCE.id])
-                for part, sums, old in zip(parts, by_part, in_use, strict=True):
+                hidden = _telling_an_amount(parts, by_part, prices, study.config)
+                of_champion = _telling_an_amount(parts, in_use, prices, study.config) if in_use else set()
+                for place, (part, sums) in enumerate(zip(parts, by_part, strict=True)):
                     cases = sums[:, :COUNTS].sum(axis=1)
-                    saved = None if old is None or rule is champion else (old - sums) * prices.table
-                    yield SliceCost(
+                    saved = (in_use[place] - sums) * prices.table if in_use and rule is not champion else None
+                    record = SliceCost(
                         assumptions=ids,
                         rule=rule.name,
                         cost_scheme=prices.name,
@@ -96,3 +102,21 @@ def slice_costs(
                         shares=(cases / cases.sum()).tolist(),
                         **part.header,
                     )
+                    is_hidden = {"cost": place in hidden, "saving": saved is not None and place in hidden | of_champion}
+                    yield without(record, [field for field, hides in is_hidden.items() if hides])
+
+
+def _telling_an_amount(parts: Sequence[SliceFlags], sums: Sequence[Floats], prices: Prices, config: Config) -> set[int]:
+    """The slices whose cost holds the amounts of fewer than `min_group` cases, and enough others to cover them."""
+    measures, least = prices.measures, config.privacy.min_group
+    is_sampled = config.data and config.data.weight and config.data.weight.kind == "sampling"
+    priced = {}
+    for place, (part, by_action) in enumerate(zip(parts, sums, strict=True)):
+        cases = 0.0
+        for event in (True, False):
+            count, *amounts = measures.places(event)
+            weight = by_action[prices.table[:, amounts].any(axis=1), count].sum()
+            side = part.flags.side(event)
+            cases += weight * side.rows / side.sums[0] if is_sampled and weight else weight
+        priced[place] = {"cases": round(cases, 6)}
+    return with_complements(priced, [place for place, cases in priced.items() if has_small(cases, least)], least)
