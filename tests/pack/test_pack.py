@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from rankcut.delivery.timetable import next_run_due
+from tests.archive.test_verify import forge
 from tests.cli.harness import RED, SECTIONS, edit, project, rankcut, results_of, run
 
 GREEN = [{"metric": "auc", "model": "A", "red": 0.6}]
@@ -237,6 +238,12 @@ def test_a_run_whose_config_a_later_release_would_refuse_is_no_damage(tmp_path, 
         folder = run(config, "--as-of", "2026-03-01").folder
     assert entries(tmp_path)["Claims triage"]["latest"]["status"] == "red"
     assert rankcut("verify", folder, "--recompute").code == 0
+
+
+def test_no_cost_or_catch_rate_is_drawn_where_outcomes_are_unknown(tmp_path):
+    forge(report(tmp_path, "A", 3, champion="A"), lambda results: results["decision"].update(outcomes_unknown=True))
+    (point,) = entries(tmp_path)["A"]["trend"]
+    assert (point["auc"], point["sensitivity"], point["cost_per_thousand"]) == (0.75, None, None)
 
 
 def test_a_pack_is_sealed(tmp_path):
