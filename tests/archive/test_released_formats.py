@@ -41,7 +41,8 @@ def each(folders):
 def test_it_verifies_and_every_value_survives_opening(folder):
     assert rankcut("verify", folder).code == 0
     opened = json.loads(open_run(folder).results.to_json())
-    assert leaves(results_of(folder), skip=["format_version"]).items() <= leaves(opened).items()
+    stored, now = leaves(results_of(folder), skip=["format_version"]), leaves(opened)
+    assert {path: now.get(path) for path in stored} == stored  # a retired field that was null is left out
 
 
 @pytest.mark.slow

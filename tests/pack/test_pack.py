@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from rankcut.delivery.timetable import next_run_due
-from tests.archive.test_verify import forge
 from tests.cli.harness import RED, SECTIONS, edit, project, rankcut, results_of, run
 
 GREEN = [{"metric": "auc", "model": "A", "red": 0.6}]
@@ -240,10 +239,55 @@ def test_a_run_whose_config_a_later_release_would_refuse_is_no_damage(tmp_path, 
     assert rankcut("verify", folder, "--recompute").code == 0
 
 
-def test_no_cost_or_catch_rate_is_drawn_where_outcomes_are_unknown(tmp_path):
-    forge(report(tmp_path, "A", 3, champion="A"), lambda results: results["decision"].update(outcomes_unknown=True))
-    (point,) = entries(tmp_path)["A"]["trend"]
-    assert (point["auc"], point["sensitivity"], point["cost_per_thousand"]) == (0.75, None, None)
+def weighted(tmp_path, rows, models, **data):
+    (tmp_path / "scores.csv").write_text("y,a,b,n\n" + "\n".join(rows.split()))
+    return {
+        "champion": "a",
+        "data": SECTIONS["data"] | {"weight": {"column": "n", "kind": "frequency"}} | data,
+        "models": [{"name": name, "score": name, "threshold": 0.5} for name in models],
+        "cost_schemes": [{"name": "c", "false_positive": 1, "false_negative": 10}],
+        "limits": [],
+    }
+
+
+@pytest.mark.parametrize(
+    ("rows", "models", "data", "cause", "shown"),
+    [
+        (
+            "1,0,0,90 0,0,0,6000 1,0,1,80 0,0,1,500 0,1,1,1400 0,1,0,800",
+            "ab",
+            {"outcome_known_if": "a = 0"},
+            "unknown_outcomes",
+            "outcomes unknown",
+        ),
+        (
+            "1,.9,0,70 0,.9,0,130 1,.6,0,50 0,.6,0,450 0,.4,0,2500 0,.1,0,6000",
+            "a",
+            {},
+            "outcomes_on_one_side",
+            "on one side",
+        ),
+    ],
+    ids=["unknown", "one side"],
+)
+def test_without_every_outcome_the_pack_gives_the_cause_and_no_cost_or_catch_rate(
+    tmp_path, rows, models, data, cause, shown
+):
+    for month in (2, 3):
+        latest = report(tmp_path, "A", month, **weighted(tmp_path, rows, models, **data))
+    folder = pack(tmp_path / "out", out=tmp_path / "out", formats="html")
+    (entry,) = results_of(folder)["entries"]
+    assert (entry["latest"]["action"], entry["latest"]["cause"]) == ("undecided", cause)
+    assert [(point["sensitivity"], point["cost_per_thousand"]) for point in entry["trend"]] == [(None, None)] * 2
+    assert entry["latest"]["decision"] == " ".join(results_of(latest)["summary"]["advice"])
+    assert f"{shown}</b>" in (folder / "report.html").read_text()
+
+
+def test_advice_to_retune_calls_for_attention(tmp_path):
+    rows = "1,.9,0,300 0,.9,0,200 1,.4,0,400 0,.4,0,600 1,.1,0,60 0,.1,0,8000"
+    report(tmp_path, "A", 3, **weighted(tmp_path, rows, "a"))
+    page = (pack(tmp_path / "out", out=tmp_path / "out", formats="html") / "report.html").read_text()
+    assert '<b class="amber">retune</b>' in page and "with advice to switch or retune" in page
 
 
 def test_a_pack_is_sealed(tmp_path):

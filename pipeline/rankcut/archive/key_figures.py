@@ -30,12 +30,14 @@ class KeyFigures(ResultModel):
     sensitivity: dict[str, float | None]
     """Each rule's sensitivity. It is cross-validated where the threshold was chosen."""
     first_cell: CellCosts | None
+    """Null, and no sensitivity is given, where outcomes are unknown or lie on one side of the cut-off."""
 
 
 def key_figures(results_json: bytes) -> KeyFigures:
     """Read them from a results.json of any format. A damaged field raises pydantic's ValidationError."""
     results, costs = _StoredResults.model_validate_json(results_json), None
-    for cell in results.decision.cells[:1]:
+    costs_hold = results.decision.costs_hold
+    for cell in results.decision.cells[:1] if costs_hold else ():
         per_case = {entry.rule: entry.cost / cell.population for entry in cell.costs}
         costs = CellCosts(scenario=cell.scenario, cost_scheme=cell.cost_scheme, unit=cell.unit, per_case=per_case)
     return KeyFigures(
@@ -43,7 +45,9 @@ def key_figures(results_json: bytes) -> KeyFigures:
         status=_overall(results.limits),
         status_in_use=_in_use(results),
         auc={model.name: model.auc for model in results.ranking.models},
-        sensitivity={rule.name: (rule.cross_validated or rule).sensitivity for rule in results.decision.rules},
+        sensitivity={
+            rule.name: (rule.cross_validated or rule).sensitivity for rule in results.decision.rules if costs_hold
+        },
         first_cell=costs,
     )
 
@@ -126,9 +130,22 @@ class _StoredCostCell(_StoredPart):
     costs: list[_StoredCost]
 
 
+class _StoredRecommendation(_StoredPart):
+    cause: str | None = None
+
+
 class _StoredDecision(_StoredPart):
     rules: list[_StoredRule]
     cells: list[_StoredCostCell]
+    recommendation: _StoredRecommendation | None = None
+    outcomes_unknown: bool = False
+
+    @property
+    def costs_hold(self) -> bool:
+        """Whether figures from the labelled rows alone can be believed, as `Decision.costs_hold` has it."""
+        return not (
+            self.outcomes_unknown or (self.recommendation and self.recommendation.cause == "outcomes_on_one_side")
+        )
 
 
 class _StoredResults(_StoredPart):

@@ -29,6 +29,7 @@ CONCERNS = [
     Concern("a concern over its fitness", False, _of_latest(lambda run: run.fitness_concerns)),
     Concern("a challenger past a red limit", False, _of_latest(lambda run: run.challengers_status == "red")),
     Concern("advice to switch or retune", False, _of_latest(lambda run: run.action in ("switch", "retune"))),
+    Concern("advice that the data cannot settle", False, _of_latest(lambda run: run.cause)),
     Concern("a damaged older run", False, lambda entry: entry.damaged_runs),
     Concern("no limit set or assessed", False, _of_latest(lambda run: run.status in ("no_limits", "not_assessed"))),
     Concern("some limits not assessed", False, _of_latest(lambda run: run.status == "partly_assessed")),

@@ -45,9 +45,7 @@ def pack_entry(report: ReportRuns, as_of: date) -> tuple[PackEntry, Appearance |
             with results.report.worded():
                 results = _compared(_shown(chosen.sealed, min_group), older[-1] if older else None, min_group)
                 latest = _packed_run(report, chosen.sealed, job, results, as_of)
-            # Where some outcomes are unknown, a cost or a catch rate of the labelled rows alone would mislead.
-            rule = None if results.decision.outcomes_unknown else latest.rule
-            subject = TrendSubject(latest.model, rule, chosen.sealed.key_figures.first_cell)
+            subject = TrendSubject(latest.model, latest.rule, chosen.sealed.key_figures.first_cell)
             look = results.report.look
         except RankcutError as error:
             damage = str(error)
@@ -121,6 +119,7 @@ def _packed_run(report: ReportRuns, run: SealedRun, job: Job, results: Results, 
         ranking=results.summary.ranking,
         decision=" ".join(results.summary.advice) or results.summary.decision,
         action=recommendation.action if recommendation else None,
+        cause=recommendation.cause if recommendation else None,
         switch_to=recommendation.rule if recommendation and recommendation.action == "switch" else None,
         cost_basis=f"{cell.scenario}, {cell.cost_scheme}" if cell else None,
         unit=cell.unit if cell else None,

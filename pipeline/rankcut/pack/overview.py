@@ -6,6 +6,11 @@ from rankcut.pack.records import PackedRun, PackEntry
 from rankcut.text.spelling import counted, fixed, shortened
 
 ACTIONS = {"keep": "keep", "retune": "retune", "depends": "it depends", "undecided": "cannot tell yet", None: "none"}
+CAUSES = {
+    "unknown_outcomes": "outcomes unknown",
+    "outcomes_on_one_side": "outcomes on one side",
+    "saving_changed": "saving has changed",
+}
 WIDTHS = {  # by heading, as a percentage. They are fixed, so that one long name does not squeeze every row.
     "Report": 18,
     "Tier": 7.4,
@@ -34,7 +39,7 @@ def cells(entry: PackEntry) -> list[list[CellLine]]:
     if not (run := entry.latest):
         return [[], [], *dated, [], [], [], []]
     described = [[CellLine(shortened(run.tier or "", 20))], [CellLine(in_use(run, 32))]]
-    return [*described, *dated, [CellLine(_auc(run))], [_advice(run)], _findings(run), _signed(run)]
+    return [*described, *dated, [CellLine(_auc(run))], _advice(run), _findings(run), _signed(run)]
 
 
 def status(entry: PackEntry) -> list[CellLine]:
@@ -64,10 +69,11 @@ def _auc(run: PackedRun) -> str:
     return fixed(run.auc, 3) if run.in_use and run.auc is not None else "–"
 
 
-def _advice(run: PackedRun) -> CellLine:
+def _advice(run: PackedRun) -> list[CellLine]:
     if run.switch_to:
-        return CellLine(f"switch to {shortened(run.switch_to, 24)}", "amber")
-    return CellLine(ACTIONS[run.action], "amber" if run.action == "retune" else "")
+        return [CellLine(f"switch to {shortened(run.switch_to, 24)}", "amber")]
+    advice = CellLine(ACTIONS[run.action], "amber" if run.action == "retune" else "")
+    return [advice, CellLine(CAUSES[run.cause], "amber")] if run.cause else [advice]
 
 
 def _findings(run: PackedRun) -> list[CellLine]:

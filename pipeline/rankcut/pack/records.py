@@ -8,6 +8,7 @@ from pydantic import Field
 from rankcut.archive.key_figures import OverallStatus
 from rankcut.records.base import Interval, ResultModel
 from rankcut.records.report import Appearance
+from rankcut.sections.decision.records.champion import Doubt
 from rankcut.sections.findings.records import Finding
 from rankcut.signoff.records import ReviewDecision
 
@@ -70,6 +71,8 @@ class PackedRun(ResultModel):
     """The recommendation in words with what qualifies it, or else the verdict on which rule costs least."""
     action: str | None
     """What the report recommends, such as `keep`. Null if it makes none."""
+    cause: Doubt | None
+    """What makes it `undecided`, if that is not sampling error."""
     switch_to: str | None
     cost_basis: str | None
     """The scenario and cost scheme of the trend in cost."""

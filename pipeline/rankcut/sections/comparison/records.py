@@ -79,6 +79,7 @@ class WatchedMetric(ResultModel):
     input: str | None
     versus: str | None
     by: str | None
+    action: str | None = None
     subject: str
     """The same in words."""
 
