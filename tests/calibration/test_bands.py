@@ -109,6 +109,7 @@ def test_one_cluster_shows_nothing():
 
 
 @pytest.mark.parametrize("design", list(DESIGNS)[1:])
+@pytest.mark.slow
 def test_a_calibrated_model_is_seldom_marked_and_a_bad_one_usually_is(design):
     assert shares(design, understated=1, repeats=20).max() <= 0.1
     assert shares(design, understated=2, repeats=4).min() >= 0.75

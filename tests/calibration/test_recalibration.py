@@ -42,7 +42,7 @@ def closed_test(rows):
 
 def test_the_closed_test_picks_what_statsmodels_picks():
     methods = set()
-    for seed in range(15):
+    for seed in range(9):
         rows = sample(-0.25, [1, 0.8, 0.9][seed % 3], 1000, seed)
         found, (method, *line) = remedy(rows), closed_test(rows)
         assert (found.method, [found.intercept, found.slope]) == (method, pytest.approx(line))

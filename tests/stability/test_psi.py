@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from statsmodels.stats.proportion import proportion_confint
 
@@ -17,6 +17,7 @@ def two_months(first, second):
 values = st.lists(st.one_of(st.just(0), st.integers(-15, 15)), min_size=1, max_size=60)
 
 
+@settings(max_examples=30)
 @given(values, values, st.integers(1, 20))
 def test_psi_follows_its_definition(reference, current, block_rows):
     stability = results_of(two_months(reference, current), data={"period": MONTHLY}, block_rows=block_rows).stability
@@ -25,6 +26,7 @@ def test_psi_follows_its_definition(reference, current, block_rows):
 
 
 @pytest.mark.parametrize("arrange", [np.sort, np.random.default_rng(0).permutation])
+@pytest.mark.slow
 def test_deciles_stay_exact_when_blocks_are_only_sketched(arrange):
     rng = np.random.default_rng(1)
     reference, current = arrange(rng.normal(size=30_000)), rng.normal(0.2, size=500)

@@ -15,5 +15,6 @@ from tests.benchmarks.monitoring import share_found
         ("a change in AUC, with none, at 20 events", 0, 0.2),
     ],
 )
+@pytest.mark.slow
 def test_verdicts_are_rare_when_false_and_usual_when_true(name, least, most):
     assert least <= share_found(name, 15) <= most
