@@ -14,6 +14,8 @@ data:
   id: claim_id
   period: {column: filed_on, every: quarter}
 
+actions: [pay, investigate]
+
 champion: boosted trees
 
 models:
@@ -35,15 +37,9 @@ scenarios:
 cost_schemes:
   - name: standard
     unit: EUR
-    false_positive: 400    # an investigation that finds nothing
-    true_positive: 400     # an investigation that stops the payment
-    false_negative: 2800   # a fraudulent claim that is paid
-    source: Invented for this example
-  - name: large claims
-    unit: EUR
-    false_positive: 400
-    true_positive: 400
-    false_negative: 5200
+    loss: 2800                                # a fraudulent claim that is paid
+    actions:
+      investigate: {cost: 400, stops: 100%}
     source: Invented for this example
 
 limits:
@@ -51,4 +47,3 @@ limits:
 
 assumptions:
   - The claims, scores and costs are synthetic.
-  - An investigation always finds fraud where there is fraud.

@@ -294,7 +294,10 @@ def _state_model(cites: Citations, model: ModelConfig) -> None:
     version = f"It is version {model.version}. " if model.version else ""
     sample = cites.sample
     if model.where:
-        text = f"Its predictions are in the rows where {model.where}. Rows with one id describe the same case."
+        text = say(
+            "Its predictions are in the rows where {where}. Rows with one id describe the same {case}.",
+            where=model.where,
+        )
         sample = sample + cites.state(f"rows {model.name}", f"Rows of {name}", text)
     if model.score:
         meaning = say("the probability of {an_event}") if model.probability else f"{model.direction} means more risk"
@@ -366,9 +369,9 @@ def _scenario(scenario: ScenarioConfig, ledger: Ledger | None, actions: Sequence
         assert ledger and ledger.prevalence
         text = f"Prevalence is the sample's own, {percent(ledger.prevalence)}, with its sampling error,"
     if scenario.population is None:
-        text += " among as many cases as the sample stands for (the default)."
+        text += say(" among as many {cases} as the sample stands for (the default).")
     else:
-        text += f" among {stated(scenario.population)} cases."
+        text += say(" among {number} {cases}.", number=stated(scenario.population))
     if not (capacities := scenario.capacities(actions)):
         return f"{text} There is no capacity limit."
     places = [say("{number} to {action}", number=stated(size), action=name) for name, size in capacities.items()]

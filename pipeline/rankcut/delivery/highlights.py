@@ -20,7 +20,7 @@ def first_page_parts(results: Results, most: int) -> list[TextPart]:
     """The first page's parts, in its order and words, with at most `most` lines in each list that can grow."""
     with results.report.worded():
         summary, decision, fit = results.summary, results.decision, answers.fit_in_short(results)
-        worth = [answers.worth_in_words(cell, decision) for cell in decision.cells]
+        worth = [answers.worth_in_words(cell, decision) for cell in answers.priced_cells(decision)]
         breaches = list(map(str, breach_alerts(results.limits)))
         parts = [
             TextPart(say("Since the last report"), list(map(str, results.alerts(leading=True))), False),

@@ -18,7 +18,7 @@ from rankcut.stats.intervals import LEVEL
 from rankcut.text.messages import DeclaredText
 
 Basis = TypeVar("Basis")
-TOO_FEW = "It needs at least two independent events and two independent non-events."
+TOO_FEW = "It needs at least two independent {events} and two independent {non_events}."
 UNBOUNDED = (0.0, math.inf)
 DISTANCES = (0.0, 0.5)  # from a ratio of 1. More is most likely the ratio itself, such as 0.9, and is never breached.
 

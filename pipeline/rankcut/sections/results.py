@@ -8,6 +8,7 @@ from rankcut.exhibits.alert import Alert
 from rankcut.exhibits.palette import Palette, palette
 from rankcut.records.base import Notice, ResultModel
 from rankcut.records.data import Data
+from rankcut.records.fitness import Topic
 from rankcut.records.report import Assumption, Heading, Method, Provenance
 from rankcut.sections.calibration.records import Calibration
 from rankcut.sections.calibration.section import CalibrationSection
@@ -75,9 +76,15 @@ class Results(ResultModel):
     def palette(self) -> Palette:
         """The colour of each model and rule. With no outcomes, only the stability section has their names."""
         rules: dict[str, str | None] = {rule.name: rule.model for rule in self.decision.rules}
+        if self.decision.retune:
+            rules[self.decision.retune.rule.name] = self.decision.retune.rule.model
         scored = [model.name for model in self.ranking.models] or [bins.model for bins in self.stability.bins]
         baselines = [rule.name for rule in self.decision.rules if rule.baseline]
         return palette(scored, rules or {rate.rule: rate.model for rate in self.stability.flags}, baselines)
+
+    def has_finding(self, topic: Topic) -> bool:
+        """Whether any line on this topic of fitness is a concern or a watch."""
+        return any(line.topic == topic and line.status in ("concern", "watch") for line in self.summary.fitness)
 
     def alerts(self, *, leading: bool) -> list[Alert]:
         """The sections' lines that stand above the breached limits, or those that stand below them."""

@@ -151,5 +151,5 @@ class DecisionSection(MeasuredSection):
         from rankcut.sections.decision.exhibits import cutoffs
         from rankcut.sections.decision.exhibits.figures import figures
 
-        yield from figures(results.decision, palette)
+        yield from figures(results.decision, palette, results.has_finding("rates"))
         yield from cutoffs.figures(results.decision, palette)

@@ -99,7 +99,7 @@ class RankingSection(MeasuredSection):
         if "earlier_periods" in kinds:
             yield Evidence(f"auc-chart-by-{number_of(results.ranking.slices)}", BEHIND_FINDING)
         yield Evidence("roc", BEHIND_FINDING if results.summary.disagree else BACKGROUND)
-        yield Evidence("gains", BACKGROUND)
+        yield Evidence("gains", BEHIND_FINDING if results.summary.disagree else BACKGROUND)  # the two share a row
 
     def tables(self, results: "Results") -> Iterable[Table]:
         from rankcut.sections.ranking.exhibits.tables import tables
@@ -109,7 +109,7 @@ class RankingSection(MeasuredSection):
     def figures(self, results: "Results", palette: Palette) -> Iterable[Figure]:
         from rankcut.sections.ranking.exhibits.figures import figures
 
-        return figures(results.ranking, palette)
+        return figures(results.ranking, palette, results.has_finding("ranking"), bool(results.summary.advice))
 
 
 def _on_other_cases(results: "Results") -> list[EarlierSample]:

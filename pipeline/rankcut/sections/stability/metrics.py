@@ -23,7 +23,7 @@ METHOD = MethodDeclaration(
     name="Population stability index (PSI)",
     formula="The sum over bins of (share − reference share) × ln(share / reference share). Bins are closed on the "
     "right, and values that agree to 12 digits are one value. The interval inverts the two-sample chi-squared test.",
-    limits="Chance alone gives about (bins − 1) × (1 / cases + 1 / reference cases). A shift in the scores need "
+    limits="Chance alone gives about (bins − 1) × (1 / {cases} + 1 / reference {cases}). A shift in the scores need "
     "not mean that the model has got worse.",
     assumptions=(PSI_BINS,),
 )

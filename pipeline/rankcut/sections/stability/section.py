@@ -1,6 +1,7 @@
 """The entry points of the stability section."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from rankcut.assumptions.declarations import SectionResult
@@ -145,13 +146,19 @@ class StabilitySection(MeasuredSection):
     def figures(self, results: "Results", palette: Palette) -> Iterator[Figure]:
         from rankcut.sections.stability.exhibits import inputs, scores, volumes
 
-        yield from volumes.figures(results.stability, palette, _has_unlabelled(results))
+        for figure in volumes.figures(results.stability, palette, _has_unlabelled(results)):
+            yield figure if _volumes_matter(results) else replace(figure, on_page=False)
         yield from scores.figures(results.stability, palette, _is_over_limit(results, PSI))
         yield from inputs.figures(results.stability, _is_over_limit(results, INPUT_PSI))
 
 
 def _is_over_limit(results: "Results", metric: Metric[Any]) -> bool:
     return any(limit.metric == metric.key and limit.status in ("amber", "red") for limit in results.limits)
+
+
+def _volumes_matter(results: "Results") -> bool:
+    """Whether the volumes and rates by period bear on anything: outcomes are missing, or the event rate has fallen."""
+    return _has_unlabelled(results) or results.stability.event_rate_fall is not None
 
 
 def _has_unlabelled(results: "Results") -> bool:

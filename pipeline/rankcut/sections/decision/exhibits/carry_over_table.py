@@ -31,6 +31,7 @@ def carry_over_table(tests: list[CarryOver]) -> Table:
         notes=[_meaning(tests[0]), _levels(tests)] if tests else [],
         tone=lambda test: "red" if test.status == "contradicted" else "",
         abridge=Abridge(16, lambda test: -(test.status == "contradicted"), "every change, then the first"),
+        on_page=any(test.status == "contradicted" for test in tests),
     )
 
 

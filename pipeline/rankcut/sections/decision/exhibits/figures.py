@@ -1,6 +1,7 @@
 """The charts of the decision section."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rankcut.exhibits import slice_plots, slices
 from rankcut.exhibits.figure import Axis, Figure, Plot, leaders, named, panel_width, shares, spanning
@@ -21,7 +22,9 @@ MOST_LINES = 2
 ZOOMS = [step * 10.0**power for power in range(-6, 0) for step in (1, 2, 5)]
 
 
-def figures(decision: Decision, palette: Palette) -> Iterator[Figure]:
+def figures(decision: Decision, palette: Palette, has_finding: bool) -> Iterator[Figure]:
+    """`has_finding` says whether a line on fitness questions the rates."""
+    has_changed = has_finding or any(test.status == "contradicted" for test in decision.carry_over)
     if decision.preference_map:
         yield preference_map.figure(decision, palette)
     if decision.cost_curves:
@@ -34,7 +37,8 @@ def figures(decision: Decision, palette: Palette) -> Iterator[Figure]:
         yield _net_benefit(decision, palette)
     for number, by, records in slices.by_column(decision.slices):
         if any(s.sensitivity is not None for s in records):
-            yield _by_slice(f"rates-chart-by-{number}", by, records, palette)
+            figure = _by_slice(f"rates-chart-by-{number}", by, records, palette)
+            yield replace(figure, on_page=has_changed or not records[0].is_period)
 
 
 def _cost_curves(decision: Decision, palette: Palette) -> Figure:
@@ -174,9 +178,14 @@ def _operating_points(decision: Decision, palette: Palette) -> Figure:
     caught = {point.rule: point.sensitivity for point in points if models[point.rule]}
     best, share = leaders(caught), spelling.percent(max(caught.values()))
     if len(caught) == 1:
-        title = f"{named(best)} catches {share} of events"
+        title = say("{rule} catches {share} of {events}", rule=named(best), share=share)
     else:
-        title = f"Of the models' rules, {named(best)} catch{'es' if len(best) == 1 else ''} the most events, {share}"
+        title = say(
+            "Of the models' rules, {rules} {verb} the most {events}, {share}",
+            rules=named(best),
+            verb="catch" if best[1:] else "catches",
+            share=share,
+        )
     notes = ["Curves are the rates that each model's thresholds reach."] if curves else []
     if lines:
         cells = "; ".join(f"{line.scenario}, {line.cost_scheme}" for line in lines)
@@ -197,7 +206,7 @@ def _net_benefit(decision: Decision, palette: Palette) -> Figure:
     top = max(0.001, *(record.value for record in decision.net_benefit))
     useful = [record.threshold for record in decision.net_benefit if record.value > 0.02 * top]
     x = Axis("Threshold probability", (0, min(1, 1.25 * max(useful, default=1))), ".0%")
-    plot = Plot(x, Axis("Net benefit per case", (-0.15 * top, 1.07 * top)), series, height=215, left=42)
+    plot = Plot(x, Axis(say("Net benefit per {case}"), (-0.15 * top, 1.07 * top)), series, height=215, left=42)
     plot.guide([(end, 0) for end in x.domain])
     plot.lines(enumerate(curves.values()), clip=True)
     wins = dict.fromkeys((name for name in curves if name in palette.models), 0.0)
@@ -214,9 +223,7 @@ def _net_benefit(decision: Decision, palette: Palette) -> Figure:
     if most:
         beats = f"{named(best)} beat{'s' if len(best) == 1 else ''}"
         title = f"{beats} flagging everybody or nobody at {most:.0f} of {len(curves[best[0]])} thresholds"
-    notes = [
-        "Net benefit is events caught, less false alarms weighted by the threshold's odds. Flagging nobody has none."
-    ]
+    notes = [say("Net benefit is {events} caught, less false alarms weighted by the threshold's odds.")]
     return Figure(
         "decision-curves",
         title,
@@ -225,6 +232,7 @@ def _net_benefit(decision: Decision, palette: Palette) -> Figure:
         series,
         cited(decision.net_benefit),
         notes,
+        on_page=not decision.cells,  # stated costs say more
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from rankcut.exhibits.formats import NUMBER, PERCENT
 from rankcut.exhibits.table import Column, Null, Table, joined
 from rankcut.sections.decision.records.rules import Rule
+from rankcut.text.messages import say
 
 KEYS = ("npv", "flags_per_event")
 MOST_AMOUNTS = 2  # on the page
@@ -25,7 +26,7 @@ def tables(rules: list[Rule]) -> Iterator[Table]:
     def amount(place: int, column: str) -> Iterator[Column]:
         def share(row: Any) -> float | Null:
             found = row.amounts_caught[place].share
-            return Null("The events' amounts are all zero") if found is None else found
+            return Null(say("The amounts of the {events} are all zero")) if found is None else found
 
         over, on_page = f"Amount caught: {column}", place < MOST_AMOUNTS
         yield Column("Share", share, PERCENT, over, on_page=on_page)
@@ -39,15 +40,23 @@ def tables(rules: list[Rule]) -> Iterator[Table]:
         rows,
         [
             Column("Rule", "name"),
-            Column("Flags", "flags_per_event", NUMBER, "Flags per event", null="No flagged case is an event"),
-            Column("95% interval", "flags_per_event_interval", NUMBER.interval, "Flags per event"),
-            Column("Rate", "npv", PERCENT, "NPV", null="No case is passed"),
+            Column(
+                "Flags",
+                "flags_per_event",
+                NUMBER,
+                say("Flags per {event}"),
+                null=say("No flagged {case} is {an_event}"),
+            ),
+            Column("95% interval", "flags_per_event_interval", NUMBER.interval, say("Flags per {event}")),
+            Column("Rate", "npv", PERCENT, "NPV", null=say("No {case} is passed")),
             Column("95% interval", "npv_interval", PERCENT.interval, "NPV"),
             *(each for place, caught in enumerate(measured[0].amounts_caught) for each in amount(place, caught.column)),
         ],
         notes=[
-            "Flags per event is the number of cases to look into for each event found. NPV is the share of passed "
-            "cases that are non-events. Both hold at the sample's prevalence only."
+            say(
+                "Flags per {event} is the number of {cases} to look into for each one found. NPV is the share of "
+                "passed {cases} that are {non_events}. Both hold at the sample's prevalence only."
+            )
         ],
         cites=measured,
         on_page=False,

@@ -13,7 +13,7 @@ from rankcut.text.messages import say
 from rankcut.text.spelling import display_width
 
 LONGEST_LABEL = 28
-SMALL_HEIGHT = 172
+SMALL_HEIGHT = 205
 Box = tuple[float, float, float, float]  # left, top, right and bottom, in pixels
 
 
@@ -26,6 +26,7 @@ def figure(decision: Decision, palette: Palette, *, small: bool = False) -> Figu
         for chart in charts
     ]
     legend = list(dict.fromkeys(series for plot in plots for series in plot.series))
+    legend = [entry for entry in legend if not (small and entry.name in plots[0].texts)]
     rules = list(dict.fromkeys(region.rule for chart in charts for region in _top_down(chart)))
     plain = len(charts) == 1 and charts[0].capacity_share is None
     title = _finding(rules, palette, plain)
@@ -33,12 +34,15 @@ def figure(decision: Decision, palette: Palette, *, small: bool = False) -> Figu
     notes = ["The legend lists the regions from the top down."] if plain and len(rules) > 1 and not small else []
     points = [point for chart in charts for point in chart.points]
     if points:
-        notes += ["The map gives each region to its cheapest rule."] if small else []
-        notes.append("Each point is a scenario under a cost scheme.")
+        notes.append(
+            "Regions: the cheapest rule. Points: the scenarios."
+            if small
+            else "Each point is a scenario under a cost scheme."
+        )
     if any(point.prevalence_range or point.cost_ratio_range for point in points):
         notes.append("A box or line through a point spans its stated ranges.")
     if any(chart.cost_scheme for chart in charts):
-        notes.append("Under per-case costs, the ratio is that of the mean costs, and scales every miss alike.")
+        notes.append(say("Where costs vary by {case}, the ratio is that of their means."))
     if left_out := charts[0].cells_left_out:
         title = f"{_setting(charts[0]) if len(charts) == 1 else 'For the cells drawn'}: {title[0].lower()}{title[1:]}"
         notes.append(f"It does not hold for the {spelling.counted(left_out, 'cell')} that it leaves unmarked.")
@@ -63,10 +67,15 @@ def _plot(chart: PreferenceMap, palette: Palette, alone: bool, height: int) -> P
     regions = _top_down(chart)
     series = [palette.rules[region.rule].drawn_as("area") for region in regions]
     across, up = (chart.prevalences[0], chart.prevalences[-1]), chart.cost_ratio_range
-    shares = {tick: spelling.stated_percent(tick) for tick in _ticks(*across, most=12 if alone else 7)}
-    ratios = {tick: spelling.stated(tick) for tick in _ticks(*up, most=7 if height else 12)}
+    shares = {tick: spelling.stated_percent(tick) for tick in _ticks(*across, most=12 if alone else 4 if height else 7)}
+    ratios = {tick: spelling.stated(tick) for tick in _ticks(*up, most=4 if height else 12)}
     x = Axis(say("{Event} rate"), across, log=True, ticks=shares)
-    y = Axis("Cost ratio: a miss against a false alarm", up, log=True, ticks=ratios)
+    y = Axis(
+        "Cost of a miss, in false alarms" if height else "Cost ratio: a miss against a false alarm",
+        up,
+        log=True,
+        ticks=ratios,
+    )
     heading = "" if (alone or height) and not chart.cost_scheme and chart.capacity_share is None else _setting(chart)
     plot = Plot(x, y, series, FULL if alone else HALF, height or (250 if alone else 220), heading, left=42)
     bands = [list(zip(chart.prevalences, region.lower, region.upper, strict=True)) for region in regions]
@@ -77,7 +86,11 @@ def _plot(chart: PreferenceMap, palette: Palette, alone: bool, height: int) -> P
 
     taken = [_box(plot, point.prevalence, point.cost_ratio, 8, 8) for point in chart.points]
     tops = [max(point.cost_ratio_range or [point.cost_ratio]) for point in chart.points]
-    names = [(p.prevalence, top, f"{p.scenario}, {p.cost_scheme}") for p, top in zip(chart.points, tops, strict=True)]
+    has_one_scheme = len({point.cost_scheme for point in chart.points}) == 1
+    names = [
+        (p.prevalence, top, p.scenario if has_one_scheme else f"{p.scenario}, {p.cost_scheme}")
+        for p, top in zip(chart.points, tops, strict=True)
+    ]
     boxes = [_box(plot, px, py, _width(text), 10, rise=10) for px, py, text in names]
     if all(_is_free(plot, box, taken + boxes[:i]) for i, box in enumerate(boxes)):
         plot.labels(names, dy=-10)

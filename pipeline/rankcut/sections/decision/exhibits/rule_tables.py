@@ -92,7 +92,7 @@ def _rules(decision: Decision) -> Iterator[Table]:
         rows.append(rule)
         if rule.cross_validated:
             reasons = dict.fromkeys(INTERVALS, "It is not estimated under cross-validation") | {
-                "precision": "No case is flagged"
+                "precision": say("No {case} is flagged")
             }
             rows.append(joined(rule.cross_validated, name=f"{rule.name}, cross-validated", undefined=reasons))
     optimism = (

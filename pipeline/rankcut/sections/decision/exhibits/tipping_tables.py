@@ -148,7 +148,7 @@ def _regrets(decision: Decision) -> Table:
             Column("Rule", "rule"),
             Column("Worst regret", "worst", ROUGH),
             Column("Unit", "unit"),
-            Column("Per cases", lambda regret: populations.get(regret.scenario), COUNT),
+            Column(say("Per {cases}"), lambda regret: populations.get(regret.scenario), COUNT),
             Column("Scenario", "scenario", over="Where it is worst"),
             Column("Cost scheme", "cost_scheme", over="Where it is worst"),
             Column("Standing", lambda regret: "least regret" if regret.least else None),
@@ -183,7 +183,7 @@ def _break_evens(key: str, pairs: Sequence[Any], measure: Column, side: str, dec
     if per_case and side == "scenario":
         columns.insert(0, Column("Costs", lambda pair: pair.cost_scheme or "any fixed costs"))
     if side == "scenario" and any(pair.cost_scheme for pair in pairs):
-        notes.append("Under per-case costs, the ratio is that of the mean costs, and scales every event's costs alike.")
+        notes.append(say("Where costs vary by {case}, the ratio is that of their means, and scales every miss alike."))
     return Table(
         f"break-even-{key}",
         f"The {measure.heading.lower()} at which two rules cost the same",

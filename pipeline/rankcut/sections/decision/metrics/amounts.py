@@ -7,10 +7,11 @@ from rankcut.exhibits.formats import PERCENT
 from rankcut.records.base import Interval
 from rankcut.sections.metric import Estimate, Metric
 from rankcut.stats.intervals import spanning, wilson
+from rankcut.text.messages import say
 
 METHOD = MethodDeclaration(
     name="Amount caught",
-    formula="The flagged events' amounts over all events' amounts. The interval is Wilson's, for the smaller of two "
+    formula="The amounts of the flagged {events} over those of all. The interval is Wilson's, for the smaller of two "
     "sample sizes: that which gives the ratio's linearised variance, and Kish's, (Σ amounts)² / Σ amounts², which "
     "allows for one unseen amount of twice the largest. For a cross-validated rule it holds the intervals around "
     "both the held-out and the in-sample share.",
@@ -30,7 +31,7 @@ class CaughtAmount:
 def _amount_caught(caught: CaughtAmount) -> Estimate:
     share = caught.share
     if share is None:
-        return Estimate(None, reason="The events' amounts are all zero.")
+        return Estimate(None, reason=say("The amounts of the {events} are all zero."))
 
     def interval_at(alpha: float) -> Interval:
         return spanning(*(wilson(centre, caught.effective_events, alpha) for centre in (share, caught.in_sample)))

@@ -7,14 +7,15 @@ from rankcut.assumptions.declarations import SAMPLE_PREVALENCE, MethodDeclaratio
 from rankcut.exhibits.formats import PERCENT
 from rankcut.sections.decision.metrics import OUTCOMES, Outcome, Outcomes
 from rankcut.sections.metric import Estimate, Metric
+from rankcut.text.messages import say
 
-NO_FLAGS = "No case is flagged."
+NO_FLAGS = "No {case} is flagged."
 RATES = MethodDeclaration(
     name="Rates and their intervals",
-    formula="Sensitivity = caught / events. Specificity = correct passes / non-events. Precision = caught / flagged. "
-    "Accuracy = (caught + correct passes) / cases. Intervals are Wilson's. With sampling weights or clusters, the "
-    "sample size in them is the number of independent cases that would give the same variance. Clusters also "
-    "bring Student's t, on their effective number less one.",
+    formula="Sensitivity = caught / {events}. Specificity = correct passes / {non_events}. Precision = caught / "
+    "flagged. Accuracy = (caught + correct passes) / {cases}. Intervals are Wilson's. With sampling weights or "
+    "clusters, the sample size in them is the number of independent {cases} that would give the same variance. "
+    "Clusters also bring Student's t, on their effective number less one.",
     reference="Wilson (1927), Journal of the American Statistical Association 22, 209–212.",
     limits="For a threshold chosen on these rows, the in-sample intervals do not allow for the choosing. The "
     "cross-validated ones do: each holds Wilson's interval around both rates.",
@@ -27,13 +28,13 @@ def rate(
     title: str,
     hits: tuple[Outcome, ...],
     among: tuple[Outcome, ...],
-    if_empty: str = "There are no cases.",
+    if_empty: str = "There are no {cases}.",
     **options: Any,
 ) -> Metric[Outcomes]:
     """Declare the share that the outcomes `hits` have `among` some outcomes. Unless it says so, low is bad."""
     defaults: dict[str, Any] = {"methods": (RATES,), "format": PERCENT, "bad": "low"}
     return Metric(
-        key=key, title=title, estimate=lambda outcomes: outcomes.share(hits, among, if_empty), **defaults | options
+        key=key, title=title, estimate=lambda outcomes: outcomes.share(hits, among, say(if_empty)), **defaults | options
     )
 
 
@@ -46,7 +47,7 @@ SENSITIVITY = rate(
     "Sensitivity",
     ("tp",),
     ("tp", "fn"),
-    "There are no events.",
+    "There are no {events}.",
     headline=True,
     paired=_paired(("tp",), ("tp", "fn")),
 )
@@ -55,7 +56,7 @@ SPECIFICITY = rate(
     "Specificity",
     ("tn",),
     ("fp", "tn"),
-    "There are no non-events.",
+    "There are no {non_events}.",
     headline=True,
     paired=_paired(("tn",), ("fp", "tn")),
 )

@@ -8,9 +8,10 @@ from rankcut.records.base import Interval
 from rankcut.sections.decision.metrics import Outcomes
 from rankcut.sections.decision.metrics.rates import PRECISION, RATES, rate
 from rankcut.sections.metric import Estimate, Metric
+from rankcut.text.messages import say
 
 METHOD = MethodDeclaration(
-    name="NPV and flags per event",
+    name="NPV and flags per {event}",
     formula="The negative predictive value (NPV) is correct passes / passed, with Wilson's interval. Flags per {event} "
     "found, the number needed to evaluate, is 1 / precision, and so are the ends of its interval.",
     limits="Both change with prevalence.",
@@ -30,14 +31,14 @@ def _flags_per_event(outcomes: Outcomes) -> Estimate:
 
     bounds = interval_at if precision.interval_at else None
     if precision.value == 0:  # a few flags with no event among them do not show that a limit is passed
-        return Estimate(None, bounds, "No flagged case is an event.", infinite=True)
+        return Estimate(None, bounds, say("No flagged {case} is {an_event}."), infinite=True)
     return Estimate(1 / precision.value, bounds, precision.reason)
 
 
-NPV = rate("npv", "NPV", ("tn",), ("tn", "fn"), "No case is passed.", methods=(RATES, METHOD))
+NPV = rate("npv", "NPV", ("tn",), ("tn", "fn"), "No {case} is passed.", methods=(RATES, METHOD))
 FLAGS_PER_EVENT = Metric(
     key="flags_per_event",
-    title="Flags per event",
+    title="Flags per {event}",
     estimate=_flags_per_event,
     methods=(RATES, METHOD),
     format=NUMBER,

@@ -15,6 +15,7 @@ from rankcut.stats.auc_interval import AucVariance
 from rankcut.tally.curves import Curve, Curves, curve_moments
 from rankcut.tally.passes import Inquiry, Scope, together
 from rankcut.tally.sorting import Floats
+from rankcut.text.messages import say
 
 BASELINE_TEST = MethodDeclaration(
     name="AUC against the initial validation",
@@ -45,7 +46,7 @@ def standard_error(variance: AucVariance | None) -> float | None:
 
 
 def why_no_error(curves: Curves) -> str:
-    return "The sample shows no variance to estimate it from." if curves.placements.has_variance else TOO_FEW
+    return "The sample shows no variance to estimate it from." if curves.placements.has_variance else say(TOO_FEW)
 
 
 def holm(p_values: list[float | None]) -> list[float | None]:

@@ -1,6 +1,7 @@
 """The charts of the ranking section."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from statistics import median_low
 
@@ -19,7 +20,8 @@ DIAGONAL = [(0, 0), (1, 1)]
 MOST_IN_TREND = 2
 
 
-def figures(ranking: Ranking, palette: Palette) -> Iterator[Figure]:
+def figures(ranking: Ranking, palette: Palette, has_finding: bool, has_advice: bool) -> Iterator[Figure]:
+    """The AUC by period is printed only behind a finding, and the scores' distributions give way to advice."""
     if not ranking.models:
         return
     series = palette.of_models(model.name for model in ranking.models)
@@ -27,10 +29,11 @@ def figures(ranking: Ranking, palette: Palette) -> Iterator[Figure]:
         yield _aucs(ranking, series)
     if ranking.models[0].roc:  # otherwise the sample is too small for them
         yield from _curves(ranking, series)
-        yield _distributions(ranking.models, palette)
+        yield replace(_distributions(ranking.models, palette), on_page=not has_advice)
     for number, by, in_column in slices.by_column(ranking.slices):
         if any(s.auc is not None for s in in_column):
-            yield _by_slice(f"auc-chart-by-{number}", by, in_column, series)
+            figure = _by_slice(f"auc-chart-by-{number}", by, in_column, series)
+            yield replace(figure, on_page=has_finding or bool(ranking.falls) or not in_column[0].is_period)
 
 
 def _highest(values: dict[str, float], measure: str, value: str) -> str:
@@ -172,7 +175,7 @@ def trend_figure(ranking: Ranking, in_use: str | None, palette: Palette) -> Figu
     benchmark = earlier[:1] if in_use or len(names) == 1 else []
     axis = slice_plots.extent("AUC by period", [*values, *(PlottedValue(0, "", auc) for auc, _ in benchmark)], ".3~f")
     plot = slice_plots.trend(list(dict.fromkeys(s.value for s in periods)), values, series, axis, THIRD)
-    plot.height = 112
+    plot.height = 135
     for auc, _ in benchmark:
         plot.guide([(x, auc) for x in plot.x.domain], strokeDash=[2, 2])
     notes = [f"Dotted: the {what} AUC{' of the model in use' if names[1:] else ''}." for _, what in benchmark]

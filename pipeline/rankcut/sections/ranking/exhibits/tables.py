@@ -155,6 +155,7 @@ def _tests(ranking: Ranking) -> Iterator[Table]:
             Column("p", "p_value", P_VALUE),
         ],
         notes=["One-sided. This test takes the earlier AUC as exact; the line on fitness allows for its error."],
+        on_page=bool(ranking.falls),
     )
 
 

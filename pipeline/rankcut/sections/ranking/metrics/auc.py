@@ -11,6 +11,7 @@ from rankcut.sections.metric import TOO_FEW, Estimate, Metric
 from rankcut.sections.ranking.metrics import MeasuredCurve
 from rankcut.stats.auc_interval import FEW_CASES, FEW_MISRANKED, auc_interval
 from rankcut.stats.means import paired_interval
+from rankcut.text.messages import say
 
 if TYPE_CHECKING:
     from rankcut.tally.curves import Curve
@@ -60,7 +61,7 @@ def count_pairs(curve: "Curve") -> PairCounts:
 def _auc(measured: MeasuredCurve) -> Estimate:
     auc = count_pairs(measured.curve).auc
     if measured.auc_variance is None:
-        return Estimate(auc, reason=TOO_FEW)
+        return Estimate(auc, reason=say(TOO_FEW))
     return Estimate(auc, partial(auc_interval, auc, measured.auc_variance))
 
 
@@ -73,7 +74,7 @@ def _auc_less(measured: MeasuredCurve, other: MeasuredCurve) -> Estimate:
     difference = count_pairs(measured.curve).auc - count_pairs(other.curve).auc
     variance = measured.variance_of_aucs({measured.model: 1, other.model: -1})
     if variance is None:
-        return Estimate(difference, reason=TOO_FEW)
+        return Estimate(difference, reason=say(TOO_FEW))
     size = min(variance.events, variance.non_events)
     interval_at = partial(paired_interval, difference, variance.total, size, variance.degrees_of_freedom, 0.5)
     return Estimate(difference, interval_at).within(-1, 1)

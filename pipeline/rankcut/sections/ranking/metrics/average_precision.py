@@ -8,6 +8,7 @@ from rankcut.exhibits.formats import DECIMAL
 from rankcut.sections.metric import TOO_FEW, Estimate, Metric
 from rankcut.sections.ranking.metrics import MeasuredCurve
 from rankcut.stats.means import skewed_interval
+from rankcut.text.messages import say
 
 if TYPE_CHECKING:
     from rankcut.tally.curves import Curve
@@ -31,7 +32,7 @@ def average_precision(curve: "Curve") -> float:
 def _estimate(measured: MeasuredCurve) -> Estimate:
     value, sizes = average_precision(measured.curve), measured.auc_variance
     if measured.variances is None or sizes is None:
-        return Estimate(value, reason=TOO_FEW)
+        return Estimate(value, reason=say(TOO_FEW))
     # One more event moves it by about 1 / events of the way to 0 or to 1.
     steps = value / sizes.events / 2, (1 - value) / sizes.events / 2
     degrees = min(sizes.events, sizes.non_events) - 1

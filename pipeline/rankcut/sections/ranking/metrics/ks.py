@@ -9,6 +9,7 @@ from rankcut.records.base import Interval
 from rankcut.sections.metric import TOO_FEW, Estimate, Metric
 from rankcut.sections.ranking.metrics import MeasuredCurve
 from rankcut.stats.intervals import critical_value
+from rankcut.text.messages import say
 
 if TYPE_CHECKING:
     from rankcut.tally.curves import Curve
@@ -40,7 +41,7 @@ def ks(measured: MeasuredCurve) -> Estimate:
     )
     gap = abs(shares[0] - shares[1])
     if measured.variances is None:
-        return Estimate(gap, reason=TOO_FEW)
+        return Estimate(gap, reason=say(TOO_FEW))
     higher, lower = sorted(zip(shares, measured.variances.ks_sizes, strict=True), reverse=True)
 
     def interval_at(alpha: float) -> Interval:

@@ -8,6 +8,7 @@ from rankcut.exhibits.table import sentence
 from rankcut.records.base import Interval
 from rankcut.records.data import Data
 from rankcut.sections.decision.records import Decision
+from rankcut.sections.decision.records.champion import Saving
 from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.wording import SHORT_NAME, basis, located, verdict
 from rankcut.sections.results import Results
@@ -20,8 +21,9 @@ UNTESTED_RATES = ("in_use", "rates", "not_tested")
 
 @dataclass(frozen=True)
 class Worth:
-    """What the preferred rule gains in one cell: against the champion, or else against the runner-up."""
+    """What the cheapest rule, or the retuned one, gains in one cell: against the champion, or else the runner-up."""
 
+    rule: str
     amount: float
     interval: Interval | None
     against: str
@@ -42,25 +44,55 @@ class Worth:
         return money_range((-self.interval[1], -self.interval[0]) if self.amount < 0 else self.interval)
 
 
+def is_retune(decision: Decision) -> bool:
+    return bool(decision.recommendation and decision.recommendation.action == "retune")
+
+
+def priced_cells(decision: Decision) -> list[Cell]:
+    """None if the rows with an outcome give no true cost."""
+    return decision.cells if decision.costs_hold else []
+
+
+def _saving_in(cell: Cell, decision: Decision) -> Saving | None:
+    if decision.retune and is_retune(decision):
+        savings = decision.retune.savings
+    else:
+        savings = [saving for saving in decision.savings if saving.rule == cell.preferred]
+    return next((s for s in savings if (s.scenario, s.cost_scheme) == (cell.scenario, cell.cost_scheme)), None)
+
+
 def worth(cell: Cell, decision: Decision) -> Worth | None:
-    for saving in decision.savings:
-        if (saving.scenario, saving.cost_scheme, saving.rule) == (cell.scenario, cell.cost_scheme, cell.preferred):
-            return Worth(saving.saving, saving.interval, decision.champion or "", is_saving=True)
-    rivals = (cost for cost in cell.costs if cost.rule == cell.runner_up)
-    return next((Worth(cost.excess, cost.excess_interval, cost.rule, is_saving=False) for cost in rivals), None)
+    if saving := _saving_in(cell, decision):
+        return Worth(saving.rule, saving.saving, saving.interval, decision.champion or "", is_saving=True)
+    for cost in (cost for cost in cell.costs if cost.rule == cell.runner_up):
+        return Worth(cell.preferred, cost.excess, cost.excess_interval, cost.rule, is_saving=False)
+    return None
 
 
 def worth_in_words(cell: Cell, decision: Decision) -> str:
-    opening, found = located(quoted(cell.preferred), [cell], decision), worth(cell, decision)
-    if found is None:
-        return f"{opening} has no usable rival."
-    span = f" (likely {found.span})" if found.span else ""
-    doubt = f": {words}" if (words := doubt_in_words(cell, decision)) else ""
-    return f"{opening} {found.verb} {found.size} {basis(cell)}{span} against {quoted(found.against)}{doubt}."
+    if (found := worth(cell, decision)) is None:
+        return located(say("{rule} has no usable rival.", rule=quoted(cell.preferred)), [cell], decision)
+    doubt = doubt_in_words(cell, decision)
+    text = say(
+        "{rule} {gains} {size} {basis}{span} against {other}{doubt}.",
+        rule=quoted(found.rule),
+        gains=found.verb,
+        size=found.size,
+        basis=basis(cell),
+        span=f" (likely {found.span})" if found.span else "",
+        other=quoted(found.against),
+        doubt=f": {doubt}" if doubt else "",
+    )
+    return located(text, [cell], decision)
 
 
 def doubt_in_words(cell: Cell, decision: Decision) -> str | None:
     """Beside a saving, it says so if the doubt is about some rule other than the champion."""
+    if decision.recommendation and decision.recommendation.cause:
+        return "may no longer hold"
+    if is_retune(decision) and (saving := _saving_in(cell, decision)):
+        is_unsure = saving.interval and saving.interval[0] <= 0 <= saving.interval[1]
+        return "could be noise" if is_unsure else None
     if cell.verdict not in ("too_close", "tie"):
         return None
     rivals = cell.close_rivals if cell.verdict == "too_close" else [cell.runner_up]
@@ -97,7 +129,7 @@ def in_use(results: Results) -> str:
     (rule,) = rules
     # Rates that nothing could test are still worth knowing. Without costs, the decision panel has them.
     untested = (line for line in results.summary.fitness if (line.role, line.topic, line.status) == UNTESTED_RATES)
-    rates = [line.text for line in untested if results.decision.cells]
+    rates = [line.text for line in untested if priced_cells(results.decision)]
     return " ".join([f"{with_version(rule.name, rule.version)}. {rule.description}.", *rates])
 
 
@@ -149,7 +181,7 @@ def _left_out(data: Data) -> Iterator[str]:
 
 
 def what_to_do(results: Results) -> list[str]:
-    """The advice, then what qualifies it."""
+    """The advice, then what qualifies it, the most important first."""
     decision = results.decision
     qualifiers: list[str] = []
     if results.lacks_outcomes:
@@ -157,51 +189,78 @@ def what_to_do(results: Results) -> list[str]:
     elif decision.outcomes_unknown and decision.cost_schemes and not decision.champion:
         advice = results.summary.decision
     elif not decision.cells:
-        advice = "Cannot tell whether to keep or switch: that needs the costs of a miss and of a false alarm."
+        advice = "Cannot tell whether to keep or switch: no costs are stated."
     else:
-        advice, *qualifiers = results.summary.advice or [_without_champion(decision.cells)]
-    return [advice + _concerns(results), *_linked_findings(results), *qualifiers]
+        advice, *qualifiers = results.summary.advice or [
+            _without_champion(decision),
+            *_doubts_without_champion(decision),
+        ]
+    leading = 2 if is_retune(decision) else 1  # the new thresholds, and what a change does to people
+    return [
+        " ".join([advice, *_concerns(results)]),
+        *_breaches_of_advised(results),
+        *qualifiers[:leading],
+        *_contradicted_costs(results),
+        *qualifiers[leading:],
+    ]
 
 
-def _concerns(results: Results) -> str:
+def _concerns(results: Results) -> Iterator[str]:
     """The advice comes from costs alone, so it must not be read as a pass."""
     found = [line.label.lower() for line in fit_lines(results) if line.status == "concern" and not line.is_of_successor]
     recommendation = results.summary.recommendation
-    if not found:
-        return ""
-    if recommendation and recommendation.action == "keep":
-        return f" But cheapest does not mean fit: there is concern over {listed(found)}."
-    return f" There is{' also' if recommendation else ''} concern over {listed(found)}."
+    if found and recommendation and recommendation.action == "keep":
+        yield say("But cheapest does not mean fit: there is concern over {topics}.", topics=listed(found, len(found)))
+    elif found and recommendation:
+        yield say("The rule in use raises concern over {topics}.", topics=listed(found, len(found)))
+    elif found:
+        yield say("There is concern over {topics}.", topics=listed(found, len(found)))
 
 
-def _without_champion(cells: list[Cell]) -> str:
+def _without_champion(decision: Decision) -> str:
+    cells = decision.cells
     preferred, close = {cell.preferred for cell in cells}, [cell.verdict in ("too_close", "tie") for cell in cells]
     if all(close):
-        text = "Cannot tell yet which rule costs least."
+        message = "Cannot tell yet which rule costs least."
     elif len(preferred) > 1:
-        text = "Which rule costs least depends on the scenario and costs."
+        varied = {"scenario": decision.scenarios, "costs": decision.cost_schemes}
+        what = " and ".join(name for name, values in varied.items() if len(values) > 1)
+        return say("Which rule costs least depends on the {what}.", what=what)
     else:
-        text = f"{quoted(cells[0].preferred)} costs least{', though not clearly everywhere' if any(close) else ''}."
-    return f"{text} With no rule in use named, there is no advice to keep or switch."
+        message = "{rule} costs least, though not clearly everywhere." if any(close) else "{rule} costs least."
+    return say(message, rule=quoted(cells[0].preferred))
 
 
-def _linked_findings(results: Results) -> Iterator[str]:
+def _doubts_without_champion(decision: Decision) -> Iterator[str]:
+    if any(cell.holds_across_ranges is False for cell in decision.cells):
+        yield "The cheapest rule changes within the stated ranges."
+    if any(cell.verdict == "untested" for cell in decision.cells):
+        yield "Stated rates are taken as exact."
+
+
+def _breaches_of_advised(results: Results) -> Iterator[str]:
+    """Limits were checked at the stated thresholds, so a retuned rule answers only for those on its model."""
     decision, recommendation = results.decision, results.summary.recommendation
-    preferred = {cell.preferred for cell in decision.cells}
+    preferred = {cell.preferred for cell in priced_cells(decision)}
     name = recommendation.rule if recommendation else preferred.pop() if len(preferred) == 1 else None
     for rule in (rule for rule in decision.rules if rule.name == name and not rule.baseline):
-        own = [limit for limit in results.limits if limit.model == rule.model and limit.rule in (None, rule.name)]
+        own = [limit for limit in results.limits if rule.model and limit.model == rule.model and limit.rule is None]
+        own += [limit for limit in results.limits if limit.rule == rule.name and not is_retune(decision)]
         red = [limit for limit in own if limit.status == "red"]
         if breaches := red or [limit for limit in own if limit.status == "amber"]:
-            measures = listed(list(dict.fromkeys(limit.title for limit in breaches)), 3)
-            yield f"But {quoted(rule.name)} breaches {'a red' if red else 'an amber'} limit: {measures}."
-    relied_on = {slug for cell in decision.cells for slug in cell.assumptions}
+            message = (
+                "But {rule} breaches a red limit: {what}." if red else "But {rule} breaches an amber limit: {what}."
+            )
+            yield say(message, rule=quoted(rule.name), what=listed(list(dict.fromkeys(b.title for b in breaches)), 3))
+
+
+def _contradicted_costs(results: Results) -> Iterator[str]:
+    relied_on = {name for cell in priced_cells(results.decision) for name in cell.assumptions}
     failed = [entry.title for entry in results.assumptions if entry.status == "contradicted" and entry.id in relied_on]
     if failed:
-        what = "a contradicted assumption" if len(failed) == 1 else "contradicted assumptions"
-        yield f"The costs rest on {what}: {listed([quoted(title) for title in failed], 3)}."
+        yield say("The costs assume {what}, which the data contradict.", what=listed(list(map(quoted, failed)), 3))
 
 
 def is_compared(results: Results) -> bool:
     """Whether there is a ranking of several models, and a decision, to set side by side."""
-    return len(results.ranking.models) > 1 and bool(results.decision.cells)
+    return len(results.ranking.models) > 1 and bool(priced_cells(results.decision))

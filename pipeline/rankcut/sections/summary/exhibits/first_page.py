@@ -23,7 +23,7 @@ class Allowance:
 
     breaches: int = 1
     alerts: int = 1  # other than breaches
-    qualifiers: int = 1  # of the advice
+    qualifiers: int = 2  # of the advice
     reversals: int = 1
     rows: int = 2  # of the decision panel's table
     models: int = 2
@@ -31,9 +31,9 @@ class Allowance:
     map: int = 0
 
 
-ADDITIONS = (  # each is taken if it still fits
-    *[("alerts", 2), ("qualifiers", 2), ("alerts", 3), ("rows", 3), ("trend", 1), ("qualifiers", 3)],
-    *[("alerts", 5), ("reversals", 2), ("models", 4), ("map", 1), ("alerts", 8), ("qualifiers", 4), ("breaches", 2)],
+ADDITIONS = (  # each is taken if it still fits; a trend in which nothing was found comes last
+    *[("alerts", 2), ("alerts", 3), ("rows", 3), ("trend", 1), ("qualifiers", 3), ("map", 1)],
+    *[("alerts", 5), ("reversals", 2), ("models", 4), ("alerts", 8), ("qualifiers", 4), ("breaches", 2)],
     *[("rows", 4), ("qualifiers", 6), ("reversals", 3), ("models", 6), ("rows", 6), ("breaches", 4), ("reversals", 4)],
 )
 
@@ -69,7 +69,7 @@ def first_pages(results: Results, fits: Callable[[FirstPage], bool]) -> list[Fir
             alerts=[*leading, *breaches[: allowed.breaches], *others[: allowed.alerts]],
             advice=advice[: 1 + allowed.qualifiers],
             fit=fit,
-            panels=panels(results, allowed.models, allowed.rows),
+            panels=panels(results, allowed.models, allowed.rows) | {"said": advice[0]},
             reversals=results.summary.flips[: allowed.reversals],
             charts=[key for key, count in [("trend", allowed.trend), ("first-page-map", allowed.map)] if count],
             assumptions=relied_on,
@@ -89,7 +89,8 @@ def first_pages(results: Results, fits: Callable[[FirstPage], bool]) -> list[Fir
     }
     allowed = Allowance()
     pages = [page_with(allowed)]
-    for name, count in ADDITIONS:
+    is_trend_idle = not results.has_finding("ranking")
+    for name, count in sorted(ADDITIONS, key=lambda addition: addition[0] == "trend" and is_trend_idle):
         more = replace(allowed, **{name: count})
         if available[name] > getattr(allowed, name) and fits(page := page_with(more)):
             allowed = more
@@ -102,9 +103,11 @@ def has_trend(results: Results) -> bool:
 
 
 def has_map(results: Results) -> bool:
-    """Whether one small preference map holds for every cell."""
+    """Whether one small preference map holds for every cell, and shows the choice that the advice is about."""
     decision, chart = results.decision, results.decision.preference_map
-    return bool(decision.cells and chart and not (chart.cells_left_out or decision.further_preference_maps))
+    is_other_advice = answers.is_retune(decision) or (decision.recommendation and decision.recommendation.cause)
+    is_whole = chart and not (chart.cells_left_out or decision.further_preference_maps)
+    return bool(answers.priced_cells(decision) and is_whole and not is_other_advice)
 
 
 def other_alerts(results: Results, fit: list[FitLine]) -> list[Alert]:

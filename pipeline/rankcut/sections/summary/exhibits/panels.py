@@ -11,7 +11,15 @@ from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.wording import DOUBTS, verdict
 from rankcut.sections.results import Results
-from rankcut.sections.summary.exhibits.answers import Worth, doubt_in_words, is_compared, model_in_use, worth
+from rankcut.sections.summary.exhibits.answers import (
+    Worth,
+    doubt_in_words,
+    is_compared,
+    is_retune,
+    model_in_use,
+    priced_cells,
+    worth,
+)
 from rankcut.sections.summary.without_outcomes import panels_without_outcomes
 
 MOST_SCHEMES = 3
@@ -35,8 +43,9 @@ def panels(results: Results, most_models: int, most_rows: int) -> dict[str, Any]
     models = sorted(results.ranking.models, key=lambda model: -model.auc)
     shown = {m.name for m in sorted(models, key=lambda m: m.name != model_in_use(results))[:most_models]}
     rules = [rule for rule in decision.rules if rule.name not in results.palette.baselines]
-    grid = _grid(decision, most_rows) if decision.cells and decision.costs_hold else None
+    grid = _grid(decision, most_rows) if priced_cells(decision) else None
     cheapest = {cell.preferred for row in grid.rows for cell in row} - {decision.champion} if grid else set()
+    cheapest = set() if is_retune(decision) else cheapest  # the advice has the new thresholds
     return {
         "summary": results.summary,
         "models": [model for model in models if model.name in shown],
@@ -44,12 +53,15 @@ def panels(results: Results, most_models: int, most_rows: int) -> dict[str, Any]
         "spell_auc": LEADING.speller([model.auc for model in models]),
         "grid": grid,
         "in_use": [rule for rule in rules if rule.name in cheapest and rule.method != "stated"][:MOST_SPELT_OUT],
-        "rules": [] if grid else sorted(rules, key=lambda rule: rule.name != decision.champion)[:most_rows],
+        "rules": []
+        if grid or not decision.costs_hold
+        else sorted(rules, key=lambda rule: rule.name != decision.champion)[:most_rows],
         "rule_count": len(rules),
         "colours": {name: series.colour for name, series in results.palette.rules.items()},
         "expected_rates": attrgetter("expected_rates"),  # the sandbox offers a record's fields only
         "worth": partial(worth, decision=decision),
         "doubt": partial(doubt_in_words, decision=decision),
+        "is_retune": is_retune(decision),
         "is_compared": is_compared(results),
         "verdict": verdict,
         "doubts": DOUBTS,

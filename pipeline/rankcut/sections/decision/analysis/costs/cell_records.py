@@ -30,6 +30,7 @@ from rankcut.stats.tolerance import difference
 from rankcut.tally.curves import Curve
 from rankcut.tally.passes import Scope
 from rankcut.tally.sorting import Floats
+from rankcut.text.messages import say
 
 NO_RATIO = "A false alarm costs no more than a correct pass, so there is no cost ratio."
 SEVERAL_ACTIONS = "There are more than two actions."
@@ -72,7 +73,7 @@ def _why_no_ratio(prices: Prices) -> str:
 def scheme_record(prices: Prices, means: Floats, cites: Citations) -> CostScheme:
     scheme = prices.scheme
     ratio = None if scheme.per_case else prices.cost_ratio(means)
-    reason = "It differs from case to case." if scheme.per_case else _why_no_ratio(prices)
+    reason = say("It differs from {case} to {case}.") if scheme.per_case else _why_no_ratio(prices)
     four: dict[str, Any] = {
         name: None if scheme.loss else _price([each for each in scheme.inputs if each.price == name])
         for name in FOUR_PRICES
