@@ -41,8 +41,7 @@ from rankcut.sections.calibration.records import (
 from rankcut.sections.metric import Estimate, Place, methods_of, metric_fields
 from rankcut.sections.study import Study
 from rankcut.stats.intervals import LEVEL
-from rankcut.tally.bands import sum_cluster_squares
-from rankcut.tally.bins import FINE_EDGES, Binned, count_bins
+from rankcut.tally.bins import FINE_EDGES, Binned, count_bins, sum_cluster_squares
 from rankcut.tally.boundaries import Cut
 from rankcut.tally.likelihood import Losses, sum_losses
 from rankcut.tally.moments import JointMoments

@@ -14,8 +14,7 @@ from rankcut.sections.calibration.analysis.one_factor import Binomial
 from rankcut.sections.calibration.analysis.recalibration import Group, RuleThreshold
 from rankcut.sections.calibration.records import Grade, ReliabilityBin
 from rankcut.stats.tolerance import RELATIVE, at_most
-from rankcut.tally.bands import sum_cluster_squares
-from rankcut.tally.bins import FINE_EDGES, Binned, count_bins
+from rankcut.tally.bins import FINE_EDGES, Binned, count_bins, sum_cluster_squares
 from rankcut.tally.grid import Grid
 from rankcut.tally.passes import ByClass, Inquiry, Scope, all_three, together
 from rankcut.tally.slices import count_rows

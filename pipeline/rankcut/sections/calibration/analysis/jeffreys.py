@@ -8,8 +8,7 @@ from rankcut.records.base import as_count
 from rankcut.sections.calibration.analysis.findings import FIRM_OTHERS, is_material, severity
 from rankcut.sections.calibration.analysis.one_factor import Binomial
 from rankcut.stats.intervals import LEVEL, wilson
-from rankcut.tally.bands import ClusterSquares
-from rankcut.tally.bins import Binned
+from rankcut.tally.bins import Binned, ClusterSquares
 from rankcut.tally.passes import ByClass
 
 

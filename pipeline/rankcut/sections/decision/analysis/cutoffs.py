@@ -104,7 +104,8 @@ def _thresholds(
         cut = rule.settled.boundaries[0] if rule.settled else None
         if rule.settled and isinstance(cut, Cut) and cut.model == model and cut.threshold is not None:
             found.append(_Threshold(printed.of_rule(rule.settled)[None][0] or 0.0, cut, rule.in_sample, [rule.name]))
-    for point in sorted({_roundest_near(grid, at, NEAR * targets[0]) for at in targets if len(grid.cases) > 2}):
+    points = sorted({_roundest_near(grid, at, NEAR * targets[0]) for at in targets if len(grid.cases) > 2})
+    for point in [point for point in points if not any(_is_too_near(grid, point, rule.point) for rule in found)]:
         threshold = grid.threshold(point)
         cut = Cut(model, ">=" if grid.settings.sign > 0 else "<=", grid.scope.as_stored(model, threshold))
         found.append(_Threshold(threshold, cut, shares_on_grid(grid, point, measures)))

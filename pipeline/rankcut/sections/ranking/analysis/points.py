@@ -56,7 +56,7 @@ def _distribution(grid: Grid) -> Distribution:
     first, *inner, last = histogram_edges(*(scope.as_typed(model, end) for end in scope.sample.score_ranges[model]))
     inner = grid.snapped(inner)
     lowest, highest = (0, len(grid.cases) - 1)[::-sign]
-    borders = [lowest, *map(grid.point_at, inner), highest]
+    borders = np.array([lowest, *map(grid.point_at, inner), highest], dtype=np.int64)
     events, non_events = (
         np.abs(np.diff(shares[borders])).round(6).tolist() for shares in (grid.sensitivity, grid.false_positive_rate)
     )

@@ -10,7 +10,7 @@ import numpy as np
 from rankcut.assumptions.declarations import SAMPLE_PREVALENCE, cite
 from rankcut.assumptions.settings import Citations
 from rankcut.config import Config
-from rankcut.privacy.suppression import has_small, with_complements
+from rankcut.privacy.suppression import Counts, has_small, with_complements
 from rankcut.privacy.withheld import without
 from rankcut.sections.decision.analysis.prices import COST, Prices
 from rankcut.sections.decision.analysis.rules.confusion import MeasuredOutcomes, confusion_fields
@@ -110,7 +110,7 @@ def _telling_an_amount(parts: Sequence[SliceFlags], sums: Sequence[Floats], pric
     """The slices whose cost holds the amounts of fewer than `min_group` cases, and enough others to cover them."""
     measures, least = prices.measures, config.privacy.min_group
     is_sampled = config.data and config.data.weight and config.data.weight.kind == "sampling"
-    priced = {}
+    priced: dict[int, Counts] = {}
     for place, (part, by_action) in enumerate(zip(parts, sums, strict=True)):
         cases = 0.0
         for event in (True, False):
