@@ -9,7 +9,7 @@ import polars as pl
 FOLDER = Path(__file__).parent / "data"
 
 
-def probability(likelihood_ratio: np.ndarray, prevalence: float) -> np.ndarray:
+def probability(likelihood_ratio: np.ndarray, prevalence: float | np.ndarray) -> np.ndarray:
     odds = likelihood_ratio * prevalence / (1 - prevalence)
     return np.clip(np.round(odds / (1 + odds), 5), 0.00001, 0.99999)
 
@@ -94,9 +94,30 @@ def applications(first: date, months: int, seed: int, *, faults: bool = False, r
     )
 
 
+def payments(rows: int = 200_000) -> pl.DataFrame:
+    """Card payments, with the model in use and a sharper one. Fraud is commoner online, and takes larger amounts."""
+    rng = np.random.default_rng(2028)
+    channel = rng.choice(["app", "shop", "web"], rows, p=[0.3, 0.3, 0.4])
+    prevalence = np.select([channel == "shop", channel == "app"], [0.004, 0.01], 0.02)
+    fraud = rng.random(rows) < prevalence
+    live, new = signals(rng, 2.2 * fraud, 2.6 * fraud)
+    return pl.DataFrame(
+        {
+            "payment": np.arange(rows),
+            "paid_on": [date(2026, 1, 1) + timedelta(days) for days in rng.integers(0, 365, rows).tolist()],
+            "channel": channel,
+            "amount": rng.lognormal(4.2 + 0.5 * fraud + 0.5 * (channel == "web"), 0.8).round(2),
+            "fraud": fraud.astype(int),
+            "p_live": probability(likelihood_ratio(live, 2.2), prevalence),
+            "p_new": probability(likelihood_ratio(new, 2.6), prevalence),
+        }
+    )
+
+
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     claims().write_csv(FOLDER / "synthetic_claims.csv", float_scientific=False)
+    payments().write_parquet(FOLDER / "synthetic_payments.parquet")
     loans().write_parquet(FOLDER / "synthetic_loans.parquet")
     applications(date(2022, 1, 1), 12, seed=3, rows=40_000).write_parquet(FOLDER / "synthetic_development.parquet")
     applications(date(2025, 1, 1), 24, seed=4, faults=True).write_parquet(FOLDER / "synthetic_applications.parquet")

@@ -107,14 +107,17 @@ def test_a_form_that_the_databases_would_read_differently_is_not_written(text):
 
 @pytest.mark.parametrize(
     "parts",
-    [["pad"], ["n"], ["code"], ["b"], ["d"], [{"column": "x", "edges": [0, 0.3, 2.5]}], ["pad", "b"], [ODD]],
+    [["pad"], ["n"], ["code"], ["b"], ["d"], [{"column": "x", "edges": [0, 0.3, 2.5]}], ["pad", "b"], [ODD]]
+    + [[{"column": "narrow", "edges": [0.3, 0.7]}]],
     ids=str,
 )
 def test_each_group_selects_its_own_rows(select, parts):
     parts = [SegmentColumn.model_validate(part) for part in parts]
     groups = slices.of_parts(BATCH, parts)
     for code, name in enumerate(groups.names):
-        assert [bool(value) for value in select(sql.in_group(parts, name))] == (groups.codes == code).to_list(), name
+        assert [bool(value) for value in select(sql.in_group(parts, name, TYPES))] == (
+            groups.codes == code
+        ).to_list(), name
 
 
 def test_a_recorded_action_is_found_in_any_letter_case(select):

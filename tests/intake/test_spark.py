@@ -11,6 +11,7 @@ import pytest
 from rankcut import intake
 from rankcut.errors import RankcutError
 from rankcut.workflow.evaluate import evaluate
+from tests.decision import policy_rows
 from tests.decision.test_champion import MONTHS, SINCE, declining
 from tests.intake.reading import FOUR, assert_same_numbers, job, numbers_of, read, refusal, scores, write
 from tests.intake.synthetic import SETTINGS, synthetic
@@ -300,3 +301,16 @@ def test_the_same_groups_are_pooled_and_the_same_counts_withheld(spark, folder):
     assert {each["withheld"] for each in slices} == {True, False}
     assert "(small groups)" in {each["value"] for each in slices}
     assert_same_numbers(numbers(ON_SPARK), local, 1e-9)
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize("unknown", [{}, {"outcome_known_if": "s < 0.7"}], ids=["known", "unknown outcomes"])
+def test_the_engines_agree_on_policies(spark, tmp_path, unknown):
+    rows = policy_rows.policy_rows(3000)
+    files, config = {"a.parquet": rows[:1000], "b.parquet": rows[1000:]}, dict(policy_rows.CONFIG)
+    settings = policy_rows.DATA | unknown | {"path": "*.parquet", "models": config.pop("models")}
+    local = evaluate(job(tmp_path, files, config=config, **settings))
+    assert any(cost.overflow for cost in local.decision.cells[0].costs)
+    assert bool(local.decision.unknown_outcomes) == bool(unknown)
+    on_spark = evaluate(job(tmp_path, {}, config=config | SPARK, **settings))
+    assert_same_numbers(numbers_of(on_spark), numbers_of(local), 1e-10)

@@ -1,8 +1,13 @@
 """What the examples in configs/ are meant to show."""
 
+import re
+from collections import Counter
+
+import polars as pl
 import pytest
 
 from rankcut import evaluate_config
+from tests.databases import table_of
 from tests.render.reading import first_page, fitness, pdf_pages
 from tests.support import AS_OF
 
@@ -46,3 +51,14 @@ def test_the_answers_take_one_page_and_the_report_few(examples, name, length, mo
     assert len(pages) <= most
     assert "gives way to" in pages[0] and "The evidence in brief" in pages[1][:400]
     assert "Assumptions Every figure" in " ".join(pages) and "Sign-off" in pages[-1]
+
+
+@pytest.mark.slow
+def test_the_fraud_examples_tuned_policy_can_be_deployed_from_its_pdf(examples, request):
+    results = example(examples, "fraud").results
+    tuned = results.decision.advised_rule
+    assert (results.summary.recommendation.action, tuned.name) == ("switch", "tuned")
+    printed = re.search(r"CASE WHEN.*END END", " ".join(pdf_pages(results)), re.DOTALL)[0]
+    rows = pl.read_parquet(examples / "data/synthetic_payments.parquet", columns=["channel", "p_new"])
+    with table_of(rows, "sqlite", request) as select:
+        assert Counter(select(printed)) == {each.action: each.events + each.non_events for each in tuned.actions}

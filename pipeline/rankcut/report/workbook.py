@@ -1,4 +1,4 @@
-"""Every table in full, one to a sheet."""
+"""The what-if sheet, and then every table in full, one to a sheet."""
 
 import io
 from datetime import datetime, time
@@ -8,6 +8,7 @@ from typing import Any
 import xlsxwriter
 
 from rankcut.exhibits.table import Table
+from rankcut.report import what_if
 from rankcut.report.contents import tables as every_table
 from rankcut.report.stable_keys import by_stable_key, sheet_name
 from rankcut.sections.results import Results
@@ -22,6 +23,8 @@ def write(results: Results) -> bytes:
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         book.set_properties({"title": report.title, "created": datetime.combine(report.as_of, time())})
         style = cache(lambda **properties: book.add_format(properties))
+        costed = results.decision if what_if.has_sheet(results.decision) else None
+        first_sheet = book.add_worksheet(what_if.SHEET) if costed else None
         contents = book.add_worksheet("contents")
         contents.set_column(0, 1, 44)
         summary = results.summary
@@ -39,6 +42,8 @@ def write(results: Results) -> bytes:
             contents.write_string(row, 1, table.title)
             cited = ", ".join(map(str, sorted(numbers[slug] for slug in table.assumptions)))
             _sheet(book.add_worksheet(sheet_name(key)), table, cited, style)
+        if costed:
+            what_if.write_sheet(first_sheet, book.add_worksheet(what_if.WORKING), costed, style)
     return content.getvalue()
 
 

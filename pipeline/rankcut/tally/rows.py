@@ -140,7 +140,7 @@ class Sample(Protocol):
 
     @property
     def column_types(self) -> Mapping[str, ColumnType]:
-        """Of the columns that steps and scores' expressions read, those whose type matters to their SQL."""
+        """Of the columns that steps, `by` and scores' expressions read, those whose type matters to their SQL."""
 
     @property
     def sizes(self) -> Mapping[RowKind, int]:

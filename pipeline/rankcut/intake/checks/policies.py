@@ -37,10 +37,11 @@ def first_steps(batch: Batch, policy: PolicyPlan, dates: Period | None) -> tuple
 
 
 def column_types(batch: Batch, plan: ReadPlan) -> dict[str, ColumnType]:
-    """The types that matter to the SQL of steps and expressions, judged by each column's first values."""
+    """The types that matter to the SQL of steps, expressions and groups, judged by each column's first values."""
     read = {name: batch.get(name) for expression in plan.expressions.values() for name in expression.columns}
     for policy in plan.policies:
         read |= {name: policy.columns_in(batch)[name] for step in policy.steps for name in step.columns}
+        read |= {part.column: batch[part.column] for part in policy.grouping}
     types: dict[str, ColumnType] = {}
     for name, column in read.items():
         if column is None or not len(first := column.values.drop_nulls().head(100)):

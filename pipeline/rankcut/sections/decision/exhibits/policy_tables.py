@@ -1,20 +1,22 @@
 """The tables of policies: what each action does, the thresholds and SQL to deploy, and costs by slice."""
 
+import re
 from collections.abc import Iterator
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from rankcut.exhibits import slices
 from rankcut.exhibits.formats import COUNT, PERCENT, RATIO, ROUGH, THRESHOLD
-from rankcut.exhibits.table import Abridge, Column, Table, in_workbook, joined
+from rankcut.exhibits.table import Abridge, Column, Table, joined
 from rankcut.records.base import POOL
 from rankcut.sections.decision.exhibits.cost_tables import CELL, cell_heading, in_cell
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.rules import Rule, SliceCost
 from rankcut.text.messages import say
-from rankcut.text.spelling import listed, quoted, shortened
+from rankcut.text.spelling import listed, quoted
 
-LONGEST_SQL = 1500  # characters on the page
+MOST_SQL_LINES = 60  # on the page
+SQL_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|\w+|.""", re.DOTALL)
 MOST_ROWS = 24
 
 
@@ -27,7 +29,7 @@ def tables(decision: Decision) -> Iterator[Table]:
     yield _actions_in_sample(decision, rules)
     yield _actions(decision, leading)
     yield _group_thresholds(decision, [rule for rule in rules if rule.groups])
-    yield _sql(decision, [rule for rule in rules if rule.sql and not rule.baseline], leading)
+    yield _sql(decision, [rule for rule in rules if not rule.baseline], leading)
     for number, by, records in slices.by_column(decision.slice_costs):
         yield _slice_costs(decision, number, by, records)
 
@@ -66,26 +68,28 @@ def _actions(decision: Decision, leading: set[Any]) -> Table:
         if cost.rule not in baselines
         for price, load in zip(cost.actions, loads[cell.scenario, cost.rule], strict=True)
     ]
-    is_queued, over = any(row.overflow for row in rows), "Queue"
-    first = (rows[0].scenario, rows[0].cost_scheme) if rows else None
+    over = say("Full queue")
+    # The page has the first cell, and the first in which a leading rule's queue is full.
+    queued = [row for row in rows if row.overflow and row.rule in leading]
+    shown = {(row.scenario, row.cost_scheme) for row in (*rows[:1], *queued[:1])}
     columns = [
         *CELL,
-        Column("Rule", "rule"),
+        Column("Rule", "rule", on_page=False),
         Column("Action", "action"),
         Column(say("{Cases}"), "cases", ROUGH),
         Column(say("{Events}"), "events", ROUGH),
         Column(say("{Non_events}"), "non_events", ROUGH),
         Column("Loss stopped", "stopped", ROUGH),
         Column("Cost", "cost", ROUGH),
-        Column("Load", "load", ROUGH, over, on_page=is_queued),
+        Column("Load", "load", ROUGH, over, on_page=False),
+        Column("Load", lambda row: row.load if row.overflow else None, ROUGH, over, in_full=False),
         Column("No place", lambda row: row.overflow or None, ROUGH, over),
         Column("Next place saves", "next_place_saves", ROUGH, over),
     ]
 
     def rank(row: Any) -> float:
-        return 2 * ((row.scenario, row.cost_scheme) != first) + (row.rule not in leading)
+        return row.rule not in leading if (row.scenario, row.cost_scheme) in shown else float("inf")
 
-    is_leading_queued = any(row.overflow and row.rule in leading for row in rows)
     return Table(
         "actions",
         say("What each action does and costs"),
@@ -93,11 +97,13 @@ def _actions(decision: Decision, leading: set[Any]) -> Table:
         columns,
         subtitle=say("Once any full queue is worked"),
         cites=decision.cells,
-        group=cell_heading,
+        group=lambda row: say("{rule} in {cell}", rule=quoted(row.rule), cell=cell_heading(row)),
         abridge=Abridge(
-            MOST_ROWS // len(decision.actions) * len(decision.actions) if decision.actions[2:] else 8, rank
+            MOST_ROWS // len(decision.actions) * len(decision.actions) if decision.actions[2:] else 8,
+            rank,
+            "the main cells and rules",
         ),
-        on_page=decision.costs_hold and (len(decision.actions) > 2 or is_leading_queued),
+        on_page=decision.costs_hold and (len(decision.actions) > 2 or bool(queued)),
     )
 
 
@@ -130,31 +136,56 @@ def _group_thresholds(decision: Decision, rules: list[Rule]) -> Table:
     )
 
 
+class SqlLine(NamedTuple):
+    rule: str
+    text: str
+    is_nested: bool
+
+
+def sql_lines(rule: Rule) -> Iterator[SqlLine]:
+    """The expression with a line for each branch. A CASE within a condition or a score stays on its line."""
+    line, last = "", ""
+    gives_action: list[bool] = []  # for each CASE that is open
+    is_nested = False
+    for token in SQL_TOKEN.findall(rule.sql or ""):
+        if token == "CASE":
+            gives_action.append(all(gives_action) and last in ("", "THEN", "ELSE"))
+        elif token in ("WHEN", "ELSE") and all(gives_action):
+            if line != "CASE ":
+                yield SqlLine(rule.name, line.strip(), is_nested)
+                line = ""
+            is_nested = len(gives_action) > 1
+        elif token == "END":
+            gives_action.pop()
+        line, last = line + token, token.strip() or last
+    yield SqlLine(rule.name, line, is_nested)
+
+
 def _sql(decision: Decision, rules: list[Rule], leading: set[Any]) -> Table:
-    advised, is_long = decision.advised_rule, any(len(rule.sql or "") > LONGEST_SQL for rule in rules)
+    advised = decision.advised_rule
     shown = {advised.name} if advised and advised.name != decision.champion else leading
     has_policy = len(decision.actions) > 2 or any(
         rule.by or rule.method in ("steps", "expected_cost") for rule in rules
     )
+    lines = [line for rule in rules if rule.sql for line in sql_lines(rule)]
+    unwritten = [quoted(rule.name) for rule in rules if not rule.sql and rule.method != "stated"]
+    note = "There is no SQL for {rules}, since SQLite and PostgreSQL would not agree on some part."
+
+    def rank(line: SqlLine) -> float:
+        return 0 if line.rule in shown else float("inf")
+
     return Table(
         "sql",
         say("The rules as SQL"),
-        rules,
-        [
-            Column("Rule", "name"),
-            Column("Expression", lambda rule: shortened(rule.sql, LONGEST_SQL), in_full=False),
-            Column("SQL", "sql", on_page=False),
-        ],
-        subtitle=say("Each gives a row its action, before any capacity, in SQLite and PostgreSQL"),
-        notes=[
-            say("An expression that is cut short here is whole in results.json, and {place}.", place=in_workbook("sql"))
-        ]
-        if is_long
-        else [],
-        abridge=Abridge(
-            3, lambda rule: 0 if rule.name in shown else float("inf"), "the rules that the advice is about"
-        ),
-        on_page=has_policy,
+        lines,
+        [Column("Rule", "rule", on_page=False), Column("Expression", "text")],
+        subtitle=say("A rule's lines make one expression. It gives a row its action, in SQLite and in PostgreSQL"),
+        notes=[say(note, rules=listed(unwritten))] if unwritten else [],
+        cites=rules,
+        group=attrgetter("rule"),
+        tone=lambda line: "sql nested" if line.is_nested else "sql",
+        abridge=Abridge(MOST_SQL_LINES, rank, "the rule that the advice is about"),
+        on_page=has_policy and any(line.rule in shown for line in lines),
     )
 
 

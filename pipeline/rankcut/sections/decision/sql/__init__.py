@@ -95,19 +95,21 @@ def has_value(column: str, value: str) -> str:
     return _is_one_of(f"LOWER({as_text(column)})", spellings.get(value.lower()) or [*cased, *_with_point(value)])
 
 
-def in_group(parts: Sequence[SegmentColumn], name: str) -> str:
+def in_group(parts: Sequence[SegmentColumn], name: str, types: Mapping[str, str]) -> str:
     """Whether a row is in the group of this name, given the columns of `Config.grouping`."""
     values = [value.replace(r"\×", "×") for value in name.split(CROSSED)] if len(parts) > 1 else [name]
-    return " AND ".join(_has_group_value(part, value) for part, value in zip(parts, values, strict=True))
+    return " AND ".join(_has_group_value(part, value, types) for part, value in zip(parts, values, strict=True))
 
 
-def _has_group_value(part: SegmentColumn, value: str) -> str:
+def _has_group_value(part: SegmentColumn, value: str, types: Mapping[str, str]) -> str:
     if value == EMPTY:
         return is_empty(part.column)
     if part.edges:
         band, column = part.bands.index(value), identifier(part.column)
-        lower = [f"{column} >= {literal(edge)}" for edge in part.edges[:band][-1:]]
-        return " AND ".join([*lower, *(f"{column} < {literal(edge)}" for edge in part.edges[band:][:1])])
+        is_narrow = types.get(part.column) == "float32"
+        edges = [float32_bound(edge, splits_below=True) if is_narrow else literal(edge) for edge in part.edges]
+        lower = [f"{column} >= {edge}" for edge in edges[:band][-1:]]
+        return " AND ".join([*lower, *(f"{column} < {edge}" for edge in edges[band:][:1])])
     if value in ("true", "false"):  # SQLite stores a truth value as 1 or 0
         return _is_one_of(as_text(part.column), [value, "1" if value == "true" else "0"])
     value = value[1:-1] if value.strip('"') == EMPTY else value  # a real "(empty)" was named in quotes

@@ -112,9 +112,11 @@ def _blurred(queues: Queues, totals: Floats, min_group: int) -> Queues:
 def queue_curves(
     rule: EvaluatedRule, queues: Queues, actions: Sequence[str], measures: Measures
 ) -> Iterator[QueueCurve]:
+    """A rule's curves share their points, so that one queue's overflow can be placed among another's cases."""
+    moves = np.append(True, np.diff(queues.running[1:], axis=1).any(axis=(0, 2)))
+    moves[-1] |= moves.sum() < 2  # an empty queue has two ends too
     for action in (action for action in range(1, len(actions)) if queues.uses[action]):
-        running = queues.running[action]
-        columns = running[np.append(True, np.diff(running, axis=0).any(axis=1))].T.tolist()
+        columns = queues.running[action, moves].T.tolist()
         of_events, of_non_events = (
             {name: columns[measures.place(event, name)] for name in measures.amounts(event)} for event in (True, False)
         )
