@@ -55,10 +55,11 @@ def test_the_answers_take_one_page_and_the_report_few(examples, name, length, mo
 
 @pytest.mark.slow
 def test_the_fraud_examples_tuned_policy_can_be_deployed_from_its_pdf(examples, request):
-    results = example(examples, "fraud").results
+    report = example(examples, "fraud")
+    results = report.results
     tuned = results.decision.advised_rule
     assert (results.summary.recommendation.action, tuned.name) == ("switch", "tuned")
-    printed = re.search(r"CASE WHEN.*END END", " ".join(pdf_pages(results)), re.DOTALL)[0]
+    printed = re.search(r"CASE WHEN.*END END", " ".join(pdf_pages(report.pdf())), re.DOTALL)[0]
     rows = pl.read_parquet(examples / "data/synthetic_payments.parquet", columns=["channel", "p_new"])
     with table_of(rows, "sqlite", request) as select:
         assert Counter(select(printed)) == {each.action: each.events + each.non_events for each in tuned.actions}

@@ -17,8 +17,8 @@ def workbook(results):
 
 def test_each_sheet_is_the_table_of_the_same_name():
     book, frames = workbook(review()), by_headings(review())
-    assert book.sheetnames == ["contents", *map(sheet_name, Report(review()).tables)]
-    for name, frame in zip(book.sheetnames[1:], frames.values(), strict=True):
+    assert book.sheetnames == ["what-if", "contents", *map(sheet_name, Report(review()).tables), "what-if working"]
+    for name, frame in zip(book.sheetnames[2:-1], frames.values(), strict=True):
         header, *rows = book[name].iter_rows(min_row=4, values_only=True)
         assert list(header) == frame.columns
         for row, expected in zip(rows, frame.rows(), strict=True):
@@ -60,4 +60,7 @@ def test_users_text_is_never_a_formula_or_a_link():
     book = workbook(stated(*names, report={"title": "=2+2"}))
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
     assert {cell.value for cell in cells} >= {*names, "=2+2"}
-    assert not [cell for cell in cells if cell.data_type == "f" or (cell.hyperlink and cell.hyperlink.target)]
+    assert not [cell for cell in cells if cell.hyperlink and cell.hyperlink.target]
+    formulas = [cell for cell in cells if cell.data_type == "f"]
+    assert {cell.parent.title for cell in formulas} == {"what-if", "what-if working"}
+    assert not [cell for cell in formulas if any(name in cell.value for name in (*names, "=2+2"))]
