@@ -81,6 +81,23 @@ def test_the_threshold_moves_with_its_precision_and_its_strictness(dtype, inclus
     assert results_of(rows, models=[MODEL | pasted]).decision.rules[0].fp == before.decision.rules[0].fp
 
 
+def test_each_actions_threshold_parts_the_bands_and_is_moved():
+    def run(score, thresholds):
+        policies = [{"name": "p", "model": "m", "thresholds": thresholds}]
+        return results_of(
+            sample(0.5), actions=["approve", "review", "decline"], models=[MODEL | {"score": score}], policies=policies
+        )
+
+    before = run("s", {"review": 0.305, "decline": 0.605})
+    (model,), (shown,) = before.calibration.models, advice(before.calibration)
+    assert {0.305, 0.605} <= {band.lower for band in model.bins}
+    moved = {each.action: each.after for each in model.recalibration.thresholds}
+    after = run({"sql": model.recalibration.sql}, moved)
+    counts = [[(a.events, a.non_events) for a in one(r.decision.rules, name="p").actions] for r in (before, after)]
+    assert counts[0] == counts[1]
+    assert f"{moved['decline']} for decline in “p”" in shown.remedy
+
+
 def test_a_threshold_near_one_keeps_its_distance_from_one():
     rows = {"y": [1, 0, 1, 0], "s": [0.001, 0.001, 0.002, 0.002], "w": [800, 200, 890, 110]}
     found = remedy(rows, FREQUENCY, threshold=0.5)

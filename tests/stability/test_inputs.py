@@ -43,7 +43,6 @@ values = st.sampled_from([numbers, texts, numbers | texts]).flatmap(
 
 @settings(max_examples=60)
 @given(values, values, st.sampled_from([None, "frequency", "sampling"]), st.integers(1, 20))
-@settings(max_examples=30)
 def test_psi_of_numbers_texts_and_missing_values_follows_its_definition(reference, current, kind, block_rows):
     (first, first_weights), (second, second_weights) = (zip(*side, strict=True) for side in (reference, current))
     rows = two_months(first, second, pl.String).with_columns(w=pl.Series([*first_weights, *second_weights]))
