@@ -52,9 +52,17 @@ def test_stated_rates_are_never_a_pass():
 
 
 def test_a_concern_about_the_rule_to_switch_to_reaches_the_first_page():
-    results = pair(champion="b", cost_schemes=[SCHEME], limits=[{"metric": "auc", "model": "a", "red": 0.9}])
+    rival, champion = two_models(threshold=0.5)
+    models = [rival | {"baseline_auc": 0.9}, champion]
+    results = results_of(PAIR, data=COUNTED, models=models, champion="b", cost_schemes=[SCHEME])
     assert [line(results, "ranking", name)[0] for name in "ba"] == ["not_tested", "concern"]
     assert any(shown.status == "concern" and "“a”" in shown.text for shown in fit_lines(results))
+
+
+def test_a_breach_by_the_rule_to_switch_to_is_stored_and_left_to_the_advice():
+    results = pair(champion="b", cost_schemes=[SCHEME], limits=[{"metric": "auc", "model": "a", "red": 0.9}])
+    assert [line(results, topic, "a")[0] for topic in ("ranking", "limits")] == ["concern", "concern"]
+    assert not any(shown.is_of_successor for shown in fit_lines(results))
 
 
 def test_a_challengers_change_neither_hides_the_champions_nor_marks_it():

@@ -56,7 +56,7 @@ class FitLine:
 def shown_lines(lines: Sequence[FitnessLine]) -> list[FitLine]:
     """A line for each topic, then each concern or watch about the rule to switch to that those do not already give.
 
-    With no champion, a topic's line is that of the subject with the gravest status.
+    That rule's breaches are left to the advice. With no champion, a topic's line is its gravest.
     """
     judged = [line for line in lines if line.role != "recommended"]
     shown = []
@@ -65,7 +65,7 @@ def shown_lines(lines: Sequence[FitnessLine]) -> list[FitLine]:
         gravest = min(of_topic, key=lambda line: gravity(line.status))
         shown.append(FitLine.of(gravest, named=any(line.text != gravest.text for line in of_topic)))
     said = {(line.topic, line.text) for line in judged}
-    warnings = (line for line in lines if line.role == "recommended" and line.status in ("concern", "watch"))
+    warnings = (line for line in lines if line.role == "recommended" and any(line.warnings))
     return shown + [FitLine.of(line, named=True) for line in warnings if (line.topic, line.text) not in said]
 
 

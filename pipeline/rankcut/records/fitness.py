@@ -47,3 +47,9 @@ class FitnessLine(Record):
     text: str
     findings: list[FitFinding]
     """The gravest first."""
+
+    @property
+    def warnings(self) -> list[FitFinding]:
+        """Its concerns and watches, but for those on limits, which have alerts of their own."""
+        own = [] if self.topic == "limits" else [f for f in self.findings if f.code not in ("red_limit", "amber_limit")]
+        return [finding for finding in own if finding.status in ("concern", "watch")]

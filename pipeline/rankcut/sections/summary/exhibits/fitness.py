@@ -5,18 +5,14 @@ from types import SimpleNamespace
 
 from rankcut.exhibits.fitness import STATUS_WORDS, TOPIC_WORDS, shown_lines
 from rankcut.exhibits.table import Abridge, Column, Table
-from rankcut.records.fitness import FitnessLine, gravity
+from rankcut.records.fitness import FitFinding, FitnessLine, gravity
 from rankcut.text.messages import say
 
 TONES = {"concern": "red", "watch": "amber"}
 
 
 def fitness_tables(lines: Sequence[FitnessLine]) -> Iterator[Table]:
-    rows = [
-        SimpleNamespace(subject=line.subject, topic=line.topic, **dict(finding))
-        for line in lines
-        for finding in line.findings
-    ]
+    rows = [_row(line, finding) for line in lines for finding in line.findings]
     columns = [
         Column(say("Status"), lambda row: STATUS_WORDS[row.status]),
         Column(say("Of"), "subject"),
@@ -25,11 +21,7 @@ def fitness_tables(lines: Sequence[FitnessLine]) -> Iterator[Table]:
     ]
     yield Table("fitness", say("Every finding on fitness"), rows, columns, on_page=False)
     shown = " ".join(line.text for line in shown_lines(lines))
-    further = [  # a breach has an alert of its own
-        row
-        for row in rows
-        if row.status in TONES and row.text not in shown and row.topic != "limits" and not row.code.endswith("_limit")
-    ]
+    further = [_row(line, finding) for line in lines for finding in line.warnings if finding.text not in shown]
     yield Table(
         "further-findings",
         say("Findings on fitness beyond those of the first page"),
@@ -38,3 +30,7 @@ def fitness_tables(lines: Sequence[FitnessLine]) -> Iterator[Table]:
         tone=lambda row: TONES[row.status],
         abridge=Abridge(8, kept="the gravest"),
     )
+
+
+def _row(line: FitnessLine, finding: FitFinding) -> SimpleNamespace:
+    return SimpleNamespace(subject=line.subject, topic=line.topic, **dict(finding))
