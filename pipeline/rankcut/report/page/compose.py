@@ -43,7 +43,7 @@ INTRODUCTION = re.compile(r'<p class="lead">.*?</p>|<h3>[^<]*</h3>', re.DOTALL) 
 CONTENTS_FROM = 10  # tables and figures: a shorter report needs no contents
 MOST_WORDS = 400  # on the first page, with its tables, charts and footer, but without the author's commentary
 MASTHEAD_WORDS = 40  # a longer title and purpose do not crowd out the answers
-FOOTER_WORDS = 4  # "Page 1 of 7"
+FOOTER_WORDS = 10  # "Page 1 of 7", and a margin for bullets and ticks
 
 
 @dataclass(frozen=True)

@@ -70,6 +70,7 @@ def tables(decision: Decision) -> Iterator[Table]:
             say("The marginal {event} rate is that of the {cases} which a row flags and the row above does not."),
             *(["A score equal to the threshold is flagged, unless the row says strict."] if strict else []),
             *([say("Costs are in {units}.", units="; ".join(bases))] if bases else []),
+            *([] if decision.costs_hold else [say("Rates and costs are those of the {cases} with an outcome alone.")]),
         ],
         cites=decision.cutoffs,
         group=attrgetter("model"),
@@ -116,7 +117,16 @@ def figures(decision: Decision, palette: Palette) -> Iterator[Figure]:
     if len(decision.cutoffs) > len(shown):
         notes.append(say("Shows the first {shown} of {all} models.", shown=len(shown), all=len(decision.cutoffs)))
     legend = [entry.drawn_as("both") for entry in series]
-    yield Figure("cutoffs-chart", _finding(decision), "Other thresholds, in-sample", plots, legend, cited(shown), notes)
+    yield Figure(
+        "cutoffs-chart",
+        _finding(decision),
+        "Other thresholds, in-sample",
+        plots,
+        legend,
+        cited(shown),
+        notes,
+        decision.costs_hold,
+    )
 
 
 def _bases(decision: Decision) -> list[str]:
