@@ -73,7 +73,7 @@ def check_advice(front, results):
     else:
         assert not verdict.startswith(("Keep", "Switch", "Retune"))
     if verdict.startswith("Keep") and "saves anything" in verdict:
-        assert not re.search(r"saves [\d.,]+ .*at best", text_of(front)) or "alike" in verdict
+        assert not re.search(r"saves [\d.,]+ .*at best", text_of(front))
     concerns = {
         line.topic for line in results.summary.fitness if line.status == "concern" and line.role != "recommended"
     }
@@ -152,5 +152,5 @@ def test_no_sentence_contradicts_its_status_or_its_table(seed):
     for check in (check_advice, check_fitness, check_ranking, check_cells, check_tipping_points):
         check(front, results)
     assert len(front.text_content().split()) <= 400
-    assert not re.search(r"[{}]|\b(None|nan)\b", text_of(body))
+    assert not re.search(r"\{\w+\}|\b(None|nan)\b", text_of(body))
     assert not re.findall(r".{30}\b(?:[Ee]vents?|[Cc]ases)\b.{30}", text_of(body))

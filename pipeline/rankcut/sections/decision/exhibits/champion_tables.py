@@ -13,7 +13,6 @@ from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.alternatives import Swap
 from rankcut.sections.decision.records.champion import Saving
 from rankcut.sections.decision.wording import level
-from rankcut.stats.intervals import LEVEL
 from rankcut.text.messages import how_many, say
 from rankcut.text.spelling import quoted
 
@@ -53,7 +52,7 @@ def _savings(key: str, title: str, subtitle: str, savings: list[Saving], decisio
     notes = [say("A saving leaves out the cost of making the change.")]
     if levels := sorted({saving.level for saving in savings if saving.level}):
         widened = "Intervals are at least {level}, to allow for the number of rivals."
-        notes.append(say("Intervals are {level}." if levels == [1 - LEVEL] else widened, level=level(levels[0])))
+        notes.append(say("Intervals are {level}." if levels == [0.95] else widened, level=level(levels[0])))
     if any(saving.clear and not saving.interval for saving in savings):
         notes.append(say("Rates that were not measured have no interval, so any saving between them counts as clear."))
     if decision.retune or any(rule.cross_validated for rule in decision.rules):

@@ -62,7 +62,7 @@ def tables(decision: Decision) -> Iterator[Table]:
                 "Marginal", "marginal_event_rate", PERCENT, over=say("{Event} rate"), null=say("No {case} is flagged")
             ),
             Column(say("{Events} caught"), "sensitivity", PERCENT),
-            *(cost_column(place, scheme) for place, scheme in enumerate(first.cost_schemes)),
+            *(cost_column(place, scheme) for place, scheme in enumerate(first.cost_schemes) if bases),
             Column("Note", mark),
             Column("Rules", lambda row: "; ".join(row.rules) or None, on_page=False),
         ],
@@ -70,7 +70,7 @@ def tables(decision: Decision) -> Iterator[Table]:
             say("The marginal {event} rate is that of the {cases} which a row flags and the row above does not."),
             *(["A score equal to the threshold is flagged, unless the row says strict."] if strict else []),
             *([say("Costs are in {units}.", units="; ".join(bases))] if bases else []),
-            *([] if decision.costs_hold else [say("Rates and costs are those of the {cases} with an outcome alone.")]),
+            *([] if decision.costs_hold else [say("Rates are those of the {cases} with an outcome alone.")]),
         ],
         cites=decision.cutoffs,
         group=attrgetter("model"),
@@ -92,7 +92,7 @@ def figures(decision: Decision, palette: Palette) -> Iterator[Figure]:
         (say("{Event} rate of those passed"), ".2~%", attrgetter("event_rate_passed")),
     ]
     notes = ["Marks are the models' rules."] if any(step.rules for table in shown for step in table.steps) else []
-    if schemes := shown[0].cost_schemes:
+    if decision.costs_hold and (schemes := shown[0].cost_schemes):
         large = any(abs(step.costs[0]) >= 1000 for table in shown for step in table.steps)
         measures.append((_bases(decision)[0], "~s" if large else ",~r", lambda step: step.costs[0]))
         notes.append(
@@ -133,7 +133,7 @@ def _bases(decision: Decision) -> list[str]:
     """The unit and population of each cost column."""
     table = decision.cutoffs[0]
     cells = {cell.cost_scheme: cell for cell in decision.cells if cell.scenario == table.scenario}
-    return [basis(cells[scheme]) for scheme in table.cost_schemes]
+    return [basis(cells[scheme]) for scheme in table.cost_schemes] if decision.costs_hold else []
 
 
 def _finding(decision: Decision) -> str:

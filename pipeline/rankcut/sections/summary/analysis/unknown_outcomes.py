@@ -20,6 +20,8 @@ def advice(decision: Decision, found: Recommendation) -> Iterator[str]:
     elif found.action == "retune" and decision.retune:
         yield say("Retune {rule}. That saves even at the worst for the unknown outcomes.", rule=champion)
         yield new_thresholds(decision.retune.rule)
+    elif found.action == "keep" and bounds and bounds.saving_bounds[1] > 0:  # those of a baseline
+        yield say("Keep {rule}. No rival could cost less, short of treating every {case} alike.", rule=champion)
     elif found.action == "keep":
         yield say(
             "Keep {rule}. No listed rival saves anything, even at the best for the unknown outcomes.", rule=champion
