@@ -123,3 +123,13 @@ def test_periods_are_pooled_by_their_own_events():
     rows["n"][:2], rows["n"][8:10] = [6200, 3800], [1100, 900]
     findings = one(results_of(rows, data=MONTHLY | COUNTED, models=[RULE]).summary.fitness, topic="rates").findings
     assert "It caught 55.0% of events in 2026-03, down from 61.8% in 2026-01 to 2026-02." in [f.text for f in findings]
+
+
+def test_a_policy_that_was_rewritten_may_trade_one_rate_for_the_other():
+    def report(earlier, counts, condition):
+        policies = [{"name": "p", "steps": [{"action": "flag", "when": condition}]}]
+        return following(earlier, confusions(counts), data=COUNTED, policies=policies, champion="p")
+
+    first = report(None, (600, 2000), "s > 0.5")
+    statuses = [line(report(first, (400, 500), when), "rates", "p")[0] for when in ("s > 0.6", "s > 0.5")]
+    assert statuses == ["not_tested", "concern"]

@@ -93,7 +93,7 @@ def rate_changes(before: Results, after: Results, material: float, material_ids:
             continue
         if _is_altered(was, rule):
             altered.add(rule.name)
-        if not (before.decision.outcomes_unknown or after.decision.outcomes_unknown):
+        if before.decision.costs_hold and after.decision.costs_hold:
             yield from _error_rate_changes(was, rule, as_of, material, material_ids)
     flagged_before = {flags.rule: flags for flags in before.stability.flags if flags.period is None}
     for now in (flags for flags in after.stability.flags if flags.period is None and flags.rule not in altered):
@@ -105,7 +105,8 @@ def rate_changes(before: Results, after: Results, material: float, material_ids:
 
 
 def _is_altered(was: Rule, now: Rule) -> bool:
-    return (was.threshold, was.comparison) != (now.threshold, now.comparison)
+    is_rewritten = was.sql is not None and was.sql != now.sql  # formats 1 and 2 have none
+    return is_rewritten or (was.threshold, was.comparison) != (now.threshold, now.comparison)
 
 
 def _error_rate_changes(

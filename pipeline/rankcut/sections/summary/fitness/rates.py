@@ -75,9 +75,9 @@ class _Period(NamedTuple):
 
 
 def findings(results: Results, rule: str | None) -> Iterator[FitFinding]:
-    """Where outcomes are unknown, the labelled rows give no true rates, so the flag rate alone is tested."""
+    """Unknown or one-sided outcomes give no true rates, so the flag rate alone is then tested."""
     decision = results.decision
-    has_outcomes = not (results.lacks_outcomes or decision.outcomes_unknown)
+    has_outcomes = decision.costs_hold and not results.lacks_outcomes
     tests = [test for test in decision.carry_over if test.rule == rule and has_outcomes]
     contradicted = sorted((t for t in tests if t.status == "contradicted"), key=lambda test: -abs(test.change or 0))
     since_last = [
@@ -159,7 +159,7 @@ def _main_comparison(
     """Where no change is clear: the rule's rates, and whether a material change in each is ruled out."""
     rule = next((rule for rule in results.decision.rules if rule.name == name), None)
     flags = next((flags for flags in results.stability.flags if flags.rule == name and flags.period is None), None)
-    rates = rule.expected_rates if rule and not results.decision.outcomes_unknown else None
+    rates = rule.expected_rates if rule and results.decision.costs_hold else None
     if rule and rates and rates.sensitivity is not None and rates.specificity is not None:
         message = "It catches {caught} of {events}, and flags {alarms} of {non_events}."
         if rule.method == "stated":
@@ -187,8 +187,8 @@ def _main_comparison(
 def _held(
     results: Results, metrics: set[ComparedMetric], tested: list[_Change], is_since_last: bool
 ) -> tuple[FitStatus, str]:
-    if results.decision.outcomes_unknown:
-        return "cannot_tell" if tested else "not_tested", "What it catches is unknown, as some {cases} have no outcome."
+    if not results.decision.costs_hold:
+        return "cannot_tell" if tested else "not_tested", "The known outcomes cannot show what it catches."
     if not tested:
         return "not_tested", ""
     if not is_since_last and any(each.is_period and each.withheld for each in results.decision.slices):
