@@ -102,7 +102,7 @@ def test_without_labels_each_policy_has_the_flag_rate_of_its_steps():
         rule.name: 1 - (rule.actions[0].events + rule.actions[0].non_events) / ROWS.height
         for rule in rules_of("policies")
     }
-    assert {each.rule: each.flag_rate for each in results.stability.flags} == pytest.approx(
+    assert {each.rule: each.share for each in results.stability.flags} == pytest.approx(
         {p["name"]: flagged[p["name"]] for p in policies}
     )
 
