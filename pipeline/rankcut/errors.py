@@ -13,6 +13,14 @@ class InputError(RankcutError):
     exit_code = 2
 
 
+class SettingError(InputError):
+    """An analysis cannot follow a setting. The workflow puts its file and line before the message."""
+
+    def __init__(self, message: str, location: tuple[str | int, ...] = ()) -> None:
+        super().__init__(message)
+        self.location = location
+
+
 class DeliveryError(RankcutError):
     """The report is whole, but its email did not reach everyone."""
 

@@ -6,6 +6,8 @@ from functools import cache
 import polars as pl
 import pytest
 
+from rankcut.errors import InputError
+from rankcut.sections.decision.analysis import tuning
 from rankcut.sections.decision.exhibits.policy_tables import sql_lines
 from tests.databases import DATABASES, table_of
 from tests.decision.policy_rows import AMOUNT, CALL, CONFIG, DATA, REVIEW, policy_rows
@@ -119,3 +121,11 @@ def test_a_stated_group_that_the_rows_lack_keeps_its_thresholds(request):
     assert one(results.notices, code="group_not_found").warning
     with table_of(pl.DataFrame({"g": ["new", "north"], "s": [0.1, 0.1]}), "sqlite", request) as select:
         assert select(one(results.decision.rules, name="p").sql) == ["flag", "pass"]
+
+
+def test_a_policy_too_large_to_tune_is_refused_with_its_line(monkeypatch):
+    monkeypatch.setattr(tuning, "BRANCHES", 0)
+    monkeypatch.setattr(tuning, "MOST_VARIABLES", 1)
+    config = CONFIG | {"champion": None, "policies": [p for p in CONFIG["policies"] if p["name"] == "tuned by group"]}
+    with pytest.raises(InputError, match=r"^config:\d+: policies\[0\].by is too large to tune"):
+        results_of(ROWS, **config)

@@ -61,7 +61,7 @@ def test_policies_under_other_conditions_and_prices(capacities, tmp_path):
     rows, config = policy_rows(6000), CONFIG | {"policies": FIXED, "data": DATA}
     changes = {"Prevalence": 0.15, "Population": 5000, 'loss, times the "amount"': 3, f"{REVIEW}: stops": 0.7}
     changes |= {f"{REVIEW}: harm": 1, "decline: harm": 20}
-    changes |= {f"Capacity: {action} (empty for none)": capacities.get(action) for action in CONFIG["actions"][1:]}
+    changes |= {f"Capacity: {action} (empty: no limit)": capacities.get(action) for action in CONFIG["actions"][1:]}
     actions = SCHEME["actions"] | {REVIEW: {"cost": 3, "stops": 0.7, "harm": 1}}
     actions["decline"] = {"stops": 1, "harm": actions["decline"]["harm"] | {"fixed": 20}}
     asked = {
@@ -79,7 +79,7 @@ def test_the_four_prices_with_stated_rates_and_a_chosen_threshold(tmp_path):
         {"name": "b", "score": "t", "threshold": "youden"},
         {"name": "stated", "sensitivity": 0.6, "specificity": 0.7},
     ]
-    rows, changes = synthetic(5000), {"Prevalence": 0.2, "Capacity: flag (empty for none)": 1000, "true positive": 1}
+    rows, changes = synthetic(5000), {"Prevalence": 0.2, "Capacity: flag (empty: no limit)": 1000, "true positive": 1}
     found = recalculated(results_of(rows, models=models, cost_schemes=[FOUR_PRICES]), changes, tmp_path)
     scenario, scheme = {"name": "s", "prevalence": 0.2, "capacity": 1000}, FOUR_PRICES | {"true_positive": 1}
     assert_agrees(results_of(rows, models=models, scenarios=[scenario], cost_schemes=[scheme]), *found, 0.01)

@@ -1,5 +1,7 @@
 """A table's records as a Polars frame, with the field names and types of results.json."""
 
+from dataclasses import fields as fields_of
+from dataclasses import is_dataclass
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -59,4 +61,6 @@ def _dtype(annotation: Any) -> pl.DataType:
         return pl.Map(pl.String(), _dtype(parts[1]))
     if issubclass(annotation, BaseModel):
         return pl.Struct({name: _dtype(field.annotation) for name, field in annotation.model_fields.items()})
+    if is_dataclass(annotation):
+        return pl.Struct({field.name: _dtype(field.type) for field in fields_of(annotation)})
     return SCALARS.get(annotation, pl.String())

@@ -102,22 +102,30 @@ def write_sheet(sheet: Any, working_sheet: Any, decision: Decision, style: Style
     working.line(say("The working for the sheet “{sheet}”. Change nothing here.", sheet=SHEET), bold=True)
     totals = _totals(decision)
     prices = [_prices(working, *pair, decision.actions, list(totals)) for pair in zip(schemes, inputs, strict=True)]
-    rules = [
-        *decision.rules,
-        *([decision.retune.rule] if decision.retune and _curves(decision, decision.retune.rule) else []),
-    ]
+    retuned = [decision.retune.rule] if decision.retune else []
+    rules = [*decision.rules, *(rule for rule in retuned if _curves(decision, rule))]
     worked = [_fill_queues(working, _curves(decision, rule), scenario) for rule in rules]
 
-    def cost(done: _Worked, price: dict[tuple[str, Measure], str]) -> str:
+    def cost(rule: Rule, done: _Worked, price: dict[tuple[str, Measure], str]) -> str:
         """What giving every case the mildest action costs, plus the step in price for each case that gets another."""
+        working.cell(0, rule.name)
         mildest = decision.actions[0]
         terms = [f"{scenario.cases[m[0]]}*{total!r}*{price[mildest, m]}" for m, total in totals.items()]
         for (action, m), shares in done.shares.items():
             terms.append(f"{scenario.cases[m[0]]}*({'+'.join(shares)})*({price[action, m]}-{price[mildest, m]})")
-        return "+".join(terms)
+        for column, term in enumerate(terms, 2):  # a cell each, since Excel limits the length of a formula
+            working.formula(column, term)
+        total_cost = working.formula(1, f"SUM({xl_range_abs(working.row, 2, working.row, len(terms) + 1)})")
+        working.row += 1
+        return total_cost
 
+    costs = []
+    for scheme, price in zip(schemes, prices, strict=True):
+        working.row += 1
+        working.line(scheme.name, say("Cost"), say("Its terms"), bold=True)
+        costs.append([cost(rule, done, price) for rule, done in zip(rules, worked, strict=True)])
     front.row = FIRST_ROW
-    _costs(front, decision, rules, worked, schemes, [[cost(done, price) for done in worked] for price in prices])
+    _costs(front, decision, rules, worked, schemes, costs)
 
 
 def _notes(front: _Sheet, decision: Decision) -> None:
@@ -133,10 +141,8 @@ def _notes(front: _Sheet, decision: Decision) -> None:
     front.line(say("There are no intervals here, so a small difference may be noise. The advice is the report's."))
     front.line(say("Where a queue is full, the cost is interpolated, so it differs a little from the report's."))
     front.line(say("Each rule decides as it does in the report: it is not tuned again for new prices or capacities."))
-    if decision.outcomes_unknown:
-        warning = (
-            "These costs rest on the {cases} with a known outcome, which are not typical. Use the report's bounds."
-        )
+    if not decision.costs_hold:
+        warning = "The recorded outcomes do not speak for all the {cases}, so these costs may mislead. See the report."
         front.line(say(warning), bold=True)
     if len(decision.cost_schemes) > MOST_SCHEMES:
         front.line(say("Only the first {most} cost schemes are here.", most=MOST_SCHEMES))
@@ -151,7 +157,11 @@ def _scenario_inputs(front: _Sheet, decision: Decision) -> _Scenario:
     population = front.input(say("Population"), first.population, 0, LARGEST, "#,##0")
     capacities = {
         action: front.input(
-            say("Capacity: {action} (empty for none)", action=action), first.capacities.get(action), 0, LARGEST, "#,##0"
+            say("Capacity: {action} (empty: no limit)", action=action),
+            first.capacities.get(action),
+            0,
+            LARGEST,
+            "#,##0",
         )
         for action in decision.actions[1:]
     }
@@ -292,13 +302,14 @@ def _costs(
     schemes: Sequence[CostScheme],
     costs: Sequence[Sequence[str]],
 ) -> None:
-    """The table beside the inputs. `costs` has each scheme's formula for each rule."""
+    """The table beside the inputs. `costs` has each scheme's cell for each rule."""
     names, overflow, first, top = 3, 4, 5, front.row + 2
     columns = range(first, first + len(schemes))
     front.sheet.set_column(2, 2, 3)
     front.sheet.set_column(names, names, max(24, *(min(60, len(rule.name) + 2) for rule in rules)))
     front.sheet.set_column(overflow, columns[-1], 24)
     heads = [say("Cost: {scheme} ({unit})", scheme=scheme.name, unit=scheme.unit) for scheme in schemes]
+    front.sheet.set_row(front.row, 32)
     front.cell(names, say("Rule"), bold=True, bottom=1)
     front.line(
         say("{Cases} with no place (cost interpolated)"),

@@ -6,6 +6,7 @@ from rankcut import intake
 from rankcut.archive.earlier import Earlier, quotable
 from rankcut.assumptions.settings import citations
 from rankcut.config import Job
+from rankcut.errors import InputError, SettingError
 from rankcut.records.data import Data
 from rankcut.records.report import Heading
 from rankcut.runtime.progress import Progress, quiet
@@ -46,7 +47,10 @@ def evaluate(
     """
     report = heading(job)
     with report.worded():
-        return _results(job, report, frame, compare, earlier, progress, any_size)
+        try:
+            return _results(job, report, frame, compare, earlier, progress, any_size)
+        except SettingError as error:
+            raise InputError(f"{job.at(*error.location)} {error}") from None
 
 
 def _results(

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from rankcut.exhibits import slices
 from rankcut.exhibits.formats import COUNT, PERCENT, RATIO, ROUGH, THRESHOLD
@@ -136,7 +137,8 @@ def _group_thresholds(decision: Decision, rules: list[Rule]) -> Table:
     )
 
 
-class SqlLine(NamedTuple):
+@dataclass(frozen=True)
+class SqlLine:
     rule: str
     text: str
     is_nested: bool

@@ -10,7 +10,7 @@ import numpy as np
 from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.config import Config
 from rankcut.config.schema import ModelConfig, RuleSpec
-from rankcut.errors import InputError
+from rankcut.errors import SettingError
 from rankcut.records.base import POOL
 from rankcut.sections.decision.analysis.rules.chosen import Choice, Thresholds
 from rankcut.sections.decision.analysis.rules.folds import (
@@ -27,7 +27,13 @@ from rankcut.sections.decision.analysis.rules.folds import (
 from rankcut.sections.decision.analysis.rules.search import ThresholdCandidates, TuningCell
 from rankcut.sections.decision.analysis.scenarios import ResolvedScenario, measures_of
 from rankcut.sections.decision.analysis.shares import per_case
-from rankcut.sections.decision.analysis.tuning import GroupGains, TooHardToTuneError, cheapest_positions
+from rankcut.sections.decision.analysis.tuning import (
+    MOST_NODES,
+    MOST_VARIABLES,
+    GroupGains,
+    TooHardToTuneError,
+    cheapest_positions,
+)
 from rankcut.tally.cluster_folds import ClusterFolds
 from rankcut.tally.lines import ByScore, Levels, Line, count_branches, count_line
 from rankcut.tally.measures import COUNTS, UNLABELLED
@@ -149,9 +155,10 @@ def tune_policy(config: Config, scope: Scope, rule: RuleSpec, cell: TuningCell, 
         try:
             return cheapest_positions(list(map(GroupGains, gains(groups, steps), loads)), capacities)
         except TooHardToTuneError:
-            raise InputError(
-                f"policies: {policy.name!r} is too large to tune within its capacities. "
-                f"Give it fewer groups than those of {policy.by}, or fewer capacities."
+            raise SettingError(
+                f"is too large to tune within its capacities: the limit is {MOST_VARIABLES:,} candidate thresholds "
+                f"and {MOST_NODES:,} steps of the search. Give it fewer groups, or fewer capacities.",
+                ("policies", config.policies.index(policy), "by"),
             ) from None
 
     final = choose(table.whole)
