@@ -11,11 +11,13 @@ from tests.databases import table_of
 from tests.render.reading import first_page, fitness, pdf_pages
 from tests.support import AS_OF
 
+pytestmark = pytest.mark.slow
+
 PLANTED = [
     "The input “debt_to_income” drifted",
-    "It has clearly fallen since the reference sample",
+    "down from 0.780 in the reference sample",
     "There were 26% more defaults than predicted",
-    "hold only for cases like the labelled ones",
+    "hold only for applications like the labelled ones",
 ]
 
 
@@ -44,13 +46,13 @@ def test_its_sound_twin_has_none(examples):
 
 
 @pytest.mark.parametrize(
-    ("name", "length", "most"), [("claims", "full", 12), ("review", "full", 16), ("review", "brief", 6)]
+    ("name", "length", "most"), [("claims", "full", 7), ("review", "full", 10), ("review", "brief", 5)]
 )
 def test_the_answers_take_one_page_and_the_report_few(examples, name, length, most):
     pages = pdf_pages(example(examples, name, "report:\n", f"report:\n  length: {length}\n").pdf())
-    assert len(pages) <= most
-    assert "gives way to" in pages[0] and "The evidence in brief" in pages[1][:400]
-    assert "Assumptions Every figure" in " ".join(pages) and "Sign-off" in pages[-1]
+    assert len(pages) <= most and len(pages[0].split()) <= 400
+    assert "is cheaper if" in pages[0] and "The evidence in brief" in pages[1][:400]
+    assert "to sign the report is to accept it" in " ".join(pages) and "Sign-off" in pages[-1]
 
 
 @pytest.mark.slow

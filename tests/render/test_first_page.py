@@ -9,6 +9,7 @@ from rankcut.records.base import Notice
 from rankcut.report import contents
 from rankcut.sections.summary.exhibits import answers
 from rankcut.sections.summary.exhibits.first_page import first_pages
+from rankcut.text.money import money
 from tests.render.reading import SCENARIOS, first_page, fitness, page, review, section, stated, with_look, words
 from tests.support import SCHEME, results_of, synthetic, two_models
 
@@ -50,6 +51,23 @@ def test_cautions_without_room_open_the_brief():
     assert [whole.count(f"W{n} ") for n in range(12)] == [1] * 12
 
 
+def test_a_retune_is_worth_the_retuned_rules_saving():
+    results = results_of(synthetic(6000), models=[RULE[0] | {"threshold": 0.7}], champion="m", cost_schemes=[SCHEME])
+    (cell,), (saving,) = results.decision.cells, results.decision.retune.savings
+    assert results.decision.recommendation.action == "retune"
+    assert answers.worth(cell, results.decision).amount == saving.saving
+    assert f"{saving.rule} saves {money(saving.saving, saving.interval)} cost units" in first_page(results)
+
+
+@pytest.mark.parametrize("champion", [{}, {"champion": "a"}])
+def test_under_unknown_outcomes_nothing_from_the_labelled_rows_alone_is_called_a_saving(champion):
+    data, models = {"outcome_known_if": "s < 0.3"}, two_models(threshold=0.3)
+    results = results_of(synthetic(6000), data=data, models=models, cost_schemes=[SCHEME], **champion)
+    assert not results.decision.costs_hold
+    for text in (first_page(results), " ".join(highlights(results))):
+        assert not re.search(r"leads by|likely|is cheaper if|It catches|Events flagged|Regions", text)
+
+
 def test_weighted_rows_are_not_called_cases():
     rows = {"y": [1, 0], "s": [0.9, 0.1], "w": [100, 900]}
     results = results_of(rows, data={"weight": {"column": "w", "kind": "frequency"}})
@@ -68,31 +86,32 @@ def test_a_cell_gives_the_saving_against_the_champion_or_else_its_lead():
     for champion, verb, storm in [("B", "saves", (188, "B")), ("A", "leads by", (140, "flag everybody"))]:
         decision = stated(champion=champion).decision
         assert [answers.worth_in_words(cell, decision) for cell in decision.cells] == [
-            f"In “{name}” with “c” costs, “A” {verb} {amount} cost units per 1,000 cases against “{rival}”."
+            f"In “{name}”, “A” {verb} {amount} cost units per 1,000 cases against “{rival}”."
             for name, amount, rival in [("calm", 6, "B"), ("storm", *storm)]
         ]
 
 
 def test_a_doubt_about_a_third_rule_is_not_laid_on_a_clear_saving():
     rows = synthetic(6000)
-    models = [{"name": name, "score": "s", "threshold": at} for name, at in [("old", 0.8), ("x", 0.2), ("y", 0.201)]]
+    models = [{"name": name, "score": "s", "threshold": at} for name, at in [("x", 0.2), ("y", 0.201)]]
+    models.append({"name": "old", "score": "t", "threshold": 0.8})
     results = results_of(rows, models=models, champion="old", cost_schemes=[SCHEME])
     assert results.decision.cells[0].too_close_to_call
     assert "Close to “" in first_page(results)
-    assert "It is not clearly better than “" in results.summary.advice[0]
+    assert "It is not clearly cheaper than “" in " ".join(results.summary.advice)
 
 
 @pytest.mark.parametrize(
     ("schemes", "named"),
     [
-        ([SCHEME | {"false_negative": 2}], "in “calm”, saving"),
+        ([SCHEME | {"false_negative": 2}], "in “calm”"),
         ([SCHEME | {"name": "cheap", "false_negative": 0.05}, SCHEME | {"false_negative": 5}], "with “cheap” costs"),
         ([SCHEME | {"false_negative": 2}, SCHEME | {"name": "dear", "false_negative": 20}], "in “calm” with “c” costs"),
     ],
 )
 def test_it_depends_says_on_what(schemes, named):
     advice = stated(champion="A", cost_schemes=schemes).summary.advice[0]
-    assert advice.startswith("It depends") and f"better {named}" in advice
+    assert advice.startswith("It depends") and advice.endswith(f" {named}.")
 
 
 @pytest.mark.parametrize(("colour", "status"), [("red", "concern"), ("amber", "watch")])
@@ -128,8 +147,8 @@ def test_a_recommended_rule_that_breaches_a_limit_says_so_beside_the_advice():
 
 def test_it_depends_gives_the_loss_elsewhere_too():
     """With a miss at 3, B saves 4 in a calm and costs 108 more in a storm."""
-    advice = stated(champion="A", cost_schemes=[SCHEME | {"false_negative": 3}]).summary.advice[0]
-    assert "saving 4 cost units per 1,000 cases. Elsewhere it costs up to 108 cost units" in advice
+    advice = stated(champion="A", cost_schemes=[SCHEME | {"false_negative": 3}]).summary.advice
+    assert "saves 4 cost units per 1,000 cases" in advice[0] and "adds a cost of 108 cost units" in advice[1]
 
 
 def test_calibration_on_few_events_is_not_a_pass():

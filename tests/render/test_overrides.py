@@ -27,7 +27,7 @@ def test_an_override_replaces_its_section_and_the_register_follows(results):
 @pytest.mark.slow
 def test_an_override_may_include_any_built_in_template():
     text = words(overridden(review(), {f"{name}.html": f'Ours. {{% include "{name}.html" %}}' for name in PARTS}))
-    assert text.count("Ours. ") == len(PARTS) - 2  # there is no earlier report, and no finding
+    assert text.count("Ours. ") == len(PARTS) - 3  # there is no earlier report, finding or outlook
     same = {f"{name}.html": f'{{% include "{name}.html" %}}' for name in PARTS}
     assert text.replace("Ours. ", "") == words(overridden(review(), same))
     titles = [

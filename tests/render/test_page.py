@@ -168,12 +168,12 @@ def test_degenerate_samples_print_no_placeholder(columns):
 
 
 def test_the_first_page_spells_out_the_preferred_rule_and_says_when_capacity_decides():
-    models = [{"name": "wide", "score": "s", "threshold": 0.2}, {"name": "narrow", "score": "s", "threshold": 0.5}]
-    scenarios = [{"name": "s", "prevalence": 0.3, "population": 1000, "capacity": 300}]
+    models = [{"name": "wide", "score": "t", "threshold": 0.2}, {"name": "narrow", "score": "s", "threshold": 0.5}]
+    scenarios = [{"name": "s", "prevalence": 0.3, "population": 1000, "capacity": 100}]
     first = words(
         section(page(results_of(synthetic(), models=models, scenarios=scenarios, cost_schemes=[SCHEME])), "summary")
     )
-    assert "Flag when s ≥ 0.5" in first and "Flag when s ≥ 0.2" not in first and "Capacity decides" in first
+    assert "Flag when s ≥ 0.5" in first and "Flag when t ≥ 0.2" not in first and "Capacity decides" in first
 
 
 def test_a_model_without_a_threshold_still_shows_its_decision_curve():

@@ -19,7 +19,7 @@ from rankcut.report.charts.vega_lite import plot_spec
 from rankcut.report.documents import draw, warmed_up
 from rankcut.report.page.compose import compose
 from tests.render.reading import pdf_pages, review, stated, with_look
-from tests.support import ROOT
+from tests.support import ROOT, results_of, synthetic
 
 pytestmark = pytest.mark.slow
 
@@ -67,11 +67,11 @@ def test_every_page_has_its_number_and_the_first_has_the_answer(full):
         assert sentence.replace(" ", "") in squeezed
 
 
-@pytest.mark.parametrize(("lines", "has_map", "ends_on"), [(1, True, 0), (22, False, 0), (70, True, 1)])
+@pytest.mark.parametrize(("lines", "has_map", "ends_on"), [(1, True, 0), (22, False, 0), (50, True, 1)])
 def test_a_commentary_takes_the_maps_place_only_if_that_keeps_the_first_page_whole(lines, has_map, ends_on):
     results = stated(report={"title": "T", "commentary": {"summary": "A line.\n" * lines + "The end."}})
     pages = pdf_pages(draw(results, ["pdf"])["report.pdf"])
-    assert ("Prevalence" in pages[0]) == has_map and "The end." in pages[ends_on]
+    assert ("Event rate" in pages[0]) == has_map and "The end." in pages[ends_on]
     assert "The evidence in brief" in pages[1]
 
 
@@ -161,6 +161,14 @@ def test_it_is_valid_pdf_a_3a_and_pdf_ua_1(tmp_path, full, flavour):
     assert [job["validationResult"][0]["compliant"] for job in jobs] == [True, True], jobs
 
 
+def test_the_locale_reaches_the_charts_axes_but_not_a_threshold():
+    models, data = [{"name": "m", "score": "s", "threshold": 0.35}], {"period": {"column": "d", "every": "month"}}
+    results = results_of(synthetic(3000), data=data, models=models, champion="m", report={"title": "T", "locale": "de"})
+    first = pdf_pages(draw(results, ["pdf"])["report.pdf"])[0]
+    assert "3.000 cases" in first and "AUC by period" in first and "31.12.2026" in first
+    assert re.findall(r"\b0\.\d+", first) == ["0.35"]
+
+
 def test_a_charts_text_is_painted():
     """WeasyPrint only logs a failure to paint an SVG, and leaves its place empty."""
-    assert "Costratio:amissagainstafalsealarm" in pdf_pages(draw(stated(), ["pdf"])["report.pdf"])[0].replace(" ", "")
+    assert "Costofamiss,infalsealarms" in pdf_pages(draw(stated(), ["pdf"])["report.pdf"])[0].replace(" ", "")
