@@ -32,7 +32,7 @@ Style = Callable[..., Any]
 
 
 @dataclass
-class _Sheet:
+class _SheetWriter:
     """A worksheet that is written downwards. Each cell that it writes gives back its full reference."""
 
     sheet: Any
@@ -91,7 +91,7 @@ def has_sheet(decision: Decision | None) -> bool:
 
 
 def write_sheet(sheet: Any, working_sheet: Any, decision: Decision, style: Style) -> None:
-    front, working = _Sheet(sheet, style), _Sheet(working_sheet, style)
+    front, working = _SheetWriter(sheet, style), _SheetWriter(working_sheet, style)
     schemes = decision.cost_schemes[:MOST_SCHEMES]
     _notes(front, decision)
     front.row = FIRST_ROW
@@ -128,7 +128,7 @@ def write_sheet(sheet: Any, working_sheet: Any, decision: Decision, style: Style
     _costs(front, decision, rules, worked, schemes, costs)
 
 
-def _notes(front: _Sheet, decision: Decision) -> None:
+def _notes(front: _SheetWriter, decision: Decision) -> None:
     front.sheet.hide_gridlines(2)
     front.line(say("What if"), bold=True, font_size=14)
     first = decision.scenarios[0].name
@@ -148,7 +148,7 @@ def _notes(front: _Sheet, decision: Decision) -> None:
         front.line(say("Only the first {most} cost schemes are here.", most=MOST_SCHEMES))
 
 
-def _scenario_inputs(front: _Sheet, decision: Decision) -> _Scenario:
+def _scenario_inputs(front: _SheetWriter, decision: Decision) -> _Scenario:
     first = decision.scenarios[0]
     front.sheet.set_column(0, 0, 44)
     front.sheet.set_column(1, 1, 14)
@@ -168,11 +168,11 @@ def _scenario_inputs(front: _Sheet, decision: Decision) -> _Scenario:
     return _Scenario({True: f"{population}*{prevalence}", False: f"{population}*(1-{prevalence})"}, capacities)
 
 
-def _price_inputs(front: _Sheet, scheme: CostScheme, actions: Sequence[str]) -> dict[InputKey, str]:
+def _price_inputs(front: _SheetWriter, scheme: CostScheme, actions: Sequence[str]) -> dict[InputKey, str]:
     """A cell for each number that was typed, and for each price that was left at 0."""
     front.row += 1
     front.line(say("Prices: {scheme} ({unit})", scheme=scheme.name, unit=scheme.unit), "", bold=True, bottom=1)
-    typed = {(each.price, each.action, each.column): each.value for each in scheme.inputs}
+    typed: dict[InputKey, float] = {(each.price, each.action, each.column): each.value for each in scheme.inputs}
     wanted: list[tuple[str, str | None]] = [(name, None) for name in FOUR_PRICES.values()]
     if not scheme.false_negative:
         priced = [action for action in actions if action != actions[0] or any(key[1] == action for key in typed)]
@@ -213,7 +213,11 @@ def _totals(decision: Decision) -> dict[Measure, float]:
 
 
 def _prices(
-    working: _Sheet, scheme: CostScheme, inputs: dict[InputKey, str], actions: Sequence[str], measures: list[Measure]
+    working: _SheetWriter,
+    scheme: CostScheme,
+    inputs: dict[InputKey, str],
+    actions: Sequence[str],
+    measures: list[Measure],
 ) -> dict[tuple[str, Measure], str]:
     """What one unit of each measure costs under each action: cost + (1 - stops) x loss, or cost + harm."""
     working.row += 1
@@ -235,7 +239,7 @@ def _prices(
     return cells
 
 
-def _fill_queues(working: _Sheet, curves: Sequence[QueueCurve], scenario: _Scenario) -> _Worked:
+def _fill_queues(working: _SheetWriter, curves: Sequence[QueueCurve], scenario: _Scenario) -> _Worked:
     """Each queue holds its action's own cases and those that the next stronger one had no place for.
 
     It has a row for each measure of each such group, with the running sum at each point of the queue, and the part
@@ -245,7 +249,8 @@ def _fill_queues(working: _Sheet, curves: Sequence[QueueCurve], scenario: _Scena
     turned_away: list[tuple[str, Measure, int]] = []  # the action first meant, the measure, and the row that has it
     for curve in curves:
         points = range(first, first + len(curve.events))
-        waiting = [(curve.action, measure, sums) for measure, sums in _measures(curve)] + [
+        waiting: list[tuple[str, Measure, Sequence[float | str]]] = [(curve.action, *own) for own in _measures(curve)]
+        waiting += [
             (meant, measure, [f"MAX({_at(row, point)}-{_at(row, 3)},0)" for point in points])
             for meant, measure, row in turned_away
         ]
@@ -258,7 +263,10 @@ def _fill_queues(working: _Sheet, curves: Sequence[QueueCurve], scenario: _Scena
             working.cell(1, meant)
             working.cell(2, _measure_name(measure))
             for point, value in zip(points, sums, strict=True):
-                working.formula(point, value) if isinstance(value, str) else working.cell(point, value)
+                if isinstance(value, str):
+                    working.formula(point, value)
+                else:
+                    working.cell(point, value)
             span = xl_range_abs(working.row, points[0], working.row, points[-1])
             placed = f"INDEX({span},{whole_points})*(1-{share})+INDEX({span},{whole_points}+1)*{share}"
             done.shares.setdefault((curve.action, measure), []).append(working.formula(3, placed))
@@ -273,7 +281,7 @@ def _fill_queues(working: _Sheet, curves: Sequence[QueueCurve], scenario: _Scena
     return done
 
 
-def _last_place(working: _Sheet, points: range, capacity: str) -> str:
+def _last_place(working: _SheetWriter, points: range, capacity: str) -> str:
     """Three rows below the load: the points that fit, the share of the next that does, and the overflow."""
     loads = xl_range_abs(working.row - 1, points[0], working.row - 1, points[-1])
     whole, fitting = _at(working.row - 1, points[-1]), _at(working.row, 3)
@@ -295,7 +303,7 @@ def _at(row: int, column: int) -> str:
 
 
 def _costs(
-    front: _Sheet,
+    front: _SheetWriter,
     decision: Decision,
     rules: Sequence[Rule],
     worked: Sequence[_Worked],

@@ -39,7 +39,7 @@ def from_mapping(values: Mapping[str, Any], folder: Path, as_of: date | None = N
     return from_text(as_yaml(values), "config", folder, as_of)
 
 
-class _Dumper(yaml.SafeDumper):
+class _PlainNumberDumper(yaml.SafeDumper):
     """Writes 1.125 as 1.1250. Python's number is not in doubt, but as a cost its usual spelling would be refused."""
 
     def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
@@ -49,7 +49,7 @@ class _Dumper(yaml.SafeDumper):
 
 def as_yaml(values: Mapping[str, Any]) -> str:
     plain = json.loads(json.dumps(dict(values), default=_as_text))
-    return yaml.dump(plain, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    return yaml.dump(plain, Dumper=_PlainNumberDumper, sort_keys=False, allow_unicode=True)
 
 
 def _as_text(value: Any) -> str:
