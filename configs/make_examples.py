@@ -114,10 +114,44 @@ def payments(rows: int = 200_000) -> pl.DataFrame:
     )
 
 
+def renewals(rows: int = 20_000, prevalence: float = 0.1) -> pl.DataFrame:
+    """Insurance policies that came up for renewal, with one model's probability of a lapse."""
+    rng = np.random.default_rng(2029)
+    lapsed = rng.random(rows) < prevalence
+    (signal,) = signals(rng, 1.2 * lapsed)
+    return pl.DataFrame(
+        {
+            "premium": rng.lognormal(6.3, 0.4, rows).round(),
+            "lapsed": lapsed.astype(int),
+            "p_lapse": probability(likelihood_ratio(signal, 1.2), prevalence),
+        }
+    )
+
+
+def hourly_scores(stays: int = 2_000, hours: int = 36) -> pl.DataFrame:
+    """Hospital stays, scored every hour. Both scores climb as sepsis nears, and the new one climbs sooner."""
+    rng = np.random.default_rng(2030)
+    stay, hour = np.divmod(np.arange(stays * hours), hours)
+    onset = np.where(rng.random(stays) < 0.1, rng.integers(12, hours, stays), np.inf)[stay]
+    ward, new = signals(rng, *(4 * np.exp(np.minimum(hour - onset, 0) / lead) for lead in (3, 7)))
+    return pl.DataFrame(
+        {
+            "stay": stay,
+            "hour": hour,
+            "sepsis": np.isfinite(onset).astype(int),
+            "onset_hour": pl.Series(onset).replace(np.inf, None),
+            "ward_score": ward.round(2),
+            "new_score": new.round(2),
+        }
+    )
+
+
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     claims().write_csv(FOLDER / "synthetic_claims.csv", float_scientific=False)
     payments().write_parquet(FOLDER / "synthetic_payments.parquet")
+    renewals().write_csv(FOLDER / "synthetic_renewals.csv", float_scientific=False)
+    hourly_scores().write_parquet(FOLDER / "synthetic_hourly.parquet")
     loans().write_parquet(FOLDER / "synthetic_loans.parquet")
     applications(date(2022, 1, 1), 12, seed=3, rows=40_000).write_parquet(FOLDER / "synthetic_development.parquet")
     applications(date(2025, 1, 1), 24, seed=4, faults=True).write_parquet(FOLDER / "synthetic_applications.parquet")

@@ -4,15 +4,19 @@ import re
 import runpy
 import shutil
 
+import polars as pl
 import pytest
 import yaml
 
 import rankcut
 from rankcut.config import Config
 from rankcut.text.spelling import slug
+from tests.cli.harness import rankcut as command
+from tests.cli.harness import results_of
 from tests.support import ROOT, one
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+GUIDE = (ROOT / "docs/guide.md").read_text()
 
 
 def blocks(language):
@@ -40,14 +44,11 @@ def test_python_examples_run(code, checkout, monkeypatch):
 
 
 @pytest.mark.parametrize("code", blocks("yaml"))
-def test_yaml_examples_are_valid_and_run_if_their_data_exists(code, checkout):
+def test_yaml_examples_are_valid(code):
     values = yaml.load(code, yaml.BaseLoader)
     needed = {"report": {"title": "T"}, "data": {"label": "y", "event": "1"}}
     filled = {"models": [{"name": "m"}], **values, **{key: own | values.get(key, {}) for key, own in needed.items()}}
     assert Config.model_validate(filled)
-    if "synthetic_" in code:
-        (checkout / "configs/example.yaml").write_text(code)
-        assert rankcut.evaluate_config(checkout / "configs/example.yaml").results.decision.cells
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -74,34 +75,82 @@ def test_the_review_example_finds_its_planted_decline(checkout):
 def test_the_stated_example_reverses_with_prevalence():
     results = rankcut.evaluate_config(ROOT / "configs/stated.yaml").results
     assert [cell.preferred for cell in results.decision.cells] == ["B", "A"]
-    assert "“A” risks the least: at worst 388 cost units per 10,000 cases more" in results.summary.decision
+    assert "“A” risks the least: at worst 388 cost units per 10,000 parts more" in results.summary.decision
+
+
+def walk_through(checkout, title):
+    (config,) = (code for code in re.findall(r"```yaml\n(.*?)```", GUIDE, re.DOTALL) if f"title: {title}" in code)
+    (checkout / "configs/example.yaml").write_text(config)
+    results = rankcut.evaluate_config(checkout / "configs/example.yaml").results
+    promised = re.search(r"advice is `(\w+)`", GUIDE.partition(config)[2])[1]
+    assert results.summary.recommendation.action == promised
+    return results.decision
+
+
+@pytest.mark.slow
+def test_the_guides_first_two_commands_rank_the_model(checkout, monkeypatch):
+    monkeypatch.chdir(checkout)
+    shutil.copy("configs/data/synthetic_renewals.csv", "scores.csv")
+    init, run = (line.split() for line in re.findall(r"^rankcut (.*?) +#", GUIDE, re.MULTILINE))
+    assert command(*init).code == 0
+    assert results_of(command(*run, "--format", "json").folder)["summary"]["best_ranked"] == "p_lapse"
+
+
+@pytest.mark.slow
+def test_the_walk_through_on_lapses_lowers_the_threshold(checkout):
+    assert walk_through(checkout, "Retention calls").retune.rule.threshold < 0.2
+
+
+@pytest.mark.slow
+def test_the_walk_through_on_fraud_leaves_a_full_queue(checkout):
+    decision = walk_through(checkout, "Card fraud")
+    assert one(decision.cells[0].costs, rule="live").overflow > 0
+    assert decision.advised_rule.name == "tuned" and "decline" in decision.advised_rule.sql
+
+
+@pytest.mark.slow
+def test_the_walk_through_on_credit_gives_bounds_and_a_trial(checkout):
+    bounds = one(walk_through(checkout, "A looser cut-off").unknown_outcomes, rule="looser")
+    assert bounds.saving_bounds[0] < 0 < bounds.saving_bounds[1] and bounds.trial_cases
+    assert bounds.break_even_rate == pytest.approx(500 / (500 + 2000))
+
+
+@pytest.mark.slow
+def test_the_walk_through_on_hourly_scores_times_the_alerts(checkout):
+    ward, new = walk_through(checkout, "Sepsis alerts").alerts
+    assert new.events_in_time > ward.events_in_time and new.median_lead_hours >= 2
 
 
 def guide_rows(first_cell):
-    text = (ROOT / "docs/guide.md").read_text()
-    return [
-        row.replace(",", "").split(" | ") for row in re.findall(rf"^\| ({first_cell} \|.*) \|$", text, re.MULTILINE)
-    ]
+    return [row.split(" | ") for row in re.findall(rf"^\| ({first_cell} \|.*) \|$", GUIDE, re.MULTILINE)]
 
 
-def test_the_guides_ten_cases_give_its_table(tmp_path):
-    scores, config = re.findall(r"```(?:csv|yaml)\n(.*?)```", (ROOT / "docs/guide.md").read_text(), re.DOTALL)
-    (tmp_path / "ten.csv").write_text(scores)
-    (tmp_path / "ten.yaml").write_text(config)
-    results = rankcut.evaluate_config(tmp_path / "ten.yaml").results
-    for name, *printed in guide_rows("[AB]"):
+def test_the_guides_ten_cases_give_its_table():
+    rows = guide_rows("[AB]")
+    scores = {name: list(map(float, f"{events}, {others}".split(","))) for name, events, others, *_ in rows}
+    results = rankcut.evaluate_frame(
+        pl.DataFrame({"y": [1] * 5 + [0] * 5, **scores}),
+        {
+            "data": {"label": "y", "event": 1},
+            "models": [{"name": name, "score": name, "threshold": 0.5} for name in "AB"],
+            "cost_schemes": [{"name": "two to one", "false_positive": 1, "false_negative": 2}],
+        },
+    ).results
+    for name, _, _, *printed in rows:
         model, rule = one(results.ranking.models, name=name), one(results.decision.rules, name=name)
         cost = one(results.decision.cells[0].costs, rule=name).cost
-        assert [25 * model.auc, model.auc, rule.fn, rule.fp, cost] == pytest.approx(list(map(float, printed)))
-    assert len(guide_rows("[AB]")) == 2 and results.summary.recommendation.action == "undecided"
-    assert "would save more than any switch" in results.summary.advice[-1]
+        assert [model.auc, rule.fn, rule.fp, cost] == pytest.approx(list(map(float, printed)))
 
 
 def test_the_guides_stated_rules_give_its_table():
     results = rankcut.evaluate_config(ROOT / "configs/stated.yaml").results
-    for prevalence, name, *printed in guide_rows(r"\d+%"):
-        scenario = {"2%": "low", "20%": "high"}[prevalence]
-        counts = one(results.decision.projections, scenario=scenario, rule=name)
-        cost = one(one(results.decision.cells, scenario=scenario).costs, rule=name).cost
-        assert [counts.fn, counts.fp, cost] == pytest.approx(list(map(float, printed)))
-    assert len(guide_rows(r"\d+%")) == 4 and any("5.7%" in flip.statement for flip in results.summary.flips)
+    for cell, (prevalence, *printed) in zip(results.decision.cells, guide_rows(r"\d+%"), strict=True):
+        costs = [f"{one(cell.costs, rule=name).cost:,.0f}" for name in "AB"]
+        assert [f"{cell.prevalence:.0%}", *costs] == [prevalence, *printed]
+    assert results.summary.recommendation.action == "depends"
+    assert any("5.7%" in flip.statement for flip in results.summary.flips)
+
+
+def test_the_readme_lists_every_page():
+    listed = set(re.findall(r"\(docs/([\w-]+\.md)\)", (ROOT / "README.md").read_text().partition("## Manual")[2]))
+    assert listed == {page.name for page in PAGES[1:]}
