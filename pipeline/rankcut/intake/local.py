@@ -101,7 +101,7 @@ def gather(source: Source, plan: ReadPlan) -> LocalRows:
         # Part of a block's cost follows the number of events and of slices, whatever its size.
         wanted = max(event_block.size // 3, min(ledger.read // 10, 2 * BLOCK_ROWS) if contents.slices else 0)
         groups = blocks.grouped(others, lambda stored: sum(stored.sizes.values()), wanted)
-        loaders = [partial(_merged, group, plan, contents) for group in groups]
+        loaders = [_loader(group, plan, contents) for group in groups]
     return LocalRows(LocalSample(**vars(contents), events=event_block, blocks=loaders), data, ordered, reload_ids)
 
 
@@ -115,6 +115,21 @@ def _merged(
         for kind in kinds
         if any(stored.sizes[kind] for stored in group)
     ]
+
+
+def _loader(group: list[_StoredRows], plan: ReadPlan, contents: SampleContents) -> BlockLoader:
+    """Rows that are held in memory become blocks once, so that what one pass derives from a block serves the next."""
+    if any(callable(stored.rows) for stored in group):
+        return partial(_merged, group, plan, contents)
+    held: list[Block] = []
+
+    def load(kinds: Collection[RowKind]) -> list[Block]:
+        if group:
+            held.extend(_merged(group, plan, contents, [kind for kind in contents.sizes if kind is not True]))
+            group.clear()
+        return [block for kind in kinds for block in held if block.kind == kind]
+
+    return load
 
 
 def _as_is(block: Block, kinds: Collection[RowKind]) -> list[Block]:

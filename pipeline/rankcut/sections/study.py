@@ -57,7 +57,8 @@ class Study:
     def curves(self) -> SharedInquiry[Curves | None]:
         """Every scored model's ROC counts on the whole sample. Ranking and decision both read them."""
         assert self.scope
-        return SharedInquiry(trace_curves(self.scope, {model.name: model.sign for model in self.config.scored_models}))
+        signs = {model.name: model.sign for model in self.config.scored_models}
+        return SharedInquiry(trace_curves(self.scope, signs, costed=len(self.config.actions) == 2))
 
     @cached_property
     def grids(self) -> SharedInquiry[Grids]:

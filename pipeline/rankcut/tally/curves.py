@@ -63,15 +63,10 @@ def running(values: Sums) -> Sums:
     return np.cumsum(totals, out=totals)
 
 
-def _amount_names(prepared: PreparedBlock) -> list[str]:
-    """Only the whole sample's curves are costed."""
-    return [] if prepared.taken_from else sorted(prepared.block.amounts)
-
-
-def _row_contributions(prepared: PreparedBlock, model: str) -> list[Floats | None]:
+def _row_contributions(prepared: PreparedBlock, model: str, names: list[str]) -> list[Floats | None]:
     """What each row adds to its bin, in score order: its weight, its cases, then its amounts."""
     weights = prepared.ordered_weights(model)
-    amounts = [prepared.block.amounts[name].take(prepared.ordered(model).rows) for name in _amount_names(prepared)]
+    amounts = [prepared.block.amounts[name].take(prepared.ordered(model).rows) for name in names]
     weighted = amounts if weights is None else [values * weights for values in amounts]
     return [weights, *([None] if prepared.design.sampling_weights else []), *weighted]
 
@@ -94,15 +89,16 @@ class _EventKnots:
     amounts: list[str]
 
     @classmethod
-    def of(cls, events: PreparedBlock, model: str, by_row: bool) -> "_EventKnots":
-        contributions = _row_contributions(events, model)
+    def of(cls, events: PreparedBlock, model: str, by_row: bool, costed: bool) -> "_EventKnots":
+        names = sorted(events.block.amounts) if costed else []
+        contributions = _row_contributions(events, model, names)
         values = events.ordered(model).values if by_row else events.ascending(model)
         starts = run_starts(values)
         if len(starts) == len(values):
-            return cls(values, np.broadcast_to(np.int64(1), len(values)), contributions, _amount_names(events))
+            return cls(values, np.broadcast_to(np.int64(1), len(values)), contributions, names)
         rows = np.diff(starts, append=len(values))
         sums = [None if measure is None else np.add.reduceat(measure, starts) for measure in contributions]
-        return cls(values[starts], rows.astype(np.min_scalar_type(rows.max())), sums, _amount_names(events))
+        return cls(values[starts], rows.astype(np.min_scalar_type(rows.max())), sums, names)
 
     def totals(self, sign: int) -> BinTotals:
         sums = [self.rows.astype(np.int64, copy=False) if values is None else values for values in self.sums]
@@ -150,34 +146,41 @@ def _moments_by_bin(rows: int, total: float, by_model: list[tuple[float, float]]
 class _PlaceNonEvents:
     knots: dict[str, Floats]  # by model
     losses: list[Floats]  # for each model, if the moments are summed row by row
+    costed: bool
 
     def __call__(
         self, prepared: PreparedBlock
     ) -> tuple[tuple[tuple[BinSums, ...], ...], Moments | None, int, list[str]]:
         """Each model's sums by bin, the placements' moments, the number of rows and the names of the amounts."""
         block, counts = prepared.block, []
+        names = sorted(block.amounts) if self.costed else []
         placements = np.empty((len(self.losses), block.size))
         for index, (model, knots) in enumerate(self.knots.items()):
-            contributions = _row_contributions(prepared, model)
+            contributions = _row_contributions(prepared, model, names)
             binned = BinnedScores(knots, prepared.ordered(model).values if self.losses else prepared.ascending(model))
             if self.losses:
                 placements[index][prepared.ordered(model).rows] = binned.look_up(self.losses[index])
             counts.append(tuple(map(binned.sums, contributions)))
         by_row = _moments_by_row(prepared, placements) if self.losses else None
-        return tuple(counts), by_row, block.size, _amount_names(prepared)
+        return tuple(counts), by_row, block.size, names
 
 
-def trace_curves(scope: Scope, signs: Mapping[str, int], *, paired: bool = True) -> Inquiry[Curves | None]:
+def trace_curves(
+    scope: Scope, signs: Mapping[str, int], *, paired: bool = True, costed: bool = False
+) -> Inquiry[Curves | None]:
     """Each model's curve, given whether its higher (1) or lower (-1) scores are the risky ones.
 
     None if there is no model, or if the rows have one class only. Without `paired`, the models cannot be compared,
     and independent rows are only counted, which takes half the time of following each one through the sort.
+    With `costed`, the curves sum the amounts too.
     """
     events, models = scope.events(), list(signs)
     if not models or not (event_rows := events.block.size):
         return None
     by_row = not scope.design.simple or (paired and len(models) > 1)
-    knotted = dict(zip(models, scope.for_each(partial(_EventKnots.of, events, by_row=by_row), models), strict=True))
+    knotted = dict(
+        zip(models, scope.for_each(partial(_EventKnots.of, events, by_row=by_row, costed=costed), models), strict=True)
+    )
     followed = events if by_row else None
     del events  # a slice's copy
 
@@ -185,7 +188,9 @@ def trace_curves(scope: Scope, signs: Mapping[str, int], *, paired: bool = True)
         return _non_event_losses(knotted[model].totals(signs[model]), signs[model])
 
     counts, of_non_events, non_event_rows, amounts = yield from scope.of_non_events(
-        _PlaceNonEvents({m: knotted[m].knots for m in models}, scope.for_each(losses_of, models) if by_row else [])
+        _PlaceNonEvents(
+            {m: knotted[m].knots for m in models}, scope.for_each(losses_of, models) if by_row else [], costed
+        )
     )
     if not non_event_rows:
         return None

@@ -50,7 +50,8 @@ class ByScore:
         return max(self.tier_of_branch) + 1
 
     def places(self, block: Block, rows: Any) -> tuple[Tiers | None, Floats]:
-        scores = block.scores[self.model][rows] if self.model else np.zeros(block.size)[rows]
+        every = block.scores[self.model] if self.model else np.zeros(block.size)
+        scores = every if isinstance(rows, slice) and rows == slice(None) else every[rows]
         risks = scores if self.sign > 0 else -scores
         if self.policy is None:
             return None, risks
@@ -177,7 +178,8 @@ class _SumAlongLine:
         selected = np.flatnonzero(levels) if self.levels.skip_first and levels is not None else None
         pieces = []
         for tier, own, risks in _by_tier(block, self.sequence, selected):
-            ordered = order(np.ascontiguousarray(risks))
+            model = next((name for name, scores in block.scores.items() if scores is risks), None)
+            ordered = prepared.ordered(model) if model else order(np.ascontiguousarray(risks))
             bins = starts[tier + 1] - 1 - BinnedScores(self.knots[tier], ordered.values).bins
             pieces.append((ordered.rows if own is None else own.take(ordered.rows), bins))
         rows, bins = pieces[0] if len(pieces) == 1 else map(np.concatenate, zip(*pieces, strict=True))

@@ -11,6 +11,7 @@ from rankcut.tally.rows import Block
 from rankcut.tally.sorting import Floats, Ordered, Places, order, run_starts
 
 SPAN_ROWS = 1 << 15  # a few columns of this length fit in the processor's cache
+CODES = np.arange(256, dtype=np.uint8)  # of slices
 SliceKey = tuple[str, int] | None  # a slice's column and code, or the whole sample
 Selection = Callable[["PreparedBlock"], Places]  # any other part of the rows, in their own order. It can be hashed.
 
@@ -58,13 +59,21 @@ class PreparedBlock:
     _grouped: dict[str, tuple[Places, Places]] = field(default_factory=dict)
 
     def ordered(self, model: str) -> Ordered:
+        """The block keeps where each score came from, so a later pass need not sort. The events' stay prepared."""
         if model not in self._ordered:
-            self._ordered[model] = order(self.block.scores[model])
+            scores, key = self.block.scores[model], ("order", model)
+            if key in self.block.derived:
+                rows = self.block.derived[key].astype(np.int64)
+                self._ordered[model] = Ordered(scores.take(rows), rows)
+            else:
+                self._ordered[model] = order(scores)
+                if not (self.block.event or self.taken_from):
+                    self.block.derived[key] = self._ordered[model].rows.astype(np.uint32)
         return self._ordered[model]
 
     def ascending(self, model: str) -> Floats:
         """The sorted scores alone. Without weights no row need be followed, and sorting takes half the time."""
-        if model in self._ordered or self.block.weight is not None:
+        if model in self._ordered or ("order", model) in self.block.derived or self.block.weight is not None:
             return self.ordered(model).values
         if model not in self._ascending:
             self._ascending[model] = np.sort(self.block.scores[model])
@@ -112,8 +121,8 @@ class PreparedBlock:
         """The rows of one slice, in their own order."""
         if column not in self._grouped:
             codes = self.block.slices[column]
-            ends = np.concatenate([[0], np.bincount(codes, minlength=256).cumsum()])
-            self._grouped[column] = codes.argsort(kind="stable"), ends
+            grouped = codes.argsort(kind="stable")
+            self._grouped[column] = grouped, np.append(codes.searchsorted(CODES, sorter=grouped), len(codes))
         grouped, ends = self._grouped[column]
         return grouped[ends[code] : ends[code + 1]]
 

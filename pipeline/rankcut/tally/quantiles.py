@@ -81,14 +81,17 @@ def _brackets(sketch: Weighted, shares: Floats) -> list[Bracket]:
 
 def kept_in_brackets(ascending: Floats, brackets: Sequence[Bracket]) -> Places:
     """Where the runs of equal values end: those in a bracket, the next on either side of each, the first and last."""
-    ends = np.append(run_starts(ascending)[1:], len(ascending))
-    lows, highs = np.array([*brackets, (-np.inf, -np.inf), (np.inf, np.inf)]).T
-    first = ends.searchsorted(ascending.searchsorted(lows))
-    last = ends.searchsorted(ascending.searchsorted(highs, "right"), "right").clip(max=len(ends) - 1)
-    lengths = last - first + 1
-    kept = np.zeros(len(ends), dtype=bool)
-    kept[np.repeat(last + 1 - lengths.cumsum(), lengths) + np.arange(lengths.sum())] = True
-    return ends[kept]
+    if not len(ascending):
+        return np.zeros(1, np.int64)
+    lows, highs = np.array(sorted([*brackets, (-np.inf, -np.inf), (np.inf, np.inf)])).T
+    starts, stops = ascending.searchsorted(lows), np.maximum.accumulate(ascending.searchsorted(highs, "right"))
+    starts[1:] = np.maximum(starts[1:], stops[:-1])  # so that brackets which overlap are looked through once
+    lengths = stops - starts + 1
+    inside = np.repeat(stops + 1 - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+    is_end = ascending.take(inside - 1, mode="clip") != ascending.take(inside, mode="clip")
+    beyond = ascending.searchsorted(ascending.take(stops, mode="clip"), "right")
+    ends = np.sort(np.concatenate([inside[is_end], beyond]))
+    return ends[run_starts(ends)]
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ class Block:
         return self.unlabelled or self.event
 
     @cached_property
-    def derived(self) -> dict[object, NDArray[np.uint8]]:
+    def derived(self) -> dict[object, NDArray[Any]]:
         """Small columns that are costly to work out, kept under whatever defines them."""
         return {}
 

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import platform
 import shlex
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -89,5 +90,6 @@ def provenance(job: Job, inputs: list[Input], from_frame: bool) -> Provenance:
     )
 
 
+@cache
 def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}

@@ -131,7 +131,7 @@ def advise(
     adviser, bounds, recent = _adviser(study, grid, champion, may_retune), list[UnknownOutcomes](), None
     if gaps.in_sample:
         low, high = _unknown_rates(study)
-        expected = min(max(gaps.rate_inside.rate, low), high) if gaps.rate_inside else (low + high) / 2
+        expected = min(max(gaps.rate_inside.rate, low), high) if gaps.rate_inside else None
         bounds = bound_records(
             gaps.bounds, gaps.in_sample.cells, champion, gaps.sample_cases, expected, study.config.privacy, study.cites
         )

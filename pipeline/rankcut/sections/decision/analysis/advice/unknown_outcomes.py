@@ -24,7 +24,8 @@ from rankcut.tally.swaps import Pair, variance_on_unknown
 from rankcut.text.messages import say
 
 POWER_Z = critical_value(0.4)  # for a power of 80%
-LARGEST_TRIAL = 10**7
+SMALLEST_TRIAL, LARGEST_TRIAL = 30, 10**7
+PLANNED_ODDS = 1.5  # with no evidence on the rate, a trial should tell the break-even from this many times its odds
 
 BOUNDS = MethodDeclaration(
     name="Bounds under unknown outcomes",
@@ -33,7 +34,7 @@ BOUNDS = MethodDeclaration(
     "then at its best. A change needs a lower bound clearly above 0. The break-even rate makes the saving 0.",
     reference="Manski (1989), Journal of Human Resources 24, 343–360.",
     limits="An amount that such a {case} lacks is taken at its class's mean. A trial's size assumes the rate just "
-    "inside the cut-off, or else the middle of the range.",
+    "inside the cut-off, or else odds of 1.5 times the break-even's.",
 )
 
 
@@ -91,11 +92,13 @@ def _bounds(scope: Scope, cell: PricedCell, pair: Pair, moves: CountedMoves, rat
     )
 
 
-def trial_size(break_even: float, expected: float) -> int | None:
+def trial_size(break_even: float, expected: float | None) -> int | None:
     """The cases whose event rate would clearly lie on its side of the break-even, with a chance of 80%."""
+    if expected is None:
+        expected = PLANNED_ODDS * break_even / (1 + (PLANNED_ODDS - 1) * break_even)
     spread = Z * math.sqrt(break_even * (1 - break_even)) + POWER_Z * math.sqrt(expected * (1 - expected))
     gap = abs(expected - break_even)
-    return math.ceil(max((spread / gap) ** 2, 1)) if spread**2 < LARGEST_TRIAL * gap**2 else None
+    return math.ceil(max((spread / gap) ** 2, SMALLEST_TRIAL)) if spread**2 < LARGEST_TRIAL * gap**2 else None
 
 
 def _rounded_outwards(ends: Interval) -> Interval:
@@ -115,7 +118,7 @@ def bound_records(
     in_sample: Sequence[PricedCell],
     champion: str,
     sample_cases: float,
-    expected_rate: float,
+    expected_rate: float | None,
     privacy: PrivacyConfig,
     cites: Citations,
 ) -> list[UnknownOutcomes]:

@@ -103,7 +103,7 @@ def _choose(study: "Study", scope: Scope) -> Inquiry[dict[str, Choice]]:
         if not models:
             return []
         signs = {model.name: model.sign for model in models}
-        curves = yield from study.curves.result() if judged_here else trace_curves(scope, signs)
+        curves = yield from study.curves.result() if judged_here else trace_curves(scope, signs, costed=True)
         assert curves
         return (
             yield from together(
