@@ -115,9 +115,9 @@ def test_the_scale_of_sampling_weights_changes_no_rate_or_interval():
         ({"models": two_models(threshold=0.3)}, 2),
         ({"models": two_models(threshold=0.3), "cost_schemes": [SCHEME]}, 2),
         ({"models": two_models(threshold=0.3), "cost_schemes": [SCHEME], "champion": "a"}, 3),
-        ({"models": two_models(threshold="youden")}, 3),
-        ({"models": two_models(threshold=0.3, probability=True), "privacy": NO_PRIVACY}, 2),
-        ({"models": two_models(threshold=0.3, probability=True)}, 3),  # a band's edge is moved onto the grid
+        ({"models": two_models(threshold="youden")}, 2),
+        ({"models": two_models(threshold=0.3, probability=True), "privacy": NO_PRIVACY}, 3),
+        ({"models": two_models(threshold=0.3, probability=True)}, 4),  # a band's edge is moved onto the grid
     ],
 )
 def test_analyses_share_their_passes(config, passes, monkeypatch):

@@ -45,7 +45,7 @@ class Origin:
 
 
 @dataclass
-class Series:
+class ReportSeries:
     """The runs of one report. They include any damaged run in their folder that may be one of them."""
 
     id: str
@@ -55,7 +55,7 @@ class Series:
     remark: str | None = None  # why a new series does not have the folder that its title would give
 
 
-def series_of_job(job: Job, out: Path) -> Series:
+def series_of_job(job: Job, out: Path) -> ReportSeries:
     """The series under `out` that the job's next run belongs to, which may be a new one."""
     origin, usual = Origin(_title_key(job.series), config_file(job), lambda: job.text), out / series_name(job.series)
     folders = [usual, *sorted(out.glob(f"{usual.name}-{'[0-9a-f]' * ID_DIGITS}"))]
@@ -73,12 +73,12 @@ def series_of_job(job: Job, out: Path) -> Series:
             f"({others[-1]}). To carry that one on, keep its title and run it from that file."
         )
     damaged = [run for series in existing if series.folder == folder for run in series.runs]
-    return Series(new_id, folder, damaged, origin, remark)
+    return ReportSeries(new_id, folder, damaged, origin, remark)
 
 
-def grouped(runs: Sequence[ListedRun]) -> list[Series]:
+def grouped(runs: Sequence[ListedRun]) -> list[ReportSeries]:
     """The runs in one folder, by report."""
-    found: list[Series] = []
+    found: list[ReportSeries] = []
     unplaced = []
     for run in sorted(runs, key=attrgetter("created")):
         origin = _origin(run.sealed) if run.sealed else None
@@ -90,19 +90,19 @@ def grouped(runs: Sequence[ListedRun]) -> list[Series]:
             next((each for each in found if each.id == stored_id), None) if stored_id else _continued(origin, found)
         )
         if series is None:
-            found.append(series := Series("", run.folder.parent))
+            found.append(series := ReportSeries("", run.folder.parent))
         # Until a run records it, the id follows the last run, and so survives the removal of earlier ones.
         series.id = stored_id or (series.id if series.origin == origin else origin.series_id)
         series.origin = origin
         series.runs.append(run)
     if unplaced and not found:
-        found.append(Series("", unplaced[0].folder.parent))
+        found.append(ReportSeries("", unplaced[0].folder.parent))
     for series in found:
         series.runs += unplaced
     return found
 
 
-def _continued(origin: Origin, existing: Sequence[Series]) -> Series | None:
+def _continued(origin: Origin, existing: Sequence[ReportSeries]) -> ReportSeries | None:
     """The series from the same file, or else from a file that is gone and named the same data."""
     namesakes = [
         (series, series.origin) for series in existing if series.origin and series.origin.title == origin.title

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from rankcut.archive.listing import ListedRun, damaged_run, is_run_folder, list_run
-from rankcut.archive.series import Series, grouped
+from rankcut.archive.series import ReportSeries, grouped
 from rankcut.errors import InputError
 from rankcut.signoff.records import FOLDER_ENDING
 
@@ -65,7 +65,7 @@ def _runs_under(folder: Path, seen: set[Path]) -> Iterator[tuple[Path, ListedRun
             yield from _runs_under(child, seen)
 
 
-def _telling_name(series: Series, every: Sequence[Series]) -> str | None:
+def _telling_name(series: ReportSeries, every: Sequence[ReportSeries]) -> str | None:
     """The shortest ending of its config's path that no report with the same title shares. None if there is none."""
     if not (origin := series.origin):
         return None

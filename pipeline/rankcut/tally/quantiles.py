@@ -84,7 +84,8 @@ def kept_in_brackets(ascending: Floats, brackets: Sequence[Bracket]) -> Places:
     if not len(ascending):
         return np.zeros(1, np.int64)
     lows, highs = np.array(sorted([*brackets, (-np.inf, -np.inf), (np.inf, np.inf)])).T
-    starts, stops = ascending.searchsorted(lows), np.maximum.accumulate(ascending.searchsorted(highs, "right"))
+    starts: Places = np.searchsorted(ascending, lows.tolist())
+    stops = np.maximum.accumulate(ascending.searchsorted(highs, "right"))
     starts[1:] = np.maximum(starts[1:], stops[:-1])  # so that brackets which overlap are looked through once
     lengths = stops - starts + 1
     inside = np.repeat(stops + 1 - lengths.cumsum(), lengths) + np.arange(lengths.sum())

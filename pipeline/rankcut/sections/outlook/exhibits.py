@@ -6,7 +6,7 @@ from typing import Any
 
 from rankcut.exhibits.formats import COUNT, DECIMAL, PERCENT, SPELT, each
 from rankcut.exhibits.table import Abridge, Column, Table
-from rankcut.sections.outlook.records import BackTest, Outlook
+from rankcut.sections.outlook.records import Outlook, OutlookBackTest
 from rankcut.text import spelling
 from rankcut.text.messages import say
 
@@ -83,7 +83,7 @@ def _back_tests(outlook: Outlook, several: bool) -> Table:
     )
 
 
-def _spelt(test: BackTest, value: Any) -> str:
+def _spelt(test: OutlookBackTest, value: Any) -> str:
     if isinstance(value, tuple):
         return "–".join(_spelt(test, end) for end in value)
     if value is None:

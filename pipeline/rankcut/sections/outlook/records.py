@@ -35,7 +35,7 @@ class RuleOutlook(Record):
     withheld: bool = False
 
 
-class BackTest(Record):
+class OutlookBackTest(Record):
     """The outlook for a period whose outcomes are known, made without them, beside what it showed."""
 
     model: str
@@ -64,5 +64,5 @@ class Outlook(ResultModel):
     """Some of those rows never got an outcome, and a like share at each score is left out of the outlook."""
     periods: list[PeriodOutlook]
     rules: list[RuleOutlook]
-    back_tests: list[BackTest]
+    back_tests: list[OutlookBackTest]
     models: list[ModelBackTest]

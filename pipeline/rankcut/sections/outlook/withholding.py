@@ -5,7 +5,7 @@ from dataclasses import replace
 from rankcut.assumptions.declarations import SectionResult
 from rankcut.privacy.withheld import Withheld, blanked
 from rankcut.sections.outlook.analysis import assumption_tests
-from rankcut.sections.outlook.records import BackTest, Outlook
+from rankcut.sections.outlook.records import Outlook, OutlookBackTest
 
 
 def withhold(result: SectionResult[Outlook], withheld: Withheld) -> SectionResult[Outlook]:
@@ -19,7 +19,7 @@ def withhold(result: SectionResult[Outlook], withheld: Withheld) -> SectionResul
     return replace(result, record=outlook, tested=assumption_tests(outlook))
 
 
-def _hides(test: BackTest, outlook: Outlook, withheld: Withheld) -> bool:
+def _hides(test: OutlookBackTest, outlook: Outlook, withheld: Withheld) -> bool:
     """Its expected value describes the periods before the first that was held out."""
     first = min(other.period for other in outlook.back_tests)
     return withheld.hides_period(test.period) or (not outlook.reference_sample and withheld.hides_periods(first))

@@ -1,6 +1,6 @@
 """The back-test's result in words, for the section and for the register of assumptions."""
 
-from rankcut.sections.outlook.records import BackTest, BackTestVerdict, Outlook
+from rankcut.sections.outlook.records import BackTestVerdict, Outlook, OutlookBackTest
 from rankcut.text.messages import say
 from rankcut.text.spelling import apart, fixed, listed, percent, quoted
 
@@ -24,7 +24,7 @@ def back_test_in_words(outlook: Outlook) -> str:
     return say("The outlook passed a back-test on {periods}, but with too few {events} to show much.", periods=periods)
 
 
-def _failure(test: BackTest) -> str:
+def _failure(test: OutlookBackTest) -> str:
     about = {"model": quoted(test.model), "period": test.period}
     if test.observed is None or test.expected is None:
         return say("The outlook for {model} would have been wrong about {period}.", **about)

@@ -19,7 +19,7 @@ from pyhanko.pdf_utils.reader import PdfFileReader
 from rankcut.errors import VerificationError
 from rankcut.signoff.files import LARGEST_FILE
 from rankcut.signoff.pades import reading
-from rankcut.signoff.pades.structure import Page, entries, items, named, pages, resolved
+from rankcut.signoff.pades.structure import PdfPage, entries, items, named, pages, resolved
 from rankcut.signoff.pades.table_row import pages_with_rows
 
 # Entries that programs add or rewrite when they save or sign. None of them changes what a page shows.
@@ -86,7 +86,7 @@ class _Document:
             return entries(item, BOOKKEEPING)
         return items(item) if isinstance(item, list) else item
 
-    def _page(self, page: Page) -> dict[str, Any]:
+    def _page(self, page: PdfPage) -> dict[str, Any]:
         """Defaults are written out, a content stream that was split is joined, and signatures are left out."""
         values = {"/Rotate": 0, "/CropBox": page.entries["/MediaBox"]} | page.entries
         streams = [self._stream(resolved(stream)) for stream in items(values.pop("/Contents", []))]
@@ -142,7 +142,7 @@ def _same_value(old: Any, new: Any) -> bool:
     return bool(old == new)
 
 
-def _check_pictures(signed_pages: list[Page], allowed: Container[int]) -> None:
+def _check_pictures(signed_pages: list[PdfPage], allowed: Container[int]) -> None:
     for place, page in enumerate(signed_pages):
         room = LARGEST_SHARE * _area(page.entries["/MediaBox"]) if place in allowed else 0
         if sum(_area(signature["/Rect"]) for signature in _signatures(page)) > room:
@@ -152,7 +152,7 @@ def _check_pictures(signed_pages: list[Page], allowed: Container[int]) -> None:
             )
 
 
-def _signatures(page: Page) -> Iterator[generic.DictionaryObject]:
+def _signatures(page: PdfPage) -> Iterator[generic.DictionaryObject]:
     return filter(_is_signature, map(resolved, items(page.entries.get("/Annots", []))))
 
 

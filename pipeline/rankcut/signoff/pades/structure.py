@@ -13,7 +13,7 @@ INHERITED = ("/Resources", "/MediaBox", "/CropBox", "/Rotate")
 
 
 @dataclass(frozen=True)
-class Page:
+class PdfPage:
     reference: generic.IndirectObject
     entries: dict[str, Any]  # with those that it inherits, and without its parent
 
@@ -23,16 +23,16 @@ class Page:
         return self.reference.idnum
 
 
-def pages(reader: PdfFileReader) -> list[Page]:
+def pages(reader: PdfFileReader) -> list[PdfPage]:
     seen: set[int] = set()
 
-    def under(reference: generic.IndirectObject, inherited: dict[str, Any]) -> list[Page]:
+    def under(reference: generic.IndirectObject, inherited: dict[str, Any]) -> list[PdfPage]:
         if reference.idnum in seen:
             raise ValueError("its page tree repeats itself")
         seen.add(reference.idnum)
         node = inherited | entries(reference, {"/Parent"})
         if resolved(node["/Type"]) == "/Page":
-            return [Page(reference, node)]
+            return [PdfPage(reference, node)]
         passed_on = {key: node[key] for key in INHERITED if key in node}
         found = [page for child in items(node["/Kids"]) for page in under(child, passed_on)]
         if resolved(node["/Count"]) != len(found):  # a viewer would believe the count

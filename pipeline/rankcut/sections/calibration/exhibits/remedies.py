@@ -16,7 +16,7 @@ METHODS = {
 }
 
 
-class Advice(NamedTuple):
+class RemedyWords(NamedTuple):
     """What the page says of one model."""
 
     number: int
@@ -25,14 +25,14 @@ class Advice(NamedTuple):
     setting: str  # to paste into the config
 
 
-def advice(calibration: Calibration) -> Iterator[Advice]:
+def advice(calibration: Calibration) -> Iterator[RemedyWords]:
     for number, model in enumerate(calibration.models, 1):
         remedy, bad_years = calibration.remedy_for(model), _bad_years(calibration, model)
         if remedy and remedy.sql:
             setting = "score: {sql: '" + remedy.sql.replace("'", "''") + "'}"
-            yield Advice(number, bad_years, _remedy(model, remedy), setting)
+            yield RemedyWords(number, bad_years, _remedy(model, remedy), setting)
         elif bad_years:
-            yield Advice(number, bad_years, "", "")
+            yield RemedyWords(number, bad_years, "", "")
 
 
 def _bad_years(calibration: Calibration, model: CalibratedModel) -> str:

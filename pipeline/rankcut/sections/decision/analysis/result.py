@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from rankcut.assumptions.declarations import MethodDeclaration, SectionResult, cite
-from rankcut.sections.decision.analysis.advice.advise import Advice, OutcomeGaps, one_sided_notice
+from rankcut.sections.decision.analysis.advice.advise import ChampionAdvice, OutcomeGaps, one_sided_notice
 from rankcut.sections.decision.analysis.advice.changes import SAVING_CHANGED
 from rankcut.sections.decision.analysis.advice.cut_off import ONE_SIDED
 from rankcut.sections.decision.analysis.advice.savings import SAVINGS
@@ -64,7 +64,7 @@ class Findings:
     printed: PrintedThresholds
     group_flags: Mapping[str, Mapping[str | None, Floats]]
     gaps: OutcomeGaps
-    advice: Advice
+    advice: ChampionAdvice
 
 
 def section_result(study: Study, found: Findings, grids: Grids, cutoffs: list[CutoffTable]) -> SectionResult[Decision]:

@@ -8,7 +8,7 @@ from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.records.data import SMALL_BELOW
 from rankcut.sections.outlook.analysis.forecast import MEASURES, Forecast, ScoreMeaning
 from rankcut.sections.outlook.analysis.forecaster import SETTLED, Forecaster
-from rankcut.sections.outlook.records import BackTest, BackTestVerdict, ModelBackTest
+from rankcut.sections.outlook.records import BackTestVerdict, ModelBackTest, OutlookBackTest
 from rankcut.stats.intervals import LEVEL
 from rankcut.tally.score_cells import CellCounts
 
@@ -35,12 +35,12 @@ class _Trial:
 
 def back_test(
     forecasters: Mapping[str, Forecaster], ids: Mapping[str, list[str]], min_group: int
-) -> tuple[list[BackTest], list[ModelBackTest]]:
+) -> tuple[list[OutlookBackTest], list[ModelBackTest]]:
     """Each test, and each model's verdict. Both arguments are by model."""
     trials = {model: list(_trials(forecaster, min_group)) for model, forecaster in forecasters.items()}
     alpha = LEVEL / max(sum(map(len, trials.values())), 1)
     tests = [
-        BackTest(
+        OutlookBackTest(
             assumptions=ids[model],
             model=model,
             period=trial.period,
@@ -85,7 +85,7 @@ def _trials(forecaster: Forecaster, min_group: int) -> Iterator[_Trial]:
                 yield _Trial(period, measure, forecast, statistic(*outcomes).value)
 
 
-def _verdict(tests: list[BackTest]) -> BackTestVerdict:
+def _verdict(tests: list[OutlookBackTest]) -> BackTestVerdict:
     if not tests:
         return "not_tested"
     if not all(test.holds for test in tests):
@@ -94,7 +94,7 @@ def _verdict(tests: list[BackTest]) -> BackTestVerdict:
     return "checked" if any(sharp.count(period) == len(MEASURES) for period in sharp) else "too_few"
 
 
-def _is_sharp(test: BackTest) -> bool:
+def _is_sharp(test: OutlookBackTest) -> bool:
     """Whether its interval leaves out a change that matters."""
     assert test.interval and test.expected is not None
     (low, high), expected = test.interval, test.expected

@@ -40,7 +40,7 @@ class OutcomeGaps:
 
 
 @dataclass(frozen=True)
-class Advice:
+class ChampionAdvice:
     savings: list[Saving] = field(default_factory=list)  # the retuned champion's among them, if it is worth a mention
     recommendation: Recommendation | None = None
     retuned: str | None = None
@@ -124,10 +124,10 @@ def advise(
     periods: Sequence[SliceFlags],
     rate_tests: Sequence[CarryOver],
     may_retune: bool,
-) -> Inquiry[Advice]:
+) -> Inquiry[ChampionAdvice]:
     """`may_retune` is false if the retuned champion would breach a red limit in some slice."""
     if not ((champion := study.config.champion_rule) and grid.cells):
-        return Advice()
+        return ChampionAdvice()
     adviser, bounds, recent = _adviser(study, grid, champion, may_retune), list[UnknownOutcomes](), None
     if gaps.in_sample:
         low, high = _unknown_rates(study)
@@ -148,7 +148,7 @@ def advise(
         found = adviser.advice("undecided", cause="saving_changed")
     retuned = adviser.retuned if mentions_retune else None
     shown = {name for name, rule in grid.evaluation.rules.items() if rule.competes or name == retuned}
-    return Advice(
+    return ChampionAdvice(
         [saving for saving in adviser.savings if saving.rule in shown],
         found,
         retuned,

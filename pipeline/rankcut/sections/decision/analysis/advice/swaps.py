@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rankcut.assumptions.declarations import SAMPLE_PREVALENCE, MethodDeclaration, cite
 from rankcut.assumptions.settings import Citations
@@ -49,23 +50,38 @@ def count_swaps(
     return CountedMoves(rules, pairs, sums)
 
 
+def _withheld_moves(cases: Floats, least: int) -> NDArray[np.bool_]:
+    """By old and new action: the moves whose money is withheld. `cases` counts those with an amount, by class.
+
+    An amount that sums fewer than `least` cases could be one person's. The saving gives the sum of all that are
+    withheld, so the next smallest moves join them until that sum is large enough too.
+    """
+    withheld = ((cases > 0) & (cases < least)).any(axis=-1)
+    for _ in range(withheld.size):
+        short = [own for own in np.moveaxis(cases, -1, 0) if 0 < own[withheld].sum() < least]
+        others = np.where(withheld | (short[0] == 0), np.inf, short[0]) if short else None
+        if others is None or np.isinf(others).all():
+            break
+        withheld.flat[others.argmin()] = True
+    return withheld
+
+
 def swap_record(
     config: Config, moves: CountedMoves, evaluation: Evaluation, pair: Pair, schemes: Sequence[Prices], cites: Citations
 ) -> Swap:
-    """An amount that sums fewer than `min_group` cases could be one person's. All are then withheld."""
     (champion, name), place, measures = pair, moves.pairs.index(pair), evaluation.measures
     labelled, unknown = moves.sums.labelled[place], moves.sums.unknown[place][..., EVENTS]
     is_sampled = config.data and config.data.weight and config.data.weight.kind == "sampling"
     cases = (moves.sums.rows[place] if is_sampled else labelled)[..., [EVENTS, NON_EVENTS]]
-    is_few = (cases > 0) & (cases < config.privacy.min_group)
-    priced_by_case = [bool(measures.amounts(event)) for event in (True, False)]
-    shows_amounts = not (is_few & priced_by_case).any()
+    with_amounts = cases * [bool(measures.amounts(event)) for event in (True, False)]
+    is_withheld = _withheld_moves(with_amounts, config.privacy.min_group)
+    shows_amounts = not (is_withheld[0].any() or is_withheld[:, 0].any())
     added, dropped = labelled[0].sum(axis=0), labelled[:, 0].sum(axis=0)
     prices = schemes[0] if schemes else None
 
     def move(old: int, new: int) -> Move:
         sums = labelled[old, new]
-        is_priced = prices is not None and (shows_amounts or not prices.scheme.per_case)
+        is_priced = prices is not None and not (is_withheld[old, new] and prices.scheme.per_case)
         return Move(
             old=config.actions[old],
             to=config.actions[new],

@@ -13,6 +13,7 @@ from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule, Ev
 from rankcut.sections.decision.analysis.scenarios import PROJECTION
 from rankcut.sections.decision.analysis.shares import Shares
 from rankcut.sections.decision.records.charts import CapacityCurve, CostCurve, EqualCostLine, QueueCurve, ReachableRates
+from rankcut.stats.tolerance import RELATIVE
 from rankcut.tally.grid import Grid, Grids, rounded_points
 from rankcut.tally.measures import COUNTS, EVENTS, NON_EVENTS, UNLABELLED, Measures
 from rankcut.tally.sorting import Floats, Places
@@ -113,7 +114,7 @@ def queue_curves(
     rule: EvaluatedRule, queues: Queues, actions: Sequence[str], measures: Measures
 ) -> Iterator[QueueCurve]:
     """A rule's curves share their points, so that one queue's overflow can be placed among another's cases."""
-    moves = np.append(True, np.diff(queues.running[1:], axis=1).any(axis=(0, 2)))
+    moves = np.append(True, (np.diff(queues.running[1:, :, :COUNTS], axis=1) > RELATIVE).any(axis=(0, 2)))
     moves[-1] |= moves.sum() < 2  # an empty queue has two ends too
     for action in (action for action in range(1, len(actions)) if queues.uses[action]):
         columns = queues.running[action, moves].T.tolist()
