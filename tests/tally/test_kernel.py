@@ -98,7 +98,8 @@ def test_frequency_weights_equal_repeated_rows_in_every_statistic():
     rows = pl.DataFrame(synthetic(decimals=2))
     weighted = results_of(rows, data=SLICED | DESIGNS[1], **EVERYTHING)
     repeated = results_of(rows[np.repeat(np.arange(rows.height), rows["w"])], data=SLICED, **EVERYTHING)
-    assert_same_numbers(weighted, repeated, skip=["provenance", "data", "assumptions", "rows", "events"])
+    # A mean of scores with two decimals can lie exactly between two roundings, so a finding's text may differ.
+    assert_same_numbers(weighted, repeated, skip=["provenance", "data", "assumptions", "rows", "events", "text"])
 
 
 def test_the_scale_of_sampling_weights_changes_no_rate_or_interval():
@@ -114,7 +115,7 @@ def test_the_scale_of_sampling_weights_changes_no_rate_or_interval():
     [
         ({"models": two_models(threshold=0.3)}, 2),
         ({"models": two_models(threshold=0.3), "cost_schemes": [SCHEME]}, 2),
-        ({"models": two_models(threshold=0.3), "cost_schemes": [SCHEME], "champion": "a"}, 3),
+        ({"models": two_models(threshold=0.3), "cost_schemes": [SCHEME], "champion": "a"}, 4),
         ({"models": two_models(threshold="youden")}, 2),
         ({"models": two_models(threshold=0.3, probability=True), "privacy": NO_PRIVACY}, 3),
         ({"models": two_models(threshold=0.3, probability=True)}, 4),  # a band's edge is moved onto the grid

@@ -4,6 +4,7 @@ A rule with K ordered actions is K − 1 nested boundaries, each of which flags 
 stronger one". A rule that flags or passes has one. Every class here can be pickled and compared.
 """
 
+import math
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -98,6 +99,12 @@ class ExpectedCosts:
     if_event: tuple[LinearPrice, ...]  # by action
     if_non_event: tuple[LinearPrice, ...]
 
+    @property
+    def slack(self) -> float:
+        """Costs this close are equal: 0.3 × 7 and 0.7 × 3 differ only by rounding. It is short to write in SQL."""
+        largest = max((abs(factor) for price in (*self.if_event, *self.if_non_event) for _, factor in price), default=1)
+        return float(f"1e{math.floor(math.log10(largest)) - 10}")
+
     def of_action(self, action: int, block: Block, rows: Any) -> Floats:
         def price(terms: LinearPrice) -> Any:
             return sum(factor * block.amounts[column][rows] if column else factor for column, factor in terms)
@@ -114,7 +121,7 @@ class ExpectedCosts:
                 least = self.of_action(0, block, rows)
                 for action in range(1, len(self.if_event)):
                     cost = self.of_action(action, block, rows)
-                    np.maximum(actions[rows], (cost < least) * np.uint8(action), out=actions[rows])
+                    np.maximum(actions[rows], (cost < least - self.slack) * np.uint8(action), out=actions[rows])
                     np.minimum(least, cost, out=least)
             block.derived[self] = actions
         return block.derived[self]

@@ -60,9 +60,10 @@ class ByScore:
 
 @dataclass(frozen=True)
 class ByExpectedGain:
-    """The strongest action's rows first, and among them those that gain most over the next milder action."""
+    """The strongest action's rows first, and among them those that gain most over the next milder one in use."""
 
     costs: ExpectedCosts
+    in_use: tuple[int, ...]  # ascending, from the mildest
 
     @property
     def tiers(self) -> int:
@@ -71,9 +72,9 @@ class ByExpectedGain:
     def places(self, block: Block, rows: Any) -> tuple[Tiers | None, Floats]:
         rows = np.arange(block.size)[rows] if isinstance(rows, slice) else rows
         actions, gains = self.costs.cheapest(block)[rows], np.zeros(len(rows))
-        for action in range(1, self.tiers):
+        for fallback, action in pairwise(self.in_use):
             own = np.flatnonzero(actions == action)
-            milder, chosen = (self.costs.of_action(each, block, rows[own]) for each in (action - 1, action))
+            milder, chosen = (self.costs.of_action(each, block, rows[own]) for each in (fallback, action))
             gains[own] = milder - chosen
         return np.uint8(self.tiers - 1) - actions, gains
 

@@ -59,7 +59,7 @@ def _find(study: Study) -> Inquiry[Findings]:
     evaluation = readings.evaluation
     assert evaluation
     grid, gaps, group_flags = yield from all_three(
-        price_grid(study, study.scope, evaluation, resolve_scenarios(config, study.data)),
+        price_grid(study, study.scope, evaluation, resolve_scenarios(config, study.data, outcomes_unknown=unknown[0])),
         find_gaps(study, evaluation, *unknown),
         count_group_flags(study, rules),
     )

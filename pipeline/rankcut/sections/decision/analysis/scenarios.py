@@ -78,7 +78,8 @@ class ResolvedScenario:
         return replace(self, unlabelled_share=0.0)
 
 
-def resolve_scenarios(config: Config, data: Data | None) -> list[ResolvedScenario]:
+def resolve_scenarios(config: Config, data: Data | None, *, outcomes_unknown: bool = False) -> list[ResolvedScenario]:
+    """Rows with no outcome count in the load at an observed prevalence, and at any if they are unlike the others."""
     size = data.event_weight + data.non_event_weight if data else math.nan
     unlabelled = sum(group.weight for group in data.unlabelled) if data else 0.0
     return [
@@ -90,7 +91,9 @@ def resolve_scenarios(config: Config, data: Data | None) -> list[ResolvedScenari
             measures_of(config),
             observed=scenario.prevalence is None,
             prevalence_range=scenario.prevalence_range,
-            unlabelled_share=unlabelled / (size + unlabelled) if unlabelled and scenario.prevalence is None else 0.0,
+            unlabelled_share=unlabelled / (size + unlabelled)
+            if unlabelled and (outcomes_unknown or scenario.prevalence is None)
+            else 0.0,
         )
         for scenario in config.scenarios_or_default
     ]

@@ -74,7 +74,7 @@ class SinceChange(Record):
     differs: bool | None
     """Whether that recommendation has another action or rule than the whole sample's."""
     changed_saving: str | None = None
-    """The rival whose saving changed most clearly. Null if only a rate changed."""
+    """The rival whose saving has changed in a way that bears on the advice. Null if there is none."""
     whole_sample: Recommendation | None = None
     """What all the periods together advise."""
 

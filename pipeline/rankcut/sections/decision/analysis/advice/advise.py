@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from rankcut.assumptions.declarations import cite
 from rankcut.records.base import Notice
-from rankcut.sections.decision.analysis.advice.changes import SavingChange, changed_saving, count_periods
+from rankcut.sections.decision.analysis.advice.changes import SavingChange, changed_savings, count_periods
 from rankcut.sections.decision.analysis.advice.cut_off import CutOffs, OneSided, suspect_cut_offs
 from rankcut.sections.decision.analysis.advice.recommendation import Adviser
 from rankcut.sections.decision.analysis.advice.savings import savings
@@ -158,8 +158,9 @@ def advise(
 
 
 def _find_change(
-    study: Study, grid: CostGrid, periods: Sequence[SliceFlags], with_retune: bool
+    study: Study, grid: CostGrid, whole: Recommendation, periods: Sequence[SliceFlags], with_retune: bool
 ) -> Inquiry[SavingChange | None]:
+    """The one that bears most on the advice. That a rule has got worse matters only if the advice rests on it."""
     champion, flags = study.config.champion_rule, grid.evaluation.flags
     rules = grid.evaluation.rules.values()
     rivals = [
@@ -170,7 +171,15 @@ def _find_change(
         return None
     scopes = {part.value: part.scope for part in study.slices if part.is_period}
     by_period = yield from count_periods(scopes, grid.scenarios, counted, flags)
-    return changed_saving(grid.cells, champion, rivals, list(scopes), by_period)
+    changes = changed_savings(grid.cells, champion, rivals, list(scopes), by_period)
+    if whole.action == "depends":
+        relied_on = {cell.preferred for cell in grid.cells}
+    else:
+        relied_on = {
+            each.name for each in rules if (not each.competes if whole.action == "retune" else each.name == whole.rule)
+        }
+    fallen = (change for change in changes if change.rule in relied_on and not change.has_risen)
+    return next(fallen, None) or next((change for change in changes if change.has_risen), None)
 
 
 def _since_change(
@@ -183,7 +192,7 @@ def _since_change(
 ) -> Inquiry[SinceChange | None]:
     """This takes further passes over the rows, but only when a saving or a rate has changed."""
     config, champion = study.config, study.config.champion_rule
-    change = yield from _find_change(study, grid, periods, with_retune)
+    change = yield from _find_change(study, grid, whole, periods, with_retune)
     # Of the rates' changes the latest counts, not the largest: periods before any of them would blur the costs.
     since = change.since if change else max((test.since for test in rate_tests if test.since), default=None)
     if not (since and champion and study.scope and config.data and config.data.period):
@@ -201,6 +210,8 @@ def _since_change(
         scenarios = [evaluation.on_these_rows(scenario) for scenario in resolve_scenarios(config, study.data)]
         adviser = _adviser(study, (yield from price_grid(study, rows, evaluation, scenarios)), champion, with_retune)
         again, saved = adviser.recommend(), [each.model_copy(update={"assumptions": ids}) for each in adviser.savings]
+    # A saving that has only grown is no reason to doubt a change, even if the later periods are too few to show it.
+    is_harmless = change and change.has_risen and whole.action != "keep" and again and again.action == "undecided"
     return SinceChange(
         assumptions=ids,
         undefined={} if again else {"recommendation": say("Those periods have {cases} of one class only.")},
@@ -210,6 +221,6 @@ def _since_change(
         savings=saved,
         recommendation=again,
         differs=again and (again.action, again.rule) != (whole.action, whole.rule),
-        changed_saving=change.rule if change else None,
+        changed_saving=change.rule if change and not is_harmless else None,
         whole_sample=whole,
     )

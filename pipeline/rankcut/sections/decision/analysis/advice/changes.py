@@ -20,7 +20,8 @@ SAVING_CHANGED = MethodDeclaration(
     name="A saving that has changed",
     formula="Each rival's saving, at the cell's prevalence, is compared before and after every date, with Bonferroni's "
     "correction for dates, rivals and cells. If it or a rate has changed, the advice is worked out again on the "
-    "periods since. Where a saving has changed and that advice differs, the recommendation is undecided.",
+    "periods since. Where the advised rule's saving fell, or a rival's rose, and that advice differs, the "
+    "recommendation is undecided.",
     limits="The date is picked from these same rows, and chosen thresholds are not cross-validated again.",
 )
 
@@ -29,6 +30,7 @@ SAVING_CHANGED = MethodDeclaration(
 class SavingChange:
     rule: str
     since: str  # the first period after the change
+    has_risen: bool
 
 
 def count_periods(
@@ -43,14 +45,14 @@ def count_periods(
     return {id(plain): [before_capacity[period] for period in periods], **dict(zip(moved, counted, strict=True))}
 
 
-def changed_saving(
+def changed_savings(
     cells: Sequence[PricedCell],
     champion: str,
     rivals: Collection[str],
     periods: Sequence[str],
     by_period: Mapping[int, list[Flags]],
-) -> SavingChange | None:
-    """The clearest change, if any is clear."""
+) -> list[SavingChange]:
+    """The changes that are clear, the clearest first."""
     tests = [
         (statistics, name)
         for cell in cells
@@ -59,15 +61,18 @@ def changed_saving(
         for statistics in _z_by_date(cell, champion, name, by_period[id(cell.work.flags)])
     ]
     if not tests:
-        return None
-    statistics, name = max(tests, key=lambda test: test[0].max())
+        return []
     clusters = cells[0].evaluation.flags.joint.clusters if cells[0].evaluation.flags else None
-    critical = critical_value(LEVEL / (len(tests) * len(statistics)), (clusters or math.inf) - 1)
-    return SavingChange(name, periods[1 + int(statistics.argmax())]) if statistics.max() > critical else None
+    critical = critical_value(LEVEL / (len(tests) * (len(periods) - 1)), (clusters or math.inf) - 1)
+    peaks = [(int(abs(statistics).argmax()), statistics, name) for statistics, name in tests]
+    clear = sorted(
+        ((at, z[at], name) for at, z, name in peaks if abs(z[at]) > critical), key=lambda each: -abs(each[1])
+    )
+    return [SavingChange(name, periods[1 + at], has_risen=bool(z > 0)) for at, z, name in clear]
 
 
 def _z_by_date(cell: PricedCell, champion: str, rival: str, periods: list[Flags]) -> Iterator[Floats]:
-    """For each date, how many standard errors apart the savings before and after it lie.
+    """For each date, by how many standard errors the saving after it exceeds the one before.
 
     The variance is the larger of two estimates: from the whole sample, which allows for clusters that span periods,
     and from each side alone, which allows for a very large amount on the shorter one.
@@ -97,4 +102,4 @@ def _z_by_date(cell: PricedCell, champion: str, rival: str, periods: list[Flags]
             separate += cases**2 * (of_totals - 2 * mean * mixed + mean**2 * of_weights) / weight**2
     error = np.sqrt(np.maximum(pooled, separate))
     if (is_testable := is_testable & (error > 0)).any():
-        yield np.where(is_testable, abs(change) / np.where(is_testable, error, 1), 0.0)
+        yield np.where(is_testable, change / np.where(is_testable, error, 1), 0.0)

@@ -17,6 +17,7 @@ from rankcut.tally.sorting import Floats
 
 KNOTS = 512
 NEXT_TO_NONE = 0.2  # of the events that the band beside the cut-off leads one to expect
+HARDLY_ANY = 0.02  # the same for a rule that is no threshold, and so may know more than its model's scores do
 BEYOND_CHANCE = 3.0  # between the square roots of two counts, each of which has a standard error of a half
 NEARLY_ALL = 2 / 3  # a band that is richer in events than this is a sign of a sharp model, not of missing outcomes
 INSIDE, FEWEST_INSIDE = 0.1, 30
@@ -25,7 +26,7 @@ ONE_SIDED = MethodDeclaration(
     name="Outcomes on one side",
     formula="The third of the {cases} next to a cut-off gives an {event} rate, which is carried across at the slope "
     "from the third before it. Outcomes stop there when the whole other side has under a fifth of the {events} that "
-    "as many {cases} should, by more than four standard errors.",
+    "as many {cases} should, by more than four standard errors. Where the rule is no threshold, it is a fiftieth.",
     limits="Outcomes that are only partly missing on one side go unnoticed.",
 )
 
@@ -50,6 +51,7 @@ class _Side:
 @dataclass(frozen=True)
 class CutOffs:
     sums: Floats  # by action, bin (riskiest first) and measure
+    next_to_none: float
     event_scale: float  # the independent events that one unit of weight is worth
 
     @classmethod
@@ -57,7 +59,8 @@ class CutOffs:
         model, events = rule.spec.model, flags.side(True)
         order = ByScore(model.name, model.sign) if model and model.score else ByScore(None)
         line = yield from count_line(scope, order, by_action(rule.boundaries, skip_mildest=False), Measures(), KNOTS)
-        return cls(line.sums, 1.0 if flags.joint.simple else events.effective_size / float(events.sums[0]))
+        share = NEXT_TO_NONE if rule.comparison else HARDLY_ANY
+        return cls(line.sums, share, 1.0 if flags.joint.simple else events.effective_size / float(events.sums[0]))
 
     def _side(self, action: int, flagged: bool) -> _Side:
         sums = self.sums[action:].sum(axis=0)[::-1] if flagged else self.sums[:action].sum(axis=0)
@@ -77,7 +80,7 @@ class CutOffs:
         carried = odds * min(odds / odds_before, 1) if far else odds
         expected = self.event_scale * min(band, bare.cases[-1]) * carried / (1 + carried)
         found = self.event_scale * bare.events[-1]
-        return found <= NEXT_TO_NONE * expected and math.sqrt(expected) - math.sqrt(found) >= BEYOND_CHANCE
+        return found <= self.next_to_none * expected and math.sqrt(expected) - math.sqrt(found) >= BEYOND_CHANCE
 
     def rate_inside(self, min_group: int) -> tuple[float, float] | None:
         """The event rate and number of the labelled cases next to the action whose outcomes are mostly unknown."""

@@ -70,7 +70,7 @@ def _threshold(scope: Scope, model: ModelConfig, rule: SettledRule, printed: flo
 
 def _cheapest_action(probability: str, costs: ExpectedCosts, actions: Sequence[str]) -> str:
     """The first action that is no dearer than any stronger one. The sums follow `ExpectedCosts`, step for step."""
-    p = sql.as_double(probability)
+    p, slack = sql.as_double(probability), sql.literal(costs.slack)
 
     def price(terms: LinearPrice) -> str:
         parts = [
@@ -85,7 +85,7 @@ def _cheapest_action(probability: str, costs: ExpectedCosts, actions: Sequence[s
         for event, other in zip(costs.if_event, costs.if_non_event, strict=True)
     ]
     branches = [
-        (" AND ".join(f"{expected[place]} <= {stronger}" for stronger in expected[place + 1 :]), action)
+        (" AND ".join(f"{expected[place]} <= {stronger} + {slack}" for stronger in expected[place + 1 :]), action)
         for place, action in enumerate(actions[:-1])
     ]
     return sql.case_expression(branches, actions[-1])

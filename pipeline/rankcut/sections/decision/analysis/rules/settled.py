@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from rankcut.config import Config
@@ -13,6 +14,7 @@ from rankcut.sections.decision.analysis.rules.retune import retune
 from rankcut.sections.decision.analysis.rules.search import TuningCell
 from rankcut.sections.decision.analysis.rules.tuned import tune_policy
 from rankcut.sections.decision.analysis.scenarios import resolve_scenarios
+from rankcut.stats.tolerance import difference
 from rankcut.tally.boundaries import (
     Boundary,
     Branches,
@@ -24,8 +26,10 @@ from rankcut.tally.boundaries import (
     boundary_name,
 )
 from rankcut.tally.curves import trace_curves
+from rankcut.tally.flags import weigh_flagged
 from rankcut.tally.lines import ByExpectedGain, ByScore, Order
 from rankcut.tally.passes import Inquiry, Scope, answer, both, together
+from rankcut.tally.rows import COUNTED_KINDS
 
 if TYPE_CHECKING:
     from rankcut.sections.study import Study
@@ -68,12 +72,30 @@ def settle_rules(study: "Study") -> Inquiry[dict[str, SettledRule]]:
     """Every rule but those of stated rates. This takes a pass only if thresholds must be found from the rows."""
     config, scope = study.config, study.all_rows
     assert scope
-    if study.choosing:
-        choices = answer(_choose(study, study.choosing), study.choosing)
-    else:
-        choices = yield from _choose(study, scope)
-    rules = (rule for rule in config.rules if rule.method != "stated")
-    return {rule.name: _settled(config, scope, rule, choices.get(rule.name)) for rule in rules}
+
+    def choose() -> Inquiry[dict[str, Choice]]:
+        if study.choosing:
+            return answer(_choose(study, study.choosing), study.choosing)
+        return (yield from _choose(study, scope))
+
+    rules = [rule for rule in config.rules if rule.method != "stated"]
+    by_cost = [rule for rule in rules if rule.method == "expected_cost"]
+    choices, found = yield from both(choose(), together(_least_expected_cost(config, scope, rule) for rule in by_cost))
+    settled = {rule.name: rule for rule in found}
+    return {
+        rule.name: settled.get(rule.name) or _settled(config, scope, rule, choices.get(rule.name)) for rule in rules
+    }
+
+
+def _least_expected_cost(config: Config, scope: Scope, rule: RuleSpec) -> Inquiry[SettledRule]:
+    """An action that is the cheapest for no row is not in use, so a full queue does not spill into it."""
+    assert rule.model and rule.policy and rule.policy.expected_cost
+    costs = expected_costs(config, rule.model, rule.policy.expected_cost.cost_scheme)
+    boundaries = tuple(CheapestAtLeast(costs, action) for action in range(1, len(config.actions)))
+    _, *at_least = yield from weigh_flagged(scope, COUNTED_KINDS, boundaries)
+    uses = tuple(bool(difference(own, stronger)) for own, stronger in pairwise([*at_least, 0.0]))
+    in_use = (0, *(action for action, used in enumerate(uses, 1) if used))
+    return SettledRule(rule, boundaries, ByExpectedGain(costs, in_use), uses)
 
 
 def settle_retune(study: "Study") -> Inquiry[SettledRule | None]:
@@ -140,10 +162,6 @@ def _settled(config: Config, scope: Scope, rule: RuleSpec, choice: Choice | None
     if policy and policy.column:
         return SettledRule(rule, _branches(policy.name, range(len(config.actions)), actions), by_score, None)
     assert model
-    if policy and policy.expected_cost:
-        costs = expected_costs(config, model, policy.expected_cost.cost_scheme)
-        boundaries = tuple(CheapestAtLeast(costs, action) for action in actions)
-        return SettledRule(rule, boundaries, ByExpectedGain(costs), (True,) * len(actions))
     if model.flag:
         return SettledRule(rule, (Cut(model.name),), by_score, (True,))
     thresholds = choice.thresholds if choice else _stated_thresholds(config, rule)
