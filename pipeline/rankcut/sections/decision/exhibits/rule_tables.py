@@ -105,7 +105,8 @@ def _rules(decision: Decision) -> Iterator[Table]:
         [row for row in rows if row.tp is not None],
         [Column("Rule", "name"), *_counts(), *_rate_columns(without=set(METRIC_KEYS) - {"flag_rate"})],
         notes=[optimism] if any(rule.cross_validated for rule in rules) else [],
-        on_page=False,
+        abridge=Abridge(24, lambda row: math.inf if getattr(row, "baseline", False) else 0, "no baselines"),
+        on_page=len(decision.actions) == 2 and decision.costs_hold,
     )
     measured = any(rule.tp is not None for rule in rules)
     need_cases = set(METRIC_KEYS) - set(CLASS_RATES)
