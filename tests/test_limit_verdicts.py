@@ -136,10 +136,10 @@ def test_a_limit_that_cannot_be_assessed_never_reassures(colour):
     assert "No limit is breached" not in text
     if colour == "red":
         assert highlights(results)[0].startswith("Red limit not assessed: Precision of “m” is not assessed.")
-        assert text.index("Red limit not assessed") < text.index("Which model orders")
+        assert text.index("Red limit not assessed") < text.index("What to do")
     else:
-        assert "1 of 2 checks against limits could not be assessed." in " ".join(highlights(results))
-        assert "1 of 2 checks against limits could not be assessed." in text
+        assert "Limits, cannot tell: In all, 1 green and 1 not assessed." in " ".join(highlights(results))
+        assert "Cannot tell In all, 1 green and 1 not assessed." in text
 
 
 def test_a_run_of_format_1_keeps_its_statuses_and_claims_nothing_new():

@@ -54,12 +54,19 @@ def test_a_models_grades_bear_its_name():
     assert rankcut.Report(results).tables["grades-b"]["model"][0] == "b"
 
 
+def without_nulls(node):
+    """A frame has a column of nulls for a field that only earlier releases stored."""
+    if isinstance(node, dict):
+        return {key: without_nulls(value) for key, value in node.items() if value is not None}
+    return list(map(without_nulls, node)) if isinstance(node, list) else node
+
+
 def test_tables_have_the_fields_and_types_of_the_results():
     tables, stored = rankcut.Report(review()).tables, json.loads(review().to_json())
     assert not [key for key in tables if key[-1].isdigit()]
     assert tables["limits"].to_dicts() == stored["limits"]
-    assert tables["preferred"].to_dicts() == stored["decision"]["cells"]
-    assert tables["rules"].to_dicts() == stored["decision"]["rules"]
+    assert without_nulls(tables["preferred"].to_dicts()) == without_nulls(stored["decision"]["cells"])
+    assert without_nulls(tables["rules"].to_dicts()) == without_nulls(stored["decision"]["rules"])
     assert tables["auc-by-g"].to_dicts() == [each for each in stored["ranking"]["slices"] if each["by"] == "g"]
     schema = tables["rates-by-g"].schema
     assert (schema["small"], schema["tp"], schema["precision_interval"]) == (pl.Boolean, pl.Int64, pl.List(pl.Float64))

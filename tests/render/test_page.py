@@ -99,6 +99,13 @@ def test_no_breach_is_abridged_away():
     assert set(re.findall(r"g: (\d+)", words(section(markup, "limits")))) == set(breached)
 
 
+def test_a_negative_cost_is_printed_as_a_profit():
+    """In a calm, A passes 855 sound cases at a gain of 2 each, and has 95 false alarms and 10 misses."""
+    results = stated(cost_schemes=[SCHEME | {"true_negative": -2}])
+    assert re.search(r"Expected profit of every rule .* A 1,565 ", words(page(results)))
+    assert pytest.approx(-1565) in by_headings(results)["costs"]["Cost"].to_list()
+
+
 def test_the_grid_shows_a_tie():
     twins = [{"name": "A", "sensitivity": 0.8, "specificity": 0.9}, {"name": "B", "sensitivity": 0.7, "specificity": 1}]
     even = {"scenarios": [{"name": "even", "prevalence": 0.5, "population": 100}]}

@@ -179,27 +179,38 @@ def _costs(decision: Decision) -> Iterator[Table]:
         notes.append("A cost with no interval rests on nothing that was measured.")
     if any(row.in_sample_cost is not None for row in rows):
         notes.append("Chosen thresholds are cross-validated, and get wider intervals.")
+    is_profit = all(cell.cost < 0 for cell in cells)  # the page then turns the signs, and the workbook does not
+
+    def profit_interval(row: Any) -> tuple[float, float] | None:
+        return row.interval and (-row.interval[1], -row.interval[0])
+
+    profits = [
+        Column("Profit", lambda row: -row.cost, AMOUNT, in_full=False, rounded_to="interval"),
+        Column("95% interval", profit_interval, AMOUNT.interval, in_full=False, rounded_to="interval"),
+    ]
+    against = "Short of the preferred rule" if is_profit else "Above the preferred rule"
     yield Table(
         "costs",
-        "Expected cost of every rule",
+        "Expected profit of every rule" if is_profit else "Expected cost of every rule",
         rows,
         [
             *CELL,
             Column("Rule", "rule"),
-            Column("Cost", "cost", AMOUNT, rounded_to="interval"),
-            Column("95% interval", "interval", AMOUNT.interval, rounded_to="interval"),
+            *(profits if is_profit else ()),
+            Column("Cost", "cost", AMOUNT, on_page=not is_profit, rounded_to="interval"),
+            Column("95% interval", "interval", AMOUNT.interval, on_page=not is_profit, rounded_to="interval"),
             Column(
-                "Excess",
+                "Amount" if is_profit else "Excess",
                 unless_preferred("excess"),
                 AMOUNT,
-                over="Above the preferred rule",
+                over=against,
                 rounded_to="excess_interval",
             ),
             Column(
                 "95% interval",
                 unless_preferred("excess_interval"),
                 AMOUNT.interval,
-                over="Above the preferred rule",
+                over=against,
                 rounded_to="excess_interval",
             ),
             Column("Cost", "in_sample_cost", AMOUNT, over="In-sample", on_page=False),
