@@ -28,7 +28,7 @@ class Period(ConfigModel):
     format: Text | None = None
     """How the dates are spelled, such as `%d/%m/%Y`. ISO dates and year-months need none."""
     reference: Text | None = None
-    """The period that others are compared with, such as `2026-03`. Default: the first."""
+    """The period that others are compared with, such as `2026-03`. Default: the first of a usual size."""
 
 
 class ChoosingSample(ConfigModel, json_schema_extra={"x-short-form": ["string", "array"]}):

@@ -63,7 +63,7 @@ class Smtp(ConfigModel):
     ca_file: Text | None = None
     """Certificates to trust in place of the system's, for a private authority."""
     timeout: Annotated[Positive, Field(le=3600)] = 30.0
-    """Seconds to wait for each whole reply. The reply to the finished message gets at least 10 minutes."""
+    """Seconds of silence to wait through. The reply to the finished message gets at least 10 minutes."""
     attempts: Annotated[int, Field(ge=1, le=10)] = 3
     """How many times to try after a temporary failure, the first try included."""
 

@@ -36,10 +36,7 @@ class LimitConfig(ConfigModel):
     red: Number | None = None
     """Past this, the status is red and the command exits with 3."""
     breach_when: Choice[Literal["estimate", "certain", "possible"]] | None = None
-    """What must be past the limit: the `estimate`, all of its interval (`certain`) or any of it (`possible`).
-
-    Default: `estimate`, or `possible` with `versus`.
-    """
+    """Whether the estimate, all of its interval or any must be past. Default: `estimate`; `possible` with `versus`."""
 
     @property
     def trigger(self) -> Literal["estimate", "certain", "possible"]:
