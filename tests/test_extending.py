@@ -47,7 +47,7 @@ class Band:
     },
     f"{RULES}/settled.py": {
         "from rankcut.tally.curves": "from rankcut.tally.boundaries import Band, Constant\n",
-        "    if policy and policy.expected_cost:": """    if policy and policy.band:
+        "    if model.flag:": """    if policy and policy.band:
         boundaries = (Band(model.name, *policy.band), *(Constant(False) for _ in actions[1:]))
         return SettledRule(rule, boundaries, by_score, tuple(action == 1 for action in actions))
 """,
