@@ -21,6 +21,7 @@ OPENINGS = {
     "depends": "It depends",
     "undecided": "Undecided",
 }
+ONCE_WRONG = (23, 178)  # unknown outcomes with no champion; a clear lead whose saving could be noise
 AMOUNT = r"−?[\d.,]*\d(?: million)?"
 
 
@@ -144,7 +145,7 @@ def check_tipping_points(front, results):
             assert (found[1], found[3]) == (("rises", "above") if then > now else ("falls", "below")), statement
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("FIRST_PAGES", "6"))))
+@pytest.mark.parametrize("seed", sorted({*range(int(os.environ.get("FIRST_PAGES", "4"))), *ONCE_WRONG}))
 def test_no_sentence_contradicts_its_status_or_its_table(seed):
     results = random_results(seed)
     body = lxml.html.fromstring(page(results)).body

@@ -90,11 +90,9 @@ def doubt_in_words(cell: Cell, decision: Decision) -> str | None:
     """Beside a saving, it says so if the doubt is about some rule other than the champion."""
     if decision.recommendation and decision.recommendation.cause:
         return "may no longer hold"
-    if is_retune(decision) and (saving := _saving_in(cell, decision)):
-        is_unsure = saving.interval and saving.interval[0] <= 0 <= saving.interval[1]
-        return "could be noise" if is_unsure else None
-    if cell.verdict not in ("too_close", "tie"):
-        return None
+    if is_retune(decision) or cell.verdict not in ("too_close", "tie"):
+        saving = _saving_in(cell, decision)  # its interval allows for the other rivals, so it is wider than a lead's
+        return "could be noise" if saving and saving.interval and saving.interval[0] < 0 < saving.interval[1] else None
     rivals = cell.close_rivals if cell.verdict == "too_close" else [cell.runner_up]
     is_elsewhere = rivals and decision.champion not in (None, cell.preferred, *rivals)
     if not is_elsewhere:
