@@ -92,14 +92,15 @@ def test_cost_is_compared_in_each_cell_with_its_paired_interval():
     assert cell.preferred == "a" and limit.interval == pytest.approx(one(cell.costs, rule="b").excess_interval)
 
 
-def test_stated_costs_are_exact_and_a_challenger_over_capacity_fails():
+def test_stated_costs_are_exact_and_a_full_queue_is_priced_as_it_is_worked():
+    """`a` flags 315 and saves −135. `b` flags 330 and saves −60, of which 320 places give 32 in 33."""
     models = [STATED | {"name": "a"}, STATED | {"name": "b", "sensitivity": 0.9}]
     scenarios = [SCENARIOS[0], SCENARIOS[0] | {"name": "tight", "capacity": 320}]
     limits = [{"metric": "cost", "versus": "a", "red": 0}]
     results = results_of(models=models, scenarios=scenarios, cost_schemes=[SCHEME], limits=limits)
     roomy, tight = results.limits
     assert (roomy.value, roomy.status, roomy.interval) == (pytest.approx(-75), "green", None)
-    assert tight.fails_closed and "over capacity" in tight.statement and results.red_limit_breached
+    assert (tight.value, tight.status) == (pytest.approx(60 * 32 / 33 - 135), "green")
 
 
 @pytest.mark.parametrize(
@@ -124,10 +125,17 @@ def test_what_cannot_be_compared_is_refused_by_name(limit, said):
     assert said in str(error.value)
 
 
-@pytest.mark.parametrize(("room", "status"), [(1.01, "not_assessed"), (1.5, "green")])
-def test_a_challenger_that_may_be_over_capacity_has_not_shown_that_it_is_no_dearer(room, status):
-    rows = synthetic()
-    scenario = {"name": "s", "prevalence": "observed", "capacity": room * float((rows["t"] >= 0.3).sum())}
-    results = gate("cost", rows, red=10_000, scenarios=[scenario], cost_schemes=[SCHEME])
-    assert (results.limits[0].status, results.red_limit_breached) == (status, status != "green")
-    assert ("may be over capacity" in results.limits[0].statement) == (status != "green")
+@pytest.mark.parametrize(
+    ("capacity", "excess", "status"), [(240, -152, "green"), (200, 1368 - 1520 * 200 / 240, "red")]
+)
+def test_a_challenger_fails_when_its_full_queue_makes_it_dearer(capacity, excess, status):
+    """`a` flags 172 and saves 1,368. `b` flags 240, which would save 1,520."""
+    models = [
+        {"name": "a", "sensitivity": 0.7, "specificity": 0.96},
+        {"name": "b", "sensitivity": 0.8, "specificity": 0.9},
+    ]
+    scenarios = [{"name": "s", "prevalence": 0.2, "population": 1000, "capacity": capacity}]
+    schemes, limits = [SCHEME | {"false_negative": 10}], [{"metric": "cost", "versus": "a", "red": 0}]
+    results = results_of(models=models, scenarios=scenarios, cost_schemes=schemes, limits=limits)
+    assert (results.limits[0].value, results.limits[0].status) == (pytest.approx(excess), status)
+    assert results.red_limit_breached == (status == "red")

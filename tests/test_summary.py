@@ -17,8 +17,8 @@ def test_the_best_ranker_can_be_the_dearer_rule():
     summary = summary_of(WEAKER_IS_CHEAPER, two_models(threshold=0.5))
     assert (summary.best_ranked, summary.lead_is_clear, summary.disagree) == ("a", False, True)
     assert "Its lead of 0.050 over “b” could be noise." in summary.ranking
-    assert summary.decision.startswith("“b” is preferred in “s” with “c” costs. It is too close")
-    assert "too close to call" in summary.decision and "disagree" in summary.agreement
+    assert summary.decision.startswith("“b” is cheapest. It is too close")
+    assert "too close to call" in summary.decision and summary.agreement == "“a” ranks best, but “b” may be cheaper."
 
 
 def test_a_clear_winner_on_both_sides():
@@ -32,13 +32,13 @@ def test_a_clear_winner_on_both_sides():
 
 def test_a_baseline_that_wins_is_a_disagreement():
     summary = summary_of(synthetic(), two_models(threshold=0.3), prevalence=0.001)
-    assert summary.disagree and "“flag nobody” is preferred" in summary.agreement
+    assert summary.disagree and "“flag nobody” is cheaper" in summary.agreement
 
 
 def test_a_threshold_that_flags_nobody_does_not_take_the_baselines_credit():
     summary = summary_of(synthetic(), two_models(threshold=2), prevalence=0.001)
-    assert summary.disagree and "flags the same cases" in summary.agreement
-    assert "“a” and “b” flag the same cases as a preferred rule." in summary.decision
+    assert summary.disagree and summary.agreement == "“a” ranks best, and “flag nobody” is as cheap."
+    assert "The same cases are flagged by “a” and “b”." in summary.decision
 
 
 @pytest.mark.parametrize(

@@ -27,17 +27,16 @@ def measured(*prevalences, events=1000, others=()):
     return results_of(rows, models=models, scenarios=scenarios(*prevalences), cost_schemes=[SCHEME])
 
 
-def test_each_count_of_combinations_counts_its_own():
+def test_each_rule_and_each_doubt_is_given_its_own_scenarios():
     results = measured(B_BY_FAR, B_BARELY, A_BY_FAR)
     assert results.summary.decision == (
-        "The preferred rule varies over the 3 combinations of scenario and costs: “b” in 2 and “a” in 1. "
-        "As one rule for all, “a” risks the least: at worst 156 cost units per 1,000 cases more than the preferred "
-        "rule. The choice is too close to call in 1 of the 3 combinations. "
+        "“b” is cheapest in “s1” and “s2”. “a” is cheapest in “s3”. "
+        "As one rule for all, “a” risks the least: at worst 156 cost units per 1,000 cases more. "
+        "The choice is too close to call in “s2”. "
         "About 360,000 more events would probably settle it, if the lead is real."
     )
     assert results.summary.agreement == (
-        "Ranking and decision disagree: “a” ranks best, but “b” is preferred in 2 of the 3 combinations "
-        "(the best ranker clearly loses in 1)."
+        "Ranking and decision disagree: “a” ranks best, but “b” is cheaper in “s1” and “s2”."
     )
 
 
@@ -55,46 +54,31 @@ def test_the_tables_give_each_lead_its_verdict_and_each_rule_its_worst_regret():
 
 
 @pytest.mark.parametrize(
-    ("prevalence", "events", "ending"),
+    ("prevalence", "events", "sentence"),
     [
-        (B_BY_FAR, 1000, "."),
-        (B_BARELY, 1000, ", though by a margin that could be noise."),
-        (B_BY_FAR, 20, ", and the lead in ranking could be noise."),
+        (B_BY_FAR, 1000, "Ranking and decision disagree: “a” ranks best, but “b” is cheaper."),
+        (B_BARELY, 1000, "“a” ranks best, but “b” may be cheaper."),
+        (B_BY_FAR, 20, "“b” is cheaper, though “a” ranks best by a lead that could be noise."),
+        (A_BY_FAR, 1000, "Ranking and decision agree: “a” ranks best, and gives the cheapest rule."),
+        (0.092, 1000, "“a” ranks best and gives the cheapest rule, but its lead in cost could be noise."),
+        (A_BY_FAR, 20, "“a” ranks best and gives the cheapest rule, but its lead in ranking could be noise."),
+        (0.092, 20, "“a” ranks best and gives the cheapest rule, but both leads could be noise."),
     ],
 )
-def test_a_disagreement_says_which_side_could_be_noise(prevalence, events, ending):
+def test_an_agreement_or_a_disagreement_is_no_firmer_than_its_two_leads(prevalence, events, sentence):
     summary = measured(prevalence, events=events).summary
-    verb = "disagree" if ending == "." else "seem to disagree"
-    assert summary.agreement == f"Ranking and decision {verb}: “a” ranks best, but “b” is preferred{ending}"
-    assert summary.agreement_is_clear == (ending == ".")
+    assert summary.agreement == sentence
+    assert (summary.disagree, summary.agreement_is_clear) == (prevalence < 1 / 11, sentence.startswith("Ranking"))
 
 
-@pytest.mark.parametrize(
-    ("prevalence", "events", "doubt"),
-    [
-        (A_BY_FAR, 1000, ""),
-        (0.092, 1000, ", but the choice of rule is too close to call"),
-        (A_BY_FAR, 20, ", but the lead in ranking could be noise"),
-        (0.092, 20, ", but the lead in ranking could be noise and the choice of rule is too close to call"),
-    ],
-)
-def test_an_agreement_is_no_firmer_than_its_two_leads(prevalence, events, doubt):
-    summary = measured(prevalence, events=events).summary
-    verb = "seem to agree" if doubt else "agree"
-    assert (
-        summary.agreement == f"Ranking and decision {verb}: “a” ranks best, and also gives the preferred rule{doubt}."
-    )
-    assert (summary.disagree, summary.agreement_is_clear) == (False, not doubt)
-
-
-def test_of_several_clear_leads_the_smallest_is_given():
-    assert measured(B_BY_FAR, A_BY_FAR).summary.decision.endswith("The smallest is 50 cost units per 1,000 cases.")
+def test_several_clear_leads_are_called_clear_together():
+    assert measured(B_BY_FAR, A_BY_FAR).summary.decision.endswith("Every lead is more than noise.")
 
 
 def test_a_clear_lead_says_when_it_takes_stated_rates_as_exact():
     assert measured(A_BY_FAR).summary.decision.endswith("per 1,000 cases over “flag everybody” is more than noise.")
     with_stated = measured(A_BY_FAR, others=[STATED[1] | {"name": "vendor"}])
-    assert with_stated.summary.decision.endswith("is more than noise, taking stated rates as exact.")
+    assert with_stated.summary.decision.endswith("is more than noise. Stated rates are taken as exact.")
 
 
 def test_stated_rates_alone_never_give_a_clear_verdict():
@@ -115,8 +99,8 @@ def test_every_rival_within_noise_is_named_and_not_only_the_runner_up():
 
 
 def test_a_tie_is_counted_and_is_no_real_disagreement():
-    assert "It is a tie in 1 of the 2 combinations." in measured(1 / 11, A_BY_FAR).summary.decision
-    assert measured(1 / 11).summary.agreement.endswith("but “b” is preferred, though only on a tie.")
+    assert "There is a tie with “a” in “s1”." in measured(1 / 11, A_BY_FAR).summary.decision
+    assert measured(1 / 11).summary.agreement == "“a” ranks best, and “b” is as cheap."
 
 
 def test_winners_past_the_third_are_counted_together():
@@ -124,10 +108,10 @@ def test_winners_past_the_third_are_counted_together():
     results = results_of(
         models=[*STATED, middle], scenarios=scenarios(0.001, 0.05, 0.2, 0.4, 0.9), cost_schemes=[SCHEME]
     )
-    assert "“flag nobody” in 1, “B” in 1, “A” in 1 and other rules in 2." in results.summary.decision
+    assert "“A” is cheapest in “s3”. Other rules are cheapest in the remaining 2." in results.summary.decision
 
 
 def test_a_rule_with_no_rival_within_capacity_is_not_said_to_lead():
-    no_room = [scenarios(A_BY_FAR)[0] | {"capacity": 1}]
+    no_room = [scenarios(A_BY_FAR)[0] | {"capacity": 0}]
     results = results_of(ROWS, models=two_models(threshold=0.5), scenarios=no_room, cost_schemes=[SCHEME])
-    assert results.summary.decision.endswith("No rule that flags other cases can be used within capacity.")
+    assert "No rule that acts differently can be used." in results.summary.decision

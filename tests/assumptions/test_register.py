@@ -1,5 +1,5 @@
 from copy import deepcopy
-from functools import reduce
+from functools import cache, reduce
 from operator import getitem
 
 import pytest
@@ -21,7 +21,7 @@ CONFIG = {
         {"name": "r", "sensitivity": 0.7, "specificity": 0.8},
     ],
     "scenarios": [
-        {"name": "s", "prevalence": 0.2},
+        {"name": "s", "prevalence": 0.2, "capacity": 400},
         {"name": "own", "prevalence": "observed", "population": 500},
     ],
     "cost_schemes": [SCHEME, {"name": "each", "false_positive": 2, "false_negative": {"column": "amount"}}],
@@ -30,6 +30,12 @@ CONFIG = {
     "assumptions": ["Open claims are not fraud."],
 }
 ROWS = synthetic(decimals=2)
+ROWS["amount"] = ROWS["amount"].round()  # so that the order of a sum cannot move a rounded point
+
+
+@cache
+def unchanged():
+    return results_of(ROWS, **CONFIG)
 
 
 def records(results):
@@ -44,7 +50,21 @@ def records(results):
         "summary.fitness",
         "decision.net_benefit",
     )
-    return [record for path, record in found if path not in varying] + results.decision.net_benefit[:1]
+    by_path = {"decision.net_benefit": results.decision.net_benefit[:1]}
+    for path, record in found:
+        if path not in varying:
+            by_path.setdefault(path, []).append(record)
+    return by_path
+
+
+def moved_records(before, after):
+    """Each is compared with the one in its place or, where their number has changed, with all of its kind."""
+    for path, own in after.items():
+        old = before.get(path, [])
+        for place, new in enumerate(own):
+            others = [old[place]] if len(old) == len(own) else old
+            if all(new != other and differences(new, other, skip=["assumptions"]) for other in others):
+                yield new
 
 
 @pytest.mark.parametrize(
@@ -82,20 +102,16 @@ def records(results):
 def test_every_record_that_a_setting_moves_cites_its_assumption(place, value, assumption):
     changed = deepcopy(CONFIG)
     reduce(getitem, place[:-1], changed)[place[-1]] = value
-    before, after = results_of(ROWS, **CONFIG), results_of(ROWS, **changed)
-    moved = [
-        new
-        for old, new in zip(records(before), records(after), strict=True)
-        if differences(new, old, skip=["assumptions"])
-    ]
+    after = results_of(ROWS, **changed)
+    moved = list(moved_records(records(unchanged()), records(after)))
     assert moved
     assert [record for record in moved if assumption not in record.assumptions] == []
     assert one(after.assumptions, id=assumption).origin == "config"
 
 
 def test_the_register_holds_just_what_is_cited_and_the_authors_own():
-    results = results_of(ROWS, **CONFIG)
-    cited = {name for record in records(results) for name in record.assumptions}
+    results = unchanged()
+    cited = {name for own in records(results).values() for record in own for name in record.assumptions}
     assert {entry.id for entry in results.assumptions} == cited | {"author-1"}
     assert "decision.cells" in one(results.assumptions, id="costs-c").used_by
     assert one(results.assumptions, id="costs-c").tipping_points
@@ -105,7 +121,7 @@ def test_defaults_are_stated_as_defaults():
     register = results_of(ROWS, cost_schemes=[SCHEME]).assumptions
     defaults = {entry.id for entry in register if entry.origin == "default"}
     assert defaults == {"matched-cases", "independence", "partial-auc", "scenario-observed", "small-groups"}
-    assert "a caught event 0 (the default)" in one(register, id="costs-c").statement
+    assert "a caught one 0 (the default)" in one(register, id="costs-c").statement
 
 
 def test_names_that_differ_only_in_punctuation_keep_their_own_assumptions():

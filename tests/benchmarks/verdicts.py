@@ -87,22 +87,26 @@ def clear_with_amounts(rng, design, sigma, edge=1.0):
     return not decide(draw(rng, design, 2000, sigma=sigma), design, miss).cells[0].too_close_to_call
 
 
+def saving_at(threshold, miss):
+    return POPULATION * (PREVALENCE * miss * norm.sf(threshold - SHIFT) - (1 - PREVALENCE) * norm.sf(threshold))
+
+
 def load_at(threshold):
     return POPULATION * (PREVALENCE * norm.sf(threshold - SHIFT) + (1 - PREVALENCE) * norm.sf(threshold))
 
 
-def sure_and_wrong_about_capacity(rng, design, load):
-    """The rule is much the cheapest, and truly flags `load` times the capacity."""
-    scenario = STATED | {"capacity": load_at(THRESHOLD) / load}
-    cell = decide(draw(rng, design, 1000), design, 9, scenarios=[scenario]).cells[0]
-    return not cell.too_close_to_call and (cell.preferred == "m") != (load < 1)
+def full_queues_cost_is_missed(rng, design, last_place):
+    """The capacity truly ends at the score `last_place`, and the interval misses the cost of what is worked."""
+    cell = decide(draw(rng, design, 2000), design, 9, scenarios=[STATED | {"capacity": load_at(last_place)}]).cells[0]
+    low, high = cell.costs[0].interval
+    return not low <= POPULATION * PREVALENCE * 9 - saving_at(last_place, 9) <= high
 
 
-def sure_of_a_fitted_threshold_over_capacity(rng, design):
-    model = RULE | {"threshold": {"min_cost": {"scenario": "s", "cost_scheme": "c"}}}
-    decision = decide(draw(rng, design, 1000), design, 9, [model], [STATED | {"capacity": 1800}])
-    cell = decision.cells[0]
-    return cell.preferred == "m" and not cell.too_close_to_call and load_at(decision.rules[0].threshold) > 1800
+def clear_between_full_queues(rng, design, shift=SHIFT):
+    """Both rules flag twice the capacity. With the same shift, the cases that each works are worth the same."""
+    models = [RULE, {"name": "rival", "score": "s1", "threshold": THRESHOLD}]
+    rows, scenario = draw(rng, design, 2000, shifts=[SHIFT, shift]), STATED | {"capacity": load_at(THRESHOLD) / 2}
+    return not decide(rows, design, 9, models, [scenario]).cells[0].too_close_to_call
 
 
 def clear_win_for_a_threshold_tuned_on_noise(rng, design):
@@ -151,9 +155,11 @@ def settled_as_promised(rng, design):
 ERRORS = {  # each should happen in at most 5% of samples
     "A true tie is called clear, at an observed prevalence": clear_at_an_observed_prevalence,
     "A true tie is called clear, with amounts of σ = 2": partial(clear_with_amounts, sigma=2),
-    "Sure of the wrong rule, with a load 2% over capacity": partial(sure_and_wrong_about_capacity, load=1.02),
-    "Sure of the wrong rule, with a load 2% under capacity": partial(sure_and_wrong_about_capacity, load=0.98),
-    "Sure of a fitted threshold that is truly over capacity": sure_of_a_fitted_threshold_over_capacity,
+    "The interval misses the cost of a queue that is twice its capacity": partial(
+        full_queues_cost_is_missed, last_place=1.56
+    ),
+    "The same, when the load just meets the capacity": partial(full_queues_cost_is_missed, last_place=THRESHOLD),
+    "A true tie between two full queues is called clear": clear_between_full_queues,
     "A threshold tuned on noise wins clearly": clear_win_for_a_threshold_tuned_on_noise,
     "Steady rates contradict carry-over": partial(carry_over_contradicted, drift=0),
     "Told to switch to one of three equal challengers": partial(told_to_switch, shift=SHIFT),
@@ -168,6 +174,7 @@ FINDINGS = {  # real effects, which keep a verdict from passing by never being g
     "The same with amounts of σ = 1, at a stated prevalence": partial(clear_with_amounts, sigma=1, edge=1.6),
     "False alarms that go from 2.3% to 6.7% contradict carry-over": partial(carry_over_contradicted, drift=0.5),
     "Told to switch, from an AUC of 0.87 to one of 0.94": partial(told_to_switch, shift=2.2),
+    "Of two full queues, the one with an AUC of 0.94 is clearly cheaper": partial(clear_between_full_queues, shift=2.2),
     "The events to settle do settle it (80% is promised)": settled_as_promised,
 }
 

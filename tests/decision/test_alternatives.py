@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from rankcut.stats.rounding import shortest_between
-from tests.render.reading import by_headings, page, section, titles, words
-from tests.support import SCHEME, one, results_of, synthetic, tables, two_models
+from tests.render.reading import by_headings, titles
+from tests.support import NO_PRIVACY, SCHEME, one, results_of, synthetic, tables, two_models
 
 BY_AMOUNT = [SCHEME | {"false_negative": {"column": "amount", "times": 2}}]
 WEIGHTED = {"weight": {"column": "w", "kind": "frequency"}}
@@ -36,16 +36,18 @@ def test_a_switch_from_flagging_everybody_only_drops_cases():
     assert (swap.dropped_events, swap.dropped_non_events) == (rule.fn, rule.tn)
 
 
-def test_a_champion_with_stated_rates_has_no_swap_set_and_the_page_says_why():
+def test_a_champion_with_stated_rates_has_no_swap_set_and_the_method_says_why():
     models = [*two_models(threshold=0.3), {"name": "manual", "sensitivity": 0.7, "specificity": 0.8}]
     results = results_of(synthetic(), champion="manual", models=models)
     assert results.decision.swaps == []
-    assert "“manual” is known only by its rates, so it has no swap set" in words(section(page(results), "decision"))
+    assert "A rule known only by its rates has no swap set." in one(results.methods, name="Swap sets").limits
 
 
 def test_the_swap_table_puts_each_count_under_its_heading():
     rows = {"y": [1, 1, 0, 0], "s": [0, 1, 0, 1], "t": [1, 0, 1, 0], "w": [1, 2, 3, 4], "amount": [10, 7, 0, 0]}
-    results = results_of(rows, data=WEIGHTED, champion="a", models=two_models(threshold=0.5), cost_schemes=BY_AMOUNT)
+    results = results_of(
+        rows, data=WEIGHTED, champion="a", models=two_models(threshold=0.5), cost_schemes=BY_AMOUNT, privacy=NO_PRIVACY
+    )
     assert by_headings(results)["swaps"].row(0) == ("b", 1, 3, 10, 2, 4, 14)
 
 

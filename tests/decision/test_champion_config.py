@@ -34,7 +34,7 @@ def test_there_is_no_champion_by_default_and_a_version_keeps_its_digits():
     ("name", "advice"),
     [
         ("singel", "not a rule.*single"),
-        ("several", r"has 2 rules. Name the one in use: 'several \(0.2\)'"),
+        ("several", r"is a model. Name the rule in use: 'several \(0.2\)'"),
         ("idle", "has no threshold"),
     ],
 )

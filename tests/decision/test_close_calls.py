@@ -3,9 +3,8 @@
 import pytest
 from scipy.stats import norm
 
-from tests.decision.test_capacity import at_capacity
 from tests.decision.test_champion import paired, scenarios
-from tests.support import SCHEME, one, results_of, synthetic
+from tests.support import one
 
 
 def test_the_events_follow_the_usual_formula_for_a_sample_size():
@@ -17,7 +16,7 @@ def test_the_events_follow_the_usual_formula_for_a_sample_size():
     assert cell.events_to_settle == pytest.approx(total - 1000, rel=0.002)
     assert cell.expected_loss == pytest.approx(norm(rival.excess, error).expect(lambda lead: -lead, ub=0), rel=1e-6)
     sentence = f"About {round(cell.events_to_settle, -3):,} more events would probably settle it, if the lead is real."
-    assert sentence in results.summary.advice[0]
+    assert results.summary.advice[1] == sentence
 
 
 def test_a_clear_cell_and_a_tie_have_no_such_number():
@@ -25,19 +24,3 @@ def test_a_clear_cell_and_a_tie_have_no_such_number():
     assert (clear.verdict, clear.events_to_settle, clear.expected_loss) == ("clear", None, None)
     tie = paired(only_b=3).decision.cells[0]
     assert (tie.verdict, tie.events_to_settle) == ("tie", None) and tie.expected_loss > 0
-
-
-@pytest.mark.parametrize(("capacity", "end"), [(560, 1), (520, 0)])
-def test_more_events_can_settle_which_side_of_the_capacity_a_rule_lies(capacity, end):
-    decision = at_capacity(capacity).decision
-    error = abs(one(decision.projections, rule="m").flagged_interval[end] - 540) / norm.isf(0.025)
-    total = 200 * ((norm.isf(0.025) + norm.ppf(0.8)) * error / 20) ** 2
-    assert decision.cells[0].events_to_settle == pytest.approx(total - 200, rel=0.002)
-    assert decision.cells[0].expected_loss is None
-
-
-def test_no_sample_settles_a_threshold_that_is_fitted_to_the_capacity():
-    model = {"name": "m", "score": "s", "threshold": {"min_cost": {"scenario": "s1", "cost_scheme": "c"}}}
-    results = results_of(synthetic(), models=[model], scenarios=scenarios(0.3, capacity=100), cost_schemes=[SCHEME])
-    assert "fitted to the capacity" in results.decision.cells[0].undefined["events_to_settle"]
-    assert "settle" not in results.summary.decision

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support import classes, one, results_of
+from tests.support import NO_PRIVACY, classes, one, results_of
 
 A, B = {"name": "A", "sensitivity": 0.8, "specificity": 0.9}, {"name": "B", "sensitivity": 0.7, "specificity": 0.96}
 TEN = {"name": "c", "false_positive": 1, "false_negative": 10}
@@ -18,11 +18,13 @@ def stated(pairs):
 
 def costs_by_hand(pairs, prevalence, ratio, capacity=np.inf):
     rules = {f"r{i}": pair for i, pair in enumerate(pairs)} | {"flag nobody": (0, 1), "flag everybody": (1, 0)}
-    return {
-        name: (1 - prevalence) * (1 - specificity) + ratio * prevalence * (1 - sensitivity)
-        for name, (sensitivity, specificity) in rules.items()
-        if 1000 * (prevalence * sensitivity + (1 - prevalence) * (1 - specificity)) <= capacity * (1 + 1e-12)
-    }
+    costs = {}
+    for name, (sensitivity, specificity) in rules.items():
+        caught, alarms = prevalence * sensitivity, (1 - prevalence) * (1 - specificity)
+        worked = min(capacity / (1000 * (caught + alarms)), 1) if caught + alarms else 1
+        if name != "flag everybody" or capacity >= 1000:
+            costs[name] = ratio * (prevalence - worked * caught) + worked * alarms
+    return costs
 
 
 def is_cheapest(name, costs, slack=1e-12):
@@ -53,11 +55,12 @@ def test_a_tie_goes_to_the_rule_that_flags_fewer_and_is_called_a_tie():
     scenario = {"name": "s", "prevalence": 0.1, "population": 1000}
     results = results_of(models=[A, B], scenarios=[scenario], cost_schemes=[TEN | {"false_negative": 5.4}])
     assert (results.decision.cells[0].preferred, results.decision.cells[0].tied_with) == ("B", ["A"])
-    assert "It ties with “A”" in results.summary.decision
+    assert "There is a tie with “A”." in results.summary.decision
 
 
-@pytest.mark.parametrize(("capacity", "preferred"), [(170, "A"), (169.99, "B"), (0, "flag nobody")])
-def test_a_rule_over_capacity_cannot_be_preferred(capacity, preferred):
+@pytest.mark.parametrize(("capacity", "preferred"), [(170, "A"), (159, "A"), (158.9, "B"), (0, "flag nobody")])
+def test_a_rule_over_capacity_is_preferred_while_its_worked_cases_save_most(capacity, preferred):
+    """A's 170 flags save 710, and B's 106 save 664."""
     scenario = {"name": "s", "prevalence": 0.1, "population": 1000, "capacity": capacity}
     decision = results_of(models=[A, B], scenarios=[scenario], cost_schemes=[TEN]).decision
     assert decision.cells[0].preferred == preferred
@@ -144,10 +147,10 @@ def test_an_equal_cost_line_joins_points_of_equal_cost():
 def test_cost_curve_and_net_benefit_match_direct_counts():
     events, others = np.array([0.3, 0.9, 0.07]), np.array([0.3, 0.1, 0.57, 0.0])
     models = [{"name": "m", "score": "s", "probability": True}]
-    decision = results_of(classes(events, others), models=models, cost_schemes=[TEN]).decision
-    assert decision.cost_curves[0].points == [
-        (t, (others >= t).sum() + 10 * (events < t).sum()) for t in sorted(events)
-    ]
+    decision = results_of(classes(events, others), models=models, cost_schemes=[TEN], privacy=NO_PRIVACY).decision
+    points = decision.cost_curves[0].points
+    assert points == [(t, (others >= t).sum() + 10 * (events < t).sum()) for t, _ in points]
+    assert {(events < t).sum() for t, _ in points} == {0, 1, 2}
     for hundredths in range(1, 100):
         t = float(f"0.{hundredths:02}")
         expected = ((events >= t).sum() - (others >= t).sum() * t / (1 - t)) / 7

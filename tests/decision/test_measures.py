@@ -81,7 +81,10 @@ def test_a_limit_on_a_chosen_threshold_reads_the_cross_validated_amount():
 
 @pytest.mark.parametrize(
     ("limit", "schemes", "words"),
-    [({}, [SCHEME], "needs a cost scheme whose false_negative"), ({"by": "g"}, BY_AMOUNT, "on the whole sample")],
+    [
+        ({}, [SCHEME], "needs a cost scheme whose loss or false_negative"),
+        ({"by": "g"}, BY_AMOUNT, "on the whole sample"),
+    ],
 )
 def test_a_limit_on_amounts_that_cannot_be_met_is_refused(limit, schemes, words):
     limits = [{"metric": "amount_caught", "red": 0.5} | limit]
@@ -89,6 +92,7 @@ def test_a_limit_on_amounts_that_cannot_be_met_is_refused(limit, schemes, words)
         results_of(synthetic(), data={"segments": ["g"]}, models=MODELS, cost_schemes=schemes, limits=limits)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("sigma", "link"), [(1, 0), (1.5, 1), (1.5, -1)])
 def test_the_interval_of_the_amount_caught_covers_the_truth(sigma, link):
     """Log-normal amounts, caught with a chance that rises or falls with their size."""

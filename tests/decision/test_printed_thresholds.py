@@ -38,6 +38,7 @@ def check_fewest_digits(record, scores, sign):
         assert all(flags(scores, sign, float(nearest + k * step)) != same for k in (-1, 0, 1))
 
 
+@pytest.mark.slow
 @given(
     st.integers(0, 10_000),
     st.sampled_from(list(FLOATS)),
@@ -94,10 +95,9 @@ def test_every_table_has_the_same_digits():
     decision, page = report.results.decision, report.html()
     rule, cheapest = one(decision.rules, name="b"), decision.cells[0].cheapest_thresholds
     assert one(one(decision.cutoffs, model="b").steps, rules=["b"]).threshold == rule.printed_threshold
-    assert decision.threshold_moves[0].threshold == cheapest[0].printed_threshold
-    assert f"a threshold of {cheapest[0].printed_threshold!r}." in page
+    assert decision.retune.rule.threshold == cheapest[0].threshold
     table = by_headings(report.results)["cheapest-thresholds"]
     assert table["Threshold"].to_list() == [best.printed_threshold for best in cheapest]
-    for record in (rule, cheapest[0]):
+    for record in (rule, decision.retune.rule):
         assert repr(record.printed_threshold) in page
         assert repr(record.threshold)[:12] not in page

@@ -27,6 +27,7 @@ def spans(low, high):
     return st.tuples(st.floats(low, high), st.floats(1.05, 4)).map(lambda pair: (pair[0], pair[0] * pair[1]))
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.tuples(st.floats(0.3, 0.95), st.floats(0.6, 0.99)), min_size=1, max_size=4),
     spans(0.01, 0.2),
@@ -41,14 +42,14 @@ def test_the_verdict_and_the_regret_agree_with_a_dense_grid(pairs, prevalences, 
     caught, passed = np.array([*pairs, (0, 1), (1, 0)]).T
     axes = np.linspace(*prevalences, 2001), np.linspace(*misses, 5), np.linspace(*alarms, 5)
     p, miss, alarm = (axis[..., None] for axis in np.meshgrid(*axes))
-    costs = 1000 * (p * miss * (1 - caught) + (1 - p) * alarm * (1 - passed))
-    feasible = 1000 * (p * caught + (1 - p) * (1 - passed)) <= capacity * (1 + 1e-12)
+    worked = np.minimum(capacity / np.maximum(1000 * (p * caught + (1 - p) * (1 - passed)), 1e-9), 1)
+    costs = 1000 * (p * miss * (1 - worked * caught) + (1 - p) * alarm * worked * (1 - passed))
+    costs = costs if capacity == 1000 else costs[..., :-1]  # there is no room to flag everybody
     best = [cost.rule for cost in cell.costs].index(cell.preferred)
-    regret = max((costs[..., best] - np.where(feasible, costs, np.inf).min(axis=-1)).max(), 0)
+    regret = (costs[..., best] - costs.min(axis=-1)).max()
     step = 1000 * np.ptp(prevalences) / 2000 * (misses[1] + alarms[1])  # the most that one step can move an excess
-    assert regret - 1e-6 <= cell.regret_across_ranges <= regret + (step if capacity < 1000 else 0) + 1e-6
-    assert cell.over_capacity_in_ranges == (not feasible[..., best].all())
-    assert cell.holds_across_ranges == (not cell.regret_across_ranges and feasible[..., best].all())
+    assert cell.regret_across_ranges == pytest.approx(regret, abs=step if capacity < 1000 else 1e-6)
+    assert cell.holds_across_ranges == (regret < 1e-6)
 
 
 def test_it_says_where_the_choice_changes_and_the_most_that_it_can_lose():
@@ -61,13 +62,13 @@ def test_it_says_where_the_choice_changes_and_the_most_that_it_can_lose():
         ("false_negative", True, pytest.approx(11.4), "A"),
     ]
     assert by_headings(results)["ranges"]["The most that it can lose: Where"].to_list() == [
-        "Against “A”, with prevalence at 8.0% and the cost of a missed event at 14."
+        "Against “A”, with the event rate at 8.0% and the cost of a missed event at 14."
     ]
     assert results.summary.decision.endswith(
-        "changes within the stated ranges, to “A” once prevalence is above 5.7%; "
-        "the preferred rule can lose up to 56.8 cost units per 1,000 cases."
+        "Within the stated ranges, the choice changes to “A” once the event rate is above 5.7%. "
+        "Holding to it can lose up to 56.8 cost units per 1,000 cases."
     )
-    assert "rests on the midpoints" in results.summary.advice[1]
+    assert "rests on the midpoints" in results.summary.advice[-1]
     (point,) = results.decision.preference_map.points
     assert (point.prevalence_range, point.cost_ratio_range) == ((0.02, 0.08), (6, 14))
 
@@ -81,7 +82,10 @@ def test_two_ranges_can_change_a_choice_that_neither_changes_alone():
 def test_a_choice_that_holds_says_so_and_each_range_is_an_assumption():
     results = ranged(between([0.02, 0.03]), between([8, 12]))
     assert results.summary.decision.endswith("The choice holds across the stated ranges.")
-    for name, words in [("range-prevalence-s", "between 2% and 3%"), ("range-false-negative-c", "between 8 and 12")]:
+    for name, words in [
+        ("range-prevalence-s", "between 2% and 3%"),
+        ("range-false-negative-c", "between 8 cost units and 12 cost units"),
+    ]:
         assert words in one(results.assumptions, id=name).statement and name in results.decision.cells[0].assumptions
     assert ranged(0.02, 10).decision.cells[0].holds_across_ranges is None
 

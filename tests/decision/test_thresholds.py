@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rankcut.sections.decision.analysis.rules import folds, search
-from tests.support import SCHEME, classes, one, results_of, synthetic, tables
+from rankcut.tally.measures import Measures
+from tests.support import NO_PRIVACY, SCHEME, classes, one, results_of, synthetic, tables
 
 PRICED = {"name": "c", "false_positive": 2, "true_positive": 1, "false_negative": {"column": "amount", "times": 2}}
 
@@ -20,6 +21,7 @@ def candidates(rows, sign):
         yield None if level == np.inf else sign * level, int(w[flags & y].sum()), int(w[flags & ~y].sum()), flags
 
 
+@pytest.mark.slow
 @given(tables(), st.sampled_from([1, -1]), st.sampled_from(["0", "0.25", "0.5", "0.6", "0.9", "1"]))
 def test_every_method_agrees_with_brute_force(rows, sign, bound):
     target, everything = Fraction(bound), list(candidates(rows, sign))
@@ -66,6 +68,7 @@ def check_cheapest(rows, capacity, scheme):
     assert decision.cells[0].costs[0].above_cheapest_threshold == pytest.approx(0, abs=1e-9)
 
 
+@pytest.mark.slow
 @given(tables(), st.sampled_from([0, 250, 500, 1000]), st.sampled_from([SCHEME, PRICED]))
 def test_the_cheapest_threshold_agrees_with_brute_force(rows, capacity, scheme):
     check_cheapest(rows, capacity, scheme)
@@ -111,8 +114,8 @@ def test_a_printed_threshold_gives_the_printed_counts(dtype):
 @given(st.lists(st.integers(0, 12), min_size=1, max_size=8), st.integers(2, 5))
 def test_folds_are_balanced_and_spread_each_tie_evenly(counts, how_many):
     cases = np.array([*counts, 3, *counts])
-    for deal, tied in [(folds._deal_evenly, slice(None)), (folds._deal_non_events, slice(1, None, 2))]:
-        dealt = np.array(list(deal(cases, how_many, np.random.default_rng(0))))
+    for tied in [slice(None), slice(1, None, 2)]:
+        dealt = np.array(list(folds._deal(cases, tied, how_many, np.random.default_rng(0))))
         assert np.array_equal(dealt.sum(0), cases) and dealt.min() >= 0
         assert np.ptp(dealt.sum(1)) <= 1 and np.ptp(dealt[:, tied], axis=0).max() <= 1
 
@@ -125,7 +128,7 @@ def test_cross_validation_equals_choosing_again_on_each_training_set():
     places = [bins[y == 1] // 2, bins[y == 0]]
     dealt = zip(
         folds._deal_evenly(np.bincount(places[0]), 5, rng),
-        folds._deal_non_events(np.bincount(places[1], minlength=2 * len(knots) + 1), 5, rng),
+        folds._deal(np.bincount(places[1], minlength=2 * len(knots) + 1), slice(1, None, 2), 5, rng),
         strict=True,
     )
     fold_of = [np.full(len(place), -1) for place in places]
@@ -144,6 +147,22 @@ def test_cross_validation_equals_choosing_again_on_each_training_set():
     assert results.decision.cells[0].costs[0].cost == pytest.approx(fp + 5 * (len(events) - tp))
 
 
+def test_every_fold_counts_towards_the_share_that_is_reassigned():
+    """Each fold holds one event and one non-event at each of three scores. Two folds choose another threshold."""
+    whole, training = (
+        [
+            search.ThresholdCandidates(
+                [n * np.arange(4.0)] * 2 + [np.zeros(4)], np.array([3.0 * n, 3 * n, 0]), Measures()
+            )
+        ]
+        for n in (3, 2)
+    )
+    choices = iter([1, 3, 2])
+    (held_out,) = folds.cross_validate(whole, [training] * 3, [lambda _: [(next(choices),)]], [[(2,)]])
+    assert (held_out.shares.sensitivity, *held_out.reassigned) == pytest.approx((6 / 9, 2 / 9, 2 / 9))
+
+
+@pytest.mark.slow
 def test_cross_validation_removes_the_optimism_on_noise():
     rng, in_sample, held_out = np.random.default_rng(0), [], []
     for _ in range(40):
@@ -162,6 +181,7 @@ def test_heavy_ties_do_not_spoil_cross_validation():
 
 def test_folds_never_outnumber_the_rarer_class_and_one_row_bars_the_rule():
     config = {"models": [{"name": "m", "score": "s", "threshold": "youden"}], "cost_schemes": [SCHEME]}
+    config["privacy"] = NO_PRIVACY
     assert results_of(classes([8, 9], range(6)), **config).decision.rules[0].cross_validated.folds == 2
     results = results_of(classes([9], range(6)), **config)
     assert results.decision.cells[0].preferred != "m" and results.decision.cells[0].too_close_to_call

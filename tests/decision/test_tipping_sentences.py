@@ -11,8 +11,7 @@ from tests.support import SCHEME, one, results_of, synthetic
 
 A = {"name": "A", "sensitivity": 0.8, "specificity": 0.9}
 B = {"name": "B", "sensitivity": 0.7, "specificity": 0.96}
-RATIO = "the cost of a miss, counted in false alarms,"
-PREVALENCE = "the share of cases that are events"
+MISS, PREVALENCE = "the cost of a missed event", "the event rate"
 
 
 def at(prevalence, models=(A, B), **scenario):
@@ -21,7 +20,7 @@ def at(prevalence, models=(A, B), **scenario):
 
 
 def sentences(*endings):
-    return [f"In “s” with “c” costs, {ending}." for ending in endings]
+    return [f"{ending}." for ending in endings]
 
 
 @pytest.mark.parametrize(
@@ -30,22 +29,22 @@ def sentences(*endings):
         (
             "scenario-s",
             [
-                f"“A” gives way to “B” if {PREVALENCE} falls from 10.0% to below 5.7%",  # odds of 0.06
-                f"“A” gives way to “flag everybody” if {PREVALENCE} rises from 10.0% to above 31.0%",  # odds of 0.45
+                f"“B” is cheaper if {PREVALENCE} falls from 10.0% to below 5.7%",  # odds of 0.06
+                f"“flag everybody” is cheaper if {PREVALENCE} rises from 10.0% to above 31.0%",  # odds of 0.45
             ],
         ),
         (
             "costs-c",
             [
-                f"“A” gives way to “B” if {RATIO} falls from 10 to below 5.4",
-                f"“A” gives way to “flag everybody” if {RATIO} rises from 10 to above 40.5",
+                f"“B” is cheaper if {MISS} falls from 10 cost units to below 5.4 cost units",
+                f"“flag everybody” is cheaper if {MISS} rises from 10 cost units to above 40.5 cost units",
             ],
         ),
         (
             "rates-carry-over",  # A leads by 46, which is 4.6 of the 100 events or 46 of the 900 non-events
             [
-                "“A” gives way to “B” if the share of events that “A” catches falls from 80.0% to below 75.4%",
-                "“A” gives way to “B” if the share of non-events that “A” passes falls from 90.0% to below 84.9%",
+                "“B” is cheaper if the share of events that “A” catches falls from 80.0% to below 75.4%",
+                "“B” is cheaper if the share of non-events that “A” flags rises from 10.0% to above 15.1%",
             ],
         ),
     ],
@@ -59,8 +58,8 @@ def test_each_tipping_point_names_its_direction_and_the_nearest_is_on_the_first_
 def test_a_nearer_change_to_a_baseline_does_not_hide_the_one_between_the_models():
     statements = [flip.statement for flip in at(0.25).summary.flips if flip.assumption == "scenario-s"]
     assert statements == sentences(
-        f"“A” gives way to “flag everybody” if {PREVALENCE} rises from 25.0% to above 31.0%",
-        f"“A” gives way to “B” if {PREVALENCE} falls from 25.0% to below 5.7%",
+        f"“flag everybody” is cheaper if {PREVALENCE} rises from 25.0% to above 31.0%",
+        f"“B” is cheaper if {PREVALENCE} falls from 25.0% to below 5.7%",
     )
 
 
@@ -80,12 +79,18 @@ def test_the_table_gives_the_same_tipping_points():
     assert (row["Prevalence: Below, to"], row["Prevalence: Above, to"]) == ("B", "flag everybody")
 
 
-def test_the_capacity_named_is_the_least_whole_number_that_admits_a_cheaper_rule():
-    """Of 101 events and 909 non-events, B flags 70.7 + 36.36 = 107.06 and A flags 80.8 + 90.9."""
-    statements = [flip.statement for flip in at(0.1, population=1010, capacity=100).summary.flips]
-    assert sentences("“flag nobody” gives way to the cheaper “B” if capacity rises from 100 to 108")[0] in statements
-    preferred = [at(0.1, population=1010, capacity=room).decision.cells[0].preferred for room in (107, 108)]
-    assert preferred == ["flag nobody", "B"]
+@pytest.mark.parametrize(
+    ("capacity", "words"),
+    [
+        (100, "“A” is cheaper if the capacity rises from 100 to above 159."),
+        (500, "“B” is cheaper if the capacity falls from 500 to below 159."),
+    ],
+)
+def test_the_capacity_named_is_where_the_worked_cases_save_the_same(capacity, words):
+    """A's 170 flags save 710, and B's 106 save 664."""
+    results = at(0.1, capacity=capacity)
+    assert one(results.decision.cells[0].tipping_points, quantity="capacity").value == pytest.approx(170 * 664 / 710)
+    assert words in [flip.statement for flip in results.summary.flips]
 
 
 @pytest.mark.parametrize(
@@ -100,9 +105,9 @@ def test_a_threshold_chosen_for_the_costs_is_said_to_stay_where_it_is(threshold,
 
 def test_more_capacity_is_not_offered_for_a_rule_that_costs_more():
     """Flagging everybody is over capacity, and dearer than A."""
-    assert not any("capacity" in flip.statement for flip in at(0.1, capacity=500).summary.flips)
+    assert not any("capacity rises" in flip.statement for flip in at(0.1, capacity=500).summary.flips)
 
 
 def test_at_a_break_even_any_move_tips_the_choice():
-    (wanted,) = sentences(f"“B” gives way to “A” if {PREVALENCE} rises at all from 5.7%")
+    (wanted,) = sentences(f"“A” is cheaper if {PREVALENCE} rises at all")
     assert wanted in [flip.statement for flip in at(0.06 / 1.06).summary.flips]

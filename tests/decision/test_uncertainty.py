@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import norm, sem, t
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
-from tests.support import SCHEME, classes, one, results_of, synthetic, two_models
+from tests.support import NO_PRIVACY, SCHEME, classes, one, results_of, synthetic, two_models
 
 Z = norm.ppf(0.975)
 MISSES_ONLY = {"name": "c", "false_positive": 0, "false_negative": 1}
@@ -111,7 +111,7 @@ def test_a_period_without_events_keeps_the_assumption_from_being_checked():
 
 def test_groups_are_compared_with_the_largest():
     rows = classes([1, 1, 1, 0, 1, 0], [1, 0, 0, 0, 1, 0]) | {"g": list("xxxxzz") * 2}
-    large, small = results_of(rows, data={"segments": ["g"]}, models=FIXED).decision.slices
+    large, small = results_of(rows, data={"segments": ["g"]}, models=FIXED, privacy=NO_PRIVACY).decision.slices
     assert (large.largest, large.flag_rate_ratio, small.largest) == (True, 1, False)
     assert (small.flag_rate_ratio, small.false_negative_rate_ratio, small.false_positive_rate_ratio) == (1, 2, 2)
 

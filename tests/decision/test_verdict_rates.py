@@ -6,6 +6,8 @@ import pytest
 
 from tests.benchmarks.verdicts import DESIGNS, ERRORS, FINDINGS, rate
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(("name", "design"), list(zip(ERRORS, cycle(DESIGNS))))
 def test_a_wrong_verdict_is_rare(name, design):

@@ -380,9 +380,8 @@ def _scenario(scenario: ScenarioConfig, ledger: Ledger | None, actions: Sequence
 
 def _scheme(scheme: CostSchemeConfig) -> str:
     def price(name: PriceName, action: str | None = None) -> str:
-        return price_in_words(
-            replace(each, between=None) for each in scheme.inputs if (each.price, each.action) == (name, action)
-        )
+        typed = [replace(each, between=None) for each in scheme.inputs if (each.price, each.action) == (name, action)]
+        return price_in_words(typed) if typed else say("0 (the default)")
 
     if not scheme.loss:
         message = (

@@ -14,8 +14,9 @@ from rankcut.sections.decision.analysis.prices import Prices
 from rankcut.sections.decision.analysis.rules.digits import PrintedThresholds
 from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
 from rankcut.sections.decision.analysis.rules.settled import comparison_of
-from rankcut.sections.decision.analysis.scenarios import PROJECTION, ResolvedScenario
+from rankcut.sections.decision.analysis.scenarios import PROJECTION
 from rankcut.sections.decision.analysis.shares import Shares
+from rankcut.sections.decision.analysis.workloads import ScenarioWork
 from rankcut.sections.decision.records.alternatives import CutoffStep, CutoffTable
 from rankcut.sections.study import Study
 from rankcut.stats.tolerance import at_most, difference
@@ -56,8 +57,8 @@ def cutoff_tables(
     if not (scope and grids and len(config.actions) == 2 and (config.rules or config.scenarios or priced.schemes)):
         return []
     sample, schemes = priced.evaluation.as_scenario(), priced.schemes[:MOST_SCHEMES]
-    scenarios = (work.scenario for work in priced.scenarios)
-    scenario = min(scenarios, key=lambda scenario: abs(np.log(scenario.prevalence / sample.prevalence)))
+    work = min(priced.scenarios, key=lambda work: abs(np.log(work.scenario.prevalence / sample.prevalence)))
+    scenario = work.scenario
     measured = [rule for rule in priced.evaluation.rules.values() if rule.measured and rule.competes]
     targets = _targets([sample.flagged(rule.in_sample) / sample.population for rule in measured], sample.prevalence)
     shared = cite(
@@ -82,7 +83,7 @@ def cutoff_tables(
             comparison=comparison_of(model, inclusive=True),
             scenario=scenario.name,
             cost_schemes=[prices.name for prices in schemes],
-            steps=_steps(grid, rows, with_unknown, sample.prevalence, scenario, schemes),
+            steps=_steps(grid, rows, with_unknown, sample.prevalence, work, schemes),
         )
 
     return [each for each in (yield from together(map(table, config.scored_models))) if each.steps]
@@ -151,12 +152,15 @@ def _steps(
     thresholds: list[_Threshold],
     with_unknown: list[float | None],
     prevalence: float,
-    scenario: ResolvedScenario,
+    work: ScenarioWork,
     schemes: list[Prices],
 ) -> list[CutoffStep]:
-    # Past the capacity, the riskiest are worked whatever the threshold. Their cost is read off the grid.
+    # Past the capacity, the riskiest are worked whatever the threshold. Their cost is a full rule's, or the grid's.
+    scenario, own = work.scenario, (work.workloads[name] for row in thresholds for name in row.rules)
     every, capacity = shares_on_grid(grid, np.arange(len(grid.cases)), scenario.measures), scenario.capacities[1]
     when_full = [float(np.interp(capacity, scenario.flagged(every), each.cost(every, scenario))) for each in schemes]
+    if full := next((workload for workload in own if not workload.fits), None):
+        when_full = [each.cost(full.in_sample, scenario) for each in schemes]
 
     def cases(of_events: float, of_non_events: float) -> float:
         return min(prevalence * of_events + (1 - prevalence) * of_non_events, 1.0)

@@ -175,7 +175,10 @@ def _queue_charts(
     shown = [
         rule for rule in evaluation.rules.values() if cells and (rule.competes or rule.name == found.advice.retuned)
     ]
-    curves = (chart_points.queue_curves(rule, queues[rule.name], config.actions, evaluation.measures) for rule in shown)
+    curves = (
+        chart_points.queue_curves(rule, queues[rule.name], config.actions, evaluation.measures, study.cites)
+        for rule in shown
+    )
     of_models = {rule.name: queues[rule.name] for rule in shown if not rule.baseline}
     return {"queues": list(chain(*curves)), "capacity_curves": list(chart_points.capacity_curves(cells, of_models))}
 
@@ -232,7 +235,7 @@ def _methods(study: Study, found: Findings, decision: Decision) -> Iterator[Meth
         (BOUNDS, decision.unknown_outcomes),
         (ONE_SIDED, found.gaps.one_sided),
         *((method, measured and config.miss_columns) for method in AMOUNT_CAUGHT.methods),
-        (SWAP_SET, decision.swaps or decision.retune),
+        (SWAP_SET, decision.champion and any(rule.measured for rule in found.grid.evaluation.rules.values())),
         (CUTOFFS, decision.cutoffs),
         (NET_BENEFIT, decision.net_benefit),
         (CARRY_OVER_TEST, decision.carry_over),

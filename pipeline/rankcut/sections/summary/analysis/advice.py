@@ -110,6 +110,8 @@ def _undecided(decision: Decision, _: Recommendation) -> Iterator[str]:
     yield _saves(
         "Undecided. {rule} would save {size}{where}, but that could be noise.", own, decision, rule=quoted(rule)
     )
+    if any(cell.preferred == rule and cell.verdict == "clear" for cell in decision.cells):
+        yield say("Its lead looks clear alone, but not given the number of rivals.")
     yield to_settle(decision.cells)
 
 

@@ -64,6 +64,8 @@ def to_settle(cells: Sequence[Cell]) -> str:
         return ""
     most = max(filter(None, needed))
     message = (
-        "One more {event} may settle it." if most == 1 else "About {number} more {events} would probably settle it."
+        "One more {event} may settle it."
+        if most == 1
+        else "About {number} more {events} would probably settle it, if the lead is real."
     )
     return say(message, number=roughly(most))

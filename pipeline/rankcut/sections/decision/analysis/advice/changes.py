@@ -52,7 +52,7 @@ def changed_savings(
     periods: Sequence[str],
     by_period: Mapping[int, list[Flags]],
 ) -> list[SavingChange]:
-    """The changes that are clear, the clearest first."""
+    """The changes that are clear, the clearest first. One that a later change has overtaken gives way to it."""
     tests = [
         (statistics, name)
         for cell in cells
@@ -68,7 +68,12 @@ def changed_savings(
     clear = sorted(
         ((at, z[at], name) for at, z, name in peaks if abs(z[at]) > critical), key=lambda each: -abs(each[1])
     )
-    return [SavingChange(name, periods[1 + at], has_risen=bool(z > 0)) for at, z, name in clear]
+    found = []
+    for at, has_risen, name in dict.fromkeys((at, bool(z > 0), name) for at, z, name in clear):
+        since = {key: flags[1 + at :] for key, flags in by_period.items()}
+        later = changed_savings(cells, champion, [name], periods[1 + at :], since) if periods[2 + at :] else []
+        found.append(later[0] if later else SavingChange(name, periods[1 + at], has_risen))
+    return found
 
 
 def _z_by_date(cell: PricedCell, champion: str, rival: str, periods: list[Flags]) -> Iterator[Floats]:

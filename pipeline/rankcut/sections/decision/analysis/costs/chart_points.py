@@ -111,7 +111,7 @@ def _blurred(queues: Queues, totals: Floats, min_group: int) -> Queues:
 
 
 def queue_curves(
-    rule: EvaluatedRule, queues: Queues, actions: Sequence[str], measures: Measures
+    rule: EvaluatedRule, queues: Queues, actions: Sequence[str], measures: Measures, cites: Citations
 ) -> Iterator[QueueCurve]:
     """A rule's curves share their points, so that one queue's overflow can be placed among another's cases."""
     moves = np.append(True, (np.diff(queues.running[1:, :, :COUNTS], axis=1) > RELATIVE).any(axis=(0, 2)))
@@ -122,7 +122,7 @@ def queue_curves(
             {name: columns[measures.place(event, name)] for name in measures.amounts(event)} for event in (True, False)
         )
         yield QueueCurve(
-            assumptions=rule.assumptions,
+            assumptions=cite(rule.assumptions, cites.sample if len(measures) > COUNTS else []),  # for mean amounts
             rule=rule.name,
             action=actions[action],
             events=columns[EVENTS],

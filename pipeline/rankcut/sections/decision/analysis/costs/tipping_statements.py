@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from rankcut.assumptions.declarations import TippingStatement
@@ -15,6 +16,7 @@ from rankcut.text.spelling import percent, quoted, significant
 
 RISES = "{rule} is cheaper if {what} rises from {now} to above {then}."
 FALLS = "{rule} is cheaper if {what} falls from {now} to below {then}."
+UNCHANGED = "{sentence}, with thresholds unchanged."
 AT_ALL = {True: "{rule} is cheaper if {what} rises at all.", False: "{rule} is cheaper if {what} falls at all."}
 
 
@@ -48,8 +50,11 @@ def tipping_statements(decision: Decision, cites: Citations) -> Iterator[Tipping
     if not decision.costs_hold or (advice and advice.cause):  # the cells' costs are then not what decides
         return
     retuned = decision.retune.cells if decision.retune and advice and advice.action == "retune" else None
+    tuned = {rule.name for rule in decision.rules if rule.method == "min_cost"}
     for place, cell in enumerate(decision.cells):
         tips = _of_inputs(decision, cell, retuned[place].tipping_points if retuned else cell.tipping_points, cites)
+        if retuned or cell.preferred in tuned:  # its reader might expect the thresholds to follow the costs
+            tips = (replace(tip, statement=say(UNCHANGED, sentence=tip.statement.removesuffix("."))) for tip in tips)
         for tip in (*tips, *(() if retuned or decision.actions[2:] else _of_rates(decision, cell))):
             yield TippingStatement(tip.assumption, tip.kind, tip.distance, located(tip.statement, [cell], decision))
 
@@ -60,6 +65,7 @@ def _of_inputs(
     scenario = next(each for each in decision.scenarios if each.name == cell.scenario)
     scheme = next(each for each in decision.cost_schemes if each.name == cell.cost_scheme)
     of_scenario, baselines = cites.scenarios[cell.scenario][0], {rule.name for rule in decision.rules if rule.baseline}
+    given = set()
     for tip in tips:
         words = partial(_sentence, tip.successor, then=tip.value, rising=tip.rising)
         if tip.quantity == "prevalence":
@@ -77,7 +83,9 @@ def _of_inputs(
             typed = scheme.input(tip.quantity)
             text = words(typed.title, typed.value, spell=partial(typed.spelt, unit=scheme.unit))
             distance = round(_factor(typed.value, tip.value), 9)  # of two prices that tip alike, the first is given
-            yield TippingStatement(cites.schemes[cell.cost_scheme][0], "price", distance, text)
+            if (tip.successor, distance) not in given:
+                given.add((tip.successor, distance))
+                yield TippingStatement(cites.schemes[cell.cost_scheme][0], "price", distance, text)
 
 
 def _of_rates(decision: Decision, cell: Cell) -> Iterator[TippingStatement]:
