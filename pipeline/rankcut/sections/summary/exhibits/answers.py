@@ -221,8 +221,8 @@ def _without_champion(decision: Decision) -> str:
     if all(close):
         message = "Cannot tell yet which rule costs least."
     elif len(preferred) > 1:
-        varied = {"scenario": decision.scenarios, "costs": decision.cost_schemes}
-        what = " and ".join(name for name, values in varied.items() if len(values) > 1)
+        varied = {"scenario": len(decision.scenarios), "costs": len(decision.cost_schemes)}
+        what = " and ".join(name for name, count in varied.items() if count > 1)
         return say("Which rule costs least depends on the {what}.", what=what)
     else:
         message = "{rule} costs least, though not clearly everywhere." if any(close) else "{rule} costs least."
