@@ -87,6 +87,13 @@ def clear_with_amounts(rng, design, sigma, edge=1.0):
     return not decide(draw(rng, design, 2000, sigma=sigma), design, miss).cells[0].too_close_to_call
 
 
+def clear_between_rules_with_amounts(rng, design):
+    models = [RULE, {"name": "rival", "score": "s1", "threshold": THRESHOLD}]
+    rows, miss = draw(rng, design, 2000, shifts=[SHIFT, SHIFT], sigma=2), {"column": "amount", "times": 9}
+    saving = decide(rows, design, miss, models, champion="m").savings[0]
+    return not saving.interval[0] <= 0 <= saving.interval[1]
+
+
 def saving_at(threshold, miss):
     return POPULATION * (PREVALENCE * miss * norm.sf(threshold - SHIFT) - (1 - PREVALENCE) * norm.sf(threshold))
 
@@ -155,6 +162,7 @@ def settled_as_promised(rng, design):
 ERRORS = {  # each should happen in at most 5% of samples
     "A true tie is called clear, at an observed prevalence": clear_at_an_observed_prevalence,
     "A true tie is called clear, with amounts of σ = 2": partial(clear_with_amounts, sigma=2),
+    "The same, between two rules": clear_between_rules_with_amounts,
     "The interval misses the cost of a queue that is twice its capacity": partial(
         full_queues_cost_is_missed, last_place=1.56
     ),

@@ -139,3 +139,16 @@ def test_an_amount_that_a_clusters_rows_share_counts_once_with_all_its_weight():
     once = cost_of("m", rows, **config)
     copied = cost_of("m", pl.concat([rows] * 4), data={"cluster": "case"}, block_rows=700, **config)
     assert copied.interval[1] - copied.cost == pytest.approx(once.interval[1] - once.cost, rel=0.1)
+
+
+def test_large_amounts_that_both_rules_catch_do_not_widen_a_clustered_saving():
+    rows, rng = synthetic(6000), np.random.default_rng(0)
+    a, b, event = rows["s"] >= 0.3, rows["t"] >= 0.3, rows["y"] == 1
+    rows["amount"][np.flatnonzero(a & b & event)[:5]] *= 3000
+    scheme = {"name": "c", "false_positive": 1, "false_negative": {"column": "amount"}}
+    config = {"models": two_models(threshold=0.3), "champion": "b", "cost_schemes": [scheme]}
+    saving = one(results_of(rows, data={"cluster": "customer"}, **config).decision.savings, rule="a")
+    by_customer = np.bincount(rows["customer"], np.where(event, rows["amount"], -1) * (1.0 * a - b))
+    drawn = rng.choice(by_customer, (1000, len(by_customer))).sum(axis=1)
+    assert saving.saving == pytest.approx(by_customer.sum()) and saving.clear
+    assert 0.9 < np.ptp(saving.interval) / np.ptp(np.quantile(drawn, [0.025, 0.975])) < 1.7

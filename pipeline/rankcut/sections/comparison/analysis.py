@@ -26,7 +26,7 @@ from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.section import Headline
 from rankcut.stats.changes import CLEAR
 from rankcut.stats.tolerance import difference
-from rankcut.text.spelling import day
+from rankcut.text.spelling import day, slug
 
 
 def compare(
@@ -112,6 +112,17 @@ def assumption_changes(before: Results, after: Results) -> Iterator[AssumptionCh
         was, now = _wording(earlier, later), _wording(later, earlier)
         if was != now:
             yield AssumptionChange(id=key, title=latest.title, before=was, after=now)
+    yield from _rewritten_policies(before, after)
+
+
+def _rewritten_policies(before: Results, after: Results) -> Iterator[AssumptionChange]:
+    """A policy's stated steps and thresholds are in its description, and not in its assumption."""
+    earlier, titles = {rule.name: rule for rule in before.decision.rules}, {a.id: a.title for a in after.assumptions}
+    for rule in after.decision.rules:
+        was, key = earlier.get(rule.name), slug(f"policy {rule.name}")
+        is_stated = key in titles and rule.method != "min_cost"
+        if was and is_stated and was.description != rule.description and (was.sql != rule.sql or not rule.sql):
+            yield AssumptionChange(id=key, title=titles[key], before=was.description, after=rule.description)
 
 
 def _in_todays_words(before: Results, after: Results) -> dict[str, str]:

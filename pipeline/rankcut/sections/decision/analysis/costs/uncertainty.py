@@ -282,7 +282,10 @@ class _Comparison:
         size, mean = self._independent_cases(event), mean_and_square(side, self.row_cost(event))[0]
         stronger, step = self._widest_step(event)
         if second and second.rule.uncertain == first.rule.uncertain:
-            imaginary = [step, -step]
+            # Very large amounts that both rules treat alike must not make the imaginary cases large.
+            fixed = float(np.ptp(self.prices.table[:, EVENTS if event else NON_EVENTS]))
+            apart = min(abs(step), fixed + size * max(self._unseen(event)))
+            imaginary = [apart, -apart]
         elif not first.rule.uncertain:  # only the amounts are uncertain
             imaginary = [0.0, 2 * mean]
         else:

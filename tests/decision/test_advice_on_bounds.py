@@ -1,0 +1,127 @@
+"""Each sentence of the advice under unknown outcomes, against its numbers.
+
+Of 10,000 applicants, the rule in use declines 1,500, whose outcome is unknown. With a miss at 5, approving one of them
+saves 1 - 6 r at the event rate r, and so breaks even at 1 in 6.
+"""
+
+import pytest
+
+from tests.decision.tiers import BY_ACTION, THREE, advised, at, tiered, with_capacity
+from tests.support import SCHEME, one
+
+LIVE = {"name": "live", "model": "m", "steps": [{"action": "flag", "when": "s >= 0.5"}]}
+UNDECIDED = "Undecided: the choice hangs on cases whose outcome is unknown."
+INSIDE = "Just inside today's cut-off, about 10.0% of cases are events."
+
+
+def lending(rival, inside=200, rates=None, **config):
+    """`inside` is the number of events among the 2,000 riskiest that are approved."""
+    tiers = [(0.9, 0, 500), (0.6, 0, 1000), (0.4, inside, 2000 - inside), (0.1, 100, 6400)]
+    data = {"outcome_known_if": "s < 0.5", "unknown_event_rate": {"between": rates or [0, 1]}}
+    models = [{"name": "m", "score": "s"}, at(rival, "b")]
+    return tiered(tiers, data=data, **{"models": models, "policies": [LIVE], "champion": "live"} | config)
+
+
+def test_a_milder_rule_gets_bounds_a_break_even_rate_and_the_size_of_a_trial():
+    """The trial needs ((1.96 √(5/36) + 0.84 √0.09) / (1/6 - 0.1))² cases."""
+    results = lending(0.8)
+    assert one(results.decision.unknown_outcomes, rule="b").trial_cases == 218
+    assert results.summary.advice == [
+        UNDECIDED,
+        "“b” passes 1,000 cases of unknown outcome. It pays if under 16.7% of them are events.",
+        INSIDE,
+        "On 10,000 cases, “b” costs 5,000 cost units more at worst, and saves 1,000 at best.",
+        "A random trial of about 220 of them would probably settle it.",
+    ]
+
+
+def test_a_trial_larger_than_the_sample_is_called_so():
+    advice = lending(0.8, cost_schemes=[SCHEME | {"false_negative": 8.5}]).summary.advice
+    assert advice[-1] == "A random trial would need about 26,000 such cases, more than the sample has."
+
+
+def test_a_rival_that_loses_even_at_the_best_leaves_the_champion():
+    advice = lending(0.8, rates=[0.5, 1]).summary.advice
+    assert advice[0] == "Keep “live”. No listed rival saves anything, even at the best for the unknown outcomes."
+    assert advice[-1] == "On 10,000 cases, “b” costs 5,000 cost units more at worst and 2,000 more at best."
+
+
+def test_a_stricter_rule_that_the_known_outcomes_support_earns_a_switch():
+    assert lending(0.3, inside=600).summary.advice == [
+        "Switch to “b”. It saves even at the worst for the unknown outcomes.",
+        "On 10,000 cases, “b” saves 1,600 cost units.",
+    ]
+
+
+def test_a_stricter_rule_that_they_do_not_support_has_one_cost():
+    assert lending(0.3).summary.advice[1:] == ["On 10,000 cases, “b” costs 800 cost units more."]
+
+
+def test_the_champion_is_retuned_on_the_known_outcomes():
+    results = lending(0.8, inside=600, models=[at(0.5)], policies=[], champion="m")
+    assert results.summary.advice == [
+        "Retune “m”. That saves even at the worst for the unknown outcomes.",
+        "The new rule: flag when s ≥ 0.4.",
+        "On 10,000 cases, “m, retuned” saves 1,600 cost units.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("config", "sentence"),
+    [
+        ({"inside": 340}, "Undecided: “b” seems to save whatever the unknown outcomes, but that could be noise."),
+        (
+            {"inside": 600, "scenarios": [with_capacity(3000)[0] | {"population": 10_000}]},
+            "Undecided: “b” would save, but not within capacity, and some outcomes are unknown.",
+        ),
+    ],
+)
+def test_a_saving_at_both_bounds_must_be_clear_and_within_capacity(config, sentence):
+    results = lending(0.3, **config)
+    assert (advised(results), results.summary.advice[0]) == (("undecided", None), sentence)
+
+
+def swapping(when, **config):
+    """The rival declines the approved tier of 0.4, and approves some of the declined."""
+    rival = {"name": "b", "model": "m", "steps": [{"action": "flag", "when": when}]}
+    return lending(None, models=[{"name": "m", "score": "s"}], policies=[LIVE, rival], **config)
+
+
+def test_a_saving_at_both_bounds_gives_both_and_names_its_costs():
+    """Declining saves 1,600, and approving 500 saves from 500 down to -100."""
+    schemes = [SCHEME, SCHEME | {"name": "d", "false_negative": 6}]
+    results = swapping("s between 0.3 and 0.7", inside=600, rates=[0, 0.2], cost_schemes=schemes)
+    assert advised(results) == ("switch", "b")
+    assert results.summary.advice[-1] == (
+        "On 10,000 cases, “b” saves 1,500 cost units at worst and 2,100 at best, with “c” costs."
+    )
+
+
+def test_a_switch_must_save_under_every_cost_scheme():
+    schemes = [SCHEME, SCHEME | {"name": "d", "false_negative": 2}]
+    assert advised(lending(0.3, inside=600, cost_schemes=schemes)) == ("undecided", None)
+
+
+def test_a_rule_that_flags_cases_never_investigated_pays_above_its_rate():
+    tiers = [(0.9, 300, 100), (0.6, 200, 400), (0.4, 0, 2000), (0.1, 0, 7000)]
+    data = {"outcome_known_if": "s >= 0.5", "unknown_event_rate": {"between": [0, 0.3]}}
+    advice = tiered(tiers, data=data, models=[at(0.5), at(0.3, "b")], champion="m").summary.advice
+    assert advice[1:4] == [
+        "“b” flags 2,000 cases of unknown outcome. It pays if over 16.7% of them are events.",
+        "Just inside today's cut-off, about 33.0% of cases are events.",
+        "On 10,000 cases, “b” costs 2,000 cost units more at worst, and saves 1,600 at best.",
+    ]
+
+
+def test_with_several_actions_it_treats_them_differently():
+    """Reviewing in place of declining saves 7 - 13 r."""
+    policies = [
+        {"name": "live", "model": "m", "steps": [{"action": "decline", "when": "s >= 0.5"}]},
+        {"name": "b", "model": "m", "thresholds": {"review": 0.5, "decline": 0.8}},
+    ]
+    results = lending(
+        None, actions=THREE, models=[{"name": "m", "score": "s"}], policies=policies, cost_schemes=[BY_ACTION]
+    )
+    assert results.summary.advice[1] == (
+        "“b” treats 1,000 cases of unknown outcome differently. It pays if under 53.8% of them are events."
+    )
