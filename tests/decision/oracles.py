@@ -92,7 +92,7 @@ class Problem:
         return chance * as_event + (1 - chance) * as_non_event
 
     def step_reached(self, policy):
-        holds = [eval(step["when"], {}, self.rows) for step in policy["steps"]]  # noqa: S307
+        holds = [eval(step["when"], {}, self.rows) for step in policy["steps"]]
         return np.argmax([*holds, np.ones(len(self.weight), bool)], axis=0)
 
     def banded(self, model, thresholds):
@@ -214,7 +214,9 @@ def random_problem(seed, rows=120, kinds=KINDS, actions=None, capacities=None, d
         "amount": rng.lognormal(2, 0.7, rows).round(2),
         "margin": rng.lognormal(0, 0.5, rows).round(2),
         "customer": rng.integers(0, rows // 2, rows),
-        "done": np.array(actions)[np.clip((s + rng.normal(0, 0.2, rows)) * len(actions), 0, len(actions) - 1).astype(int)],
+        "done": np.array(actions)[
+            np.clip((s + rng.normal(0, 0.2, rows)) * len(actions), 0, len(actions) - 1).astype(int)
+        ],
     }
     designs = {"plain": {}, "clusters": {"cluster": "customer"}}
     data = {"segments": ["g"]} | designs.get(design, {"weight": {"column": "w", "kind": str(design)}})

@@ -20,12 +20,16 @@ def test_counts_moves_and_slice_costs_are_sums_over_the_rows(seed):
         counts = [np.bincount(new, weight * (y == event), len(problem.actions)) for event in (1, 0)]
         assert_close([(a.events, a.non_events) for a in one(decision.rules, name=name).actions], np.transpose(counts))
         for group in ("north", "south"):
-            assert_close(one(decision.slice_costs, rule=name, value=group).cost, costs[every, new] @ (rows["g"] == group))
+            assert_close(
+                one(decision.slice_costs, rule=name, value=group).cost, costs[every, new] @ (rows["g"] == group)
+            )
         for swap in (swap for swap in decision.swaps if swap.rule == name):
             moves = {(problem.actions.index(move.old), problem.actions.index(move.to)): move for move in swap.moves}
             assert set(moves) >= {(a, b) for a, b in zip(old, new, strict=True) if a != b}
             for (a, b), move in moves.items():
-                sums = np.array([weight * y, weight * (1 - y), loss, costs[:, a] - costs[:, b]]) @ ((old == a) & (new == b))
+                sums = np.array([weight * y, weight * (1 - y), loss, costs[:, a] - costs[:, b]]) @ (
+                    (old == a) & (new == b)
+                )
                 assert_close([move.events, move.non_events, move.loss, move.saving], sums)
 
 

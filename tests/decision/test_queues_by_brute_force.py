@@ -61,7 +61,9 @@ def test_a_tipping_point_is_the_nearest_on_a_dense_grid(seed):
             for value in np.linspace(stated, tips[0].value if tips else end, 40):
                 assert lead_of(with_value(problem, quantity, action, value), cell.preferred) > -1e-6, (quantity, value)
             for tip in tips:
-                costs = with_value(problem, quantity, action, tip.value * (1.00001 if rising else 0.99999)).usable_costs()
+                costs = with_value(
+                    problem, quantity, action, tip.value * (1.00001 if rising else 0.99999)
+                ).usable_costs()
                 assert costs[tip.successor] < costs[cell.preferred], tip
 
 
