@@ -130,7 +130,8 @@ class Problem:
         if "expected_cost" in policy:
             expected = self.expected_costs(policy["model"])
             given, rows = self.given(policy), np.arange(len(expected))
-            keys = [-given, (expected[rows, given] - expected[rows, given - 1]).round(10)]
+            milder = np.array([max([0, *given[given < action]]) for action in range(len(self.actions))])[given]
+            keys = [-given, (expected[rows, given] - expected[rows, milder]).round(10)]
         else:
             keys = [*([self.step_reached(policy)] if "steps" in policy else []), -self.risk(policy["model"])]
         return reduce(lambda major, minor: major * len(minor) + minor, (np.unique_inverse(k)[1] for k in keys))

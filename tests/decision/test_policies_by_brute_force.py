@@ -92,3 +92,19 @@ def test_a_retune_finds_nearly_the_cheapest_thresholds(seed):
     found = cost_at({each.action: each.threshold for each in retune.rule.actions if each.threshold is not None})
     assert_close(retune.cells[0].cost.in_sample_cost, found)
     assert found - least <= 0.02 * (problem.cost(champion) - least)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(2))
+def test_the_saving_since_a_change_is_that_of_the_later_rows_alone(seed):
+    problem, rng = random_problem(seed, rows=4000, kinds=("bands",)), np.random.default_rng(seed)
+    bands = {"thresholds": {"decline": 0.35}}
+    old, new = {"name": "old", "model": "t"} | bands, {"name": "new", "model": "s"} | bands
+    month = rng.integers(1, 7, 4000)
+    problem.rows["month"] = np.array([f"2026-0{each}" for each in month])
+    problem.rows["s"] = np.where(month >= 5, 0.5 - 0.4 * problem.rows["y"], problem.rows["s"])
+    problem.rows["t"] = np.where(month < 5, rng.permutation(problem.rows["t"]), problem.rows["t"])
+    problem.data["period"] = {"column": "month", "every": "month"}
+    recent, later = problem.results(policies=[old, new], champion="old").decision.since_change, problem.take(month >= 5)
+    assert recent.first_period == "2026-05"
+    assert_close(one(recent.savings, rule="new").saving, later.cost(old) - later.cost(new))

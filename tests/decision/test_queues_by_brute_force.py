@@ -110,7 +110,7 @@ def test_a_cost_gate_compares_the_worked_queues(seed):
 def test_row_order_and_block_size_change_nothing(seed):
     problem = random_problem(seed, capacities=2).with_tuned_policies()
     shuffled = problem.take(np.random.default_rng(seed).permutation(len(problem.weight)))
-    assert_same_numbers(shuffled.results(block_rows=17).decision, problem.results().decision, skip=["queues"])
+    assert_same_numbers(shuffled.results(block_rows=17).decision, problem.results().decision)
 
 
 @pytest.mark.slow
