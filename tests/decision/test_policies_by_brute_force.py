@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.decision.oracles import TUNED, assert_close, random_problem
-from tests.support import one
+from tests.support import one, results_of
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -108,3 +108,31 @@ def test_the_saving_since_a_change_is_that_of_the_later_rows_alone(seed):
     recent, later = problem.results(policies=[old, new], champion="old").decision.since_change, problem.take(month >= 5)
     assert recent.first_period == "2026-05"
     assert_close(one(recent.savings, rule="new").saving, later.cost(old) - later.cost(new))
+
+
+def test_equal_expected_costs_give_the_mildest_action_however_they_round():
+    """At 0.3, passing costs 0.3 × 7 and flagging 0.7 × 3. In doubles the second is the smaller."""
+    decision = results_of(
+        {"y": [1, 0, 0, 1] * 30, "s": [0.3, 0.3, 0.1, 0.9] * 30},
+        models=[{"name": "m", "score": "s", "probability": True}],
+        policies=[{"name": "each", "model": "m", "expected_cost": {"cost_scheme": "c"}}],
+        cost_schemes=[{"name": "c", "false_positive": 3, "false_negative": 7}],
+    ).decision
+    rule = one(decision.rules, name="each")
+    assert (rule.tp, rule.fp) == (30, 0)
+
+
+@pytest.mark.slow
+def test_the_decay_of_a_third_rule_does_not_cancel_a_switch():
+    rng = np.random.default_rng(0)
+    y, month = (rng.random(3000) < 0.15).astype(int), rng.integers(1, 13, 3000)
+    old, new = (shift * y + rng.normal(size=3000) for shift in (1.3, 1.8))
+    scores = {"old": old, "new": new, "broken": np.where(month == 12, -old, old)}
+    advice = results_of(
+        {"y": y, "month": [f"2026-{each:02}" for each in month], **scores},
+        data={"period": {"column": "month", "every": "month"}},
+        models=[{"name": name, "score": name, "threshold": 0.85} for name in scores],
+        champion="old",
+        cost_schemes=[{"name": "c", "false_positive": 1, "false_negative": 5}],
+    ).decision.recommendation
+    assert (advice.action, advice.rule) == ("switch", "new")

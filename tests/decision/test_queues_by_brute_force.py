@@ -147,3 +147,14 @@ def test_a_saving_with_full_queues_is_about_as_uncertain_as_a_bootstrap_says(see
     saving = one(problem.results(champion="bands").decision.savings, rule="recorded")
     draws = [each.cost(champion) - each.cost(rival) for each in (resampled(problem, rng) for _ in range(150))]
     assert 0.85 < np.ptp(saving.interval) / (2 * 1.96 * np.std(draws)) < 1.5
+
+
+def test_a_full_queue_does_not_spill_into_an_action_that_is_never_the_cheapest():
+    problem = random_problem(0, kinds=("each",), actions=3)
+    problem.scheme["actions"]["review"] = {"cost": 500, "stops": 0.5}
+    problem.scenario["capacity"] = {"decline": 20}
+    decision = problem.results().decision
+    _, review, decline = one(decision.projections, rule="each").actions
+    assert decline.overflow > 0
+    assert review.load == 0
+    assert_priced_as_worked(problem, decision)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.decision.oracles import assert_close, random_problem
-from tests.support import one
+from tests.support import one, results_of
 
 RATES = 0.1, 0.6
 
@@ -41,3 +41,25 @@ def test_bounds_break_even_rates_and_loads_count_the_rows_with_no_outcome(seed):
         _, loads, overflows = problem.worked(policy)
         actions = one(decision.projections, rule=policy["name"]).actions
         assert_close([(each.load, each.overflow) for each in actions], np.transpose([loads, overflows]), policy)
+
+
+def test_cases_with_no_outcome_take_places_at_a_stated_prevalence_too():
+    problem = with_hidden_outcomes(0)
+    problem.scenario.update(prevalence=0.2, capacity={"decline": 10})
+    projection = one(problem.results().decision.projections, rule="bands")
+    assert_close(projection.actions[-1].load, 1000 * np.average(np.isnan(problem.rows["y"]), weights=problem.weight))
+    assert not projection.within_capacity
+
+
+def test_a_rule_that_picks_safe_cases_is_no_sign_of_missing_outcomes():
+    rng = np.random.default_rng(0)
+    size = rng.normal(size=6000)
+    chance = 1 / (1 + np.exp(2.7 - 1.1 * rng.normal(size=6000) + 0.9 * size))
+    advice = results_of(
+        {"y": (rng.random(6000) < chance).astype(int), "s": chance, "size": size},
+        models=[{"name": "m", "score": "s", "threshold": 0.1}],
+        policies=[{"name": "largest", "model": "m", "steps": [{"action": "flag", "when": "size > 1.3"}]}],
+        champion="largest",
+        cost_schemes=[{"name": "c", "false_positive": 1, "false_negative": 10}],
+    ).decision.recommendation
+    assert (advice.action, advice.rule) == ("switch", "m")
