@@ -67,7 +67,8 @@ def ranking_and_decision(rows):
 
 
 def standard(path):
-    return ranking_and_decision(pl.read_parquet(path, columns=["y", *MODELS]))
+    read = pl.read_csv if path.endswith(".csv") else pl.read_parquet
+    return ranking_and_decision(read(path, columns=["y", *MODELS]))
 
 
 def calibration_line(logit, outcome):

@@ -114,6 +114,41 @@ def graded(rows):
     return made
 
 
+def with_policies(frame, policies, actions, scenarios=2, **config):
+    """Every action but the strongest costs something and stops part of the loss. The last but one has a capacity."""
+    middle = actions[1:-1]
+    prices = {name: {"cost": 6 * (k + 1) ** 2, "stops": 0.8 * (k + 1) / len(middle)} for k, name in enumerate(middle)}
+    prices[actions[-1]] = {"stops": 1, "harm": {"fixed": 15, "column": "amount", "times": 0.1}}
+    limited = [each | {"capacity": {middle[-1]: 3000}} for each in grid(scenarios, 0)["scenarios"]]
+    made = job(frame, config={"actions": actions, "policies": policies, "champion": policies[0]["name"], **config})
+    made["models"] = [{"name": f"m{k}", "score": f"m{k}", "probability": k == 2} for k in range(3)]
+    return made | {
+        "scenarios": limited,
+        "cost_schemes": [{"name": "c", "loss": {"column": "amount"}, "actions": prices}],
+    }
+
+
+def policies(rows, actions=("approve", "review", "decline"), groups=0, **options):
+    """A live policy of steps, a tuned one and one of least expected cost."""
+    frame = portfolio(rows).with_columns(group=codes(rows, groups or 1).cast(pl.String))
+    steps = [{"action": actions[-1], "when": "m0 >= 0.6"}, {"action": actions[-2], "when": "m0 * amount >= 30"}]
+    tuned = {"thresholds": {"min_cost": {"scenario": "s0", "cost_scheme": "c"}}, **({"by": "group"} if groups else {})}
+    listed = [
+        {"name": "live", "model": "m0", "steps": steps},
+        {"name": "tuned", "model": "m1", **tuned},
+        {"name": "each", "model": "m2", "expected_cost": {"cost_scheme": "c"}},
+    ]
+    return with_policies(frame, listed, list(actions), **options)
+
+
+def hourly(rows):
+    """Stays of 40 hours. An event's onset is at hour 35."""
+    stay = pl.int_range(rows) // 40
+    frame = scores(rows).with_columns(stay=stay, hour=pl.int_range(rows) % 40, y=(stay % 12 == 0).cast(pl.Int8))
+    timing = {"at": "hour", "onset": "onset", "unit": "hours", "snooze": "8 hours"}
+    return job(frame.with_columns(onset=pl.when(y=1).then(35)), one_case_per="stay", timing=timing)
+
+
 PER_CASE = {"name": "by amount", "false_positive": 40, "false_negative": {"column": "amount"}}
 RANGES = {
     "champion": "m0",
@@ -139,6 +174,11 @@ SHAPES = {
     "36 months": months,
     "grades": graded,
     "champion with ranges": lambda n: job(scores(n), config=RANGES),
+    "policies": policies,
+    "policies with six actions": lambda n: policies(n, actions=list("abcdef")),
+    "policies tuned by 250 groups": lambda n: policies(n, groups=250),
+    "policies with full queues in 20 scenarios": lambda n: policies(n, scenarios=20),
+    "hourly rows with a snooze": hourly,
     "wide": lambda n: wide(portfolio(n)),
     "wide with 42% events": lambda n: wide(portfolio(n, 0.42)),
     "wide with 20 inputs": with_inputs,

@@ -50,6 +50,12 @@ def contests():
         "wide-events": Contest("Wide, 42% events, numbers", "wide with 42% events", run(NUMBERS), *review),
         "standard": Contest("Standard, numbers", "plain", run(NUMBERS), *standard),
         "standard-pdf": Contest("Standard, HTML and PDF", "plain", run(REPORT), *standard),
+        "standard-csv": Contest(
+            "Standard, from CSV", "CSV", run(NUMBERS), "Polars script", script("standard", "scores.csv")
+        ),
+        "policies": Contest(
+            "Policies, numbers", "policies", run(NUMBERS), "Polars script, which does less", script("standard")
+        ),
         "ten-configs": Contest(
             "Ten configs in one command, HTML and PDF",
             "plain",

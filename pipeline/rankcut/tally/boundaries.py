@@ -78,7 +78,9 @@ class Branches:
     flagged: tuple[bool, ...]  # for each step and then for the rows that take none, or for each action
 
     def flags(self, block: Block) -> NDArray[np.bool_]:
-        return np.array(self.flagged).take(block.branches[self.policy])
+        if self not in block.derived:
+            block.derived[self] = np.array(self.flagged).take(block.branches[self.policy])
+        return block.derived[self]
 
 
 @dataclass(frozen=True)

@@ -242,12 +242,14 @@ class _MomentsAlongCurve:
     vertex: int
 
     def __call__(self, prepared: PreparedBlock) -> Moments:
-        ordered, bins = prepared.ordered(self.model), np.empty(prepared.block.size, dtype=np.int64)
+        ordered, scores = prepared.ordered(self.model), prepared.block.scores[self.model]
         ascending = BinnedScores(self.knots, ordered.values).bins
-        bins[ordered.rows] = 2 * len(self.knots) - ascending if self.sign > 0 else ascending
+        bins, values = 2 * len(self.knots) - ascending if self.sign > 0 else ascending, np.empty(len(scores))
+        values[ordered.rows] = self.values.take(bins >> 1)
+        least_risk = (self.sign * ordered.values[bins < self.vertex]).min(initial=np.inf)
 
         def fill(features: Floats, span: slice) -> None:
-            features[0], features[1] = self.values.take(bins[span] // 2), bins[span] < self.vertex
+            features[0], features[1] = values[span], self.sign * scores[span] >= least_risk
 
         return moments(prepared, 2, fill)
 

@@ -97,7 +97,7 @@ def _moments(prepared: PreparedBlock, flags: Sequence[NDArray[Any]], amounts: Se
         return _grid_moments(prepared, flags, amounts)
     is_flagged = np.zeros(block.size, dtype=bool)
     for flag in flags:
-        is_flagged |= flag.astype(bool, copy=False)
+        is_flagged |= flag if flag.dtype == bool else flag > 0
     rows = np.flatnonzero(is_flagged)
     weight = None if block.weight is None else block.weight.take(rows)
     flagged = PreparedBlock(Block(block.event, len(rows), weight=weight), prepared.design)
@@ -111,8 +111,9 @@ def _pattern(flag: NDArray[Any]) -> bytes:
     """Equal for boundaries that flag the same rows to the same extent."""
     if flag.dtype == bool:
         return np.packbits(flag).tobytes()
-    partly = np.flatnonzero((flag > 0) & (flag < 1))
-    return np.packbits(flag == 1).tobytes() + partly.tobytes() + flag.take(partly).round(9).tobytes()
+    is_whole = flag == 1
+    partly = np.flatnonzero((flag > 0) ^ is_whole)
+    return np.packbits(is_whole).tobytes() + partly.tobytes() + flag.take(partly).round(5).tobytes()
 
 
 @dataclass(frozen=True)

@@ -241,20 +241,29 @@ class FullQueues:
     sequence: Order
     last_places: tuple[LastPlace | bool, ...]  # for each boundary's action; or whether it takes all who come, or none
 
+    def _waiting(self, block: Block) -> tuple[Places, Actions, Tiers | None, Floats]:
+        """The rows that get more than the mildest action, with their actions and places. Every scenario asks."""
+        if (key := (self.boundaries, self.sequence)) not in block.derived:
+            actions = actions_of(self.boundaries, block)
+            rows = np.flatnonzero(actions)
+            block.derived[key] = rows, actions.take(rows), *self.sequence.places(block, rows)
+        return block.derived[key]
+
     def worked(self, block: Block, action: int) -> NDArray[Any]:
         """The share of each row that gets this action or a stronger one."""
-        actions = actions_of(self.boundaries[action - 1 :], block)
-        rows = np.flatnonzero(actions)
-        tiers, risks = self.sequence.places(block, rows)
-        done, strength = np.zeros(len(rows)), actions.take(rows) + (action - 1)
+        rows, strength, tiers, risks = self._waiting(block)
+        done = np.zeros(len(rows), np.float32)  # it serves variances alone
         for each in range(len(self.boundaries), action - 1, -1):
             last, waiting = self.last_places[each - 1], (strength >= each) - done
             if isinstance(last, LastPlace):
-                share = np.where(risks > last.highest, 1.0, (risks >= last.lowest) * last.share)
-                done += waiting * (share if tiers is None else np.where(tiers == last.tier, share, tiers < last.tier))
+                is_ahead, is_reached = risks > last.highest, risks >= last.lowest
+                if tiers is not None:
+                    earlier, same = tiers < last.tier, tiers == last.tier
+                    is_ahead, is_reached = earlier | (same & is_ahead), earlier | (same & is_reached)
+                done += waiting * np.maximum(is_ahead, is_reached * np.float32(last.share))
             elif last:
                 done += waiting
-        worked = np.zeros(block.size)
+        worked = np.zeros(block.size, np.float32)
         worked[rows] = done
         return worked
 

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rankcut.tally.prepared import PreparedBlock
-from rankcut.tally.sorting import Floats, Places, run_starts
+from rankcut.tally.sorting import Floats, Places
 
 ROUNDING = 1e-13  # a variance below this share of the terms that cancel in it is rounding error
 FEW_FEATURES = 4
@@ -53,10 +53,9 @@ def moments(prepared: PreparedBlock, width: int, fill: Callable[[Floats, slice],
         sums += (span_sums := weighted.sum(axis=1))
         squares += weighted @ block.weight[span] if design.sampling_weights and block.weight is not None else span_sums
         if block.cluster is not None and design.event_clusters is not None:
-            starts = run_starts(block.cluster[span])
-            weighted, ids = np.add.reduceat(weighted, starts, axis=1), block.cluster[span][starts]
-            has_event = design.event_clusters.take(design.event_clusters.searchsorted(ids), mode="clip") == ids
-            shared.append((ids[has_event], weighted[:, has_event]))
+            of_rows, with_event, ids = prepared.clusters_in(span)
+            weighted = np.array([np.bincount(of_rows, feature) for feature in weighted])
+            shared.append((ids, weighted.take(with_event, axis=1)))
         if design.simple and width <= FEW_FEATURES:
             products += _few_products(weighted, features, span_sums)
         else:

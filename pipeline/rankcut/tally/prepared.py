@@ -56,6 +56,7 @@ class PreparedBlock:
     _ordered: dict[str, Ordered] = field(default_factory=dict)
     _ascending: dict[str, Floats] = field(default_factory=dict)
     _logits: tuple[str, Floats] | None = None
+    _clusters: dict[int, tuple[Places, Places, Places]] = field(default_factory=dict)
     _grouped: dict[str, tuple[Places, Places]] = field(default_factory=dict)
 
     def ordered(self, model: str) -> Ordered:
@@ -108,6 +109,18 @@ class PreparedBlock:
     @cached_property
     def cluster_starts(self) -> Places | None:
         return None if self.block.cluster is None else run_starts(self.block.cluster)
+
+    def clusters_in(self, span: slice) -> tuple[Places, Places, Places]:
+        """Each row's cluster, counted from the span's first; those of them that hold an event; and their ids."""
+        if span.start not in self._clusters:
+            assert self.block.cluster is not None and self.design.event_clusters is not None
+            clusters, events = self.block.cluster[span], self.design.event_clusters
+            starts = run_starts(clusters)
+            ids, near = clusters[starts], events[slice(*events.searchsorted([clusters[0], clusters[-1] + 1]))]
+            with_event = np.flatnonzero(np.isin(ids, near))
+            of_rows = np.arange(len(starts)).repeat(np.diff(starts, append=len(clusters)))
+            self._clusters[span.start] = of_rows, with_event, ids[with_event]
+        return self._clusters[span.start]
 
     def spans(self) -> Iterator[slice]:
         """Short runs of rows that split no cluster."""

@@ -70,7 +70,7 @@ class Block:
         return self.unlabelled or self.event
 
     @cached_property
-    def derived(self) -> dict[object, NDArray[Any]]:
+    def derived(self) -> dict[object, Any]:
         """Small columns that are costly to work out, kept under whatever defines them."""
         return {}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -75,9 +75,11 @@ def _deal(cases: Places, tied: Any, folds: int, rng: np.random.Generator) -> Ite
     if total >= MOST_TO_DRAW or not left.any():
         yield from _deal_evenly(cases, folds, rng)
         return
+    # NumPy takes time for each case or for each bin, and a bin costs about as much as eight cases.
+    method: Literal["count", "marginals"] = "count" if total < 8 * len(left) else "marginals"
     for fold, at_knots in enumerate(_deal_evenly(cases[tied], folds, rng)):
         size = (total + folds - 1 - fold) // folds - at_knots.sum()
-        drawn = left if fold == folds - 1 else rng.multivariate_hypergeometric(left, size)
+        drawn = left if fold == folds - 1 else rng.multivariate_hypergeometric(left, size, method=method)
         dealt = np.empty_like(cases)
         dealt[tied], dealt[is_mixed] = at_knots, drawn
         left = left - drawn
