@@ -107,8 +107,17 @@ def test_a_form_that_the_databases_would_read_differently_is_not_written(text):
 
 @pytest.mark.parametrize(
     "parts",
-    [["pad"], ["n"], ["code"], ["b"], ["d"], [{"column": "x", "edges": [0, 0.3, 2.5]}], ["pad", "b"], [ODD]]
-    + [[{"column": "narrow", "edges": [0.3, 0.7]}]],
+    [
+        ["pad"],
+        ["n"],
+        ["code"],
+        ["b"],
+        ["d"],
+        [{"column": "x", "edges": [0, 0.3, 2.5]}],
+        ["pad", "b"],
+        [ODD],
+        [{"column": "narrow", "edges": [0.3, 0.7]}],
+    ],
     ids=str,
 )
 def test_each_group_selects_its_own_rows(select, parts):

@@ -13,7 +13,7 @@ from rankcut.tally.measures import UNLABELLED, UNLABELLED_KINDS, Measures
 from rankcut.tally.moments import JointMoments, Moments, flag_moments, moments
 from rankcut.tally.passes import ByClass, Inquiry, Scope, both
 from rankcut.tally.prepared import PreparedBlock
-from rankcut.tally.rows import Block, RowKind
+from rankcut.tally.rows import COUNTED_KINDS, Block, RowKind
 from rankcut.tally.sorting import Floats
 
 COUNTS_ONLY = Measures()
@@ -145,7 +145,9 @@ class _WeighFlagged:
         return np.array([flag.sum() if block.weight is None else flag @ block.weight for flag in flags], np.float64)
 
 
-def weigh_flagged(scope: Scope, kinds: Collection[RowKind], boundaries: Sequence[Boundary]) -> Inquiry[Floats]:
+def weigh_flagged(
+    scope: Scope, boundaries: Sequence[Boundary], kinds: Collection[RowKind] = COUNTED_KINDS
+) -> Inquiry[Floats]:
     """The weight of all the rows of these kinds, and then of those that each boundary flags."""
     return scope.of_kinds(kinds, _WeighFlagged(tuple(boundaries)))
 
@@ -153,7 +155,7 @@ def weigh_flagged(scope: Scope, kinds: Collection[RowKind], boundaries: Sequence
 def count_flags(scope: Scope, boundaries: Mapping[str, Boundary], measures: Measures = COUNTS_ONLY) -> Inquiry[Flags]:
     asked = tuple(boundaries.values())
     labelled, unlabelled = yield from both(
-        scope.of_both(_CountFlags(asked, measures)), weigh_flagged(scope, UNLABELLED_KINDS, asked)
+        scope.of_both(_CountFlags(asked, measures)), weigh_flagged(scope, asked, UNLABELLED_KINDS)
     )
     joint = JointMoments(labelled.events.moments, labelled.non_events.moments, scope.design.simple)
     return Flags(joint, list(boundaries), measures, labelled, unlabelled)

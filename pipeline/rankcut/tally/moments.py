@@ -49,7 +49,7 @@ def moments(prepared: PreparedBlock, width: int, fill: Callable[[Floats, slice],
         features = np.empty((width + 1, span.stop - span.start))
         features[0] = 1.0
         fill(features[1:], span)
-        weighted = features if block.weight is None else features * block.weight[span]
+        weighted: Floats = features if block.weight is None else features * block.weight[span]
         sums += (span_sums := weighted.sum(axis=1))
         squares += weighted @ block.weight[span] if design.sampling_weights and block.weight is not None else span_sums
         if block.cluster is not None and design.event_clusters is not None:

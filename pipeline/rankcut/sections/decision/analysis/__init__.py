@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from rankcut.assumptions.declarations import SectionResult
-from rankcut.sections.decision.analysis.advice.advise import advise, are_outcomes_unknown, find_gaps
+from rankcut.sections.decision.analysis.advice.advise import advise, find_gaps
 from rankcut.sections.decision.analysis.costs.cell_records import ModelThresholds
 from rankcut.sections.decision.analysis.costs.grid import price_grid
 from rankcut.sections.decision.analysis.cutoffs import cutoff_tables
@@ -24,7 +24,7 @@ from rankcut.sections.decision.analysis.rules.rule_records import count_group_fl
 from rankcut.sections.decision.analysis.rules.search import ThresholdCandidates
 from rankcut.sections.decision.analysis.rules.settled import SettledRule, settle_retune
 from rankcut.sections.decision.analysis.rules.slices import count_slices
-from rankcut.sections.decision.analysis.scenarios import measures_of, resolve_scenarios
+from rankcut.sections.decision.analysis.scenarios import are_outcomes_unknown, measures_of, resolve_scenarios
 from rankcut.sections.decision.metrics import RULE_READINGS
 from rankcut.sections.decision.metrics.ratios import RATIOS
 from rankcut.sections.decision.records import Decision
@@ -83,7 +83,7 @@ def _measure(
     evaluation, parts, unknown = yield from all_three(
         evaluate_rules(study.config, study.scope, rules, study.cites),
         _measure_parts(study, rules),
-        are_outcomes_unknown(study),
+        are_outcomes_unknown(study.config, study.scope, (yield from study.cuts()) if study.scope else {}),
     )
     return rules, replace(parts, evaluation=evaluation), unknown
 

@@ -74,7 +74,7 @@ def cutoff_tables(
         rows = _thresholds(grid, targets, measured, printed, sample.measures)
         with_unknown: list[float | None] = [None] * len(rows)
         if outcomes_unknown:
-            total, *flagged = yield from weigh_flagged(scope, UNKNOWN_KINDS, [row.boundary for row in rows])
+            total, *flagged = yield from weigh_flagged(scope, [row.boundary for row in rows], UNKNOWN_KINDS)
             cases = (sample.flagged(row.point) + unknown for row, unknown in zip(rows, flagged, strict=True))
             with_unknown = [float(each / (sample.population + total)) for each in cases]
         return CutoffTable(

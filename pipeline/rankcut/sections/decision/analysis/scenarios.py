@@ -1,6 +1,7 @@
 """A scenario's cases, and the load that a rule's shares put on each action."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,10 +9,14 @@ import numpy as np
 
 from rankcut.assumptions.declarations import MethodAssumption, MethodDeclaration
 from rankcut.config import Config
+from rankcut.config.costs import ScenarioConfig
 from rankcut.records.data import Data
 from rankcut.sections.decision.analysis.shares import Shares
+from rankcut.tally.boundaries import Boundary
 from rankcut.tally.measures import COUNTS, Measures
+from rankcut.tally.passes import Inquiry, Scope
 from rankcut.tally.sorting import Floats
+from rankcut.tally.volumes import count_volume
 
 RATES_CARRY_OVER = MethodAssumption(
     id="rates-carry-over",
@@ -78,22 +83,37 @@ class ResolvedScenario:
         return replace(self, unlabelled_share=0.0)
 
 
+def are_outcomes_unknown(
+    config: Config, scope: Scope | None, cuts: Mapping[str, Boundary]
+) -> Inquiry[tuple[bool, float]]:
+    """Whether rows with no outcome are unlike the others, and the weight of those whose outcome is not merely late."""
+    if not (scope and config.data and (kinds := [kind for kind in scope.kinds if kind in ("no_outcome", "excluded")])):
+        return False, 0.0
+    volume = yield from count_volume(scope, cuts)
+    differ = any(gap.verdict == "differs" for gap in volume.unlabelled_gaps() if gap.kind in kinds)
+    return differ or config.data.unknown_event_rate is not None, volume.pooled(kinds).weight
+
+
 def resolve_scenarios(config: Config, data: Data | None, *, outcomes_unknown: bool = False) -> list[ResolvedScenario]:
-    """Rows with no outcome count in the load at an observed prevalence, and at any if they are unlike the others."""
+    """Rows with no outcome count in the load at an observed prevalence, and at any if they are unlike the others.
+
+    They take places in a queue, so a population that is left to the sample includes them where there is a capacity.
+    """
     size = data.event_weight + data.non_event_weight if data else math.nan
-    unlabelled = sum(group.weight for group in data.unlabelled) if data else 0.0
-    return [
-        ResolvedScenario(
+    without_outcome = sum(group.weight for group in data.unlabelled) if data else 0.0
+
+    def resolved(scenario: ScenarioConfig) -> ResolvedScenario:
+        unlabelled = without_outcome if outcomes_unknown or scenario.prevalence is None else 0.0
+        capacities = scenario.capacities(config.actions)
+        return ResolvedScenario(
             scenario.name,
             scenario.prevalence or (data.prevalence if data else None) or math.nan,
-            scenario.population or size,
-            tuple(scenario.capacities(config.actions).get(action, math.inf) for action in config.actions),
+            scenario.population or (size + unlabelled if capacities else size),
+            tuple(capacities.get(action, math.inf) for action in config.actions),
             measures_of(config),
             observed=scenario.prevalence is None,
             prevalence_range=scenario.prevalence_range,
-            unlabelled_share=unlabelled / (size + unlabelled)
-            if unlabelled and (outcomes_unknown or scenario.prevalence is None)
-            else 0.0,
+            unlabelled_share=unlabelled / (size + unlabelled) if unlabelled else 0.0,
         )
-        for scenario in config.scenarios_or_default
-    ]
+
+    return list(map(resolved, config.scenarios_or_default))

@@ -52,7 +52,7 @@ class Workload:
             moved = range(1, full.max() + 1)
             boundaries = (*(WorkedAtLeast(queues, action) for action in moved), *boundaries[len(moved) :])
         # The thresholds that would be deployed fit the capacity that they were tuned to, whatever their folds did.
-        fitted = rule.fitted_to == scenario.name and not in_sample.overflow.any()
+        fitted = (rule.fitted_to == scenario.name or not rule.competes) and not in_sample.overflow.any()
         reported = in_sample if fitted else worked
         full_queues = np.flatnonzero(reported.overflow[0]).tolist()
         next_places = {action: next_place(rule.queues, scenario, action) for action in full_queues}

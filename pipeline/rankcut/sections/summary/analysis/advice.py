@@ -112,7 +112,8 @@ def _undecided(decision: Decision, _: Recommendation) -> Iterator[str]:
     )
     if any(cell.preferred == rule and cell.verdict == "clear" for cell in decision.cells):
         yield say("Its lead looks clear alone, but not given the number of rivals.")
-    yield to_settle(decision.cells)
+    if all(set(cell.close_rivals) <= {rule, decision.champion} for cell in decision.cells):  # or it settles more
+        yield to_settle(decision.cells)
 
 
 def _in_brief(found: Recommendation) -> str:

@@ -37,7 +37,9 @@ def for_people(decision: Decision, name: str, saving: Saving) -> str:
         acted = _more_or_fewer(old[0].events - new[0].events)
         message = "it acts on {acted} {events}, and gives {action} to {alarms} {non_events}."
         text = say(message, acted=acted, action=quoted(decision.actions[-1]), alarms=alarms)
-    return located(text, [each for each in decision.cells if each.scenario == cell.scenario], decision)
+    if decision.scenarios[1:]:
+        return say("In {scenario}, {sentence}", scenario=quoted(cell.scenario), sentence=text)
+    return text[:1].upper() + text[1:]
 
 
 def for_groups(rule: Rule) -> Iterator[str]:

@@ -26,10 +26,15 @@ def advice(decision: Decision, found: Recommendation) -> Iterator[str]:
         yield say(
             "Keep {rule}. No listed rival saves anything, even at the best for the unknown outcomes.", rule=champion
         )
+    elif bounds and bounds.saving_bounds[0] > 0 and (doubtful := _under_other_costs(decision, bounds)):
+        yield say("Undecided: the choice depends on the costs, and some outcomes are unknown.")
+        yield bounds_in_words(decision, bounds)
+        bounds = doubtful
     elif bounds and bounds.saving_bounds[0] > 0:
         noisy = "Undecided: {rule} seems to save whatever the unknown outcomes, but that could be noise."
         full = "Undecided: {rule} would save, but not within capacity, and some outcomes are unknown."
-        fits = all(each.within_capacity for each in decision.projections if each.rule == bounds.rule)
+        projections = (*decision.projections, *(decision.retune.projections if decision.retune else ()))
+        fits = all(each.within_capacity for each in projections if each.rule == bounds.rule)
         yield say(noisy if fits else full, rule=quoted(bounds.rule))
     else:
         yield say("Undecided: the choice hangs on {cases} whose outcome is unknown.")
@@ -55,6 +60,12 @@ def leading_bounds(decision: Decision) -> UnknownOutcomes | None:
     rivals = [each for each in rivals if each.saving_bounds[1] > 0] or rivals
     first = [each for each in rivals if each.cost_scheme == rivals[0].cost_scheme]
     return max(first, key=lambda each: each.saving_bounds[1], default=None)
+
+
+def _under_other_costs(decision: Decision, bounds: UnknownOutcomes) -> UnknownOutcomes | None:
+    """The same rule's bounds under a cost scheme where it may save nothing."""
+    own = (each for each in decision.unknown_outcomes if each.rule == bounds.rule)
+    return next((each for each in own if each.saving_bounds[0] <= 0), None)
 
 
 def _evidence(decision: Decision, bounds: UnknownOutcomes, is_open: bool) -> Iterator[str]:

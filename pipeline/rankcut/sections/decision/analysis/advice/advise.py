@@ -21,7 +21,6 @@ from rankcut.sections.study import Study
 from rankcut.tally.measures import EVENTS, NON_EVENTS
 from rankcut.tally.passes import Inquiry, both
 from rankcut.tally.swaps import Pair
-from rankcut.tally.volumes import count_volume
 from rankcut.text.messages import say
 from rankcut.text.spelling import quoted
 
@@ -46,16 +45,6 @@ class ChampionAdvice:
     retuned: str | None = None
     since_change: SinceChange | None = None
     unknown_outcomes: list[UnknownOutcomes] = field(default_factory=list)
-
-
-def are_outcomes_unknown(study: Study) -> Inquiry[tuple[bool, float]]:
-    """Whether rows with no outcome matter, and the weight of those whose outcome is not merely late."""
-    scope, data = study.scope, study.config.data
-    if not (scope and data and (kinds := [kind for kind in scope.kinds if kind in ("no_outcome", "excluded")])):
-        return False, 0.0
-    volume = yield from count_volume(scope, (yield from study.cuts()))
-    differ = any(gap.verdict == "differs" for gap in volume.unlabelled_gaps() if gap.kind in kinds)
-    return differ or data.unknown_event_rate is not None, volume.pooled(kinds).weight
 
 
 def find_gaps(study: Study, evaluation: Evaluation, are_unknown: bool, unknown_cases: float) -> Inquiry[OutcomeGaps]:
@@ -210,6 +199,8 @@ def _since_change(
         scenarios = [evaluation.on_these_rows(scenario) for scenario in resolve_scenarios(config, study.data)]
         adviser = _adviser(study, (yield from price_grid(study, rows, evaluation, scenarios)), champion, with_retune)
         again, saved = adviser.recommend(), [each.model_copy(update={"assumptions": ids}) for each in adviser.savings]
+        if whole.action == again.action == "switch" and adviser.is_as_good(whole.rule or "", again.rule or ""):
+            again = adviser.advice("switch", whole.rule)
     # A saving that has only grown is no reason to doubt a change, even if the later periods are too few to show it.
     is_harmless = change and change.has_risen and whole.action != "keep" and again and again.action == "undecided"
     return SinceChange(

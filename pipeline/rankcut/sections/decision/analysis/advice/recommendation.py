@@ -46,6 +46,11 @@ class Adviser:
             for saving, cell in own
         )
 
+    def is_as_good(self, name: str, other: str) -> bool:
+        """Whether a rule earns a switch, and is nowhere clearly dearer than another."""
+        gaps = ((cell.excess(name, other), cell.error(name, other)) for cell in self.cells)
+        return self._earns_switch(name) and all((error.around(gap)[0] if error else gap) <= 0 for gap, error in gaps)
+
     def _least_regret(self, names: Sequence[str]) -> str:
         """Regrets in the first unit of cost decide, then those in the next. A tie goes to the one preferred most."""
         return min(names, key=lambda n: (worst_regrets(n, self.cells), -sum(c.preferred == n for c in self.cells)))

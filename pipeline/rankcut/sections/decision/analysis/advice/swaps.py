@@ -56,7 +56,7 @@ def _withheld_moves(cases: Floats, least: int) -> NDArray[np.bool_]:
     An amount that sums fewer than `least` cases could be one person's. The saving gives the sum of all that are
     withheld, so the next smallest moves join them until that sum is large enough too.
     """
-    withheld = ((cases > 0) & (cases < least)).any(axis=-1)
+    withheld = np.asarray(((cases > 0) & (cases < least)).any(axis=-1))
     for _ in range(withheld.size):
         short = [own for own in np.moveaxis(cases, -1, 0) if 0 < own[withheld].sum() < least]
         others = np.where(withheld | (short[0] == 0), np.inf, short[0]) if short else None

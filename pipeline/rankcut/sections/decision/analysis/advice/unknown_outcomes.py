@@ -80,7 +80,9 @@ def _bounds(scope: Scope, cell: PricedCell, pair: Pair, moves: CountedMoves, rat
     variances = yield from variance_on_unknown(scope, moves.rules, pair, prices.measures, cell.mean_amounts, extremes)
     known, error = 0.0 if cell.work.same_rows(*pair) else cell.excess(*pair), cell.error(*pair) or SamplingError(0.0)
     low, high = (difference(known, -float((factors * unknown).sum())) for factors in extremes)
-    of_low, of_high = (replace(error, variance=error.variance + float(variance)) for variance in variances)
+    flags = cell.evaluation.flags
+    of_number = known**2 / (flags.side(True).units + flags.side(False).units) if flags else 0.0  # how many are labelled
+    of_low, of_high = (replace(error, variance=error.variance + of_number + float(variance)) for variance in variances)
     cases = unknown[..., EVENTS]
     return SavingBounds(
         if_no_events=difference(known, -float(by_group[2].sum())),

@@ -5,7 +5,7 @@ the flags, so the tally's moments give its variance.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -30,8 +30,9 @@ COST_INTERVALS = MethodDeclaration(
     name="Intervals on costs, and too close to call",
     formula="A cost, or the paired difference of two, is a mean over {events} plus a mean over {non_events}, ± 1.96 "
     "standard errors (Student's multiple with clusters). It includes an observed prevalence's error, a few imaginary "
-    "{cases} so that small counts cannot look certain, and one unseen amount of twice the largest that the rules treat "
-    "differently. For chosen thresholds the variance is doubled. A lead whose interval holds 0 is too close to call.",
+    "{cases} so that small counts cannot look certain, and one unseen amount of twice the largest that the rules may "
+    "treat differently. For chosen thresholds the variance is doubled. A lead whose interval holds 0 is too close to "
+    "call.",
     reference="Agresti and Coull (1998), The American Statistician 52, 119–126; Bonett and Price (2012), Journal of "
     "Educational and Behavioral Statistics 37, 479–488.",
     limits="It covers sampling error only. Stated prevalences, prices and rates are taken as exact.",
@@ -304,14 +305,15 @@ class _Comparison:
         """How far one more case, of twice the largest amount, could lower and could raise a class's mean.
 
         A sample of heavy-tailed amounts usually lacks the rare cases that carry much of the true mean, and its
-        variance is then too small as well. In a comparison, the amounts that both rules treat alike do not count.
+        variance is then too small as well. In a comparison, the amounts that both rules treat alike do not count,
+        unless the rules differ on most cases. That they agree on a large one is then mere chance.
         """
         if not self.prices.scheme.amount_columns(event):
             return 0.0, 0.0
         side, measures, unseen = self.flags.side(event), self.flags.measures, []
         for column, largest in zip(measures.amounts(event), self.flags.by_class.of(event).largest, strict=True):
             mean = mean_and_square(side, self.flags.every(event, column))[0]
-            if self.second:
+            if self.second and self._share_apart(event) <= 0.5:
                 pairs = zip(self._boundaries(self.first, event), self._boundaries(self.second, event), strict=True)
                 unseen.append(largest.treated_differently(list(pairs), mean))
             else:
@@ -321,6 +323,13 @@ class _Comparison:
         if self.second:
             moves = moves[:, None] - self.second.possible_actions(event) @ by_action
         return max(-float(moves.min()), 0.0), max(float(moves.max()), 0.0)
+
+    def _share_apart(self, event: bool) -> float:
+        """The share of a class that the rules treat differently. A move to a nearby action counts in part."""
+        ranks = np.zeros_like(self.prices.table)
+        ranks[:, EVENTS if event else NON_EVENTS] = np.linspace(0, 1, len(ranks))
+        first, *second = (replace(each, table=ranks).row_cost(self.flags, event) for each in self._both)
+        return mean_and_square(self.flags.side(event), first - sum(second))[1]
 
     def _boundaries(self, priced: PricedRule, event: bool) -> list[int | float]:
         """Each boundary's place in the flags or, if the rule reads no rows, the share of the class that it flags."""

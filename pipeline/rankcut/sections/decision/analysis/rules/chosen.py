@@ -44,10 +44,16 @@ def threshold_at(scope: Scope, model: str, curve: Curve, position: int) -> float
 
 
 def choose_for_model(
-    config: Config, scope: Scope, model: ModelConfig, curve: Curve, cells: Mapping[str, TuningCell], judged_here: bool
+    config: Config,
+    scope: Scope,
+    model: ModelConfig,
+    curve: Curve,
+    rules: Sequence[RuleSpec],
+    cells: Mapping[str, TuningCell],
+    judged_here: bool,
 ) -> Inquiry[dict[str, Choice]]:
-    """Each of the model's own rules whose threshold is chosen. `cells` holds those of `min_cost`, by rule."""
-    methods = {rule.name: rule.threshold for rule in rules_to_choose(config) if rule.model is model and rule.threshold}
+    """The threshold of each of these rules that is the model's own. `cells` holds those of `min_cost`, by rule."""
+    methods = {rule.name: rule.threshold for rule in rules if rule.model is model and rule.threshold}
     candidates = ThresholdCandidates.of(curve, measures_of(config))
     positions = {name: choose(candidates, method, cells.get(name)) for name, method in methods.items()}
     attained = {name: position for name, position in positions.items() if position is not None}
@@ -61,10 +67,6 @@ def choose_for_model(
         name: Choice({None: (threshold_at(scope, model.name, curve, at or 0),)}, held_out.get(name), at is not None)
         for name, at in positions.items()
     }
-
-
-def rules_to_choose(config: Config) -> list[RuleSpec]:
-    return [rule for rule in config.rules if rule.chosen and not rule.policy]
 
 
 def _trainings(config: Config, scope: Scope, model: ModelConfig, curve: Curve) -> Inquiry[Iterator[Groups]]:

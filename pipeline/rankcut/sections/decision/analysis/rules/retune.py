@@ -84,11 +84,16 @@ class _Cell:
             saved += np.interp(reached, self.loads, self.gains[boundary])
         return saved
 
+    def overflows(self, positions: Places) -> Any:
+        loads = -np.diff(self.loads[positions], axis=1, append=0.0)
+        return ~at_most(loads, np.array(self.places)).all(axis=1)
+
 
 @dataclass(frozen=True)
 class _Search:
     uses: Sequence[bool]  # for each boundary's action
     breaches: Floats
+    must_fit: bool  # every capacity, as a rule must under unknown outcomes; a red limit still comes first
 
     def least_regret(self, cells: Sequence[_Cell], start: Places) -> Places:
         """Regret is measured from each cell's own best thresholds, and the search starts from the safest of those."""
@@ -112,6 +117,8 @@ class _Search:
                     tried[:, unused] = tried[:, unused + 1] if unused < boundaries[-1] else 0
                 regret: Any = np.max([top - cell.saving(tried) for cell, top in zip(cells, best, strict=True)], axis=0)
                 breached = self.breaches[boundaries, tried].sum(axis=1)
+                if self.must_fit:
+                    breached += 0.5 * np.any([cell.overflows(tried) for cell in cells], axis=0)
                 allowed = np.where(breached == breached.min(), regret, np.inf)
                 positions = tried[np.flatnonzero(allowed <= allowed.min() + RELATIVE * abs(regret).max())[0]]
             if (positions == before).all():
@@ -120,7 +127,13 @@ class _Search:
 
 
 def retune(
-    config: Config, scope: Scope, stated: Thresholds, schemes: Sequence[Prices], scenarios: Sequence[ResolvedScenario]
+    config: Config,
+    scope: Scope,
+    stated: Thresholds,
+    schemes: Sequence[Prices],
+    scenarios: Sequence[ResolvedScenario],
+    *,
+    must_fit: bool,
 ) -> Inquiry[Choice | None]:
     """None if no thresholds keep the red limits, or if they cannot be cross-validated.
 
@@ -132,7 +145,7 @@ def retune(
     schemes = [prices for prices in schemes if prices.scheme.unit.casefold() == schemes[0].scheme.unit.casefold()]
     most = min(max(WORK // (len(schemes) * len(scenarios) * sum(uses) ** 2), FEWEST_CANDIDATES), MOST_CANDIDATES)
     table = yield from TuningTable.counted(config, scope, model, ByScore(model.name, model.sign), most)
-    search = _Search(uses, _breaches(config, rule, table))
+    search = _Search(uses, _breaches(config, rule, table), must_fit)
     loads = [table.loads(scenario)[0] for scenario in scenarios]
 
     def choose(groups: Groups) -> Positions:

@@ -9,11 +9,11 @@ from rankcut.config import Config
 from rankcut.config.prices import price_table
 from rankcut.config.schema import ModelConfig, RuleSpec
 from rankcut.sections.decision.analysis.prices import price_schemes
-from rankcut.sections.decision.analysis.rules.chosen import Choice, Thresholds, choose_for_model, rules_to_choose
+from rankcut.sections.decision.analysis.rules.chosen import Choice, Thresholds, choose_for_model
 from rankcut.sections.decision.analysis.rules.retune import retune
 from rankcut.sections.decision.analysis.rules.search import TuningCell
 from rankcut.sections.decision.analysis.rules.tuned import tune_policy
-from rankcut.sections.decision.analysis.scenarios import resolve_scenarios
+from rankcut.sections.decision.analysis.scenarios import ResolvedScenario, are_outcomes_unknown, resolve_scenarios
 from rankcut.stats.tolerance import difference
 from rankcut.tally.boundaries import (
     Boundary,
@@ -29,7 +29,6 @@ from rankcut.tally.curves import trace_curves
 from rankcut.tally.flags import weigh_flagged
 from rankcut.tally.lines import ByExpectedGain, ByScore, Order
 from rankcut.tally.passes import Inquiry, Scope, answer, both, together
-from rankcut.tally.rows import COUNTED_KINDS
 
 if TYPE_CHECKING:
     from rankcut.sections.study import Study
@@ -73,12 +72,16 @@ def settle_rules(study: "Study") -> Inquiry[dict[str, SettledRule]]:
     config, scope = study.config, study.all_rows
     assert scope
 
-    def choose() -> Inquiry[dict[str, Choice]]:
-        if study.choosing:
-            return answer(_choose(study, study.choosing), study.choosing)
-        return (yield from _choose(study, scope))
-
     rules = [rule for rule in config.rules if rule.method != "stated"]
+
+    def choose() -> Inquiry[dict[str, Choice]]:
+        if not any(rule.chosen for rule in rules):
+            return {}
+        scenarios, _ = yield from _scenarios_to_fit(study)
+        if study.choosing:
+            return answer(_choose(study, study.choosing, scenarios), study.choosing)
+        return (yield from _choose(study, scope, scenarios))
+
     by_cost = [rule for rule in rules if rule.method == "expected_cost"]
     choices, found = yield from both(choose(), together(_least_expected_cost(config, scope, rule) for rule in by_cost))
     settled = {rule.name: rule for rule in found}
@@ -87,12 +90,25 @@ def settle_rules(study: "Study") -> Inquiry[dict[str, SettledRule]]:
     }
 
 
+def _scenarios_to_fit(study: "Study") -> Inquiry[tuple[list[ResolvedScenario], bool]]:
+    """The scenarios that thresholds are chosen in, and whether a queue must also hold cases of unknown outcome.
+
+    Only the rules that need no choosing can tell that yet. The rule in use is usually among them.
+    """
+    config, scope, unknown = study.config, study.scope, False
+    if scope and any(scenario.capacities(config.actions) for scenario in config.scenarios):
+        given = (rule for rule in config.rules if not rule.chosen and rule.method not in ("stated", "expected_cost"))
+        cuts = {rule.name: _settled(config, scope, rule, None).boundaries[0] for rule in given}
+        unknown, _ = yield from are_outcomes_unknown(config, scope, cuts)
+    return resolve_scenarios(config, study.data, outcomes_unknown=unknown), unknown
+
+
 def _least_expected_cost(config: Config, scope: Scope, rule: RuleSpec) -> Inquiry[SettledRule]:
     """An action that is the cheapest for no row is not in use, so a full queue does not spill into it."""
     assert rule.model and rule.policy and rule.policy.expected_cost
     costs = expected_costs(config, rule.model, rule.policy.expected_cost.cost_scheme)
     boundaries = tuple(CheapestAtLeast(costs, action) for action in range(1, len(config.actions)))
-    _, *at_least = yield from weigh_flagged(scope, COUNTED_KINDS, boundaries)
+    _, *at_least = yield from weigh_flagged(scope, boundaries)
     uses = tuple(bool(difference(own, stronger)) for own, stronger in pairwise([*at_least, 0.0]))
     in_use = (0, *(action for action, used in enumerate(uses, 1) if used))
     return SettledRule(rule, boundaries, ByExpectedGain(costs, in_use), uses)
@@ -103,23 +119,28 @@ def settle_retune(study: "Study") -> Inquiry[SettledRule | None]:
     config, scope, champion = study.config, study.scope, study.config.retunable_champion
     if not (scope and champion):
         return None
-    schemes, scenarios = list(price_schemes(config).values()), resolve_scenarios(config, study.data)
-    choice = yield from retune(config, scope, _stated_thresholds(config, champion)[None], schemes, scenarios)
+    scenarios, unknown = yield from _scenarios_to_fit(study)
+    stated, schemes = _stated_thresholds(config, champion)[None], list(price_schemes(config).values())
+    choice = yield from retune(config, scope, stated, schemes, scenarios, must_fit=unknown)
     name, taken = f"{champion.name}, retuned", {rule.name for rule in config.rules}
     while name in taken:
         name += " again"
     return replace(_settled(config, scope, replace(champion, name=name), choice), is_retune=True) if choice else None
 
 
-def _choose(study: "Study", scope: Scope) -> Inquiry[dict[str, Choice]]:
+def _choose(study: "Study", scope: Scope, resolved: Sequence[ResolvedScenario]) -> Inquiry[dict[str, Choice]]:
     config, judged_here = study.config, not study.choosing
-    schemes, scenarios = price_schemes(config), {each.name: each for each in resolve_scenarios(config, study.data)}
+    schemes, scenarios = price_schemes(config), {each.name: each for each in resolved}
     cells: dict[str, TuningCell] = {
         rule.name: (schemes[cell.cost_scheme], scenarios[cell.scenario])
         for rule in config.rules
         if (cell := rule.min_cost)
     }
-    models = [model for model in config.scored_models if any(rule.model is model for rule in rules_to_choose(config))]
+    # A model's curve holds only the rows with an outcome, so it cannot tell the load of a queue that has others.
+    off_curve = {name for name, (_, scenario) in cells.items() if scenario.has_capacity and scenario.unlabelled_share}
+    policies = [rule for rule in config.rules if rule.chosen and (rule.policy or rule.name in off_curve)]
+    on_curve = [rule for rule in config.rules if rule.chosen and rule not in policies]
+    models = [model for model in config.scored_models if any(rule.model is model for rule in on_curve)]
 
     def of_models() -> Inquiry[list[dict[str, Choice]]]:
         if not models:
@@ -129,12 +150,11 @@ def _choose(study: "Study", scope: Scope) -> Inquiry[dict[str, Choice]]:
         assert curves
         return (
             yield from together(
-                choose_for_model(config, scope, model, curves.by_model[model.name], cells, judged_here)
+                choose_for_model(config, scope, model, curves.by_model[model.name], on_curve, cells, judged_here)
                 for model in models
             )
         )
 
-    policies = [rule for rule in config.rules if rule.policy and rule.chosen]
     by_model, tuned = yield from both(
         of_models(), together(tune_policy(config, scope, rule, cells[rule.name], judged_here) for rule in policies)
     )

@@ -136,9 +136,9 @@ def gains(groups: Groups, steps: Floats) -> list[Floats]:
 
 def tune_policy(config: Config, scope: Scope, rule: RuleSpec, cell: TuningCell, judged_here: bool) -> Inquiry[Choice]:
     model, policy, (prices, scenario) = rule.model, rule.policy, cell
-    assert model and policy
+    assert model
     order, names, together = ByScore(model.name, model.sign), list[str | None]([None]), []
-    if policy.by:
+    if policy and policy.by:
         values = scope.sample.slices[policy.group_key]
         events, non_events = yield from count_branches(scope, policy.name, len(values))
         can_be_named = events + non_events >= config.privacy.min_group
@@ -155,6 +155,7 @@ def tune_policy(config: Config, scope: Scope, rule: RuleSpec, cell: TuningCell, 
         try:
             return cheapest_positions(list(map(GroupGains, gains(groups, steps), loads)), capacities)
         except TooHardToTuneError:
+            assert policy  # one threshold is always found
             raise SettingError(
                 f"is too large to tune within its capacities: the limit is {MOST_VARIABLES:,} candidate thresholds "
                 f"and {MOST_NODES:,} steps of the search. Give it fewer groups, or fewer capacities.",
