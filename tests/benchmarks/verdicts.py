@@ -90,8 +90,8 @@ def clear_with_amounts(rng, design, sigma, edge=1.0):
 def clear_between_rules_with_amounts(rng, design):
     models = [RULE, {"name": "rival", "score": "s1", "threshold": THRESHOLD}]
     rows, miss = draw(rng, design, 2000, shifts=[SHIFT, SHIFT], sigma=2), {"column": "amount", "times": 9}
-    saving = decide(rows, design, miss, models, champion="m").savings[0]
-    return not saving.interval[0] <= 0 <= saving.interval[1]
+    cell = decide(rows, design, miss, models).cells[0]
+    return cell.preferred in ("m", "rival") and not {"m", "rival"} & {*cell.close_rivals}
 
 
 def saving_at(threshold, miss):

@@ -54,7 +54,10 @@ def test_a_stricter_rule_that_the_known_outcomes_support_earns_a_switch():
 
 
 def test_a_stricter_rule_that_they_do_not_support_has_one_cost():
-    assert lending(0.3).summary.advice[1:] == ["On 10,000 cases, “b” costs 800 cost units more."]
+    results = lending(0.3)
+    assert results.summary.advice[1:] == ["On 10,000 cases, “b” costs 800 cost units more."]
+    assert one(results.decision.unknown_outcomes, rule="flag nobody").saving_bounds[1] > 0  # which raises no doubt
+    assert advised(results) == ("keep", "live")
 
 
 def test_the_champion_is_retuned_on_the_known_outcomes():
@@ -125,3 +128,18 @@ def test_with_several_actions_it_treats_them_differently():
     assert results.summary.advice[1] == (
         "“b” treats 1,000 cases of unknown outcome differently. It pays if under 53.8% of them are events."
     )
+
+
+def test_cases_that_move_in_opposite_directions_each_take_their_own_worst_rate():
+    """It passes 1,000, which saves -5,000 to 1,000, and flags 500, which saves -500 to 2,500."""
+    tiers = [(0.9, 300, 100, {"t": 1}), (0.6, 0, 1000, {"t": 0}), (0.4, 0, 500, {"t": 1}), (0.1, 100, 8000, {"t": 0})]
+    data = {"outcome_known_if": "s not between 0.3 and 0.7", "unknown_event_rate": {"between": [0, 1]}}
+    results = tiered(tiers, data=data, models=[at(0.5), at(1, "b", "t")], champion="m")
+    assert one(results.decision.unknown_outcomes, rule="b").saving_bounds == pytest.approx((-5500, 3500))
+    assert results.summary.advice[1].startswith("“b” treats 1,500 cases of unknown outcome differently.")
+
+
+def test_the_interval_allows_for_the_chance_in_how_many_such_cases_there_are():
+    """There are 1,000, give or take about 31. At the worst each costs 5."""
+    bounds = one(lending(0.8).decision.unknown_outcomes, rule="b")
+    assert bounds.saving_bounds[0] - bounds.interval[0] == pytest.approx(1.96 * 5 * 31, rel=0.05)

@@ -124,12 +124,15 @@ def test_the_advice_names_the_action_whose_queue_is_fullest():
     )
 
 
-def test_a_threshold_that_was_fitted_to_a_capacity_has_no_overflow_whatever_its_folds_did():
-    model = {"name": "m", "score": "s", "threshold": {"min_cost": {"scenario": "s", "cost_scheme": "c"}}}
-    for seed in range(3):
-        config = {"models": [model], "scenarios": scenario(900, 0.2), "cost_schemes": [DEAR_MISSES]}
-        own = one(results_of(synthetic(seed=seed), **config).decision.cells[0].costs, rule="m")
+def test_thresholds_that_were_fitted_to_a_capacity_have_no_overflow_whatever_their_folds_did():
+    config = banded(min_cost={"scenario": "s", "cost_scheme": "c"}) | {"scenarios": with_capacity({"review": 60})}
+    held_out = []
+    for seed in range(6):
+        decision = results_of(synthetic(seed=seed), **config).decision
+        own = one(decision.cells[0].costs, rule="live")
         assert (own.feasible, own.overflow) == (True, 0)
+        held_out.append(one(decision.projections, rule="live").actions[1].load)
+    assert max(held_out) == pytest.approx(60)  # in some, the folds filled the queue
 
 
 def test_a_tipping_point_allows_for_the_queue_filling():

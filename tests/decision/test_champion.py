@@ -7,6 +7,7 @@ import pytest
 from scipy.stats import norm
 
 from rankcut.delivery.highlights import highlights
+from tests.decision.tiers import at, tiered, with_capacity
 from tests.render.reading import by_headings, page, words
 from tests.support import SCHEME, one, results_of, synthetic, two_models
 
@@ -187,6 +188,12 @@ def test_a_rule_of_least_regret_that_is_nowhere_the_cheapest_says_so():
     assert action(results) == ("switch", "C") and "“B” and “A” may cost less still." in results.summary.advice
 
 
+def test_it_depends_on_both_where_both_vary():
+    schemes = [TEN, TEN | {"name": "low", "false_negative": 1}]
+    advice = results_of(models=[A, B], champion="A", scenarios=scenarios(0.2, 0.3), cost_schemes=schemes).summary.advice
+    assert advice[0].startswith("It depends on the scenario and costs. “B” saves") and "with “low” costs" in advice[0]
+
+
 def test_a_switch_names_a_rival_that_may_be_as_good():
     results = paired(champion="flag nobody", scale=1, only_b=6)
     assert action(results) == ("switch", "b") and "It is not clearly cheaper than “a”." in results.summary.advice
@@ -228,3 +235,10 @@ def test_a_chosen_champion_is_kept_when_its_fixed_twin_only_seems_cheaper():
     results = results_of(rows, models=[chosen, twin], champion="chosen", cost_schemes=[SCHEME | {"false_negative": 2}])
     assert one(results.decision.savings, rule="twin").saving > 0 and action(results) == ("keep", "chosen")
     assert results.summary.advice[0] == "Keep “chosen”. No rule that acts differently costs less."
+
+
+def test_a_scenario_in_which_a_full_queue_makes_two_rules_alike_does_not_stop_a_switch():
+    grid = [*with_capacity(550), {"name": "roomy", "prevalence": "observed"}]
+    results = tiered(models=[at(0.2, "a"), at(0.5, "b")], champion="a", scenarios=grid)
+    assert [each.saving for each in results.decision.savings if each.rule == "b"] == pytest.approx([0, 600])
+    assert action(results) == ("switch", "b")

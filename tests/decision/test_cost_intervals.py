@@ -6,6 +6,8 @@ import pytest
 from scipy import stats
 from statsmodels.regression.linear_model import WLS
 
+from tests.decision.test_capacity import DEAR_MISSES, QUEUE
+from tests.decision.tiers import at, tiered, with_capacity
 from tests.support import SCHEME, classes, one, results_of, synthetic, two_models
 
 Z = stats.norm.ppf(0.975)
@@ -152,3 +154,21 @@ def test_large_amounts_that_both_rules_catch_do_not_widen_a_clustered_saving():
     drawn = rng.choice(by_customer, (1000, len(by_customer))).sum(axis=1)
     assert saving.saving == pytest.approx(by_customer.sum()) and saving.clear
     assert 0.9 < np.ptp(saving.interval) / np.ptp(np.quantile(drawn, [0.025, 0.975])) < 1.7
+
+
+def test_a_full_queues_saving_allows_for_the_error_in_where_it_ends():
+    """Against samples drawn afresh, in each of which the second tier gets the places that the first leaves."""
+    config = {"models": [at(1)], "scenarios": with_capacity(18_000), "cost_schemes": [DEAR_MISSES]}
+    saving = one(tiered(QUEUE, scale=100, **config).decision.cells[0].costs, rule="flag nobody")
+    drawn = np.random.default_rng(0).multinomial(220_000, np.array([60, 20, 60, 180, 1880]) / 2200, 20_000)
+    events, others, next_events, next_others, _ = drawn.T
+    worked = (18_000 - events - others) / (next_events + next_others)
+    saved = 12 * events - others + worked * (12 * next_events - next_others)
+    assert np.ptp(saving.excess_interval) == pytest.approx(2 * Z * saved.std(), rel=0.03)
+
+
+def test_a_scenario_with_a_full_queue_has_the_intervals_that_it_would_have_alone():
+    models = [at(0.8), {"name": "vendor", "sensitivity": 0.8, "specificity": 0.9}]
+    tight, roomy = with_capacity(600), [{"name": "roomy", "prevalence": "observed"}]
+    alone, beside = (tiered(models=models, scenarios=own).decision.cells[-1] for own in (tight, roomy + tight))
+    assert one(beside.costs, rule="vendor").excess_interval == one(alone.costs, rule="vendor").excess_interval

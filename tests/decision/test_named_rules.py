@@ -6,7 +6,7 @@ import pytest
 from rankcut.errors import InputError
 from tests.cli import harness
 from tests.decision.test_champion_config import config_with
-from tests.decision.tiers import TIERS, advised, at, banded, rows_of, tiered
+from tests.decision.tiers import TIERS, advised, at, banded, rows_of, tiered, with_capacity
 from tests.support import one
 
 
@@ -95,6 +95,13 @@ def test_a_group_needs_thirty_events_to_be_tuned_alone(south, together):
     rule = one(by_group(south).decision.rules, name="local")
     assert rule.groups_tuned_together == together
     assert one(rule.groups, group=None).thresholds == {"flag": 0.3 if together else 0.6}
+
+
+@pytest.mark.parametrize(("capacity", "threshold"), [(699, 0.9), (700, 0.7), (1000, 0.6)])
+def test_a_tuned_policy_fits_its_capacity_and_splits_no_tie(capacity, threshold):
+    policy = {"name": "tuned", "model": "m", "thresholds": {"min_cost": {"scenario": "s", "cost_scheme": "c"}}}
+    rule = one(tiered(policies=[policy], scenarios=with_capacity(capacity)).decision.rules, name="tuned")
+    assert rule.actions[1].threshold == threshold
 
 
 def test_a_policy_whose_steps_were_rewritten_is_reported_as_changed_and_not_as_decayed(tmp_path):

@@ -159,3 +159,17 @@ def test_the_saving_is_cross_validated():
     held_out = retune.rule.cross_validated
     assert cost(retune.rule.threshold) == min(map(cost, rows["s"])) < held_out.fp + 5 * held_out.fn
     assert retune.savings[0].saving == pytest.approx(cost(0.7) - held_out.fp - 5 * held_out.fn)
+
+
+@pytest.mark.parametrize(("saving", "action"), [(90, "keep"), (110, "retune")])
+def test_where_the_champion_earns_money_the_saving_must_reach_two_percent_of_that(saving, action):
+    """It earns 5,000 less `saving`."""
+    scheme = SCHEME | {"false_positive": 0, "true_negative": -1}
+    tiers = [TIERS[0], (0.6, 300, 1500 - saving), (0.1, 400, 7000)]
+    assert advised(tiered(tiers, scale=1000, cost_schemes=[scheme], **IN_USE))[0] == action
+
+
+def test_the_worst_regret_counts_and_not_the_mean():
+    """At 0.7 the regrets are 300, 50 and 50. At 0.6 they are 0, 225 and 225."""
+    schemes = [SCHEME, *(SCHEME | {"name": name, "false_negative": 0.25} for name in ("d", "e"))]
+    assert found(tiered(cost_schemes=schemes, **IN_USE)) == (0.6, 1200, -225, -225)

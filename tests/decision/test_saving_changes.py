@@ -15,8 +15,8 @@ GOOD, USUAL, POOR = (0.8, 0.05), (0.6, 0.05), (0.4, 0.05)
 def by_month(*rates, cases=10_000, **config):
     """Each month has the rates of `a` and of `b`, whose errors are independent, on `cases` of each class."""
     rows = [
-        {"d": f"2026-{month:02}", "y": y, "s": s, "t": t, "n": round(cases * (a if s else 1 - a) * (b if t else 1 - b))}
-        for month, (of_a, of_b) in enumerate(rates, 1)
+        {"d": f"2026-{month:02}", "y": y, "s": s, "t": t, "n": round(size * (a if s else 1 - a) * (b if t else 1 - b))}
+        for month, ((of_a, of_b), size) in enumerate(zip(rates, np.broadcast_to(cases, len(rates)), strict=True), 1)
         for y, a, b in zip((1, 0), of_a, of_b, strict=True)
         for s in (0, 1)
         for t in (0, 1)
@@ -63,10 +63,17 @@ def test_a_change_is_judged_at_the_cells_prevalence():
     assert by_month(*months, scenarios=scenarios(0.2)).decision.since_change.changed_saving == "b"
 
 
-@pytest.mark.parametrize(("cases", "changed"), [(400, None), (1000, "b")])
-def test_a_change_must_be_clear_among_all_the_dates(cases, changed):
-    """With 400 events a month, the last month's fall of 0.08 is 2.1 standard errors. Three dates need 2.4."""
-    recent = by_month(*[(USUAL, GOOD)] * 3, (USUAL, (0.72, 0.05)), cases=cases).decision.since_change
+@pytest.mark.parametrize(("cases", "cells", "changed"), [(700, 1, None), (1000, 1, "b"), (1000, 3, None)])
+def test_a_change_must_be_clear_among_all_the_dates_and_cells(cases, cells, changed):
+    """With 700 events a month the fall is 2.2 standard errors, and with 1,000 it is 2.6. Three dates need 2.4."""
+    results = by_month(*[(USUAL, GOOD)] * 3, (USUAL, (0.72, 0.05)), cases=cases, scenarios=scenarios(*[0.1] * cells))
+    recent = results.decision.since_change
+    assert (recent and recent.changed_saving) == changed
+
+
+@pytest.mark.parametrize(("last", "changed"), [(9, None), (10, "b")])
+def test_a_change_needs_ten_cases_of_each_class_after_it(last, changed):
+    recent = by_month((USUAL, GOOD), ((1, 0), (0, 1)), cases=[10_000, last]).decision.since_change
     assert (recent and recent.changed_saving) == changed
 
 
@@ -106,3 +113,11 @@ def test_the_savings_since_a_change_are_those_of_a_report_on_the_later_periods(d
 
 def test_steady_rates_give_no_second_set_of_savings():
     assert results_of(synthetic(3000), data=MONTHS, **SINCE).decision.since_change is None
+
+
+def test_periods_of_one_class_are_too_recent_to_advise_on():
+    rows = pl.DataFrame(synthetic(6000)).filter((pl.col("d") < "2026-03") | (pl.col("y") == 0))
+    rows = rows.with_columns(s=pl.when(pl.col("d") == "2026-03").then(0.9).otherwise("s"))
+    assert results_of(rows, data=MONTHS, **SINCE | {"models": SINCE["models"][:1]}).summary.advice[-1] == (
+        "The rates changed in or about 2026-03, too recently to advise on."
+    )
