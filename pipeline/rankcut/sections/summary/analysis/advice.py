@@ -29,9 +29,9 @@ def advice(decision: Decision) -> list[str]:
 
 
 def _saves(message: str, savings: Sequence[Saving], decision: Decision, **values: str) -> str:
-    """`message` names a {size} and {where}. They are those of the savings that lie above 0."""
+    """`message` names a {size}, which is that of the savings that lie above 0."""
     shown = in_first_unit([saving for saving in savings if saving.beats_champion], decision)
-    return say(message, size=size_of(shown, decision), where=where(shown, decision), **values)
+    return say(message, size=size_of(shown, decision), **values)
 
 
 def _keep(decision: Decision, found: Recommendation) -> Iterator[str]:
@@ -56,7 +56,7 @@ def _only_clear_in(savings: Sequence[Saving], decision: Decision) -> str:
 def _switch(decision: Decision, found: Recommendation) -> Iterator[str]:
     (rule,) = (rule for rule in decision.rules if rule.name == found.rule)
     savings, cells = [saving for saving in decision.savings if saving.rule == rule.name], decision.cells
-    yield _saves("Switch to {rule}. It saves {size}{where}.", savings, decision, rule=quoted(rule.name))
+    yield _saves("Switch to {rule}. It saves {size}.", savings, decision, rule=quoted(rule.name))
     yield consequences.for_people(decision, rule.name, next(saving for saving in savings if saving.clear))
     yield from consequences.for_groups(rule)
     yield _only_clear_in(savings, decision)
@@ -73,7 +73,7 @@ def _switch(decision: Decision, found: Recommendation) -> Iterator[str]:
 def _retune(decision: Decision, found: Recommendation) -> Iterator[str]:
     retune = decision.retune
     assert retune
-    yield _saves("Retune {rule}. That saves {size}{where}.", retune.savings, decision, rule=quoted(found.rule or ""))
+    yield _saves("Retune {rule}. That saves {size}.", retune.savings, decision, rule=quoted(found.rule or ""))
     yield consequences.new_thresholds(retune.rule)
     yield consequences.for_people(decision, retune.rule.name, next(each for each in retune.savings if each.clear))
     yield _only_clear_in(retune.savings, decision)
@@ -85,14 +85,14 @@ def _depends(decision: Decision, _: Recommendation) -> Iterator[str]:
     rule = max(dict.fromkeys(saving.rule for saving in best), key=[saving.rule for saving in best].count)
     own = [saving for saving in decision.savings if saving.rule == rule]
     if len(decision.cost_schemes) == 1:
-        message = "It depends on the scenario. {rule} saves {size}{where}."
+        message = "It depends on the scenario. {rule} saves {size}."
     elif len(decision.scenarios) == 1:
-        message = "It depends on the costs. {rule} saves {size}{where}."
+        message = "It depends on the costs. {rule} saves {size}."
     else:
-        message = "It depends on the scenario and costs. {rule} saves {size}{where}."
+        message = "It depends on the scenario and costs. {rule} saves {size}."
     yield _saves(message, [saving for saving in own if saving.clear], decision, rule=quoted(rule))
     if dearer := in_first_unit([saving for saving in own if saving.saving < 0], decision):
-        yield say("It adds a cost of {size}{where}.", size=size_of(dearer, decision), where=where(dearer, decision))
+        yield say("It adds a cost of {size}.", size=size_of(dearer, decision))
     elif unusable := [saving for saving in own if not saving.usable]:
         yield say("It is over capacity{where}.", where=where(unusable, decision))
     if others := [saving for saving in best if saving.rule != rule]:
@@ -107,9 +107,7 @@ def _undecided(decision: Decision, _: Recommendation) -> Iterator[str]:
         return
     rule = max(in_first_unit(cheaper, decision), key=lambda saving: saving.saving).rule
     own = [saving for saving in cheaper if saving.rule == rule]
-    yield _saves(
-        "Undecided. {rule} would save {size}{where}, but that could be noise.", own, decision, rule=quoted(rule)
-    )
+    yield _saves("Undecided. {rule} would save {size}, but that could be noise.", own, decision, rule=quoted(rule))
     if any(cell.preferred == rule and cell.verdict == "clear" for cell in decision.cells):
         yield say("Its lead looks clear alone, but not given the number of rivals.")
     if all(set(cell.close_rivals) <= {rule, decision.champion} for cell in decision.cells):  # or it settles more
@@ -139,7 +137,7 @@ def _saving_changed(decision: Decision) -> Iterator[str]:
 def _qualifiers(decision: Decision, found: Recommendation) -> Iterator[str]:
     if (retune := decision.retune) and found.action != "retune":
         clear, champion = [saving for saving in retune.savings if saving.clear], quoted(decision.champion or "")
-        yield _saves("Retuning {rule} would save {size}{where}.", clear, decision, rule=champion)
+        yield _saves("Retuning {rule} would save {size}.", clear, decision, rule=champion)
     yield consequences.for_queues(decision, found)
     stated = {rule.name for rule in decision.rules if rule.method == "stated"}
     clear = [each for each in decision.savings if each.clear and found.rule in (None, each.rule)]

@@ -39,7 +39,7 @@ def in_first_unit(savings: Sequence[Saving], decision: Decision) -> list[Saving]
 
 
 def size_of(savings: Sequence[Saving], decision: Decision) -> str:
-    """The size of some savings or losses in one unit, for one population. A span of them never reads as an interval."""
+    """Some savings or losses in one unit, for one population, with their cells. A span never reads as an interval."""
     cells = [cell_of(saving, decision) for saving in savings]
     cases = cells[0].population if len({cell.population for cell in cells}) == 1 else COMMON_CASES
 
@@ -47,14 +47,24 @@ def size_of(savings: Sequence[Saving], decision: Decision) -> str:
         factor, ends = cases / cell.population, saving.interval
         return abs(saving.saving) * factor, ends and (ends[0] * factor, ends[1] * factor)
 
-    sizes = sorted(map(scaled, savings, cells), key=lambda size: size[0])
-    least, most, per = money(*sizes[0]), money(*sizes[-1]), how_many(cases, "case")
-    if least != most:
-        return say(
-            "at least {least} and at most {most} {unit} per {per}", least=least, most=most, unit=cells[0].unit, per=per
-        )
-    message = "about {size} {unit} per {per}" if sizes[0][1] else "{size} {unit} per {per}"
-    return say(message, size=least, unit=cells[0].unit, per=per)
+    ordered = sorted(zip(map(scaled, savings, cells), savings, strict=True), key=lambda pair: pair[0][0])
+    (least, of_least), (most, of_most) = ordered[0], ordered[-1]
+    if money(*least) == money(*most):
+        message = "about {least} {unit} per {per}{where}" if least[1] else "{least} {unit} per {per}{where}"
+    elif len(savings) == 2:
+        message = "about {least} {unit} per {per}{at_least}, and {most}{at_most}"
+    else:
+        message = "{least} to {most} {unit} per {per}{where} (the lowest and highest estimates)"
+    return say(
+        message,
+        least=money(*least),
+        most=money(*most),
+        unit=cells[0].unit,
+        per=how_many(cases, "case"),
+        where=where(savings, decision),
+        at_least=where([of_least], decision),
+        at_most=where([of_most], decision),
+    )
 
 
 def to_settle(cells: Sequence[Cell]) -> str:
