@@ -51,6 +51,7 @@ def test_the_swap_table_puts_each_count_under_its_heading():
     assert by_headings(results)["swaps"].row(0) == ("b", 1, 3, 10, 2, 4, 14)
 
 
+@pytest.mark.slow
 @given(tables(), st.sampled_from(["higher", "lower"]))
 def test_every_step_is_what_its_printed_threshold_flags(rows, direction):
     models = [{"name": "m", "score": "s", "direction": direction, "threshold": 0.3}]

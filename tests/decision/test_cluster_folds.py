@@ -44,6 +44,7 @@ def test_neither_row_order_nor_blocks_change_the_folds():
     assert_same_numbers(shuffled.decision, results_of(rows, **config).decision)
 
 
+@pytest.mark.slow
 def test_copies_of_a_row_do_not_leak_into_its_training_folds():
     rng, gains = np.random.default_rng(0), []
     for _ in range(40):

@@ -89,6 +89,7 @@ def test_per_case_costs_use_the_amounts_of_the_cases_that_are_missed():
     assert "amounts-carry-over" in cell.assumptions and results.decision.preference_map.cost_scheme == "c"
 
 
+@pytest.mark.slow
 @given(rates, st.floats(0.01, 0.6), st.floats(0.5, 40), st.sampled_from([100, 400, 1000]))
 def test_the_preferred_rule_holds_up_to_each_tipping_point_and_no_further(pairs, prevalence, ratio, capacity):
     scenario = {"name": "s", "prevalence": prevalence, "population": 1000, "capacity": capacity}
@@ -118,6 +119,7 @@ def test_the_preferred_rule_holds_up_to_each_tipping_point_and_no_further(pairs,
             assert beyond.get(cell.preferred, np.inf) >= beyond[tip.successor] - 1e-15
 
 
+@pytest.mark.slow
 @given(rates, st.floats(0.01, 0.6))
 def test_the_map_and_the_break_evens_agree_with_costs_by_hand(pairs, prevalence):
     scenario = {"name": "s", "prevalence": prevalence, "population": 1000}
