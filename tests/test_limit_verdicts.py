@@ -61,7 +61,7 @@ def test_an_interval_is_widened_for_the_slices_and_never_called_95_percent():
     assert one(results.decision.slices, value="a").sensitivity_interval[1] < 0.5
     assert limit.interval == pytest.approx(proportion_confint(39, 100, alpha=0.05 / 4, method="wilson"))
     assert (limit.status, limit.could_be_noise, limit.confidence) == ("red", True, 0.9875)
-    assert "widened for 4 slices" in limit.statement and "95%" not in limit.statement
+    assert "allowing for 4 checks" in limit.statement and "95%" not in limit.statement
 
 
 @pytest.mark.parametrize("when", ["estimate", "certain", "possible"])

@@ -84,7 +84,7 @@ def test_it_is_priced_within_the_capacity():
     assert found(results) == (0.7, 450)
     assert (
         results.summary.advice[-1]
-        == "“m, retuned” flags 150 cases too many. Each further place would save about 3 cost units."
+        == "“m, retuned” flags 150 cases too many. Room for one more would save about 3 cost units."
     )
 
 

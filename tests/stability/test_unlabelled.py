@@ -126,7 +126,7 @@ def test_a_report_with_no_label_speaks_of_flags_and_drift_alone():
     psi = psi_by_definition([0.9, 0.1], [0.9, 0.1], [100, 900], [500, 500])
     assert highlights(results)[-2:] == [
         "Flags:    “m” flags 30.0% of the 2,000 cases, and 50.0% in 2026-02.",
-        f"Drift:    The scores of “m” drifted from 2026-01. PSI is {psi:.2f} in 2026-02.",
+        f"Drift:    The scores of “m” drifted from 2026-01. The drift (PSI) is {psi:.2f} in 2026-02.",
     ]
     text = words(page(results))
     assert not [

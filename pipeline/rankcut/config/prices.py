@@ -26,7 +26,7 @@ TITLES: dict[PriceName, str] = {
     "true_negative": "the cost of a correct pass",
     "loss": "the loss from {an_event}",
     "cost": "the cost of “{action}”",
-    "stops": "the share that “{action}” stops",
+    "stops": "the share of the loss that “{action}” stops",
     "harm": "the harm of “{action}” to {a_non_event}",
 }
 Terms = dict[str | None, float]  # a price: the factor of each amount column, with None for its fixed part

@@ -12,8 +12,8 @@ from rankcut.text.messages import say
 from rankcut.text.spelling import counted, fixed, listed, percent, quoted, stated_percent, whole
 
 YEARS = {
-    "too low": "A bad year could explain it, from a correlation of {correlation}.",
-    "too high": "A good year could explain it, from a correlation of {correlation}.",
+    "too low": "A bad year could explain it, if outcomes are correlated by {correlation} or more.",
+    "too high": "A good year could explain it, if outcomes are correlated by {correlation} or more.",
 }
 
 
@@ -118,7 +118,7 @@ def _slices(gaps: Sequence[Miscalibration], overall: Miscalibration | None) -> t
         text = say("{where} there were {gap}.", where=where, gap=gap_in_words(worst.observed_to_expected))
     if more := len(gaps) - 1:
         others = counted(more, "more group or period", "more groups or periods")
-        text += say(" Risk is clearly off in {others}.", others=others)
+        text += say(" Predictions also miss in {others}.", others=others)
     return worst.severity, text
 
 

@@ -144,7 +144,9 @@ def _number(value: float, limit: LimitResult) -> str:
         bounds = [limit.ideal + sign * distance for distance in bounds for sign in (-1, 1)]
     elif limit.bad == "ratio":
         bounds += [1 / level for level in bounds]
-    return spelling.clear_of(value, bounds, 0 if limit.scenario is not None and abs(value) >= 100 else 3)
+    if limit.scenario is not None and abs(value) >= 100:
+        return spelling.clear_of(value, bounds, 0)
+    return spelling.clear_of(value, bounds, 5 if 0 < abs(limit.value or 0) < 0.01 else 3)
 
 
 def _value(limit: LimitResult) -> str | Null:

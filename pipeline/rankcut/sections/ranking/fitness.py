@@ -16,13 +16,13 @@ FELL = {
     "reference": "The AUC is {now}, down from {before} in the reference sample.",
     "last_report": "The AUC is {now}, down from {before} in the last report.",
     "first_report": "The AUC is {now}, down from {before} in the report of {date}.",
-    "earlier_periods": "The AUC has been {now} since {date}, down from {before}.",
+    "earlier_periods": "The AUC has averaged {now} since {date}, down from {before}.",
 }
 COMPARED = {
     "validation": "The AUC is {now}, against {before} at validation.",
     "reference": "The AUC is {now}, against {before} in the reference sample.",
     "last_report": "The AUC is {now}, against {before} in the last report.",
-    "earlier_periods": "The AUC has been {now} since {date}, against {before} before.",
+    "earlier_periods": "The AUC has averaged {now} since {date}, against {before} before.",
 }
 
 
@@ -120,7 +120,7 @@ def _main_comparison(ranking: Ranking, model: RankedModel, changes: Sequence[Met
         text = say("The AUC is {auc}.", auc=fixed(model.auc, 3))
         return FitFinding(assumptions=model.assumptions, code="auc", status="not_tested", text=text)
     if held := [compared for compared in tested if compared.verdict == "ruled_out"]:
-        return held[0].finding("no_finding", say("A fall of {size} is ruled out.", size=stated(MATERIAL_FALL)))
+        return held[0].finding("no_finding", say("Any fall is under {size}.", size=stated(MATERIAL_FALL)))
     return tested[0].finding(
         "cannot_tell", say("The sample cannot rule out a fall of {size}.", size=stated(MATERIAL_FALL))
     )

@@ -89,9 +89,9 @@ def _without_drift(record: Compared, verdict: DriftVerdict, stability: Stability
     name = quoted(getattr(record, "input", ""))
     text = say(message, name=name, reference=reference_in_words(stability))
     if record.value is not None and verdict != "unsettled":
-        size = "PSI is {psi} in {period}." if record.period else "PSI is {psi}."
+        size = "The drift (PSI) is {psi} in {period}." if record.period else "The drift (PSI) is {psi}."
         if verdict == "steady" and is_input and len(stability.input_shares) > 1:
-            size = "PSI is {psi} for {name}."
+            size = "The drift (PSI) is {psi} for {name}."
         text += " " + say(size, psi=significant(record.value, 2), period=record.period, name=name)
     code = "input_psi" if is_input else "psi"
     return FitFinding(assumptions=record.assumptions, code=code, status=STATUSES[verdict], text=text)

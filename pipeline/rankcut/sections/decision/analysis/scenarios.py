@@ -20,7 +20,7 @@ from rankcut.tally.volumes import count_volume
 
 RATES_CARRY_OVER = MethodAssumption(
     id="rates-carry-over",
-    title="Rates carry over",
+    title="Catch and false-alarm rates stay steady",
     statement="In every scenario each rule treats the same shares of {events} and of {non_events} as in the sample. "
     "Only their mix changes.",
 )

@@ -137,7 +137,13 @@ def _saving_changed(decision: Decision) -> Iterator[str]:
 def _qualifiers(decision: Decision, found: Recommendation) -> Iterator[str]:
     if (retune := decision.retune) and found.action != "retune":
         clear, champion = [saving for saving in retune.savings if saving.clear], quoted(decision.champion or "")
-        yield _saves("Retuning {rule} would save {size}.", clear, decision, rule=champion)
+        switch = [each for each in decision.savings if found.action == "switch" and each.rule == found.rule]
+        behind = [own for own, other in zip(retune.savings, switch, strict=False) if own.saving < other.saving]
+        if behind and any(saving not in behind for saving in clear):  # it would seem the better advice
+            message = "Retuning {rule} would save {size}, but less than the switch{behind}."
+        else:
+            message = "Retuning {rule} would save {size}."
+        yield _saves(message, clear, decision, rule=champion, behind=where(behind, decision) if behind else "")
     yield consequences.for_queues(decision, found)
     stated = {rule.name for rule in decision.rules if rule.method == "stated"}
     clear = [each for each in decision.savings if each.clear and found.rule in (None, each.rule)]

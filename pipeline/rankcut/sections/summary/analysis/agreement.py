@@ -46,9 +46,12 @@ def _agreeing(ranker: str, rules: set[str], decision: Decision, ranks_clearly: b
     """`rules` are the best ranker's. A close call between two of them leaves the agreement as it is."""
     is_close = any(_could_be_preferred(cell) - rules for cell in decision.cells)
     if ranks_clearly and not is_close:
-        return Agreement(
-            say("Ranking and decision agree: {ranker}, and gives the cheapest rule.", ranker=ranker), False, True
-        )
+        winner, *others = {cell.preferred for cell in decision.cells}
+        if not others and quoted(winner) not in ranker:
+            message = "Ranking and decision agree: {ranker}, and gives the cheapest rule, {winner}."
+        else:
+            message = "Ranking and decision agree: {ranker}, and gives the cheapest rule."
+        return Agreement(say(message, ranker=ranker, winner=quoted(winner)), False, True)
     if ranks_clearly:
         message = "{ranker} and gives the cheapest rule, but its lead in cost could be noise."
     elif is_close:

@@ -52,7 +52,7 @@ def _flag_ratios(rule: Rule) -> str:
     ratios = [group.flag_ratio for group in rule.groups if group.flag_ratio is not None]
     if len(ratios) < 2:
         return ""
-    message = " Groups are flagged {low} to {high} times as often as the largest."
+    message = " Its groups' flag rates are {low} to {high} times the biggest group's."
     return say(message, low=fixed(min(ratios), 1), high=fixed(max(ratios), 1))
 
 
@@ -79,5 +79,5 @@ def for_queues(decision: Decision, found: Recommendation) -> str:
         "{rule} sends {overflow} too many to {action}." if decision.actions[2:] else "{rule} flags {overflow} too many."
     )
     saves = price.next_place_saves or 0.0
-    worth = "Each further place would save about {saving} {unit}." if saves > 0 else "More places would save nothing."
+    worth = "Room for one more would save about {saving} {unit}." if saves > 0 else "More room would save nothing."
     return located(f"{say(sends, **values)} {say(worth, saving=roughly(saves), **values)}", [cell], decision)

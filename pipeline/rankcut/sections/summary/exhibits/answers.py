@@ -133,7 +133,7 @@ def in_use(results: Results) -> str:
 
 def data_in_words(results: Results) -> str:
     if results.data is None:
-        return "No rows were read: every rate is stated."
+        return "No rows were read. The rates were supplied, not measured."
     periods = list(dict.fromkeys(period.period for period in results.stability.periods))
     return " ".join([_size(results.data, periods), *_outcomes(results.data), *_left_out(results.data)])
 
@@ -208,7 +208,7 @@ def _concerns(results: Results) -> Iterator[str]:
     found = [line.label.lower() for line in fit_lines(results) if line.status == "concern" and not line.is_of_successor]
     recommendation = results.summary.recommendation
     if found and recommendation and recommendation.action == "keep":
-        yield say("But cheapest does not mean fit: there is concern over {topics}.", topics=listed(found, len(found)))
+        yield say("But there is concern over {topics}.", topics=listed(found, len(found)))
     elif found and recommendation:
         yield say("The rule in use raises concern over {topics}.", topics=listed(found, len(found)))
     elif found:
@@ -256,7 +256,7 @@ def _contradicted_costs(results: Results) -> Iterator[str]:
     relied_on = {name for cell in priced_cells(results.decision) for name in cell.assumptions}
     failed = [entry.title for entry in results.assumptions if entry.status == "contradicted" and entry.id in relied_on]
     if failed:
-        yield say("The costs assume {what}, which the data contradict.", what=listed(list(map(quoted, failed)), 3))
+        yield say("The data contradict what the costs assume: {what}.", what=listed(list(map(quoted, failed)), 3))
 
 
 def is_compared(results: Results) -> bool:

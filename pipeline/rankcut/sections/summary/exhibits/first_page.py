@@ -126,4 +126,4 @@ def other_alerts(results: Results, fit: list[FitLine]) -> list[Alert]:
 
 def _contradiction(entry: Assumption) -> str:
     evidence = entry.evidence or entry.statement
-    return say("The data go against {title}. {evidence}", title=quoted(entry.title), evidence=evidence)
+    return say("The assumption {title} fails. {evidence}", title=quoted(entry.title), evidence=evidence)
