@@ -49,7 +49,10 @@ def test_a_range_on_stops_is_priced_at_its_midpoint_and_checked_to_its_ends():
     assert [(c.quantity, c.rising, c.value) for c in cell.changes_in_ranges] == [
         ("flag.stops", False, pytest.approx(1 / 3))
     ]
-    assert "changes to “flag nobody” once the share of the loss that “flag” stops is below 33.3%." in results.summary.decision
+    assert (
+        "changes to “flag nobody” once the share of the loss that “flag” stops is below 33.3%."
+        in results.summary.decision
+    )
     assert calling({"between": ["40%", "80%"]}).decision.cells[0].holds_across_ranges
 
 

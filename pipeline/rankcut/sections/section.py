@@ -28,7 +28,7 @@ from rankcut.sections.metric import Estimate, Metric, Place
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
-    from rankcut.sections.study import Study
+    from rankcut.sections.study import AnalysisInputs
     from rankcut.tally.passes import Inquiry
 
 
@@ -55,7 +55,7 @@ class FitSubject:
 
 
 @dataclass(frozen=True)
-class Review:
+class ReviewInputs:
     """What a section is given when it works from the other sections' results and not from rows."""
 
     config: Config
@@ -69,7 +69,7 @@ class Review:
     records_in_full: Mapping[str, Any] = field(default_factory=dict)  # by section, before anything was withheld
 
     @property
-    def in_full(self) -> "Review":
+    def in_full(self) -> "ReviewInputs":
         """The same with nothing withheld. No figure that comes from it may be published unchecked."""
         return replace(self, results=self.results.model_copy(update=self.records_in_full))
 
@@ -85,7 +85,7 @@ class Section:
         """What is wrong with this section's config keys."""
         return ()
 
-    def analyse(self, study: "Study") -> "Inquiry[SectionResult[Any] | None]":
+    def analyse(self, study: "AnalysisInputs") -> "Inquiry[SectionResult[Any] | None]":
         """Compute its record from the rows. All sections do this side by side, and share each pass."""
         yield from ()
         return None
@@ -110,7 +110,7 @@ class Section:
         """Its record in an earlier report, as today's may quote it. Override it if that would name a group."""
         return getattr(earlier, self.name)
 
-    def review(self, review: Review) -> SectionResult[Any] | None:
+    def review(self, review: ReviewInputs) -> SectionResult[Any] | None:
         """Compute its record from the sections that follow it on the page."""
         return None
 
@@ -224,7 +224,7 @@ class MeasuredSection(Section):
         named = (s for s in others if limit.model in (None, s.model) and limit.rule in (None, s.rule))
         return [s._replace(action=None if limit.action == config.actions[1] else limit.action) for s in named]
 
-    def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
+    def readings(self, review: ReviewInputs, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
         """The metric on the whole sample or, with `by`, in each slice of that column. Never empty."""
         found, bases = getattr(review.results, self.name), review.bases[self.name]
         if by:
@@ -233,15 +233,15 @@ class MeasuredSection(Section):
             records = [model for model in found.models if model.name == subject.model]
         return [read(record, metric, subject, bases) for record in records]
 
-    def basis(self, review: Review, subject: Subject, by: str | None, slice: str | None) -> Any:
+    def basis(self, review: ReviewInputs, subject: Subject, by: str | None, slice: str | None) -> Any:
         """What its metrics were computed from at one place, for a comparison on the same rows."""
         return review.bases[self.name][Place(subject.name, by, slice)]
 
-    def differences(self, review: Review, subject: Subject, other: Subject) -> list[Reading]:
+    def differences(self, review: ReviewInputs, subject: Subject, other: Subject) -> list[Reading]:
         """The readings of its metric that has `only_versus`, if it has one."""
         return []
 
-    def withholds(self, review: Review, metric: Metric[Any]) -> Callable[[Subject, Reading], bool]:
+    def withholds(self, review: ReviewInputs, metric: Metric[Any]) -> Callable[[Subject, Reading], bool]:
         """A quick test of whether a limit must keep a reading's value to itself. It is put to every reading."""
         return lambda _, reading: (reading.by, reading.slice) in review.withheld.slices
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Study:
+class AnalysisInputs:
     """The config, and the rows to put questions to. A report of stated rates has no rows."""
 
     config: Config

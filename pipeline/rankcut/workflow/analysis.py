@@ -9,7 +9,7 @@ from rankcut.config import Config
 from rankcut.privacy.withheld import Withheld
 from rankcut.records.data import Data
 from rankcut.sections.results import SECTIONS
-from rankcut.sections.study import Study
+from rankcut.sections.study import AnalysisInputs
 from rankcut.tally.passes import Scope, all_three, answer, together
 from rankcut.tally.rows import Sample
 from rankcut.tally.slices import slices_of
@@ -18,11 +18,11 @@ from rankcut.workflow.withholding import count_slice_cases, settle
 
 def study_of(
     config: Config, sample: Sample, choosing: Sample | None, reference: Sample | None, ledger: Data, cites: Citations
-) -> Study:
+) -> AnalysisInputs:
     assert config.data
     sampling = bool(config.data.weight and config.data.weight.kind == "sampling")
     scope = Scope.of(sample, sampling)
-    return Study(
+    return AnalysisInputs(
         config,
         cites,
         ledger,
@@ -43,7 +43,7 @@ class Analyses:
     withheld: Withheld
 
 
-def analyse(study: Study) -> Analyses:
+def analyse(study: AnalysisInputs) -> Analyses:
     analyses = together(section.analyse(study) for section in SECTIONS)
     found, cases, tiny = answer(
         all_three(analyses, count_slice_cases(study), study.tiny_periods.result()), study.all_rows

@@ -12,8 +12,8 @@ from rankcut.records.report import Heading
 from rankcut.runtime.progress import Progress, quiet
 from rankcut.runtime.threads import one_blas_thread
 from rankcut.sections.results import SECTIONS, Results
-from rankcut.sections.section import Review
-from rankcut.sections.study import Study
+from rankcut.sections.section import ReviewInputs
+from rankcut.sections.study import AnalysisInputs
 from rankcut.workflow.analysis import analyse, study_of
 from rankcut.workflow.draft import Draft
 from rankcut.workflow.heading import heading, provenance
@@ -69,7 +69,7 @@ def _results(
         inputs, notices = rows.inputs, rows.notices
     else:
         cites = citations(config, None)
-        analysed = analyse(Study(config, cites))
+        analysed = analyse(AnalysisInputs(config, cites))
         ledgers, inputs, notices = {"data": None}, [], []
 
     origin = provenance(job, [*inputs, earlier.input] if earlier else inputs, from_frame=frame is not None)
@@ -82,7 +82,9 @@ def _results(
     for section in reversed([section for section in SECTIONS if section.name not in analysed.published]):
         so_far = draft.so_far()
         last = quotable(earlier.results, so_far, config.privacy.min_group) if earlier else None
-        review = Review(config, cites, so_far, draft.tipping_points, compare, last, bases, withheld, analysed.in_full)
+        review = ReviewInputs(
+            config, cites, so_far, draft.tipping_points, compare, last, bases, withheld, analysed.in_full
+        )
         if reviewed := section.review(review):
             draft.add(section.name, reviewed)
     return draft.finished()

@@ -9,7 +9,7 @@ from rankcut.privacy.suppression import Counts, has_small, slices_with_complemen
 from rankcut.privacy.withheld import Withheld
 from rankcut.records.base import Notice, SliceName
 from rankcut.sections.results import SECTIONS
-from rankcut.sections.study import Study
+from rankcut.sections.study import AnalysisInputs
 from rankcut.tally.passes import Inquiry, together
 from rankcut.tally.slices import count_cases
 from rankcut.text.messages import say
@@ -18,7 +18,7 @@ from rankcut.text.spelling import listed, whole
 SliceCases = dict[SliceName, dict[Hashable, float]]
 
 
-def count_slice_cases(study: Study) -> Inquiry[SliceCases]:
+def count_slice_cases(study: AnalysisInputs) -> Inquiry[SliceCases]:
     """The counts that `min_cell` looks through."""
     data, privacy, scope = study.config.data, study.config.privacy, study.all_rows
     if not (data and scope) or privacy.min_cell <= 1:
@@ -29,7 +29,7 @@ def count_slice_cases(study: Study) -> Inquiry[SliceCases]:
     return {(name, value): n for name, counts in zip(columns, found, strict=True) for value, n in counts.items()}
 
 
-def settle(study: Study, cases: SliceCases, tiny: TinyPeriods, records: Mapping[str, Any]) -> Withheld:
+def settle(study: AnalysisInputs, cases: SliceCases, tiny: TinyPeriods, records: Mapping[str, Any]) -> Withheld:
     data, privacy = study.config.data, study.config.privacy
     if not (data and study.all_rows and study.data):
         return Withheld()

@@ -21,12 +21,12 @@ from rankcut.sections.calibration import withholding
 from rankcut.sections.calibration.metrics import JEFFREYS_P
 from rankcut.sections.calibration.records import Calibration, CalibrationScores
 from rankcut.sections.metric import Metric, metrics_of
-from rankcut.sections.section import FitSubject, MeasuredSection, Reading, Review, Subject
+from rankcut.sections.section import FitSubject, MeasuredSection, Reading, ReviewInputs, Subject
 from rankcut.text.messages import say
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
-    from rankcut.sections.study import Study
+    from rankcut.sections.study import AnalysisInputs
     from rankcut.tally.passes import Inquiry
 
 
@@ -52,7 +52,7 @@ class CalibrationSection(MeasuredSection):
             if limit.metric == JEFFREYS_P.key and limit.by:
                 yield ("limits", index, "by"), f"does not apply: a limit on {limit.metric} holds for each grade."
 
-    def analyse(self, study: "Study") -> "Inquiry[SectionResult[Calibration]]":
+    def analyse(self, study: "AnalysisInputs") -> "Inquiry[SectionResult[Calibration]]":
         from rankcut.sections.calibration.analysis import calibrate
 
         if study.scope is None:
@@ -76,7 +76,7 @@ class CalibrationSection(MeasuredSection):
         able = {model.name for model in config.models if model.grade or limit.metric != JEFFREYS_P.key}
         return [subject for subject in super().watched_by(limit, config) if subject.model in able]
 
-    def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
+    def readings(self, review: ReviewInputs, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
         if metric is not JEFFREYS_P:
             return super().readings(review, metric, subject, by)
         return [
@@ -96,7 +96,7 @@ class CalibrationSection(MeasuredSection):
         for grade in results.calibration.grades:
             yield PublishedGroup(GroupName("grade", grade.grade, grade.model), grade.rows, False, grade.withheld)
 
-    def withholds(self, review: Review, metric: Metric[Any]) -> Callable[[Subject, Reading], bool]:
+    def withholds(self, review: ReviewInputs, metric: Metric[Any]) -> Callable[[Subject, Reading], bool]:
         if metric is not JEFFREYS_P:
             return super().withholds(review, metric)
         withheld = {(grade.model, grade.grade) for grade in review.results.calibration.grades if grade.withheld}

@@ -9,7 +9,7 @@ from rankcut.exhibits.fitness import BEHIND_ADVICE, BEHIND_FINDING, Evidence
 from rankcut.exhibits.table import Table
 from rankcut.sections.comparison.exhibits import comparison_alerts, comparison_tables
 from rankcut.sections.comparison.records import Comparison
-from rankcut.sections.section import Review, Section
+from rankcut.sections.section import ReviewInputs, Section
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
@@ -27,7 +27,7 @@ class ComparisonSection(Section):
         "tested-changes",
     )
 
-    def review(self, review: Review) -> SectionResult[Comparison | None]:
+    def review(self, review: ReviewInputs) -> SectionResult[Comparison | None]:
         from rankcut.sections.comparison.analysis import compare, unchanged_inputs
         from rankcut.sections.comparison.changes import SINCE_REPORTS
 

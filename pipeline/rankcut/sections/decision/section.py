@@ -22,12 +22,12 @@ from rankcut.sections.decision.metrics.ratios import RATIOS, ratio_limit_problem
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.rules import Confusion
 from rankcut.sections.metric import Metric, metrics_of
-from rankcut.sections.section import Headline, MeasuredSection, Reading, Review, Subject
+from rankcut.sections.section import Headline, MeasuredSection, Reading, ReviewInputs, Subject
 from rankcut.text.spelling import significant
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
-    from rankcut.sections.study import Study
+    from rankcut.sections.study import AnalysisInputs
     from rankcut.tally.passes import Inquiry
 
 
@@ -50,7 +50,7 @@ class DecisionSection(MeasuredSection):
         *("alerts", "measures", "swaps", "cutoffs", "cutoffs-chart"),
     )
 
-    def analyse(self, study: "Study") -> "Inquiry[SectionResult[Decision]]":
+    def analyse(self, study: "AnalysisInputs") -> "Inquiry[SectionResult[Decision]]":
         from rankcut.sections.decision.analysis import analyse
         from rankcut.sections.decision.analysis.alerts import with_alerts
 
@@ -74,13 +74,13 @@ class DecisionSection(MeasuredSection):
     def subjects(self, config: Config) -> list[Subject]:
         return [Subject(rule.model_name, rule.name) for rule in config.rules]
 
-    def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
+    def readings(self, review: ReviewInputs, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
         return review.bases[self.name][RULE_READINGS].of(metric, subject.name, subject.action, by)
 
-    def basis(self, review: Review, subject: Subject, by: str | None, slice: str | None) -> Any:
+    def basis(self, review: ReviewInputs, subject: Subject, by: str | None, slice: str | None) -> Any:
         return review.bases[self.name][RULE_READINGS].outcomes(subject.name, subject.action, by)[slice]
 
-    def differences(self, review: Review, subject: Subject, other: Subject) -> list[Reading]:
+    def differences(self, review: ReviewInputs, subject: Subject, other: Subject) -> list[Reading]:
         return review.bases[self.name][COST_READINGS].of(subject.name, other.name)
 
     def bands(self, record: Decision) -> Iterable[BandTable]:
@@ -93,7 +93,7 @@ class DecisionSection(MeasuredSection):
 
         return withhold(super().withhold(result, withheld), withheld)
 
-    def withholds(self, review: Review, metric: Metric[Any]) -> Callable[[Subject, Reading], bool]:
+    def withholds(self, review: ReviewInputs, metric: Metric[Any]) -> Callable[[Subject, Reading], bool]:
         of_slices, slices = super().withholds(review, metric), review.results.decision.slices
         against_withheld = {
             each.by for each in slices if each.is_reference and each.withheld and metric in RATIOS.values()

@@ -13,7 +13,7 @@ from rankcut.exhibits.fitness import BACKGROUND, BEHIND_FINDING, Evidence
 from rankcut.exhibits.formats import SPELT
 from rankcut.exhibits.table import Abridge, Column, Table
 from rankcut.sections.findings.records import Finding
-from rankcut.sections.section import Review, Section
+from rankcut.sections.section import ReviewInputs, Section
 from rankcut.text.messages import say
 from rankcut.text.spelling import counted, day, listed
 
@@ -43,7 +43,7 @@ class FindingsSection(Section):
                 f"has {len(config.findings):,}, but the limit is {bounds.FINDINGS}. Delete old ones.",
             )
 
-    def review(self, review: Review) -> SectionResult[list[Finding]]:
+    def review(self, review: ReviewInputs) -> SectionResult[list[Finding]]:
         as_of = review.results.report.as_of
         return SectionResult([Finding(**dict(finding), overdue=False).on(as_of) for finding in review.config.findings])
 

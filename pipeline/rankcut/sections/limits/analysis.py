@@ -14,7 +14,7 @@ from rankcut.sections.limits.verdict import judge
 from rankcut.sections.limits.wording import LimitWording
 from rankcut.sections.metric import Estimate, Metric
 from rankcut.sections.results import METRICS
-from rankcut.sections.section import MeasuredSection, Reading, Review, Subject
+from rankcut.sections.section import MeasuredSection, Reading, ReviewInputs, Subject
 from rankcut.stats.intervals import LEVEL
 from rankcut.text.messages import say
 
@@ -38,7 +38,7 @@ VERSUS = MethodDeclaration(
 )
 
 
-def assess(review: Review) -> SectionResult[list[LimitResult]]:
+def assess(review: ReviewInputs) -> SectionResult[list[LimitResult]]:
     """One record for each limit, each model or rule that it watches, and each slice."""
     records: list[LimitResult] = []
     for limit in review.config.limits:
@@ -57,7 +57,7 @@ def _needs_every_outcome(limit: LimitConfig) -> bool:
 
 
 def _records(
-    review: Review, limit: LimitConfig, subject: Subject, is_withheld: Callable[[Subject, Reading], bool]
+    review: ReviewInputs, limit: LimitConfig, subject: Subject, is_withheld: Callable[[Subject, Reading], bool]
 ) -> Iterator[LimitResult]:
     metric, section = METRICS[limit.metric]
     if limit.versus:
@@ -115,7 +115,7 @@ def _records(
 
 
 def differences(
-    review: Review, section: MeasuredSection, metric: Metric[Any], subject: Subject, versus: str, by: str | None
+    review: ReviewInputs, section: MeasuredSection, metric: Metric[Any], subject: Subject, versus: str, by: str | None
 ) -> list[Reading]:
     (other,) = (
         other._replace(action=subject.action) for other in section.subjects(review.config) if other.name == versus

@@ -12,7 +12,7 @@ from rankcut.privacy.earlier import Unquotable
 from rankcut.records.fitness import FitFinding
 from rankcut.sections.limits import withholding
 from rankcut.sections.limits.records import LimitResult
-from rankcut.sections.section import FitSubject, Review, Section
+from rankcut.sections.section import FitSubject, ReviewInputs, Section
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
@@ -28,7 +28,7 @@ class LimitsSection(Section):
 
         return problems(config)
 
-    def review(self, review: Review) -> SectionResult[list[LimitResult]]:
+    def review(self, review: ReviewInputs) -> SectionResult[list[LimitResult]]:
         from rankcut.sections.limits.analysis import assess
 
         return assess(review)

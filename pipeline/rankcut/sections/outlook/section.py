@@ -12,7 +12,7 @@ from rankcut.sections.section import Section
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
-    from rankcut.sections.study import Study
+    from rankcut.sections.study import AnalysisInputs
     from rankcut.tally.passes import Inquiry
 
 
@@ -20,7 +20,7 @@ class OutlookSection(Section):
     name, title = "outlook", "Outlook"
     exhibit_names = ("outlook", "outlook-catches", "outlook-back-test")
 
-    def analyse(self, study: "Study") -> "Inquiry[SectionResult[Outlook] | None]":
+    def analyse(self, study: "AnalysisInputs") -> "Inquiry[SectionResult[Outlook] | None]":
         if not (study.data and study.data.unlabelled):
             return None
         from rankcut.sections.outlook.analysis import look_ahead

@@ -19,11 +19,11 @@ from rankcut.sections.ranking import withholding
 from rankcut.sections.ranking.metrics.auc import AUC
 from rankcut.sections.ranking.metrics.auc_drop import AUC_DROP, TwoAucs
 from rankcut.sections.ranking.records import EarlierSample, Ranking, RankingMetrics
-from rankcut.sections.section import FitSubject, MeasuredSection, Reading, Review, Subject
+from rankcut.sections.section import FitSubject, MeasuredSection, Reading, ReviewInputs, Subject
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
-    from rankcut.sections.study import Study
+    from rankcut.sections.study import AnalysisInputs
     from rankcut.tally.passes import Inquiry
 
 
@@ -36,7 +36,7 @@ class RankingSection(MeasuredSection):
         *("auc-intervals", "roc", "gains", "precision-recall", "distributions", "auc-chart-by-#", "reference-ranking"),
     )
 
-    def analyse(self, study: "Study") -> "Inquiry[SectionResult[Ranking]]":
+    def analyse(self, study: "AnalysisInputs") -> "Inquiry[SectionResult[Ranking]]":
         from rankcut.sections.ranking.analysis import ScoredModel, rank
         from rankcut.sections.ranking.analysis.falls import with_falls, with_mix
         from rankcut.sections.ranking.analysis.false_scores import with_false_scores
@@ -59,7 +59,7 @@ class RankingSection(MeasuredSection):
     def why_unavailable(self, metric: Metric[Any], config: Config) -> str | None:
         return "data.reference" if metric is AUC_DROP and not (config.data and config.data.reference) else None
 
-    def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
+    def readings(self, review: ReviewInputs, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
         if metric is not AUC_DROP:
             return super().readings(review, metric, subject, by)
         unknown = Estimate(None, reason="The reference sample has no outcomes.")

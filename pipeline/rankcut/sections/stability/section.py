@@ -16,7 +16,7 @@ from rankcut.exhibits.table import Table
 from rankcut.privacy.withheld import Withheld
 from rankcut.records.fitness import FitFinding
 from rankcut.sections.metric import Metric
-from rankcut.sections.section import FitSubject, Headline, MeasuredSection, Reading, Review, Subject
+from rankcut.sections.section import FitSubject, Headline, MeasuredSection, Reading, ReviewInputs, Subject
 from rankcut.sections.stability.metrics import INPUT_PSI, PSI
 from rankcut.sections.stability.records import Stability
 from rankcut.sections.stability.wording import reference_in_words
@@ -25,7 +25,7 @@ from rankcut.text.messages import say
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
-    from rankcut.sections.study import Study
+    from rankcut.sections.study import AnalysisInputs
     from rankcut.tally.passes import Inquiry
 
 WITHOUT_OUTCOMES = (PSI.key, INPUT_PSI.key, "flag_rate")
@@ -60,7 +60,7 @@ class StabilitySection(MeasuredSection):
             if limit.model and limit.metric == INPUT_PSI.key:
                 yield (*at, "model"), f"does not apply to {limit.metric}. To watch one input, name it with `input`."
 
-    def analyse(self, study: "Study") -> "Inquiry[SectionResult[Stability]]":
+    def analyse(self, study: "AnalysisInputs") -> "Inquiry[SectionResult[Stability]]":
         from rankcut.sections.stability.analysis import measure_stability
 
         if study.all_rows is None:
@@ -82,7 +82,7 @@ class StabilitySection(MeasuredSection):
         inputs = [watched.column for watched in config.data.inputs] if config.data else []
         return [Subject(None, input=name) for name in ([limit.input] if limit.input else inputs)]
 
-    def readings(self, review: Review, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
+    def readings(self, review: ReviewInputs, metric: Metric[Any], subject: Subject, by: str | None) -> list[Reading]:
         """Each period and, unless the limit is by period, the whole sample against a reference sample."""
         return review.bases[self.name][metric.key, subject.name, by]
 
@@ -91,7 +91,7 @@ class StabilitySection(MeasuredSection):
 
         return withhold(result, withheld)
 
-    def withholds(self, review: Review, metric: Metric[Any]) -> Callable[[Subject, Reading], bool]:
+    def withholds(self, review: ReviewInputs, metric: Metric[Any]) -> Callable[[Subject, Reading], bool]:
         stability = review.results.stability
         if metric is INPUT_PSI:
             withheld = {(psi.input, psi.period) for psi in stability.input_psi if psi.withheld}

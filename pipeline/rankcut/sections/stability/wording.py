@@ -52,7 +52,11 @@ def _size(drift: Drift, named: bool) -> str:
         return say(TAILS[tail.side], before=percent(tail.reference_share), now=percent(tail.share), where=where)
     if drift.value is None:
         return say("The PSI{where} is withheld for privacy.", where=where)
-    message = "The drift (PSI) reaches {psi}{where}." if named or len(drift.periods) > 1 else "The drift (PSI) is {psi}{where}."
+    message = (
+        "The drift (PSI) reaches {psi}{where}."
+        if named or len(drift.periods) > 1
+        else "The drift (PSI) is {psi}{where}."
+    )
     return say(message, psi=significant(drift.value, 2), where=where)
 
 

@@ -9,7 +9,7 @@ from rankcut.exhibits.figure import Figure
 from rankcut.exhibits.fitness import BEHIND_ADVICE, Evidence
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.table import Table
-from rankcut.sections.section import Review, Section
+from rankcut.sections.section import ReviewInputs, Section
 from rankcut.sections.summary.records import Summary
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ class SummarySection(Section):
     on_first_page = True
     exhibit_names = ("trend", "first-page-map", "fitness", "further-findings")
 
-    def review(self, review: Review) -> SectionResult[Summary]:
+    def review(self, review: ReviewInputs) -> SectionResult[Summary]:
         from rankcut.sections.summary.analysis import summarise
         from rankcut.sections.summary.fitness import expected_cost_notices, fitness_lines, fitness_methods
         from rankcut.sections.summary.without_outcomes import summarise_without_outcomes

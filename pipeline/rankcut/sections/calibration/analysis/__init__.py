@@ -39,7 +39,7 @@ from rankcut.sections.calibration.records import (
     ReferenceCalibration,
 )
 from rankcut.sections.metric import Estimate, Place, methods_of, metric_fields
-from rankcut.sections.study import Study
+from rankcut.sections.study import AnalysisInputs
 from rankcut.stats.intervals import LEVEL
 from rankcut.tally.bins import FINE_EDGES, Binned, count_bins, sum_cluster_squares
 from rankcut.tally.boundaries import Cut
@@ -69,7 +69,7 @@ class _WholeSample:
 
 
 def calibrate(
-    study: Study, models: Sequence[ModelConfig], watched: Collection[tuple[str | None, str | None]]
+    study: AnalysisInputs, models: Sequence[ModelConfig], watched: Collection[tuple[str | None, str | None]]
 ) -> Inquiry[SectionResult[Calibration]]:
     """`watched` holds each column and model that a limit names. Their slices get an intercept and a slope."""
     assert study.data
@@ -105,7 +105,7 @@ def calibrate(
     return SectionResult(calibration, [method for method, applies in used if applies], notices, bases=bases)
 
 
-def _model(study: Study, model: ModelConfig) -> Inquiry[_WholeSample]:
+def _model(study: AnalysisInputs, model: ModelConfig) -> Inquiry[_WholeSample]:
     scope, cites, name, correlation = study.scope, study.cites, model.name, model.asset_correlation
     assert scope
     ids = cite(cites.scores[name], cites.variance, *(method.ids for method in methods_of(CalibrationScores)))
@@ -169,7 +169,7 @@ def _with_held_out(rows: Sequence[Row], probabilities: Sequence[float]) -> list[
     return [row.model_copy(update={"recalibrated_probability": p}) for row, p in zip(rows, probabilities, strict=True)]
 
 
-def _thresholds(study: Study, model: str) -> Inquiry[list[RuleThreshold]]:
+def _thresholds(study: AnalysisInputs, model: str) -> Inquiry[list[RuleThreshold]]:
     """Those that rules put on this model's probabilities."""
     assert study.scope
     found = []
@@ -230,7 +230,7 @@ def _slice(
     return CalibratedSlice(assumptions=ids, model=model, **header, **scored.fields), scored.sums
 
 
-def _in_reference(study: Study, today: Sequence[CalibratedModel]) -> list[ReferenceCalibration]:
+def _in_reference(study: AnalysisInputs, today: Sequence[CalibratedModel]) -> list[ReferenceCalibration]:
     """Each model's calibration in the reference sample, if that has outcomes."""
     if not (study.reference and True in study.reference.kinds):
         return []

@@ -32,7 +32,7 @@ from rankcut.sections.decision.records.costs import CheapestThreshold
 from rankcut.sections.decision.records.rules import Confusion
 from rankcut.sections.limits.verdict import judge
 from rankcut.sections.metric import metrics_of
-from rankcut.sections.study import Study
+from rankcut.sections.study import AnalysisInputs
 from rankcut.stats.intervals import LEVEL
 from rankcut.tally.grid import Grids
 from rankcut.tally.passes import Inquiry, all_three, both
@@ -40,7 +40,7 @@ from rankcut.tally.passes import Inquiry, all_three, both
 Cheapest = list[list[CheapestThreshold]]  # by cell and model
 
 
-def analyse(study: Study) -> Inquiry[SectionResult[Decision]]:
+def analyse(study: AnalysisInputs) -> Inquiry[SectionResult[Decision]]:
     if study.all_rows and not study.scope:  # no row has an outcome, so there is only what the rules flag
         readings = yield from _measure_parts(study, (yield from study.rules.result()))
         return SectionResult(Decision(rules=[]), bases={RULE_READINGS: readings})
@@ -49,11 +49,11 @@ def analyse(study: Study) -> Inquiry[SectionResult[Decision]]:
     return section_result(study, findings, grids, cutoffs)
 
 
-def _grids(study: Study) -> Inquiry[Grids]:
+def _grids(study: AnalysisInputs) -> Inquiry[Grids]:
     return (yield from study.grids.result()) if study.scope else {}
 
 
-def _find(study: Study) -> Inquiry[Findings]:
+def _find(study: AnalysisInputs) -> Inquiry[Findings]:
     config, cites = study.config, study.cites
     (rules, readings, unknown), (cheapest, printed) = yield from both(_measure(study), _thresholds(study))
     evaluation = readings.evaluation
@@ -73,7 +73,7 @@ def _find(study: Study) -> Inquiry[Findings]:
 
 
 def _measure(
-    study: Study,
+    study: AnalysisInputs,
 ) -> Inquiry[tuple[Mapping[str, SettledRule], RuleReadings, tuple[bool, float]]]:
     """The rules, what they do in the whole sample and in its parts, and whether outcomes are unknown."""
     rules: dict[str, SettledRule] = {}
@@ -88,7 +88,7 @@ def _measure(
     return rules, replace(parts, evaluation=evaluation), unknown
 
 
-def _measure_parts(study: Study, rules: Mapping[str, SettledRule]) -> Inquiry[RuleReadings]:
+def _measure_parts(study: AnalysisInputs, rules: Mapping[str, SettledRule]) -> Inquiry[RuleReadings]:
     named = {name: each for rule in rules.values() for name, each in rule.named_boundaries.items()}
     slices, segments, flag_rates = yield from all_three(
         count_slices(study, named if study.scope else {}),
@@ -98,7 +98,7 @@ def _measure_parts(study: Study, rules: Mapping[str, SettledRule]) -> Inquiry[Ru
     return RuleReadings(study, slices, segments, flag_rates)
 
 
-def _thresholds(study: Study) -> Inquiry[tuple[Cheapest, PrintedThresholds]]:
+def _thresholds(study: AnalysisInputs) -> Inquiry[tuple[Cheapest, PrintedThresholds]]:
     """Each model's cheapest threshold in each cell, and the digits of the thresholds that the page prints."""
     config, scope = study.config, study.scope
     cells = [
@@ -115,7 +115,7 @@ def _thresholds(study: Study) -> Inquiry[tuple[Cheapest, PrintedThresholds]]:
     return cheapest, (yield from print_thresholds(study, rules.values(), _shown_thresholds(study, cheapest)))
 
 
-def _shown_thresholds(study: Study, cheapest: Sequence[Sequence[CheapestThreshold]]) -> dict[str, set[float]]:
+def _shown_thresholds(study: AnalysisInputs, cheapest: Sequence[Sequence[CheapestThreshold]]) -> dict[str, set[float]]:
     """Finding their digits takes a pass. The page shows them only where some model has no rule."""
     models = {model.name for model in study.config.scored_models}
     if models <= {rule.model_name for rule in study.config.rules}:
@@ -124,7 +124,7 @@ def _shown_thresholds(study: Study, cheapest: Sequence[Sequence[CheapestThreshol
     return {name: {b.threshold for b in found if b.model == name and b.threshold is not None} for name in models}
 
 
-def _retune_keeps_limits(study: Study, rules: Mapping[str, SettledRule], readings: RuleReadings) -> bool:
+def _retune_keeps_limits(study: AnalysisInputs, rules: Mapping[str, SettledRule], readings: RuleReadings) -> bool:
     """The search has kept those on the whole sample. This checks the ones on each slice."""
     champion, retuned = study.config.retunable_champion, [name for name, rule in rules.items() if rule.is_retune]
     metrics = {metric.key: metric for metric in (*metrics_of(Confusion), *RATIOS.values())}

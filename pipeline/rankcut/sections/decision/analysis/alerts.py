@@ -9,7 +9,7 @@ from rankcut.config.schema import RuleSpec
 from rankcut.records.base import WITHHELD, Interval, as_count
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.alerts import RuleAlerts
-from rankcut.sections.study import Study
+from rankcut.sections.study import AnalysisInputs
 from rankcut.stats.intervals import LEVEL, critical_value, wilson
 from rankcut.tally.alerts import ALERTS, CASE_DAYS, EVERY, IN_TIME, UP_TO_MEDIAN, AlertRule, Leads, count_alerts
 from rankcut.tally.moments import JointMoments
@@ -28,7 +28,7 @@ METHOD = MethodDeclaration(
 )
 
 
-def with_alerts(study: Study, decision: Inquiry[SectionResult[Decision]]) -> Inquiry[SectionResult[Decision]]:
+def with_alerts(study: AnalysisInputs, decision: Inquiry[SectionResult[Decision]]) -> Inquiry[SectionResult[Decision]]:
     result, alerts = yield from both(decision, _count(study))
     if not alerts:
         return result
@@ -37,7 +37,7 @@ def with_alerts(study: Study, decision: Inquiry[SectionResult[Decision]]) -> Inq
     )
 
 
-def _count(study: Study) -> Inquiry[list[RuleAlerts]]:
+def _count(study: AnalysisInputs) -> Inquiry[list[RuleAlerts]]:
     timing = study.config.data and study.config.data.timing
     if not (timing and study.scope):
         return []
@@ -48,7 +48,7 @@ def _count(study: Study) -> Inquiry[list[RuleAlerts]]:
     return [_record(rule, joint, leads, study) for rule, (joint, leads) in zip(rules, found, strict=True)]
 
 
-def _record(rule: RuleSpec, joint: JointMoments, leads: Leads | None, study: Study) -> RuleAlerts:
+def _record(rule: RuleSpec, joint: JointMoments, leads: Leads | None, study: AnalysisInputs) -> RuleAlerts:
     sums, none = joint.events.sums + joint.non_events.sums, 0 * EVERY
     alerts, days = float(ALERTS @ sums), float(CASE_DAYS @ sums)
     in_time = joint.proportion((IN_TIME, none), (EVERY, none))
@@ -88,7 +88,9 @@ def _rate_interval(joint: JointMoments, alerts: float, days: float) -> Interval:
     return 100 * run / days * max(centre - half, 0.0) if alerts else 0.0, 100 * run / days * (centre + half)
 
 
-def _median_lead(joint: JointMoments, leads: Leads | None, study: Study) -> tuple[dict[str, Any], dict[str, str]]:
+def _median_lead(
+    joint: JointMoments, leads: Leads | None, study: AnalysisInputs
+) -> tuple[dict[str, Any], dict[str, str]]:
     """The record's two fields, and the reason for any that is null."""
     median, interval = "median_lead_hours", "median_lead_hours_interval"
     fields: dict[str, Any] = dict.fromkeys([median, interval])

@@ -18,7 +18,7 @@ from rankcut.sections.decision.analysis.scenarios import PROJECTION
 from rankcut.sections.decision.analysis.shares import Shares
 from rankcut.sections.decision.analysis.workloads import ScenarioWork
 from rankcut.sections.decision.records.alternatives import CutoffStep, CutoffTable
-from rankcut.sections.study import Study
+from rankcut.sections.study import AnalysisInputs
 from rankcut.stats.tolerance import at_most, difference
 from rankcut.tally.boundaries import Cut
 from rankcut.tally.flags import weigh_flagged
@@ -50,7 +50,7 @@ class _Threshold:
 
 
 def cutoff_tables(
-    study: Study, grids: Grids, priced: CostGrid, printed: PrintedThresholds, outcomes_unknown: bool
+    study: AnalysisInputs, grids: Grids, priced: CostGrid, printed: PrintedThresholds, outcomes_unknown: bool
 ) -> Inquiry[list[CutoffTable]]:
     """All models get the same steps, so that their rows can be read side by side. They are for two actions."""
     config, cites, scope = study.config, study.cites, study.scope

@@ -22,7 +22,7 @@ from rankcut.sections.decision.metrics.ratios import GroupRatio
 from rankcut.sections.decision.records.rules import Confusion
 from rankcut.sections.metric import Estimate, Metric, methods_of
 from rankcut.sections.section import CostCell, Reading
-from rankcut.sections.study import Study
+from rankcut.sections.study import AnalysisInputs
 from rankcut.stats.intervals import wilson
 from rankcut.tally.boundaries import Boundary, boundary_name
 from rankcut.tally.passes import Inquiry, together
@@ -39,14 +39,14 @@ def action_place(actions: Sequence[str], action: str | None) -> int:
 
 
 def limited_boundaries(
-    study: Study, rules: Mapping[str, SettledRule], limits: Sequence[LimitConfig]
+    study: AnalysisInputs, rules: Mapping[str, SettledRule], limits: Sequence[LimitConfig]
 ) -> dict[str, Boundary]:
     """Every rule's first boundary, and those further ones that these limits name."""
     places = {1, *(action_place(study.config.actions, limit.action) for limit in limits)}
     return {boundary_name(name, at): rule.boundaries[at - 1] for name, rule in rules.items() for at in sorted(places)}
 
 
-def count_flag_rates(study: Study, rules: Mapping[str, SettledRule]) -> Inquiry[FlagRates]:
+def count_flag_rates(study: AnalysisInputs, rules: Mapping[str, SettledRule]) -> Inquiry[FlagRates]:
     """For the limits on a flag rate, once some rows have no outcome. A declined case is a flagged one."""
     limits, scope = [limit for limit in study.config.limits if limit.metric == FLAG_RATE.key], study.all_rows
     if not (limits and rules and scope and study.data and study.data.unlabelled):
@@ -68,7 +68,7 @@ def count_flag_rates(study: Study, rules: Mapping[str, SettledRule]) -> Inquiry[
 class RuleReadings:
     """What the rules do in the parts of the sample, and the readings that limits take from that."""
 
-    study: Study
+    study: AnalysisInputs
     slices: Sequence[SliceFlags]
     segments: Sequence[CountedSegment]
     flag_rates: FlagRates

@@ -50,7 +50,7 @@ from rankcut.sections.decision.records.charts import RulePoint
 from rankcut.sections.decision.records.costs import Cell, CheapestThreshold
 from rankcut.sections.decision.records.rules import CarryOver, Confusion
 from rankcut.sections.metric import methods_of
-from rankcut.sections.study import Study
+from rankcut.sections.study import AnalysisInputs
 from rankcut.tally.grid import Grids
 from rankcut.tally.sorting import Floats
 
@@ -67,7 +67,9 @@ class Findings:
     advice: ChampionAdvice
 
 
-def section_result(study: Study, found: Findings, grids: Grids, cutoffs: list[CutoffTable]) -> SectionResult[Decision]:
+def section_result(
+    study: AnalysisInputs, found: Findings, grids: Grids, cutoffs: list[CutoffTable]
+) -> SectionResult[Decision]:
     config, cites, grid, gaps, advice = study.config, study.cites, found.grid, found.gaps, found.advice
     evaluation, slices = grid.evaluation, found.readings.slices
     rules = [rule for rule in evaluation.rules.values() if rule.competes]
@@ -126,7 +128,9 @@ def section_result(study: Study, found: Findings, grids: Grids, cutoffs: list[Cu
     )
 
 
-def _cells(study: Study, found: Findings, cells: list[PricedCell], queues: Mapping[str, Queues]) -> Iterator[Cell]:
+def _cells(
+    study: AnalysisInputs, found: Findings, cells: list[PricedCell], queues: Mapping[str, Queues]
+) -> Iterator[Cell]:
     flags, events = found.grid.evaluation.flags, 0.0
     if flags and study.scope:
         events = flags.side(True).rows if study.scope.design.sampling_weights else float(flags.side(True).sums[0])
@@ -138,14 +142,16 @@ def _cells(study: Study, found: Findings, cells: list[PricedCell], queues: Mappi
         yield cell_record(cell, printed, events, queues)
 
 
-def _swap(study: Study, found: Findings, name: str) -> Swap | None:
+def _swap(study: AnalysisInputs, found: Findings, name: str) -> Swap | None:
     moves, pair = found.gaps.moves, (study.config.champion_rule or "", name)
     if not (moves and pair in moves.pairs):
         return None
     return swap_record(study.config, moves, found.grid.evaluation, pair, found.grid.schemes, study.cites)
 
 
-def _retune(study: Study, found: Findings, records: RuleRecords, name: str, queues: Mapping[str, Queues]) -> Retune:
+def _retune(
+    study: AnalysisInputs, found: Findings, records: RuleRecords, name: str, queues: Mapping[str, Queues]
+) -> Retune:
     grid, config, champion = found.grid, study.config, [study.config.champion_rule or ""]
     savings = [saving for saving in found.advice.savings if saving.rule == name]
     return Retune(
@@ -169,7 +175,7 @@ def _retune(study: Study, found: Findings, records: RuleRecords, name: str, queu
 
 
 def _queue_charts(
-    study: Study, found: Findings, cells: list[PricedCell], queues: Mapping[str, Queues]
+    study: AnalysisInputs, found: Findings, cells: list[PricedCell], queues: Mapping[str, Queues]
 ) -> dict[str, Any]:
     evaluation, config = found.grid.evaluation, study.config
     shown = [
@@ -184,7 +190,7 @@ def _queue_charts(
 
 
 def _for_two_actions(
-    study: Study, grid: CostGrid, cells: list[PricedCell], grids: Grids, queues: Mapping[str, Queues]
+    study: AnalysisInputs, grid: CostGrid, cells: list[PricedCell], grids: Grids, queues: Mapping[str, Queues]
 ) -> dict[str, Any]:
     """The parts that rest on one cost ratio, or on one threshold."""
     evaluation, cites = grid.evaluation, study.cites
@@ -210,7 +216,7 @@ def _for_two_actions(
     }
 
 
-def _methods(study: Study, found: Findings, decision: Decision) -> Iterator[MethodDeclaration]:
+def _methods(study: AnalysisInputs, found: Findings, decision: Decision) -> Iterator[MethodDeclaration]:
     config, rules, cells = study.config, found.grid.evaluation.rules.values(), decision.cells
     measured = any(rule.measured for rule in rules)
     used: list[tuple[MethodDeclaration, object]] = [

@@ -20,7 +20,7 @@ from rankcut.sections.outlook.analysis.periods import (
 )
 from rankcut.sections.outlook.records import Outlook, PeriodOutlook, RuleOutlook
 from rankcut.sections.outlook.wording import back_test_in_words, overall_verdict
-from rankcut.sections.study import Study
+from rankcut.sections.study import AnalysisInputs
 from rankcut.tally.boundaries import Boundary, Cut
 from rankcut.tally.passes import Inquiry, both, together
 from rankcut.tally.score_cells import ScoreCells, place_cells
@@ -46,7 +46,7 @@ METHOD = MethodDeclaration(
 )
 
 
-def look_ahead(study: Study) -> Inquiry[SectionResult[Outlook] | None]:
+def look_ahead(study: AnalysisInputs) -> Inquiry[SectionResult[Outlook] | None]:
     config, cites = study.config, study.cites
     if not (samples := _samples(study)):
         return None
@@ -82,7 +82,7 @@ def assumption_tests(outlook: Outlook) -> dict[str, AssumptionTest]:
     return {MEANING_HOLDS.id: AssumptionTest(status, back_test_in_words(outlook))}
 
 
-def _samples(study: Study) -> Samples | None:
+def _samples(study: AnalysisInputs) -> Samples | None:
     """None if there is nothing to forecast, or nothing to forecast it from."""
     data, today = study.config.data, study.all_rows
     if not (data and today and study.data and study.config.scored_models):
@@ -104,7 +104,7 @@ def _place_cells(samples: Samples, model: ModelConfig) -> Inquiry[ScoreCells]:
     return samples.on_basis(place_cells(samples.basis, parts, model.name, model.sign, bits))
 
 
-def _cited(own: list[str], samples: Samples, study: Study) -> list[str]:
+def _cited(own: list[str], samples: Samples, study: AnalysisInputs) -> list[str]:
     cites, period = study.cites, study.config.data and study.config.data.period
     of_periods = cites.slices[period.column] if period else []
     return cite(own, cites.variance, of_periods, cites.reference if samples.reference else [], METHOD.ids)
@@ -142,7 +142,9 @@ def _period_outlook(forecaster: Forecaster, model: str, period: PeriodName, ids:
     )
 
 
-def _rule_outlooks(study: Study, samples: Samples, cells: Mapping[str, ScoreCells]) -> Inquiry[list[RuleOutlook]]:
+def _rule_outlooks(
+    study: AnalysisInputs, samples: Samples, cells: Mapping[str, ScoreCells]
+) -> Inquiry[list[RuleOutlook]]:
     cuts = yield from study.cuts()
     rules = [rule for rule in study.config.rules if rule.name in cuts]
     found = yield from together(_rule_outlook(study, samples, cells, rule, cuts[rule.name]) for rule in rules)
@@ -150,7 +152,7 @@ def _rule_outlooks(study: Study, samples: Samples, cells: Mapping[str, ScoreCell
 
 
 def _rule_outlook(
-    study: Study, samples: Samples, cells: Mapping[str, ScoreCells], rule: RuleSpec, cut: Boundary
+    study: AnalysisInputs, samples: Samples, cells: Mapping[str, ScoreCells], rule: RuleSpec, cut: Boundary
 ) -> Inquiry[list[RuleOutlook]]:
     """A rule may know more than its model's score, so only the rows that it flags speak for those that it flags."""
     ids = _cited(study.cites.of_rule(rule), samples, study)

@@ -17,7 +17,7 @@ from rankcut.sections.decision.analysis.rules.slices import SliceFlags
 from rankcut.sections.decision.analysis.scenarios import resolve_scenarios
 from rankcut.sections.decision.records.champion import CutOffRate, Recommendation, Saving, SinceChange, UnknownOutcomes
 from rankcut.sections.decision.records.rules import CarryOver
-from rankcut.sections.study import Study
+from rankcut.sections.study import AnalysisInputs
 from rankcut.tally.measures import EVENTS, NON_EVENTS
 from rankcut.tally.passes import Inquiry, both
 from rankcut.tally.swaps import Pair
@@ -47,7 +47,9 @@ class ChampionAdvice:
     unknown_outcomes: list[UnknownOutcomes] = field(default_factory=list)
 
 
-def find_gaps(study: Study, evaluation: Evaluation, are_unknown: bool, unknown_cases: float) -> Inquiry[OutcomeGaps]:
+def find_gaps(
+    study: AnalysisInputs, evaluation: Evaluation, are_unknown: bool, unknown_cases: float
+) -> Inquiry[OutcomeGaps]:
     config, scope, flags = study.config, study.scope, evaluation.flags
     if not (scope and flags):
         return OutcomeGaps()
@@ -79,12 +81,12 @@ def find_gaps(study: Study, evaluation: Evaluation, are_unknown: bool, unknown_c
     )
 
 
-def _unknown_rates(study: Study) -> tuple[float, float]:
+def _unknown_rates(study: AnalysisInputs) -> tuple[float, float]:
     stated = study.config.data and study.config.data.unknown_event_rate
     return stated.between if stated else (0.0, 1.0)
 
 
-def one_sided_notice(study: Study, found: OneSided) -> Notice:
+def one_sided_notice(study: AnalysisInputs, found: OneSided) -> Notice:
     actions, champion = study.config.actions, quoted(study.config.champion_rule or "")
     if len(actions) > 2:
         strong = (
@@ -99,7 +101,7 @@ def one_sided_notice(study: Study, found: OneSided) -> Notice:
     return Notice(code="outcomes_on_one_side", section="decision", message=message, warning=True)
 
 
-def _adviser(study: Study, grid: CostGrid, champion: str, may_retune: bool) -> Adviser:
+def _adviser(study: AnalysisInputs, grid: CostGrid, champion: str, may_retune: bool) -> Adviser:
     found = savings(grid.cells, champion, study.cites)
     return Adviser(
         grid.cells, champion, [each for each in found if may_retune or grid.evaluation.rules[each.rule].competes]
@@ -107,7 +109,7 @@ def _adviser(study: Study, grid: CostGrid, champion: str, may_retune: bool) -> A
 
 
 def advise(
-    study: Study,
+    study: AnalysisInputs,
     grid: CostGrid,
     gaps: OutcomeGaps,
     periods: Sequence[SliceFlags],
@@ -147,7 +149,7 @@ def advise(
 
 
 def _find_change(
-    study: Study, grid: CostGrid, whole: Recommendation, periods: Sequence[SliceFlags], with_retune: bool
+    study: AnalysisInputs, grid: CostGrid, whole: Recommendation, periods: Sequence[SliceFlags], with_retune: bool
 ) -> Inquiry[SavingChange | None]:
     """The one that bears most on the advice. That a rule has got worse matters only if the advice rests on it."""
     champion, flags = study.config.champion_rule, grid.evaluation.flags
@@ -172,7 +174,7 @@ def _find_change(
 
 
 def _since_change(
-    study: Study,
+    study: AnalysisInputs,
     grid: CostGrid,
     whole: Recommendation,
     periods: Sequence[SliceFlags],

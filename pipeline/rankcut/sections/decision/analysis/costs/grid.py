@@ -8,7 +8,7 @@ from rankcut.sections.decision.analysis.prices import Prices, price_schemes
 from rankcut.sections.decision.analysis.rules.evaluated import Evaluation
 from rankcut.sections.decision.analysis.scenarios import ResolvedScenario
 from rankcut.sections.decision.analysis.workloads import ScenarioWork, work_scenarios
-from rankcut.sections.study import Study
+from rankcut.sections.study import AnalysisInputs
 from rankcut.tally.passes import Inquiry, Scope
 
 
@@ -21,7 +21,7 @@ class CostGrid:
 
 
 def price_grid(
-    study: Study, scope: Scope | None, evaluation: Evaluation, scenarios: Sequence[ResolvedScenario]
+    study: AnalysisInputs, scope: Scope | None, evaluation: Evaluation, scenarios: Sequence[ResolvedScenario]
 ) -> Inquiry[CostGrid]:
     worked = yield from work_scenarios(scope, evaluation.rules, scenarios, evaluation.flags)
     schemes = list(price_schemes(study.config).values())

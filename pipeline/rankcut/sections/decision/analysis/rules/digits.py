@@ -9,7 +9,7 @@ import numpy as np
 from rankcut.config.schema import ModelConfig
 from rankcut.sections.decision.analysis.rules.chosen import Thresholds
 from rankcut.sections.decision.analysis.rules.settled import SettledRule
-from rankcut.sections.study import Study
+from rankcut.sections.study import AnalysisInputs
 from rankcut.stats.rounding import rounded_down
 from rankcut.tally.lines import ByScore
 from rankcut.tally.neighbours import riskiest_passed, riskiest_passed_by_tier
@@ -40,7 +40,7 @@ class PrintedThresholds:
 
 
 def print_thresholds(
-    study: Study, rules: Collection[SettledRule], cheapest: Mapping[str, Collection[float]]
+    study: AnalysisInputs, rules: Collection[SettledRule], cheapest: Mapping[str, Collection[float]]
 ) -> Inquiry[PrintedThresholds]:
     """`cheapest` holds, by model, the further thresholds that the page shows. This takes a pass if there are any."""
     models = {model.name: model for model in study.config.scored_models}
@@ -57,7 +57,7 @@ def print_thresholds(
 
 
 def _of_model(
-    study: Study, model: ModelConfig, of_rules: Collection[float], cheapest: Collection[float]
+    study: AnalysisInputs, model: ModelConfig, of_rules: Collection[float], cheapest: Collection[float]
 ) -> Inquiry[Mapping[float | None, float]]:
     """A rule's threshold must also flag the same cases in the rows that it was chosen on, and in the reference."""
     thresholds = sorted({*of_rules, *cheapest})
@@ -73,7 +73,7 @@ def _of_model(
     return {threshold: _shortest(model, threshold, bounds[threshold]) for threshold in thresholds}
 
 
-def _of_groups(study: Study, rule: SettledRule) -> Inquiry[ByGroup]:
+def _of_groups(study: AnalysisInputs, rule: SettledRule) -> Inquiry[ByGroup]:
     """Each group's thresholds need only keep that group's counts."""
     model, policy, groups = rule.spec.model, rule.spec.policy, list(rule.thresholds)
     assert model and policy and study.all_rows

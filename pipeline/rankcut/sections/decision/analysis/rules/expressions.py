@@ -7,7 +7,7 @@ from rankcut.config.schema import ModelConfig
 from rankcut.sections.decision import sql
 from rankcut.sections.decision.analysis.rules.chosen import Thresholds
 from rankcut.sections.decision.analysis.rules.settled import SettledRule, expected_costs
-from rankcut.sections.study import Study
+from rankcut.sections.study import AnalysisInputs
 from rankcut.tally.boundaries import ExpectedCosts, LinearPrice
 from rankcut.tally.passes import Scope
 
@@ -16,7 +16,7 @@ def baseline_sql(action: str) -> str:
     return sql.literal(action)
 
 
-def rule_sql(study: Study, rule: SettledRule, printed: Mapping[str | None, Thresholds]) -> str | None:
+def rule_sql(study: AnalysisInputs, rule: SettledRule, printed: Mapping[str | None, Thresholds]) -> str | None:
     """None if a step or the score has a form that SQLite and PostgreSQL would not agree on."""
     config, scope, model, policy = study.config, study.all_rows, rule.spec.model, rule.spec.policy
     assert scope and config.data

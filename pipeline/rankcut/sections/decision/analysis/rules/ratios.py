@@ -13,7 +13,7 @@ from rankcut.records.base import EMPTY, POOL, Interval
 from rankcut.sections.decision.metrics.ratios import RATIOS, Among, GroupRatio
 from rankcut.sections.metric import Estimate
 from rankcut.sections.section import Reading
-from rankcut.sections.study import Study
+from rankcut.sections.study import AnalysisInputs
 from rankcut.stats.intervals import critical_value
 from rankcut.stats.two_rates import ratio_ends
 from rankcut.tally.boundaries import Boundary
@@ -98,7 +98,7 @@ class CountedSegment:
         return {value: GroupPair(rule, group, reference) for value, group in self.groups.items()}
 
 
-def count_segments(study: Study, boundaries: Mapping[str, Boundary]) -> Inquiry[list[CountedSegment]]:
+def count_segments(study: AnalysisInputs, boundaries: Mapping[str, Boundary]) -> Inquiry[list[CountedSegment]]:
     scope, data = study.all_rows, study.config.data
     if not (scope and data and boundaries):
         return []

@@ -26,7 +26,7 @@ from rankcut.sections.decision.metrics import OUTCOMES
 from rankcut.sections.decision.metrics.rates import SENSITIVITY, SPECIFICITY
 from rankcut.sections.decision.records.rules import Confusion, CrossValidated, GroupThresholds, Rule, RuleAction
 from rankcut.sections.metric import methods_of, metrics_of
-from rankcut.sections.study import Study
+from rankcut.sections.study import AnalysisInputs
 from rankcut.tally.lines import weigh_branches
 from rankcut.tally.measures import COUNTS, EVENTS, NON_EVENTS
 from rankcut.tally.passes import Inquiry, together
@@ -41,7 +41,9 @@ WHY_BARRED: dict[Barred, str] = {
 NEED_CASES = [*OUTCOMES, *(m.key for m in metrics_of(Confusion) if m not in (SENSITIVITY, SPECIFICITY))]
 
 
-def count_group_flags(study: Study, rules: Mapping[str, SettledRule]) -> Inquiry[dict[str, dict[str | None, Floats]]]:
+def count_group_flags(
+    study: AnalysisInputs, rules: Mapping[str, SettledRule]
+) -> Inquiry[dict[str, dict[str | None, Floats]]]:
     """For each rule with thresholds by group, and each of its sets of them: the cases, and those that it flags."""
 
     def count(rule: SettledRule) -> Inquiry[dict[str | None, Floats]]:
@@ -57,7 +59,7 @@ def count_group_flags(study: Study, rules: Mapping[str, SettledRule]) -> Inquiry
 
 @dataclass(frozen=True)
 class RuleRecords:
-    study: Study
+    study: AnalysisInputs
     evaluation: Evaluation
     printed: PrintedThresholds
     group_flags: Mapping[str, Mapping[str | None, Floats]]  # as `count_group_flags` gives them

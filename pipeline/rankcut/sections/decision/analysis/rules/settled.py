@@ -31,7 +31,7 @@ from rankcut.tally.lines import ByExpectedGain, ByScore, Order
 from rankcut.tally.passes import Inquiry, Scope, answer, both, together
 
 if TYPE_CHECKING:
-    from rankcut.sections.study import Study
+    from rankcut.sections.study import AnalysisInputs
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def comparison_of(model: ModelConfig, inclusive: bool) -> Comparison:
     return "<=" if inclusive else "<"
 
 
-def settle_rules(study: "Study") -> Inquiry[dict[str, SettledRule]]:
+def settle_rules(study: "AnalysisInputs") -> Inquiry[dict[str, SettledRule]]:
     """Every rule but those of stated rates. This takes a pass only if thresholds must be found from the rows."""
     config, scope = study.config, study.all_rows
     assert scope
@@ -90,7 +90,7 @@ def settle_rules(study: "Study") -> Inquiry[dict[str, SettledRule]]:
     }
 
 
-def _scenarios_to_fit(study: "Study") -> Inquiry[tuple[list[ResolvedScenario], bool]]:
+def _scenarios_to_fit(study: "AnalysisInputs") -> Inquiry[tuple[list[ResolvedScenario], bool]]:
     """The scenarios that thresholds are chosen in, and whether a queue must also hold cases of unknown outcome.
 
     Only the rules that need no choosing can tell that yet. The rule in use is usually among them.
@@ -114,7 +114,7 @@ def _least_expected_cost(config: Config, scope: Scope, rule: RuleSpec) -> Inquir
     return SettledRule(rule, boundaries, ByExpectedGain(costs, in_use), uses)
 
 
-def settle_retune(study: "Study") -> Inquiry[SettledRule | None]:
+def settle_retune(study: "AnalysisInputs") -> Inquiry[SettledRule | None]:
     """The champion at better thresholds, if it has stated ones."""
     config, scope, champion = study.config, study.scope, study.config.retunable_champion
     if not (scope and champion):
@@ -128,7 +128,7 @@ def settle_retune(study: "Study") -> Inquiry[SettledRule | None]:
     return replace(_settled(config, scope, replace(champion, name=name), choice), is_retune=True) if choice else None
 
 
-def _choose(study: "Study", scope: Scope, resolved: Sequence[ResolvedScenario]) -> Inquiry[dict[str, Choice]]:
+def _choose(study: "AnalysisInputs", scope: Scope, resolved: Sequence[ResolvedScenario]) -> Inquiry[dict[str, Choice]]:
     config, judged_here = study.config, not study.choosing
     schemes, scenarios = price_schemes(config), {each.name: each for each in resolved}
     cells: dict[str, TuningCell] = {

@@ -18,7 +18,7 @@ from rankcut.sections.decision.analysis.rules.evaluated import EvaluatedRule
 from rankcut.sections.decision.analysis.scenarios import measures_of
 from rankcut.sections.decision.analysis.shares import Shares
 from rankcut.sections.decision.records.rules import DecisionSlice, SliceCost
-from rankcut.sections.study import Study
+from rankcut.sections.study import AnalysisInputs
 from rankcut.tally.boundaries import Boundary
 from rankcut.tally.flags import Flags, count_flags
 from rankcut.tally.measures import COUNTS
@@ -46,7 +46,7 @@ class SliceFlags:
         return Shares.from_sums(flagged, totals, measures).by_action * totals[measures.counted_by]
 
 
-def count_slices(study: Study, boundaries: Mapping[str, Boundary]) -> Inquiry[list[SliceFlags]]:
+def count_slices(study: AnalysisInputs, boundaries: Mapping[str, Boundary]) -> Inquiry[list[SliceFlags]]:
     def count(part: SliceScope) -> Inquiry[tuple[dict[str, Any], Flags]]:
         return both(part.header(), count_flags(part.scope, boundaries, measures_of(study.config)))
 
@@ -78,7 +78,7 @@ def slice_costs(
     rules: Sequence[EvaluatedRule],
     champion: EvaluatedRule | None,
     schemes: Sequence[Prices],
-    study: Study,
+    study: AnalysisInputs,
 ) -> Iterator[SliceCost]:
     cites = study.cites
     for column, parts in by_column(counted if schemes else ()):
