@@ -167,7 +167,7 @@ def _sql(decision: Decision, rules: list[Rule], leading: set[Any]) -> Table:
     advised = decision.advised_rule
     shown = {advised.name} if advised and advised.name != decision.champion else leading
     has_policy = len(decision.actions) > 2 or any(
-        rule.by or rule.method in ("steps", "expected_cost") for rule in rules
+        rule.sql and rule.threshold is None and not rule.baseline and rule.method != "flag" for rule in rules
     )
     lines = [line for rule in rules if rule.sql for line in sql_lines(rule)]
     unwritten = [quoted(rule.name) for rule in rules if not rule.sql and rule.method != "stated"]
