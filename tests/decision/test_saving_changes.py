@@ -63,9 +63,9 @@ def test_a_change_is_judged_at_the_cells_prevalence():
     assert by_month(*months, scenarios=scenarios(0.2)).decision.since_change.changed_saving == "b"
 
 
-@pytest.mark.parametrize(("cases", "cells", "changed"), [(700, 1, None), (1000, 1, "b"), (1000, 3, None)])
+@pytest.mark.parametrize(("cases", "cells", "changed"), [(550, 1, None), (850, 1, "b"), (850, 3, None)])
 def test_a_change_must_be_clear_among_all_the_dates_and_cells(cases, cells, changed):
-    """With 700 events a month the fall is 2.2 standard errors, and with 1,000 it is 2.6. Three dates need 2.4."""
+    """With 550 events a month the fall is 1.95 standard errors, and with 850 it is 2.4. Three dates need 2.13."""
     results = by_month(*[(USUAL, GOOD)] * 3, (USUAL, (0.72, 0.05)), cases=cases, scenarios=scenarios(*[0.1] * cells))
     recent = results.decision.since_change
     assert (recent and recent.changed_saving) == changed

@@ -127,7 +127,10 @@ def test_cases_agree_with_a_plain_loop_whatever_the_row_order(tmp_path):
     for order in (rows, rows[::-1]):
         files = {"a.csv": pl.DataFrame(order[:100]), "b.parquet": pl.DataFrame(order[100:])}
         found = evaluate(job(tmp_path, files, path=list(files), one_case_per="e", models=models("s"), **settings))
-        assert_same_numbers(without_ledger(found), without_ledger(expected), 1e-10)
+        numbers, wanted = without_ledger(found), without_ledger(expected)
+        for each in (numbers, wanted):
+            del each["decision"]["rules"][1]["sql"]  # it names the column
+        assert_same_numbers(numbers, wanted, 1e-10)
     assert "one-case-per" in found.ranking.models[0].assumptions
 
 

@@ -12,7 +12,7 @@ from rankcut import intake
 from rankcut.errors import RankcutError
 from rankcut.workflow.evaluate import evaluate
 from tests.decision import policy_rows
-from tests.decision.test_champion import MONTHS, SINCE, declining
+from tests.decision.test_saving_changes import MONTHS, SINCE, declining
 from tests.intake.reading import FOUR, assert_same_numbers, job, numbers_of, read, refusal, scores, write
 from tests.intake.synthetic import SETTINGS, synthetic
 from tests.privacy.test_grid import drawn_rows

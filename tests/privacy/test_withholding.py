@@ -11,9 +11,9 @@ from rankcut.records.base import WITHHELD
 from rankcut.sections.results import Results
 from rankcut.workflow.evaluate import evaluate
 from rankcut.workflow.jobs import from_mapping
-from tests.decision.test_champion import MONTHS as BY_MONTH
-from tests.decision.test_champion import SINCE, declining
 from tests.decision.test_group_ratios import of_counts
+from tests.decision.test_saving_changes import MONTHS as BY_MONTH
+from tests.decision.test_saving_changes import SINCE, declining
 from tests.privacy.rows import LEAST, MODELS, MONTHS, people, published
 from tests.render.reading import page
 from tests.support import AS_OF, ROOT, one, results_of

@@ -160,7 +160,7 @@ def test_each_slice_equals_a_run_on_its_own_rows(design):
             (one(results.ranking.slices, by=column, value=value, model="b"), alone.ranking.models[1]),
             (one(results.decision.slices, by=column, value=value, rule="b"), alone.decision.rules[1]),
         ]:
-            for field in (type(part).model_fields.keys() & type(whole).model_fields.keys()) - {"assumptions"}:
+            for field in (type(part).model_fields.keys() & type(whole).model_fields.keys()) - {"assumptions", "by"}:
                 assert getattr(part, field) == pytest.approx(getattr(whole, field)), field
             assert (part.rows, part.events) == (alone.data.rows_used, alone.data.events)
 

@@ -40,7 +40,12 @@ def codes(results):
 @pytest.mark.parametrize("design", [{}, {"weight": {"column": "u", "kind": "sampling"}, "cluster": "customer"}])
 def test_nothing_that_needs_an_outcome_moves(design):
     rows, data = partly_labelled(), {"period": MONTHLY, "segments": [{"column": "g", "reference": "west"}], **design}
-    of_all_rows = ["largest", *(f"{rate}_rate_ratio{end}" for rate in ("flag", "pass") for end in ("", "_interval"))]
+    of_all_rows = [
+        "largest",
+        "no_outcome",
+        "load",
+        *(f"{rate}_rate_ratio{end}" for rate in ("flag", "pass") for end in ("", "_interval")),
+    ]
     config = {"models": two_models(probability=True, threshold=[0.3, "youden"]), "cost_schemes": [SCHEME]}
     kept, alone = results_of(rows, data=data | KEEP, **config), results_of(rows.drop_nulls(), data=data, **config)
     for name in ("ranking", "decision", "calibration"):

@@ -162,13 +162,13 @@ def _find_change(
         return None
     scopes = {part.value: part.scope for part in study.slices if part.is_period}
     by_period = yield from count_periods(scopes, grid.scenarios, counted, flags)
-    changes = changed_savings(grid.cells, champion, rivals, list(scopes), by_period)
     if whole.action == "depends":
         relied_on = {cell.preferred for cell in grid.cells}
     else:
         relied_on = {
             each.name for each in rules if (not each.competes if whole.action == "retune" else each.name == whole.rule)
         }
+    changes = changed_savings(grid.cells, champion, rivals, list(scopes), by_period, relied_on)
     fallen = (change for change in changes if change.rule in relied_on and not change.has_risen)
     return next(fallen, None) or next((change for change in changes if change.has_risen), None)
 

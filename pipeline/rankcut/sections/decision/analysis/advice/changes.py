@@ -51,8 +51,12 @@ def changed_savings(
     rivals: Collection[str],
     periods: Sequence[str],
     by_period: Mapping[int, list[Flags]],
+    advised: Collection[str] = (),
 ) -> list[SavingChange]:
-    """The changes that are clear, the clearest first. One that a later change has overtaken gives way to it."""
+    """The changes that are clear, the clearest first. One that a later change has overtaken gives way to it.
+
+    Only a fall can undo the advice to use a rule, so the `advised` ones are tested for that on one side.
+    """
     tests = [
         (statistics, name)
         for cell in cells
@@ -63,11 +67,13 @@ def changed_savings(
     if not tests:
         return []
     clusters = cells[0].evaluation.flags.joint.clusters if cells[0].evaluation.flags else None
-    critical = critical_value(LEVEL / (len(tests) * (len(periods) - 1)), (clusters or math.inf) - 1)
+    alpha, degrees = LEVEL / (len(tests) * (len(periods) - 1)), (clusters or math.inf) - 1
+    either_way, one_way = critical_value(alpha, degrees), critical_value(2 * alpha, degrees)
     peaks = [(int(abs(statistics).argmax()), statistics, name) for statistics, name in tests]
-    clear = sorted(
-        ((at, z[at], name) for at, z, name in peaks if abs(z[at]) > critical), key=lambda each: -abs(each[1])
-    )
+    clear = [
+        (at, z[at], name) for at, z, name in peaks if abs(z[at]) > either_way or (name in advised and z[at] < -one_way)
+    ]
+    clear.sort(key=lambda each: -abs(each[1]))
     found = []
     for at, has_risen, name in dict.fromkeys((at, bool(z > 0), name) for at, z, name in clear):
         since = {key: flags[1 + at :] for key, flags in by_period.items()}
