@@ -2,7 +2,8 @@
 
     python -m tests.archive.store_release tests/archive/format-3
 
-It leaves synthetic scores, a run that was signed and mailed, a signed pack, and the authority that vouches for both.
+It leaves synthetic scores, a run that was signed and mailed, a signed pack, the authority that vouches for both, and
+a run of policies.
 """
 
 import os
@@ -36,6 +37,28 @@ cost_schemes:
 limits: [{metric: auc, model: a, amber: 0.85, red: 0.7}]
 email: {from: reports@example.org, to: [ann@example.org], smtp: {host: 127.0.0.1, port: 1, security: none}}
 """
+POLICIES = """\
+report: {title: Policies (synthetic), terms: {case: [payment, payments], event: [fraud, frauds]}, locale: de-DE}
+data:
+  path: scores.csv
+  where: sample = 'now'
+  label: y
+  event: 1
+  missing: exclude
+  segments: [g]
+  period: {column: d, every: month}
+  reference: {name: development, path: scores.csv, where: sample = 'dev'}
+actions: [approve, review, decline]
+champion: live
+models: [{name: a, score: s, probability: true, grade: grade}, {name: b, score: t}]
+policies:
+  - {name: live, model: a, thresholds: {review: 0.8, decline: 0.9}}
+  - {name: steps, model: b, steps: [{action: decline, when: t >= 0.7}, {action: review, when: t * amount >= 10}]}
+  - {name: tuned, model: a, by: g, thresholds: {min_cost: {scenario: month, cost_scheme: usual}}}
+scenarios: [{name: month, prevalence: observed, population: 1000, capacity: {review: 100}}]
+cost_schemes:
+  - {name: usual, unit: EUR, loss: 30, actions: {review: {cost: 2, stops: 80%}, decline: {stops: 1, harm: 12}}}
+"""
 
 
 def command(*arguments):
@@ -68,6 +91,10 @@ def store(folder):
         command("sign", run, "--role", "Model Risk", "--decision", "conditional", "--comment", "Retune", "--key", key)
         pack = command("pack", "runs", "--out", "runs", "--format", "pdf", "--as-of", "2026-12-31")
         command("sign", pack, "--role", "Chair", "--decision", "approved", "--key", key)
+        Path("job.yaml").write_text(POLICIES)
+        shutil.move(
+            command("run", "job.yaml", "--out", private, "--format", "json", "--as-of", "2026-12-31"), "policies"
+        )
         for leftover in [Path("job.yaml"), *Path().glob("runs/*/.deliveries.lock")]:
             leftover.unlink()
 

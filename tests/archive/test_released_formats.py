@@ -18,6 +18,7 @@ FORMAT = Results.model_fields["format_version"].default
 HERE = Path(__file__).parent
 SIGNED = sorted(path.parent for path in HERE.glob("format-*/ca.pem"))  # made by store_release.py
 MONITORED = [HERE / "format-1", HERE / "format-2/review"]
+POLICIES = sorted(HERE.glob("format-*/policies"))
 WITH_INPUT = [HERE / "format-1-with-input/review", HERE / "format-1-with-input/clustered", HERE / "format-2/review"]
 
 
@@ -37,7 +38,7 @@ def each(folders):
     return pytest.mark.parametrize("folder", folders, ids=[stored_in(folder).name for folder in folders])
 
 
-@each([*MONITORED, *QUEUES])
+@each([*MONITORED, *QUEUES, *POLICIES])
 def test_it_verifies_and_every_value_survives_opening(folder):
     assert rankcut("verify", folder).code == 0
     opened = json.loads(open_run(folder).results.to_json())
@@ -46,17 +47,19 @@ def test_it_verifies_and_every_value_survives_opening(folder):
 
 
 @pytest.mark.slow
-@each([*MONITORED, *QUEUES])
+@each([*MONITORED, *QUEUES, *POLICIES])
 def test_it_is_drawn_again(folder, tmp_path):
     assert rankcut("render", folder, "--out", tmp_path, "--format", "html,pdf,xlsx").code == 0
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    in_full = ("comparison", "limits", "ranking", "decision", "calibration", "stability")
+    in_full = ("comparison", "limits", "ranking", "decision", "calibration")
     for section in ("assumptions", *(in_full if folder in MONITORED else ())):
         assert f'id="{section}"' in page
+    if folder in MONITORED:  # a PSI near 0 is left to the workbook
+        assert open_run(folder).tables["psi"].height
     assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
 
 
-@each([*MONITORED, *QUEUES])
+@each([*MONITORED, *QUEUES, *POLICIES])
 def test_a_new_run_can_be_compared_with_it(folder, tmp_path):
     done = run(project(tmp_path, report={"title": "Later", "compare_with": str(folder)}))
     assert results_of(done.folder)["comparison"]["as_of"] == "2026-12-31"

@@ -44,6 +44,7 @@ def test_nothing_that_needs_an_outcome_moves(design):
         "largest",
         "no_outcome",
         "load",
+        "shares",
         *(f"{rate}_rate_ratio{end}" for rate in ("flag", "pass") for end in ("", "_interval")),
     ]
     config = {"models": two_models(probability=True, threshold=[0.3, "youden"]), "cost_schemes": [SCHEME]}
