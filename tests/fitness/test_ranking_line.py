@@ -94,7 +94,12 @@ def test_a_steady_model_rarely_falls_and_a_real_decline_is_found():
     [
         (0.75, 100_000, "concern", "The AUC is 0.750, down from 0.800 at validation."),
         (0.79, 100_000, "watch", "The AUC is 0.790, down from 0.800 at validation. The fall is slight."),
-        (0.8, 100_000, "no_finding", "The AUC is 0.800, against 0.800 at validation. Any fall is under 0.02."),
+        (
+            0.8,
+            100_000,
+            "no_finding",
+            "The AUC is 0.800, against 0.800 at validation. If it fell, it was by under 0.02.",
+        ),
         (
             0.8,
             1000,
@@ -249,5 +254,5 @@ def test_one_main_comparison_that_rules_out_a_fall_is_enough():
     results = following(series(0.8, pairs=100), graded(0.8), data=COUNTED, models=[RULE | {"baseline_auc": 0.8}])
     assert line(results, "ranking") == (
         "no_finding",
-        "The AUC is 0.800, against 0.800 at validation. Any fall is under 0.02.",
+        "The AUC is 0.800, against 0.800 at validation. If it fell, it was by under 0.02.",
     )

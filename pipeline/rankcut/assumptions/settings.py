@@ -230,7 +230,7 @@ def _state_outcomes(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
             "The rows with an outcome are typical of all the rows. Ranking, calibration, error rates and costs are "
             "measured on them alone."
         )
-        cites.typical = cites.state("labelled rows typical", "The labelled rows are typical", text)
+        cites.typical = cites.state("labelled rows typical", "Known outcomes are typical", text)
         cites.sample += cites.typical
 
 

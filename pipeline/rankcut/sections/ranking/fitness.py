@@ -120,7 +120,7 @@ def _main_comparison(ranking: Ranking, model: RankedModel, changes: Sequence[Met
         text = say("The AUC is {auc}.", auc=fixed(model.auc, 3))
         return FitFinding(assumptions=model.assumptions, code="auc", status="not_tested", text=text)
     if held := [compared for compared in tested if compared.verdict == "ruled_out"]:
-        return held[0].finding("no_finding", say("Any fall is under {size}.", size=stated(MATERIAL_FALL)))
+        return held[0].finding("no_finding", say("If it fell, it was by under {size}.", size=stated(MATERIAL_FALL)))
     return tested[0].finding(
         "cannot_tell", say("The sample cannot rule out a fall of {size}.", size=stated(MATERIAL_FALL))
     )

@@ -44,8 +44,8 @@ def _could_be_preferred(cell: Cell) -> set[str]:
 
 def _agreeing(ranker: str, rules: set[str], decision: Decision, ranks_clearly: bool) -> Agreement:
     """`rules` are the best ranker's. A close call between two of them leaves the agreement as it is."""
-    is_close = any(_could_be_preferred(cell) - rules for cell in decision.cells)
-    if ranks_clearly and not is_close:
+    close = [cell for cell in decision.cells if _could_be_preferred(cell) - rules]
+    if ranks_clearly and not close:
         winner, *others = {cell.preferred for cell in decision.cells}
         if not others and quoted(winner) not in ranker:
             message = "Ranking and decision agree: {ranker}, and gives the cheapest rule, {winner}."
@@ -53,12 +53,13 @@ def _agreeing(ranker: str, rules: set[str], decision: Decision, ranks_clearly: b
             message = "Ranking and decision agree: {ranker}, and gives the cheapest rule."
         return Agreement(say(message, ranker=ranker, winner=quoted(winner)), False, True)
     if ranks_clearly:
-        message = "{ranker} and gives the cheapest rule, but its lead in cost could be noise."
-    elif is_close:
+        message = "{ranker} and gives the cheapest rule, but its lead in cost could be noise{where}."
+    elif close:
         message = "{ranker} and gives the cheapest rule, but both leads could be noise."
     else:
         message = "{ranker} and gives the cheapest rule, but its lead in ranking could be noise."
-    return Agreement(say(message, ranker=ranker), False, False)
+    only_in = where(close, decision) if 0 < len(close) < len(decision.cells) else ""
+    return Agreement(say(message, ranker=ranker, where=only_in), False, False)
 
 
 def _disagreeing(ranker: str, rules: set[str], decision: Decision, ranks_clearly: bool) -> Agreement:

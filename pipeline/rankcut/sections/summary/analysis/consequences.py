@@ -52,7 +52,7 @@ def _flag_ratios(rule: Rule) -> str:
     ratios = [group.flag_ratio for group in rule.groups if group.flag_ratio is not None]
     if len(ratios) < 2:
         return ""
-    message = " Its groups' flag rates are {low} to {high} times the biggest group's."
+    message = " Flag rates are {low} to {high} times the biggest group's."
     return say(message, low=fixed(min(ratios), 1), high=fixed(max(ratios), 1))
 
 
@@ -75,9 +75,10 @@ def for_queues(decision: Decision, found: Recommendation) -> str:
     load, price = max(zip(loads, cost.actions, strict=True), key=lambda pair: pair[0].overflow)
     values = {"rule": quoted(cost.rule), "action": quoted(load.action), "unit": cell.unit}
     values["overflow"] = how_many(float(f"{max(round(load.overflow), 1):.3g}"), "case")
-    sends = (
-        "{rule} sends {overflow} too many to {action}." if decision.actions[2:] else "{rule} flags {overflow} too many."
-    )
+    if decision.actions[2:]:
+        sends = "{rule} sends {overflow} too many to {action}, which the costs allow for."
+    else:
+        sends = "{rule} flags {overflow} too many, which the costs allow for."
     saves = price.next_place_saves or 0.0
-    worth = "Room for one more would save about {saving} {unit}." if saves > 0 else "More room would save nothing."
+    worth = "Each extra slot would save about {saving} {unit}." if saves > 0 else "Extra slots would save nothing."
     return located(f"{say(sends, **values)} {say(worth, saving=roughly(saves), **values)}", [cell], decision)

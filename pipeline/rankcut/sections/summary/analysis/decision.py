@@ -17,7 +17,9 @@ def decision_verdict(decision: Decision) -> str:
         return say("No cost scheme is stated, so no rule is preferred.")
     if decision.outcomes_unknown:
         needs = "" if decision.champion else say(" Name the champion to get bounds on each saving.")
-        return say("No rule is preferred, since the {cases} with no outcome may be unlike the others.") + needs
+        return (
+            say("No rule is shown to be cheapest, since the {cases} with no outcome may be unlike the others.") + needs
+        )
     if not decision.costs_hold:
         return say("No rule is preferred, since outcomes seem to be missing on one side of the cut-off.")
     parts = (_cheapest(decision), _confidence(decision), _across_ranges(decision), _alike(decision))

@@ -21,7 +21,7 @@ def advice(decision: Decision, found: Recommendation) -> Iterator[str]:
         yield say("Retune {rule}. That saves even at the worst for the unknown outcomes.", rule=champion)
         yield new_thresholds(decision.retune.rule)
     elif found.action == "keep" and bounds and bounds.saving_bounds[1] > 0:  # those of a baseline
-        yield say("Keep {rule}. Only treating every {case} alike might cost less, and that is unproven.", rule=champion)
+        yield say("Keep {rule}. No other rule is shown to cost less.", rule=champion)
     elif found.action == "keep":
         yield say(
             "Keep {rule}. No listed rival saves anything, even at the best for the unknown outcomes.", rule=champion

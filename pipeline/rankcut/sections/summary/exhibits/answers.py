@@ -256,7 +256,10 @@ def _contradicted_costs(results: Results) -> Iterator[str]:
     relied_on = {name for cell in priced_cells(results.decision) for name in cell.assumptions}
     failed = [entry.title for entry in results.assumptions if entry.status == "contradicted" and entry.id in relied_on]
     if failed:
-        yield say("The data contradict what the costs assume: {what}.", what=listed(list(map(quoted, failed)), 3))
+        yield say(
+            "Treat these costs with care. They assume {what}, which the data contradict.",
+            what=listed(list(map(quoted, failed)), 3),
+        )
 
 
 def is_compared(results: Results) -> bool:
