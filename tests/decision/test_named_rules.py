@@ -86,7 +86,7 @@ def test_advice_for_a_rule_by_group_says_so_and_gives_its_flag_ratios():
     results = by_group()
     assert advised(results) == ("switch", "local")
     assert results.summary.advice[2] == (
-        "It treats equal scores differently by g. Flag rates are 1.0 to 2.8 times the biggest group's."
+        "It treats equal scores differently by g. Flag rates are 1.0 to 2.8 times that of the g with most cases."
     )
 
 

@@ -52,8 +52,8 @@ def _flag_ratios(rule: Rule) -> str:
     ratios = [group.flag_ratio for group in rule.groups if group.flag_ratio is not None]
     if len(ratios) < 2:
         return ""
-    message = " Flag rates are {low} to {high} times the biggest group's."
-    return say(message, low=fixed(min(ratios), 1), high=fixed(max(ratios), 1))
+    message = " Flag rates are {low} to {high} times that of the {column} with most {cases}."
+    return say(message, column=rule.by, low=fixed(min(ratios), 1), high=fixed(max(ratios), 1))
 
 
 def new_thresholds(rule: Rule) -> str:
