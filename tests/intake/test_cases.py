@@ -40,6 +40,14 @@ def without_ledger(results):
     return bare(numbers)
 
 
+def without_columns(results):
+    """A rule's SQL names its score's column, which differs between the two layouts."""
+    numbers = without_ledger(results)
+    for rule in numbers["decision"]["rules"]:
+        del rule["sql"]
+    return numbers
+
+
 @pytest.mark.slow
 def test_a_long_file_gives_the_numbers_of_the_wide_one(tmp_path):
     wide = synthetic(300).with_columns(pl.col("flagged").cast(pl.Int8))
@@ -52,7 +60,7 @@ def test_a_long_file_gives_the_numbers_of_the_wide_one(tmp_path):
     files = {"a.csv": long[::2].reverse(), "b.parquet": long[1::2]}
     found = evaluate(job(tmp_path, files, path=list(files), **SETTINGS | {"models": models}))
     expected = evaluate(job(tmp_path, {"wide.parquet": wide}, **SETTINGS))
-    assert_same_numbers(without_ledger(found), without_ledger(expected), 1e-10)
+    assert_same_numbers(without_columns(found), without_columns(expected), 1e-10)
     assert found.data.rows_read == 900 == found.data.rows_used + sum(each.rows for each in found.data.excluded)
 
 
@@ -127,10 +135,7 @@ def test_cases_agree_with_a_plain_loop_whatever_the_row_order(tmp_path):
     for order in (rows, rows[::-1]):
         files = {"a.csv": pl.DataFrame(order[:100]), "b.parquet": pl.DataFrame(order[100:])}
         found = evaluate(job(tmp_path, files, path=list(files), one_case_per="e", models=models("s"), **settings))
-        numbers, wanted = without_ledger(found), without_ledger(expected)
-        for each in (numbers, wanted):
-            del each["decision"]["rules"][1]["sql"]  # it names the column
-        assert_same_numbers(numbers, wanted, 1e-10)
+        assert_same_numbers(without_columns(found), without_columns(expected), 1e-10)
     assert "one-case-per" in found.ranking.models[0].assumptions
 
 

@@ -183,7 +183,8 @@ def test_a_signal_ends_a_stalled_download_and_leaves_no_copy(tmp_path, monkeypat
     )
     (temporary := tmp_path / "temporary").mkdir()
     monkeypatch.setenv("TMPDIR", str(temporary))
-    command = [Path(sys.executable).with_name("rankcut"), "check", config]
+    # Under nohup, a child would inherit an ignored SIGHUP.
+    command = ["env", "--default-signal=HUP", Path(sys.executable).with_name("rankcut"), "check", config]
     with serving(reply, monkeypatch), subprocess.Popen(command, stderr=subprocess.PIPE, process_group=0) as run:
         try:
             assert reached.wait(120) and list(temporary.iterdir())
