@@ -80,7 +80,7 @@ def test_a_bad_year_is_no_concern_with_a_correlation_and_the_page_gives_the_pric
 def test_stating_the_tipping_correlation_removes_the_finding_and_a_little_less_does_not(events):
     results = year(10_000, events)
     tipping = one(results.calibration.findings, by=None).chance_from_correlation
-    assert f"asset correlation from {100 * tipping:g}%" in line(results).text
+    assert f"asset correlation is {100 * tipping:g}% or more" in line(results).text
     assert year(10_000, events, asset_correlation=tipping).calibration.findings == []
     assert year(10_000, events, asset_correlation=0.9 * tipping).calibration.findings != []
 

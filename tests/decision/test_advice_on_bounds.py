@@ -110,7 +110,7 @@ def test_a_rule_that_flags_cases_never_investigated_pays_above_its_rate():
     data = {"outcome_known_if": "s >= 0.5", "unknown_event_rate": {"between": [0, 0.3]}}
     advice = tiered(tiers, data=data, models=[at(0.5), at(0.3, "b")], champion="m").summary.advice
     assert advice[1:4] == [
-        "“b” also flags 2,000 cases of unknown outcome. It pays if over 16.7% of them are events.",
+        "“b” flags a further 2,000 cases of unknown outcome. It pays if over 16.7% of them are events.",
         "Just inside today's cut-off, about 33.0% of cases are events.",
         "On 10,000 cases, “b” costs 2,000 cost units more at worst, and saves 1,600 at best.",
     ]

@@ -76,7 +76,7 @@ def test_the_advice_gives_the_overflow_and_what_a_place_is_worth(miss, worth):
     schemes = [SCHEME | {"false_negative": miss}]
     results = tiered(QUEUE, policies=[policy], champion="live", scenarios=with_capacity(180), cost_schemes=schemes)
     assert advised(results) == ("keep", "live")
-    assert results.summary.advice[-1] == f"“live” flags 140 cases too many, which the costs allow for. {worth}"
+    assert results.summary.advice[-1] == f"“live” flags 140 cases too many. They are costed as passed. {worth}"
 
 
 def test_a_saving_from_the_order_of_the_queue_alone_is_called_so():
@@ -120,7 +120,7 @@ def test_the_advice_names_the_action_whose_queue_is_fullest():
     policies = [{"name": "live", "model": "m", "steps": steps}]
     results = tiered(policies=policies, scenarios=with_capacity({"review": 350, "decline": 200}), **config)
     assert results.summary.advice[-1] == (
-        "“live” sends 450 cases too many to “review”, which the costs allow for. "
+        "“live” sends 450 cases too many to “review”. They are costed with a milder action. "
         "Each extra slot would save about 2.3 cost units."
     )
 

@@ -149,7 +149,7 @@ def test_a_champion_that_is_over_capacity_in_one_scenario_and_best_in_another_de
     assert results_of(models=[A, B], champion="A", scenarios=grid, cost_schemes=[TEN]).summary.advice == [
         f"It depends on the scenario. “B” saves 101 {PER} in “s1”.",
         f"It adds a cost of 152 {PER} in “roomy”.",
-        "In “s1”, “A” flags 40 cases too many, which the costs allow for. "
+        "In “s1”, “A” flags 40 cases too many. They are costed as passed. "
         "Each extra slot would save about 6.3 cost units.",
         "Stated rates are taken as exact.",
     ]

@@ -83,7 +83,7 @@ def test_it_is_priced_within_the_capacity():
     results = tiered(scenarios=with_capacity(550), **IN_USE)
     assert found(results) == (0.7, 450)
     assert (
-        results.summary.advice[-1] == "“m, retuned” flags 150 cases too many, which the costs allow for. "
+        results.summary.advice[-1] == "“m, retuned” flags 150 cases too many. They are costed as passed. "
         "Each extra slot would save about 3 cost units."
     )
 

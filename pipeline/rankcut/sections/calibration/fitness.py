@@ -12,8 +12,8 @@ from rankcut.text.messages import say
 from rankcut.text.spelling import counted, fixed, listed, percent, quoted, stated_percent, whole
 
 YEARS = {
-    "too low": "A bad year could explain it, if {events} come in waves (asset correlation from {correlation}).",
-    "too high": "A good year could explain it, if {events} come in waves (asset correlation from {correlation}).",
+    "too low": "A bad year could explain it, if the asset correlation is {correlation} or more.",
+    "too high": "A good year could explain it, if the asset correlation is {correlation} or more.",
 }
 
 

@@ -76,9 +76,9 @@ def for_queues(decision: Decision, found: Recommendation) -> str:
     values = {"rule": quoted(cost.rule), "action": quoted(load.action), "unit": cell.unit}
     values["overflow"] = how_many(float(f"{max(round(load.overflow), 1):.3g}"), "case")
     if decision.actions[2:]:
-        sends = "{rule} sends {overflow} too many to {action}, which the costs allow for."
+        sends = "{rule} sends {overflow} too many to {action}. They are costed with a milder action."
     else:
-        sends = "{rule} flags {overflow} too many, which the costs allow for."
+        sends = "{rule} flags {overflow} too many. They are costed as passed."
     saves = price.next_place_saves or 0.0
     worth = "Each extra slot would save about {saving} {unit}." if saves > 0 else "Extra slots would save nothing."
     return located(f"{say(sends, **values)} {say(worth, saving=roughly(saves), **values)}", [cell], decision)

@@ -78,7 +78,7 @@ def _evidence(decision: Decision, bounds: UnknownOutcomes, is_open: bool) -> Ite
             treats = (
                 "{rule} passes {number} of unknown outcome."
                 if bounds.milder
-                else "{rule} also flags {number} of unknown outcome."
+                else "{rule} flags a further {number} of unknown outcome."
             )
         pays = (
             "It pays if under {rate} of them are {events}."
