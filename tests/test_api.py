@@ -34,6 +34,7 @@ def test_a_run_is_sealed_and_opens_again(on_disk, tmp_path):
     assert rankcut.open_run(report.folder).results == report.results
 
 
+@pytest.mark.slow
 def test_tables_are_frames_and_charts_are_altair_objects():
     report = rankcut.evaluate_frame(ROWS, CONFIG)
     auc = report.results.ranking.models[0].auc

@@ -15,6 +15,7 @@ from tests.support import ROOT
 PUBLIC = [name for name in rankcut.__all__ if not name.endswith("Error")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PUBLIC)
 def test_the_example_runs(name, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "configs", tmp_path / "configs", ignore=shutil.ignore_patterns("data"))

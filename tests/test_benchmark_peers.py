@@ -8,6 +8,7 @@ from tests.benchmarks import peers, shapes
 from tests.support import AS_OF
 
 
+@pytest.mark.slow
 def test_the_review_script_agrees_with_the_wide_job(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     ours = evaluate(from_mapping(shapes.config_of("wide", 20_000), tmp_path, AS_OF))

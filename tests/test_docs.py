@@ -35,6 +35,7 @@ def checkout(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", blocks("python"))
 def test_python_examples_run(code, checkout, monkeypatch):
     monkeypatch.chdir(checkout)
@@ -66,6 +67,7 @@ def test_in_the_main_example_the_best_ranker_is_not_the_cheapest_rule(checkout):
     assert (cell.preferred, cell.too_close_to_call) == ("network score", False)
 
 
+@pytest.mark.slow
 def test_the_review_example_finds_its_planted_decline(checkout):
     results = rankcut.evaluate_config(checkout / "configs/review.yaml").results
     assert one(results.limits, status="red").slice == "2026-12"

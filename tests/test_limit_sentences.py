@@ -27,6 +27,7 @@ def test_a_finding_names_the_side_and_the_limit_that_was_passed(limit, statement
     assert (finding[: len(statement)], side) == (statement, breached_when)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", LOW_IS_BAD + HIGH_IS_BAD)
 def test_a_metric_breaches_only_on_its_bad_side(metric):
     rows = synthetic() | {"d": ["2026-01", "2026-02"] * 300}

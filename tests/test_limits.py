@@ -32,6 +32,7 @@ TESTED_ELSEWHERE = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", [key for key in METRICS if key not in TESTED_ELSEWHERE])
 def test_every_metric_can_be_limited_overall_and_by_slice(metric):
     limits = [{"metric": metric, "red": 0.5}, {"metric": metric, "red": 0.5, "by": "d", "model": "b"}]

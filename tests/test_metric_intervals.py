@@ -87,6 +87,7 @@ def step_sum(y, s, w):
     return np.diff(tp, prepend=0) @ (tp / np.maximum(flagged, 1e-9)) / tp[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", DESIGNS.values(), ids=DESIGNS)
 def test_in_a_large_sample_the_intervals_are_the_jackknifes(design):
     rows = synthetic(2400, decimals=2)

@@ -38,6 +38,7 @@ def each(folders):
     return pytest.mark.parametrize("folder", folders, ids=[stored_in(folder).name for folder in folders])
 
 
+@pytest.mark.slow
 @each([*MONITORED, *QUEUES, *POLICIES])
 def test_it_verifies_and_every_value_survives_opening(folder):
     assert rankcut("verify", folder).code == 0
@@ -99,6 +100,7 @@ def test_a_run_of_format_1_has_the_fingerprint_that_release_0_1_0_logged():
     )
 
 
+@pytest.mark.slow
 @each([folder for folder in WITH_INPUT + QUEUES if results_of(folder)["format_version"] < FORMAT])
 def test_what_every_release_must_reproduce_still_agrees(folder):
     done = rankcut("verify", folder, "--recompute", "--inputs", stored_in(folder))

@@ -44,6 +44,7 @@ def packed(out):
     return [(e["config"], [point["status"] for point in e["trend"]]) for e in results_of(done.folder)["entries"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_old", [False, True], ids=["new runs", "runs of 0.2.0"])
 @pytest.mark.parametrize(
     ("one", "other", "names"),
@@ -73,6 +74,7 @@ def test_a_title_that_changes_its_meaning_starts_a_series_and_says_so(tmp_path, 
     assert packed(out) == [(None, ["red"]), (None, ["green"])]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_old", [False, True], ids=["new runs", "runs of 0.2.0"])
 @pytest.mark.parametrize("change", ["edited", "capitals", "renamed", "moved"])
 def test_a_series_carries_on(tmp_path, out, change, is_old):

@@ -128,6 +128,7 @@ def test_recomputing_works_from_anywhere_and_years_later(tmp_path, monkeypatch):
     assert rankcut("verify", tmp_path / "archived", "--recompute").code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "path", ["data/scores.csv", "data/*.csv", "data", "../work/data/scores.csv", "{}/data/scores.csv", "{}/data/*.csv"]
 )
@@ -145,6 +146,7 @@ def test_inputs_that_moved_are_found_where_the_auditor_says(tmp_path, path):
     assert rankcut("verify", folder, "--recompute", "--inputs", tmp_path / "vault").code == 0
 
 
+@pytest.mark.slow
 def test_a_models_own_file_and_the_choosing_sample_may_move_too(tmp_path):
     work = tmp_path / "work"
     work.mkdir()

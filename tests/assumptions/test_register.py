@@ -67,6 +67,7 @@ def moved_records(before, after):
                 yield new
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("place", "value", "assumption"),
     [

@@ -45,6 +45,7 @@ def test_each_grade_and_the_total_match_a_group_by():
     assert model.grade_concentration == pytest.approx(((sums["len"] / 900) ** 2).sum())
 
 
+@pytest.mark.slow
 def test_frequency_weights_are_repeated_rows_and_a_clusters_copies_are_not():
     columns = graded(300)
     repeated = {name: np.repeat(values, columns["w"]) for name, values in columns.items()}
@@ -65,6 +66,7 @@ def test_the_total_of_a_case_control_sample_allows_for_its_spread_of_probabiliti
     assert 0.3 < model.grade_total.p_underestimated < 0.45
 
 
+@pytest.mark.slow
 def test_an_inversion_is_a_fall_from_the_grade_before_and_the_table_says_so():
     rows = scale(("1", 0.01, 2, 100), ("2", 0.02, 6, 300), ("10", 0.05, 1, 100), ("9", 0.2, 100, 500))
     results = results_of(rows, data=FREQUENCY, models=MODELS)

@@ -56,6 +56,7 @@ def test_with_no_correlation_it_is_the_exact_binomial():
     assert (first.p_with_correlation, none.p_with_correlation) == (pytest.approx(binom.sf(17, 1000, 0.01)), 1)
 
 
+@pytest.mark.slow
 def test_a_bad_year_is_no_concern_with_a_correlation_and_the_page_gives_the_price():
     segmented = {"segments": ["g"]}
     assert line(year(5000, 100, 110, data=segmented)).status == "concern"

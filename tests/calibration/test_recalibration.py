@@ -40,6 +40,7 @@ def closed_test(rows):
     return "intercept", shifted.params[0], 1
 
 
+@pytest.mark.slow
 def test_the_closed_test_picks_what_statsmodels_picks():
     methods = set()
     for seed in range(9):
@@ -50,6 +51,7 @@ def test_the_closed_test_picks_what_statsmodels_picks():
     assert methods == {"none", "intercept", "logistic"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("column", ["s", "default", 'the "new" one\'s, P', {"sql": "s / 2 + s / 2"}])
 @pytest.mark.parametrize("slope", [1, 0.6])
 def test_the_pasted_formula_is_calibrated_and_ranks_and_flags_as_before(column, slope):

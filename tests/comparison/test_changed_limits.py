@@ -30,6 +30,7 @@ def limit(metric="sensitivity", model="a", **settings):
     return {"metric": metric, **({"model": model} if model else {}), **settings}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "after", "changes"),
     [
@@ -58,6 +59,7 @@ def test_each_kind_of_change_is_named(before, after, changes):
     assert [found.change for found in compare(results(before), results(after)).limits] == changes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("after", "caught", "outcome", "ending"),
     [
@@ -109,6 +111,7 @@ def test_many_changes_are_counted_in_the_alerts_and_all_are_in_the_tables():
     assert (len(tables["changed-limits"]), len(tables["earlier-breaches"])) == (4, 8)
 
 
+@pytest.mark.slow
 def test_weakened_limits_lead_the_page_the_terminal_and_the_email(tmp_path):
     email = {"from": "a@example.org", "to": "b@example.org", "smtp": {"host": "localhost"}}
     strict = [limit("auc", "A", red=0.9), limit("auc", "B", red=0.8)]
@@ -124,6 +127,7 @@ def test_weakened_limits_lead_the_page_the_terminal_and_the_email(tmp_path):
         assert "AUC of “A” was red at 0.750. Its limit was removed." in opening
 
 
+@pytest.mark.slow
 def test_a_run_of_format_1_is_compared_by_its_settings_not_its_wording(tmp_path):
     stored = shutil.copytree(ARCHIVE / "format-1-with-input", tmp_path / "stored")
     earlier = open_results(stored / "review")

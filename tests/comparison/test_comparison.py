@@ -21,6 +21,7 @@ def test_a_first_run_has_nothing_to_compare_with(tmp_path):
     assert rankcut("verify", folder, "--recompute").code == 0
 
 
+@pytest.mark.slow
 def test_previous_is_the_latest_run_of_the_latest_earlier_date(tmp_path):
     month(tmp_path, 2)
     corrected = month(tmp_path, 2, assumptions=["Corrected."])

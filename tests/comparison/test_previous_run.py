@@ -22,6 +22,7 @@ DAMAGE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_damaged_latest_run_stops_the_comparison(tmp_path, damage):
     month(tmp_path, 1)
@@ -31,6 +32,7 @@ def test_a_damaged_latest_run_stops_the_comparison(tmp_path, damage):
     assert february.name in done.err and "report.compare_with" in done.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_damage_to_an_older_run_does_not(tmp_path, damage):
     january = month(tmp_path, 1)

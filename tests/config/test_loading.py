@@ -130,6 +130,7 @@ def test_anchors_and_merges_work():
     assert [(model.name, model.threshold[0].fixed) for model in config.models] == [("a", 0.2), ("b", 0.2)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [
@@ -170,6 +171,7 @@ def test_dates_are_filled_in(as_of, title):
     assert (job.config.data.path, job.config.data.label) == ((f"{as_of.year}.csv",), "{as_of}")
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.sampled_from(EXAMPLES), st.data())
 def test_any_damage_ends_in_a_config_or_a_clear_error(example, data):
@@ -184,6 +186,7 @@ def test_any_damage_ends_in_a_config_or_a_clear_error(example, data):
         assert str(error).startswith("c.yaml")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
 def test_the_json_schema_accepts_the_examples_and_rejects_an_unknown_key(example):
     config = yaml.safe_load(example.read_text())

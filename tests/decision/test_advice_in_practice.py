@@ -77,6 +77,7 @@ def test_a_sure_saving_under_one_scheme_and_a_sure_loss_under_another_is_not_cal
     assert "more" in loss and "“cheap”" in loss
 
 
+@pytest.mark.slow
 def test_twin_challengers_do_not_leave_a_broken_champion_in_use():
     for seed in range(6):
         rows, month = book(seed), np.arange(ROWS) % 12 + 1

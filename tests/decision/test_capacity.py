@@ -125,6 +125,7 @@ def test_the_advice_names_the_action_whose_queue_is_fullest():
     )
 
 
+@pytest.mark.slow
 def test_thresholds_that_were_fitted_to_a_capacity_have_no_overflow_whatever_their_folds_did():
     config = banded(min_cost={"scenario": "s", "cost_scheme": "c"}) | {"scenarios": with_capacity({"review": 60})}
     held_out = []

@@ -35,6 +35,7 @@ def rules_of(name):
     return results_of(ROWS, **CONFIGS[name]).decision.rules
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("database", DATABASES)
 @pytest.mark.parametrize("name", CONFIGS)
 def test_every_rules_sql_gives_its_counts(name, database, request):

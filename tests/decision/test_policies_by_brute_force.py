@@ -9,6 +9,7 @@ from tests.decision.oracles import TUNED, assert_close, random_problem
 from tests.support import one, results_of
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_counts_moves_and_slice_costs_are_sums_over_the_rows(seed):
     problem = random_problem(seed)

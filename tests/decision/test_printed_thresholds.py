@@ -88,6 +88,7 @@ def test_it_flags_the_same_cases_where_it_was_chosen_and_where_it_is_judged(chos
     assert report.results.decision.rules[0].printed_threshold == printed
 
 
+@pytest.mark.slow
 def test_every_table_has_the_same_digits():
     models = [{"name": "a", "score": "s", "threshold": 0.9}, {"name": "b", "score": "t", "threshold": "youden"}]
     config = {"report": {"title": "T"}, "data": {"label": "y", "event": 1}, "models": models}

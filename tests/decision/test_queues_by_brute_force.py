@@ -22,6 +22,7 @@ def assert_priced_as_worked(problem, decision):
     assert_close([cell.cost, costs[cell.preferred]], min(costs.values()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_costs_loads_and_the_preferred_rule_are_those_of_the_worked_queues(seed):
     problem = random_problem(seed)

@@ -121,6 +121,7 @@ def test_a_bad_range_is_refused_with_its_line(line, message):
         config_with(line)
 
 
+@pytest.mark.slow
 def test_the_choice_is_not_lost_to_a_rule_that_flags_the_same_rows():
     """A chosen threshold's folds give it other rates than its fixed twin's."""
     rows, models = synthetic(), [{"name": "chosen", "score": "s", "threshold": "youden"}]

@@ -100,6 +100,7 @@ SINCE = {  # a champion of steps is never retuned, so both reports have the same
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", [{}, {"weight": {"column": "u", "kind": "sampling"}, "cluster": "customer"}])
 def test_the_savings_since_a_change_are_those_of_a_report_on_the_later_periods(design):
     results = results_of(declining(), data=MONTHS | design, block_rows=1500, **SINCE)

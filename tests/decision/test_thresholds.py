@@ -198,6 +198,7 @@ def test_a_threshold_can_be_chosen_on_a_separate_file(tmp_path):
     assert (rule.threshold, rule.tp, rule.fp, rule.cross_validated, rule.barred) == (0.6, 2, 1, None, None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("threshold", [{"min_cost": {"scenario": "s", "cost_scheme": "c"}}, {"max_flagged": 0.1}])
 def test_chance_does_not_put_a_rule_over_the_capacity_that_it_was_fitted_to(threshold):
     config = {"scenarios": [{"name": "s", "prevalence": "observed", "capacity": 200}], "cost_schemes": [SCHEME]}
@@ -208,6 +209,7 @@ def test_chance_does_not_put_a_rule_over_the_capacity_that_it_was_fitted_to(thre
         assert results.decision.cells[0].preferred == "m"
 
 
+@pytest.mark.slow
 def test_a_chosen_rule_that_flags_nobody_costs_what_flagging_nobody_costs():
     model = {"name": "m", "score": "s", "threshold": {"min_cost": {"scenario": "observed", "cost_scheme": "c"}}}
     rng, idle = np.random.default_rng(0), []

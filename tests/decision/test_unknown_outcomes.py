@@ -18,6 +18,7 @@ def with_hidden_outcomes(seed):
     return problem
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_bounds_break_even_rates_and_loads_count_the_rows_with_no_outcome(seed):
     problem = with_hidden_outcomes(seed)

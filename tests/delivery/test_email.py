@@ -15,6 +15,7 @@ def send(tmp_path, mailbox, **sections):
     return run(project(tmp_path, **{"email": mailbox.section()} | sections), "--send", formats="pdf")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("security", ["starttls", "tls", "none"])
 def test_the_message_holds_the_verdicts_the_digest_and_the_archived_pdf(tmp_path, serve, security):
     mailbox = serve(security)
@@ -46,6 +47,7 @@ def test_nothing_is_sent_unless_asked(tmp_path, mailbox):
     assert mailbox.envelopes == []
 
 
+@pytest.mark.slow
 def test_a_red_limit_adds_its_recipients_and_nobody_is_mailed_twice(tmp_path, mailbox):
     section = mailbox.section(cc=["bob@example.org", "ANN@example.org"], on_red=["cro@example.org"])
     assert send(tmp_path, mailbox, email=section, limits=[RED[0] | {"red": 0.5}]).code == 0
@@ -66,6 +68,7 @@ def test_a_red_limit_that_cannot_be_assessed_leads_the_message(tmp_path, mailbox
     assert text.index("Red limit not assessed") < text.index("Ranking") and "cro@example.org" in mailbox.recipients[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "title",
     [

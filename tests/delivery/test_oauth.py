@@ -112,6 +112,7 @@ def test_a_token_that_the_mail_server_refuses(mailbox, send, waits):
     assert "the log-in as reports@example.org was refused: 535" in done.err
 
 
+@pytest.mark.slow
 def test_an_endpoint_that_falls_silent_is_given_up(mailbox, endpoint, send):
     endpoint.script = [(200, "silence")]
     mailbox.smtp |= {"timeout": 0.5, "attempts": 1}

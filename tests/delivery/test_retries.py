@@ -37,6 +37,7 @@ def drop(server):
     server.transport.abort()
 
 
+@pytest.mark.slow
 def test_a_rerun_mails_nobody_unless_told_to(config, mailbox):
     folder = send(config).folder
     assert [send(config).code, rankcut("send", folder).code] == [0, 0]
@@ -64,6 +65,7 @@ def test_a_changed_config_is_mailed_though_its_inputs_are_the_same(tmp_path, mai
     assert len(mailbox.envelopes) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("report", [{}, {"compare_with": "previous"}])
 def test_a_retry_after_midnight_is_not_mailed_but_next_weeks_report_is(tmp_path, mailbox, report):
     config = project(tmp_path, email=mailbox.section(), report={"title": "Claims"} | report)
@@ -83,6 +85,7 @@ def test_a_partial_refusal_exits_4_and_only_the_refused_is_mailed_later(tmp_path
     assert sorted(logged(config)) == [(ANN, "sent"), (BOB, "failed"), (BOB, "sent")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("step", "reply", "recipients"),
     [(BOB, "451 Greylisted", [[ANN], [BOB]]), ("DATA", "452 Full", [[ANN, BOB]]), (BOB, drop, [[ANN, BOB]])],
@@ -102,6 +105,7 @@ def test_tries_are_bounded_and_the_report_stays_whole(config, mailbox, reply, ou
     assert rankcut("verify", done.folder).code == 0
 
 
+@pytest.mark.slow
 def test_a_server_that_is_down_is_tried_after_growing_pauses(tmp_path, mailbox, waits):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
@@ -111,6 +115,7 @@ def test_a_server_that_is_down_is_tried_after_growing_pauses(tmp_path, mailbox, 
     assert "cannot be reached" in done.err
 
 
+@pytest.mark.slow
 def test_a_connection_dropped_after_the_message_is_unknown_and_not_repeated(config, mailbox):
     mailbox.script["DATA"] = [drop]
     assert send(config).code == 4
@@ -122,6 +127,7 @@ def test_a_connection_dropped_after_the_message_is_unknown_and_not_repeated(conf
         run_config(config, out=config.parent / "out", send=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("choice", "further"), [("resend", [[BOB]]), ("received", [])])
 def test_an_unknown_is_settled_by_hand_and_for_those_in_doubt_alone(config, mailbox, choice, further):
     mailbox.script[BOB], mailbox.script["DATA"] = ["451 Greylisted"], [None, drop]
@@ -133,6 +139,7 @@ def test_an_unknown_is_settled_by_hand_and_for_those_in_doubt_alone(config, mail
     assert mailbox.recipients == [[ANN], [BOB], *further]
 
 
+@pytest.mark.slow
 def test_552_for_a_recipient_is_temporary_and_a_long_list_gets_through_in_parts(tmp_path, mailbox):
     everyone = [f"member{number}@example.org" for number in range(5)]
     for earlier, address in enumerate(everyone):
@@ -168,6 +175,7 @@ def test_two_runs_at_once_seal_two_folders_and_send_one_email(config, mailbox):
     assert mailbox.recipients == [[ANN, BOB]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", [BOB, "DATA"])
 def test_a_disk_that_fills_before_or_after_sending_leads_to_exactly_one_email(config, mailbox, monkeypatch, step):
     def full(descriptor):
@@ -182,6 +190,7 @@ def test_a_disk_that_fills_before_or_after_sending_leads_to_exactly_one_email(co
     assert mailbox.recipients == [[ANN, BOB]]
 
 
+@pytest.mark.slow
 def test_a_damaged_log_stops_the_email(config, mailbox):
     log = send(config).folder.parent / "deliveries.jsonl"
     log.write_bytes(log.read_bytes()[:-20])

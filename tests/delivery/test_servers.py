@@ -52,6 +52,7 @@ def send_by(tmp_path, smtp):
     return run(project(tmp_path, email=email), "--send", formats="pdf")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("replies", "outcome"), [([], "deferred"), (["250 ehlo", "250 mail", "250 rcpt", "354 data"], "unknown")]
 )

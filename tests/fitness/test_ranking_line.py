@@ -187,6 +187,7 @@ def test_a_fall_that_format_2_found_is_still_on_its_line():
 EASY_MIX = [("old", 0.86, 8000), ("new", 0.7, 2000)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "later", "status"),
     [

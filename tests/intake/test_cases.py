@@ -112,6 +112,7 @@ def test_the_choosing_sample_of_a_long_file_is_long_too(tmp_path):
     assert by_class(rows.choosing_sample, lambda block: block.scores["a"]) == ([0.8], [0.3])
 
 
+@pytest.mark.slow
 def test_cases_agree_with_a_plain_loop_whatever_the_row_order(tmp_path):
     rng = np.random.default_rng(3)
     rows = [

@@ -106,6 +106,7 @@ def failure(folder, path):
     return caught.value
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["s3", "gs"])
 def test_an_object_is_hashed_like_a_file_and_its_copy_is_deleted(tmp_path, bucket, scheme, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
@@ -117,6 +118,7 @@ def test_an_object_is_hashed_like_a_file_and_its_copy_is_deleted(tmp_path, bucke
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", ["t", "t/", "t/*/*.csv", "t/**/*.csv", "t/g=?"])
 def test_folders_and_globs_mean_what_they_mean_on_a_disk(tmp_path, bucket, path):
     side = {"t/": "", "t/g=a/": "", "t/_SUCCESS": "", "t/_temporary/x.csv": FOUR, "t2/x.csv": FOUR}
@@ -147,6 +149,7 @@ def listing(*keys):
     return f"<ListBucketResult>{contents}</ListBucketResult>"
 
 
+@pytest.mark.slow
 def test_keys_that_may_read_only_one_folder(tmp_path, monkeypatch):
     def reply(request):
         url = urlsplit(request.path)
@@ -196,6 +199,7 @@ def test_a_signal_ends_a_stalled_download_and_leaves_no_copy(tmp_path, monkeypat
     assert run.returncode in (128 + stop, -stop) and not list(temporary.iterdir())
 
 
+@pytest.mark.slow
 def test_a_delta_table_is_read_through_its_log_and_no_other_way(tmp_path, bucket):
     for rows in (ROWS.with_columns(s=0.5), ROWS):
         options = {"partition_by": "g"}
@@ -249,6 +253,7 @@ def test_an_address_with_a_secret_in_it_is_refused(tmp_path, path, engine):
     assert "in the environment" in message and "s3cret" not in message
 
 
+@pytest.mark.slow
 def test_a_run_holds_no_credential_and_verifies_from_the_bucket_or_a_copy(tmp_path, bucket):
     bucket.put({"in/s.csv": FOUR})
     data = {"path": f"{bucket.address}/in/s.csv", "label": "y", "event": 1}

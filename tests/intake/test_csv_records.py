@@ -46,6 +46,7 @@ def csv_records(content, **dialect):
     return found
 
 
+@pytest.mark.slow
 @many
 @given(damaged(), st.sampled_from([{"a": 0, "b": 1, "c": 2}, {"b": 1}, {"c": 2, "a": 0}]), st.booleans())
 @example('1,2,"27\\" screen"\n1,2,desk\n1,2,"24\\" screen"\n', {"a": 0}, False)
@@ -80,6 +81,7 @@ def test_bitmaps_agree_with_plain_counting(monkeypatch):
         assert odd[odd < size].tolist() == np.flatnonzero(is_a.cumsum() % 2).tolist()
 
 
+@pytest.mark.slow
 @many
 @given(regular)
 def test_the_fast_path_takes_every_regular_chunk(content):

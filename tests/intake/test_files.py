@@ -127,6 +127,7 @@ def test_rows_read_again_are_the_rows_that_would_have_been_kept(tmp_path, monkey
     assert len(parted[-1]) > 2 and all(0 < block.size < 70 for block in parted[-1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "extra", [{}, {"cluster": "band"}, {"period": {"column": "day", "every": "month", "format": "%F"}}]
 )

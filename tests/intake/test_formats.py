@@ -47,6 +47,7 @@ def test_a_frame_gives_the_same_numbers(tmp_path, expected, convert):
     assert_same_numbers(numbers_of(results), expected, 1e-11)
 
 
+@pytest.mark.slow
 def test_a_query_gives_the_same_numbers(tmp_path, expected, monkeypatch):
     with closing(sqlite3.connect(tmp_path / "db")) as database, database:
         database.execute(f"create table t ({', '.join(ROWS.columns)})")
@@ -56,6 +57,7 @@ def test_a_query_gives_the_same_numbers(tmp_path, expected, monkeypatch):
     assert_same_numbers(numbers_of(results), expected, 1e-11)
 
 
+@pytest.mark.slow
 def test_float32_gives_the_same_counts_and_ranks(tmp_path, expected):
     single = numbers_of(evaluate(job(tmp_path, {"s.parquet": ROWS.cast({"s": pl.Float32})}, **SETTINGS)))
 

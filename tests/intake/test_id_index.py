@@ -22,6 +22,7 @@ def with_hashes(distinct):
     return patch.object(pl.Series, "hash", lambda values: REAL_HASH(values) % distinct * (1 << 40))
 
 
+@pytest.mark.slow
 @given(st.lists(IDS, min_size=1), st.lists(IDS, min_size=1, unique=True), st.sampled_from([1, 3, 1 << 20]))
 def test_rows_are_those_of_a_dictionary_even_when_hashes_collide(wanted, among, distinct):
     with with_hashes(distinct):

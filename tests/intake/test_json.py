@@ -21,6 +21,7 @@ def test_an_array_of_records(tmp_path, monkeypatch, indent, size):
     assert "s.json, record 4: column 's'" in refusal(tmp_path, {"s.json": content.replace(b"0.1", b'"low"')})
 
 
+@pytest.mark.slow
 def test_an_array_cut_anywhere_is_refused(tmp_path):
     content = json.dumps([{"y": 1, "s": 0.9}, {"y": 0, "s": 0.1}, {"y": 0, "s": 0.2}])
     for end in range(1, len(content)):

@@ -86,6 +86,7 @@ def test_a_name_that_the_rows_contradict_does_not_settle_the_label(tmp_path):
     assert comment(starter(tmp_path, {"class": COIN, "died": Y, "risk": P}), "label").endswith("died or class")
 
 
+@pytest.mark.slow
 def test_noise_hardly_ever_settles_the_label(tmp_path):
     for seed in range(20):
         draw = np.random.default_rng(seed)

@@ -108,6 +108,7 @@ def test_the_trend_follows_the_model_in_use_and_keeps_units_apart(tmp_path):
     assert rankcut("verify", tmp_path / entry["folder"], "--digest", entry["digest"]).code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lost", ["manifest.json", "results.json", "config.yaml"])
 def test_no_older_run_stands_in_for_a_damaged_one_and_none_is_skipped(tmp_path, lost):
     january, _, march = (report(tmp_path, "A", month) for month in (1, 2, 3))
@@ -132,6 +133,7 @@ def refuse_to_read(monkeypatch, path):
         monkeypatch.setattr(Path, name, guarded)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("harm", "words"),
     [

@@ -19,6 +19,7 @@ from tests.support import differences, leaves, results_of
 OUTCOMES = {"tp": (1, True), "fn": (1, False), "fp": (0, True), "tn": (0, False)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_no_withheld_count_is_the_only_one_that_fits(seed):
     """The unknowns are the cases of each cell of the cross, by outcome and by what each of two rules does."""
@@ -92,6 +93,7 @@ def moved(before, after):
     return {re.sub(r"\.\d+", "", path)[1:] for path, (a, b) in found.items() if figures(a) != figures(b)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("column", "alike", "privacy"),
     [
@@ -111,6 +113,7 @@ def test_moving_an_event_between_withheld_slices_moves_no_figure(column, alike, 
     assert twin.filter(pl.col(column) == first)["y"].sum() == rows.filter(pl.col(column) == first)["y"].sum() + 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("privacy", [{}, {"min_cell": LEAST}])
 @pytest.mark.parametrize("month", ["2025-12", "2026-07"])
 def test_nothing_at_all_tells_the_outcome_of_a_periods_only_row(month, privacy):

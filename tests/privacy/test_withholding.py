@@ -60,6 +60,7 @@ def test_sampling_weights_do_not_make_a_few_rows_many():
     assert withheld(weighted.calibration.grades, "grade") == withheld(plain.calibration.grades, "grade") != []
 
 
+@pytest.mark.slow
 def test_every_limit_keeps_its_status_and_a_withheld_one_gives_no_figure():
     hidden, full = published(people(2)), published(people(2), privacy={})
     assert [limit.status for limit in hidden.limits] == [limit.status for limit in full.limits]

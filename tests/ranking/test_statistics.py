@@ -18,6 +18,7 @@ def psi_matrix(y, score):
     return (events > non_events) + (events == non_events) / 2
 
 
+@pytest.mark.slow
 @given(tables(), st.sampled_from(["higher", "lower"]), st.integers(1, 9))
 def test_pair_counts_and_delong_agree_with_brute_force(rows, direction, block_rows):
     ranking = results_of(rows, models=two_models(direction=direction), block_rows=block_rows).ranking
@@ -36,6 +37,7 @@ def test_pair_counts_and_delong_agree_with_brute_force(rows, direction, block_ro
     assert ranking.pairs[0].z == pytest.approx(error(a - b) and (a - b).mean() / error(a - b), abs=1e-9)
 
 
+@pytest.mark.slow
 @given(tables(values=st.integers(0, 7).map(float)), st.sampled_from([0.1, 0.25, 0.5]))
 def test_weighted_curve_statistics_agree_with_scikit_learn(rows, up_to):
     data = {"weight": {"column": "w", "kind": "sampling"}}
@@ -50,6 +52,7 @@ def test_weighted_curve_statistics_agree_with_scikit_learn(rows, up_to):
     assert np.trapezoid(*np.array(model.roc).T[::-1]) == pytest.approx(model.auc, abs=1e-5)
 
 
+@pytest.mark.slow
 @given(tables(values=st.integers(0, 7).map(float)))
 def test_deciles_share_out_ties_in_proportion(rows):
     y, s = rows["y"], rows["s"]
@@ -149,6 +152,7 @@ def test_curves_that_cross_by_more_than_noise_get_a_notice(rival, copies, crosse
     assert ("roc_curves_cross" in [notice.code for notice in notices]) == crossed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", [{}, {"weight": {"column": "u", "kind": "sampling"}, "cluster": "customer"}])
 def test_each_slice_equals_a_run_on_its_own_rows(design):
     rows, models = pl.DataFrame(synthetic(decimals=2)), two_models(threshold=0.3)

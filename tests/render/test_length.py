@@ -138,6 +138,7 @@ def test_commentary_is_whole_while_there_is_room_and_is_never_markup(length):
             assert said.replace("<", "&lt;").replace(">", "&gt;") in page(results)
 
 
+@pytest.mark.slow
 def test_a_legend_too_long_for_the_page_is_cut_and_says_so():
     def with_models(count):
         return words(page(results_of(synthetic(), models=[{"name": named(n), "score": "s"} for n in range(count)])))

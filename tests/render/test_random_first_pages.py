@@ -145,6 +145,7 @@ def check_tipping_points(front, results):
             assert (found[1], found[3]) == (("rises", "above") if then > now else ("falls", "below")), statement
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", sorted({*range(int(os.environ.get("FIRST_PAGES", "4"))), *ONCE_WRONG}))
 def test_no_sentence_contradicts_its_status_or_its_table(seed):
     results = random_results(seed)

@@ -47,6 +47,7 @@ def resealed(source, parent, files, **changes):
     return write_folder(parent, "resealed", files | {"manifest.json": json.dumps(manifest).encode()})
 
 
+@pytest.mark.slow
 def test_reviewers_sign_in_turn_and_the_sealed_folder_never_changes(folder, sealed, sign, trust):
     before = contents(folder)
     assert "Model Risk: not signed.\nOwner: not signed." in rankcut("verify", folder).err
@@ -86,6 +87,7 @@ def test_a_pdf_signed_elsewhere_with_the_printed_reason_has_a_signed_decision(fo
     assert "Model Risk: approved, signed by “Ann”" in rankcut("verify", folder, *trust).err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reason", [None, "I have reviewed this document"])
 def test_without_that_reason_the_decision_is_never_shown_as_signed(folder, sealed, sign, trust, reason):
     filed = sign(pdf=signed_elsewhere(sealed, reason=reason))

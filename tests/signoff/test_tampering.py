@@ -118,6 +118,7 @@ def test_an_edit_by_hand(folder, sealed, sign, how, name, old, new):
     assert f"{name} has changed" in fault(folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "changes",
     [
@@ -149,6 +150,7 @@ def test_a_plain_signature_cannot_be_passed_off_as_holding_a_decision(folder, se
     assert "about: reason" in fault(folder)
 
 
+@pytest.mark.slow
 def test_a_signature_is_not_filed_under_another_decision_or_twice(sealed, sign):
     rejected = sign(decision="rejected").folder.read_bytes()
     for pdf in [rejected, signed_elsewhere(sealed, reason="Rejected: see my notes")]:

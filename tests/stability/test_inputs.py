@@ -41,6 +41,7 @@ values = st.sampled_from([numbers, texts, numbers | texts]).flatmap(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(values, values, st.sampled_from([None, "frequency", "sampling"]), st.integers(1, 20))
 def test_psi_of_numbers_texts_and_missing_values_follows_its_definition(reference, current, kind, block_rows):
@@ -54,6 +55,7 @@ def test_psi_of_numbers_texts_and_missing_values_follows_its_definition(referenc
     assert [sum(side) for side in zip(*bins(results).values(), strict=True)] == pytest.approx([1, 1])
 
 
+@pytest.mark.slow
 def test_deciles_stay_exact_in_large_blocks_with_missing_and_infinite_values():
     rng = np.random.default_rng(0)
     first, second = ([*rng.normal(shift, size=40_000).tolist(), *[None] * 900, np.inf, -np.inf] for shift in (0, 0.3))
@@ -172,6 +174,7 @@ def test_a_limit_watches_each_input_or_the_one_that_it_names():
     assert found[0].interval[0] > 0.25 and found[0].statement.startswith("Input PSI of “x” in 2026-02 is 0.")
 
 
+@pytest.mark.slow
 def test_200_inputs_fit_on_one_page():
     rng = np.random.default_rng(0)
     rows = {f"input {i}": rng.normal(size=120) for i in range(200)}

@@ -17,6 +17,7 @@ def two_months(first, second):
 values = st.lists(st.one_of(st.just(0), st.integers(-15, 15)), min_size=1, max_size=60)
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(values, values, st.integers(1, 20))
 def test_psi_follows_its_definition(reference, current, block_rows):

@@ -37,6 +37,7 @@ def codes(results):
     return [notice.code for notice in results.notices]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", [{}, {"weight": {"column": "u", "kind": "sampling"}, "cluster": "customer"}])
 def test_nothing_that_needs_an_outcome_moves(design):
     rows, data = partly_labelled(), {"period": MONTHLY, "segments": [{"column": "g", "reference": "west"}], **design}

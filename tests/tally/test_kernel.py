@@ -83,6 +83,7 @@ def test_a_variance_from_the_counts_equals_the_one_from_the_rows(design, directi
     assert alone.auc_se == pytest.approx(paired.auc_se, rel=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", [*DESIGNS, {"cluster": "customer"}])
 def test_row_order_and_block_size_change_nothing(design, monkeypatch):
     rows = pl.DataFrame(synthetic(decimals=2))
@@ -94,6 +95,7 @@ def test_row_order_and_block_size_change_nothing(design, monkeypatch):
     assert_same_numbers(shuffled, expected, skip=["provenance"])
 
 
+@pytest.mark.slow
 def test_frequency_weights_equal_repeated_rows_in_every_statistic():
     rows = pl.DataFrame(synthetic(decimals=2))
     weighted = results_of(rows, data=SLICED | DESIGNS[1], **EVERYTHING)
