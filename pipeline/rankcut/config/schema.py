@@ -237,11 +237,6 @@ class Config(ConfigModel):
         return (named or SegmentConfig(column=policy.by)).parts(segments)
 
     @cached_property
-    def limited_columns(self) -> frozenset[str]:
-        """The columns that some limit is broken down by."""
-        return frozenset(limit.by for limit in self.limits if limit.by)
-
-    @cached_property
     def scenarios_or_default(self) -> tuple[ScenarioConfig, ...]:
         return self.scenarios or ((OBSERVED,) if self.data and self.data.label else ())
 

@@ -58,10 +58,7 @@ def _actions_in_sample(decision: Decision, rules: list[Rule]) -> Table:
 
 def _actions(decision: Decision, leading: set[Any]) -> Table:
     retune, baselines = decision.retune, {rule.name for rule in decision.rules if rule.baseline}
-    loads = {
-        (each.scenario, each.rule): each.actions
-        for each in (*decision.projections, *(retune.projections if retune else ()))
-    }
+    loads = {(each.scenario, each.rule): each.actions for each in decision.projections_with_retune}
     rows = [
         in_cell(cell, price, **vars(load) | {"rule": cost.rule, "cases": load.events + load.non_events})
         for place, cell in enumerate(decision.cells)

@@ -84,6 +84,11 @@ class Decision(ResultModel):
         return not (self.outcomes_unknown or is_one_sided)
 
     @property
+    def projections_with_retune(self) -> list[Projection]:
+        """Those of every rule, and then those of the retuned champion."""
+        return [*self.projections, *(self.retune.projections if self.retune else ())]
+
+    @property
     def advised_rule(self) -> Rule | None:
         """The rule to keep or to switch to, or the champion at its new thresholds."""
         if self.retune and self.recommendation and self.recommendation.action == "retune":

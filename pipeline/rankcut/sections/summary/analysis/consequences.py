@@ -13,8 +13,7 @@ from rankcut.text.spelling import fixed, quoted, significant
 
 
 def _projection(decision: Decision, name: str, scenario: str) -> Projection:
-    every = (*decision.projections, *(decision.retune.projections if decision.retune else ()))
-    return next(each for each in every if (each.rule, each.scenario) == (name, scenario))
+    return next(each for each in decision.projections_with_retune if (each.rule, each.scenario) == (name, scenario))
 
 
 def _more_or_fewer(change: float) -> str:

@@ -33,8 +33,7 @@ def advice(decision: Decision, found: Recommendation) -> Iterator[str]:
     elif bounds and bounds.saving_bounds[0] > 0:
         noisy = "Undecided: {rule} seems to save whatever the unknown outcomes, but that could be noise."
         full = "Undecided: {rule} would save, but not within capacity, and some outcomes are unknown."
-        projections = (*decision.projections, *(decision.retune.projections if decision.retune else ()))
-        fits = all(each.within_capacity for each in projections if each.rule == bounds.rule)
+        fits = all(each.within_capacity for each in decision.projections_with_retune if each.rule == bounds.rule)
         yield say(noisy if fits else full, rule=quoted(bounds.rule))
     else:
         yield say("Undecided: the choice hangs on {cases} whose outcome is unknown.")
