@@ -31,6 +31,7 @@ _DIGITS = (10, 12, 14, 16, 18, 20, 25, 30, 35, 40, 50, 60, 70, 80, 90)
 SHARES = np.array([*(digits / 10**power for power in (6, 5, 4, 3) for digits in _DIGITS), *HUNDREDTHS[9:]])
 LARGE_TIE = 0.005  # of the cases. Such a tie is a straight stretch of a curve, and needs a point at each end.
 MOST_DIGITS = 6  # of a round threshold
+MOST_PARTS = 32  # of one step, in `finest_steps`
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,15 @@ class Grid:
         at_shares = rates.searchsorted(np.append(SHARES, 1) * (1 - RELATIVE))
         before_ties = at_shares[rates[at_shares] - rates[at_shares - 1] > LARGE_TIE] - 1
         return np.unique(np.concatenate([[0], at_shares, before_ties, [len(rates) - 1]]))
+
+    def finest_steps(self) -> Floats:
+        """The weight flagged at each point, and at further ones that part long steps into runs of `min_group` cases."""
+        cases, least = self.cases.round(), self.settings.min_group
+        ends = [
+            np.linspace(start, end, int(np.clip((end - start) // least, 1, MOST_PARTS)), endpoint=False) // 1
+            for start, end in pairwise(cases)
+        ]
+        return np.interp(np.concatenate([*ends, cases[-1:]]), cases, self.weight.events + self.weight.non_events)
 
     def threshold(self, point: int) -> float:
         """The inclusive threshold with the fewest digits that flags just these cases. Point 0 has none."""

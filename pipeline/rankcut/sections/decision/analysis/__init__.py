@@ -17,7 +17,7 @@ from rankcut.sections.decision.analysis.readings import RuleReadings, count_flag
 from rankcut.sections.decision.analysis.result import Findings, section_result
 from rankcut.sections.decision.analysis.rules.carry_over import carry_over
 from rankcut.sections.decision.analysis.rules.digits import PrintedThresholds, print_thresholds
-from rankcut.sections.decision.analysis.rules.evaluated import evaluate_rules
+from rankcut.sections.decision.analysis.rules.evaluated import evaluate_rules, with_private_places
 from rankcut.sections.decision.analysis.rules.ratios import count_segments
 from rankcut.sections.decision.analysis.rules.retune import red_limits
 from rankcut.sections.decision.analysis.rules.rule_records import count_group_flags
@@ -58,6 +58,8 @@ def _find(study: AnalysisInputs) -> Inquiry[Findings]:
     (rules, readings, unknown), (cheapest, printed) = yield from both(_measure(study), _thresholds(study))
     evaluation = readings.evaluation
     assert evaluation
+    if any(scenario.capacities(config.actions) for scenario in config.scenarios):
+        evaluation = with_private_places(evaluation, (yield from _grids(study)))
     grid, gaps, group_flags = yield from all_three(
         price_grid(study, study.scope, evaluation, resolve_scenarios(config, study.data, outcomes_unknown=unknown[0])),
         find_gaps(study, evaluation, *unknown),

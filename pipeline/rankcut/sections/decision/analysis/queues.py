@@ -1,6 +1,6 @@
 """What is done when a rule sends an action more cases than there are places."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from rankcut.assumptions.declarations import MethodAssumption, MethodDeclaration
 from rankcut.sections.decision.analysis.shares import Shares, per_case
 from rankcut.stats.tolerance import at_most
 from rankcut.tally.lines import LastPlace, Line
-from rankcut.tally.measures import COUNTS, Measures
+from rankcut.tally.measures import COUNTS, UNLABELLED, Measures
 from rankcut.tally.sorting import Floats, Places
 
 PROBES = np.arange(17)  # each round of the search cuts the line into sixteen
@@ -85,6 +85,23 @@ class Queues:
         done[:, 0] += (whole[1:] - taken[:, 1:]).sum(axis=1)
         loads[:, 0] = np.einsum("pc,pc->p", done[:, 0, :COUNTS], weights)
         return Worked(Shares(done), loads, overflow, last_bins, last_shares)
+
+    def places_at(self, weights: Floats, totals: Floats) -> Floats:
+        """Where in the line each of these weights of labelled cases is reached. A place may lie within a bin."""
+        reached = self.running[1:, :, :UNLABELLED].sum(axis=0) @ totals[:UNLABELLED]
+        return np.interp(weights, reached, np.arange(len(reached)))
+
+    def straightened(self, places: Floats, worked: Worked) -> "Queues":
+        """The same queues, with the cases between two neighbouring places counted as tied.
+
+        They stay exact where each action's own cases end, and where the full queues of `worked` do.
+        """
+        own_ends = (self.running[1:] == self.running[1:, -1:]).all(axis=2).argmax(axis=1)
+        last = self.running.shape[1] - 1
+        kept = np.unique([0, *places, *own_ends, *(worked.last_bins + worked.last_shares)[worked.overflow > 0], last])
+        bins = np.minimum(kept.astype(np.intp), last - 1)
+        share = (kept - bins)[:, None]
+        return replace(self, running=self.running[:, bins] * (1 - share) + self.running[:, bins + 1] * share)
 
     def last_places(self, worked: Worked, line: Line) -> tuple[LastPlace | bool, ...]:
         """Where each queue ends among the rows, in the first setting."""

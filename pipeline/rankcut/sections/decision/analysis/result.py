@@ -100,7 +100,7 @@ def section_result(
             for work in grid.scenarios
             for rule in rules
         ],
-        cells=list(_cells(study, found, cells, queues)),
+        cells=list(_cells(study, found, cells)),
         regrets=regrets(cells),
         net_benefit=net_benefit,
         slices=list(slice_records(slices, rules, ratio_fields(config, found.readings.segments), cites)),
@@ -109,7 +109,7 @@ def section_result(
         savings=[saving for saving in advice.savings if saving.rule != advice.retuned],
         recommendation=advice.recommendation,
         since_change=advice.since_change,
-        retune=_retune(study, found, records, advice.retuned, queues) if advice.retuned else None,
+        retune=_retune(study, found, records, advice.retuned) if advice.retuned else None,
         unknown_outcomes=advice.unknown_outcomes,
         rate_inside_cut_off=gaps.rate_inside,
         swaps=[swap for rule in rules if rule.measured and (swap := _swap(study, found, rule.name))],
@@ -128,9 +128,7 @@ def section_result(
     )
 
 
-def _cells(
-    study: AnalysisInputs, found: Findings, cells: list[PricedCell], queues: Mapping[str, Queues]
-) -> Iterator[Cell]:
+def _cells(study: AnalysisInputs, found: Findings, cells: list[PricedCell]) -> Iterator[Cell]:
     flags, events = found.grid.evaluation.flags, 0.0
     if flags and study.scope:
         events = flags.side(True).rows if study.scope.design.sampling_weights else float(flags.side(True).sums[0])
@@ -139,7 +137,7 @@ def _cells(
             best.model_copy(update={"printed_threshold": found.printed.of_score(best.model, best.threshold)})
             for best in optima
         ]
-        yield cell_record(cell, printed, events, queues)
+        yield cell_record(cell, printed, events)
 
 
 def _swap(study: AnalysisInputs, found: Findings, name: str) -> Swap | None:
@@ -149,9 +147,7 @@ def _swap(study: AnalysisInputs, found: Findings, name: str) -> Swap | None:
     return swap_record(study.config, moves, found.grid.evaluation, pair, found.grid.schemes, study.cites)
 
 
-def _retune(
-    study: AnalysisInputs, found: Findings, records: RuleRecords, name: str, queues: Mapping[str, Queues]
-) -> Retune:
+def _retune(study: AnalysisInputs, found: Findings, records: RuleRecords, name: str) -> Retune:
     grid, config, champion = found.grid, study.config, [study.config.champion_rule or ""]
     savings = [saving for saving in found.advice.savings if saving.rule == name]
     return Retune(
@@ -165,7 +161,7 @@ def _retune(
             RetunedCell(
                 scenario=cell.scenario.name,
                 cost_scheme=cell.prices.name,
-                cost=rule_cost(cell, name, {}, queues[name]),
+                cost=rule_cost(cell, name, {}),
                 tipping_points=list(TippingSearch(cell, name, champion if saving.beats_champion else []).inputs()),
             )
             for cell, saving in zip(grid.cells, savings, strict=True)

@@ -19,7 +19,7 @@ from rankcut.tally.sorting import Floats
 FURTHER_PLACES = 0.1  # of the capacity: one place alone would be valued on a single case
 
 
-def next_place(queues: Queues, scenario: ResolvedScenario, action: int) -> Shares:
+def _next_place(queues: Queues, scenario: ResolvedScenario, action: int) -> Shares:
     """How one more place in a full queue changes a rule's shares."""
     weights, capacities = scenario.load_weights(), np.array(scenario.capacities)
     worked = queues.work(weights, capacities)
@@ -39,6 +39,7 @@ class Workload:
     next_place: Mapping[int, Shares]  # for each action whose queue is full: how one more place changes the shares
     boundaries: tuple[Boundary, ...]  # as the full queues have moved them; empty for a rule that reads no rows
     is_queued: bool  # whether some capacity changes its shares
+    queues: Queues  # for asking what another capacity or prevalence would do. They are exact at this scenario's own.
 
     @classmethod
     def of(cls, rule: EvaluatedRule, scenario: ResolvedScenario) -> "Workload":
@@ -48,19 +49,20 @@ class Workload:
         boundaries = rule.settled.boundaries if rule.settled else ()
         if rule.settled and rule.line and len(full := np.flatnonzero(in_sample.overflow[0])):
             ends = rule.in_sample_queues.last_places(in_sample, rule.line)
-            queues = FullQueues(boundaries, rule.settled.order, ends)
+            as_worked = FullQueues(boundaries, rule.settled.order, ends)
             moved = range(1, full.max() + 1)
-            boundaries = (*(WorkedAtLeast(queues, action) for action in moved), *boundaries[len(moved) :])
+            boundaries = (*(WorkedAtLeast(as_worked, action) for action in moved), *boundaries[len(moved) :])
         # The thresholds that would be deployed fit the capacity that they were tuned to, whatever their folds did.
         fitted = (rule.fitted_to == scenario.name or not rule.competes) and not in_sample.overflow.any()
         reported = in_sample if fitted else worked
         full_queues = np.flatnonzero(reported.overflow[0]).tolist()
-        next_places = {action: next_place(rule.queues, scenario, action) for action in full_queues}
+        # An answer that is exact at some other place in a queue would tell the outcome of the case there.
+        queues = rule.queues if rule.private_places is None else rule.queues.straightened(rule.private_places, worked)
+        next_places = {action: _next_place(queues, scenario, action) for action in full_queues}
         done, done_in_sample = (Shares(each.shares.by_action[0]) for each in (worked, in_sample))
         loads = worked.loads[0] - worked.overflow[0] + reported.overflow[0]
-        return cls(
-            done, done_in_sample, loads, reported.overflow[0], next_places, boundaries, bool(worked.overflow.any())
-        )
+        is_queued = bool(worked.overflow.any())
+        return cls(done, done_in_sample, loads, reported.overflow[0], next_places, boundaries, is_queued, queues)
 
     @property
     def fits(self) -> bool:
@@ -101,7 +103,7 @@ class ScenarioWork:
         places = np.array(self.scenario.capacities) if capacities is None else capacities
         setting = weights.tobytes(), places.tobytes()  # every cost scheme asks for the same grids
         for name in (name for name in names if (name, setting) not in self._swept):
-            self._swept[name, setting] = self.rules[name].queues.work(weights, places).shares.by_action
+            self._swept[name, setting] = self.workloads[name].queues.work(weights, places).shares.by_action
         return np.stack([self._swept[name, setting] for name in names], axis=1)
 
 

@@ -12,11 +12,9 @@ from rankcut.sections.decision.analysis.costs.ranges import across_ranges
 from rankcut.sections.decision.analysis.costs.settling import Lead, growth_to_settle
 from rankcut.sections.decision.analysis.costs.tipping import TippingSearch
 from rankcut.sections.decision.analysis.prices import Prices
-from rankcut.sections.decision.analysis.queues import Queues
 from rankcut.sections.decision.analysis.rules.chosen import threshold_at
 from rankcut.sections.decision.analysis.rules.search import ThresholdCandidates, cheapest
 from rankcut.sections.decision.analysis.scenarios import ResolvedScenario
-from rankcut.sections.decision.analysis.workloads import next_place
 from rankcut.sections.decision.records.costs import (
     ActionCost,
     Cell,
@@ -89,11 +87,8 @@ def scheme_record(prices: Prices, means: Floats, cites: Citations) -> CostScheme
     )
 
 
-def rule_cost(cell: PricedCell, name: str, optima: Mapping[str, CheapestThreshold], published: Queues) -> RuleCost:
-    """`optima` holds each model's cheapest threshold in this cell.
-
-    The next place is valued on the rule's `published` queues. On the rows themselves it would tell a few outcomes.
-    """
+def rule_cost(cell: PricedCell, name: str, optima: Mapping[str, CheapestThreshold]) -> RuleCost:
+    """`optima` holds each model's cheapest threshold in this cell."""
     rule, workload, prices, scenario = cell.work.rules[name], cell.work.workloads[name], cell.prices, cell.scenario
     cost, excess, error = cell.costs[name].total, cell.excess(name, cell.preferred), cell.error(name, cell.preferred)
     in_sample = prices.cost(workload.in_sample, scenario)
@@ -101,9 +96,7 @@ def rule_cost(cell: PricedCell, name: str, optima: Mapping[str, CheapestThreshol
     optimum = optima.get(rule.spec.model_name or "") if rule.spec and is_threshold else None
     costs = prices.terms(workload.shares, scenario).sum(axis=1)
     stopped = (workload.shares.by_action * prices.stopped * scenario.weights()).sum(axis=1)
-    saves = {
-        action: -prices.cost(next_place(published, scenario, action), scenario) + 0.0 for action in workload.next_place
-    }
+    saves = {action: -prices.cost(change, scenario) + 0.0 for action, change in workload.next_place.items()}
     return RuleCost(
         rule=name,
         cost=cost,
@@ -131,13 +124,11 @@ def _verdict(*, tied: bool, has_rival: bool, measured: bool, close: bool) -> Cel
     return "too_close" if close else "clear"
 
 
-def cell_record(
-    cell: PricedCell, optima: Sequence[CheapestThreshold], events: float, queues: Mapping[str, Queues]
-) -> Cell:
+def cell_record(cell: PricedCell, optima: Sequence[CheapestThreshold], events: float) -> Cell:
     """`events` is the number in the sample."""
     work, best = cell.work, cell.preferred
     rules = {name: rule for name, rule in work.rules.items() if rule.competes}
-    costs = [rule_cost(cell, name, {each.model: each for each in optima}, queues[name]) for name in rules]
+    costs = [rule_cost(cell, name, {each.model: each for each in optima}) for name in rules]
     same_as = [name for name in rules if name != best and work.same_rows(name, best)]
     # A rule that could not be cross-validated cannot be preferred, but it can still cast doubt.
     others = (each for each in costs if each.rule not in (best, *same_as))

@@ -40,7 +40,8 @@ def cheapest_ranges(rates: Mapping[str, Sequence[float]]) -> Iterator[tuple[str,
         yield current, since, until
         if not takeovers:
             return
-        current = max((name for at, name in takeovers if at_most(at, until)), key=lambda name: rates[name][0])
+        caught_by = {name: rates[name][0] for at, name in takeovers if at_most(at, until)}
+        current = next(name for name, caught in caught_by.items() if at_most(max(caught_by.values()), caught))
         since = until
 
 
@@ -74,7 +75,8 @@ def preference_maps(
     left_out = len(cells) - sum(len(points) for *_, points in drawn)
     of_rules = [rule.assumptions for work in scenarios[:1] for rule in work.rules.values() if rule.competes]
     ids = cite(*of_rules, PROJECTION.ids, COST.ids, *cites.scenarios.values(), *(cell.assumptions for cell in cells))
-    return [_map(*group, published, left_out, ids) for group in drawn]
+    by_name = {work.scenario.name: work for work in scenarios}
+    return [_map(*group, by_name, published, left_out, ids) for group in drawn]
 
 
 def _point(cell: PricedCell, ratio: float, weighting: CostWeighting) -> MapPoint:
@@ -103,6 +105,7 @@ def _map(
     work: ScenarioWork,
     weighting: CostWeighting,
     points: list[MapPoint],
+    scenarios: Mapping[str, ScenarioWork],
     published: Mapping[str, Queues],
     cells_left_out: int,
     ids: list[str],
@@ -117,18 +120,14 @@ def _map(
     (left, right), (bottom, top) = _decades_around(prevalences), _decades_around(ratios)
     right = min(right, 0.5 if max(prevalences) <= 1 / 3 else (1 + max(prevalences)) / 2)
     names, is_queued = work.usable, work.scenario.has_capacity
-    as_published = ScenarioWork(
-        work.scenario,
-        {name: replace(work.rules[name], queues=published[name]) for name in names},
-        work.workloads,
-        work.flags,
-    )
+    workloads = {name: replace(work.workloads[name], queues=published[name]) for name in names}
+    as_published = ScenarioWork(work.scenario, work.rules, workloads, work.flags)
 
     def ranges_at(grid: Floats) -> list[Ranges]:
-        shares = work.shares_at(names, grid)
-        if is_queued:
-            elsewhere = ~np.isin(grid, [point.prevalence for point in points])
-            shares[elsewhere] = as_published.shares_at(names, grid)[elsewhere]
+        shares = (as_published if is_queued else work).shares_at(names, grid)
+        for point in points:
+            own = scenarios[point.scenario].workloads
+            shares[grid == point.prevalence] = [own[name].shares.by_action for name in names]
         rates = weighting.rates(shares).tolist()
         by_column = (cheapest_ranges(dict(zip(names, column, strict=True))) for column in rates)
         return [{name: (since, until) for name, since, until in found} for found in by_column]

@@ -31,7 +31,8 @@ TIPPING_POINTS = MethodDeclaration(
     name="Tipping points",
     formula="A tipping point is the nearest prevalence, price, capacity or rate at which another rule is cheaper, with "
     "full queues worked. For sensitivity and specificity, only the preferred rule's rate falls.",
-    limits="One thing moves at a time, thresholds stay where they are, and sampling error is left out.",
+    limits="One thing moves at a time, thresholds stay where they are, and sampling error is left out. For privacy, "
+    "a queue that ends elsewhere than in the scenario is interpolated over runs of at least privacy.min_group {cases}.",
 )
 
 Terms = Callable[[Floats, Sequence[str]], Floats]  # at some values, some rules' costs by action and measure
@@ -134,7 +135,7 @@ class TippingSearch:
 
     def _at_rates(self, event: bool, rates: Floats, names: Sequence[str]) -> Floats:
         """The leader, which comes first, errs on more cases of one class. They are like the ones that it gets right."""
-        cell, queues = self.cell, self.cell.work.rules[self.leader].queues
+        cell, queues = self.cell, self.cell.work.workloads[self.leader].queues
         (passed, flagged), places = queues.shares.by_action, cell.prices.measures.places(event)
         count, capacities = places[0], np.array(cell.scenario.capacities)
         kept = rates / (flagged if event else passed)[count]

@@ -17,6 +17,7 @@ from rankcut.sections.decision.analysis.scenarios import ResolvedScenario, measu
 from rankcut.sections.decision.analysis.shares import Shares, per_case
 from rankcut.tally.boundaries import Boundary, Constant, boundary_name
 from rankcut.tally.flags import Flags, count_flags
+from rankcut.tally.grid import Grids
 from rankcut.tally.lines import Line, by_action, count_line
 from rankcut.tally.measures import COUNTS, EVENTS, UNLABELLED, Measures
 from rankcut.tally.passes import Inquiry, Scope, both, together
@@ -37,6 +38,7 @@ class EvaluatedRule:
     held_out: HeldOut | None = None
     barred: Barred | None = None
     fitted_to: str | None = None  # the scenario within whose capacities its thresholds were chosen
+    private_places: Floats | None = None  # in its line: those at which a count singles nobody out. None stands for all.
 
     @property
     def shares(self) -> Shares:
@@ -170,6 +172,19 @@ def evaluate_rules(
         *(measured(rule) for rule in settled.values() if rule.is_retune),
     ]
     return Evaluation({rule.name: rule for rule in rules}, flags, measures, totals)
+
+
+def with_private_places(evaluation: Evaluation, grids: Grids) -> Evaluation:
+    """Each queue gets the places of its model's grid."""
+    steps = {model: grid.finest_steps() for model, grid in grids.items() if grid.settings.min_group > 1}
+
+    def placed(rule: EvaluatedRule) -> EvaluatedRule:
+        model = rule.settled.spec.model_name if rule.settled and rule.line else None
+        if model not in steps:
+            return rule
+        return replace(rule, private_places=rule.queues.places_at(steps[model], evaluation.totals))
+
+    return replace(evaluation, rules={name: placed(rule) for name, rule in evaluation.rules.items()})
 
 
 def _with_unlabelled(held_out: Shares, in_sample: Shares) -> Shares:
