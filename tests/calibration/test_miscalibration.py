@@ -29,7 +29,8 @@ def test_every_slice_is_scored_and_only_those_that_a_limit_names_are_fitted():
     assert [(s.by, s.slope is not None) for s in slices] == [("g", False)] * 3 + [("d", True)] * 3
     north, rows = one(slices, value="north"), columns["g"] == "north"
     y, p = columns["y"][rows], columns["s"][rows]
-    assert (north.observed_to_expected, north.brier) == pytest.approx((y.sum() / np.sum(p), brier_score_loss(y, p)))
+    assert north.observed_to_expected == pytest.approx(y.sum() / np.sum(p))
+    assert north.brier == round(brier_score_loss(y, p), 4)
 
 
 def test_a_segment_that_hides_in_the_pooled_figure_reaches_the_first_page():

@@ -1,8 +1,10 @@
-"""Someone who holds every column but the outcome cannot single out an event from a default report.
+"""Someone who holds every column but the outcome cannot single out an event from a default report, but at a threshold.
 
-The test needs no list of curves. It cuts the model's order into runs of at least ten cases, and deals the outcomes
-afresh within each run. Nothing in results.json may move, apart from the summaries named here. A curve or table that
-has a point of its own, off the grid, would move and fail the test.
+The first tests need no list of curves. They cut the model's order into runs of at least ten cases, and deal the
+outcomes afresh within each run. Nothing in results.json may move, apart from the summaries named here. A curve or table
+that has a point of its own, off the grid, would move and fail.
+
+The others attack the published numbers, those summaries included, as `holder.py` does.
 """
 
 import re
@@ -11,6 +13,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from tests.privacy import holder
 from tests.privacy.test_grid import laid
 from tests.support import NO_PRIVACY, differences, leaves, results_of
 
@@ -19,9 +22,7 @@ CASES = 2000
 SUMMARIES = re.compile(
     r"\.(auc|gini|ks|delong|average_precision|partial_auc|wins|ties|brier|log_loss|slope|intercept|recalibration"
     r"|observed_to_expected_interval|cross_validated|falls)(_[a-z]+)?\b"
-    r"|^\.summary\.(ranking|fitness)|^\.outlook\."
-    # With a capacity, a tipping point is a chosen threshold, and the intervals rest on what a further place saves.
-    r"|tipping_points|robustness|^\.summary\.(flips|advice)|^\.decision\.cells\.(costs\.\w*interval|expected_loss)"
+    r"|^\.summary\.(ranking|fitness|advice)|^\.outlook\."
 )
 
 
@@ -75,6 +76,8 @@ def moved_by_dealing(rows, runs_from, queue_ends=(), without_outcome=(), **confi
     before, scores = results_of(whole(rows), **config), rows["s"].to_numpy()
     grid = laid(whole(rows), **runs_from)
     runs = sum(scores < grid.threshold(point) for point in range(1, len(grid.cases)))
+    if queue_ends:  # a full queue is read at further points, within the longer steps
+        runs = grid.finest_steps().searchsorted(np.arange(len(rows)), "right") - 1
     assert np.bincount(runs).min() >= 10
     at_exempt = [runs[scores >= threshold].max() for threshold in exempt_thresholds(before)]
     at_exempt += [runs[row] for row in queue_ends]
@@ -139,12 +142,67 @@ def test_without_the_grid_the_curves_and_tables_do_tell():
     assert {".ranking.models.roc", ".ranking.models.gains", ".decision.net_benefit.value"} <= fields
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_curves_that_a_report_embeds_single_out_no_event(seed):
-    """Each step of the gains curve is a run of known cases with a known number of events."""
+def review(seed, **config):
+    """2,000 cases with about 95 events, in two months and in branches of which some have from one to three."""
     rows = people(seed)
-    (model,) = results_of(rows, **settings()).ranking.models
-    cases, events = (np.diff(np.array(model.gains) * [CASES, rows["y"].sum()], axis=0)).round().T
-    assert cases.min() >= 10
-    assert events.sum() == rows["y"].sum()
-    assert (events < cases).all()
+    rows = rows.with_columns(g=np.random.default_rng(seed).choice(list("abcdef"), CASES, p=[0.6, 0.3, *[0.025] * 4]))
+    config = settings() | {"scenarios": [{"name": "as seen", "prevalence": "observed", "capacity": 123}]} | config
+    return rows, results_of(rows, **config)
+
+
+def singled_out(rows, results):
+    counts = holder.running_counts(results, rows["s"].to_numpy())
+    assert all(rows["y"][:flagged].sum() == events for flagged, events in counts.items())
+    return holder.by_subtraction(counts) | holder.from_ks(results)
+
+
+def rows_at_thresholds(rows, results):
+    """The last row that each flags. KS has a threshold too: see the next test."""
+    thresholds = exempt_thresholds(results)
+    caught, alarms = ((rows["y"] == y).cum_sum() / (rows["y"] == y).sum() for y in (1, 0))
+    return {(rows["s"] >= threshold).sum() - 1 for threshold in thresholds} | {(caught - alarms).arg_max(), 123 - 1}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_holder_singles_out_no_event_but_at_a_threshold(seed):
+    rows, results = review(seed)
+    assert singled_out(rows, results) | holder.from_slices(results, rows) <= rows_at_thresholds(rows, results)
+
+
+def test_the_same_attacks_succeed_without_privacy():
+    rows, results = review(0, privacy=NO_PRIVACY)
+    events, allowed = set(np.flatnonzero(rows["y"]).tolist()), rows_at_thresholds(rows, results)
+    for found in (singled_out(rows, results), holder.from_slices(results, rows)):
+        assert found <= events
+        assert len(found - allowed) >= 3
+
+
+def test_the_event_that_ks_gives_is_the_one_at_the_cheapest_threshold_when_both_classes_weigh_the_same():
+    even = {"scenarios": [{"name": "even", "prevalence": 0.5}]}
+    rows, results = review(0, **even, cost_schemes=[{"name": "c", "false_positive": 1, "false_negative": 1}])
+    ((cheapest,),) = (cell.cheapest_thresholds for cell in results.decision.cells)
+    assert {rows["s"][row] for row in holder.from_ks(results)} == {cheapest.threshold}
+
+
+@pytest.mark.slow
+def test_a_capacitys_tipping_point_lies_at_an_event_no_more_often_than_other_rows_do():
+    """The rival flags 60 rows. With more slots the other rule goes further down the order, and overtakes it."""
+
+    def share_of_events(**privacy):
+        outcomes = []
+        for seed in range(12):
+            rows = people(seed)
+            results = results_of(
+                rows,
+                models=[{"name": "m", "score": "s", "threshold": [0.02, rows["s"][59]]}],
+                scenarios=[{"name": "s", "prevalence": "observed", "capacity": 62}],
+                cost_schemes=[{"name": "c", "false_positive": 1, "false_negative": 20}],
+                privacy=privacy,
+            )
+            tips = [tip for tip in results.decision.cells[0].tipping_points if tip.quantity == "capacity"]
+            outcomes += [rows["y"][int(tip.value)] for tip in tips if tip.rising and tip.successor == "m (0.02)"]
+        assert len(outcomes) >= 5
+        return np.mean(outcomes)
+
+    assert share_of_events(**NO_PRIVACY) == 1
+    assert share_of_events() < 0.5

@@ -75,6 +75,25 @@ def test_a_slices_cost_does_not_show_the_amount_of_its_only_miss():
     assert costs()[2].undefined["cost"] == WITHHELD
 
 
+def test_nor_does_the_difference_between_two_rules_show_the_amount_of_the_only_case_that_they_swap():
+    rows = [(g, y, s, s, 100.0, 30) for g in "ab" for y in (0, 1) for s in (0.1, 0.9)]
+    rows += [("a", 1, 0.1, 0.9, 73519.25, 1), ("b", 1, 0.1, 0.9, 111.0, 41)]
+
+    def money(**config):
+        costs = results_of(
+            counted(*rows, columns=("g", "y", "s", "t", "amount", "n")),
+            data={"segments": ["g"], "weight": {"column": "n", "kind": "frequency"}},
+            models=[model | {"threshold": 0.5} for model in MODELS],
+            champion="m",
+            cost_schemes=[BY_AMOUNT],
+            **config,
+        ).decision.slice_costs
+        return [each.cost for each in costs] + [each.saving for each in costs if each.rule == "n"]
+
+    assert money(privacy=NO_PRIVACY) == pytest.approx([76729.25, 7761, 3210, 3210, 73519.25, 4551])
+    assert money() == [76700, 7760, 3210, 3210, 74000, 4600]  # b is rounded too, or a would follow from the total
+
+
 def test_a_queue_has_no_point_inside_withheld_grades():
     events = [90, 60, 40, 2, 30, 25, 20, 10]
     rows = [(f"G{k}", y, 0.9 - k / 10, 0.0, n) for k, e in enumerate(events) for y, n in ((1, e), (0, 100 - e))]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, get_args
 
 from rankcut.privacy.stretches import WithheldStretches
+from rankcut.privacy.summaries import SliceSummaries
 from rankcut.records.base import WITHHELD, Record, ResultModel, Slice, SliceName
 
 R = TypeVar("R", bound=ResultModel)
@@ -22,6 +23,7 @@ class Withheld:
     period_sizes: Collection[str] = ()  # the periods whose number of rows is withheld too
     models: Mapping[str, WithheldStretches] = field(default_factory=dict)
     cases_per_weight: Mapping[bool, float] = field(default_factory=dict)  # by class: 1, but for sampling weights
+    summaries: SliceSummaries = field(default_factory=SliceSummaries)
 
     def of_model(self, name: str) -> WithheldStretches:
         return self.models.get(name, WithheldStretches())

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.exhibits.formats import Format
+from rankcut.privacy.summaries import ScoreSummary
 from rankcut.records.base import Interval
 from rankcut.stats.intervals import LEVEL
 from rankcut.text.messages import DeclaredText
@@ -87,6 +88,7 @@ class Metric(Generic[Basis]):
     heading: str | None = None  # of its column, if not the title
     over: str = ""  # a heading that its column shares with its neighbours
     needs_outcomes: bool = True
+    summary: ScoreSummary | None = None  # what it tells of the events' scores, which privacy limits in a slice
     headline: bool = False  # whether "Since the last report" follows it
     paired: Callable[[Basis, Basis], Estimate] | None = None  # one's less another's on the same rows, for `versus`
     only_versus: bool = False  # a limit on it needs `versus`, and its section's `differences` gives the readings

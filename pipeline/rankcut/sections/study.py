@@ -82,4 +82,4 @@ class AnalysisInputs:
         if not (data and data.period and self.scope):
             return TinyPeriods()
         cases = yield from count_labelled_cases(self.scope, data.period.column)
-        return TinyPeriods.of(cases, self.config.privacy.min_group)
+        return TinyPeriods.of({period: sum(each) for period, each in cases.items()}, self.config.privacy.min_group)

@@ -89,11 +89,12 @@ class _CountCases:
         return np.array(lines, dtype=float)
 
 
-def count_labelled_cases(scope: Scope, column: str) -> Inquiry[dict[str, float]]:
+def count_labelled_cases(scope: Scope, column: str) -> Inquiry[dict[str, ByClass[float]]]:
     """The cases with an outcome in each slice that has any."""
     values = scope.sample.slices[column]
-    (cases,) = yield from scope.of_kinds([True, False], _CountCases(column, len(values)))
-    return {value: count for value, count in zip(values, cases.tolist(), strict=True) if count}
+    (events,), (non_events,) = yield from scope.of_both(_CountCases(column, len(values)))
+    counts = map(ByClass, events.tolist(), non_events.tolist())
+    return {value: cases for value, cases in zip(values, counts, strict=True) if any(cases)}
 
 
 def count_cases(

@@ -1,6 +1,6 @@
 """Runs the sections' analyses side by side, so that they share each pass over the rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rankcut.assumptions.declarations import SectionResult
@@ -10,10 +10,10 @@ from rankcut.privacy.withheld import Withheld
 from rankcut.records.data import Data
 from rankcut.sections.results import SECTIONS
 from rankcut.sections.study import AnalysisInputs
-from rankcut.tally.passes import Scope, all_three, answer, together
+from rankcut.tally.passes import Scope, all_three, answer, both, together
 from rankcut.tally.rows import Sample
 from rankcut.tally.slices import slices_of
-from rankcut.workflow.withholding import count_slice_cases, settle
+from rankcut.workflow.withholding import count_slice_cases, settle, settle_summaries, with_private_summaries
 
 
 def study_of(
@@ -45,12 +45,12 @@ class Analyses:
 
 def analyse(study: AnalysisInputs) -> Analyses:
     analyses = together(section.analyse(study) for section in SECTIONS)
-    found, cases, tiny = answer(
-        all_three(analyses, count_slice_cases(study), study.tiny_periods.result()), study.all_rows
-    )
+    privacy = all_three(count_slice_cases(study), study.tiny_periods.result(), settle_summaries(study))
+    found, (cases, tiny, summaries) = answer(both(analyses, privacy), study.all_rows)
     results = {section: result for section, result in zip(SECTIONS, found, strict=True) if result}
     in_full = {section.name: result.record for section, result in results.items()}
-    withheld = settle(study, cases, tiny, in_full)
-    is_needed = withheld.min_cell or withheld.slices
-    published = {s.name: s.withhold(result, withheld) if is_needed else result for s, result in results.items()}
+    withheld = replace(settle(study, cases, tiny, in_full), summaries=summaries)
+    if withheld.min_cell or withheld.slices:
+        results = {section: section.withhold(result, withheld) for section, result in results.items()}
+    published = {section.name: with_private_summaries(result, summaries) for section, result in results.items()}
     return Analyses(published, in_full, withheld)

@@ -1,17 +1,21 @@
 """Settles what a report withholds: from the cases in each slice, and the bands that the sections would publish."""
 
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import Any
 
+from rankcut.assumptions.declarations import SectionResult
 from rankcut.privacy.pooling import TinyPeriods
 from rankcut.privacy.stretches import BandTable, stretches_of
+from rankcut.privacy.summaries import ScoreSummary, SliceSummaries
 from rankcut.privacy.suppression import Counts, has_small, slices_with_complements, with_complements
-from rankcut.privacy.withheld import Withheld
-from rankcut.records.base import Notice, SliceName
+from rankcut.privacy.withheld import Withheld, without
+from rankcut.records.base import Notice, Slice, SliceName
+from rankcut.sections.metric import metrics_of
 from rankcut.sections.results import SECTIONS
 from rankcut.sections.study import AnalysisInputs
 from rankcut.tally.passes import Inquiry, together
-from rankcut.tally.slices import count_cases
+from rankcut.tally.slices import count_cases, count_labelled_cases
 from rankcut.text.messages import say
 from rankcut.text.spelling import listed, whole
 
@@ -27,6 +31,47 @@ def count_slice_cases(study: AnalysisInputs) -> Inquiry[SliceCases]:
     columns = data.slice_columns
     found = yield from together(count_cases(scope, column, rules) for column in columns)
     return {(name, value): n for name, counts in zip(columns, found, strict=True) for value, n in counts.items()}
+
+
+def settle_summaries(study: AnalysisInputs) -> Inquiry[SliceSummaries]:
+    """A slice with one class only has nothing to tell about the order of its cases."""
+    data, least, scope = study.config.data, study.config.privacy.min_group, study.scope
+    if not (data and scope) or least <= 1:
+        return SliceSummaries()
+    sizes: dict[SliceName, tuple[float, float]] = {}
+    covers: set[SliceName] = set()
+    found = yield from together(count_labelled_cases(scope, column) for column in data.slice_columns)
+    for column, slices in zip(data.slice_columns, found, strict=True):
+        mixed = {(column, value): (min(cases), max(cases)) for value, cases in slices.items() if all(cases)}
+        rarer: dict[SliceName, Counts] = {name: {"cases": cases[0]} for name, cases in mixed.items()}
+        covers |= with_complements(rarer, [name for name in rarer if has_small(rarer[name], least)], least)
+        sizes |= mixed
+    return SliceSummaries(least, sizes, covers)
+
+
+def with_private_summaries(result: SectionResult[Any], summaries: SliceSummaries) -> SectionResult[Any]:
+    """A section's result, with each summary of the scores in its `slices` rounded or withheld."""
+    if not (slices := getattr(result.record, "slices", None)):
+        return result
+    record: type[Slice] = type(slices[0])
+    declared = {metric.key: metric.summary for metric in metrics_of(record) if metric.summary}
+    if not (declared and summaries.sizes):
+        return result
+    private = [_private_slice(each, declared, summaries) for each in slices]
+    return replace(result, record=result.record.model_copy(update={"slices": private}))
+
+
+def _private_slice(record: Slice, declared: Mapping[str, ScoreSummary], summaries: SliceSummaries) -> Slice:
+    name, figures = (record.by, record.value), {key: value for key, value in record if value is not None}
+    errors = {f"{key}_se": ScoreSummary("order") for key in declared}
+    withheld, rounded = [], dict[str, Any]()
+    for key, summary in {**declared, **errors}.items():
+        for field, spell in ((key, summaries.value), (f"{key}_interval", summaries.interval)):
+            if field in figures and summaries.withholds(name, summary):
+                withheld.append(field)
+            elif field in figures:
+                rounded[field] = spell(name, summary, figures[field])
+    return without(record, withheld, **rounded)
 
 
 def settle(study: AnalysisInputs, cases: SliceCases, tiny: TinyPeriods, records: Mapping[str, Any]) -> Withheld:

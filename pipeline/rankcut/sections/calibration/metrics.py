@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from rankcut.assumptions.declarations import SAMPLE_PREVALENCE, MethodDeclaration
 from rankcut.exhibits.formats import DECIMAL, P_VALUE, RATIO, each
+from rankcut.privacy.summaries import ScoreSummary
 from rankcut.sections.metric import DISTANCES, UNBOUNDED, Estimate, Metric
 from rankcut.stats.intervals import LEVEL
 from rankcut.stats.means import skewed_interval
@@ -116,6 +117,7 @@ OBSERVED_TO_EXPECTED = Metric(
     span=DISTANCES,
     heading="Ratio",
     over="{Events}",
+    summary=ScoreSummary("count", 2),
     headline=True,
 )
 BRIER = Metric(
@@ -125,10 +127,18 @@ BRIER = Metric(
     methods=(SCORES,),
     format=each(lambda value: fixed(value, 4), "0.0000"),
     bad="high",
+    summary=ScoreSummary("mean", 4),
     headline=True,
 )
 LOG_LOSS = Metric(
-    key="log_loss", title="Log loss", estimate=_log_loss, methods=(SCORES,), format=DECIMAL, bad="high", span=UNBOUNDED
+    key="log_loss",
+    title="Log loss",
+    estimate=_log_loss,
+    methods=(SCORES,),
+    format=DECIMAL,
+    bad="high",
+    span=UNBOUNDED,
+    summary=ScoreSummary("mean"),
 )
 
 
@@ -150,6 +160,7 @@ INTERCEPT: Metric[CalibrationSums] = Metric(
     bad="far",
     span=UNBOUNDED,
     heading="Intercept",
+    summary=ScoreSummary("order"),
 )
 SLOPE: Metric[CalibrationSums] = Metric(
     key="slope",
@@ -161,6 +172,7 @@ SLOPE: Metric[CalibrationSums] = Metric(
     ideal=1.0,
     span=DISTANCES,
     heading="Slope",
+    summary=ScoreSummary("order"),
 )
 
 

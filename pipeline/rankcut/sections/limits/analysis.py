@@ -74,8 +74,15 @@ def _records(
         sum(r.slice is not None and (r.estimate.value is not None or r.estimate.infinite) for r in readings), 1
     )
     alpha, wording = LEVEL / slices, LimitWording(limit, metric, subject, slices)
+    summaries = review.withheld.summaries
     for reading in readings:
         verdict, estimate = judge(limit, metric, reading, alpha), reading.estimate
+        value, place, summary = estimate.value, (reading.by or "", reading.slice or ""), metric.summary
+        if summary and value is not None:  # only the status rests on the exact figures
+            value = summaries.value(place, summary, value)
+            verdict = replace(
+                verdict, interval=verdict.interval and summaries.interval(place, summary, verdict.interval)
+            )
         interval = verdict.interval if all(map(math.isfinite, verdict.interval or ())) else None
         interval, undefined = None if metric.is_p_value else interval, {}
         if estimate.reason and not estimate.interval_at:
@@ -95,7 +102,7 @@ def _records(
             scenario=reading.cell.scenario if reading.cell else None,
             cost_scheme=reading.cell.cost_scheme if reading.cell else None,
             small=reading.small,
-            value=estimate.value,
+            value=value,
             interval=interval,
             confidence=1 - alpha if interval else None,
             bad=metric.bad,
@@ -108,7 +115,7 @@ def _records(
             fails_closed=verdict.status == "not_assessed" and limit.red is not None and whole_sample,
             statement=wording.statement(reading, verdict),
         )
-        if is_withheld(subject, reading):
+        if is_withheld(subject, reading) or (summary and value is not None and summaries.withholds(place, summary)):
             statement = wording.without_figures(reading, verdict)
             record = without(record, ["value", "interval", "confidence"], withheld=True, statement=statement)
         yield record

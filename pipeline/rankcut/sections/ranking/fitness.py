@@ -113,7 +113,10 @@ def _main_comparison(ranking: Ranking, model: RankedModel, changes: Sequence[Met
     if ranking.falls is not None:  # format 1 did not look for falls
         tested += map(_Compared.of_comparison, against_earlier_samples(ranking, model.name))
     if not tested and model.name in ranking.followed_over_periods:
-        tested = [_Compared.of_comparison(between_halves(ranking, model.name))]
+        if not (halves := between_halves(ranking, model.name)):
+            text = say("The AUC is {auc}. Each period has too few {events} to tell a fall.", auc=fixed(model.auc, 3))
+            return FitFinding(assumptions=model.assumptions, code="auc", status="cannot_tell", text=text)
+        tested = [_Compared.of_comparison(halves)]
         if any(each.is_period and each.withheld for each in ranking.slices):
             return tested[0].finding("cannot_tell", say("Withheld periods are not tested."))
     if not tested:

@@ -25,8 +25,9 @@ FULL_QUEUES = MethodDeclaration(
     formula="From the strongest action down, the first {cases} in the rule's order take the places, and those tied at "
     "the last share them. A further place is valued over the next tenth of the capacity. For the intervals, each place "
     "is charged at that value, which allows for the error in where the queue ends.",
-    limits="Past 250,000 rows, {cases} between two neighbouring {events} count as tied. A baseline over capacity is "
-    "never preferred.",
+    limits="Past 250,000 rows, {cases} between two neighbouring {events} count as tied. So do runs of "
+    "privacy.min_group {cases} or more, at any capacity or prevalence but the scenario's own. A baseline over capacity "
+    "is never preferred.",
     assumptions=(QUEUE_ORDER,),
 )
 

@@ -137,7 +137,10 @@ class DecisionSlice(Confusion, Slice):
 
 
 class SliceCost(Slice):
-    """What a rule costs on the sample's cases of one slice, before any capacity."""
+    """What a rule costs on the sample's cases of one slice, before any capacity.
+
+    Costs have three digits, and savings two, where a difference between rules could be one person's amount.
+    """
 
     rule: str
     cost_scheme: str

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rankcut.assumptions.declarations import MethodDeclaration
+from rankcut.privacy.summaries import fewest_for_auc
 from rankcut.records.data import SMALL_BELOW
 from rankcut.sections.outlook.analysis.forecast import MEASURES, Forecast, ScoreMeaning
 from rankcut.sections.outlook.analysis.forecaster import SETTLED, Forecaster
 from rankcut.sections.outlook.records import BackTestVerdict, ModelBackTest, OutlookBackTest
 from rankcut.stats.intervals import LEVEL
 from rankcut.tally.score_cells import CellCounts
+from rankcut.tally.sorting import Floats
 
 MOST_PERIODS = 3
 MATERIAL_AUC, MATERIAL_RATIO = 0.05, 1.5
@@ -63,11 +65,12 @@ def back_test(
 def _trials(forecaster: Forecaster, min_group: int) -> Iterator[_Trial]:
     settled = forecaster.samples.periods.settled
 
-    def labelled_cases(period: str) -> float:
+    def labelled_cases(period: str) -> Floats:
+        """Of each class."""
         counts = CellCounts(*(part[: len(SETTLED)] for part in forecaster.by_period[period]))
-        return float(ScoreMeaning(counts).cases[:2].sum())
+        return ScoreMeaning(counts).cases[:2]
 
-    large = [period for period in settled if period and labelled_cases(period) >= max(SMALL_BELOW, min_group)]
+    large = [period for period in settled if period and labelled_cases(period).sum() >= max(SMALL_BELOW, min_group)]
     count = min(MOST_PERIODS, len(large) if forecaster.of_reference else len(large) // 2)
     if not count:
         return
@@ -78,7 +81,8 @@ def _trials(forecaster: Forecaster, min_group: int) -> Iterator[_Trial]:
         target, outcomes = forecaster.held_out(period), forecaster.by_period[period].weight[:2]
         if not meaning.expected(target.to_come.weight).any():
             continue
-        can_rank = meaning.can_rank(target) and outcomes.sum(axis=1).all()
+        rarer = labelled_cases(period).min()
+        can_rank = meaning.can_rank(target) and rarer > 0 and rarer >= fewest_for_auc(min_group)
         for measure, statistic in MEASURES.items():
             if measure == "event_rate" or can_rank:
                 forecast = forecaster.forecast(meaning, target, measure, statistic)

@@ -104,10 +104,10 @@ def against_earlier_samples(ranking: Ranking, name: str) -> Iterator[AucComparis
             yield AucComparison("validation", before, now, auc_fall(before, now, alpha), test.assumptions)
 
 
-def between_halves(ranking: Ranking, model: str) -> AucComparison:
-    """The later half of the periods against the earlier, for a model that is followed over the periods."""
+def between_halves(ranking: Ranking, model: str) -> AucComparison | None:
+    """The later half of the periods against the earlier. None unless two periods have a published AUC."""
     dates = _at_each_date(ranking, model)
-    return dates[(len(dates) - 1) // 2]
+    return dates[(len(dates) - 1) // 2] if dates else None
 
 
 def _over_periods(ranking: Ranking, model: str) -> Iterator[AucComparison]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.exhibits.formats import DECIMAL
+from rankcut.privacy.summaries import ScoreSummary
 from rankcut.records.base import Count
 from rankcut.sections.metric import TOO_FEW, Estimate, Metric
 from rankcut.sections.ranking.metrics import MeasuredCurve
@@ -93,6 +94,7 @@ AUC = Metric(
     bad="low",
     headline=True,
     paired=_auc_less,
+    summary=ScoreSummary("rank_sum"),
 )
 GINI = Metric(
     key="gini",
@@ -103,4 +105,5 @@ GINI = Metric(
     bad="low",
     span=(-1.0, 1.0),
     paired=_gini_less,
+    summary=ScoreSummary("rank_sum"),
 )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.exhibits.formats import DECIMAL
+from rankcut.privacy.summaries import ScoreSummary
 from rankcut.records.base import Interval
 from rankcut.sections.metric import Estimate, Metric
 
@@ -45,5 +46,12 @@ def _drop(aucs: TwoAucs) -> Estimate:
 
 
 AUC_DROP = Metric(
-    key="auc_drop", title="AUC drop", estimate=_drop, methods=(METHOD,), format=DECIMAL, bad="high", span=(-1.0, 1.0)
+    key="auc_drop",
+    title="AUC drop",
+    estimate=_drop,
+    methods=(METHOD,),
+    format=DECIMAL,
+    bad="high",
+    span=(-1.0, 1.0),
+    summary=ScoreSummary("rank_sum"),
 )

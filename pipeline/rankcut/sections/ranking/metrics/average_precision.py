@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from rankcut.assumptions.declarations import SAMPLE_PREVALENCE, MethodDeclaration
 from rankcut.exhibits.formats import DECIMAL
+from rankcut.privacy.summaries import ScoreSummary
 from rankcut.sections.metric import TOO_FEW, Estimate, Metric
 from rankcut.sections.ranking.metrics import MeasuredCurve
 from rankcut.stats.means import skewed_interval
@@ -48,4 +49,5 @@ AVERAGE_PRECISION = Metric(
     methods=(METHOD,),
     format=DECIMAL,
     bad="low",
+    summary=ScoreSummary("order"),
 )

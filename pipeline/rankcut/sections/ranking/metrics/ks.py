@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.exhibits.formats import DECIMAL
+from rankcut.privacy.summaries import ScoreSummary
 from rankcut.records.base import Interval
 from rankcut.sections.metric import TOO_FEW, Estimate, Metric
 from rankcut.sections.ranking.metrics import MeasuredCurve
@@ -55,4 +56,6 @@ def ks(measured: MeasuredCurve) -> Estimate:
     return Estimate(gap, interval_at)
 
 
-KS = Metric(key="ks", title="KS", estimate=ks, methods=(METHOD,), format=DECIMAL, bad="low")
+KS = Metric(
+    key="ks", title="KS", estimate=ks, methods=(METHOD,), format=DECIMAL, bad="low", summary=ScoreSummary("order", 2)
+)

@@ -31,8 +31,7 @@ TIPPING_POINTS = MethodDeclaration(
     name="Tipping points",
     formula="A tipping point is the nearest prevalence, price, capacity or rate at which another rule is cheaper, with "
     "full queues worked. For sensitivity and specificity, only the preferred rule's rate falls.",
-    limits="One thing moves at a time, thresholds stay where they are, and sampling error is left out. For privacy, "
-    "a queue that ends elsewhere than in the scenario is interpolated over runs of at least privacy.min_group {cases}.",
+    limits="One thing moves at a time, thresholds stay where they are, and sampling error is left out.",
 )
 
 Terms = Callable[[Floats, Sequence[str]], Floats]  # at some values, some rules' costs by action and measure

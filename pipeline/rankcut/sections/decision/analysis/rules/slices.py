@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cached_property
+from itertools import combinations, groupby, product
 from typing import Any
 
 import numpy as np
@@ -80,43 +81,71 @@ def slice_costs(
     schemes: Sequence[Prices],
     study: AnalysisInputs,
 ) -> Iterator[SliceCost]:
-    cites = study.cites
+    cites, measured, schemes = study.cites, [rule for rule in rules if rule.measured], schemes[:SCHEMES_BY_SLICE]
+    in_use = champion if champion and champion.boundaries else None
     for column, parts in by_column(counted if schemes else ()):
-        in_use = [part.sums(champion) for part in parts] if champion and champion.boundaries else []
-        for rule in (rule for rule in rules if rule.measured):
+        sums = {rule.name: [part.sums(rule) for part in parts] for rule in [*measured, *([in_use] if in_use else [])]}
+        amounts = [_PricedAmounts(parts, sums, prices, study.config) for prices in schemes]
+        for rule, priced in product(measured, amounts):
             of_rules = cite(rule.assumptions, cite(champion.assumptions, cites.champion) if champion else [])
-            by_part = [part.sums(rule) for part in parts]
-            for prices in schemes[:SCHEMES_BY_SLICE]:
-                ids = cite(of_rules, cites.slices[column], cites.schemes[prices.name], COST.ids, [SAMPLE_PREVALENCE.id])
-                hidden = _telling_an_amount(parts, by_part, prices, study.config)
-                of_champion = _telling_an_amount(parts, in_use, prices, study.config) if in_use else set()
-                for place, (part, sums) in enumerate(zip(parts, by_part, strict=True)):
-                    cases = sums[:, :COUNTS].sum(axis=1)
-                    saved = (in_use[place] - sums) * prices.table if in_use and rule is not champion else None
-                    record = SliceCost(
-                        assumptions=ids,
-                        rule=rule.name,
-                        cost_scheme=prices.name,
-                        cost=float((sums * prices.table).sum()) + 0.0,
-                        saving=None if saved is None else float(saved.sum()) + 0.0,
-                        shares=(cases / cases.sum()).tolist(),
-                        **part.header,
-                    )
-                    is_hidden = {"cost": place in hidden, "saving": saved is not None and place in hidden | of_champion}
-                    yield without(record, [field for field, hides in is_hidden.items() if hides])
+            prices, hidden = priced.prices, priced.telling(rule.name)
+            ids = cite(of_rules, cites.slices[column], cites.schemes[prices.name], COST.ids, [SAMPLE_PREVALENCE.id])
+            of_champion = priced.telling(in_use.name) if in_use else set()
+            for place, (part, own) in enumerate(zip(parts, sums[rule.name], strict=True)):
+                cases = own[:, :COUNTS].sum(axis=1)
+                saved = sums[in_use.name][place] - own if in_use and rule is not in_use else None
+                record = SliceCost(
+                    assumptions=ids,
+                    rule=rule.name,
+                    cost_scheme=prices.name,
+                    cost=priced.money(own, digits=3),
+                    saving=None if saved is None else priced.money(saved, digits=2),
+                    shares=(cases / cases.sum()).tolist(),
+                    **part.header,
+                )
+                is_hidden = {"cost": place in hidden, "saving": saved is not None and place in hidden | of_champion}
+                yield without(record, [field for field, hides in is_hidden.items() if hides])
 
 
-def _telling_an_amount(parts: Sequence[SliceFlags], sums: Sequence[Floats], prices: Prices, config: Config) -> set[int]:
-    """The slices whose cost holds the amounts of fewer than `min_group` cases, and enough others to cover them."""
-    measures, least = prices.measures, config.privacy.min_group
-    is_sampled = config.data and config.data.weight and config.data.weight.kind == "sampling"
-    priced: dict[int, Counts] = {}
-    for place, (part, by_action) in enumerate(zip(parts, sums, strict=True)):
-        cases = 0.0
+@dataclass(frozen=True)
+class _PricedAmounts:
+    """Where one column's costs under one cost scheme would show the amounts of fewer than `min_group` cases."""
+
+    parts: Sequence[SliceFlags]
+    sums: Mapping[str, Sequence[Floats]]  # by rule and slice
+    prices: Prices
+    config: Config
+
+    def telling(self, rule: str) -> set[int]:
+        """The slices whose cost does so, and enough others to cover them."""
+        least = self.config.privacy.min_group
+        priced: dict[int, Counts] = {
+            place: {"cases": self._cases(part, sums)}
+            for place, (part, sums) in enumerate(zip(self.parts, self.sums[rule], strict=True))
+        }
+        return with_complements(priced, [place for place, cases in priced.items() if has_small(cases, least)], least)
+
+    def money(self, sums: Floats, digits: int) -> float:
+        """It is rounded to so many digits if one rule's cost, less another's, might do so in any slice."""
+        exact = float((sums * self.prices.table).sum()) + 0.0
+        return float(f"{exact:.{digits}g}") if self._has_small_swap else exact
+
+    @cached_property
+    def _has_small_swap(self) -> bool:
+        return any(
+            self._cases(part, abs(first - second)) < self.config.privacy.min_group
+            for place, part in enumerate(self.parts)
+            for first, second in combinations((of_rule[place] for of_rule in self.sums.values()), 2)
+            if ((first - second) * self.prices.table)[:, COUNTS:].any()
+        )
+
+    def _cases(self, part: SliceFlags, by_action: Floats) -> float:
+        """Those whose amount is priced."""
+        data, cases = self.config.data, 0.0
+        is_sampled = data and data.weight and data.weight.kind == "sampling"
         for event in (True, False):
-            count, *amounts = measures.places(event)
-            weight = by_action[prices.table[:, amounts].any(axis=1), count].sum()
+            count, *amounts = self.prices.measures.places(event)
+            weight = by_action[self.prices.table[:, amounts].any(axis=1), count].sum()
             side = part.flags.side(event)
             cases += weight * side.rows / side.sums[0] if is_sampled and weight else weight
-        priced[place] = {"cases": round(cases, 6)}
-    return with_complements(priced, [place for place, cases in priced.items() if has_small(cases, least)], least)
+        return round(cases, 6)
