@@ -15,23 +15,23 @@ data:
   segments: [channel]
   period: {column: paid_on, every: quarter}
 
-actions: [approve, step-up, review, decline]
+actions: [approve, verify, review, decline]
 
 models:
-  - {name: current, score: p_live, probability: true}
-  - {name: challenger, score: p_new, probability: true}
+  - {name: old model, score: p_live, probability: true}
+  - {name: new model, score: p_new, probability: true}
 
 champion: live
 
 policies:
   - name: live
-    model: current
+    model: old model
     steps:
       - {action: decline, when: amount > 2000 or p_live >= 0.8}
       - {action: review, when: p_live * amount >= 60}
-      - {action: step-up, when: p_live >= 0.05}
+      - {action: verify, when: p_live >= 0.05}
   - name: tuned
-    model: challenger
+    model: new model
     thresholds: {min_cost: {scenario: expected, cost_scheme: standard}}
     by: channel
 
@@ -44,7 +44,7 @@ cost_schemes:
     unit: USD
     loss: {column: amount}    # of a fraud that is approved
     actions:
-      step-up: {cost: 0.05, stops: 50%, harm: 1.5}                  # a code by text message; some customers give up
+      verify: {cost: 0.05, stops: 50%, harm: 1.5}                   # a code by text message; some customers give up
       review: {cost: 6, stops: {between: [80%, 95%]}}               # an analyst misses some frauds
       decline: {stops: 100%, harm: {fixed: 80, column: amount, times: 0.1}}
     source: Invented for this example

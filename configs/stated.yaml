@@ -2,8 +2,10 @@
 # Two rules known only by their rates. Prevalence alone reverses the choice between them.
 report:
   title: Two stated rules
-  purpose: Show how prevalence changes which rule costs less.
+  purpose: Choose between two inspection rules, when defects may be rare or common.
   terms: {case: [part, parts], event: [defect, defects], non_event: [sound part, sound parts]}
+
+actions: [accept, reject]
 
 champion: A
 
@@ -16,4 +18,4 @@ scenarios:
   - {name: high, prevalence: 20%, population: 10000}
 
 cost_schemes:
-  - {name: ten to one, false_positive: 1, false_negative: 10}
+  - {name: ten to one, unit: EUR, false_positive: 1, false_negative: 10}

@@ -15,6 +15,7 @@ TOPICS: tuple[Topic, ...] = get_args(Topic)
 # all the tests that it makes. The limits have none, since their levels are the user's own.
 FALSE_CONCERN_RATE: dict[Topic, float] = {"ranking": 0.015, "rates": 0.01, "calibration": 0.02, "stability": 0.005}
 ALPHA_PER_RATE_TEST = FALSE_CONCERN_RATE["rates"] / 6  # three rates, each over the periods and since the last report
+CARRY_OVER = "rates-carry-over"  # the id of the assumption that the line on rates tests
 
 
 def gravity(status: FitStatus) -> int:

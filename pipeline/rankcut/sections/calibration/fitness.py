@@ -12,9 +12,10 @@ from rankcut.text.messages import say
 from rankcut.text.spelling import counted, fixed, listed, percent, quoted, stated_percent, whole
 
 YEARS = {
-    "too low": "A bad year could explain it, if the asset correlation is {correlation} or more.",
-    "too high": "A good year could explain it, if the asset correlation is {correlation} or more.",
+    "too low": "Either the model is too optimistic, or times were unusually bad.",
+    "too high": "Either the model is too pessimistic, or times were unusually good.",
 }
+USUAL_CORRELATION = 0.24  # the highest that the Basel formulas give an ordinary corporate or retail loan
 
 
 def not_tested(text: str) -> FitFinding:
@@ -77,9 +78,8 @@ def _level(
         return status, f"{text} {say(message, correlation=stated_percent(test.asset_correlation))}"
     if status == "cannot_tell":
         return status, f"{text} {say('There are too few to rule out a material gap.')}"
-    if gap and gap.chance_from_correlation and not before:
-        message = YEARS[gap.finding]
-        return status, f"{text} {say(message, correlation=stated_percent(gap.chance_from_correlation))}"
+    if gap and (gap.chance_from_correlation or 1) <= USUAL_CORRELATION and not before:
+        return status, f"{text} {say(YEARS[gap.finding])}"
     return status, text
 
 
@@ -117,8 +117,9 @@ def _slices(gaps: Sequence[Miscalibration], overall: Miscalibration | None) -> t
     else:
         text = say("{where} there were {gap}.", where=where, gap=gap_in_words(worst.observed_to_expected))
     if more := len(gaps) - 1:
-        others = counted(more, "more group or period", "more groups or periods")
-        text += say(" Predictions also miss in {others}.", others=others)
+        periods = sum(gap.is_period for gap in gaps if gap is not worst)
+        counts = [counted(n, noun) for n, noun in ((periods, "other period"), (more - periods, "other group")) if n]
+        text += say(" Predictions were also off in {others}.", others=listed(counts))
     return worst.severity, text
 
 

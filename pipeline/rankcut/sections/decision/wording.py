@@ -38,8 +38,11 @@ def names(rules: Collection[str]) -> str:
     return listed([quoted(name) for name in rules], most=3)
 
 
-def place(records: Collection[InCell], decision: Decision) -> str:
-    """Which cells these are, such as "in “calm”" or "with both cost schemes". A report with one cell needs no words."""
+def place(records: Collection[InCell], decision: Decision, *, short: bool = False) -> str:
+    """Which cells these are, such as "in the “calm” scenario". A report with one cell needs no words.
+
+    `short` is for a sentence that has already spoken of scenarios, and gives "in “calm”".
+    """
     own = dict.fromkeys((record.scenario, record.cost_scheme) for record in records)
     scenarios, schemes = dict.fromkeys(s for s, _ in own), dict.fromkeys(c for _, c in own)
     all_scenarios, all_schemes = len(scenarios) == len(decision.scenarios), len(schemes) == len(decision.cost_schemes)
@@ -52,7 +55,8 @@ def place(records: Collection[InCell], decision: Decision) -> str:
         return "" if total == 1 else say("in both scenarios" if total == 2 else "in every scenario")
     if len(own) == len(scenarios) * len(schemes):
         if all_schemes and len(scenarios) <= MOST_NAMED:
-            return say("in {scenarios}", scenarios=names(scenarios))
+            message = "in the {scenarios} scenarios" if len(scenarios) > 1 else "in the {scenarios} scenario"
+            return say("in {scenarios}" if short else message, scenarios=names(scenarios))
         if all_scenarios and len(schemes) <= MOST_NAMED:
             return say("with {schemes} costs", schemes=names(schemes))
         if max(len(scenarios), len(schemes)) <= MOST_NAMED:

@@ -8,6 +8,7 @@ from rankcut.sections.comparison.records import LimitChange
 from rankcut.sections.limits.alerts import status_counts
 from rankcut.sections.limits.records import LimitResult, is_about
 from rankcut.sections.section import FitSubject
+from rankcut.text.messages import say
 from rankcut.text.spelling import counted
 
 
@@ -23,7 +24,8 @@ def findings(
         yield FitFinding(assumptions=[], code="limits", status="not_tested", text=text)
         return
     status = _status(own)
-    text = f"{'No limit is breached:' if status == 'no_finding' else 'In all,'} {status_counts(own)}."
+    message = "No limit is breached." if status == "no_finding" else "Its checks are {counts}."
+    text = say(message, counts=status_counts(own))
     yield FitFinding(assumptions=cited(own), code="limits", status=status, text=text)
 
 

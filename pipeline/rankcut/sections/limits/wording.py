@@ -32,8 +32,7 @@ class LimitWording:
             evidence = f"allowing for {counted(self.slices, 'test')}, it is {adjusted}."
         elif verdict.interval:
             low, high = (self._number(end, reading) for end in verdict.interval)
-            widened = f"interval, allowing for {counted(self.slices, 'check')},"
-            evidence = f"the {widened if self.slices > 1 else '95% interval'} is {low} to {high}."
+            evidence = f"the true value probably lies between {low} and {high}."
         else:
             evidence = f"it has no interval. {estimate.reason}" if estimate.reason else ""
         if verdict.status == "not_assessed":

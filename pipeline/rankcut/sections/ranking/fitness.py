@@ -9,18 +9,18 @@ from rankcut.sections.ranking.analysis.falls import AucComparison, against_earli
 from rankcut.sections.ranking.records import AucFall, RankedModel, Ranking
 from rankcut.stats.changes import CLEAR, MATERIAL_FALL, ChangeVerdict
 from rankcut.text.messages import say
-from rankcut.text.spelling import apart, day, fixed, stated
+from rankcut.text.spelling import apart, day, fixed, quoted, stated
 
 FELL = {
     "validation": "The AUC is {now}, down from {before} at validation.",
-    "reference": "The AUC is {now}, down from {before} in the reference sample.",
+    "reference": "The AUC is {now}, down from {before} in the {sample} sample.",
     "last_report": "The AUC is {now}, down from {before} in the last report.",
     "first_report": "The AUC is {now}, down from {before} in the report of {date}.",
-    "earlier_periods": "The AUC has averaged {now} since {date}, down from {before}.",
+    "earlier_periods": "The AUC has averaged {now} since {date}, down from {before} before.",
 }
 COMPARED = {
     "validation": "The AUC is {now}, against {before} at validation.",
-    "reference": "The AUC is {now}, against {before} in the reference sample.",
+    "reference": "The AUC is {now}, against {before} in the {sample} sample.",
     "last_report": "The AUC is {now}, against {before} in the last report.",
     "earlier_periods": "The AUC has averaged {now} since {date}, against {before} before.",
 }
@@ -51,10 +51,12 @@ class _Compared(NamedTuple):
     def of_comparison(cls, found: AucComparison) -> "_Compared":
         return cls(found.against, found.before.value, found.now.value, found.verdict, found.assumptions, found.since)
 
-    def finding(self, status: FitStatus, remark: str = "") -> FitFinding:
+    def finding(self, ranking: Ranking, status: FitStatus, remark: str = "") -> FitFinding:
         decimals, is_fall = min(apart(self.before, self.now), 5), status in ("concern", "watch")
         message = (FELL if is_fall else COMPARED)[self.against]
-        text = say(message, before=fixed(self.before, decimals), now=fixed(self.now, decimals), date=self.date)
+        figures = {"before": fixed(self.before, decimals), "now": fixed(self.now, decimals)}
+        sample = quoted(ranking.reference[0].sample) if ranking.reference else None
+        text = say(message, date=self.date, sample=sample, **figures)
         return FitFinding(
             assumptions=self.assumptions,
             code=f"auc_since_{self.against}",
@@ -81,7 +83,7 @@ def findings(
     falls = [_Compared.of_fall(fall) for fall in ranking.falls or () if fall.model == name]
     falls += [_Compared.of_change(change) for change in changes if change.verdict in CLEAR]
     for fall in sorted(falls, key=lambda fall: fall.now - fall.before):
-        yield _clear_fall(fall, fall.against in on_other_cases)
+        yield _clear_fall(ranking, fall, fall.against in on_other_cases)
     if not falls:
         yield _main_comparison(ranking, model, changes)
 
@@ -96,15 +98,15 @@ def _against_chance(model: RankedModel) -> Iterator[FitFinding]:
         yield FitFinding(assumptions=model.assumptions, code="chance", status="concern", text=text)
 
 
-def _clear_fall(fall: _Compared, is_on_other_cases: bool) -> FitFinding:
+def _clear_fall(ranking: Ranking, fall: _Compared, is_on_other_cases: bool) -> FitFinding:
     if is_on_other_cases:
-        return fall.finding("watch", say("The {cases} with no outcome may explain that."))
+        return fall.finding(ranking, "watch", say("The {cases} with no outcome may explain that."))
     if fall.verdict == "slight":
-        return fall.finding("watch", say("The fall is slight."))
+        return fall.finding(ranking, "watch", say("The fall is slight."))
     if fall.mix_of:
         message = "The mix by {segment} moved. Within groups, no material fall is clear."
-        return fall.finding("watch", say(message, segment=fall.mix_of))
-    return fall.finding("concern")
+        return fall.finding(ranking, "watch", say(message, segment=fall.mix_of))
+    return fall.finding(ranking, "concern")
 
 
 def _main_comparison(ranking: Ranking, model: RankedModel, changes: Sequence[MetricChange]) -> FitFinding:
@@ -118,12 +120,12 @@ def _main_comparison(ranking: Ranking, model: RankedModel, changes: Sequence[Met
             return FitFinding(assumptions=model.assumptions, code="auc", status="cannot_tell", text=text)
         tested = [_Compared.of_comparison(halves)]
         if any(each.is_period and each.withheld for each in ranking.slices):
-            return tested[0].finding("cannot_tell", say("Withheld periods are not tested."))
+            return tested[0].finding(ranking, "cannot_tell", say("Withheld periods are not tested."))
     if not tested:
         text = say("The AUC is {auc}.", auc=fixed(model.auc, 3))
         return FitFinding(assumptions=model.assumptions, code="auc", status="not_tested", text=text)
     if held := [compared for compared in tested if compared.verdict == "ruled_out"]:
-        return held[0].finding("no_finding", say("If it fell, it was by under {size}.", size=stated(MATERIAL_FALL)))
+        return held[0].finding(ranking, "no_finding", say("It has held up."))
     return tested[0].finding(
-        "cannot_tell", say("The sample cannot rule out a fall of {size}.", size=stated(MATERIAL_FALL))
+        ranking, "cannot_tell", say("The sample cannot rule out a fall of {size}.", size=stated(MATERIAL_FALL))
     )

@@ -8,7 +8,7 @@ from rankcut.records.fitness import FitFinding, FitStatus, gravity
 from rankcut.sections.stability.records import DriftVerdict, InputPsi, Psi, Stability
 from rankcut.sections.stability.wording import drift_in_words, reference_in_words
 from rankcut.text.messages import say
-from rankcut.text.spelling import quoted, significant
+from rankcut.text.spelling import quoted, significant, stated
 
 Compared = Psi | InputPsi
 STATUSES: dict[DriftVerdict, FitStatus] = {"slight": "watch", "unsettled": "cannot_tell", "steady": "no_finding"}
@@ -89,10 +89,16 @@ def _without_drift(record: Compared, verdict: DriftVerdict, stability: Stability
     name = quoted(getattr(record, "input", ""))
     text = say(message, name=name, reference=reference_in_words(stability))
     if record.value is not None and verdict != "unsettled":
-        size = "The drift (PSI) is {psi} in {period}." if record.period else "The drift (PSI) is {psi}."
         if verdict == "steady" and is_input and len(stability.input_shares) > 1:
-            size = "The drift (PSI) is {psi} for {name}."
-        text += " " + say(size, psi=significant(record.value, 2), period=record.period, name=name)
+            size = "The drift index (PSI) is only {psi} for {name}."
+        elif verdict == "steady":
+            size = "The drift index (PSI) is only {psi}."
+        elif record.period:
+            size = "The drift index (PSI) is {psi} in {period}; {large} would be large."
+        else:
+            size = "The drift index (PSI) is {psi}; {large} would be large."
+        values = {"psi": significant(record.value, 2), "large": stated(stability.material_psi or 0)}
+        text += " " + say(size, period=record.period, name=name, **values)
     code = "input_psi" if is_input else "psi"
     return FitFinding(assumptions=record.assumptions, code=code, status=STATUSES[verdict], text=text)
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from rankcut.sections.stability.records import Drift, Stability, UnlabelledCheck
 from rankcut.text.messages import say
-from rankcut.text.spelling import apart, fixed, listed, percent, quoted, significant
+from rankcut.text.spelling import apart, fixed, listed, percent, quoted, significant, stated
 
 MISSING, NEW = "(missing)", "(new values)"  # bins of an input
 FLAG_RATES = {
-    "no_outcome": "{rule} flags {share} of the rows with no outcome and {labelled} of the labelled ones",
+    "no_outcome": "{rule} flags {share} where the outcome is missing, against {labelled} where it is known",
     "immature": "{rule} flags {share} of the immature rows and {labelled} of the labelled ones",
     "excluded": "{rule} flags {share} of the rows left out for a missing label and {labelled} of the labelled ones",
 }
@@ -19,9 +19,9 @@ TAILS = {
 
 
 def reference_in_words(stability: Stability) -> str:
-    """Such as `2026-01`, or `the sample “development”`."""
+    """Such as `2026-01`, or `the “development” sample`."""
     name = stability.reference_sample
-    return say("the sample {name}", name=quoted(name)) if name else str(stability.reference)
+    return say("the {name} sample", name=quoted(name)) if name else str(stability.reference)
 
 
 def drift_in_words(drifted: Sequence[Drift], stability: Stability, *, name_models: bool = True) -> str:
@@ -37,13 +37,14 @@ def drift_in_words(drifted: Sequence[Drift], stability: Stability, *, name_model
         message = (
             "The scores of {names} drifted from {reference}." if name_models else "Scores drifted from {reference}."
         )
-    sentences = [say(message, names=names, reference=reference_in_words(stability)), _size(worst, len(drifted) > 1)]
+    size = _size(worst, len(drifted) > 1, stability.material_psi or 0)
+    sentences = [say(message, names=names, reference=reference_in_words(stability)), size]
     if not any(drift.is_current for drift in drifted):
         sentences.append(say("The latest period does not show it."))
     return " ".join(sentences)
 
 
-def _size(drift: Drift, named: bool) -> str:
+def _size(drift: Drift, named: bool, material: float) -> str:
     where = say(" for {name}", name=quoted(drift.input or drift.model or "")) if named else ""
     where += say(" in {period}", period=drift.period) if drift.period else ""
     if tail := drift.tail:
@@ -53,11 +54,11 @@ def _size(drift: Drift, named: bool) -> str:
     if drift.value is None:
         return say("The PSI{where} is withheld for privacy.", where=where)
     message = (
-        "The drift (PSI) reaches {psi}{where}."
+        "The drift index (PSI) reaches {psi}{where}; {large} is large."
         if named or len(drift.periods) > 1
-        else "The drift (PSI) is {psi}{where}."
+        else "The drift index (PSI) is {psi}{where}; {large} is large."
     )
-    return say(message, psi=significant(drift.value, 2), where=where)
+    return say(message, psi=significant(drift.value, 2), large=stated(material), where=where)
 
 
 def flag_rates_in_words(check: UnlabelledCheck) -> str:

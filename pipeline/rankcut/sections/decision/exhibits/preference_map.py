@@ -35,7 +35,7 @@ def figure(decision: Decision, palette: Palette, *, small: bool = False) -> Figu
     points = [point for chart in charts for point in chart.points]
     if points:
         notes.append(
-            "Regions: the cheapest rule. Points: the scenarios."
+            "Colours show the cheapest rule. Dots are the scenarios."
             if small
             else "Each point is a scenario under a cost scheme."
         )

@@ -52,7 +52,10 @@ def evidence(checks: Sequence[UnlabelledCheck]) -> AssumptionTest:
     if check.verdict == "differs":
         return AssumptionTest(
             "contradicted",
-            say("Costs, error rates and ranking hold only for {cases} like the labelled ones: {rates}.", rates=rates),
+            say(
+                "{Cases} whose outcome is unknown are not like the rest: {rates}. So the AUC may not hold for them.",
+                rates=rates,
+            ),
         )
     if check.verdict == "differs_slightly":
         return AssumptionTest("declared", say("{rates}. The difference is slight, but more than noise.", rates=rates))

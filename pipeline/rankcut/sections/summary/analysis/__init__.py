@@ -1,5 +1,7 @@
 """The summary's sentences, worded from the other sections' verdicts."""
 
+import math
+
 from rankcut.assumptions.declarations import TippingStatement
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.ranking.records import Ranking
@@ -7,10 +9,12 @@ from rankcut.sections.summary.analysis.advice import advice
 from rankcut.sections.summary.analysis.agreement import agreement_of
 from rankcut.sections.summary.analysis.decision import decision_verdict
 from rankcut.sections.summary.analysis.ranking import ranking_verdict
+from rankcut.sections.summary.analysis.unknown_outcomes import reversals
 from rankcut.sections.summary.records import Flip, Summary
 from rankcut.stats.tolerance import at_most
 
 MOST_FLIPS = 4
+FAR = math.log(10)  # a number that must move more than tenfold is given only if there is none nearer
 
 
 def summarise(ranking: Ranking, decision: Decision, tips: list[TippingStatement]) -> Summary:
@@ -22,7 +26,9 @@ def summarise(ranking: Ranking, decision: Decision, tips: list[TippingStatement]
     agreement = agreement_of(best, clear, ranking, decision)
     nearest: dict[str, TippingStatement] = {}
     for tip in sorted(tips, key=lambda tip: tip.distance):
-        nearest.setdefault(tip.kind, tip)
+        if tip.distance <= FAR or not nearest:
+            nearest.setdefault(tip.kind, tip)
+    flips = [Flip(assumption=tip.assumption, statement=tip.statement) for tip in nearest.values()]
     return Summary(
         best_ranked=best,
         lead_is_clear=clear,
@@ -34,5 +40,5 @@ def summarise(ranking: Ranking, decision: Decision, tips: list[TippingStatement]
         ranking_lead=ranked.in_short,
         decision=decision_verdict(decision),
         agreement=agreement.sentence,
-        flips=[Flip(assumption=tip.assumption, statement=tip.statement) for tip in nearest.values()][:MOST_FLIPS],
+        flips=[*reversals(decision), *flips][:MOST_FLIPS],
     )

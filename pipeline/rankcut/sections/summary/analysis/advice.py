@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from rankcut.sections.decision.records import Decision
-from rankcut.sections.decision.records.champion import Recommendation, Saving
+from rankcut.sections.decision.records.champion import Recommendation, Retune, Saving
 from rankcut.sections.decision.wording import names
 from rankcut.sections.summary.analysis import consequences, unknown_outcomes
-from rankcut.sections.summary.analysis.phrases import in_first_unit, size_of, to_settle, where
+from rankcut.sections.summary.analysis.phrases import cell_of, in_first_unit, size_of, to_settle, where
 from rankcut.text.messages import say
 from rankcut.text.spelling import quoted
 
@@ -50,7 +50,8 @@ def _only_clear_in(savings: Sequence[Saving], decision: Decision) -> str:
     clear = [saving for saving in savings if saving.clear]
     if len(clear) == sum(saving.beats_champion for saving in savings):
         return ""
-    return say("The saving is clear only{where}.", where=where(clear, decision))
+    unclear = [saving for saving in savings if saving.beats_champion and saving not in clear]
+    return say("The saving{where} could be noise.", where=where(unclear, decision))
 
 
 def _switch(decision: Decision, found: Recommendation) -> Iterator[str]:
@@ -58,8 +59,8 @@ def _switch(decision: Decision, found: Recommendation) -> Iterator[str]:
     savings, cells = [saving for saving in decision.savings if saving.rule == rule.name], decision.cells
     yield _saves("Switch to {rule}. It saves {size}.", savings, decision, rule=quoted(rule.name))
     yield consequences.for_people(decision, rule.name, next(saving for saving in savings if saving.clear))
-    yield from consequences.for_groups(rule)
     yield _only_clear_in(savings, decision)
+    yield from consequences.for_groups(rule)
     if ordered := [saving for saving in savings if saving.from_queue_order]:
         message = "The saving{where} comes only from the order in which a full queue is worked."
         yield say(message, where=where(ordered, decision))
@@ -79,20 +80,36 @@ def _retune(decision: Decision, found: Recommendation) -> Iterator[str]:
     yield _only_clear_in(retune.savings, decision)
 
 
-def _depends(decision: Decision, _: Recommendation) -> Iterator[str]:
+def _most_often_best(decision: Decision) -> tuple[str, list[Saving]]:
+    """The rule whose clear saving is the largest in most cells, and the largest clear saving in each cell."""
     clear = sorted((saving for saving in decision.savings if saving.clear), key=lambda saving: saving.saving)
     best = list({(saving.scenario, saving.cost_scheme): saving for saving in clear}.values())
-    rule = max(dict.fromkeys(saving.rule for saving in best), key=[saving.rule for saving in best].count)
+    return max(dict.fromkeys(saving.rule for saving in best), key=[saving.rule for saving in best].count), best
+
+
+def _what_it_depends_on(decision: Decision, savings: Sequence[Saving]) -> str:
+    """It is the event rate if nothing else differs between the cells, and the rule saves at one end of the rates."""
+    if decision.cost_schemes[1:] and decision.scenarios[1:]:
+        return "It depends on the scenario and costs. The rival {rule} is cheaper{where}."
+    if decision.cost_schemes[1:]:
+        return "It depends on the costs. The rival {rule} is cheaper{where}."
+    wins = [cell_of(saving, decision).prevalence for saving in savings if saving.clear]
+    losses = [cell_of(saving, decision).prevalence for saving in savings if saving.saving < 0]
+    if losses and not any(scenario.capacities for scenario in decision.scenarios):
+        if max(wins) < min(losses):
+            return "It depends on the {event} rate. The rival {rule} is cheaper when {events} are rarer, as{where}."
+        if min(wins) > max(losses):
+            return "It depends on the {event} rate. The rival {rule} is cheaper when {events} are commoner, as{where}."
+    return "It depends on the scenario. The rival {rule} is cheaper{where}."
+
+
+def _depends(decision: Decision, _: Recommendation) -> Iterator[str]:
+    rule, best = _most_often_best(decision)
     own = [saving for saving in decision.savings if saving.rule == rule]
-    if len(decision.cost_schemes) == 1:
-        message = "It depends on the scenario. {rule} saves {size}."
-    elif len(decision.scenarios) == 1:
-        message = "It depends on the costs. {rule} saves {size}."
-    else:
-        message = "It depends on the scenario and costs. {rule} saves {size}."
-    yield _saves(message, [saving for saving in own if saving.clear], decision, rule=quoted(rule))
+    clear = where([saving for saving in own if saving.clear], decision)
+    yield say(_what_it_depends_on(decision, own), rule=quoted(rule), where=clear)
     if dearer := in_first_unit([saving for saving in own if saving.saving < 0], decision):
-        yield say("It adds a cost of {size}.", size=size_of(dearer, decision))
+        yield say("But switching to it would lose {size}.", size=size_of(dearer, decision))
     elif unusable := [saving for saving in own if not saving.usable]:
         yield say("It is over capacity{where}.", where=where(unusable, decision))
     if others := [saving for saving in best if saving.rule != rule]:
@@ -134,21 +151,32 @@ def _saving_changed(decision: Decision) -> Iterator[str]:
     yield say("The whole sample says: {whole}. The periods since then say: {since}.", whole=whole, since=since)
 
 
+def _retune_instead(decision: Decision, found: Recommendation, retune: Retune) -> str:
+    """What new thresholds for the champion would save. It speaks only if they beat the change of rule somewhere."""
+    clear = [saving for saving in retune.savings if saving.clear]
+    rival = (
+        found.rule if found.action == "switch" else _most_often_best(decision)[0] if found.action == "depends" else None
+    )
+    switch = [saving for saving in decision.savings if saving.rule == rival]
+    behind = [own for own, other in zip(retune.savings, switch, strict=False) if own.saving < other.saving]
+    is_one = len(decision.actions) == 2 and not retune.rule.by
+    values = {"rule": quoted(decision.champion or ""), "thresholds": say("threshold" if is_one else "thresholds")}
+    if all(saving in behind for saving in clear):
+        return ""
+    message = "Keeping {rule} and moving its {thresholds} would save {size}."
+    if behind:  # it would seem the better advice
+        message += " That is less than switching saves{behind}."
+    return _saves(message, clear, decision, behind=where(behind, decision, short=True) if behind else "", **values)
+
+
 def _qualifiers(decision: Decision, found: Recommendation) -> Iterator[str]:
-    if (retune := decision.retune) and found.action != "retune":
-        clear, champion = [saving for saving in retune.savings if saving.clear], quoted(decision.champion or "")
-        switch = [each for each in decision.savings if found.action == "switch" and each.rule == found.rule]
-        behind = [own for own, other in zip(retune.savings, switch, strict=False) if own.saving < other.saving]
-        if behind and any(saving not in behind for saving in clear):  # it would seem the better advice
-            message = "Retuning {rule} would save {size}, but less than the switch{behind}."
-        else:
-            message = "Retuning {rule} would save {size}."
-        yield _saves(message, clear, decision, rule=champion, behind=where(behind, decision) if behind else "")
+    if decision.retune and found.action != "retune":
+        yield _retune_instead(decision, found, decision.retune)
     yield consequences.for_queues(decision, found)
     stated = {rule.name for rule in decision.rules if rule.method == "stated"}
     clear = [each for each in decision.savings if each.clear and found.rule in (None, each.rule)]
     if any(stated & {decision.champion, saving.rule} for saving in clear):
-        yield say("Stated rates are taken as exact.")
+        yield say("This assumes that the stated rates are exact.")
     if any(cell.holds_across_ranges is False for cell in decision.cells):
         yield say("This rests on the midpoints of the stated ranges. The cheapest rule changes within them.")
     if (recent := decision.since_change) and recent.recommendation:

@@ -58,7 +58,7 @@ def _agreeing(ranker: str, rules: set[str], decision: Decision, ranks_clearly: b
         message = "{ranker} and gives the cheapest rule, but both leads could be noise."
     else:
         message = "{ranker} and gives the cheapest rule, but its lead in ranking could be noise."
-    only_in = where(close, decision) if 0 < len(close) < len(decision.cells) else ""
+    only_in = where(close, decision, short=True) if 0 < len(close) < len(decision.cells) else ""
     return Agreement(say(message, ranker=ranker, where=only_in), False, False)
 
 
@@ -76,5 +76,5 @@ def _disagreeing(ranker: str, rules: set[str], decision: Decision, ranks_clearly
     else:
         message = "{ranker}, but {winner} may be cheaper{where}."
     winner = quoted(winners.pop()) if len(winners) == 1 else say("another rule")
-    text = say(message, ranker=ranker, winner=winner, where=where(against, decision))
+    text = say(message, ranker=ranker, winner=winner, where=where(against, decision, short=True))
     return Agreement(text[:1].upper() + text[1:], True, ranks_clearly and is_firm)

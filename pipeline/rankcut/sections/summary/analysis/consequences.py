@@ -9,7 +9,7 @@ from rankcut.sections.decision.records.rules import Rule
 from rankcut.sections.decision.wording import located
 from rankcut.sections.summary.analysis.phrases import cell_of, roughly
 from rankcut.text.messages import how_many, say
-from rankcut.text.spelling import fixed, quoted, significant
+from rankcut.text.spelling import percent, quoted, significant
 
 
 def _projection(decision: Decision, name: str, scenario: str) -> Projection:
@@ -27,32 +27,39 @@ def for_people(decision: Decision, name: str, saving: Saving) -> str:
     """What is done differently, full queues included, in the cell of this saving."""
     cell = cell_of(saving, decision)
     old, new = (_projection(decision, rule, cell.scenario).actions for rule in (decision.champion or "", name))
-    alarms = _more_or_fewer(new[-1].non_events - old[-1].non_events)
+    values = {
+        "per": how_many(cell.population, "case"),
+        "alarms": _more_or_fewer(new[-1].non_events - old[-1].non_events),
+    }
     if len(decision.actions) == 2:
         caught, events = _more_or_fewer(new[1].events - old[1].events), round(cell.population * cell.prevalence)
-        message = "it catches {caught} of the {total}, and flags {alarms} {non_events}."
-        text = say(message, caught=caught, total=how_many(events, "event"), alarms=alarms)
+        message = "it would catch {caught} of the {total}, and flag {alarms} {non_events}."
+        text = say(message, caught=caught, total=how_many(events, "event"), **values)
     else:
-        acted = _more_or_fewer(old[0].events - new[0].events)
-        message = "it acts on {acted} {events}, and gives {action} to {alarms} {non_events}."
-        text = say(message, acted=acted, action=quoted(decision.actions[-1]), alarms=alarms)
-    if decision.scenarios[1:]:
-        return say("In {scenario}, {sentence}", scenario=quoted(cell.scenario), sentence=text)
-    return text[:1].upper() + text[1:]
+        message = "it would miss {missed} {events}, and {strongest} {alarms} {non_events}."
+        missed = _more_or_fewer(new[0].events - old[0].events)
+        text = say(message, strongest=decision.actions[-1], missed=missed, **values)
+    message = "Per {per} in the {scenario} scenario, {sentence}" if decision.scenarios[1:] else "Per {per}, {sentence}"
+    return say(message, scenario=quoted(cell.scenario), sentence=text, **values)
 
 
 def for_groups(rule: Rule) -> Iterator[str]:
     if not (rule.by and len({tuple(group.thresholds.items()) for group in rule.groups}) > 1):
         return
-    yield say("It treats equal scores differently by {column}.", column=rule.by) + _flag_ratios(rule)
+    yield " ".join([say("Its thresholds differ by {column}.", column=rule.by), *_range_of_flag_rates(rule)])
 
 
-def _flag_ratios(rule: Rule) -> str:
-    ratios = [group.flag_ratio for group in rule.groups if group.flag_ratio is not None]
-    if len(ratios) < 2:
-        return ""
-    message = " Flag rates are {low} to {high} times that of the {column} with most {cases}."
-    return say(message, column=rule.by, low=fixed(min(ratios), 1), high=fixed(max(ratios), 1))
+def _range_of_flag_rates(rule: Rule) -> Iterator[str]:
+    rates = {group.group: group.flag_rate for group in rule.groups if group.group and group.flag_rate is not None}
+    if len(set(map(percent, rates.values()))) > 1:
+        least, most = (pick(rates, key=rates.__getitem__) for pick in (min, max))
+        yield say(
+            "It flags {high} of {most} {cases}, but {low} of {least} ones.",
+            most=quoted(most),
+            least=quoted(least),
+            high=percent(rates[most]),
+            low=percent(rates[least]),
+        )
 
 
 def new_thresholds(rule: Rule) -> str:
@@ -72,12 +79,18 @@ def for_queues(decision: Decision, found: Recommendation) -> str:
         return ""
     loads = _projection(decision, cost.rule, cell.scenario).actions
     load, price = max(zip(loads, cost.actions, strict=True), key=lambda pair: pair[0].overflow)
-    values = {"rule": quoted(cost.rule), "action": quoted(load.action), "unit": cell.unit}
-    values["overflow"] = how_many(float(f"{max(round(load.overflow), 1):.3g}"), "case")
-    if decision.actions[2:]:
-        sends = "{rule} sends {overflow} too many to {action}. They are costed with a milder action."
-    else:
-        sends = "{rule} flags {overflow} too many. They are costed as passed."
+    room, is_alone = load.load - load.overflow, not decision.actions[2:]
+    digits = next((n for n in range(3, 16) if significant(round(load.load), n) != significant(round(room), n)), 16)
     saves = price.next_place_saves or 0.0
-    worth = "Each extra slot would save about {saving} {unit}." if saves > 0 else "Extra slots would save nothing."
-    return located(f"{say(sends, **values)} {say(worth, saving=roughly(saves), **values)}", [cell], decision)
+    sends = "{rule} would {action} {load} {cases}, but there is room for only {room}."
+    worth = "Room for one more would save about {saving} {unit}." if saves > 0 else "More room would save nothing."
+    text = say(
+        " ".join([sends, "The rest are costed as passed." if is_alone else "The rest get a milder action.", worth]),
+        rule=quoted(cost.rule),
+        action=load.action,
+        load=significant(round(load.load), digits),
+        room=significant(round(room), digits),
+        saving=roughly(saves),
+        unit=cell.unit,
+    )
+    return located(text, [cell], decision)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.wording import change_in_words, names
+from rankcut.sections.summary.analysis import unknown_outcomes
 from rankcut.sections.summary.analysis.phrases import amount, to_settle, where
 from rankcut.text.messages import say
 from rankcut.text.spelling import quoted, whole
@@ -16,10 +17,9 @@ def decision_verdict(decision: Decision) -> str:
     if not decision.cost_schemes:
         return say("No cost scheme is stated, so no rule is preferred.")
     if decision.outcomes_unknown:
-        needs = "" if decision.champion else say(" Name the champion to get bounds on each saving.")
-        return (
-            say("No rule is shown to be cheapest, since the {cases} with no outcome may be unlike the others.") + needs
-        )
+        text = say("The costs are uncertain, because some {cases} have no outcome.")
+        hint = [] if decision.champion else [say("Name the champion to get bounds on each saving.")]
+        return " ".join([text, *hint, *unknown_outcomes.worth(decision)])
     if not decision.costs_hold:
         return say("No rule is preferred, since outcomes seem to be missing on one side of the cut-off.")
     parts = (_cheapest(decision), _confidence(decision), _across_ranges(decision), _alike(decision))
@@ -74,7 +74,7 @@ def _leads(decision: Decision) -> Iterator[str]:
     else:
         yield say("Every lead is more than noise.")
     if any(rule.method == "stated" for rule in decision.rules):
-        yield say("Stated rates are taken as exact.")
+        yield say("This assumes that the stated rates are exact.")
 
 
 def _across_ranges(decision: Decision) -> Iterator[str]:

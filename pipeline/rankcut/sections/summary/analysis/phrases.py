@@ -14,9 +14,9 @@ from rankcut.text.spelling import significant
 COMMON_CASES = 1000  # savings for different populations are given for this many
 
 
-def where(records: Collection[InCell], decision: Decision) -> str:
+def where(records: Collection[InCell], decision: Decision, *, short: bool = False) -> str:
     """The cells' names after a space, or nothing in a report with one cell."""
-    return f" {words}" if (words := place(records, decision)) else ""
+    return f" {words}" if (words := place(records, decision, short=short)) else ""
 
 
 def cell_of(record: InCell, decision: Decision) -> Cell:
@@ -63,7 +63,7 @@ def size_of(savings: Sequence[Saving], decision: Decision) -> str:
         per=how_many(cases, "case"),
         where=where(savings, decision),
         at_least=where([of_least], decision),
-        at_most=where([of_most], decision),
+        at_most=where([of_most], decision, short=True),
     )
 
 

@@ -12,7 +12,7 @@ LEADS = {  # by a pair's verdict, the strongest doubt first: with its figures, a
     "too_close": ("Its lead of {gap} over {rivals} could be noise.", "The lead over {rivals} could be noise."),
     "untested": ("Its lead of {gap} over {rivals} cannot be tested on this sample.", "The lead cannot be tested."),
     "small_sample": (TOO_FEW, TOO_FEW),
-    "clear": ("Its lead of {gap} over {rivals} is more than noise ({p}).", "The lead is more than noise."),
+    "clear": ("Its lead of {gap} over {rivals} is more than noise ({p}).", "The lead is clear."),
 }
 
 

@@ -1,11 +1,12 @@
-"""The advice in words when some outcomes are unknown. It gives bounds, and no figure from the labelled rows alone."""
+"""The summary's words when some outcomes are unknown. They give bounds, and no figure from the labelled rows alone."""
 
 from collections.abc import Iterator
 
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.champion import Recommendation, UnknownOutcomes
 from rankcut.sections.summary.analysis.consequences import for_groups, new_thresholds
-from rankcut.sections.summary.analysis.phrases import roughly
+from rankcut.sections.summary.analysis.phrases import COMMON_CASES, roughly
+from rankcut.sections.summary.records import Flip
 from rankcut.text.messages import how_many, say
 from rankcut.text.money import money
 from rankcut.text.spelling import percent, quoted
@@ -15,21 +16,19 @@ def advice(decision: Decision, found: Recommendation) -> Iterator[str]:
     champion, bounds = quoted(decision.champion or ""), leading_bounds(decision)
     if found.action == "switch":
         yield say(
-            "Switch to {rule}. It saves even at the worst for the unknown outcomes.", rule=quoted(found.rule or "")
+            "Switch to {rule}. It costs less, however the unknown outcomes turn out.", rule=quoted(found.rule or "")
         )
     elif found.action == "retune" and decision.retune:
-        yield say("Retune {rule}. That saves even at the worst for the unknown outcomes.", rule=champion)
+        yield say("Retune {rule}. That costs less, however the unknown outcomes turn out.", rule=champion)
         yield new_thresholds(decision.retune.rule)
     elif found.action == "keep" and bounds and bounds.saving_bounds[1] > 0:  # those of a baseline
-        yield say("Keep {rule}. No other rule is shown to cost less.", rule=champion)
+        has_rival = any(not rule.baseline and rule.name != decision.champion for rule in decision.rules)
+        message = "No other rule is shown to cost less." if has_rival else "No other model was put forward."
+        yield say(f"Keep {{rule}}. {message}", rule=champion)
     elif found.action == "keep":
-        yield say(
-            "Keep {rule}. No listed rival saves anything, even at the best for the unknown outcomes.", rule=champion
-        )
-    elif bounds and bounds.saving_bounds[0] > 0 and (doubtful := _under_other_costs(decision, bounds)):
+        yield say("Keep {rule}. No listed rival saves anything, however the unknown outcomes turn out.", rule=champion)
+    elif _shown_bounds(decision)[1:]:
         yield say("Undecided: the choice depends on the costs, and some outcomes are unknown.")
-        yield bounds_in_words(decision, bounds)
-        bounds = doubtful
     elif bounds and bounds.saving_bounds[0] > 0:
         noisy = "Undecided: {rule} seems to save whatever the unknown outcomes, but that could be noise."
         full = "Undecided: {rule} would save, but not within capacity, and some outcomes are unknown."
@@ -37,8 +36,8 @@ def advice(decision: Decision, found: Recommendation) -> Iterator[str]:
         yield say(noisy if fits else full, rule=quoted(bounds.rule))
     else:
         yield say("Undecided: the choice hangs on {cases} whose outcome is unknown.")
-    if bounds:
-        yield from _evidence(decision, bounds, is_open=found.action == "undecided")
+    if bounds and found.action == "undecided":
+        yield from _trial(_shown_bounds(decision)[-1])
     yield from (
         text
         for rule in decision.rules
@@ -61,62 +60,77 @@ def leading_bounds(decision: Decision) -> UnknownOutcomes | None:
     return max(first, key=lambda each: each.saving_bounds[1], default=None)
 
 
-def _under_other_costs(decision: Decision, bounds: UnknownOutcomes) -> UnknownOutcomes | None:
-    """The same rule's bounds under a cost scheme where it may save nothing."""
+def _shown_bounds(decision: Decision) -> list[UnknownOutcomes]:
+    """The leading bounds and, if they show a saving but the advice is open, those under costs where it fails."""
+    bounds, found = leading_bounds(decision), decision.recommendation
+    if not (bounds and found and decision.outcomes_unknown) or found.cause == "outcomes_on_one_side":
+        return []
     own = (each for each in decision.unknown_outcomes if each.rule == bounds.rule)
-    return next((each for each in own if each.saving_bounds[0] <= 0), None)
+    doubtful = [each for each in own if each.saving_bounds[0] <= 0 < bounds.saving_bounds[0]]
+    return [bounds, *doubtful[:1]] if found.action == "undecided" else [bounds]
 
 
-def _evidence(decision: Decision, bounds: UnknownOutcomes, is_open: bool) -> Iterator[str]:
-    number = say("a few {cases}") if bounds.cases is None else how_many(round(bounds.cases), "case")
-    values = {"rule": quoted(bounds.rule), "number": number}
-    if bounds.break_even_rate is not None:
+def worth(decision: Decision) -> list[str]:
+    """What the leading rival would save or cost, at best and at worst."""
+    return [_bounds_in_words(decision, bounds) for bounds in _shown_bounds(decision)]
+
+
+def reversals(decision: Decision) -> Iterator[Flip]:
+    """The event rate among the unknown outcomes at which the choice changes."""
+    for bounds in _shown_bounds(decision)[-1:]:
+        if bounds.break_even_rate is None:
+            continue
         if len(decision.actions) > 2 or bounds.milder not in (0, bounds.cases) or bounds.milder is None:
-            treats = "{rule} treats {number} of unknown outcome differently."
+            treats = "Switching to {rule} would change what happens to {number} whose outcome is unknown."
+        elif bounds.milder:
+            treats = "Switching to {rule} would stop flagging {number} whose outcome is unknown."
         else:
-            treats = (
-                "{rule} passes {number} of unknown outcome."
-                if bounds.milder
-                else "{rule} flags a further {number} of unknown outcome."
-            )
-        pays = (
-            "It pays if under {rate} of them are {events}."
-            if bounds.pays_below
-            else "It pays if over {rate} of them are {events}."
+            treats = "Switching to {rule} would also flag {number} whose outcome is unknown."
+        if bounds.pays_below:
+            pays = "If under {rate} of those are {events}, switching is cheaper."
+        else:
+            pays = "If over {rate} of those are {events}, switching is cheaper."
+        text = say(
+            f"{treats} {pays}",
+            rule=quoted(bounds.rule),
+            number=say("a few {cases}") if bounds.cases is None else how_many(round(bounds.cases), "case"),
+            rate=percent(bounds.break_even_rate),
         )
-        yield f"{say(treats, **values)} {say(pays, rate=percent(bounds.break_even_rate))}"
         if inside := decision.rate_inside_cut_off:
-            yield say("Just inside today's cut-off, about {rate} of {cases} are {events}.", rate=percent(inside.rate))
-    yield bounds_in_words(decision, bounds)
-    if is_open and bounds.trial_cases and bounds.trial_cases <= (bounds.cases or 0):
-        yield say(
-            "A random trial of about {number} of them would probably settle it.", number=roughly(bounds.trial_cases)
-        )
-    elif is_open and bounds.trial_cases:
+            message = " Just inside today's cut-off, about {rate} of {cases} are {events}."
+            text += say(message, rate=percent(inside.rate))
+        yield Flip(assumption=bounds.assumptions[-1], statement=text)
+
+
+def _trial(bounds: UnknownOutcomes) -> Iterator[str]:
+    if bounds.trial_cases and bounds.trial_cases <= (bounds.cases or 0):
+        message = "A random trial on about {number} such {cases} would probably settle it."
+        yield say(message, number=roughly(bounds.trial_cases))
+    elif bounds.trial_cases:
         message = "A random trial would need about {number} such {cases}, more than the sample has."
         yield say(message, number=roughly(bounds.trial_cases))
 
 
-def bounds_in_words(decision: Decision, bounds: UnknownOutcomes) -> str:
-    low, high = bounds.saving_bounds
+def _bounds_in_words(decision: Decision, bounds: UnknownOutcomes) -> str:
+    scale = COMMON_CASES / bounds.sample_cases
+    (low, high), interval = bounds.saving_bounds, (scale * bounds.interval[0], scale * bounds.interval[1])
+    least, most = (money(scale * abs(end), interval) for end in (low, high))
     if low < 0 < high:
-        message = "On {total}, {rule} costs {low} {unit} more at worst, and saves {high} at best{costs}."
-    elif money(low, bounds.interval) == money(high, bounds.interval):
-        message = (
-            "On {total}, {rule} saves {low} {unit}{costs}."
-            if low >= 0
-            else "On {total}, {rule} costs {low} {unit} more{costs}."
-        )
+        message = "Switching to {rule} could save up to {high} {unit} per {per}, or lose up to {low}{costs}."
+    elif least == most and low >= 0:
+        message = "Switching to {rule} would save {low} {unit} per {per}{costs}."
+    elif least == most:
+        message = "Switching to {rule} would lose {low} {unit} per {per}{costs}."
     elif low >= 0:
-        message = "On {total}, {rule} saves {low} {unit} at worst and {high} at best{costs}."
+        message = "Switching to {rule} would save {low} {unit} per {per} at worst, and {high} at best{costs}."
     else:
-        message = "On {total}, {rule} costs {low} {unit} more at worst and {high} more at best{costs}."
+        message = "Switching to {rule} would lose {high} {unit} per {per} at best, and {low} at worst{costs}."
     return say(
         message,
-        total=how_many(round(bounds.sample_cases), "case"),
+        per=how_many(COMMON_CASES, "case"),
         rule=quoted(bounds.rule),
-        low=money(abs(low), bounds.interval),
-        high=money(abs(high), bounds.interval),
+        low=least,
+        high=most,
         unit=next(scheme.unit for scheme in decision.cost_schemes if scheme.name == bounds.cost_scheme),
         costs=say(", with {scheme} costs", scheme=quoted(bounds.cost_scheme)) if decision.cost_schemes[1:] else "",
     )

@@ -7,9 +7,11 @@ from rankcut.exhibits.fitness import FitLine, shown_lines
 from rankcut.exhibits.table import sentence
 from rankcut.records.base import Interval
 from rankcut.records.data import Data
+from rankcut.records.fitness import CARRY_OVER
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.champion import Saving
 from rankcut.sections.decision.records.costs import Cell
+from rankcut.sections.decision.records.rules import Rule
 from rankcut.sections.decision.wording import SHORT_NAME, basis, located, verdict
 from rankcut.sections.results import Results
 from rankcut.text.messages import how_many, say
@@ -111,10 +113,10 @@ def fit_lines(results: Results) -> list[FitLine]:
 
 
 def fit_in_short(results: Results) -> list[FitLine]:
-    """The lines on the topics that were tested, and then one for all that were not."""
+    """The lines on the topics that were tested, and then one for all that were not, if they are several."""
     lines = fit_lines(results)
     untested = [line for line in lines if line.status == "not_tested"]
-    if not untested:
+    if len(untested) < 2:
         return lines
     topics = sentence(listed([line.label.lower() for line in untested], len(untested)))
     return [*(line for line in lines if line not in untested), FitLine(None, "not_tested", topics)]
@@ -128,7 +130,18 @@ def in_use(results: Results) -> str:
     # Rates that nothing could test are still worth knowing. Without costs, the decision panel has them.
     untested = (line for line in results.summary.fitness if (line.role, line.topic, line.status) == UNTESTED_RATES)
     rates = [line.text for line in untested if priced_cells(results.decision)]
-    return " ".join([f"{with_version(rule.name, rule.version)}. {rule.description}.", *rates])
+    return " ".join([f"{with_version(rule.name, rule.version)}.", *_how_it_decides(rule, bool(rates)), *rates])
+
+
+def _how_it_decides(rule: Rule, has_rates: bool) -> Iterator[str]:
+    """Steps are the author's SQL, which is left to the Decision section."""
+    actions = [each.action for each in rule.actions if each.events or each.non_events or each.no_outcome]
+    if rule.method == "steps" and actions[1:]:
+        message = "It uses {model} and set conditions" if rule.model else "It uses set conditions"
+        choices = {"others": ", ".join(actions[:-1]), "last": actions[-1]}
+        yield say(message + " to {others} or {last} each {case}.", model=quoted(rule.model or ""), **choices)
+    elif not (has_rates and rule.method == "stated"):
+        yield f"{rule.description}."
 
 
 def data_in_words(results: Results) -> str:
@@ -153,22 +166,25 @@ def _outcomes(data: Data) -> Iterator[str]:
     if data.prevalence is None:
         yield "No outcome is known."
         return
-    for group in data.unlabelled:
-        rows = counted(group.rows, "row") if data.is_weighted else whole(group.rows)
-        if group.reason == "immature":
-            since = f" (from {group.periods[0]})" if group.periods else ""
-            yield f"{rows} {'is' if group.rows == 1 else 'are'} too recent to judge{since}."
-        else:
-            yield f"{rows} {'has' if group.rows == 1 else 'have'} no outcome."
-    message = "{They} include {found} ({share})."
+    values = {"share": percent(data.prevalence), "found": how_many(data.events, "event")}
     if data.is_weighted:
-        message = "{They} include {rows} of {events} ({share} by weight)."
-    they, found, rows = (
-        "The rest" if data.unlabelled else "They",
-        how_many(data.events, "event"),
-        counted(data.events, "row"),
-    )
-    yield say(message, They=they, found=found, rows=rows, share=percent(data.prevalence))
+        values["found"] = say("{rows} of {events}", rows=counted(data.events, "row"))
+        values["share"] = say("{share} by weight", share=values["share"])
+    if not data.unlabelled:
+        yield say("They include {found} ({share}).", **values)
+        return
+
+    def number(rows: int) -> str:
+        return counted(rows, "row") if data.is_weighted else whole(rows)
+
+    yield say("The outcome is known for {known}, including {found} ({share}).", known=number(data.rows_used), **values)
+    for group in data.unlabelled:
+        if group.reason == "immature":
+            message = "It is too early to know it for {number}{since}."
+        else:
+            message = "It is missing for {number}."
+        since = say(" (from {period})", period=group.periods[0]) if group.periods else ""
+        yield say(message, number=number(group.rows), since=since)
 
 
 def _left_out(data: Data) -> Iterator[str]:
@@ -185,7 +201,7 @@ def what_to_do(results: Results) -> list[str]:
     if results.lacks_outcomes:
         advice = "Cannot tell whether to keep or switch until outcomes are known."
     elif decision.outcomes_unknown and decision.cost_schemes and not decision.champion:
-        advice = results.summary.decision
+        advice = say("Cannot tell whether to keep or switch. {reason}", reason=results.summary.decision)
     elif not decision.cells:
         advice = "Cannot tell whether to keep or switch: no costs are stated."
     else:
@@ -204,14 +220,14 @@ def what_to_do(results: Results) -> list[str]:
 
 
 def _concerns(results: Results) -> Iterator[str]:
-    """The advice comes from costs alone, so it must not be read as a pass."""
+    """The advice comes from costs alone, so it must not be read as a pass. A switch cannot be."""
     found = [line.label.lower() for line in fit_lines(results) if line.status == "concern" and not line.is_of_successor]
     recommendation = results.summary.recommendation
     if found and recommendation and recommendation.action == "keep":
         yield say("But there is concern over {topics}.", topics=listed(found, len(found)))
-    elif found and recommendation:
+    elif found and recommendation and recommendation.action != "switch":
         yield say("The rule in use raises concern over {topics}.", topics=listed(found, len(found)))
-    elif found:
+    elif found and not recommendation:
         yield say("There is concern over {topics}.", topics=listed(found, len(found)))
 
 
@@ -233,7 +249,7 @@ def _doubts_without_champion(decision: Decision) -> Iterator[str]:
     if any(cell.holds_across_ranges is False for cell in decision.cells):
         yield "The cheapest rule changes within the stated ranges."
     if any(cell.verdict == "untested" for cell in decision.cells):
-        yield "Stated rates are taken as exact."
+        yield say("This assumes that the stated rates are exact.")
 
 
 def _breaches_of_advised(results: Results) -> Iterator[str]:
@@ -254,12 +270,12 @@ def _breaches_of_advised(results: Results) -> Iterator[str]:
 
 def _contradicted_costs(results: Results) -> Iterator[str]:
     relied_on = {name for cell in priced_cells(results.decision) for name in cell.assumptions}
-    failed = [entry.title for entry in results.assumptions if entry.status == "contradicted" and entry.id in relied_on]
+    failed = {e.id: e.title for e in results.assumptions if e.status == "contradicted" and e.id in relied_on}
+    if failed.pop(CARRY_OVER, None):
+        yield say("These amounts are less sure than they look, because catch or false-alarm rates changed over time.")
     if failed:
-        yield say(
-            "Treat these costs with care. They assume {what}, which the data contradict.",
-            what=listed(list(map(quoted, failed)), 3),
-        )
+        message = "Treat these amounts with care, because the data contradict the assumption {what}."
+        yield say(message, what=listed(list(map(quoted, failed.values())), 3))
 
 
 def is_compared(results: Results) -> bool:

@@ -7,14 +7,12 @@ from typing import Any
 from rankcut.exhibits.alert import Alert
 from rankcut.exhibits.fitness import FitLine
 from rankcut.exhibits.table import cited
-from rankcut.records.report import Assumption
 from rankcut.sections.limits.alerts import breach_alerts
 from rankcut.sections.results import Results
 from rankcut.sections.summary.exhibits import answers
 from rankcut.sections.summary.exhibits.panels import panels
 from rankcut.sections.summary.records import Flip
 from rankcut.text.messages import say
-from rankcut.text.spelling import quoted
 
 
 @dataclass(frozen=True)
@@ -41,12 +39,14 @@ ADDITIONS = (  # each is taken if it still fits; a trend in which nothing was fo
 @dataclass(frozen=True)
 class FirstPage:
     in_use: str
+    has_champion: bool
     data: str
     alerts: list[Alert]
     advice: list[str]
     fit: list[FitLine]
     panels: dict[str, Any]  # what summary.html sees
     reversals: list[Flip]
+    has_chosen_thresholds: bool  # which a reader might expect to follow the costs in a reversal
     charts: list[str]  # the keys of its small charts
     assumptions: list[str]
     further_advice: list[str]  # what has no room, and opens the brief
@@ -62,15 +62,20 @@ def first_pages(results: Results, fits: Callable[[FirstPage], bool]) -> list[Fir
     without_outcomes = [*results.stability.flags, *results.stability.psi] if results.lacks_outcomes else []
     relied_on = cited([*results.ranking.models, *(decision.cells or decision.rules), *without_outcomes, *fit])
 
+    tuned = {rule.name for rule in decision.rules if rule.method == "min_cost"}
+
     def page_with(allowed: Allowance) -> FirstPage:
         return FirstPage(
             in_use=in_use,
+            has_champion=any(line.role == "in_use" for line in results.summary.fitness),
             data=data,
             alerts=[*leading, *breaches[: allowed.breaches], *others[: allowed.alerts]],
             advice=advice[: 1 + allowed.qualifiers],
             fit=fit,
             panels=panels(results, allowed.models, allowed.rows) | {"said": advice[0]},
             reversals=results.summary.flips[: allowed.reversals],
+            has_chosen_thresholds=answers.is_retune(decision)
+            or any(cell.preferred in tuned for cell in decision.cells),
             charts=[key for key, count in [("trend", allowed.trend), ("first-page-map", allowed.map)] if count],
             assumptions=relied_on,
             further_advice=advice[1 + allowed.qualifiers :],
@@ -115,15 +120,10 @@ def other_alerts(results: Results, fit: list[FitLine]) -> list[Alert]:
     covered = {name for line in fit for name in line.covers}
     warnings = [notice.message for notice in results.notices if notice.warning and notice.code not in covered]
     contradicted = [
-        Alert("Contradicted", "red", _contradiction(entry))
+        Alert(say("Failed assumption"), "red", entry.evidence or entry.statement)
         for entry in results.assumptions
         if entry.status == "contradicted" and entry.id not in covered
     ]
     unsaid = [text for text in warnings if not any(text in alert.text for alert in contradicted)]
     alerts = [*contradicted, *results.alerts(leading=False), *(Alert("Check", "amber", text) for text in unsaid)]
     return sorted(alerts, key=lambda alert: alert.tone == "plain")  # so that none takes a warning's room
-
-
-def _contradiction(entry: Assumption) -> str:
-    evidence = entry.evidence or entry.statement
-    return say("The assumption {title} fails. {evidence}", title=quoted(entry.title), evidence=evidence)

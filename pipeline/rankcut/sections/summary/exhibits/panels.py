@@ -9,7 +9,7 @@ from rankcut.exhibits.formats import LEADING
 from rankcut.exhibits.table import cited, grouped
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell
-from rankcut.sections.decision.wording import DOUBTS, verdict
+from rankcut.sections.decision.wording import DOUBTS, SHORT_NAME, verdict
 from rankcut.sections.results import Results
 from rankcut.sections.summary.exhibits.answers import (
     Worth,
@@ -21,6 +21,8 @@ from rankcut.sections.summary.exhibits.answers import (
     worth,
 )
 from rankcut.sections.summary.without_outcomes import panels_without_outcomes
+from rankcut.text.messages import say
+from rankcut.text.spelling import display_width
 
 MOST_SCHEMES = 3
 MOST_SPELT_OUT = 2  # cheapest rules, other than the one in use, whose threshold is printed
@@ -60,6 +62,7 @@ def panels(results: Results, most_models: int, most_rows: int) -> dict[str, Any]
         "colours": {name: series.colour for name, series in results.palette.rules.items()},
         "expected_rates": attrgetter("expected_rates"),  # the sandbox offers a record's fields only
         "worth": partial(worth, decision=decision),
+        "in_grid": _in_grid,
         "doubt": partial(doubt_in_words, decision=decision),
         "is_retune": is_retune(decision),
         "is_compared": is_compared(results),
@@ -67,6 +70,16 @@ def panels(results: Results, most_models: int, most_rows: int) -> dict[str, Any]
         "doubts": DOUBTS,
         "cited": cited,
     } | (panels_without_outcomes(results.stability, most_rows, most_models) if results.lacks_outcomes else {})
+
+
+def _in_grid(gain: Worth, cell: Cell) -> str:
+    size = f"{gain.size}\N{NO-BREAK SPACE}{cell.unit}"
+    if gain.is_saving:
+        return say("{gains} {size}", gains=gain.verb, size=size)
+    message = (
+        "{size} cheaper than {rival}" if display_width(gain.against) <= SHORT_NAME else "{size} cheaper than the next"
+    )
+    return say(message, size=size, rival=gain.against)
 
 
 def _grid(decision: Decision, most_rows: int) -> FirstPageGrid:

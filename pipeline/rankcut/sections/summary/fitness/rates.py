@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rankcut.assumptions.declarations import MethodDeclaration
 from rankcut.exhibits.table import cited
-from rankcut.records.fitness import ALPHA_PER_RATE_TEST, FitFinding, FitStatus
+from rankcut.records.fitness import ALPHA_PER_RATE_TEST, CARRY_OVER, FitFinding, FitStatus
 from rankcut.sections.comparison.records import ComparedMetric
 from rankcut.sections.decision.records.rules import CarryOver
 from rankcut.sections.results import Results
@@ -25,7 +25,6 @@ RATES_OVER_PERIODS = MethodDeclaration(
     reference="Newcombe (1998), Statistics in Medicine 17, 873–890.",
     limits="Withheld periods are left out, and periods are taken as independent.",
 )
-CARRY_OVER = "rates-carry-over"  # the id of the assumption
 ERROR_METRICS: tuple[ComparedMetric, ...] = ("sensitivity", "specificity")
 SINCE_LAST_REPORT = {
     "sensitivity": "It catches {now} of {events}, {way} from {before} in the last report.",
@@ -188,11 +187,11 @@ def _held(
     results: Results, metrics: set[ComparedMetric], tested: list[_Change], is_since_last: bool
 ) -> tuple[FitStatus, str]:
     if not results.decision.costs_hold:
-        return "cannot_tell" if tested else "not_tested", "The known outcomes cannot show what it catches."
+        return "cannot_tell" if tested else "not_tested", "Missing outcomes hide how many {events} it catches."
     if not tested:
         return "not_tested", ""
     if not is_since_last and any(each.is_period and each.withheld for each in results.decision.slices):
         return "cannot_tell", "Withheld periods are not tested."
     if {change.metric for change in tested if change.verdict == "ruled_out"} != metrics:
         return "cannot_tell", "A material change is not ruled out."
-    return "no_finding", "A material worsening is ruled out." if is_since_last else "That has held over the periods."
+    return "no_finding", "A material worsening is ruled out." if is_since_last else "That has held over time."

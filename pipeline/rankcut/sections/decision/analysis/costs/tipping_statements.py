@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 from rankcut.assumptions.declarations import TippingStatement
@@ -14,10 +13,21 @@ from rankcut.sections.decision.wording import located
 from rankcut.text.messages import say
 from rankcut.text.spelling import percent, quoted, significant
 
-RISES = "{rule} is cheaper if {what} rises from {now} to above {then}."
-FALLS = "{rule} is cheaper if {what} falls from {now} to below {then}."
-UNCHANGED = "{sentence}, with thresholds unchanged."
-AT_ALL = {True: "{rule} is cheaper if {what} rises at all.", False: "{rule} is cheaper if {what} falls at all."}
+MOVES = {  # by whether the number rises
+    True: "if {what} rises from {now} to above {then}, {rule} becomes cheaper.",
+    False: "if {what} falls from {now} to below {then}, {rule} becomes cheaper.",
+}
+AT_ALL = {
+    True: "if {what} rises at all, {rule} becomes cheaper.",
+    False: "if {what} falls at all, {rule} becomes cheaper.",
+}
+# A share of something has a sentence of its own, since its name would be a clause.
+STOPS = {
+    True: "if {action} prevents over {then} of {event} losses, instead of {now}, {rule} becomes cheaper.",
+    False: "if {action} prevents under {then} of {event} losses, instead of {now}, {rule} becomes cheaper.",
+}
+CATCHES = "if {leader} catches under {then} of {events}, instead of {now}, {rule} becomes cheaper."
+FLAGS = "if {leader} flags over {then} of {non_events}, instead of {now}, {rule} becomes cheaper."
 
 
 def _log_odds(share: float) -> float:
@@ -34,14 +44,22 @@ def _percent(share: float, digits: int) -> str:
     return percent(share) if digits == 3 else say("{number}%", number=significant(100 * share, digits))
 
 
-def _sentence(rule: str, what: str, now: float, then: float, rising: bool, spell: Callable[[float, int], str]) -> str:
+def _sentence(
+    rule: str,
+    what: str,
+    now: float,
+    then: float,
+    rising: bool,
+    spell: Callable[[float, int], str],
+    message: str | None = None,
+    **names: str,
+) -> str:
     """The two values get the digits that tell them apart."""
     digits = next((digits for digits in range(3, 10) if spell(now, digits) != spell(then, digits)), None)
     if digits is None:
         return say(AT_ALL[rising], rule=quoted(rule), what=what)
-    return say(
-        RISES if rising else FALLS, rule=quoted(rule), what=what, now=spell(now, digits), then=spell(then, digits)
-    )
+    values = {"rule": quoted(rule), "what": what, "now": spell(now, digits), "then": spell(then, digits)}
+    return say(message or MOVES[rising], **values, **names)
 
 
 def tipping_statements(decision: Decision, cites: Citations) -> Iterator[TippingStatement]:
@@ -50,11 +68,8 @@ def tipping_statements(decision: Decision, cites: Citations) -> Iterator[Tipping
     if not decision.costs_hold or (advice and advice.cause):  # the cells' costs are then not what decides
         return
     retuned = decision.retune.cells if decision.retune and advice and advice.action == "retune" else None
-    tuned = {rule.name for rule in decision.rules if rule.method == "min_cost"}
     for place, cell in enumerate(decision.cells):
         tips = _of_inputs(decision, cell, retuned[place].tipping_points if retuned else cell.tipping_points, cites)
-        if retuned or cell.preferred in tuned:  # its reader might expect the thresholds to follow the costs
-            tips = (replace(tip, statement=say(UNCHANGED, sentence=tip.statement.removesuffix("."))) for tip in tips)
         for tip in (*tips, *(() if retuned or decision.actions[2:] else _of_rates(decision, cell))):
             yield TippingStatement(tip.assumption, tip.kind, tip.distance, located(tip.statement, [cell], decision))
 
@@ -81,8 +96,12 @@ def _of_inputs(
             )
         else:
             typed = scheme.input(tip.quantity)
-            text = words(typed.title, typed.value, spell=partial(typed.spelt, unit=scheme.unit))
+            message = STOPS[tip.rising] if typed.price == "stops" else None
+            spell = partial(typed.spelt, unit=scheme.unit)
+            text = words(typed.title, typed.value, spell=spell, message=message, action=quoted(typed.action or ""))
             distance = round(_factor(typed.value, tip.value), 9)  # of two prices that tip alike, the first is given
+            if typed.price == "stops" and typed.value == 1:  # that is mostly so by definition, as for a refusal
+                distance = math.inf
             if (tip.successor, distance) not in given:
                 given.add((tip.successor, distance))
                 yield TippingStatement(cites.schemes[cell.cost_scheme][0], "price", distance, text)
@@ -95,9 +114,9 @@ def _of_rates(decision: Decision, cell: Cell) -> Iterator[TippingStatement]:
     )
     if tip := cell.robustness.sensitivity_below:
         what = say("the share of {events} that {rule} catches", rule=name)
-        text = _sentence(tip.successor, what, point.sensitivity, tip.value, False, _percent)
+        text = _sentence(tip.successor, what, point.sensitivity, tip.value, False, _percent, CATCHES, leader=name)
         yield TippingStatement(RATES_CARRY_OVER.id, "rates", _log_odds(point.sensitivity) - _log_odds(tip.value), text)
     if tip := cell.robustness.specificity_below:
         what, now = say("the share of {non_events} that {rule} flags", rule=name), point.false_positive_rate
-        text = _sentence(tip.successor, what, now, 1 - tip.value, True, _percent)
+        text = _sentence(tip.successor, what, now, 1 - tip.value, True, _percent, FLAGS, leader=name)
         yield TippingStatement(RATES_CARRY_OVER.id, "rates", _log_odds(1 - tip.value) - _log_odds(now), text)
