@@ -1,158 +1,252 @@
 """On random configs, no sentence of the first page contradicts its status or its table.
 
-The quick suite draws a few. For more: FIRST_PAGES=300 .venv/bin/pytest tests/render/test_random_first_pages.py
+The quick suite draws a few of each kind. For more:
+
+    FIRST_PAGES=300 .venv/bin/pytest tests/render/test_random_first_pages.py -m ""
 """
 
 import os
 import re
+from functools import cached_property
 
 import lxml.html
-import numpy as np
 import pytest
+from babel.numbers import get_decimal_symbol, get_group_symbol
 
+from rankcut.exhibits.fitness import STATUS_WORDS, TOPIC_WORDS
+from tests.render.random_configs import of_policies, of_thresholds
 from tests.render.reading import page
-from tests.support import one, results_of, synthetic
+from tests.support import one
 
-TERMS = {"case": ["policy", "policies"], "event": ["lapse", "lapses"], "non_event": ["renewal", "renewals"]}
-OPENINGS = {
-    "keep": "Keep",
-    "switch": "Switch to",
-    "retune": "Retune",
-    "depends": "It depends",
-    "undecided": "Undecided",
+# All that the checks know of the page's English. N is a number. The last test fails on a phrase that has been reworded.
+PHRASES = {
+    "keep": r"^Keep “(?P<rule>.+?)”",
+    "switch": r"^Switch to “(?P<rule>.+?)”",
+    "retune": r"^Retune “(?P<rule>.+?)”",
+    "depends": r"^It depends",
+    "undecided": r"^Undecided",
+    "nothing saves": r"saves anything",
+    "saves at best": r"saves (?P<best>N) .*at best",
+    "concerns": r"concern over (?P<topics>.*)",
+    "red limit": r"Red limit",
+    "a finding": r"clearly|down from|(?<!No limit is )breached|\d (red|amber)|too few",
+    "red breaches": r"\d red\b",
+    "clear ranking": r"The lead is more than noise",
+    "noise": r"could be noise",
+    "best ranker": r"“(?P<model>[^”]+)” ranks best",
+    "agree": r"gives the cheapest rule",
+    "disagree": r"disagree",
+    "saving": r"saves (?P<amount>N) EUR(?: \((?P<low>N) to )?",
+    "lead": r"leads by (?P<amount>N) EUR(?: \((?P<low>N) to )?",
+    "extra cost": r"costs an extra (?P<amount>N) EUR",
+    "capacity": r"Capacity",
+    "capacity decides": r"Capacity decides",
+    "rises": r"“(?P<rule>[^”]+)” is cheaper if .* rises from (?P<now>N)\D* to above (?P<then>N)",
+    "falls": r"“(?P<rule>[^”]+)” is cheaper if .* falls from (?P<now>N)\D* to below (?P<then>N)",
+    "events reached": r"[Ii]t (?:catches|acts on) (?P<count>N) (?:more|(?P<fewer>fewer))",
+    "others troubled": r"and (?:flags|gives “[^”]+” to) (?P<count>N) (?:more|(?P<fewer>fewer))",
+    "overflow": r"“(?P<rule>[^”]+)” (?:flags|sends) (?P<count>N) \D+? too many(?: to “(?P<action>[^”]+)”)?",
+    "slot saves": r"extra slot would save about (?P<amount>N)",
+    "no outcome": r"(?P<count>N) have no outcome",
 }
-ONCE_WRONG = (23, 178)  # unknown outcomes with no champion; a clear lead whose saving could be noise
-AMOUNT = r"−?[\d.,]*\d(?: million)?"
-
-
-def random_results(seed):
-    rng = np.random.default_rng(seed)
-
-    def pick(*choices):
-        return choices[rng.integers(len(choices))]
-
-    rows = synthetic(pick(300, 1500, 6000), pick(0.08, 0.3), seed)
-    if pick(True, False, False):  # the first model decays in the last month
-        rows["s"] = np.where(rows["d"] == "2026-03", rng.permutation(rows["s"]), rows["s"])
-    data = pick({}, {"period": {"column": "d", "every": "month"}}) | pick({}, {}, {"segments": ["g"]})
-    if pick(True, *[False] * 6):
-        data["outcome_known_if"] = "s < 0.55"
-    thresholds = [0.1, 0.2, 0.3, 0.45, "youden"]
-    models = [
-        {"name": name, "score": score, "threshold": pick(*thresholds), "probability": pick(True, False)}
-        for name, score in [("old", "s"), ("new", "t"), ("third", "s")][: pick(1, 2, 2, 3)]
-    ]
-    scenarios = [
-        {"name": name, "prevalence": pick(0.03, 0.1, 0.3), "population": pick(1000, 1000, 2_000_000)}
-        | pick({}, {}, {"capacity": 250})
-        for name in ["calm", "rough", "storm"][: pick(0, 1, 2, 3)]
-    ]
-    schemes = [
-        {"name": name, "unit": "EUR", "false_positive": 10, "false_negative": pick(15, 50, 200, {"between": [30, 90]})}
-        for name in ["low", "high"][: pick(0, 1, 1, 1, 2)]
-    ]
-    limits = pick([], [], [{"metric": "auc", "amber": 0.78, "red": 0.72}], [{"metric": "sensitivity", "red": 0.6}])
-    report = {"title": "Lapses", "terms": TERMS} | pick({}, {"locale": "de_DE"})
-    config = {"models": models, "scenarios": scenarios, "cost_schemes": schemes, "limits": limits, "report": report}
-    return results_of(rows, data=data, **config, **pick({}, {"champion": "old"}, {"champion": "old"}))
+NUMBER = r"−?\d(?:(?:[.,’']|\s(?=\d{3}\b))?\d)*(?: million)?"
+DRAWS = int(os.environ.get("FIRST_PAGES", "4"))
+ONCE_WRONG = {
+    of_thresholds: (23, 178),  # unknown outcomes with no champion; a clear lead whose saving could be noise
+    of_policies: (),
+}
+SAY_EVERY_PHRASE = {of_thresholds: (0, 2, 5, 8, 11, 14), of_policies: (11,)}
 
 
 def text_of(element):
     return " ".join(" ".join(element.itertext()).split())
 
 
-def number(text, results):
-    digits = text.removesuffix(" million").replace("−", "-")
-    digits = digits.replace(".", "").replace(",", ".") if results.report.locale else digits.replace(",", "")
-    return float(digits) * (1e6 if text.endswith("million") else 1)
+def said(phrase, text):
+    return re.search(re.sub(r"(?<=>)N(?=\))", lambda _: NUMBER, PHRASES[phrase]), text)
 
 
-def check_advice(front, results):
-    verdict, advice = text_of(front.find_class("verdict")[0]), results.decision.recommendation
-    if advice:
-        assert verdict.startswith(OPENINGS[advice.action] + (f" “{advice.rule}”" if advice.rule else ""))
-    else:
-        assert not verdict.startswith(("Keep", "Switch", "Retune"))
-    if verdict.startswith("Keep") and "saves anything" in verdict:
-        assert not re.search(r"saves [\d.,]+ .*at best", text_of(front))
-    concerns = {
-        line.topic for line in results.summary.fitness if line.status == "concern" and line.role != "recommended"
+class Page:
+    """A report's first page, beside the records that it words."""
+
+    def __init__(self, results):
+        self.results, self.decision = results, results.decision
+        self.action = self.decision.recommendation and self.decision.recommendation.action
+        self.body = lxml.html.fromstring(page(results)).body
+        (self.front,) = self.body.find_class("first-page")
+
+    def texts(self, css_class):
+        return list(map(text_of, self.front.find_class(css_class)))
+
+    @cached_property
+    def advice(self):
+        """Every sentence of it, those that the page had no room for too."""
+        return [*self.texts("verdict"), *self.results.summary.advice[1:]]
+
+    def number(self, text):
+        locale = self.results.report.locale or "en_US"
+        digits = text.removesuffix(" million").replace("−", "-").replace(" ", "").replace("\u202f", "")
+        units, _, decimals = digits.partition(get_decimal_symbol(locale))
+        assert all(len(group) > 1 for group in units.split(get_group_symbol(locale))[1:]), f"{text} is not {locale}"
+        return float(f"{units.replace(get_group_symbol(locale), '')}.{decimals}") * (1e6 if "million" in text else 1)
+
+    def loads(self, rule, scenario):
+        return one(self.decision.projections_with_retune, rule=rule, scenario=scenario).actions
+
+
+def check_advice(page):
+    (verdict,), advice = page.texts("verdict"), page.decision.recommendation
+    openings = {name: said(name, verdict) for name in ("keep", "switch", "retune", "depends", "undecided")}
+    rules = {name: found.groupdict().get("rule") for name, found in openings.items() if found}
+    assert rules == ({advice.action: advice.rule} if advice else {}), verdict
+    if said("nothing saves", verdict):
+        assert not said("saves at best", text_of(page.front)), verdict
+    judged = [line for line in page.results.summary.fitness if line.role != "recommended"]
+    concerns = found["topics"] if (found := said("concerns", verdict)) else ""
+    named = {topic for topic, word in TOPIC_WORDS.items() if word.lower() in concerns}
+    assert named == {line.topic for line in judged if line.status == "concern"}, verdict
+    assert bool(said("red limit", text_of(page.front))) == page.results.red_limit_breached
+
+
+def check_people(page):
+    """What a change does to events and to the others must be true in a scenario where it clearly saves."""
+    decision = page.decision
+    for sentence in page.advice:
+        for phrase, effect in [
+            ("events reached", lambda old, new: old[0].events - new[0].events),
+            ("others troubled", lambda old, new: new[-1].non_events - old[-1].non_events),
+        ]:
+            if found := said(phrase, sentence):
+                rule, savings = decision.advised_rule.name, decision.savings
+                savings = savings + (decision.retune.savings if decision.retune else [])
+                clear = {saving.scenario for saving in savings if saving.rule == rule and saving.clear}
+                meant = [name for name in clear if f"“{name}”" in sentence or not decision.scenarios[1:]]
+                true = [effect(page.loads(decision.champion, name), page.loads(rule, name)) for name in meant]
+                stated = page.number(found["count"]) * (-1 if found["fewer"] else 1)
+                assert true == [pytest.approx(stated, rel=0.01, abs=1)], sentence
+
+
+def check_queues(page):
+    """A full queue of the advised rule is told, with its size and the worth of a slot. No other is."""
+    decision = page.decision
+    if not (page.action and decision.costs_hold) or decision.recommendation.cause:
+        return
+    rule = decision.advised_rule.name if decision.advised_rule else decision.champion
+    full = {
+        (scenario.name, load.action): load.overflow
+        for scenario in decision.scenarios
+        for load in page.loads(rule, scenario.name)
+        if load.overflow >= 1
     }
-    assert (
-        set(re.findall("ranking|rates|calibration|stability|limits", verdict.partition("concern over")[2])) == concerns
-    )
-    assert ("Red limit" in text_of(front)) == results.red_limit_breached
+    told = [(sentence, found) for sentence in page.advice if (found := said("overflow", sentence))]
+    assert bool(told) == bool(full), (page.advice, full)
+    for sentence, found in told:
+        (scenario,) = [s.name for s in decision.scenarios if f"“{s.name}”" in sentence or not decision.scenarios[1:]]
+        action = found["action"] or decision.actions[1]
+        assert found["rule"] == rule, sentence
+        assert page.number(found["count"]) == pytest.approx(full[scenario, action], rel=0.01, abs=0.5), sentence
+        costs = [(cell, cost) for cell in decision.cells for cost in cell.costs]
+        costs += [(cell, cell.cost) for cell in (decision.retune.cells if decision.retune else ())]
+        own = [cost for cell, cost in costs if (cell.scenario, cost.rule) == (scenario, rule)]
+        true = [max(one(cost.actions, action=action).next_place_saves or 0, 0) for cost in own]
+        stated = page.number(worth["amount"]) if (worth := said("slot saves", sentence)) else 0
+        assert pytest.approx(stated, rel=0.06) in true, sentence
 
 
-def check_fitness(front, results):
-    for line in map(text_of, front.find_class("fit")):
-        if " No finding " in line:
-            assert not re.search(r"clearly|down from|(?<!No limit is )breached|\d (red|amber)|too few", line), line
-        if re.search(r"\d red\b", line):
-            assert " Concern " in line
-    untested = " ".join(line for line in map(text_of, front.find_class("fit")) if line.startswith("Not tested")).lower()
-    tested = {
-        line.topic for line in results.summary.fitness if line.status != "not_tested" and line.role != "recommended"
-    }
-    assert [topic for topic in tested if topic in untested] == []
+def check_data(page):
+    unknown = sum(group.rows for group in page.results.data.unlabelled)
+    found = said("no outcome", " ".join(page.texts("given")))
+    assert (page.number(found["count"]) if found else 0) == unknown
 
 
-def check_ranking(front, results):
-    panel, best = text_of(front.find_class("ranking")[0]), max(results.ranking.models, key=lambda model: model.auc)
-    rivals = [pair.p_holm for pair in results.ranking.pairs if best.name in (pair.a, pair.b)]
-    if "The lead is more than noise" in panel:
-        assert max(rivals) < 0.05
-    if "could be noise" in panel:
-        assert max(p or 1 for p in rivals) >= 0.05
+def check_fitness(page):
+    lines = page.texts("fit")
+    for line in lines:
+        assert not (f" {STATUS_WORDS['no_finding']} " in line and said("a finding", line)), line
+        assert f" {STATUS_WORDS['concern']} " in line or not said("red breaches", line), line
+    untested = " ".join(line for line in lines if line.startswith(STATUS_WORDS["not_tested"])).lower()
+    judged = [line for line in page.results.summary.fitness if line.role != "recommended"]
+    assert [line.topic for line in judged if line.status != "not_tested" and line.topic in untested] == []
+
+
+def check_ranking(page):
+    results, panel = page.results, page.texts("ranking")[0]
+    best = max(results.ranking.models, key=lambda model: model.auc).name
+    rivals = [pair.p_holm for pair in results.ranking.pairs if best in (pair.a, pair.b)]
+    if said("clear ranking", panel):
+        assert max(rivals) < 0.05, panel
+    if said("noise", panel):
+        assert max(p or 1 for p in rivals) >= 0.05, panel
     winners = {one(results.decision.rules, name=cell.preferred).model for cell in results.decision.cells}
-    for sentence in map(text_of, front.find_class("agreement")):
-        assert "ranks best" not in sentence or "no single model" in sentence or f"“{best.name}” ranks best" in sentence
-        if "gives the cheapest rule" in sentence:
-            assert winners == {best.name}
-        if "disagree" in sentence:
-            assert winners != {best.name} and "could be noise" not in panel
+    for sentence in page.texts("agreement"):
+        if found := said("best ranker", sentence):
+            assert found["model"] == best, sentence
+        if said("agree", sentence):
+            assert winners == {best}, sentence
+        if said("disagree", sentence):
+            assert winners != {best} and not said("noise", panel), sentence
 
 
-def check_cells(front, results):
-    decision, shown = results.decision, front.find_class("choice")
-    action = decision.recommendation and decision.recommendation.action
+def check_cells(page):
+    decision, shown, action = page.decision, page.front.find_class("choice"), page.action
     assert bool(shown) == bool(decision.cells and decision.costs_hold)
     for place, (element, cell) in enumerate(zip(shown, decision.cells, strict=False)):
         text, costs = text_of(element), {cost.rule: cost.cost for cost in cell.costs}
-        if not (found := re.search(rf"(saves|leads by|costs an extra) ({AMOUNT}) EUR(?: \(({AMOUNT}) to )?", text)):
-            assert cell.runner_up is None
+        assert bool(said("capacity decides", text)) == (cell.decided_by_capacity and action != "retune"), text
+        gain = said("saving", text) or said("lead", text)
+        if not (found := gain or said("extra cost", text)):
+            assert cell.runner_up is None, text
             continue
         cost = decision.retune.cells[place].cost.cost if action == "retune" else cell.cost
-        true = costs[cell.runner_up if found[1] == "leads by" else decision.champion] - cost
-        stated = number(found[2], results) * (-1 if found[1] == "costs an extra" else 1)
-        assert stated == pytest.approx(true, rel=0.5, abs=1e-6)  # an amount within its noise keeps one digit
-        assert action == "retune" or text.startswith(cell.preferred)
-        is_doubted = any("Capacity" not in text_of(doubt) for doubt in element.find_class("doubt"))
-        if found[3] and found[3].startswith("−") and stated > 0:
+        true = costs[cell.runner_up if said("lead", text) else decision.champion] - cost
+        stated = page.number(found["amount"]) * (1 if gain else -1)
+        assert stated == pytest.approx(true, rel=0.5, abs=1e-6), text  # an amount within its noise keeps one digit
+        assert action == "retune" or text.startswith(cell.preferred), text
+        is_doubted = any(not said("capacity", text_of(doubt)) for doubt in element.find_class("doubt"))
+        if gain and gain["low"] and gain["low"].startswith("−") and stated > 0:
             assert is_doubted, text
-        if action == "keep" and found[1] == "saves":
+        if action == "keep" and said("saving", text):
             assert is_doubted, text
         if action in ("switch", "retune"):
             assert stated >= 0, text
 
 
-def check_tipping_points(front, results):
-    statements = [text_of(item) for item in front.iter("li")]
-    assert results.decision.costs_hold or not statements
+def check_tipping_points(page):
+    decision, statements = page.decision, list(map(text_of, page.front.iter("li")))
+    assert decision.costs_hold or not statements
     for statement in statements:
-        if found := re.search(rf"(rises|falls) from ({AMOUNT})\D* to (above|below) ({AMOUNT})", statement):
-            now, then = number(found[2], results), number(found[4], results)
-            assert (found[1], found[3]) == (("rises", "above") if then > now else ("falls", "below")), statement
+        if found := said("rises", statement) or said("falls", statement):
+            assert (page.number(found["then"]) > page.number(found["now"])) == bool(said("rises", statement)), statement
+            cells = [cell for cell in decision.cells if f"“{cell.scenario}”" in statement or not decision.scenarios[1:]]
+            is_rival = page.action == "retune" or any(found["rule"] != cell.preferred for cell in cells)
+            assert is_rival, statement
+
+
+def check_words(page):
+    text = text_of(page.body)
+    assert not re.findall(r".{30}(?:\{\w+\}|\b(?:None|nan)\b).{30}", text)
+    assert not re.findall(r".{30}\b(?:[Ee]vents?|[Cc]ases)\b.{30}", text)
+    words = len(page.front.text_content().replace("\N{NARROW NO-BREAK SPACE}", "").split())  # 1 000 is one word
+    assert words <= 400
+
+
+CHECKS = [check for name, check in list(globals().items()) if name.startswith("check_")]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", sorted({*range(int(os.environ.get("FIRST_PAGES", "4"))), *ONCE_WRONG}))
-def test_no_sentence_contradicts_its_status_or_its_table(seed):
-    results = random_results(seed)
-    body = lxml.html.fromstring(page(results)).body
-    (front,) = body.find_class("first-page")
-    for check in (check_advice, check_fitness, check_ranking, check_cells, check_tipping_points):
-        check(front, results)
-    assert len(front.text_content().split()) <= 400
-    assert not re.search(r"\{\w+\}|\b(None|nan)\b", text_of(body))
-    assert not re.findall(r".{30}\b(?:[Ee]vents?|[Cc]ases)\b.{30}", text_of(body))
+@pytest.mark.parametrize(
+    ("draw", "seed"), [(draw, seed) for draw, seeds in ONCE_WRONG.items() for seed in sorted({*range(DRAWS), *seeds})]
+)
+def test_no_sentence_contradicts_its_status_or_its_table(draw, seed):
+    shown = Page(draw(seed))
+    for check in CHECKS:
+        check(shown)
+
+
+@pytest.mark.slow
+def test_the_checks_know_the_wording():
+    """A check passes over a sentence that it does not recognise, so a phrase that no page says would check nothing."""
+    pages = [Page(draw(seed)) for draw, seeds in SAY_EVERY_PHRASE.items() for seed in seeds]
+    texts = [text for each in pages for text in (*each.advice, text_of(each.front))]
+    unsaid = {phrase for phrase in PHRASES if not any(said(phrase, text) for text in texts)}
+    assert unsaid <= {"extra cost"}  # which is rare, and `check_cells` fails on a cell that it cannot read
