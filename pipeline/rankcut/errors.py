@@ -1,10 +1,51 @@
 """Failures that a user can act on. Each carries the exit code of the command."""
 
+from collections.abc import Iterable
+from typing import Literal, Self
+
+Cause = Literal[
+    "missing_file",
+    "stale_file",
+    "file_changed",
+    "unreadable_file",
+    "missing_column",
+    "missing_value",
+    "bad_value",
+    "no_rows",
+    "no_outcomes",
+    "repeated_id",
+    "one_class",
+    "database_down",
+    "query_failed",
+    "variable_not_set",
+    "disk_full",
+    "output_not_writable",
+    "pdf_left_out",
+    "earlier_run",
+    "design_file",
+    "missing_library",
+    "charts_failed",
+    "killed",
+]
+
 
 class RankcutError(Exception):
-    """The environment failed: a full disk, a missing library, a database that is down."""
+    """The environment failed: a full disk, a missing library, a database that is down.
+
+    The message may quote a row. `cause` and `columns` say what went wrong without doing so, for code to act on.
+    """
 
     exit_code = 1
+
+    def __init__(self, message: str, *, cause: Cause | None = None, columns: Iterable[str | None] = ()) -> None:
+        super().__init__(message)
+        self.cause: Cause | None = cause
+        self.columns = tuple(filter(None, columns))
+
+    def reworded(self, message: str) -> Self:
+        """The same failure, with another message."""
+        self.args = (message,)
+        return self
 
 
 class InputError(RankcutError):

@@ -3,11 +3,14 @@
 import os
 import pickle
 import signal
+from typing import get_args
 
 import polars as pl
 import pytest
 
 from rankcut import InputError, run_config, run_frame
+from rankcut.delivery.failure_causes import CAUSES
+from rankcut.errors import Cause
 from tests.cli.harness import NO_DRAWING, RED, SECTIONS, finish, project, rankcut, run, run_arguments, start
 from tests.support import synthetic, two_models
 
@@ -43,7 +46,9 @@ def told(mailbox):
         (ROWS + "P7733,1,,.5\n", {}, ["lacks a required value", "Column: a"]),
         (ROWS + "P7731,1,.5,.5\n", {}, ["An id occurs more than once."]),
         (ROWS + "P7733,1,.5,.5,Okafor,x\n", {}, ["unreadable, damaged or cut off"]),
-        (ROWS.replace(",0,", ",1,"), {}, ["only events"]),
+        (ROWS.replace(",0,", ",1,"), {}, ["all have the same outcome"]),
+        (ROWS, {"where": "id = 'cannot be read'"}, ["has no rows"]),
+        (ROWS.replace("id,", "no such file,", 1) + "P7733,1,Okafor,.5\n", {"id": "no such file"}, ["not allowed"]),
         ("P7730,Okafor,.5,.5\nP7731,1,.9173,.9\n", {}, ["column that the config names is missing", "data.label"]),
     ],
 )
@@ -96,6 +101,12 @@ def test_a_time_limit_prints_the_finished_runs_and_tells_of_the_others(tmp_path,
     assert (done.code, done.folder.parent.name) == (143, "finished")
     assert f"{finished}: red limit (exit code 3)" in done.err and f"{never}: stopped (exit code 143)" in done.err
     assert mailbox.recipients == [[f"{name}@example.org"] for name in ["ann", "first", "third", "never"]]
+
+
+def test_every_cause_has_a_sentence_and_survives_a_worker():
+    assert set(CAUSES) == set(get_args(Cause))
+    error = pickle.loads(pickle.dumps(InputError("text", cause="bad_value", columns=["a"])))
+    assert (str(error), error.cause, error.columns) == ("text", "bad_value", ("a",))
 
 
 def test_a_database_that_is_down(mailbox, configured, monkeypatch, tmp_path):

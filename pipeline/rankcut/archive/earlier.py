@@ -33,7 +33,7 @@ def find_earlier(job: Job, runs: list[ListedRun]) -> Earlier | None:
         run = _previous(job, runs) if wanted.casefold() == PREVIOUS else open_run(job.resolve(wanted))
         return as_earlier(run, wanted) if run else None
     except RankcutError as error:
-        raise InputError(f"{job.at('report', 'compare_with')}: {error}") from None
+        raise InputError(f"{job.at('report', 'compare_with')}: {error}", cause="earlier_run") from None
 
 
 def as_earlier(run: SealedRun, name: str) -> Earlier:

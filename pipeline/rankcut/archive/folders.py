@@ -1,5 +1,6 @@
 """Writing to disk. A run folder appears whole or not at all, and nothing that exists is replaced."""
 
+import errno
 import os
 import shutil
 import time
@@ -42,9 +43,15 @@ def check_destination(folder: Path) -> None:
         if (place / MANIFEST).exists() and (place / RESULTS).exists():
             raise InputError(f"{folder}: nothing may be written into the sealed run {place}. Choose another folder.")
     if not existing[0].is_dir():
-        raise RankcutError(f"{folder}: cannot be written, as {existing[0]} is not a folder. Choose another folder.")
+        raise RankcutError(
+            f"{folder}: cannot be written, as {existing[0]} is not a folder. Choose another folder.",
+            cause="output_not_writable",
+        )
     if not os.access(existing[0], os.W_OK | os.X_OK):
-        raise RankcutError(f"{folder}: cannot be written, as {existing[0]} is read-only. Choose another folder.")
+        raise RankcutError(
+            f"{folder}: cannot be written, as {existing[0]} is read-only. Choose another folder.",
+            cause="output_not_writable",
+        )
 
 
 def seal(parent: Path, manifest: Manifest, files: Mapping[str, bytes]) -> Path:
@@ -104,7 +111,10 @@ def _writing(place: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise RankcutError(f"{place}: cannot be written: {error.strerror}.") from error
+        raise RankcutError(
+            f"{place}: cannot be written: {error.strerror}.",
+            cause="disk_full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "output_not_writable",
+        ) from error
 
 
 def _create(path: Path, content: bytes, mode: int = 0o666) -> None:

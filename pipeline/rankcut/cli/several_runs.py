@@ -52,7 +52,7 @@ def run_several(configs: list[Path], options: RunOptions, workers: int | None) -
     try:
         with pool:
             for number, config in enumerate(configs):
-                show(pool.result(number) or _failed(config, options, RankcutError(KILLED)))
+                show(pool.result(number) or _failed(config, options, RankcutError(KILLED, cause="killed")))
     except KeyboardInterrupt as stop:
         for number in range(len(codes), len(configs)):
             show(pool.results.get(number) or _failed(configs[number], options, stop))

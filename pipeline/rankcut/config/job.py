@@ -26,6 +26,7 @@ SHORT_FORM_KEYS = {
     "column",
     "[key]",
 }  # added by a validator, so absent from what the user wrote
+NO_VALID_ENTRY = "needs at least one valid entry."
 EXPECTED_TYPES = {
     "bool": "true or false",
     "int": "a whole number",
@@ -146,7 +147,7 @@ def _explain(error: ErrorDetails) -> Problem:
     if kind == "missing":
         return error["loc"], "is required."
     if kind == "too_short":
-        return error["loc"], "needs at least one valid entry."
+        return error["loc"], NO_VALID_ENTRY
     if kind == "too_long":
         return error["loc"], f"has too many entries. The limit is {error['ctx']['max_length']:,}."
     demand = EXPECTED_TYPES.get(kind.split("_")[0]) or error["msg"].removeprefix("Input should be ")
@@ -169,7 +170,7 @@ def _place(document: Document, location: Location) -> str:
 def _refusal(document: Document, problems: list[Problem]) -> str:
     # A list whose entries all failed is also "too short"; the entries' own errors say more.
     parents = {location[:length] for location, _ in problems for length in range(len(location))}
-    kept = [(at, text) for at, text in problems if not (at in parents and "at least one" in text)]
+    kept = [(at, text) for at, text in problems if not (at in parents and text == NO_VALID_ENTRY)]
     kept.sort(key=lambda problem: document.line(problem[0]))
     lines = [f"{_place(document, location)} {text}" for location, text in kept[:50]]
     return "\n".join([*lines, f"... and {len(kept) - 50} more."] if len(kept) > 50 else lines)

@@ -1,7 +1,7 @@
 """Why a run failed, in words that may be emailed.
 
-A message about the data quotes the values, ids and lines at fault, so none of its text is passed on. It only selects
-one of the sentences here, and the settings and columns to name, whose spelling comes from the config. An address
+A message about the data quotes the values, ids and lines at fault, so none of its text is passed on. The error's
+cause selects one of the sentences here. Settings and columns are named only as the config spells them. An address
 in the config may carry a key or a signature, so none is repeated.
 """
 
@@ -10,34 +10,34 @@ import re
 from collections.abc import Iterator
 
 from rankcut.config.job import ConfigError, Job
-from rankcut.errors import DeliveryError, InputError, RankcutError, Terminated
+from rankcut.errors import Cause, DeliveryError, InputError, RankcutError, Terminated
 
-QUOTED = re.compile(r"""(?<!\w)('.*?'|".*?")(?!\w)""")
-VALUE = re.compile(rf"{QUOTED.pattern}|\S+")
+VALUE = re.compile(r"""(?<!\w)('.*?'|".*?")(?!\w)|\S+""")
 # An address with more than its scheme, a query string, a connection string, or a name and password before an @.
 MAY_HOLD_KEY = re.compile(r"://[^\s,.]|[?&;#]\S*=|\S:\S*@|(key|secret|token|password|pwd|sig\w*)=", re.IGNORECASE)
-CAUSES = {  # the first pattern that is found in the message, outside quotes, gives the cause
-    r"no such file|empty folder": "An input file is missing.",
-    r"was last changed": "An input file is older than data.max_age allows.",
-    r"changed during the run": "An input file was being written during the run.",
-    r"names the column": "A column that the config names is missing from the input.",
-    r"column .* is empty": "A row lacks a required value.",
-    r"(?m)is empty(\.$|: it has no)|gave no rows|no row is left": "The input has no rows to use.",
-    r"must be unique": "An id occurs more than once.",
-    r"events and non-events are needed": "The rows hold only events, or only non-events.",
-    r"column \S+ (is|has|holds)": "A column holds a value that is not allowed there.",
-    r"database .* cannot be reached": "The database cannot be reached.",
-    r"data\.query failed": "The database refused the query, or broke off.",
-    r"is not set": "An environment variable that the config names is not set.",
-    r"No space left|quota": "The disk is full.",
-    r"cannot be written": "The output folder cannot be written.",
-    r"needs pdf in --format": "The email attaches the PDF, but --format leaves it out.",
-    r"report\.compare_with": "The earlier run to compare with cannot be opened.",
-    r"report\.(logo|templates|word_template)": "The logo or a template cannot be used.",
-    r"Pango|No installed font|Install rankcut": "A library or a font is missing.",
-    r"charts could not be drawn": "The charts could not be drawn.",
-    r"process was killed": "Its process was killed, perhaps for lack of memory.",
-    r"cannot be read|cut off|, line \d|is not \S+ text": "An input file is unreadable, damaged or cut off.",
+CAUSES: dict[Cause, str] = {
+    "missing_file": "An input file is missing.",
+    "stale_file": "An input file is older than data.max_age allows.",
+    "file_changed": "An input file was being written during the run.",
+    "unreadable_file": "An input file is unreadable, damaged or cut off.",
+    "missing_column": "A column that the config names is missing from the input.",
+    "missing_value": "A row lacks a required value.",
+    "bad_value": "A column holds a value that is not allowed there.",
+    "no_rows": "The input has no rows to use.",
+    "no_outcomes": "No row has an outcome.",
+    "repeated_id": "An id occurs more than once.",
+    "one_class": "The rows all have the same outcome.",
+    "database_down": "The database cannot be reached.",
+    "query_failed": "The database refused the query, or broke off.",
+    "variable_not_set": "An environment variable that the config names is not set.",
+    "disk_full": "The disk is full.",
+    "output_not_writable": "The output folder cannot be written.",
+    "pdf_left_out": "The email attaches the PDF, but --format leaves it out.",
+    "earlier_run": "The earlier run to compare with cannot be opened.",
+    "design_file": "The logo or a template cannot be used.",
+    "missing_library": "A library or a font is missing.",
+    "charts_failed": "The charts could not be drawn.",
+    "killed": "Its process was killed, perhaps for lack of memory.",
 }
 
 
@@ -50,13 +50,12 @@ def cause_without_data(error: BaseException, job: Job) -> list[str]:
     if not isinstance(error, RankcutError):
         return [_unplanned(error)]
     message = str(error)
-    unquoted = QUOTED.sub("''", message)
     general = "The config or the data was refused." if isinstance(error, InputError) else "The environment failed."
-    lines = [next((cause for pattern, cause in CAUSES.items() if re.search(pattern, unquoted)), general)]
+    lines = [CAUSES[error.cause] if error.cause else general]
     places = (job.at(*location) for location in job.document.lines if _line_is_named(job, location, message))
     if settings := [place for place in dict.fromkeys(places) if re.search(rf"{re.escape(place)}(?![\w.\[])", message)]:
         lines.append(f"Setting: {'; '.join(settings)}")
-    if columns := [text for text in dict.fromkeys(_texts(job.document.values)) if f"column {text!r}" in message]:
+    if columns := [text for text in dict.fromkeys(_texts(job.document.values)) if text in error.columns]:
         lines.append(f"Column: {', '.join(columns)}")
     if paths := [path for path in (job.config.data.path if job.config.data else ()) if not MAY_HOLD_KEY.search(path)]:
         lines.append(f"Input: {', '.join(paths)}")

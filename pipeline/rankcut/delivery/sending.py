@@ -34,7 +34,9 @@ def email_of(job: Job, *, has_pdf: bool) -> Email:
     if email is None:
         raise InputError(f"{job.document.name} has no email section, so there is nobody to send to. Add one.")
     if email.attach == "pdf" and not has_pdf:
-        raise InputError("The email attaches the PDF, so the run needs pdf in --format. Or set email.attach.")
+        raise InputError(
+            "The email attaches the PDF, so the run needs pdf in --format. Or set email.attach.", cause="pdf_left_out"
+        )
     check_sender(job, email)
     return email
 

@@ -45,7 +45,9 @@ def server_for(job: Job, email: Email) -> Server:
     if settings.secret_env and not secret:
         key, what = (("oauth", "client_secret_env"), "secret") if settings.oauth else (("password_env",), "password")
         place = job.at("email", "smtp", *key)
-        raise InputError(f"{place} names {settings.secret_env}, which is not set. Set it to the {what}.")
+        raise InputError(
+            f"{place} names {settings.secret_env}, which is not set. Set it to the {what}.", cause="variable_not_set"
+        )
     ca_file = job.resolve(settings.ca_file) if settings.ca_file else None
     try:
         trust = tls_context(ca_file)

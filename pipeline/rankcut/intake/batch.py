@@ -45,7 +45,11 @@ class SourceColumn:
         found = "empty" if not text else shown(text) if stored.dtype == pl.String else text
         if text and text.casefold() == self.name.casefold():
             why = "which repeats the header. Remove that row."
-        raise InputError(f"{self.place(row)}: column {self.name!r} is {found}, {why}")
+        raise InputError(
+            f"{self.place(row)}: column {self.name!r} is {found}, {why}",
+            cause="bad_value" if text else "missing_value",
+            columns=[self.name],
+        )
 
 
 Batch = dict[str, SourceColumn]  # rows of one source, by the config's name for each column
@@ -69,7 +73,9 @@ def batch_of(frame: pl.DataFrame, place: RowLocator, mark: DecimalMark | None) -
         try:  # the Series loses its name, since Polars would take one such as ^a.*$ for a pattern
             batch[values.name] = SourceColumn(values.name, readable_values(values.alias("")), place, mark)
         except ValueError as error:
-            raise InputError(f"{place(0)}: column {values.name!r} {error}") from None
+            raise InputError(
+                f"{place(0)}: column {values.name!r} {error}", cause="bad_value", columns=[values.name]
+            ) from None
     return batch
 
 

@@ -113,7 +113,7 @@ class ReadRequest:
             for index, name in enumerate(map(str.strip, header)):
                 every[name + REPEATED if name in every else name] = index
             return {name: index for name, index in every.items() if name.removesuffix(REPEATED)}
-        places, problems = {}, []
+        places, problems, absent = {}, [], []
         cells = self._keys(header)
         for name, setting in self.columns.items():
             key = name_key(name)
@@ -131,8 +131,9 @@ class ReadRequest:
                 elif name == self.id and _unnamed_index(cells) is not None:
                     hint += " For pandas's unnamed index, write `id: index`."
                 problems.append(f"{setting} names the column {name!r}, which {origin} does not have. {hint}")
+                absent.append(name)
         if problems:
-            raise InputError("\n".join(problems))
+            raise InputError("\n".join(problems), cause="missing_column" if absent else None, columns=absent)
         return places
 
     def _looks_like_data(self, row: Sequence[str]) -> bool:

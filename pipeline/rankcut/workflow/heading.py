@@ -47,15 +47,21 @@ def heading(job: Job) -> Heading:
 def _read(job: Job, key: str, path: Path) -> bytes:
     try:
         if path.stat().st_size > bounds.DESIGN_FILE_BYTES:
-            raise InputError(f"{job.at('report', key)}: {path.name} is over {bounds.DESIGN_FILE_BYTES:,} bytes.")
+            raise InputError(
+                f"{job.at('report', key)}: {path.name} is over {bounds.DESIGN_FILE_BYTES:,} bytes.", cause="design_file"
+            )
         return path.read_bytes()
     except OSError as error:
-        raise InputError(f"{job.at('report', key)}: {path.name} cannot be read: {error.strerror}.") from None
+        raise InputError(
+            f"{job.at('report', key)}: {path.name} cannot be read: {error.strerror}.", cause="design_file"
+        ) from None
 
 
 def _logo(job: Job, path: Path) -> str:
     if not (kind := LOGO_TYPES.get(path.suffix.lower())):
-        raise InputError(f"{job.at('report', 'logo')} is {path.name}, but must be a PNG, JPEG or SVG file.")
+        raise InputError(
+            f"{job.at('report', 'logo')} is {path.name}, but must be a PNG, JPEG or SVG file.", cause="design_file"
+        )
     return f"data:{kind};base64,{base64.b64encode(_read(job, 'logo', path)).decode()}"
 
 
@@ -70,11 +76,15 @@ def _word_template(job: Job, path: Path) -> str:
 def _templates(job: Job, folder: Path) -> dict[str, str]:
     paths = sorted(path for path in folder.glob("*") if path.suffix in TEMPLATE_TYPES and path.name[0] != ".")
     if not paths:
-        raise InputError(f"{job.at('report', 'templates')} must be a folder that holds .html or .css templates.")
+        raise InputError(
+            f"{job.at('report', 'templates')} must be a folder that holds .html or .css templates.", cause="design_file"
+        )
     try:
         return {path.name: _read(job, "templates", path).decode("utf-8-sig") for path in paths}
     except UnicodeDecodeError:
-        raise InputError(f"{job.at('report', 'templates')} holds a file that is not UTF-8. Save it as UTF-8.") from None
+        raise InputError(
+            f"{job.at('report', 'templates')} holds a file that is not UTF-8. Save it as UTF-8.", cause="design_file"
+        ) from None
 
 
 def provenance(job: Job, inputs: list[Input], from_frame: bool) -> Provenance:

@@ -26,7 +26,7 @@ def as_cases(job: Job, source: Source, plan: ReadPlan) -> tuple[Source, ReadPlan
         notices = lost_events(rows, selected, plan, job.config.privacy.min_cell)
         rows = rows.filter(selected, f"not selected by {plan.setting}.where")
         if not rows.size:
-            raise InputError(f"{condition.setting} selects no row of {rows.origin}.")
+            raise InputError(f"{condition.setting} selects no row of {rows.origin}.", cause="no_rows")
         plan = replace(plan, condition=None)
     if is_long:
         rows = one_row_per_id(rows, plan, shared_columns(job, plan))

@@ -167,10 +167,16 @@ class Ledger:
                     (non_event,) = self.labels.values()
                     raise InputError(
                         f"{seen.first()}: column {model.flag!r} is {shown(seen.spelling)}, but a flag column holds "
-                        f"the label's values, {data.event!r} and {non_event.spelling!r}. For scores, use `score`."
+                        f"the label's values, {data.event!r} and {non_event.spelling!r}. For scores, use `score`.",
+                        cause="bad_value",
+                        columns=[model.flag],
                     )
             if len(self.bits.get(model.name, ())) > 1:
-                raise InputError(MIXED_PRECISION.format(origin=origin, column=column_of(model)))
+                raise InputError(
+                    MIXED_PRECISION.format(origin=origin, column=column_of(model)),
+                    cause="bad_value",
+                    columns=[column_of(model)],
+                )
         for key, policy in plan.grouped_policies.items():
             spellings = {name_key(name): name for name in sorted(self.slices[key])}
             for group in policy.config.group_thresholds:
@@ -197,11 +203,11 @@ class Ledger:
         if self.rows[True] and self.rows[False]:
             return
         if not self.read:
-            raise InputError(f"{origin} is empty: it has no rows.")
+            raise InputError(f"{origin} is empty: it has no rows.", cause="no_rows")
         data = plan.data
         left_out = "".join(f" Left out, {reason}: {rows:,}." for reason, rows in sorted(self.excluded.items()))
         if not any(self.rows[kind] for kind in COUNTED_KINDS):
-            raise InputError(f"{origin}: no row is left of the {self.read:,} read.{left_out}")
+            raise InputError(f"{origin}: no row is left of the {self.read:,} read.{left_out}", cause="no_rows")
         if self.rows["no_outcome"]:
             cause = "no outcome (see data.outcome_known_if)" if data.outcome_known_if else "an empty label"
             left_out += f" With {cause}: {self.rows['no_outcome']:,}."
@@ -212,13 +218,16 @@ class Ledger:
                 return
             advice = "Add older rows, or remove data.label to report on volumes, flags and drift alone."
             advice += " For an outlook, then name the label under data.reference." if data.reference else ""
-            raise InputError(f"{origin}: no row has an outcome.{left_out} {advice if plan.is_judged else ''}".strip())
+            raise InputError(
+                f"{origin}: no row has an outcome.{left_out} {advice if plan.is_judged else ''}".strip(),
+                cause="no_outcomes",
+            )
         if self.rows[True]:
             found = f"every row used is an event: column {data.label!r} is always {data.event!r}"
         else:
             other = shown(next(iter(self.labels.values())).spelling)
             found = f"no row used is an event: column {data.label!r} is always {other} and data.event is {data.event!r}"
-        raise InputError(f"{origin}: {found}. Both events and non-events are needed.{left_out}")
+        raise InputError(f"{origin}: {found}. Both events and non-events are needed.{left_out}", cause="one_class")
 
 
 def _add_others(total: NonEventValues, later: NonEventValues) -> None:

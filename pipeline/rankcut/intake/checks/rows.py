@@ -124,7 +124,9 @@ class _RowFilter:
             cause = f"column {empty[0]!r} is empty" if empty else "it divides by zero or is otherwise undefined"
             raise InputError(
                 f"{columns[0].place(row)}: `{sql.sql[:100]}` has no result, since {cause}. So the {what} is missing. "
-                f"Correct the row, give a default with coalesce, {EXCLUDE}"
+                f"Correct the row, give a default with coalesce, {EXCLUDE}",
+                cause="missing_value",
+                columns=empty[:1],
             )
         self._leave_out(missing, f"missing {what}")
 

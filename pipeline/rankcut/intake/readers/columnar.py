@@ -95,7 +95,10 @@ def readable(file: InputFile, kind: str) -> Iterator[None]:
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
             raise
         reason = str(error).partition("\n")[0].replace(str(file.path), file.name)
-        raise InputError(f"{file.name} cannot be read as {kind}: {reason}. Is it cut off, or another format?") from None
+        raise InputError(
+            f"{file.name} cannot be read as {kind}: {reason}. Is it cut off, or another format?",
+            cause="unreadable_file",
+        ) from None
 
 
 def _kind_of(file: InputFile) -> str:
@@ -125,7 +128,8 @@ def _refuse_broken_stream(file: InputFile) -> None:
         if content[-len(STREAM_END) :] != STREAM_END:
             raise InputError(
                 f"{file.name} lacks the mark that ends an Arrow stream, so it may be cut off. "
-                "Export it again, and close the writer."
+                "Export it again, and close the writer.",
+                cause="unreadable_file",
             )
         if content.find(STREAM_END + content[:32]) >= 0:
             raise InputError(f"{file.name} holds several Arrow streams. Give each one a file of its own.")
@@ -230,4 +234,8 @@ def _series(array: Array, name: str, file: InputFile) -> pl.Series:
     if DataType.is_numeric(kind):  # a decimal of a width that Polars lacks
         return pl.Series(array.cast(DataType.string()))
     spelled = str(kind).strip().removeprefix("arro3.core.DataType<").removesuffix(">")
-    raise InputError(f"{file.name}: column {name!r} has the type {spelled}. Store it as numbers, text or dates.")
+    raise InputError(
+        f"{file.name}: column {name!r} has the type {spelled}. Store it as numbers, text or dates.",
+        cause="bad_value",
+        columns=[name],
+    )

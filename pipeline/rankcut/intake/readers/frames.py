@@ -40,7 +40,9 @@ def _from_pandas(values: Any) -> pl.Series:
     try:
         return pl.Series(values, nan_to_null=True)
     except ImportError:
-        raise RankcutError("Reading a pandas frame needs pyarrow. Install rankcut[pandas].") from None
+        raise RankcutError(
+            "Reading a pandas frame needs pyarrow. Install rankcut[pandas].", cause="missing_library"
+        ) from None
 
 
 def table_of(frame: pl.DataFrame, place: RowLocator, mark: DecimalMark | None, reading: str) -> TableReader:

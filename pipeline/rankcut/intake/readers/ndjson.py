@@ -48,7 +48,7 @@ def _find_keys(text: TextFile, objects: Iterator[JsonObject], request: ReadReque
     """The file's spelling of each requested column. Writers leave out a null's key, so one may first occur late."""
     sample = list(islice(objects, SAMPLED_RECORDS))
     if not sample:
-        raise InputError(f"{text.file.name} is empty: it has no rows.")
+        raise InputError(f"{text.file.name} is empty: it has no rows.", cause="no_rows")
     if len(sample) == 1 and any(isinstance(value, list | dict) for value in sample[0].values()):
         raise InputError(f"{text.file.name} is a single JSON object that holds lists or objects. {ADVICE}")
     seen = dict.fromkeys(key for row in sample for key in row)
@@ -87,7 +87,10 @@ def _line_objects(text: TextFile, chunk: Chunk) -> Iterator[JsonObject]:
         except (ValueError, RecursionError):
             row = None
         if not isinstance(row, dict):
-            raise InputError(f"{text.place(number)}: this is not a whole JSON object. Is the file cut off? {ADVICE}")
+            raise InputError(
+                f"{text.place(number)}: this is not a whole JSON object. Is the file cut off? {ADVICE}",
+                cause="unreadable_file",
+            )
         yield row
 
 
@@ -125,7 +128,8 @@ def _array_objects(text: TextFile) -> Iterator[JsonObject]:
     if not re.fullmatch(r"\s*\]\s*" if done else r"\s*\[\s*\]\s*", pending):
         raise InputError(
             f"{_record_place(text, 1, done)}: this is not a whole JSON object of at most "
-            f"{bounds.RECORD_BYTES >> 20} MiB, nor the end of the array. Is the file cut off? {ADVICE}"
+            f"{bounds.RECORD_BYTES >> 20} MiB, nor the end of the array. Is the file cut off? {ADVICE}",
+            cause="unreadable_file",
         )
 
 

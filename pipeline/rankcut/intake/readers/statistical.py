@@ -109,7 +109,10 @@ def _refuse_unread_pages(file: InputFile, header: dict[str, Any]) -> None:
     """The library says nothing of pages that are missing, or of rows that SAS has only marked as deleted."""
     pages = range(0, header["page_count"] * header["page_size"], header["page_size"])
     if (size := file.path.stat().st_size) < (expected := header["header_length"] + pages.stop):
-        raise InputError(f"{file.name} is cut off: it has {size:,} of its {expected:,} bytes. Copy it again.")
+        raise InputError(
+            f"{file.name} is cut off: it has {size:,} of its {expected:,} bytes. Copy it again.",
+            cause="unreadable_file",
+        )
     with file.path.open("rb", buffering=0) as stream:
         start = stream.read(40)
         is_64_bit, is_little_endian = start[32] == 0x33, start[37] == 1
@@ -132,7 +135,9 @@ def _refuse_damaged_transport(file: InputFile, rows: int, row_bytes: int) -> Non
     stated = content[header + 48 : header + XPT_RECORD].split()  # version 8 gives the number of rows here
     padding = content[header + XPT_RECORD + rows * row_bytes :]
     if len(content) % XPT_RECORD or padding.strip(b" \0") or (stated and int(stated[0]) > rows):
-        raise InputError(f"{file.name} is cut off after {rows:,} rows. Export or copy it again.")
+        raise InputError(
+            f"{file.name} is cut off after {rows:,} rows. Export or copy it again.", cause="unreadable_file"
+        )
 
 
 def _value_labels(variable: dict[str, Any], kind: pl.DataType) -> dict[str, str] | None:
@@ -150,7 +155,11 @@ def _with_dates(values: pl.Series, variable: dict[str, Any], file: InputFile) ->
     shown_as, count = variable["format"] or "", pl.lit(values)
     if file.format == "stata" and (unit := re.match(r"%-?(?:t([cCdwmqhyb])|d)", shown_as)):
         if unit[1] == "b":
-            raise InputError(f"{file.name}: column {values.name!r} counts business days. Convert it with dofb().")
+            raise InputError(
+                f"{file.name}: column {values.name!r} counts business days. Convert it with dofb().",
+                cause="bad_value",
+                columns=[values.name],
+            )
         if values.dtype == pl.Date:  # the library takes a count of weeks, months or years for one of days
             count = (count - SAS_EPOCH).dt.total_days()
         dates = count if values.dtype == pl.Datetime else _stata_dates(_whole(count), unit[1] or "d")

@@ -65,7 +65,7 @@ class TextFile:
             raise self.wrong_encoding(self.file.name) from None
         except damage as error:
             reason = getattr(error, "strerror", None) or f"it is cut off or damaged ({error})"
-            raise InputError(f"{self.file.name} cannot be read: {reason}.") from None
+            raise InputError(f"{self.file.name} cannot be read: {reason}.", cause="unreadable_file") from None
 
     def chunks(
         self, record_end: RecordEnd = last_line_end, *, skip_lines: int = 0, size: int | None = None
@@ -103,7 +103,7 @@ class TextFile:
             line = head.count("\n", 0, head.index("\0")) + 1
             raise self.wrong_encoding(f"{self.place(line)}, which has a NUL byte")
         if not head.strip():
-            raise InputError(f"{self.file.name} is empty.")
+            raise InputError(f"{self.file.name} is empty.", cause="no_rows")
         return head
 
     def place(self, line: int) -> str:
@@ -116,11 +116,13 @@ class TextFile:
     def wrong_encoding(self, place: str) -> InputError:
         return InputError(
             f"{place}: this is not {self.encoding} text. Save the file as UTF-8, or name its encoding in "
-            "data.encoding, such as cp1252 or utf-16. A format other than text needs its usual file ending."
+            "data.encoding, such as cp1252 or utf-16. A format other than text needs its usual file ending.",
+            cause="unreadable_file",
         )
 
     def too_long(self, place: str) -> InputError:
         return InputError(
             f"{place}: this row is longer than {bounds.RECORD_BYTES >> 20} MiB, which is the limit. Is a quote left "
-            "open, or is the file in another format? If it does hold so large a value, leave that column out."
+            "open, or is the file in another format? If it does hold so large a value, leave that column out.",
+            cause="unreadable_file",
         )

@@ -27,13 +27,14 @@ DOWNLOADS_AT_ONCE = 8
 RETRIES = 5
 PART_BYTES = 1 << 23  # a large object comes in parts, since each request has half a minute
 DELTA_METADATA = re.compile(rf"(^|/)({table_folders.DELTA_LOG}/|deletion_vector_[^/]*\.bin$)")
+NO_BUCKET = r"nosuchbucket|containernotfound"
 # The library's own words may quote a signed address or the server's reply, so only these fixed ones are passed on.
 CAUSES = {
     r"account must be specified": "no storage account is named in AZURE_STORAGE_ACCOUNT_NAME",
     r"api/token|computemetadata|oauth2|token request": "no usable credentials are in the environment",
     r"403 forbidden|401 unauthorized|privileges|valid authentication": "access was refused",
     r"redirect|authorizationheadermalformed": "the bucket is in another region than AWS_REGION names",
-    r"nosuchbucket|containernotfound": "there is no such bucket or container",
+    NO_BUCKET: "there is no such bucket or container",
     r"badscheme|builder error": "its endpoint is not https, and plain http has not been allowed",
     r"timed ?out": "it did not answer in time",
     r"certificate": "its certificate is not trusted",
@@ -199,6 +200,6 @@ def _failures(address: str) -> Iterator[None]:
         if isinstance(error, OSError) and error.errno:
             raise
         said = str(error).lower()
-        cause = next((cause for sign, cause in CAUSES.items() if re.search(sign, said)), "the request failed")
-        kind = InputError if cause.startswith("there is no such") else RankcutError
-        raise kind(f"{address} cannot be read: {cause}.") from None
+        sign = next((sign for sign in CAUSES if re.search(sign, said)), "")
+        message = f"{address} cannot be read: {CAUSES.get(sign, 'the request failed')}."
+        raise (InputError if sign == NO_BUCKET else RankcutError)(message, cause="unreadable_file") from None

@@ -29,7 +29,10 @@ CAUSES = {
 def connected(variable: str) -> Iterator[tuple[Any, list[str]]]:
     """A connection of ADBC or of SQLAlchemy, which is never committed, and the texts to keep out of messages."""
     if not (string := os.environ.get(variable, "").strip()):
-        raise InputError(f"The environment variable {variable} is not set. It must hold the connection string.")
+        raise InputError(
+            f"The environment variable {variable} is not set. It must hold the connection string.",
+            cause="variable_not_set",
+        )
     try:
         import sqlalchemy
     except ImportError:
@@ -61,4 +64,4 @@ def connected(variable: str) -> Iterator[tuple[Any, list[str]]]:
         finally:
             connection.close()
         return
-    raise RankcutError(f"The database that {variable} names cannot be reached: {failure}.")
+    raise RankcutError(f"The database that {variable} names cannot be reached: {failure}.", cause="database_down")

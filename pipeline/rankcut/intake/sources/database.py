@@ -38,10 +38,11 @@ def fetch(job: Job, data: DataConfig, request: ReadRequest) -> tuple[pl.DataFram
             frame, kind = deadline.run(lambda: _read(query, setting, str(data.connection_env), request, deadline))
     except TimeoutError:
         raise RankcutError(
-            f"{setting} was given up after {deadline.seconds:,.0f} s. Make it quicker, or raise data.query_timeout."
+            f"{setting} was given up after {deadline.seconds:,.0f} s. Make it quicker, or raise data.query_timeout.",
+            cause="query_failed",
         ) from None
     if frame.is_empty():
-        raise InputError(f"{setting} gave no rows.")
+        raise InputError(f"{setting} gave no rows.", cause="no_rows")
     order = _sorted_rows(frame)
     columns = threads.in_order(lambda values: values.alias("").rechunk().gather(order), frame.get_columns())
     ordered = pl.DataFrame(dict(zip(frame.columns, columns, strict=True)))
@@ -85,7 +86,9 @@ def _read(
             for secret in secrets:
                 reason = reason.replace(secret, "***")
             passing = getattr(error, "connection_invalidated", False) or re.search(PASSING_FAULT, reason)
-            raise (RankcutError if passing else InputError)(f"{setting} failed: {reason}") from None
+            raise (RankcutError if passing else InputError)(
+                f"{setting} failed: {reason}", cause="query_failed"
+            ) from None
 
 
 def _read_in_batches(connection: Any, query: str, request: ReadRequest, deadline: Deadline) -> pl.DataFrame:
@@ -111,5 +114,9 @@ def _plain(values: pl.Series) -> pl.Series:
     if values.dtype == pl.Object:
         return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
     if values.dtype.is_nested() or values.dtype == pl.Binary:
-        raise InputError(f"{QUERY}: column {values.name!r} has the type {values.dtype}. Cast it to text or a number.")
+        raise InputError(
+            f"{QUERY}: column {values.name!r} has the type {values.dtype}. Cast it to text or a number.",
+            cause="bad_value",
+            columns=[values.name],
+        )
     return as_text(values) if values.dtype.is_decimal() else values

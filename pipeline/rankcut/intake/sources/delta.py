@@ -33,16 +33,19 @@ def live_files(name: str, folder: Path, versions: Mapping[str, int]) -> list[Inp
     try:
         table = deltalake.DeltaTable(folder.resolve(), version=version)
         if unknown := sorted(set(table.protocol().reader_features or ()) - KNOWN_FEATURES):
-            raise InputError(f"{name} uses the Delta feature {unknown[0]}, which cannot be read. Export its rows.")
+            raise InputError(
+                f"{name} uses the Delta feature {unknown[0]}, which cannot be read. Export its rows.",
+                cause="unreadable_file",
+            )
         files = _files(table, name, folder)
     except InputError:
         raise
     except Exception as error:  # deltalake raises several unrelated types, the plain Exception among them
         reason = str(error).strip().partition("\n")[0].replace(str(folder.resolve()), name)
         which = name if version is None else f"Version {version} of {name}"
-        raise InputError(f"{which} cannot be read as a Delta table: {reason}") from None
+        raise InputError(f"{which} cannot be read as a Delta table: {reason}", cause="unreadable_file") from None
     if not files:
-        raise InputError(f"{name} is empty: version {table.version()} of the Delta table has no rows.")
+        raise InputError(f"{name} is empty: version {table.version()} of the Delta table has no rows.", cause="no_rows")
     return files
 
 

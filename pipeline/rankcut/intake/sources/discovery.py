@@ -41,7 +41,9 @@ class FileFinder:
             try:
                 found = self._named_by(written, setting)
             except (OSError, RuntimeError) as error:
-                raise InputError(f"{setting} is {written!r}, which cannot be read: {error}.") from None
+                raise InputError(
+                    f"{setting} is {written!r}, which cannot be read: {error}.", cause="unreadable_file"
+                ) from None
             if len(files) + len(found) > bounds.FILES_PER_PATH:
                 raise InputError(
                     f"{setting} names over {bounds.FILES_PER_PATH:,} files, which is the limit. "
@@ -65,7 +67,7 @@ class FileFinder:
             beside = sorted(other.name for other in path.parent.glob("*") if other.suffix.lower() in FORMATS)
             start = "" if root.scheme else " A path starts from the config's folder."
             hint = f" {did_you_mean(path.name, beside)}" if beside else start
-            raise InputError(f"{setting} is {written!r}, but there is no such file.{hint}")
+            raise InputError(f"{setting} is {written!r}, but there is no such file.{hint}", cause="missing_file")
         return [file for name in names for file in self._files_at(root, name, setting, in_folder=False)]
 
     def _files_at(self, root: _Root, name: str, setting: str, *, in_folder: bool) -> list[InputFile]:

@@ -78,8 +78,10 @@ def partition_of(name: str) -> dict[str, str | None]:
 
 
 def changed_input_error(name: str) -> RankcutError:
-    return RankcutError(f"{name} changed during the run. Run again once it is fully written.")
+    return RankcutError(f"{name} changed during the run. Run again once it is fully written.", cause="file_changed")
 
 
 def missing_extra_error(what: str, extra: str) -> RankcutError:
-    return RankcutError(f"{what} needs a library that is not installed. Install rankcut[{extra}].")
+    return RankcutError(
+        f"{what} needs a library that is not installed. Install rankcut[{extra}].", cause="missing_library"
+    )

@@ -36,7 +36,7 @@ class LoadedRows:
     def of(cls, source: Source) -> "LoadedRows":
         batches = list(threads.in_order(lambda load_batch: load_batch(), source.loaders()))
         if not any(map(row_count, batches)):
-            raise InputError(f"{source.origin} is empty: it has no rows.")
+            raise InputError(f"{source.origin} is empty: it has no rows.", cause="no_rows")
         return cls(source.origin, batches, source.ledger)
 
     @property
@@ -68,7 +68,9 @@ class LoadedRows:
             return ids.joined(columns, [as_text(labels.spelled_like(column, event)) for column in columns])
         bits = {numbers.float_bits(column.values) for column in columns if len(column.values)}
         if len(bits) > 1:
-            raise InputError(MIXED_PRECISION.format(origin=self.origin, column=model.score))
+            raise InputError(
+                MIXED_PRECISION.format(origin=self.origin, column=model.score), cause="bad_value", columns=[model.score]
+            )
         kind = numbers.FLOAT_TYPES[max(bits, default=64)]
         return ids.joined(columns, [numbers.to_scores(column).cast(kind) for column in columns])
 

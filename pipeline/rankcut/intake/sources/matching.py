@@ -41,7 +41,9 @@ def selected_for(models: Sequence[ModelConfig], rows: LoadedRows, plan: ReadPlan
     if not (condition := plan.model_conditions.get(models[0].name)):
         return rows
     if not (kept := rows.meeting(condition, plan.dates)).any():
-        raise InputError(f"{condition.setting} selects no row of {rows.origin}. Check its spelling and letter case.")
+        raise InputError(
+            f"{condition.setting} selects no row of {rows.origin}. Check its spelling and letter case.", cause="no_rows"
+        )
     names = listed([model.name for model in models], len(models))
     return replace(rows.filter(kept), origin=f"the part of {rows.origin} for {names}")
 

@@ -34,7 +34,7 @@ class FileMonitor:
         """The files behind a setting. With `may_be_old`, as a reference sample is, `data.max_age` does not apply."""
         files = self._finder.files(paths, setting)
         if not files:
-            raise InputError(f"{setting} is an empty folder: it holds no score file.")
+            raise InputError(f"{setting} is an empty folder: it holds no score file.", cause="missing_file")
         self._mirror.download(files)
         for file in files:
             if file.path not in self._states:
@@ -50,7 +50,7 @@ class FileMonitor:
         try:
             return self._hashes[file.path].result()
         except OSError as error:
-            raise RankcutError(f"{file.name} cannot be read: {error.strerror}.") from None
+            raise RankcutError(f"{file.name} cannot be read: {error.strerror}.", cause="unreadable_file") from None
 
     def refuse_changes(self) -> None:
         for paths, setting, files in self._lists:
@@ -75,18 +75,19 @@ class FileMonitor:
         except OSError as error:
             gone = file.delta and isinstance(error, FileNotFoundError)
             hint = " The table's log lists it, so VACUUM may have removed it." if gone else ""
-            raise InputError(f"{file.name} cannot be read: {error.strerror}.{hint}") from None
+            raise InputError(f"{file.name} cannot be read: {error.strerror}.{hint}", cause="unreadable_file") from None
         if not stat.S_ISREG(status.st_mode):
             raise InputError(f"{file.name} is not a regular file, so it cannot be hashed. Save its rows to a file.")
         if not status.st_size:
-            raise InputError(f"{file.name} is empty.")
+            raise InputError(f"{file.name} is empty.", cause="no_rows")
         # A table that is kept up to date still has old files.
         name, changed = (file.delta.table, file.delta.committed) if file.delta else (file.name, status.st_mtime)
         age = timedelta(seconds=time.time() - changed)
         if self._max_age is not None and age > self._max_age and not may_be_old:
             raise InputError(
                 f"{self._job.at('data', 'max_age')} is {_spelled(self._max_age)}, but {name} was last changed "
-                f"{_spelled(age)} ago. Refresh the stale file, or raise the limit."
+                f"{_spelled(age)} ago. Refresh the stale file, or raise the limit.",
+                cause="stale_file",
             )
         return status
 

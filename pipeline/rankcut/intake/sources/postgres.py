@@ -63,7 +63,11 @@ def read(connection: Any, query: str, request: ReadRequest, origin: str, deadlin
         types = result_of(f"SELECT {asked} FROM (SELECT) AS one LEFT JOIN {result} ON false").row(0)
         for name, kind in zip(places, types, strict=True):
             if UNREADABLE_TYPE.fullmatch(kind):
-                raise InputError(f"{origin}: column {name!r} has the type {kind}. Cast it to text or a number.")
+                raise InputError(
+                    f"{origin}: column {name!r} has the type {kind}. Cast it to text or a number.",
+                    cause="bad_value",
+                    columns=[name],
+                )
         forms = [_selected_as(kind, zone).format(column) for column, kind in zip(columns, types, strict=True)]
         frame = result_of(f"SELECT {', '.join(f'{form} AS w{i}' for i, form in enumerate(forms))} FROM {result}")
     named = zip(places, frame, strict=True)
@@ -88,6 +92,9 @@ def _checked(values: pl.Series, column: str, zone: str) -> pl.Series:
     if values.null_count() == len(values):
         return pl.repeat(None, len(values), eager=True)
     if values.dtype in (pl.Date, pl.Datetime) and not values.cast(pl.Date).is_between(date.min, date.max).all():
-        raise InputError(f"{column} holds `infinity`, or a date that is too large. Use nullif() to leave it empty.")
+        raise InputError(
+            f"{column} holds `infinity`, or a date that is too large. Use nullif() to leave it empty.",
+            cause="bad_value",
+        )
     is_zoned = isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone
     return values.dt.convert_time_zone(zone) if is_zoned else values

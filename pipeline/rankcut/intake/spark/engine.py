@@ -163,7 +163,11 @@ def refuse_shared_ids(judged: SparkRows, plan: ReadPlan, other: SparkRows, other
         first = _ids(judged, plan).join(_ids(other, other_plan), "id").selectExpr("min(id)").first()[0]
     if first is not None:
         why = ids.SHARED_ID.format(setting=other_plan.setting)
-        raise InputError(f"{other.origin}: column {plan.data.id!r} holds {shown(first)}, {why}")
+        raise InputError(
+            f"{other.origin}: column {plan.data.id!r} holds {shown(first)}, {why}",
+            cause="bad_value",
+            columns=[plan.data.id],
+        )
 
 
 def _ids(rows: SparkRows, plan: ReadPlan) -> Any:
@@ -176,7 +180,9 @@ def _refuse_repeats(rows: SparkRows, plan: ReadPlan) -> None:
         repeated = _ids(rows, plan).groupBy("id").count().where("count > 1")
         first = repeated.selectExpr("min(id)").first()[0]
     if first is not None:
-        raise InputError(f"{rows.origin}: the id {shown(first)} comes more than once. Each id must be unique.")
+        raise InputError(
+            f"{rows.origin}: the id {shown(first)} comes more than once. Each id must be unique.", cause="repeated_id"
+        )
 
 
 def _refuse_change(found: int, expected: int, origin: str) -> None:

@@ -52,7 +52,7 @@ def _existing_session() -> Any:
         from pyspark.sql import SparkSession
         from pyspark.util import is_remote_only
     except ImportError:
-        raise RankcutError("`engine: spark` needs PySpark. Install rankcut[spark].") from None
+        raise RankcutError("`engine: spark` needs PySpark. Install rankcut[spark].", cause="missing_library") from None
     environment = os.environ
     if (
         is_remote_only()

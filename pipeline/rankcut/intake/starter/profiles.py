@@ -75,7 +75,7 @@ def profile_columns(path: str, folder: Path, encoding: str = "utf-8") -> tuple[l
         tables = [open_file(file, replace(_readable_columns(file), encoding=encoding)) for file in spread]
         batches = _sampled(tables)
     except InputError as error:
-        raise InputError(str(error).replace("data.encoding", "--encoding")) from None
+        raise error.reworded(str(error).replace("data.encoding", "--encoding")) from None
     finally:
         monitor.stop()
     if not batches:

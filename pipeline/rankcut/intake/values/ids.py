@@ -79,7 +79,9 @@ def refuse_repeats(ordered: IdKeys, reload: IdLoader) -> None:
         first = found.place(int((text == text[again]).arg_true()[0]))
         raise InputError(
             f"{found.place(again)}: the id {shown(text[again])} in column {found.name!r} is also at {first}. "
-            "Each id must be unique. For a customer with several rows, use data.cluster."
+            "Each id must be unique. For a customer with several rows, use data.cluster.",
+            cause="repeated_id",
+            columns=[found.name],
         )
 
 

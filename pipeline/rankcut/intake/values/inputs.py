@@ -127,7 +127,9 @@ def refuse_too_many_texts(name: str, count: int, setting: str) -> None:
     if count > bounds.TEXTS_PER_INPUT:
         raise InputError(
             f"{setting}: column {name!r} has at least {count:,} different texts, but the limit for an input is "
-            f"{bounds.TEXTS_PER_INPUT:,}. Group them into fewer, or leave this input out."
+            f"{bounds.TEXTS_PER_INPUT:,}. Group them into fewer, or leave this input out.",
+            cause="bad_value",
+            columns=[name],
         )
 
 
@@ -141,7 +143,7 @@ def _parsed(column: SourceColumn, watched: InputConfig) -> pl.Series:
         return _finite(numbers.parse(column))
     except InputError as error:
         advice = f"If its values are codes, list the input as {{column: {watched.column}, kind: text}}."
-        raise InputError(f"{error} {advice}") from None
+        raise error.reworded(f"{error} {advice}") from None
 
 
 def _finite(floats: pl.Series) -> pl.Series:

@@ -46,7 +46,9 @@ def spelled_like(column: SourceColumn, event: str) -> pl.Series:
         raise InputError(
             f"{column.place(0)}: in column {column.name!r}, {event!r} is both the code of {shown(names[clash[0]])} and "
             f"the value label of the code {named[0]}. Set data.event to {names[clash[0]]!r} for the first, or to "
-            f"{named[0]!r} for the second; if those clash too, remove the value labels."
+            f"{named[0]!r} for the second; if those clash too, remove the value labels.",
+            cause="bad_value",
+            columns=[column.name],
         )
     return named_values(column)
 
@@ -60,7 +62,9 @@ def classify(column: SourceColumn, event: str) -> tuple[pl.Series, dict[str | De
     if len(distinct) > MOST_SPELLINGS:
         raise InputError(
             f"{column.place(0)}: column {column.name!r} has over {MOST_SPELLINGS} different values, "
-            "but must hold two classes. Name another column."
+            "but must hold two classes. Name another column.",
+            cause="bad_value",
+            columns=[column.name],
         )
     marked = pl.repeat(False, len(values), eager=True)
     known = marked
@@ -85,14 +89,18 @@ def refuse_third_class(name: str, event: str, others: list[LabelValue]) -> None:
         return
     *usual, odd = sorted(others, key=lambda seen: (-seen.rows, seen.spelling))
     if odd.spelling.casefold() == name.casefold():
-        raise InputError(f"{odd.first()}: this row repeats the header. Remove it.")
+        raise InputError(f"{odd.first()}: this row repeats the header. Remove it.", cause="bad_value")
     if odd.rows == 1 and len(usual) == 1 and odd.spelling.isdecimal() and Decimal(odd.spelling) > 2:
         raise InputError(
             f"{odd.first()}: column {name!r} is {odd.spelling}, which is neither of its two classes. "
-            "Remove the row if it holds totals, and otherwise correct it."
+            "Remove the row if it holds totals, and otherwise correct it.",
+            cause="bad_value",
+            columns=[name],
         )
     beside = ", ".join(shown(seen.spelling) for seen in usual[:6]) + (", ..." if len(usual) > 6 else "")
     raise InputError(
         f"{odd.first()}: column {name!r} is {shown(odd.spelling)}, and elsewhere {beside}. It may hold only the event "
-        f"{event!r} and one other value. Check data.event, then correct the rows or leave them out with data.where."
+        f"{event!r} and one other value. Check data.event, then correct the rows or leave them out with data.where.",
+        cause="bad_value",
+        columns=[name],
     )

@@ -28,7 +28,7 @@ class MaturityRule:
         try:
             starts = self._last_days(column)
         except InputError as error:  # the same dates are read as the period's, but by another setting
-            raise InputError(str(error).replace("data.period.format", "data.outcome_window.format")) from None
+            raise error.reworded(str(error).replace("data.period.format", "data.outcome_window.format")) from None
         distinct = starts.unique().drop_nulls()
         mature = distinct.filter(distinct.dt.offset_by(number + UNITS[unit]) <= self.as_of)
         # A later start never has an earlier end, so the latest mature start divides the rows.

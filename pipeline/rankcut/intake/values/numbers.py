@@ -66,7 +66,11 @@ def parse(column: SourceColumn) -> pl.Series:
     """The column as doubles, which may be infinite or NaN. Text that is no number is refused, with its row."""
     values = column.values
     if values.dtype.is_temporal():
-        raise InputError(f"{column.place(0)}: column {column.name!r} holds dates or times, but must hold numbers.")
+        raise InputError(
+            f"{column.place(0)}: column {column.name!r} holds dates or times, but must hold numbers.",
+            cause="bad_value",
+            columns=[column.name],
+        )
     if values.dtype.is_decimal():  # by way of text, which rounds as a typed threshold does
         return values.cast(pl.String).cast(pl.Float64)
     if values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Null):

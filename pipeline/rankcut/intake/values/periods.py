@@ -76,7 +76,9 @@ class NumberedPeriods:
             raise InputError(
                 f"Column {column!r} has values such as {self.example!r} and no number above 4, so they may be quarters "
                 f"or months. Set {setting}.format to {self.month_format.replace('%m', '%q')!r} for quarters, "
-                f"or to {self.month_format!r} for months."
+                f"or to {self.month_format!r} for months.",
+                cause="bad_value",
+                columns=[column],
             )
 
 

@@ -165,7 +165,9 @@ def refuse_too_many(name: str, count: int, setting: str, is_period: bool) -> Non
         what, advice = ("periods", "Use longer periods") if is_period else ("values", "Group them into fewer")
         raise InputError(
             f"{setting}: column {name!r} has at least {count:,} different {what}, but the limit is "
-            f"{bounds.SLICES_PER_COLUMN} slices for a column. {advice}, or select rows with data.where."
+            f"{bounds.SLICES_PER_COLUMN} slices for a column. {advice}, or select rows with data.where.",
+            cause="bad_value",
+            columns=[name],
         )
 
 

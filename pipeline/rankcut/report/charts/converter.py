@@ -56,7 +56,7 @@ class Converter:
         assert self._process.stdout
         line = self._process.stdout.readline()
         if not line.endswith(b"\n"):
-            raise RankcutError(f"The charts could not be drawn: {self._why_it_stopped}")
+            raise RankcutError(f"The charts could not be drawn: {self._why_it_stopped}", cause="charts_failed")
         return json.loads(line)
 
     @cached_property

@@ -43,7 +43,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
 
 def refusal(name: str, problem: str, line: int | None = None) -> InputError:
-    return InputError(f"report.templates: {name}{f', line {line}' if line else ''}: {problem}")
+    return InputError(f"report.templates: {name}{f', line {line}' if line else ''}: {problem}", cause="design_file")
 
 
 def check_names(templates: Mapping[str, str]) -> None:

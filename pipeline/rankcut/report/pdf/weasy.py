@@ -53,7 +53,8 @@ def load_weasyprint() -> Any:
     except OSError:
         raise RankcutError(
             f"The PDF needs Pango, which could not be loaded. Run: {INSTALL_PANGO}\n"
-            "The HTML report does not need it: use --format html."
+            "The HTML report does not need it: use --format html.",
+            cause="missing_library",
         ) from None
     return weasyprint
 
@@ -134,7 +135,8 @@ class Typesetter:
             document = html.render(font_config=self._fonts, pdf_variant=VARIANT, cache=images)
         if None in images.values():
             raise InputError(
-                "report.logo or report.templates: an image cannot be read. Save it again as PNG, JPEG or SVG."
+                "report.logo or report.templates: an image cannot be read. Save it again as PNG, JPEG or SVG.",
+                cause="design_file",
             )
         return Layout(document, images)
 
@@ -168,7 +170,8 @@ class Typesetter:
             yield
         except self._weasyprint.urls.FatalURLFetchingError as error:
             raise InputError(
-                f"report.logo or report.templates: {str(error)[:200]}. A report fetches nothing: use a data URI."
+                f"report.logo or report.templates: {str(error)[:200]}. A report fetches nothing: use a data URI.",
+                cause="design_file",
             ) from None
 
 
@@ -206,5 +209,6 @@ def _mend_images(pdf: Any) -> None:
         image["Interpolate"] = "false"
         if image["ColorSpace"] == "/DeviceCMYK":
             raise InputError(
-                "report.logo or report.templates: an image is CMYK, which this PDF/A cannot hold. Save it as RGB."
+                "report.logo or report.templates: an image is CMYK, which this PDF/A cannot hold. Save it as RGB.",
+                cause="design_file",
             )

@@ -32,7 +32,7 @@ def page_as_pdf(page: Page, embedded: list[EmbeddedFile], as_of: date) -> bytes:
     with closing(Typesetter(FONTS)) as typesetter:
         pdf = typesetter.write(_laid_out(page, typesetter), embedded, datetime.combine(as_of, time()))
     if pdf.missing_characters:
-        raise RankcutError(_no_font_for(pdf.missing_characters))
+        raise RankcutError(_no_font_for(pdf.missing_characters), cause="missing_library")
     return pdf.content
 
 

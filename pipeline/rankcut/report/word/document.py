@@ -112,7 +112,10 @@ def opened_template(content: bytes, setting: str) -> Any:
         as_document = io.BytesIO()
         with zipfile.ZipFile(io.BytesIO(content)) as parts, zipfile.ZipFile(as_document, "w") as copy:
             if sum(part.file_size for part in parts.infolist()) > LARGEST_UNPACKED:
-                raise InputError(f"{setting} unpacks to over {LARGEST_UNPACKED:,} bytes. Use a smaller template.")
+                raise InputError(
+                    f"{setting} unpacks to over {LARGEST_UNPACKED:,} bytes. Use a smaller template.",
+                    cause="design_file",
+                )
             for name in parts.namelist():
                 part = parts.read(name)
                 is_index = name == "[Content_Types].xml"
@@ -121,9 +124,12 @@ def opened_template(content: bytes, setting: str) -> Any:
         if "Normal" in document.styles and text_width(document) >= NARROWEST_TEXT:
             return document
     except UNREADABLE:
-        raise InputError(f"{setting} must be a .docx or .dotx file, with no macros and no password.") from None
+        raise InputError(
+            f"{setting} must be a .docx or .dotx file, with no macros and no password.", cause="design_file"
+        ) from None
     raise InputError(
-        f"{setting} must have the style Normal, and at least {NARROWEST_TEXT.cm:g} cm between its margins."
+        f"{setting} must have the style Normal, and at least {NARROWEST_TEXT.cm:g} cm between its margins.",
+        cause="design_file",
     )
 
 

@@ -36,7 +36,8 @@ def add_picture(run: Any, image: Any, room: int) -> None:
         picture = run.add_picture(io.BytesIO(_png(content.decode()) if "svg" in header else content))
     except UNREADABLE:
         raise InputError(
-            "report.logo or report.templates: an image cannot be read. Save it again as PNG, JPEG or SVG."
+            "report.logo or report.templates: an image cannot be read. Save it again as PNG, JPEG or SVG.",
+            cause="design_file",
         ) from None
     stated = image.get("width", "")
     width, height = LARGEST.get(image.get("class"), (min(int(stated), FULL) if stated.isdecimal() else FULL, 800))
@@ -52,7 +53,8 @@ def _png(svg: str) -> bytes:
             if not link.startswith(("#", "data:image/png", "data:image/jpeg")):
                 raise InputError(
                     f"report.logo or report.templates: an image links to {link[:200]!r}. "
-                    "A report fetches nothing: use a data URI."
+                    "A report fetches nothing: use a data URI.",
+                    cause="design_file",
                 )
     _register_typefaces()
     # Some programs darken thin lines when they shrink a transparent picture.

@@ -64,4 +64,7 @@ def _load(text: TextFile, chunk: Chunk, layout: CsvLayout, numbers: frozenset[st
 def _refuse_cut_number(text: TextFile, last: Chunk, layout: CsvLayout) -> None:
     if re.fullmatch(rb"\d[.,]", last.data[-2:]) and not last.data.endswith(layout.separator.encode()):
         place = text.place(last.first_line + count_lines(last.data))
-        raise InputError(f"{place}: the file ends in the middle of a number. It is cut off: export it again.")
+        raise InputError(
+            f"{place}: the file ends in the middle of a number. It is cut off: export it again.",
+            cause="unreadable_file",
+        )

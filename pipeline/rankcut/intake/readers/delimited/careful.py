@@ -20,7 +20,10 @@ def parse(text: TextFile, chunk: Chunk, layout: CsvLayout) -> ParsedChunk:
     for record in records(text.decoded(chunk), layout.separator, strict=True):
         fields = record.fields
         if len(fields) != layout.width or "".join(fields[layout.named_width :]).strip():
-            raise InputError(f"{text.place(chunk.first_line + record.lines.start)}: {_fault(fields, layout)}")
+            raise InputError(
+                f"{text.place(chunk.first_line + record.lines.start)}: {_fault(fields, layout)}",
+                cause="unreadable_file",
+            )
         for name, place in layout.places.items():
             columns[name].append(fields[place] or None)
         lines.append(record.lines.start)

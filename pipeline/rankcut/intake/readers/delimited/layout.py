@@ -70,7 +70,8 @@ def find_layout(text: TextFile, request: ReadRequest) -> CsvLayout:
         raise InputError(
             f"{text.place(header.lines.stop)}: the rows have one field more than the header. If they start with R's "
             "row names, put a separator at the start of the header, or write the file with `row.names = FALSE`. "
-            "If they only end with a separator, put one at the end of the header too."
+            "If they only end with a separator, put one at the end of the header too.",
+            cause="unreadable_file",
         )
     numeric = [place for name, place in places.items() if name in request.numbers]
     cells = pl.Series([fields[place].strip() for fields in sample for place in numeric], dtype=pl.String)

@@ -74,7 +74,8 @@ def _readable(file: InputFile) -> Iterator[None]:
     except (CalamineError, BadZipFile, zlib.error, struct.error, ParseError, EOFError, OSError) as error:
         reason = str(error).partition("\n")[0].replace(str(file.path), file.name)
         raise InputError(
-            f"{file.name} cannot be read as a workbook: {reason}. Is it cut off, locked by a password, or text?"
+            f"{file.name} cannot be read as a workbook: {reason}. Is it cut off, locked by a password, or text?",
+            cause="unreadable_file",
         ) from None
 
 
@@ -106,12 +107,13 @@ def _choose_sheet(book: CalamineWorkbook, survey: WorkbookSurvey, file: InputFil
     if best:
         return best
     if request.sheet:
-        raise InputError(f"{file.name}: that sheet is empty.")
+        raise InputError(f"{file.name}: that sheet is empty.", cause="no_rows")
     if len(names) < len(worksheets):
         raise InputError(
-            f"{file.name} is empty, but for hidden sheets. To read one, name it in {request.sheet_setting}."
+            f"{file.name} is empty, but for hidden sheets. To read one, name it in {request.sheet_setting}.",
+            cause="no_rows",
         )
-    raise InputError(f"{file.name} is empty.")
+    raise InputError(f"{file.name} is empty.", cause="no_rows")
 
 
 def _rows(grid: CalamineSheet) -> Iterator[list[Any]]:
@@ -131,7 +133,9 @@ def _read_rows(sheet: _Sheet, found: SheetSurvey, places: dict[str, int], origin
         if (first := found.first_uncalculated(place, top)) is not None:
             raise InputError(
                 f"{origin}, cell {cell_name(first, place)}: column {name!r} holds formulas that were never calculated. "
-                "Recalculate the workbook in a spreadsheet program and save it, or write the values in their place."
+                "Recalculate the workbook in a spreadsheet program and save it, or write the values in their place.",
+                cause="bad_value",
+                columns=[name],
             )
     columns: dict[str, list[Any]] = {name: [] for name in places}
     numbers: list[int] = []
