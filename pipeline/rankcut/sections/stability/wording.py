@@ -8,9 +8,9 @@ from rankcut.text.spelling import apart, fixed, listed, percent, quoted, signifi
 
 MISSING, NEW = "(missing)", "(new values)"  # bins of an input
 FLAG_RATES = {
-    "no_outcome": "{rule} flags {share} where the outcome is missing, against {labelled} where it is known",
-    "immature": "{rule} flags {share} of the immature rows and {labelled} of the labelled ones",
-    "excluded": "{rule} flags {share} of the rows left out for a missing label and {labelled} of the labelled ones",
+    "no_outcome": "{rule} flags {share} of {cases} with a missing outcome, but {labelled} of those with a known one.",
+    "immature": "{rule} flags {share} of {cases} too recent to judge, but {labelled} of those with a known outcome.",
+    "excluded": "{rule} flags {share} of the rows left out for a missing outcome, but {labelled} of those used.",
 }
 TAILS = {
     "low": "Very low values went from {before} to {now} of {cases}{where}.",

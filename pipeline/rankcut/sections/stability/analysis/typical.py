@@ -50,19 +50,15 @@ def evidence(checks: Sequence[UnlabelledCheck]) -> AssumptionTest:
     check = _most_telling(checks)
     rates = flag_rates_in_words(check)
     if check.verdict == "differs":
-        return AssumptionTest(
-            "contradicted",
-            say(
-                "{Cases} whose outcome is unknown are not like the rest: {rates}. So the AUC may not hold for them.",
-                rates=rates,
-            ),
-        )
+        message = "{Cases} with a known outcome are not typical, so the results may not hold for the rest. {rates}"
+        return AssumptionTest("contradicted", say(message, rates=rates))
     if check.verdict == "differs_slightly":
-        return AssumptionTest("declared", say("{rates}. The difference is slight, but more than noise.", rates=rates))
-    rates += say(", the widest gap") if len(checks) > 1 else ""
-    return AssumptionTest(
-        "declared", say("{rates}. That could be noise, but their outcomes may still differ.", rates=rates)
-    )
+        return AssumptionTest("declared", say("{rates} The difference is slight, but more than noise.", rates=rates))
+    if checks[1:]:
+        message = "{rates} That is the widest gap, and could be noise, but their outcomes may still differ."
+    else:
+        message = "{rates} That could be noise, but their outcomes may still differ."
+    return AssumptionTest("declared", say(message, rates=rates))
 
 
 def notices(checks: Sequence[UnlabelledCheck]) -> Iterator[Notice]:

@@ -6,7 +6,7 @@ from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.champion import Recommendation, Retune, Saving
 from rankcut.sections.decision.wording import names
 from rankcut.sections.summary.analysis import consequences, unknown_outcomes
-from rankcut.sections.summary.analysis.phrases import cell_of, in_first_unit, size_of, to_settle, where
+from rankcut.sections.summary.analysis.phrases import STATED_RATES, cell_of, in_first_unit, size_of, to_settle, where
 from rankcut.text.messages import say
 from rankcut.text.spelling import quoted
 
@@ -60,7 +60,7 @@ def _switch(decision: Decision, found: Recommendation) -> Iterator[str]:
     yield _saves("Switch to {rule}. It saves {size}.", savings, decision, rule=quoted(rule.name))
     yield consequences.for_people(decision, rule.name, next(saving for saving in savings if saving.clear))
     yield _only_clear_in(savings, decision)
-    yield from consequences.for_groups(rule)
+    yield from consequences.for_groups(rule, decision)
     if ordered := [saving for saving in savings if saving.from_queue_order]:
         message = "The saving{where} comes only from the order in which a full queue is worked."
         yield say(message, where=where(ordered, decision))
@@ -176,7 +176,7 @@ def _qualifiers(decision: Decision, found: Recommendation) -> Iterator[str]:
     stated = {rule.name for rule in decision.rules if rule.method == "stated"}
     clear = [each for each in decision.savings if each.clear and found.rule in (None, each.rule)]
     if any(stated & {decision.champion, saving.rule} for saving in clear):
-        yield say("This assumes that the stated rates are exact.")
+        yield say(STATED_RATES)
     if any(cell.holds_across_ranges is False for cell in decision.cells):
         yield say("This rests on the midpoints of the stated ranges. The cheapest rule changes within them.")
     if (recent := decision.since_change) and recent.recommendation:

@@ -53,7 +53,7 @@ def _agreeing(ranker: str, rules: set[str], decision: Decision, ranks_clearly: b
             message = "Ranking and decision agree: {ranker}, and gives the cheapest rule."
         return Agreement(say(message, ranker=ranker, winner=quoted(winner)), False, True)
     if ranks_clearly:
-        message = "{ranker} and gives the cheapest rule, but its lead in cost could be noise{where}."
+        message = "{ranker} and gives the cheapest rule, but its cost advantage{where} could be noise."
     elif close:
         message = "{ranker} and gives the cheapest rule, but both leads could be noise."
     else:

@@ -1,6 +1,6 @@
 """What a change of rule does to people and to workload, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.champion import Recommendation, Saving
@@ -43,18 +43,23 @@ def for_people(decision: Decision, name: str, saving: Saving) -> str:
     return say(message, scenario=quoted(cell.scenario), sentence=text, **values)
 
 
-def for_groups(rule: Rule) -> Iterator[str]:
+def for_groups(rule: Rule, decision: Decision) -> Iterator[str]:
     if not (rule.by and len({tuple(group.thresholds.items()) for group in rule.groups}) > 1):
         return
-    yield " ".join([say("Its thresholds differ by {column}.", column=rule.by), *_range_of_flag_rates(rule)])
+    differ = say("Its thresholds differ by {column}.", column=rule.by)
+    yield " ".join([differ, *_range_of_flag_rates(rule, decision.actions)])
 
 
-def _range_of_flag_rates(rule: Rule) -> Iterator[str]:
+def _range_of_flag_rates(rule: Rule, actions: Sequence[str]) -> Iterator[str]:
+    """With several actions no one verb covers the flagged cases, so it gives the share that gets the mildest."""
     rates = {group.group: group.flag_rate for group in rule.groups if group.group and group.flag_rate is not None}
+    if actions[2:]:
+        rates = {group: 1 - rate for group, rate in rates.items()}
     if len(set(map(percent, rates.values()))) > 1:
         least, most = (pick(rates, key=rates.__getitem__) for pick in (min, max))
         yield say(
-            "It flags {high} of {most} {cases}, but {low} of {least} ones.",
+            "It would {action} {high} of {most} {cases}, and {low} of {least} {cases}.",
+            action=actions[0] if actions[2:] else actions[1],
             most=quoted(most),
             least=quoted(least),
             high=percent(rates[most]),
@@ -79,13 +84,15 @@ def for_queues(decision: Decision, found: Recommendation) -> str:
         return ""
     loads = _projection(decision, cost.rule, cell.scenario).actions
     load, price = max(zip(loads, cost.actions, strict=True), key=lambda pair: pair[0].overflow)
-    room, is_alone = load.load - load.overflow, not decision.actions[2:]
+    room, milder = load.load - load.overflow, loads[loads.index(load) - 1]
     digits = next((n for n in range(3, 16) if significant(round(load.load), n) != significant(round(room), n)), 16)
     saves = price.next_place_saves or 0.0
     sends = "{rule} would {action} {load} {cases}, but there is room for only {room}."
-    worth = "Room for one more would save about {saving} {unit}." if saves > 0 else "More room would save nothing."
+    rest = "The rest would get a milder action." if milder.overflow else "It would {milder} the rest instead."
+    worth = "Room for one more {case} would save about {saving} {unit}." if saves > 0 else "More room would save nothing."
     text = say(
-        " ".join([sends, "The rest are costed as passed." if is_alone else "The rest get a milder action.", worth]),
+        " ".join([sends, rest, worth]),
+        milder=milder.action,
         rule=quoted(cost.rule),
         action=load.action,
         load=significant(round(load.load), digits),

@@ -12,6 +12,7 @@ from rankcut.text.money import money
 from rankcut.text.spelling import significant
 
 COMMON_CASES = 1000  # savings for different populations are given for this many
+STATED_RATES = "This assumes that the stated catch and false-alarm rates are exact."
 
 
 def where(records: Collection[InCell], decision: Decision, *, short: bool = False) -> str:

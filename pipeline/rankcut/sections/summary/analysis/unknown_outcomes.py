@@ -42,7 +42,7 @@ def advice(decision: Decision, found: Recommendation) -> Iterator[str]:
         text
         for rule in decision.rules
         if found.action == "switch" and rule.name == found.rule
-        for text in for_groups(rule)
+        for text in for_groups(rule, decision)
     )
 
 
@@ -81,15 +81,17 @@ def reversals(decision: Decision) -> Iterator[Flip]:
         if bounds.break_even_rate is None:
             continue
         if len(decision.actions) > 2 or bounds.milder not in (0, bounds.cases) or bounds.milder is None:
-            treats = "Switching to {rule} would change what happens to {number} whose outcome is unknown."
+            treats = "{rule} would treat {number} with a missing outcome differently."
         elif bounds.milder:
-            treats = "Switching to {rule} would stop flagging {number} whose outcome is unknown."
+            treats = "{rule} would stop flagging {number} with a missing outcome."
+        elif any(rule.baseline and rule.name == bounds.rule for rule in decision.rules):
+            treats = "The rule in use does not flag {number} with a missing outcome."
         else:
-            treats = "Switching to {rule} would also flag {number} whose outcome is unknown."
+            treats = "{rule} would also flag {number} with a missing outcome."
         if bounds.pays_below:
-            pays = "If under {rate} of those are {events}, switching is cheaper."
+            pays = "If under {rate} of them are {events}, {rule} becomes cheaper."
         else:
-            pays = "If over {rate} of those are {events}, switching is cheaper."
+            pays = "If over {rate} of them are {events}, {rule} becomes cheaper."
         text = say(
             f"{treats} {pays}",
             rule=quoted(bounds.rule),

@@ -14,6 +14,7 @@ from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.records.rules import Rule
 from rankcut.sections.decision.wording import SHORT_NAME, basis, located, verdict
 from rankcut.sections.results import Results
+from rankcut.sections.summary.analysis.phrases import STATED_RATES
 from rankcut.text.messages import how_many, say
 from rankcut.text.money import money, money_range
 from rankcut.text.spelling import counted, display_width, listed, percent, quoted, whole, with_version
@@ -137,9 +138,11 @@ def _how_it_decides(rule: Rule, has_rates: bool) -> Iterator[str]:
     """Steps are the author's SQL, which is left to the Decision section."""
     actions = [each.action for each in rule.actions if each.events or each.non_events or each.no_outcome]
     if rule.method == "steps" and actions[1:]:
-        message = "It uses {model} and set conditions" if rule.model else "It uses set conditions"
-        choices = {"others": ", ".join(actions[:-1]), "last": actions[-1]}
-        yield say(message + " to {others} or {last} each {case}.", model=quoted(rule.model or ""), **choices)
+        if rule.model:
+            message = "It combines {model} with fixed conditions to {others} or {last} each {case}."
+        else:
+            message = "It uses fixed conditions to {others} or {last} each {case}."
+        yield say(message, model=quoted(rule.model or ""), others=", ".join(actions[:-1]), last=actions[-1])
     elif not (has_rates and rule.method == "stated"):
         yield f"{rule.description}."
 
@@ -179,12 +182,13 @@ def _outcomes(data: Data) -> Iterator[str]:
 
     yield say("The outcome is known for {known}, including {found} ({share}).", known=number(data.rows_used), **values)
     for group in data.unlabelled:
-        if group.reason == "immature":
-            message = "It is too early to know it for {number}{since}."
+        if group.reason != "immature":
+            message = "The outcome is missing for {number}."
+        elif group.periods:
+            message = "It is too early to judge {number}, from {period} on."
         else:
-            message = "It is missing for {number}."
-        since = say(" (from {period})", period=group.periods[0]) if group.periods else ""
-        yield say(message, number=number(group.rows), since=since)
+            message = "It is too early to judge {number}."
+        yield say(message, number=number(group.rows), period=next(iter(group.periods), None))
 
 
 def _left_out(data: Data) -> Iterator[str]:
@@ -249,7 +253,7 @@ def _doubts_without_champion(decision: Decision) -> Iterator[str]:
     if any(cell.holds_across_ranges is False for cell in decision.cells):
         yield "The cheapest rule changes within the stated ranges."
     if any(cell.verdict == "untested" for cell in decision.cells):
-        yield say("This assumes that the stated rates are exact.")
+        yield say(STATED_RATES)
 
 
 def _breaches_of_advised(results: Results) -> Iterator[str]:
@@ -272,7 +276,7 @@ def _contradicted_costs(results: Results) -> Iterator[str]:
     relied_on = {name for cell in priced_cells(results.decision) for name in cell.assumptions}
     failed = {e.id: e.title for e in results.assumptions if e.status == "contradicted" and e.id in relied_on}
     if failed.pop(CARRY_OVER, None):
-        yield say("These amounts are less sure than they look, because catch or false-alarm rates changed over time.")
+        yield say("These amounts may not hold, because performance changed over time.")
     if failed:
         message = "Treat these amounts with care, because the data contradict the assumption {what}."
         yield say(message, what=listed(list(map(quoted, failed.values())), 3))

@@ -26,6 +26,10 @@ STOPS = {
     True: "if {action} prevents over {then} of {event} losses, instead of {now}, {rule} becomes cheaper.",
     False: "if {action} prevents under {then} of {event} losses, instead of {now}, {rule} becomes cheaper.",
 }
+SHARE_OF_AMOUNT = {
+    True: "if {what} rises from {now} to above {then} of its {column}, {rule} becomes cheaper.",
+    False: "if {what} falls from {now} to below {then} of its {column}, {rule} becomes cheaper.",
+}
 CATCHES = "if {leader} catches under {then} of {events}, instead of {now}, {rule} becomes cheaper."
 FLAGS = "if {leader} flags over {then} of {non_events}, instead of {now}, {rule} becomes cheaper."
 
@@ -40,8 +44,12 @@ def _factor(now: float, then: float) -> float:
     return abs(math.log(then / now)) if now * then > 0 else math.inf
 
 
+def _share(share: float, digits: int) -> str:
+    return say("{number}%", number=significant(100 * share, digits))
+
+
 def _percent(share: float, digits: int) -> str:
-    return percent(share) if digits == 3 else say("{number}%", number=significant(100 * share, digits))
+    return percent(share) if digits == 3 else _share(share, digits)
 
 
 def _sentence(
@@ -98,7 +106,10 @@ def _of_inputs(
             typed = scheme.input(tip.quantity)
             message = STOPS[tip.rising] if typed.price == "stops" else None
             spell = partial(typed.spelt, unit=scheme.unit)
-            text = words(typed.title, typed.value, spell=spell, message=message, action=quoted(typed.action or ""))
+            if typed.column and typed.value == 1:  # the config names the column alone, with no factor
+                message, spell = SHARE_OF_AMOUNT[tip.rising], _share
+            names = {"action": quoted(typed.action or ""), "column": typed.column or ""}
+            text = words(typed.title, typed.value, spell=spell, message=message, **names)
             distance = round(_factor(typed.value, tip.value), 9)  # of two prices that tip alike, the first is given
             if typed.price == "stops" and typed.value == 1:  # that is mostly so by definition, as for a refusal
                 distance = math.inf
