@@ -15,7 +15,7 @@ data:
   segments: [channel]
   period: {column: paid_on, every: quarter}
 
-actions: [approve, verify, review, decline]
+actions: [approve, verify by SMS, review, decline]
 
 models:
   - {name: old model, score: p_live, probability: true}
@@ -29,7 +29,7 @@ policies:
     steps:
       - {action: decline, when: amount > 2000 or p_live >= 0.8}
       - {action: review, when: p_live * amount >= 60}
-      - {action: verify, when: p_live >= 0.05}
+      - {action: verify by SMS, when: p_live >= 0.05}
   - name: tuned
     model: new model
     thresholds: {min_cost: {scenario: expected, cost_scheme: standard}}
@@ -44,7 +44,7 @@ cost_schemes:
     unit: USD
     loss: {column: amount}    # of a fraud that is approved
     actions:
-      verify: {cost: 0.05, stops: 50%, harm: 1.5}                   # a code by text message; some customers give up
+      verify by SMS: {cost: 0.05, stops: 50%, harm: 1.5}            # some customers give up
       review: {cost: 6, stops: {between: [80%, 95%]}}               # an analyst misses some frauds
       decline: {stops: 100%, harm: {fixed: 80, column: amount, times: 0.1}}
     source: Invented for this example

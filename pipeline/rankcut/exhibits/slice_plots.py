@@ -31,14 +31,15 @@ def by_slice(
     records: Sequence[Slice],
     estimates: Sequence[PlottedValue],
     series: Sequence[Series],
+    field: str,
     title: str,
     format: str,
     named: Slice,
 ) -> tuple[Plot, list[Series], list[str]]:
     """A trend for periods or a list of intervals for groups, with its legend and notes. `named` is never left out."""
-    withheld = slices.withheld_note(records)
-    values = list(dict.fromkeys(slices.label(s.value) for s in records if s.is_period or not s.withheld))
-    records = [s for s in records if not s.withheld]
+    withheld, kept = slices.withheld_note(records, field), [s for s in records if not slices.is_withheld(s, field)]
+    values = list(dict.fromkeys(slices.label(s.value) for s in (records if named.is_period else kept)))
+    records = kept
     if records[0].is_period:
         plot = trend(values, estimates, series, extent(title, estimates, format))
         notes = [INTERVALS] if len(estimates) <= MOST_POINTS and any(e.interval for e in estimates) else []

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from rankcut.exhibits.formats import COUNT
 from rankcut.exhibits.table import Abridge, Column, grouped
-from rankcut.records.base import Slice
+from rankcut.records.base import WITHHELD, Slice
 from rankcut.text import spelling
 from rankcut.text.messages import say
 
@@ -65,9 +65,14 @@ def small_note(slices: Sequence[Any]) -> list[str]:
     return [note] if any(s.small for s in slices) else []
 
 
-def withheld_note(slices: Sequence[Slice]) -> list[str]:
-    """For a chart, which has no mark for them."""
-    names = list(dict.fromkeys(where(s) for s in slices if s.withheld))
+def is_withheld(record: Any, field: str) -> bool:
+    """Whether privacy took the whole slice, or this figure of it."""
+    return bool(record.withheld or record.undefined.get(field) == WITHHELD)
+
+
+def withheld_note(slices: Sequence[Slice], field: str) -> list[str]:
+    """For a chart of one field, which has no mark for them."""
+    names = list(dict.fromkeys(where(s) for s in slices if is_withheld(s, field)))
     return [f"Withheld for privacy: {spelling.listed(names)}."] if names else []
 
 
@@ -104,7 +109,8 @@ def lowest(slices: Sequence[Any], field: str, subject: str, measure: str, spell:
     """A title that names the weakest slice."""
     first, *others = weakest(slices, field)
     passed_over = not first.small and any(s.small and getattr(s, field) is not None for s in slices)
-    kinds = [*(["small"] if passed_over else []), *(["withheld"] if any(s.withheld for s in slices) else [])]
+    any_withheld = any(is_withheld(s, field) for s in slices)
+    kinds = [*(["small"] if passed_over else []), *(["withheld"] if any_withheld else [])]
     aside = f", {' and '.join(kinds)} {'periods' if first.is_period else 'groups'} aside," if kinds else ""
     whose = f" for {spelling.quoted(getattr(first, subject))}" if len(grouped(slices, subject)) > 1 else ""
     ties = f" (tied with {spelling.counted(len(others), 'other')})" if others else ""

@@ -7,10 +7,10 @@ from rankcut.text.messages import say
 from rankcut.text.spelling import apart, fixed, listed, percent, quoted, significant, stated
 
 MISSING, NEW = "(missing)", "(new values)"  # bins of an input
-FLAG_RATES = {
-    "no_outcome": "{rule} flags {share} of {cases} with a missing outcome, but {labelled} of those with a known one.",
-    "immature": "{rule} flags {share} of {cases} too recent to judge, but {labelled} of those with a known outcome.",
-    "excluded": "{rule} flags {share} of the rows left out for a missing outcome, but {labelled} of those used.",
+UNLABELLED = {
+    "no_outcome": "{cases} with a missing outcome",
+    "immature": "{cases} whose outcome is still awaited",
+    "excluded": "{cases} left out for a missing outcome",
 }
 TAILS = {
     "low": "Very low values went from {before} to {now} of {cases}{where}.",
@@ -66,4 +66,18 @@ def flag_rates_in_words(check: UnlabelledCheck) -> str:
     if shares[0] == shares[1] and check.verdict != "could_be_noise":
         decimals = apart(100 * check.share, 100 * check.labelled_share, 1)
         shares = f"{fixed(100 * check.share, decimals)}%", f"{fixed(100 * check.labelled_share, decimals)}%"
-    return say(FLAG_RATES[check.reason], rule=quoted(check.rule), share=shares[0], labelled=shares[1])
+    if check.verdict == "differs":
+        message = (
+            "The {others} look {riskier}, so these results may not apply to them. "
+            "{rule} flags {share} of them, against {labelled} of those with a known outcome."
+        )
+    else:
+        message = "{rule} flags {share} of the {others}, against {labelled} of those with a known outcome."
+    return say(
+        message,
+        others=say(UNLABELLED[check.reason]),
+        riskier=say("riskier" if check.share > check.labelled_share else "safer"),
+        rule=quoted(check.rule),
+        share=shares[0],
+        labelled=shares[1],
+    )

@@ -71,7 +71,7 @@ def _plot(chart: PreferenceMap, palette: Palette, alone: bool, height: int) -> P
     ratios = {tick: spelling.stated(tick) for tick in _ticks(*up, most=4 if height else 12)}
     x = Axis(say("{Event} rate"), across, log=True, ticks=shares)
     y = Axis(
-        "Cost of a miss ÷ cost of a false alarm" if height else "Cost ratio: a miss against a false alarm",
+        "Vertical: cost of a miss ÷ cost of a false alarm" if height else "Cost ratio: a miss against a false alarm",
         up,
         log=True,
         ticks=ratios,

@@ -156,7 +156,7 @@ def _by_slice(key: str, by: str, in_column: list[RankedSlice], series: list[Seri
         if s.auc is not None
     ]
     plot, legend, notes = slice_plots.by_slice(
-        in_column, estimates, series, "AUC", ".3~f", slices.weakest(in_column, "auc")[0]
+        in_column, estimates, series, "auc", "AUC", ".3~f", slices.weakest(in_column, "auc")[0]
     )
     title = slices.lowest(in_column, "auc", "model", "AUC", lambda value: spelling.fixed(value, 3))
     return Figure(key, title, f"AUC by {by}", [plot], legend, cited(in_column), notes)

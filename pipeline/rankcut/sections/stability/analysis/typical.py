@@ -50,8 +50,7 @@ def evidence(checks: Sequence[UnlabelledCheck]) -> AssumptionTest:
     check = _most_telling(checks)
     rates = flag_rates_in_words(check)
     if check.verdict == "differs":
-        message = "{Cases} with a known outcome are not typical, so the results may not hold for the rest. {rates}"
-        return AssumptionTest("contradicted", say(message, rates=rates))
+        return AssumptionTest("contradicted", rates)
     if check.verdict == "differs_slightly":
         return AssumptionTest("declared", say("{rates} The difference is slight, but more than noise.", rates=rates))
     if checks[1:]:

@@ -8,7 +8,7 @@ from rankcut.sections.decision.wording import names
 from rankcut.sections.summary.analysis import consequences, unknown_outcomes
 from rankcut.sections.summary.analysis.phrases import STATED_RATES, cell_of, in_first_unit, size_of, to_settle, where
 from rankcut.text.messages import say
-from rankcut.text.spelling import quoted
+from rankcut.text.spelling import percent, quoted
 
 
 def advice(decision: Decision) -> list[str]:
@@ -87,27 +87,40 @@ def _most_often_best(decision: Decision) -> tuple[str, list[Saving]]:
     return max(dict.fromkeys(saving.rule for saving in best), key=[saving.rule for saving in best].count), best
 
 
+def _break_even_rate(decision: Decision, savings: Sequence[Saving]) -> float | None:
+    """The event rate that parts the cells in which a rival saves from those in which it loses, if it alone does."""
+    if decision.cost_schemes[1:] or any(scenario.capacities for scenario in decision.scenarios):
+        return None
+    pair = {savings[0].rule, decision.champion}
+    rate = next((each.prevalence for each in decision.break_even_prevalences if {each.a, each.b} == pair), None)
+    if rate is None:
+        return None
+    wins = {cell_of(saving, decision).prevalence < rate for saving in savings if saving.clear}
+    losses = {cell_of(saving, decision).prevalence < rate for saving in savings if saving.saving < 0}
+    return rate if len(wins) == len(losses) == 1 and wins != losses else None
+
+
 def _what_it_depends_on(decision: Decision, savings: Sequence[Saving]) -> str:
-    """It is the event rate if nothing else differs between the cells, and the rule saves at one end of the rates."""
-    if decision.cost_schemes[1:] and decision.scenarios[1:]:
-        return "It depends on the scenario and costs. The rival {rule} is cheaper{where}."
-    if decision.cost_schemes[1:]:
-        return "It depends on the costs. The rival {rule} is cheaper{where}."
-    wins = [cell_of(saving, decision).prevalence for saving in savings if saving.clear]
-    losses = [cell_of(saving, decision).prevalence for saving in savings if saving.saving < 0]
-    if losses and not any(scenario.capacities for scenario in decision.scenarios):
-        if max(wins) < min(losses):
-            return "It depends on the {event} rate. The rival {rule} is cheaper when {events} are rarer, as{where}."
-        if min(wins) > max(losses):
-            return "It depends on the {event} rate. The rival {rule} is cheaper when {events} are commoner, as{where}."
-    return "It depends on the scenario. The rival {rule} is cheaper{where}."
+    clear, rule = [saving for saving in savings if saving.clear], quoted(savings[0].rule)
+    if rate := _break_even_rate(decision, savings):
+        if cell_of(clear[0], decision).prevalence < rate:
+            message = "It depends on the {event} rate. Below about {rate}, {rule} is cheaper than the rule in use."
+        else:
+            message = "It depends on the {event} rate. Above about {rate}, {rule} is cheaper than the rule in use."
+        return say(message, rate=percent(rate), rule=rule)
+    if not decision.cost_schemes[1:]:
+        message = "It depends on the scenario. The rival {rule} is cheaper{where}."
+    elif decision.scenarios[1:]:
+        message = "It depends on the scenario and costs. The rival {rule} is cheaper{where}."
+    else:
+        message = "It depends on the costs. The rival {rule} is cheaper{where}."
+    return say(message, rule=rule, where=where(clear, decision))
 
 
 def _depends(decision: Decision, _: Recommendation) -> Iterator[str]:
     rule, best = _most_often_best(decision)
     own = [saving for saving in decision.savings if saving.rule == rule]
-    clear = where([saving for saving in own if saving.clear], decision)
-    yield say(_what_it_depends_on(decision, own), rule=quoted(rule), where=clear)
+    yield _what_it_depends_on(decision, own)
     if dearer := in_first_unit([saving for saving in own if saving.saving < 0], decision):
         yield say("But switching to it would lose {size}.", size=size_of(dearer, decision))
     elif unusable := [saving for saving in own if not saving.usable]:

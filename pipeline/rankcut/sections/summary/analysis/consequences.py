@@ -87,17 +87,15 @@ def for_queues(decision: Decision, found: Recommendation) -> str:
     room, milder = load.load - load.overflow, loads[loads.index(load) - 1]
     digits = next((n for n in range(3, 16) if significant(round(load.load), n) != significant(round(room), n)), 16)
     saves = price.next_place_saves or 0.0
+    values = {"rule": quoted(cost.rule), "action": load.action, "milder": milder.action, "unit": cell.unit}
     sends = "{rule} would {action} {load} {cases}, but there is room for only {room}."
-    rest = "The rest would get a milder action." if milder.overflow else "It would {milder} the rest instead."
-    worth = "Room for one more {case} would save about {saving} {unit}." if saves > 0 else "More room would save nothing."
-    text = say(
-        " ".join([sends, rest, worth]),
-        milder=milder.action,
-        rule=quoted(cost.rule),
-        action=load.action,
-        load=significant(round(load.load), digits),
-        room=significant(round(room), digits),
-        saving=roughly(saves),
-        unit=cell.unit,
-    )
-    return located(text, [cell], decision)
+    if milder.overflow:
+        rest = "The costs assume that the excess gets a milder action."
+    else:
+        rest = "The costs assume that the excess goes to “{milder}”."
+    counts = {"load": significant(round(load.load), digits), "room": significant(round(room), digits)}
+    if saves > 0:
+        worth = "Each extra “{action}” slot would save about {saving} {unit}, after costs."
+    else:
+        worth = "An extra slot would save nothing."
+    return located(say(f"{sends} {rest} {worth}", saving=roughly(saves), **values, **counts), [cell], decision)

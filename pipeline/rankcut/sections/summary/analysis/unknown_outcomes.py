@@ -72,7 +72,13 @@ def _shown_bounds(decision: Decision) -> list[UnknownOutcomes]:
 
 def worth(decision: Decision) -> list[str]:
     """What the leading rival would save or cost, at best and at worst."""
-    return [_bounds_in_words(decision, bounds) for bounds in _shown_bounds(decision)]
+    shown = _shown_bounds(decision)
+    rivals = [rule for rule in decision.rules if not rule.baseline and rule.name != decision.champion]
+    sentences = [_bounds_in_words(decision, bounds) for bounds in shown]
+    if any(rule.baseline and rule.name == bounds.rule for rule in decision.rules for bounds in shown) and not rivals:
+        message = "As {champion} has no rival, it is compared with using no model at all."
+        return [say(message, champion=quoted(decision.champion or "")), *sentences]
+    return sentences
 
 
 def reversals(decision: Decision) -> Iterator[Flip]:
@@ -81,20 +87,21 @@ def reversals(decision: Decision) -> Iterator[Flip]:
         if bounds.break_even_rate is None:
             continue
         if len(decision.actions) > 2 or bounds.milder not in (0, bounds.cases) or bounds.milder is None:
-            treats = "{rule} would treat {number} with a missing outcome differently."
+            treats = "Outcomes are missing for {number} that {rule} would treat differently."
         elif bounds.milder:
-            treats = "{rule} would stop flagging {number} with a missing outcome."
+            treats = "Outcomes are missing for {number} that {rule} would stop flagging."
         elif any(rule.baseline and rule.name == bounds.rule for rule in decision.rules):
-            treats = "The rule in use does not flag {number} with a missing outcome."
+            treats = "Outcomes are missing for {number} that {champion} did not flag."
         else:
-            treats = "{rule} would also flag {number} with a missing outcome."
+            treats = "Outcomes are missing for {number} that only {rule} would flag."
         if bounds.pays_below:
-            pays = "If under {rate} of them are {events}, {rule} becomes cheaper."
+            pays = "If under {rate} of these {cases} were {events}, {rule} would be cheaper."
         else:
-            pays = "If over {rate} of them are {events}, {rule} becomes cheaper."
+            pays = "If over {rate} of these {cases} were {events}, {rule} would be cheaper."
         text = say(
             f"{treats} {pays}",
             rule=quoted(bounds.rule),
+            champion=quoted(decision.champion or ""),
             number=say("a few {cases}") if bounds.cases is None else how_many(round(bounds.cases), "case"),
             rate=percent(bounds.break_even_rate),
         )

@@ -17,7 +17,7 @@ from rankcut.sections.results import Results
 from rankcut.sections.summary.analysis.phrases import STATED_RATES
 from rankcut.text.messages import how_many, say
 from rankcut.text.money import money, money_range
-from rankcut.text.spelling import counted, display_width, listed, percent, quoted, whole, with_version
+from rankcut.text.spelling import counted, display_width, listed, percent, quoted, with_version
 
 UNTESTED_RATES = ("in_use", "rates", "not_tested")
 
@@ -149,7 +149,7 @@ def _how_it_decides(rule: Rule, has_rates: bool) -> Iterator[str]:
 
 def data_in_words(results: Results) -> str:
     if results.data is None:
-        return "No rows were read. The rates were supplied, not measured."
+        return "There is no sample. The rates were supplied, not measured."
     periods = list(dict.fromkeys(period.period for period in results.stability.periods))
     return " ".join([_size(results.data, periods), *_outcomes(results.data), *_left_out(results.data)])
 
@@ -178,16 +178,16 @@ def _outcomes(data: Data) -> Iterator[str]:
         return
 
     def number(rows: int) -> str:
-        return counted(rows, "row") if data.is_weighted else whole(rows)
+        return counted(rows, "row") if data.is_weighted else how_many(rows, "case")
 
     yield say("The outcome is known for {known}, including {found} ({share}).", known=number(data.rows_used), **values)
     for group in data.unlabelled:
         if group.reason != "immature":
-            message = "The outcome is missing for {number}."
+            message = "It is missing for {number}."
         elif group.periods:
-            message = "It is too early to judge {number}, from {period} on."
+            message = "It is still awaited for {number} ({period} onwards)."
         else:
-            message = "It is too early to judge {number}."
+            message = "It is still awaited for {number}."
         yield say(message, number=number(group.rows), period=next(iter(group.periods), None))
 
 
@@ -272,11 +272,24 @@ def _breaches_of_advised(results: Results) -> Iterator[str]:
             yield say(message, rule=quoted(rule.name), what=listed(list(dict.fromkeys(b.title for b in breaches)), 3))
 
 
+def _out_of_date(decision: Decision) -> str:
+    """Of the rates that changed, it names the champion's before a rival's, and a catch rate first."""
+    changed = (test for test in decision.carry_over if test.status == "contradicted")
+    test = min(changed, key=lambda test: (test.rule != decision.champion, test.rate != "sensitivity"))
+    is_catch_rate = test.rate == "sensitivity"
+    return say(
+        "These amounts may be out of date. They average all periods, during which the {rate} of {rule} {moved}.",
+        rate=say("catch rate" if is_catch_rate else "false-alarm rate"),
+        rule=quoted(test.rule),
+        moved=say("changed" if not test.change else "rose" if (test.change > 0) == is_catch_rate else "fell"),
+    )
+
+
 def _contradicted_costs(results: Results) -> Iterator[str]:
     relied_on = {name for cell in priced_cells(results.decision) for name in cell.assumptions}
     failed = {e.id: e.title for e in results.assumptions if e.status == "contradicted" and e.id in relied_on}
     if failed.pop(CARRY_OVER, None):
-        yield say("These amounts may not hold, because performance changed over time.")
+        yield _out_of_date(results.decision)
     if failed:
         message = "Treat these amounts with care, because the data contradict the assumption {what}."
         yield say(message, what=listed(list(map(quoted, failed.values())), 3))

@@ -63,6 +63,7 @@ def panels(results: Results, most_models: int, most_rows: int) -> dict[str, Any]
         "expected_rates": attrgetter("expected_rates"),  # the sandbox offers a record's fields only
         "worth": partial(worth, decision=decision),
         "in_grid": _in_grid,
+        "has_periods": any(each.is_period for each in results.ranking.slices),
         "doubt": partial(doubt_in_words, decision=decision),
         "is_retune": is_retune(decision),
         "is_compared": is_compared(results),

@@ -170,7 +170,7 @@ def _main_comparison(
         text = say(message, caught=caught, alarms=alarms, last=percent(last or 0))
         metrics, ids = set(ERROR_METRICS), rule.assumptions
     elif flags and flags.share is not None:
-        text = say("It flags {share} of {cases}.", share=percent(flags.share))
+        text = say("It flags {share} of all {cases}.", share=percent(flags.share))
         metrics, ids = {"flag_rate"}, flags.assumptions
     else:
         text = say("It has no rule, and so no rates." if name is None else "Its rates were not measured.")

@@ -43,7 +43,7 @@ def description(config: Config, rule: SettledRule, printed: Mapping[str | None, 
         text = say("{action} when {column} predicts {an_event}", action=actions[1], column=model.flag)
         return _capitalised(text)
     if policy and policy.by:
-        return say("Thresholds on {score} for each {column}", score=model.score, column=policy.by)
+        return say("Uses {model}, with thresholds for each {column}", model=quoted(model.name), column=policy.by)
     steps = [
         say(
             "{action} when {score} {sign} {cut}",
