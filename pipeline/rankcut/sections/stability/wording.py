@@ -9,7 +9,7 @@ from rankcut.text.spelling import apart, fixed, listed, percent, quoted, signifi
 MISSING, NEW = "(missing)", "(new values)"  # bins of an input
 UNLABELLED = {
     "no_outcome": "{cases} with a missing outcome",
-    "immature": "{cases} whose outcome is still awaited",
+    "immature": "{cases} too recent for an outcome",
     "excluded": "{cases} left out for a missing outcome",
 }
 TAILS = {

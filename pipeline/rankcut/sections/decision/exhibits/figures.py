@@ -248,7 +248,9 @@ def _by_slice(key: str, by: str, records: list[DecisionSlice], palette: Palette)
             for s in records
             if getattr(s, rate) is not None
         ]
-        plot, legend, plot_notes = slice_plots.by_slice(records, estimates, series, rate, rate.capitalize(), ".1~%", weakest)
+        plot, legend, plot_notes = slice_plots.by_slice(
+            records, estimates, series, rate, rate.capitalize(), ".1~%", weakest
+        )
         plots.append(plot)
         notes += plot_notes
     title = slices.lowest(records, "sensitivity", "rule", "sensitivity", spelling.percent)

@@ -34,6 +34,14 @@ def _saves(message: str, savings: Sequence[Saving], decision: Decision, **values
     return say(message, size=size_of(shown, decision), **values)
 
 
+def _change(message: str, rule: str, savings: Sequence[Saving], decision: Decision) -> str:
+    """The advice to change, with its savings. A doubt about one of them is never parted from it."""
+    text = _saves(message, savings, decision, rule=quoted(rule))
+    if unclear := [saving for saving in savings if saving.beats_champion and not saving.clear]:
+        return say("{text} The saving{where} could be noise.", text=text, where=where(unclear, decision, short=True))
+    return text
+
+
 def _keep(decision: Decision, found: Recommendation) -> Iterator[str]:
     name, close = quoted(found.rule or ""), [cell for cell in decision.cells if cell.too_close_to_call]
     if any(not rule.baseline and rule.name != found.rule for rule in decision.rules):
@@ -46,20 +54,11 @@ def _keep(decision: Decision, found: Recommendation) -> Iterator[str]:
         yield say("Its lead over {rivals} could be noise{where}.", rivals=names(rivals), where=where(close, decision))
 
 
-def _only_clear_in(savings: Sequence[Saving], decision: Decision) -> str:
-    clear = [saving for saving in savings if saving.clear]
-    if len(clear) == sum(saving.beats_champion for saving in savings):
-        return ""
-    unclear = [saving for saving in savings if saving.beats_champion and saving not in clear]
-    return say("The saving{where} could be noise.", where=where(unclear, decision))
-
-
 def _switch(decision: Decision, found: Recommendation) -> Iterator[str]:
     (rule,) = (rule for rule in decision.rules if rule.name == found.rule)
     savings, cells = [saving for saving in decision.savings if saving.rule == rule.name], decision.cells
-    yield _saves("Switch to {rule}. It saves {size}.", savings, decision, rule=quoted(rule.name))
+    yield _change("Switch to {rule}. It saves {size}.", rule.name, savings, decision)
     yield consequences.for_people(decision, rule.name, next(saving for saving in savings if saving.clear))
-    yield _only_clear_in(savings, decision)
     yield from consequences.for_groups(rule, decision)
     if ordered := [saving for saving in savings if saving.from_queue_order]:
         message = "The saving{where} comes only from the order in which a full queue is worked."
@@ -74,10 +73,9 @@ def _switch(decision: Decision, found: Recommendation) -> Iterator[str]:
 def _retune(decision: Decision, found: Recommendation) -> Iterator[str]:
     retune = decision.retune
     assert retune
-    yield _saves("Retune {rule}. That saves {size}.", retune.savings, decision, rule=quoted(found.rule or ""))
+    yield _change("Retune {rule}. That saves {size}.", found.rule or "", retune.savings, decision)
     yield consequences.new_thresholds(retune.rule)
     yield consequences.for_people(decision, retune.rule.name, next(each for each in retune.savings if each.clear))
-    yield _only_clear_in(retune.savings, decision)
 
 
 def _most_often_best(decision: Decision) -> tuple[str, list[Saving]]:

@@ -88,14 +88,15 @@ def for_queues(decision: Decision, found: Recommendation) -> str:
     digits = next((n for n in range(3, 16) if significant(round(load.load), n) != significant(round(room), n)), 16)
     saves = price.next_place_saves or 0.0
     values = {"rule": quoted(cost.rule), "action": load.action, "milder": milder.action, "unit": cell.unit}
-    sends = "{rule} would {action} {load} {cases}, but there is room for only {room}."
+    sends = "{rule} would {action} {load} of the {population}, but there is room for only {room}."
     if milder.overflow:
-        rest = "The costs assume that the excess gets a milder action."
+        rest = "The figures assume that the excess gets a milder action."
     else:
-        rest = "The costs assume that the excess goes to “{milder}”."
+        rest = "The figures assume that the excess goes to “{milder}”."
     counts = {"load": significant(round(load.load), digits), "room": significant(round(room), digits)}
+    counts["population"] = how_many(cell.population, "case")
     if saves > 0:
-        worth = "Each extra “{action}” slot would save about {saving} {unit}, after costs."
+        worth = "Being able to {action} one more {case} would save about {saving} {unit}."
     else:
-        worth = "An extra slot would save nothing."
+        worth = "More room would save nothing."
     return located(say(f"{sends} {rest} {worth}", saving=roughly(saves), **values, **counts), [cell], decision)

@@ -17,7 +17,7 @@ def decision_verdict(decision: Decision) -> str:
     if not decision.cost_schemes:
         return say("No cost scheme is stated, so no rule is preferred.")
     if decision.outcomes_unknown:
-        text = say("The costs are uncertain, because some {cases} have no outcome.")
+        text = say("The costs are uncertain, because some outcomes are missing.")
         hint = [] if decision.champion else [say("Name the champion to get bounds on each saving.")]
         return " ".join([text, *hint, *unknown_outcomes.worth(decision)])
     if not decision.costs_hold:

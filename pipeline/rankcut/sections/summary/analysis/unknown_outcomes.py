@@ -72,13 +72,7 @@ def _shown_bounds(decision: Decision) -> list[UnknownOutcomes]:
 
 def worth(decision: Decision) -> list[str]:
     """What the leading rival would save or cost, at best and at worst."""
-    shown = _shown_bounds(decision)
-    rivals = [rule for rule in decision.rules if not rule.baseline and rule.name != decision.champion]
-    sentences = [_bounds_in_words(decision, bounds) for bounds in shown]
-    if any(rule.baseline and rule.name == bounds.rule for rule in decision.rules for bounds in shown) and not rivals:
-        message = "As {champion} has no rival, it is compared with using no model at all."
-        return [say(message, champion=quoted(decision.champion or "")), *sentences]
-    return sentences
+    return [_bounds_in_words(decision, bounds) for bounds in _shown_bounds(decision)]
 
 
 def reversals(decision: Decision) -> Iterator[Flip]:
@@ -87,22 +81,22 @@ def reversals(decision: Decision) -> Iterator[Flip]:
         if bounds.break_even_rate is None:
             continue
         if len(decision.actions) > 2 or bounds.milder not in (0, bounds.cases) or bounds.milder is None:
-            treats = "Outcomes are missing for {number} that {rule} would treat differently."
+            treats = "{rule} would change the action for {counted} whose outcome is missing."
         elif bounds.milder:
-            treats = "Outcomes are missing for {number} that {rule} would stop flagging."
+            treats = "{rule} would stop flagging {counted} whose outcome is missing."
         elif any(rule.baseline and rule.name == bounds.rule for rule in decision.rules):
-            treats = "Outcomes are missing for {number} that {champion} did not flag."
+            treats = "{champion} let through {counted} whose outcome is missing."
         else:
-            treats = "Outcomes are missing for {number} that only {rule} would flag."
+            treats = "{rule} would also flag {counted} whose outcome is missing."
         if bounds.pays_below:
-            pays = "If under {rate} of these {cases} were {events}, {rule} would be cheaper."
+            pays = "If under {rate} of those were {events}, {rule} would be cheaper."
         else:
-            pays = "If over {rate} of these {cases} were {events}, {rule} would be cheaper."
+            pays = "If over {rate} of those were {events}, {rule} would be cheaper."
         text = say(
             f"{treats} {pays}",
             rule=quoted(bounds.rule),
             champion=quoted(decision.champion or ""),
-            number=say("a few {cases}") if bounds.cases is None else how_many(round(bounds.cases), "case"),
+            counted=say("a few {cases}") if bounds.cases is None else how_many(round(bounds.cases), "case"),
             rate=percent(bounds.break_even_rate),
         )
         if inside := decision.rate_inside_cut_off:
@@ -124,7 +118,13 @@ def _bounds_in_words(decision: Decision, bounds: UnknownOutcomes) -> str:
     scale = COMMON_CASES / bounds.sample_cases
     (low, high), interval = bounds.saving_bounds, (scale * bounds.interval[0], scale * bounds.interval[1])
     least, most = (money(scale * abs(end), interval) for end in (low, high))
-    if low < 0 < high:
+    blanket = next((rule.description for rule in decision.rules if rule.baseline and rule.name == bounds.rule), "")
+    if low < 0 < high and blanket:  # nobody proposed it, so it only measures the rule in use
+        message = (
+            "At best, {champion} saves {low} {unit} per {per}{costs}, compared with a blanket rule to {act}. "
+            "At worst, it loses {high}."
+        )
+    elif low < 0 < high:
         message = "Switching to {rule} could save up to {high} {unit} per {per}, or lose up to {low}{costs}."
     elif least == most and low >= 0:
         message = "Switching to {rule} would save {low} {unit} per {per}{costs}."
@@ -138,6 +138,8 @@ def _bounds_in_words(decision: Decision, bounds: UnknownOutcomes) -> str:
         message,
         per=how_many(COMMON_CASES, "case"),
         rule=quoted(bounds.rule),
+        champion=quoted(decision.champion or ""),
+        act=blanket[:1].lower() + blanket[1:],
         low=least,
         high=most,
         unit=next(scheme.unit for scheme in decision.cost_schemes if scheme.name == bounds.cost_scheme),

@@ -17,7 +17,7 @@ from rankcut.sections.results import Results
 from rankcut.sections.summary.analysis.phrases import STATED_RATES
 from rankcut.text.messages import how_many, say
 from rankcut.text.money import money, money_range
-from rankcut.text.spelling import counted, display_width, listed, percent, quoted, with_version
+from rankcut.text.spelling import counted, display_width, listed, percent, quoted, whole, with_version
 
 UNTESTED_RATES = ("in_use", "rates", "not_tested")
 
@@ -178,16 +178,16 @@ def _outcomes(data: Data) -> Iterator[str]:
         return
 
     def number(rows: int) -> str:
-        return counted(rows, "row") if data.is_weighted else how_many(rows, "case")
+        return counted(rows, "row") if data.is_weighted else whole(rows)
 
     yield say("The outcome is known for {known}, including {found} ({share}).", known=number(data.rows_used), **values)
-    for group in data.unlabelled:
+    for group in sorted(data.unlabelled, key=lambda group: group.reason == "immature"):
         if group.reason != "immature":
             message = "It is missing for {number}."
         elif group.periods:
-            message = "It is still awaited for {number} ({period} onwards)."
+            message = "For another {number}, dated {period} or later, it is too early to know."
         else:
-            message = "It is still awaited for {number}."
+            message = "For another {number}, it is too early to know."
         yield say(message, number=number(group.rows), period=next(iter(group.periods), None))
 
 
@@ -278,11 +278,24 @@ def _out_of_date(decision: Decision) -> str:
     test = min(changed, key=lambda test: (test.rule != decision.champion, test.rate != "sensitivity"))
     is_catch_rate = test.rate == "sensitivity"
     return say(
-        "These amounts may be out of date. They average all periods, during which the {rate} of {rule} {moved}.",
+        "The {rate} of {rule} {moved} over time. {outlook}",
         rate=say("catch rate" if is_catch_rate else "false-alarm rate"),
         rule=quoted(test.rule),
         moved=say("changed" if not test.change else "rose" if (test.change > 0) == is_catch_rate else "fell"),
+        outlook=_recent_saving(decision),
     )
+
+
+def _recent_saving(decision: Decision) -> str:
+    """How the saving from an advised switch has moved, if it has moved the same way in every cell."""
+    advice, recent = decision.recommendation, decision.since_change
+    if advice and advice.action == "switch" and recent and recent.savings:
+        before, now = ([s.saving for s in each.savings if s.rule == advice.rule] for each in (decision, recent))
+        if all(new > old for old, new in zip(before, now, strict=True)):
+            return say("On recent data alone, the saving looks larger.")
+        if all(new < old for old, new in zip(before, now, strict=True)):
+            return say("On recent data alone, the saving looks smaller.")
+    return say("So the costs shown may no longer hold.")
 
 
 def _contradicted_costs(results: Results) -> Iterator[str]:

@@ -46,7 +46,6 @@ class FirstPage:
     fit: list[FitLine]
     panels: dict[str, Any]  # what summary.html sees
     reversals: list[Flip]
-    has_chosen_thresholds: bool  # which a reader might expect to follow the costs in a reversal
     charts: list[str]  # the keys of its small charts
     assumptions: list[str]
     further_advice: list[str]  # what has no room, and opens the brief
@@ -62,8 +61,6 @@ def first_pages(results: Results, fits: Callable[[FirstPage], bool]) -> list[Fir
     without_outcomes = [*results.stability.flags, *results.stability.psi] if results.lacks_outcomes else []
     relied_on = cited([*results.ranking.models, *(decision.cells or decision.rules), *without_outcomes, *fit])
 
-    tuned = {rule.name for rule in decision.rules if rule.method == "min_cost"}
-
     def page_with(allowed: Allowance) -> FirstPage:
         return FirstPage(
             in_use=in_use,
@@ -74,8 +71,6 @@ def first_pages(results: Results, fits: Callable[[FirstPage], bool]) -> list[Fir
             fit=fit,
             panels=panels(results, allowed.models, allowed.rows) | {"said": advice[0]},
             reversals=results.summary.flips[: allowed.reversals],
-            has_chosen_thresholds=answers.is_retune(decision)
-            or any(cell.preferred in tuned for cell in decision.cells),
             charts=[key for key, count in [("trend", allowed.trend), ("first-page-map", allowed.map)] if count],
             assumptions=relied_on,
             further_advice=advice[1 + allowed.qualifiers :],
