@@ -50,7 +50,7 @@ class LimitWording:
             finding += self._past(verdict.status)
         else:
             finding = "counts as no breach" if verdict.status == "green" else "is not assessed"
-        noise = " That could be noise." if verdict.could_be_noise else ""
+        noise = " The breach could be noise." if verdict.could_be_noise else ""
         return f"{self._subject(reading)} {finding}.{noise} Its value is withheld for privacy."
 
     def _finding(self, value: float, verdict: LimitVerdict) -> tuple[str, str]:
@@ -64,7 +64,7 @@ class LimitWording:
         if verdict.status == "amber" and "red" in passed:
             return self._past("red"), "Only the amber breach is certain, so it counts as amber"
         if verdict.status in passed:
-            return self._past(verdict.status), "That could be noise" if verdict.could_be_noise else ""
+            return self._past(verdict.status), "The breach could be noise" if verdict.could_be_noise else ""
         if verdict.status != "green":
             return f"but may be {self._past(verdict.status)}", "The sample does not rule that out"
         if passed:

@@ -68,8 +68,8 @@ def flag_rates_in_words(check: UnlabelledCheck) -> str:
         shares = f"{fixed(100 * check.share, decimals)}%", f"{fixed(100 * check.labelled_share, decimals)}%"
     if check.verdict == "differs":
         message = (
-            "The {others} look {riskier}, so these results may not apply to them. "
-            "{rule} flags {share} of them, against {labelled} of those with a known outcome."
+            "The {others} look {riskier} than those with a known outcome: {share} are flagged by {rule}, "
+            "against {labelled}. So these results may not hold for all {cases}."
         )
     else:
         message = "{rule} flags {share} of the {others}, against {labelled} of those with a known outcome."

@@ -1,13 +1,14 @@
 """What a change of rule does to people and to workload, in words."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.champion import Recommendation, Saving
 from rankcut.sections.decision.records.costs import Projection, RuleCost
 from rankcut.sections.decision.records.rules import Rule
 from rankcut.sections.decision.wording import located
-from rankcut.sections.summary.analysis.phrases import cell_of, roughly
+from rankcut.sections.summary.analysis.phrases import cell_of
 from rankcut.text.messages import how_many, say
 from rankcut.text.spelling import percent, quoted, significant
 
@@ -27,20 +28,20 @@ def for_people(decision: Decision, name: str, saving: Saving) -> str:
     """What is done differently, full queues included, in the cell of this saving."""
     cell = cell_of(saving, decision)
     old, new = (_projection(decision, rule, cell.scenario).actions for rule in (decision.champion or "", name))
-    values = {
-        "per": how_many(cell.population, "case"),
-        "alarms": _more_or_fewer(new[-1].non_events - old[-1].non_events),
-    }
-    if len(decision.actions) == 2:
-        caught, events = _more_or_fewer(new[1].events - old[1].events), round(cell.population * cell.prevalence)
-        message = "it would catch {caught} of the {total}, and flag {alarms} {non_events}."
-        text = say(message, caught=caught, total=how_many(events, "event"), **values)
+    if decision.scenarios[1:]:
+        setting = "The {scenario} scenario has {total} in {per}."
     else:
-        message = "it would miss {missed} {events}, and {strongest} {alarms} {non_events}."
-        missed = _more_or_fewer(new[0].events - old[0].events)
-        text = say(message, strongest=decision.actions[-1], missed=missed, **values)
-    message = "Per {per} in the {scenario} scenario, {sentence}" if decision.scenarios[1:] else "Per {per}, {sentence}"
-    return say(message, scenario=quoted(cell.scenario), sentence=text, **values)
+        setting = "There would be {total} in {per}."
+    effect = "The change would catch {caught} {events}, and {strongest} {alarms} {non_events}."
+    return say(
+        f"{setting} {effect}",
+        scenario=quoted(cell.scenario),
+        total=how_many(round(cell.population * cell.prevalence), "event"),
+        per=how_many(cell.population, "case"),
+        caught=_more_or_fewer(old[0].events - new[0].events),
+        alarms=_more_or_fewer(new[-1].non_events - old[-1].non_events),
+        strongest=decision.actions[-1],
+    )
 
 
 def for_groups(rule: Rule, decision: Decision) -> Iterator[str]:
@@ -83,20 +84,21 @@ def for_queues(decision: Decision, found: Recommendation) -> str:
     if (cost.overflow or 0) < 1:
         return ""
     loads = _projection(decision, cost.rule, cell.scenario).actions
-    load, price = max(zip(loads, cost.actions, strict=True), key=lambda pair: pair[0].overflow)
-    room, milder = load.load - load.overflow, loads[loads.index(load) - 1]
+    milder, load = max(pairwise(loads), key=lambda pair: pair[1].overflow)
+    room = load.load - load.overflow
     digits = next((n for n in range(3, 16) if significant(round(load.load), n) != significant(round(room), n)), 16)
-    saves = price.next_place_saves or 0.0
-    values = {"rule": quoted(cost.rule), "action": load.action, "milder": milder.action, "unit": cell.unit}
     sends = "{rule} would {action} {load} of the {population}, but there is room for only {room}."
     if milder.overflow:
         rest = "The figures assume that the excess gets a milder action."
     else:
-        rest = "The figures assume that the excess goes to “{milder}”."
-    counts = {"load": significant(round(load.load), digits), "room": significant(round(room), digits)}
-    counts["population"] = how_many(cell.population, "case")
-    if saves > 0:
-        worth = "Being able to {action} one more {case} would save about {saving} {unit}."
-    else:
-        worth = "More room would save nothing."
-    return located(say(f"{sends} {rest} {worth}", saving=roughly(saves), **values, **counts), [cell], decision)
+        rest = "The figures assume that the excess goes to {milder}."
+    text = say(
+        f"{sends} {rest}",
+        rule=quoted(cost.rule),
+        action=load.action,
+        milder=quoted(milder.action),
+        load=significant(round(load.load), digits),
+        room=significant(round(room), digits),
+        population=how_many(cell.population, "case"),
+    )
+    return located(text, [cell], decision)

@@ -115,7 +115,7 @@ def other_alerts(results: Results, fit: list[FitLine]) -> list[Alert]:
     covered = {name for line in fit for name in line.covers}
     warnings = [notice.message for notice in results.notices if notice.warning and notice.code not in covered]
     contradicted = [
-        Alert(say("Failed assumption"), "red", entry.evidence or entry.statement)
+        Alert(say("Warning"), "red", entry.evidence or entry.statement)
         for entry in results.assumptions
         if entry.status == "contradicted" and entry.id not in covered
     ]
