@@ -61,22 +61,23 @@ def _size(drift: Drift, named: bool, material: float) -> str:
     return say(message, psi=significant(drift.value, 2), large=stated(material), where=where)
 
 
+def difference_in_words(check: UnlabelledCheck) -> str:
+    """What it means that a rule flags the rows with no outcome more often, or less often, than the others."""
+    if check.share > check.labelled_share:
+        message = "The {others} look riskier than the rest, so these results may not apply to them."
+    else:
+        message = "The {others} look safer than the rest, so these results may not apply to them."
+    return say(message, others=say(UNLABELLED[check.reason]))
+
+
 def flag_rates_in_words(check: UnlabelledCheck) -> str:
     shares = percent(check.share), percent(check.labelled_share)
     if shares[0] == shares[1] and check.verdict != "could_be_noise":
         decimals = apart(100 * check.share, 100 * check.labelled_share, 1)
         shares = f"{fixed(100 * check.share, decimals)}%", f"{fixed(100 * check.labelled_share, decimals)}%"
-    if check.verdict == "differs":
-        message = (
-            "The {others} look {riskier} than those with a known outcome: {share} are flagged by {rule}, "
-            "against {labelled}. So these results may not hold for all {cases}."
-        )
-    else:
-        message = "{rule} flags {share} of the {others}, against {labelled} of those with a known outcome."
     return say(
-        message,
+        "{rule} flags {share} of the {others}, against {labelled} of those with a known outcome.",
         others=say(UNLABELLED[check.reason]),
-        riskier=say("riskier" if check.share > check.labelled_share else "safer"),
         rule=quoted(check.rule),
         share=shares[0],
         labelled=shares[1],

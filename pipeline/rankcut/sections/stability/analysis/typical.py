@@ -7,7 +7,7 @@ from rankcut.assumptions.settings import Citations
 from rankcut.config import Config
 from rankcut.records.base import Notice
 from rankcut.sections.stability.records import UnlabelledCheck
-from rankcut.sections.stability.wording import flag_rates_in_words
+from rankcut.sections.stability.wording import difference_in_words, flag_rates_in_words
 from rankcut.tally.volumes import Volume
 from rankcut.text.messages import say
 
@@ -50,7 +50,7 @@ def evidence(checks: Sequence[UnlabelledCheck]) -> AssumptionTest:
     check = _most_telling(checks)
     rates = flag_rates_in_words(check)
     if check.verdict == "differs":
-        return AssumptionTest("contradicted", rates)
+        return AssumptionTest("contradicted", f"{difference_in_words(check)} {rates}")
     if check.verdict == "differs_slightly":
         return AssumptionTest("declared", say("{rates} The difference is slight, but more than noise.", rates=rates))
     if checks[1:]:
@@ -62,5 +62,6 @@ def evidence(checks: Sequence[UnlabelledCheck]) -> AssumptionTest:
 
 def notices(checks: Sequence[UnlabelledCheck]) -> Iterator[Notice]:
     if any(check.verdict != "could_be_noise" for check in checks):
-        message = evidence(checks).evidence
+        check = _most_telling(checks)
+        message = difference_in_words(check) if check.verdict == "differs" else evidence(checks).evidence
         yield Notice(code="unlabelled_rows_differ", section="stability", message=message, warning=True)

@@ -58,7 +58,7 @@ def _switch(decision: Decision, found: Recommendation) -> Iterator[str]:
     (rule,) = (rule for rule in decision.rules if rule.name == found.rule)
     savings, cells = [saving for saving in decision.savings if saving.rule == rule.name], decision.cells
     yield _change("Switch to {rule}. It saves {size}.", rule.name, savings, decision)
-    yield consequences.for_people(decision, rule.name, next(saving for saving in savings if saving.clear))
+    yield consequences.for_people(decision, rule.name, next(saving for saving in savings if saving.beats_champion))
     yield from consequences.for_groups(rule, decision)
     if ordered := [saving for saving in savings if saving.from_queue_order]:
         message = "The saving{where} comes only from the order in which a full queue is worked."

@@ -75,6 +75,20 @@ def _disagreeing(ranker: str, rules: set[str], decision: Decision, ranks_clearly
         message = "{winner} is cheaper{where}, though {ranker} by a lead that could be noise."
     else:
         message = "{ranker}, but {winner} may be cheaper{where}."
-    winner = quoted(winners.pop()) if len(winners) == 1 else say("another rule")
+    winner = quoted(*winners) if len(winners) == 1 else say("another rule")
     text = say(message, ranker=ranker, winner=winner, where=where(against, decision, short=True))
+    if is_firm and ranks_clearly and len(winners) == len(rules) == 1:
+        text += _advantage(*winners, *rules, decision)
     return Agreement(text[:1].upper() + text[1:], True, ranks_clearly and is_firm)
+
+
+def _advantage(winner: str, loser: str, decision: Decision) -> str:
+    """What the cheaper rule does better, after a space, if it trades one kind of error for the other."""
+    if decision.actions[2:] or any(cell.decided_by_capacity for cell in decision.cells):
+        return ""
+    own, other = (next(r.expected_rates for r in decision.rules if r.name == name) for name in (winner, loser))
+    if own.sensitivity < other.sensitivity and own.specificity > other.specificity:
+        return say(" It raises fewer false alarms.")
+    if own.sensitivity > other.sensitivity and own.specificity < other.specificity:
+        return say(" It catches more {events}.")
+    return ""

@@ -47,7 +47,7 @@ def for_people(decision: Decision, name: str, saving: Saving) -> str:
 def for_groups(rule: Rule, decision: Decision) -> Iterator[str]:
     if not (rule.by and len({tuple(group.thresholds.items()) for group in rule.groups}) > 1):
         return
-    differ = say("Its thresholds differ by {column}.", column=rule.by)
+    differ = say("The new thresholds differ by {column}.", column=rule.by)
     yield " ".join([differ, *_range_of_flag_rates(rule, decision.actions)])
 
 
@@ -59,7 +59,7 @@ def _range_of_flag_rates(rule: Rule, actions: Sequence[str]) -> Iterator[str]:
     if len(set(map(percent, rates.values()))) > 1:
         least, most = (pick(rates, key=rates.__getitem__) for pick in (min, max))
         yield say(
-            "It would {action} {high} of {most} {cases}, and {low} of {least} {cases}.",
+            "They would {action} {high} of {most} {cases}, and {low} of {least} {cases}.",
             action=actions[0] if actions[2:] else actions[1],
             most=quoted(most),
             least=quoted(least),

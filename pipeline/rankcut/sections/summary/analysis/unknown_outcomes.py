@@ -9,7 +9,7 @@ from rankcut.sections.summary.analysis.phrases import COMMON_CASES, roughly
 from rankcut.sections.summary.records import Flip
 from rankcut.text.messages import how_many, say
 from rankcut.text.money import money
-from rankcut.text.spelling import percent, quoted
+from rankcut.text.spelling import percent, quoted, whole
 
 
 def advice(decision: Decision, found: Recommendation) -> Iterator[str]:
@@ -80,29 +80,36 @@ def reversals(decision: Decision) -> Iterator[Flip]:
     for bounds in _shown_bounds(decision)[-1:]:
         if bounds.break_even_rate is None:
             continue
-        if len(decision.actions) > 2 or bounds.milder not in (0, bounds.cases) or bounds.milder is None:
-            treats = "{rule} would change the action for {counted} whose outcome is missing."
+        known = decision.rules[0]  # any rule's four counts add up to the cases with an outcome
+        if bounds.cases is None:
+            treats = "Of the {missing} with a missing outcome, {rule} would treat a few differently."
+        elif len(decision.actions) > 2 or bounds.milder not in (0, bounds.cases) or bounds.milder is None:
+            treats = "Of the {missing} with a missing outcome, {rule} would treat {number} differently."
         elif bounds.milder:
-            treats = "{rule} would stop flagging {counted} whose outcome is missing."
-        elif any(rule.baseline and rule.name == bounds.rule for rule in decision.rules):
-            treats = "{champion} let through {counted} whose outcome is missing."
+            treats = "Of the {missing} with a missing outcome, {rule} would flag {number} fewer."
+        elif _is_baseline(decision, bounds.rule):
+            treats = "Of the {missing} with a missing outcome, {number} were not flagged."
         else:
-            treats = "{rule} would also flag {counted} whose outcome is missing."
+            treats = "Of the {missing} with a missing outcome, {rule} would flag {number} more."
         if bounds.pays_below:
-            pays = "If under {rate} of those were {events}, {rule} would be cheaper."
+            pays = "If under {rate} of these {number} were {events}, {rule} would be cheaper."
         else:
-            pays = "If over {rate} of those were {events}, {rule} would be cheaper."
+            pays = "If over {rate} of these {number} were {events}, {rule} would be cheaper."
         text = say(
             f"{treats} {pays}",
             rule=quoted(bounds.rule),
-            champion=quoted(decision.champion or ""),
-            counted=say("a few {cases}") if bounds.cases is None else how_many(round(bounds.cases), "case"),
+            missing=how_many(bounds.sample_cases - (known.tp + known.fp + known.fn + known.tn), "case"),
+            number=say("few") if bounds.cases is None else whole(bounds.cases),
             rate=percent(bounds.break_even_rate),
         )
         if inside := decision.rate_inside_cut_off:
             message = " Just inside today's cut-off, about {rate} of {cases} are {events}."
             text += say(message, rate=percent(inside.rate))
         yield Flip(assumption=bounds.assumptions[-1], statement=text)
+
+
+def _is_baseline(decision: Decision, name: str) -> bool:
+    return any(rule.baseline and rule.name == name for rule in decision.rules)
 
 
 def _trial(bounds: UnknownOutcomes) -> Iterator[str]:
@@ -118,10 +125,11 @@ def _bounds_in_words(decision: Decision, bounds: UnknownOutcomes) -> str:
     scale = COMMON_CASES / bounds.sample_cases
     (low, high), interval = bounds.saving_bounds, (scale * bounds.interval[0], scale * bounds.interval[1])
     least, most = (money(scale * abs(end), interval) for end in (low, high))
-    blanket = next((rule.description for rule in decision.rules if rule.baseline and rule.name == bounds.rule), "")
-    if low < 0 < high and blanket:  # nobody proposed it, so it only measures the rule in use
+    if low < 0 < high and _is_baseline(
+        decision, bounds.rule
+    ):  # nobody proposed it, so it only measures the rule in use
         message = (
-            "At best, {champion} saves {low} {unit} per {per}{costs}, compared with a blanket rule to {act}. "
+            "At best, {champion} saves {low} {unit} per {per}{costs}, compared with the blanket rule {rule}. "
             "At worst, it loses {high}."
         )
     elif low < 0 < high:
@@ -139,7 +147,6 @@ def _bounds_in_words(decision: Decision, bounds: UnknownOutcomes) -> str:
         per=how_many(COMMON_CASES, "case"),
         rule=quoted(bounds.rule),
         champion=quoted(decision.champion or ""),
-        act=blanket[:1].lower() + blanket[1:],
         low=least,
         high=most,
         unit=next(scheme.unit for scheme in decision.cost_schemes if scheme.name == bounds.cost_scheme),

@@ -14,7 +14,7 @@ from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.records.rules import Rule
 from rankcut.sections.decision.wording import SHORT_NAME, basis, located, verdict
 from rankcut.sections.results import Results
-from rankcut.sections.summary.analysis.phrases import STATED_RATES
+from rankcut.sections.summary.analysis.phrases import STATED_RATES, amount, where
 from rankcut.text.messages import how_many, say
 from rankcut.text.money import money, money_range
 from rankcut.text.spelling import counted, display_width, listed, percent, quoted, whole, with_version
@@ -139,9 +139,9 @@ def _how_it_decides(rule: Rule, has_rates: bool) -> Iterator[str]:
     actions = [each.action for each in rule.actions if each.events or each.non_events or each.no_outcome]
     if rule.method == "steps" and actions[1:]:
         if rule.model:
-            message = "It combines {model} with fixed conditions to {others} or {last} each {case}."
+            message = "It uses {model} plus fixed conditions. It can {others} or {last} {a_case}."
         else:
-            message = "It uses fixed conditions to {others} or {last} each {case}."
+            message = "It uses fixed conditions. It can {others} or {last} {a_case}."
         yield say(message, model=quoted(rule.model or ""), others=", ".join(actions[:-1]), last=actions[-1])
     elif not (has_rates and rule.method == "stated"):
         yield f"{rule.description}."
@@ -287,14 +287,17 @@ def _out_of_date(decision: Decision) -> str:
 
 
 def _recent_saving(decision: Decision) -> str:
-    """How the saving from an advised switch has moved, if it has moved the same way in every cell."""
-    advice, recent = decision.recommendation, decision.since_change
-    if advice and advice.action == "switch" and recent and recent.savings:
-        before, now = ([s.saving for s in each.savings if s.rule == advice.rule] for each in (decision, recent))
-        if all(new > old for old, new in zip(before, now, strict=True)):
-            return say("On recent data alone, the saving looks larger.")
-        if all(new < old for old, new in zip(before, now, strict=True)):
-            return say("On recent data alone, the saving looks smaller.")
+    """What an advised switch saves in the first cell on the periods since the change, if that is clear."""
+    advice, recent, cell = decision.recommendation, decision.since_change, decision.cells[0]
+    if advice and advice.action == "switch" and recent:
+        saving = next((each for each in recent.savings if each.rule == advice.rule), None)
+        if saving and saving.clear:
+            if recent.first_period == recent.last_period:
+                message = "Judged on {first} alone, switching saves about {size}{where}."
+            else:
+                message = "Judged on {first} to {last} alone, switching saves about {size}{where}."
+            size, place = amount(saving.saving, cell, saving.interval), where([cell], decision, short=True)
+            return say(message, first=recent.first_period, last=recent.last_period, size=size, where=place)
     return say("So the costs shown may no longer hold.")
 
 

@@ -114,11 +114,11 @@ def other_alerts(results: Results, fit: list[FitLine]) -> list[Alert]:
     """Contradicted assumptions, the sections' own alerts and the warnings, but none that a line on fitness gives."""
     covered = {name for line in fit for name in line.covers}
     warnings = [notice.message for notice in results.notices if notice.warning and notice.code not in covered]
-    contradicted = [
-        Alert(say("Warning"), "red", entry.evidence or entry.statement)
-        for entry in results.assumptions
-        if entry.status == "contradicted" and entry.id not in covered
-    ]
-    unsaid = [text for text in warnings if not any(text in alert.text for alert in contradicted)]
+    failed = (entry for entry in results.assumptions if entry.status == "contradicted" and entry.id not in covered)
+    evidence = [entry.evidence or entry.statement for entry in failed]
+    # A warning that is part of an assumption's evidence stands for it. The figures are left to the register.
+    grave = [next((warning for warning in warnings if warning in text), text) for text in evidence]
+    contradicted = [Alert(say("Warning"), "red", text) for text in grave]
+    unsaid = [warning for warning in warnings if warning not in grave]
     alerts = [*contradicted, *results.alerts(leading=False), *(Alert("Check", "amber", text) for text in unsaid)]
     return sorted(alerts, key=lambda alert: alert.tone == "plain")  # so that none takes a warning's room
