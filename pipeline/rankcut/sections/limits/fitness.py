@@ -24,7 +24,7 @@ def findings(
         yield FitFinding(assumptions=[], code="limits", status="not_tested", text=text)
         return
     status = _status(own)
-    message = "No limit is breached." if status == "no_finding" else "Results: {counts}."
+    message = "No limit is breached." if status == "no_finding" else "Checks against the limits: {counts}."
     text = say(message, counts=status_counts(own))
     yield FitFinding(assumptions=cited(own), code="limits", status=status, text=text)
 

@@ -78,7 +78,7 @@ def _disagreeing(ranker: str, rules: set[str], decision: Decision, ranks_clearly
     winner = quoted(*winners) if len(winners) == 1 else say("another rule")
     text = say(message, ranker=ranker, winner=winner, where=where(against, decision, short=True))
     if is_firm and ranks_clearly and len(winners) == len(rules) == 1:
-        text += _advantage(*winners, *rules, decision)
+        text += _advantage(min(winners), min(rules), decision)
     return Agreement(text[:1].upper() + text[1:], True, ranks_clearly and is_firm)
 
 
@@ -87,8 +87,8 @@ def _advantage(winner: str, loser: str, decision: Decision) -> str:
     if decision.actions[2:] or any(cell.decided_by_capacity for cell in decision.cells):
         return ""
     own, other = (next(r.expected_rates for r in decision.rules if r.name == name) for name in (winner, loser))
-    if own.sensitivity < other.sensitivity and own.specificity > other.specificity:
-        return say(" It raises fewer false alarms.")
-    if own.sensitivity > other.sensitivity and own.specificity < other.specificity:
-        return say(" It catches more {events}.")
-    return ""
+    catches = (own.sensitivity or 0) - (other.sensitivity or 0)
+    passes = (own.specificity or 0) - (other.specificity or 0)
+    if catches * passes >= 0:
+        return ""
+    return say(" It catches more {events}." if catches > 0 else " It raises fewer false alarms.")

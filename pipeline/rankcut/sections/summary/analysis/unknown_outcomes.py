@@ -80,32 +80,43 @@ def reversals(decision: Decision) -> Iterator[Flip]:
     for bounds in _shown_bounds(decision)[-1:]:
         if bounds.break_even_rate is None:
             continue
-        known = decision.rules[0]  # any rule's four counts add up to the cases with an outcome
-        if bounds.cases is None:
-            treats = "Of the {missing} with a missing outcome, {rule} would treat a few differently."
-        elif len(decision.actions) > 2 or bounds.milder not in (0, bounds.cases) or bounds.milder is None:
-            treats = "Of the {missing} with a missing outcome, {rule} would treat {number} differently."
-        elif bounds.milder:
-            treats = "Of the {missing} with a missing outcome, {rule} would flag {number} fewer."
-        elif _is_baseline(decision, bounds.rule):
-            treats = "Of the {missing} with a missing outcome, {number} were not flagged."
-        else:
-            treats = "Of the {missing} with a missing outcome, {rule} would flag {number} more."
-        if bounds.pays_below:
-            pays = "If under {rate} of these {number} were {events}, {rule} would be cheaper."
-        else:
-            pays = "If over {rate} of these {number} were {events}, {rule} would be cheaper."
-        text = say(
-            f"{treats} {pays}",
-            rule=quoted(bounds.rule),
-            missing=how_many(bounds.sample_cases - (known.tp + known.fp + known.fn + known.tn), "case"),
-            number=say("few") if bounds.cases is None else whole(bounds.cases),
-            rate=percent(bounds.break_even_rate),
-        )
+        text = _break_even_in_words(decision, bounds, percent(bounds.break_even_rate))
         if inside := decision.rate_inside_cut_off:
             message = " Just inside today's cut-off, about {rate} of {cases} are {events}."
             text += say(message, rate=percent(inside.rate))
         yield Flip(assumption=bounds.assumptions[-1], statement=text)
+
+
+def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, rate: str) -> str:
+    (champion,) = (rule for rule in decision.rules if rule.name == decision.champion)
+    rule, is_flag = quoted(bounds.rule), len(decision.actions) == 2
+    if is_flag and _is_baseline(decision, bounds.rule) and bounds.milder == 0 and not bounds.pays_below:
+        message = (
+            "Some unflagged {cases} have a missing outcome. If their {event} rate is above {rate}, {rule} is cheaper."
+        )
+        if champion.npv is not None:
+            message += " For unflagged {cases} with a known outcome, the rate is {known}."
+        return say(message, rule=rule, rate=rate, known=percent(1 - (champion.npv or 0)))
+    if bounds.cases is None:
+        treats = "Of the {missing} with a missing outcome, {rule} would treat a few differently."
+    elif not is_flag or bounds.milder not in (0, bounds.cases):
+        treats = "Of the {missing} with a missing outcome, {rule} would treat {number} differently."
+    elif bounds.milder:
+        treats = "Of the {missing} with a missing outcome, {rule} would flag {number} fewer."
+    else:
+        treats = "Of the {missing} with a missing outcome, {rule} would flag {number} more."
+    if bounds.pays_below:
+        pays = "If under {rate} of these {number} were {events}, {rule} would be cheaper."
+    else:
+        pays = "If over {rate} of these {number} were {events}, {rule} would be cheaper."
+    known = sum(count or 0 for count in (champion.tp, champion.fp, champion.fn, champion.tn))
+    return say(
+        f"{treats} {pays}",
+        rule=rule,
+        rate=rate,
+        missing=how_many(bounds.sample_cases - known, "case"),
+        number=say("few") if bounds.cases is None else whole(bounds.cases),
+    )
 
 
 def _is_baseline(decision: Decision, name: str) -> bool:

@@ -277,28 +277,34 @@ def _out_of_date(decision: Decision) -> str:
     changed = (test for test in decision.carry_over if test.status == "contradicted")
     test = min(changed, key=lambda test: (test.rule != decision.champion, test.rate != "sensitivity"))
     is_catch_rate = test.rate == "sensitivity"
+    recent = _recent_saving(decision)
+    if recent:
+        message = "The {rate} of {rule} {moved} over time, and the savings above are averages. {recent}"
+    else:
+        message = "The {rate} of {rule} {moved} over time, so the costs shown may no longer hold."
     return say(
-        "The {rate} of {rule} {moved} over time. {outlook}",
+        message,
         rate=say("catch rate" if is_catch_rate else "false-alarm rate"),
         rule=quoted(test.rule),
         moved=say("changed" if not test.change else "rose" if (test.change > 0) == is_catch_rate else "fell"),
-        outlook=_recent_saving(decision),
+        recent=recent,
     )
 
 
-def _recent_saving(decision: Decision) -> str:
+def _recent_saving(decision: Decision) -> str | None:
     """What an advised switch saves in the first cell on the periods since the change, if that is clear."""
     advice, recent, cell = decision.recommendation, decision.since_change, decision.cells[0]
-    if advice and advice.action == "switch" and recent:
-        saving = next((each for each in recent.savings if each.rule == advice.rule), None)
-        if saving and saving.clear:
-            if recent.first_period == recent.last_period:
-                message = "Judged on {first} alone, switching saves about {size}{where}."
-            else:
-                message = "Judged on {first} to {last} alone, switching saves about {size}{where}."
-            size, place = amount(saving.saving, cell, saving.interval), where([cell], decision, short=True)
-            return say(message, first=recent.first_period, last=recent.last_period, size=size, where=place)
-    return say("So the costs shown may no longer hold.")
+    if not (advice and advice.action == "switch" and recent):
+        return None
+    saving = next((each for each in recent.savings if each.rule == advice.rule), None)
+    if not (saving and saving.clear):
+        return None
+    if recent.first_period == recent.last_period:
+        message = "In {first} alone, the saving{where} is about {size}."
+    else:
+        message = "From {first} on, the saving{where} is about {size}."
+    size, place = amount(saving.saving, cell, saving.interval), where([cell], decision, short=True)
+    return say(message, first=recent.first_period, size=size, where=place)
 
 
 def _contradicted_costs(results: Results) -> Iterator[str]:

@@ -66,6 +66,7 @@ def panels(results: Results, most_models: int, most_rows: int) -> dict[str, Any]
         "has_periods": any(each.is_period for each in results.ranking.slices),
         "doubt": partial(doubt_in_words, decision=decision),
         "is_retune": is_retune(decision),
+        "is_change": bool(decision.recommendation and decision.recommendation.action in ("switch", "retune")),
         "is_compared": is_compared(results),
         "verdict": verdict,
         "doubts": DOUBTS,

@@ -27,8 +27,8 @@ STOPS = {
     False: "if {action} prevents under {then} of {event} losses, instead of {now}, {rule} becomes cheaper.",
 }
 SHARE_OF_AMOUNT = {
-    True: "if {what} rises from {now} to above {then} of its {column}, {rule} becomes cheaper.",
-    False: "if {what} falls from {now} to below {then} of its {column}, {rule} becomes cheaper.",
+    True: "if {what} is over {then} of the {case}'s {column}, instead of {now}, {rule} becomes cheaper.",
+    False: "if {what} is under {then} of the {case}'s {column}, instead of {now}, {rule} becomes cheaper.",
 }
 CATCHES = "if {leader} catches under {then} of {events}, instead of {now}, {rule} becomes cheaper."
 FLAGS = "if {leader} flags over {then} of {non_events}, instead of {now}, {rule} becomes cheaper."
@@ -105,11 +105,11 @@ def _of_inputs(
         else:
             typed = scheme.input(tip.quantity)
             message = STOPS[tip.rising] if typed.price == "stops" else None
-            spell = partial(typed.spelt, unit=scheme.unit)
+            spell: Callable[[float, int], str] = partial(typed.spelt, unit=scheme.unit)
             if typed.column and typed.value == 1:  # the config names the column alone, with no factor
                 message, spell = SHARE_OF_AMOUNT[tip.rising], _share
-            names = {"action": quoted(typed.action or ""), "column": typed.column or ""}
-            text = words(typed.title, typed.value, spell=spell, message=message, **names)
+            action, column = quoted(typed.action or ""), typed.column or ""
+            text = words(typed.title, typed.value, spell=spell, message=message, action=action, column=column)
             distance = round(_factor(typed.value, tip.value), 9)  # of two prices that tip alike, the first is given
             if typed.price == "stops" and typed.value == 1:  # that is mostly so by definition, as for a refusal
                 distance = math.inf
