@@ -12,7 +12,7 @@ import rankcut
 from tests.signoff.keys import ANN
 from tests.support import ROOT
 
-PUBLIC = [name for name in rankcut.__all__ if not name.endswith("Error")]
+PUBLIC = [name for name in rankcut.__all__ if not name.endswith(("Error", "Warning"))]
 
 
 @pytest.mark.slow

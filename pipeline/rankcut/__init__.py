@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from rankcut.errors import DeliveryError, InputError, RankcutError, VerificationError
+from rankcut.errors import DeliveryError, InputError, RankcutError, SeriesWarning, VerificationError
 
 if TYPE_CHECKING:
     from rankcut.api import (
@@ -21,6 +21,7 @@ __all__ = [
     "InputError",
     "RankcutError",
     "Report",
+    "SeriesWarning",
     "VerificationError",
     "evaluate_config",
     "evaluate_frame",

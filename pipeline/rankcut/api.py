@@ -1,6 +1,7 @@
 """The functions that notebooks and schedulers call."""
 
 import os
+import warnings
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime
@@ -13,8 +14,8 @@ import polars as pl
 
 from rankcut.archive.stored import open_results
 from rankcut.archive.verification import verified
-from rankcut.config import Job
-from rankcut.errors import InputError, VerificationError
+from rankcut.config.job import MAPPING, Job
+from rankcut.errors import InputError, SeriesWarning, VerificationError
 from rankcut.report.output_formats import Format, checked_formats
 from rankcut.runtime.process import refuse_forked_process
 from rankcut.signoff import signing
@@ -267,15 +268,17 @@ def _sealed(
     make_job: Callable[[], Job], frame: Any, out: str | PathLike[str], formats: Collection[Format], send: bool
 ) -> Report:
     names = checked_formats(formats.split(",") if isinstance(formats, str) else list(formats))
-    if not send:
-        done = run(make_job(), Path(out), names, frame=frame)
-        return Report(done.results, done.folder)
-    from rankcut.delivery import failure_mail, sending
+    if send:
+        from rankcut.delivery import failure_mail, sending
 
-    with failure_mail.job_with_failure_mail(make_job) as job:
-        sending.check_ready(job, has_pdf="pdf" in names)
-        done = run(job, Path(out), names, frame=frame)
-        sending.deliver_new(done.folder)
+        with failure_mail.job_with_failure_mail(make_job) as job:
+            sending.check_ready(job, has_pdf="pdf" in names)
+            done = run(job, Path(out), names, frame=frame)
+            sending.deliver_new(done.folder)
+    else:
+        done = run(make_job(), Path(out), names, frame=frame)
+    if done.remark:
+        warnings.warn(done.remark, SeriesWarning, stacklevel=3)
     return Report(done.results, done.folder)
 
 
@@ -294,7 +297,7 @@ def _frame_job(config: ConfigSource, as_of: date | str | None, frame: Any, **oth
 def _written(config: ConfigSource) -> tuple[str, str, Path]:
     """A config's text, its name in messages, and the folder that its paths start from."""
     if isinstance(config, Mapping):
-        return as_yaml(config), "config", Path.cwd()
+        return as_yaml(config), MAPPING, Path.cwd()
     if not isinstance(config, str | PathLike):
         raise InputError(f"The config is a {type(config).__name__}, but must be a path or a mapping.")
     return read_config(Path(config)), Path(config).name, Path(config).absolute().parent

@@ -74,5 +74,9 @@ class VerificationError(RankcutError):
     exit_code = 5
 
 
+class SeriesWarning(UserWarning):
+    """A run was sealed, but it may belong to another series than the one it was filed in. See `report.series`."""
+
+
 class Terminated(KeyboardInterrupt):
     """SIGTERM, raised like Ctrl-C so that the same clean-up runs."""

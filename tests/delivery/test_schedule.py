@@ -123,7 +123,8 @@ def test_the_workflow_passes_the_secret_and_keeps_the_delivery_log(printed):
     (step,) = [step for step in steps if step.get("run", "").startswith("rankcut")]
     assert shlex.split(step["run"])[2:] == [f"{AWKWARD}/job.yaml", "--out", "reports", "--format", "html,pdf", "--send"]
     assert step["env"] == {"SMTP_PASSWORD": "${{ secrets.SMTP_PASSWORD }}"}
-    assert [step["with"]["path"] for step in steps if "cache" in step.get("uses", "")] == ["reports/schäden-100"] * 2
+    kept = [step["with"]["path"].split() for step in steps if "path" in step.get("with", {})]
+    assert kept == [["reports/schäden-100", "reports/schäden-100-" + "[0-9a-f]" * 8]] * 3
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")

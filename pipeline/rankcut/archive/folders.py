@@ -15,6 +15,8 @@ from rankcut.text.spelling import slug
 PARTIAL = ".partial-"
 ABANDONED_AFTER = 24 * 3600  # seconds; writing a run takes well under one
 SLUG_BYTES = 100
+ID_DIGITS = 8
+ANY_SERIES_ID = "[0-9a-f]" * ID_DIGITS  # a glob. A series' folder ends in its id if another has the plain name.
 
 EDITABLE = "report.docx"  # Word would open a read-only file, and every copy of it, for reading only
 

@@ -14,7 +14,7 @@ from pydantic_core import from_json, to_json
 from rankcut.archive.key_figures import KeyFigures, key_figures
 from rankcut.archive.manifest import CONFIG, MANIFEST, RESULTS, Manifest, sha256
 from rankcut.archive.migrations import upgraded
-from rankcut.config.job import Job, stored_job
+from rankcut.config.job import MAPPING, Job, stored_job
 from rankcut.config.published import published_config
 from rankcut.errors import InputError, RankcutError, VerificationError
 from rankcut.sections.results import Results
@@ -76,7 +76,7 @@ class SealedRun:
             return self.manifest.config_file
         try:
             command = _StoredCommand.model_validate_json(self.read(RESULTS)).provenance["command"]
-            name = shlex.split(command)[2] if command.startswith("rankcut run ") else "config"
+            name = shlex.split(command)[2] if command.startswith("rankcut run ") else MAPPING
         except (ValueError, LookupError):
             raise VerificationError(f"{self.folder / RESULTS} is damaged: it lacks its command.") from None
         return str(PurePath(self.manifest.config_folder, name))

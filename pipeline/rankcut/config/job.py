@@ -16,6 +16,8 @@ from rankcut.config.fields import IS_STORED, shown
 from rankcut.config.schema import Config
 from rankcut.errors import InputError
 
+MAPPING = "config"  # the file name of a config that was given as a mapping
+FRAME = "frame"  # the `data.path` of a job whose rows come from a data frame
 DATED_KEYS = {"title", "purpose", "path", "choose_on", "sheet", "query", "table", "where", "reference", "compare_with"}
 DATED_KEYS |= {"outcome_known_if"}
 SHORT_FORM_KEYS = {

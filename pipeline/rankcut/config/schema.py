@@ -37,6 +37,8 @@ OBSERVED = ScenarioConfig.model_construct(name="observed", stated_prevalence=Non
 class ReportConfig(ConfigModel):
     title: Text
     """The report's title. It also names the folder of its runs."""
+    series: Name | None = None
+    """Settles which runs of this title are one report: a name of your own, or the id of a series to carry on."""
     purpose: Text | None = None
     """What the committee is asked to decide."""
     owner: Text | None = None

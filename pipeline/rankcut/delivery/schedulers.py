@@ -13,7 +13,7 @@ from typing import Any
 
 import yaml
 
-from rankcut.archive.folders import series_slug
+from rankcut.archive.folders import ANY_SERIES_ID, series_slug
 from rankcut.archive.manifest import sha256
 from rankcut.config.job import Job
 from rankcut.delivery.sending import email_of
@@ -130,8 +130,9 @@ def github(run: ScheduledRun) -> str:
     job, name = run.job.config, run.name(config)
     extras = (["database"] if job.data and job.data.query else []) + (["spark"] if job.engine == "spark" else [])
     package = f"rankcut[{','.join(extras)}]" if extras else "rankcut"
+    folder = f"{out}/{series_slug(run.job.series)}"
     runs = {
-        "path": f"{out}/{series_slug(run.job.series)}",
+        "path": f"{folder}\n{folder}-{ANY_SERIES_ID}",
         "key": name + "-${{ github.run_id }}-${{ github.run_attempt }}",
     }
     secrets = {"env": {key: f"${{{{ secrets.{key} }}}}" for key in run.secrets}} if run.secrets else {}

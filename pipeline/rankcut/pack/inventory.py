@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from rankcut.archive.listing import ListedRun, damaged_run, is_run_folder, list_run
-from rankcut.archive.series import ReportSeries, grouped
+from rankcut.archive.series import Origin, ReportSeries, grouped
 from rankcut.errors import InputError
 from rankcut.signoff.records import FOLDER_ENDING
 
@@ -66,10 +66,29 @@ def _runs_under(folder: Path, seen: set[Path]) -> Iterator[tuple[Path, ListedRun
 
 
 def _telling_name(series: ReportSeries, every: Sequence[ReportSeries]) -> str | None:
-    """The shortest ending of its config's path that no report with the same title shares. None if there is none."""
+    """What tells it from the reports with the same title: its config's path, its subject, or both."""
     if not (origin := series.origin):
         return None
-    others = [each.origin.file for each in every if each.origin and each.origin.title == origin.title]
-    paths, own = [PurePath(file).parts for file in others if file != origin.file], PurePath(origin.file).parts
+    others = [each.origin for each in every if each is not series and each.origin and each.origin.title == origin.title]
+    twins = [other for other in others if other.file == origin.file]
+    parts = [
+        _telling_path(origin.file, [other.file for other in others if other.file != origin.file]),
+        _telling_subject(origin, twins),
+    ]
+    return ": ".join(filter(None, parts)) or None
+
+
+def _telling_path(file: str, others: Sequence[str]) -> str | None:
+    """The shortest ending of a path that none of the others shares."""
+    paths, own = [PurePath(other).parts for other in others], PurePath(file).parts
     lengths = [n for n in range(1, len(own) + 1) if all(path[-n:] != own[-n:] for path in paths)]
     return PurePath(*own[-lengths[0] :]).as_posix() if paths and lengths else None
+
+
+def _telling_subject(origin: Origin, twins: Sequence[Origin]) -> str | None:
+    """The first of its descriptions that none of the reports from the same file shares."""
+    others = [twin.subject.descriptions for twin in twins if twin.subject]
+    if not (others and origin.subject):
+        return None
+    described = zip(origin.subject.descriptions, *others, strict=True)
+    return next((own for own, *theirs in described if own and own not in theirs), None)

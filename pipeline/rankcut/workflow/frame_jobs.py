@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rankcut.config.document import parse
-from rankcut.config.job import Job, checked_job
+from rankcut.config.job import FRAME, Job, checked_job
 from rankcut.errors import InputError
 from rankcut.workflow.jobs import CHECKS, as_yaml
 
@@ -24,7 +24,7 @@ def frame_job(text: str, name: str, folder: Path, as_of: date | None, other_fram
     values = written.values
     if not (isinstance(values, dict) and isinstance(values.get("data"), dict)):
         raise InputError("The config needs a data section that names the label and the event.")
-    data = _from_frame(values["data"], "frame")
+    data = _from_frame(values["data"], FRAME)
     data |= {key: _from_frame(data.get(key), f"the frame passed as {key}") for key in other_frames}
     report = values.get("report") or {}
     titled = {"title": TITLE} | report if isinstance(report, dict) else report

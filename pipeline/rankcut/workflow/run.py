@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from rankcut.archive.earlier import find_earlier
+from rankcut.archive.filing import filing_of
 from rankcut.archive.folders import check_destination, seal
 from rankcut.archive.manifest import CONFIG, RESULTS, Manifest
-from rankcut.archive.series import series_of_job
 from rankcut.config.job import Job
 from rankcut.report.charts.converter import Converter
 from rankcut.report.documents import draw, warmed_up
@@ -36,7 +36,8 @@ def run(
 
     A caller with several reports to make can spare each the start of a converter, by passing one that is `running`.
     """
-    series = series_of_job(job, out)
+    filing = filing_of(job, out)
+    series = filing.series
     check_destination(series.folder)
     earlier = find_earlier(job, series.runs)
     with warmed_up(formats, running) as converter:
@@ -47,4 +48,4 @@ def run(
     progress("Sealing the run")
     files = {**drawn, RESULTS: results.to_json(), CONFIG: job.text.encode()}
     manifest = Manifest.of(job, results, files, series.id, earlier.folder if earlier else None)
-    return Run(seal(series.folder, manifest, files), results, series.remark)
+    return Run(seal(series.folder, manifest, files), results, filing.remark(manifest.inputs))
