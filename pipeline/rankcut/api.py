@@ -235,6 +235,8 @@ def sign_run(
 def verify_run(folder: str | PathLike[str], *, trust: str | PathLike[str] | None = None) -> SignOffList:
     """Check a run against its manifest, and check its sign-offs, as `rankcut verify` does.
 
+    The run's Word document may have been edited: only its other files are the record.
+
     Args:
         folder: A run folder.
         trust: A file of the authorities that may certify a signer. Without it, a signer's name is only a claim.

@@ -3,11 +3,12 @@ import json
 import os
 import shutil
 
+import docx
 import pytest
 
 from rankcut.archive.key_figures import key_figures
 from rankcut.archive.stored import read_results
-from tests.cli.harness import SCORES, SECTIONS, edit, project, rankcut, run
+from tests.cli.harness import SCORES, SECTIONS, edit, project, rankcut, results_of, run
 
 
 @pytest.fixture
@@ -61,9 +62,54 @@ def test_an_edited_manifest_is_a_difference(folder, old, new, words):
 def test_what_a_file_manager_leaves_is_passed_over_but_a_folder_of_that_name_is_not(folder):
     for name in [".DS_Store", "Thumbs.db", "Desktop.ini", "._results.json", "~$report.xlsx", ".~lock.report.xlsx#"]:
         (folder / name).write_bytes(b"\0")
+    (folder / "~WRL0001.tmp").touch()
     assert rankcut("verify", folder).code == 0
     (folder / ".directory").mkdir()
     assert rankcut("verify", folder).code == 5
+
+
+@pytest.fixture(scope="module")
+def with_word(tmp_path_factory):
+    """Two months' runs of one report."""
+    config = project(tmp_path_factory.mktemp("word"))
+    return [run(config, "--as-of", f"2026-0{month}-01", formats="docx").folder for month in (1, 2)]
+
+
+def copied(runs, out):
+    return [shutil.copytree(each, out / "report" / each.name) for each in runs]
+
+
+def damage_in_pack(out):
+    (entry,) = results_of(rankcut("pack", out, "--out", out, "--format", "json").folder)["entries"]
+    return bool(entry["damage"]), len(entry["damaged_runs"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["report.docx", "report with comments.docx"])
+def test_saving_the_word_document_is_no_damage_but_is_named(with_word, tmp_path, name):
+    for folder in copied(with_word, tmp_path):
+        assert "edited" not in rankcut("verify", folder).err
+        document = docx.Document(folder / "report.docx")
+        document.add_paragraph("The committee's own note.")
+        document.save(folder / name)
+    done = rankcut("verify", folder)
+    assert done.code == 0 and f"{name} is an edited copy" in done.err
+    assert done.err.startswith("2 files match" if name == "report.docx" else "3 files match")
+    assert damage_in_pack(tmp_path) == (False, 0)
+    done = rankcut("verify", folder, "--digest", hashlib.sha256((folder / "manifest.json").read_bytes()).hexdigest())
+    assert done.code == 5 and f"{name} was saved after the run" in done.err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("harm", ["removed", "cut short", "a lost block"])
+def test_a_word_document_that_is_missing_or_broken_is_damage(with_word, tmp_path, harm):
+    for folder in copied(with_word, tmp_path):
+        content = (folder / "report.docx").read_bytes()
+        (folder / "report.docx").unlink()
+        if harm != "removed":
+            (folder / "report.docx").write_bytes(content[:2000] + (b"" if harm == "cut short" else content[2100:]))
+    assert rankcut("verify", folder).code == 5
+    assert damage_in_pack(tmp_path) == (True, 1)
 
 
 @pytest.mark.parametrize("changed", [{"config_sha256": "0" * 64}, {"config": "report: {title: T}"}, {"config": "{"}])

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from rankcut.archive.manifest import MANIFEST, RESULTS, Manifest, sha256
+from rankcut.archive.manifest import EDITABLE, MANIFEST, RESULTS, Manifest, sha256
 from rankcut.errors import InputError, RankcutError
 from rankcut.text.spelling import slug
 
@@ -17,8 +17,6 @@ ABANDONED_AFTER = 24 * 3600  # seconds; writing a run takes well under one
 SLUG_BYTES = 100
 ID_DIGITS = 8
 ANY_SERIES_ID = "[0-9a-f]" * ID_DIGITS  # a glob. A series' folder ends in its id if another has the plain name.
-
-EDITABLE = "report.docx"  # Word would open a read-only file, and every copy of it, for reading only
 
 
 def series_name(series: str) -> str:

@@ -17,6 +17,7 @@ from rankcut.records.data import Input
 from rankcut.sections.results import Results
 
 MANIFEST, RESULTS, CONFIG, PDF = "manifest.json", "results.json", "config.yaml", "report.pdf"
+EDITABLE = "report.docx"  # Word would open a read-only file, and every copy of it, for reading only
 FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]  # never a path out of the run folder
 
 

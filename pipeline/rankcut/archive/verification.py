@@ -1,7 +1,9 @@
 """Checking a run folder against its manifest."""
 
 import re
-from collections.abc import Iterator
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
 from datetime import date
 from pathlib import Path
 from typing import Literal
@@ -9,14 +11,14 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from rankcut.archive.key_figures import key_figures
-from rankcut.archive.manifest import CONFIG, MANIFEST, RESULTS, sha256
+from rankcut.archive.manifest import CONFIG, EDITABLE, MANIFEST, RESULTS, sha256
 from rankcut.archive.stored import SealedRun, open_run, reading
 from rankcut.config.published import published_values
 from rankcut.errors import InputError, VerificationError
 
-# File managers and spreadsheet programs leave these in a folder that somebody has only looked at.
+# File managers and office programs leave these in a folder that somebody has only looked at.
 DESKTOP_FILES = re.compile(
-    r"\.DS_Store|(eh)?thumbs\.db|desktop\.ini|\.directory|\._.+|~\$.+|\.~lock\..+#", re.IGNORECASE
+    r"\.DS_Store|(eh)?thumbs\.db|desktop\.ini|\.directory|\._.+|~\$.+|~WR.+\.tmp|\.~lock\..+#", re.IGNORECASE
 )
 
 
@@ -28,9 +30,18 @@ def verified(folder: Path, digest: str | None = None) -> SealedRun:
 
 
 def check_run(run: SealedRun, digest: str | None = None) -> None:
-    """Raise unless the run is as it was sealed."""
+    """Raise unless the run is as it was sealed.
+
+    The Word document is there to be edited, so edits pass. With a `digest`, which is the check against forgery, every
+    byte must agree.
+    """
     records = _record_differences if run.manifest.kind == "report" else _pack_differences
-    differences = list(_file_differences(run)) or list(records(run))
+    edited = edited_documents(run)
+    differences = list(_file_differences(run, passed_over=edited)) or list(records(run))
+    if digest:
+        differences += [
+            f"{run.folder / name} was saved after the run, so the digest does not vouch for it." for name in edited
+        ]
     if digest and digest != run.digest:
         path = run.folder / MANIFEST
         differences.insert(0, f"{path} is another manifest: its SHA-256 is {run.digest}, not {digest}.")
@@ -38,21 +49,41 @@ def check_run(run: SealedRun, digest: str | None = None) -> None:
         raise VerificationError("\n".join(differences))
 
 
-def has_its_files(run: SealedRun) -> bool:
-    """Whether each file is there at its sealed size. This reads none of them."""
+def edited_documents(run: SealedRun) -> list[str]:
+    """The names of the Word documents that were saved over the run's own, or beside it. A broken one is no edit."""
+    if not (sealed := run.manifest.outputs.get(EDITABLE)):
+        return []
+    with reading(run.folder):
+        documents = [path for path in sorted(run.folder.glob("*.docx")) if _is_word_document(path)]
+        return [path.name for path in documents if path.name != EDITABLE or sha256(path.read_bytes()) != sealed.sha256]
+
+
+def _is_word_document(path: Path) -> bool:
     try:
-        return all((run.folder / name).stat().st_size == output.bytes for name, output in run.manifest.outputs.items())
+        with zipfile.ZipFile(path) as parts:
+            return "word/document.xml" in parts.namelist() and parts.testzip() is None
+    except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        return False
+
+
+def has_its_files(run: SealedRun) -> bool:
+    """Whether each file is there at its sealed size, or is the edited Word document. This reads no other."""
+    try:
+        resized = [
+            name for name, sealed in run.manifest.outputs.items() if (run.folder / name).stat().st_size != sealed.bytes
+        ]
     except OSError:
         return False
+    return not resized or (resized == [EDITABLE] and _is_word_document(run.folder / EDITABLE))
 
 
 def is_desktop_file(path: Path) -> bool:
     return bool(DESKTOP_FILES.fullmatch(path.name)) and path.is_file()
 
 
-def _file_differences(run: SealedRun) -> Iterator[str]:
+def _file_differences(run: SealedRun, passed_over: Collection[str]) -> Iterator[str]:
     sealed = {RESULTS, *run.manifest.outputs} | ({CONFIG} if run.manifest.kind == "report" else set())
-    for name in sorted(sealed):
+    for name in sorted(sealed - {*passed_over}):
         try:
             run.read(name)
         except VerificationError as difference:
@@ -60,7 +91,7 @@ def _file_differences(run: SealedRun) -> Iterator[str]:
     with reading(run.folder):
         present = sorted(run.folder.iterdir())
     for path in present:
-        if path.name not in sealed | {MANIFEST} and not is_desktop_file(path):
+        if path.name not in {*sealed, *passed_over, MANIFEST} and not is_desktop_file(path):
             yield f"{path} is extra: the manifest does not list it."
 
 

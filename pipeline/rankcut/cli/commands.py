@@ -71,14 +71,18 @@ def render(folder: Path, out: Path, formats: list[str]) -> None:
 
 
 def verify(folder: Path, recompute: bool, inputs: Path | None, digest: str | None, trust: Path | None) -> None:
-    from rankcut.archive.verification import verified
+    from rankcut.archive.verification import edited_documents, verified
     from rankcut.signoff.checking import checked_sign_offs
     from rankcut.signoff.wording import describe_checked
 
     if inputs and not inputs.is_dir():
         raise InputError(f"--inputs is {inputs}, but must be the folder that holds the inputs now.")
     sealed = verified(folder, digest)
-    say(f"{counted(len(sealed.manifest.outputs), 'file')} match the manifest, whose SHA-256 is {sealed.digest}.")
+    edited = edited_documents(sealed)
+    unchanged = sealed.manifest.outputs.keys() - edited
+    say(f"{counted(len(unchanged), 'file')} match the manifest, whose SHA-256 is {sealed.digest}.")
+    for name in edited:
+        say(f"{name} is an edited copy, for which the run does not vouch. `rankcut render` draws the original again.")
     sign_offs = checked_sign_offs(sealed, trust)
     say(*describe_checked(sign_offs, trusted=trust is not None))
     if sign_offs.problems:
