@@ -29,6 +29,15 @@ def test_the_swap_set_counts_the_cases_on_which_two_rules_differ(data):
     assert [(a.column, a.of_events, [a.added, a.dropped]) for a in swap.amounts] == [("amount", True, approx(amounts))]
 
 
+@pytest.mark.parametrize(("swapped", "amounts"), [(1, [None, None]), (9, [None, None]), (10, [700, 1500])])
+def test_by_default_a_swap_of_few_events_keeps_their_amounts_to_itself(swapped, amounts):
+    kinds = [(1, 1, 1, 100, 60), (1, 0, 0, 100, 40), (1, 0, 1, 70, swapped), (1, 1, 0, 100, 15), (0, 0, 0, 100, 800)]
+    rows = dict(zip(["y", "s", "t", "amount", "w"], zip(*kinds, strict=True), strict=True))
+    models = two_models(threshold=0.5)
+    (swap,) = results_of(rows, data=WEIGHTED, champion="a", models=models, cost_schemes=BY_AMOUNT).decision.swaps
+    assert [[each.added, each.dropped] for each in swap.amounts] == [amounts]
+
+
 def test_a_switch_from_flagging_everybody_only_drops_cases():
     decision = results_of(synthetic(), champion="flag everybody", models=two_models(threshold=0.3)).decision
     swap, rule = decision.swaps[0], decision.rules[0]

@@ -3,7 +3,8 @@ from datetime import date, datetime
 import polars as pl
 import pytest
 
-from tests.intake.reading import excluded, read, refusal, slices
+from rankcut.workflow.evaluate import evaluate
+from tests.intake.reading import excluded, job, read, refusal, slices
 
 
 def with_column(values):
@@ -71,6 +72,11 @@ def test_the_limit_on_slices(tmp_path):
         ("1.2026", {"format": "%m.%Y"}, "2026-01"),
         (1.2026, {"format": "%m.%Y"}, "2026-01"),
         ("1.2026", {}, "2026-01"),
+        (10.2020, {"format": "%m.%Y"}, "2020-10"),
+        ("3.203", {}, "2030-03"),
+        ("202611.0", {}, "2026-11"),
+        ("20260331.0", {}, "2026-03"),
+        ("202552.0", {"every": "week", "format": "%G%V"}, "2025-W52"),
         ("Mar-26", {"format": "%b-%y"}, "2026-03"),
         ("FY2026", {"every": "year", "format": "FY%Y"}, "2026"),
         ("2026-3", {"every": "quarter", "format": "%Y-%q"}, "2026-Q3"),
@@ -103,6 +109,7 @@ def test_a_time_falls_in_the_period_of_its_own_zone(tmp_path):
         (46112.5, {"format": "%d/%m/%Y"}, "Excel's serial number"),
         ("2026-1", {"every": "quarter"}, "format to '%Y-%q'"),
         (202604, {"every": "quarter"}, "format to '%Y%q'"),
+        ("202604.0", {"every": "quarter"}, "format to '%Y%q'"),
         ("3/2026", {"every": "quarter"}, "format to '%q/%Y'"),
         ("2026-5", {"every": "quarter", "format": "%Y-%q"}, "not a date of the format"),
         ("202553", {"every": "week", "format": "%G%V"}, "not a date of the format"),
@@ -126,8 +133,9 @@ def test_numbered_periods_are_months_if_any_file_has_a_number_above_4(tmp_path):
     assert "may be quarters" in refusal(tmp_path, files, path=["202504.csv", "202601.csv"], period=period)
 
 
-def test_an_outcome_window_does_not_take_quarters_for_months(tmp_path):
-    content, window = "y,s,q\n1,0.9,202003\n0,0.1,202103\n", {"length": "3 months", "from": "q"}
+@pytest.mark.parametrize("zeros", ["", ".0"])
+def test_an_outcome_window_does_not_take_quarters_for_months(tmp_path, zeros):
+    content, window = f"y,s,q\n1,0.9,202003{zeros}\n0,0.1,202103{zeros}\n", {"length": "3 months", "from": "q"}
     assert "outcome_window.format to '%Y%q'" in refusal(tmp_path, content, outcome_window=window)
     assert read(tmp_path, content, outcome_window=window | {"format": "%Y%q"}).data.rows_used == 2
 
@@ -143,6 +151,25 @@ def test_a_whole_number_is_one_code_however_it_is_written(tmp_path, separator, m
     assert [set(found) for found in rows.sample.slices.values()] == [names, names]
     assert read(tmp_path, content, where="g in ('1', '-2')").data.events == 4
     assert "line 4: the id '1'" in refusal(tmp_path, content.replace(f"{separator}1\n", f"{separator}0\n", 1), id="g")
+
+
+@pytest.mark.parametrize("zeros", [["0", "-0.0", "0.0", "-0"], [0.0, -0.0]])
+def test_a_zero_that_was_rounded_from_below_is_the_same_code(tmp_path, zeros):
+    assert slices(read(tmp_path, with_column(zeros), segments="g"), "g") == (["0"] * len(zeros), ["0"])
+
+
+def test_the_config_may_spell_a_code_as_the_file_does(tmp_path):
+    content = "y,s,g,h\n" + "1,0.4,1.0,a\n0,0.4,1.0,a\n1,0.4,2.0,a\n0,0.2,2.0,a\n" * 10
+    segments = [{"column": "g", "reference": "2.0"}, {"cross": ["g", "h"], "reference": "2.0 × a"}]
+    policy = {
+        "name": "p",
+        "model": "m",
+        "by": "g",
+        "thresholds": {"flag": 0.5},
+        "group_thresholds": {"2.0": {"flag": 0.3}},
+    }
+    decision = evaluate(job(tmp_path, content, segments=segments, config={"policies": [policy]})).decision
+    assert (decision.rules[0].tp, decision.rules[0].fp) == (10, 0)
 
 
 def test_a_missing_date_is_a_missing_value(tmp_path):

@@ -1,9 +1,11 @@
 """`init` on ordinary files whose names or column order mislead."""
 
+import io
 import re
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import polars as pl
 import pytest
 import yaml
@@ -164,6 +166,18 @@ def test_a_file_without_a_header_is_refused(tmp_path, content):
 )
 def test_a_row_of_values_is_not_taken_for_the_header(tmp_path, content):
     assert values(starter(tmp_path, content))["data"]["label"] == "y"
+
+
+@pytest.mark.parametrize("name", ["s.csv", "s.xlsx"])
+def test_a_header_below_the_rows_that_are_searched_is_named(tmp_path, name):
+    book = openpyxl.Workbook()
+    rows = [["A note"]] * 150 + [["y", "s"], [1, 0.9], [0, 0.1]]
+    for row in rows:
+        book.active.append(row)
+    book.save(saved := io.BytesIO())
+    content = saved.getvalue() if name == "s.xlsx" else "".join(",".join(map(str, row)) + "\n" for row in rows)
+    with pytest.raises(InputError, match="151: the header is here"):
+        starter(tmp_path, content, name)
 
 
 def test_only_a_unique_column_is_offered_as_the_id(tmp_path):

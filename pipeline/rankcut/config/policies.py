@@ -14,6 +14,7 @@ from pydantic import (
 
 from rankcut.config import bounds
 from rankcut.config.fields import ConfigModel, Name, Number, Several, Text, shown
+from rankcut.config.segments import GroupName
 from rankcut.config.thresholds import CellName
 
 PolicyKind = Literal["steps", "recorded", "thresholds", "min_cost", "expected_cost"]
@@ -98,7 +99,7 @@ class PolicyConfig(ConfigModel):
     """By action, as `{review: 0.1, decline: 0.6}`; or `{min_cost: {scenario: ..., cost_scheme: ...}}` to tune them."""
     by: Text | None = None
     """A column, or one of `data.segments`, whose groups have thresholds of their own."""
-    group_thresholds: dict[Text, StatedThresholds] = Field(default_factory=dict)
+    group_thresholds: dict[GroupName, StatedThresholds] = Field(default_factory=dict)
     """With `by`: stated thresholds for some groups, as `{web: {review: 0.05}}`. The other groups use `thresholds`."""
     expected_cost: ExpectedCost | None = None
     """Gives each case the action that costs least at the model's probability and the case's own amounts."""

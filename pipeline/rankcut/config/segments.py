@@ -1,5 +1,6 @@
 """The entries of `data.segments`: a column, a column cut into bands, or several columns crossed."""
 
+import re
 from itertools import pairwise
 from typing import Annotated, Any
 
@@ -10,6 +11,16 @@ from rankcut.config.fields import ConfigModel, Number, Several, Text
 from rankcut.text.spelling import stated
 
 CROSSED = " × "  # joins the names of crossed columns, and their values
+WHOLE_NUMBER = r"0|-?[1-9][0-9]*"
+POINT_ZEROS = r"\.(?:00?|0{4,})"  # three zeros could be thousands
+
+
+def _as_intake_spells_it(group: str) -> str:
+    """1.0 names the group 1, in a cross too."""
+    return CROSSED.join(re.sub(rf"^({WHOLE_NUMBER}){POINT_ZEROS}$", r"\1", part) for part in group.split(CROSSED))
+
+
+GroupName = Annotated[Text, AfterValidator(_as_intake_spells_it)]
 
 
 def _ascending(edges: tuple[float, ...]) -> tuple[float, ...]:
@@ -50,7 +61,7 @@ class SegmentConfig(ConfigModel, json_schema_extra={"x-short-form": ["string"]})
     """Cuts a column of numbers into bands: `[40, 65]` gives "under 40", "40 to under 65" and "65 and over"."""
     cross: Several[SegmentColumn] = ()
     """In place of `column`: two or more columns, with a group for each combination, such as "Asian × Female"."""
-    reference: Text | None = None
+    reference: GroupName | None = None
     """The group that the others' rates are divided by. Default: the largest."""
 
     @model_validator(mode="before")

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain, pairwise
 
 from rankcut.errors import InputError
 from rankcut.intake.batch import DecimalMark, RowLocator
@@ -38,10 +39,22 @@ def _likeness_to_a_header(row: Sequence[str]) -> int:
     It may lack the name of a first column, which pandas leaves empty and R leaves out.
     """
     cells = [cell for cell in map(name_key, row) if cell]
-    if any(re.fullmatch(VALUE, cell) for cell in cells):
+    if _has_a_value(cells):
         return len(cells) - 1
     may_lack_a_name = len(cells) > 1 and (not row[0].strip() or all(any(map(str.isalpha, cell)) for cell in cells))
     return len(cells) + 1 if may_lack_a_name else len(cells)
+
+
+def _heads_a_wider_table(row: Sequence[str], below: Sequence[str], nearest: Sequence[str]) -> bool:
+    """For when no column is known: whether the row has more names than `nearest`, and a score or a date below it."""
+    names, nearest_names = ([cell for cell in each if cell.strip()] for each in (row, nearest))
+    if len(names) <= len(nearest_names) or len(below) != len(row):
+        return False
+    return _has_a_value(below) and not _has_a_value(names) and all(any(map(str.isalpha, name)) for name in names)
+
+
+def _has_a_value(row: Sequence[str]) -> bool:
+    return any(re.fullmatch(VALUE, name_key(cell)) for cell in row)
 
 
 def _unnamed_index(keys: Sequence[str]) -> int | None:
@@ -94,10 +107,13 @@ class ReadRequest:
                 break
         return fits.index(max(fits))
 
-    def refuse_late_header(self, later_rows: Iterable[tuple[str, Sequence[str]]]) -> None:
-        """Refuse a header that lies below the rows that are searched. Each further row comes with its place."""
-        for place, row in later_rows if self.columns else ():
-            if self.header_fit(row)[0]:
+    def refuse_late_header(self, nearest: Sequence[str], later_rows: Iterable[tuple[str, Sequence[str]]]) -> None:
+        """Refuse a header that lies below the rows that are searched, of which `nearest` was the most like one.
+
+        Each further row comes with its place.
+        """
+        for (place, row), (_, below) in pairwise(chain(later_rows, [("", [])])):
+            if self.header_fit(row)[0] if self.columns else _heads_a_wider_table(row, below, nearest):
                 raise InputError(
                     f"{place}: the header is here, but must lie within the first {HEADER_WITHIN} rows. "
                     "Remove the rows above it."

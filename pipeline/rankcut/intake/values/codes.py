@@ -4,16 +4,18 @@ from collections import Counter
 
 import polars as pl
 
+from rankcut.config.segments import POINT_ZEROS, WHOLE_NUMBER
 from rankcut.intake.batch import SourceColumn, as_text
 
 
 def as_codes(column: SourceColumn) -> pl.Series:
-    """The values as text, with a whole number spelled one way: pandas writes 1 as 1.0 once any value is missing.
+    """The values as text, with a whole number spelled one way: pandas writes 1 as 1.0 once any value is missing, and
+    -0.2 rounded as -0.0.
 
     Other digits stay, since 007 is not 7 and 1.10 is not 1.1. So does 1.000, unless the decimal mark is settled.
     """
-    zeros = r"\.(?:00?|0{4,})" + {"point": r"|\.000", "comma": "|,0+", None: ""}[column.mark]
-    return as_text(column.values).str.replace(rf"^(0|-?[1-9][0-9]*)(?:{zeros})$", "${1}")
+    zeros = POINT_ZEROS + {"point": r"|\.000", "comma": "|,0+", None: ""}[column.mark]
+    return as_text(column.values).str.replace(rf"^(?:({WHOLE_NUMBER})(?:{zeros})|-(0)(?:{zeros})?)$", "${1}${2}")
 
 
 def named_values(column: SourceColumn) -> pl.Series:

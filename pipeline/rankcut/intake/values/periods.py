@@ -63,8 +63,8 @@ class NumberedPeriods:
     @classmethod
     def in_column(cls, values: pl.Series) -> "NumberedPeriods":
         """A column that starts with whole dates is searched no further."""
-        is_short = (as_text(values.drop_nulls().head(100)).str.len_chars() <= 7).any()
-        return cls.among(as_text(values.unique(maintain_order=True))) if is_short else cls()
+        is_short = (_as_written(values.drop_nulls().head(100)).str.len_chars() <= 7).any()
+        return cls.among(_as_written(values.unique(maintain_order=True))) if is_short else cls()
 
     def __add__(self, later: "NumberedPeriods") -> "NumberedPeriods":
         first = self if self.example else later
@@ -90,7 +90,7 @@ def day_values(column: SourceColumn, period: Period) -> pl.Series:
     if not period.format and values.dtype == pl.String and values.str.contains(ISO_TIME).all():
         return values.str.head(10)
     distinct = values.unique()
-    text = as_text(distinct)
+    text = _as_written(distinct)
     if not period.format:
         days = text.str.replace(TIME, "")
     else:
@@ -106,6 +106,11 @@ def day_values(column: SourceColumn, period: Period) -> pl.Series:
             why = SERIAL_ADVICE if re.fullmatch(EXCEL_SERIAL, text.filter(unread)[0]) else why
             column.refuse(values.is_in(distinct.filter(unread).implode()), why)
     return values.replace_strict(distinct, days, return_dtype=days.dtype)
+
+
+def _as_written(values: pl.Series) -> pl.Series:
+    """Periods as text, as they were before being saved as floats: 202601.0 is 202601, and 10.202 is 10.2020."""
+    return as_text(values).str.replace(r"^(\d{4,8})\.0$", "${1}").str.replace(r"^(\d\d?\.(?:199|20\d))$", "${1}0")
 
 
 def _in_format(text: pl.Series, format: str) -> pl.Series:

@@ -56,7 +56,7 @@ def find_layout(text: TextFile, request: ReadRequest) -> CsvLayout:
         _refuse_json(text, head)
         for mark in SEPARATORS:
             later = islice(records(head, mark, strict=False), HEADER_WITHIN, None)
-            request.refuse_late_header((text.place(row.lines.stop), row.fields) for row in later)
+            request.refuse_late_header(header.fields, ((text.place(row.lines.stop), row.fields) for row in later))
     places = request.locate(header.fields, text.file.name, may_be_data=True)
     underline = rows.pop(0) if rows and UNDERLINE.fullmatch("".join(rows[0].fields)) else None
 

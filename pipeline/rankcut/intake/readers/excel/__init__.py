@@ -59,7 +59,7 @@ def open_table(file: InputFile, request: ReadRequest) -> TableReader:
             )
         if not request.header_fit(sheet.header)[0]:
             later = islice(enumerate(_rows(sheet.grid), 1), HEADER_WITHIN, LATE_HEADER_WITHIN)
-            request.refuse_late_header((f"{origin}, row {number}", _texts(row)) for number, row in later)
+            request.refuse_late_header(sheet.header, ((f"{origin}, row {n}", _texts(row)) for n, row in later))
         left = sheet.grid.start[1] if sheet.grid.start else 0
         places = {name: left + at for name, at in request.locate(sheet.header, origin, may_be_data=True).items()}
         batch = _read_rows(sheet, found, places, origin, request)
