@@ -35,7 +35,7 @@ def test_the_limits_count_the_records_that_would_be_made(monkeypatch):
 
 def test_check_refuses_too_but_a_stored_run_can_be_computed_again(tmp_path, monkeypatch):
     monkeypatch.setattr(bounds, "SLICE_RECORDS", 1)
-    large = job(tmp_path, "y,s,g\n1,0.9,a\n0,0.1,b\n", segments=["g"])
+    large = job(tmp_path, "y,s,g\n1,0.9,a\n0,0.1,b\n", segments=["g"], min_group=0)
     with pytest.raises(InputError, match="the limit is 1"):
         check(large)
     assert len(evaluate(large, any_size=True).ranking.slices) == 2

@@ -21,8 +21,11 @@ def write(path, content):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
-def job(folder, files, *, models=None, config=None, **data):
-    """`files` is the content of scores.csv, or contents by name. The first is data.path unless that is given."""
+def job(folder, files, *, models=None, config=None, min_group=None, **data):
+    """`files` is the content of scores.csv, or contents by name. The first is data.path unless that is given.
+
+    A test that looks at groups of a row or two sets `min_group=0`.
+    """
     files = files if isinstance(files, dict) else {"scores.csv": files}
     for name, content in files.items():
         write(folder / name, content)
@@ -31,8 +34,8 @@ def job(folder, files, *, models=None, config=None, **data):
         "report": {"title": "Test"},
         "data": {key: value for key, value in section.items() if value is not None},
         "models": models or [{"name": "m", "score": "s"}],
-        "privacy": {"min_group": 0},  # the groups here have a row or two
     }
+    values |= {} if min_group is None else {"privacy": {"min_group": min_group}}
     return from_mapping(values | (config or {}), folder)
 
 

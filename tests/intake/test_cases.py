@@ -159,7 +159,7 @@ def test_where_selects_rows_before_they_are_combined(tmp_path):
 def test_a_banded_column_may_vary_within_its_band(tmp_path):
     settings = {"one_case_per": "e", "segments": [{"column": "age", "edges": [40]}]}
     text = "e,y,s,age\na,1,0.9,41\na,1,0.2,42\nb,0,0.1,30\n"
-    assert slices(read(tmp_path, text, **settings), "age") == (["40 and over"], ["under 40"])
+    assert slices(read(tmp_path, text, **settings, min_group=0), "age") == (["40 and over"], ["under 40"])
     assert "same throughout" in refusal(tmp_path, text.replace("41", "39"), **settings)
 
 

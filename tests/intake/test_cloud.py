@@ -123,7 +123,7 @@ def test_an_object_is_hashed_like_a_file_and_its_copy_is_deleted(tmp_path, bucke
 def test_folders_and_globs_mean_what_they_mean_on_a_disk(tmp_path, bucket, path):
     side = {"t/": "", "t/g=a/": "", "t/_SUCCESS": "", "t/_temporary/x.csv": FOUR, "t2/x.csv": FOUR}
     bucket.put({"t/g=a/p.csv": "y,s\n1,0.9\n0,0.6\n", "t/g=b/p.csv": "y,s\n1,0.4\n0,0.1\n"} | side)
-    rows = read(tmp_path, {}, path=f"{bucket.address}/{path}", segments="g")
+    rows = read(tmp_path, {}, path=f"{bucket.address}/{path}", segments="g", min_group=0)
     assert (scores(rows), slices(rows, "g")) == (FOUR_SCORES, (["a", "b"], ["a", "b"]))
 
 

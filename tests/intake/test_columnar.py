@@ -106,15 +106,15 @@ def test_fiscal_periods_are_not_taken_for_calendar_ones(tmp_path):
 @pytest.mark.parametrize("closed", ["left", "right"])
 def test_pandas_intervals_are_segments_as_pandas_prints_them(tmp_path, ending, closed):
     bands = pd.IntervalIndex.from_breaks([0, 0.5, 2, 10, 50], closed=closed)
-    assert list(chain(*slices(read(tmp_path, saved(from_pandas(bands), ending), segments="c"), "c"))) == list(
-        map(str, bands)
-    )
+    assert list(
+        chain(*slices(read(tmp_path, saved(from_pandas(bands), ending), segments="c", min_group=0), "c"))
+    ) == list(map(str, bands))
 
 
 @pytest.mark.parametrize("ending", ["arrow", "arrows"])
 def test_bands_from_pandas_cut(tmp_path, ending):
     bands = pd.cut([1, 60, 70, 200], [0, 50, 100])
-    rows = read(tmp_path, saved(from_pandas(bands), ending), segments="c")
+    rows = read(tmp_path, saved(from_pandas(bands), ending), segments="c", min_group=0)
     assert slices(rows, "c") == (["(0, 50]", "(50, 100]"], ["(50, 100]", "(empty)"])
 
 
@@ -130,7 +130,10 @@ def test_uuids_match_their_text(tmp_path, ending, kind):
 
 def test_text_stored_as_bytes(tmp_path):
     files = saved(FOUR.append_column("c", pa.array(["Zürich".encode()] * 2 + [b"sixteen letters!", None])), "parquet")
-    assert slices(read(tmp_path, files, segments="c"), "c") == (["Zürich"] * 2, ["sixteen letters!", "(empty)"])
+    assert slices(read(tmp_path, files, segments="c", min_group=0), "c") == (
+        ["Zürich"] * 2,
+        ["sixteen letters!", "(empty)"],
+    )
 
 
 @pytest.mark.parametrize("kind", [pa.decimal32(3, 2), pa.decimal128(3, 2), pa.decimal256(60, 50)])

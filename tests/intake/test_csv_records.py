@@ -137,7 +137,7 @@ def test_quotes_inside_values_lose_no_row(tmp_path, monkeypatch, chunk, dialect)
 
 
 def test_a_backslash_before_a_closing_quote_is_no_escape(tmp_path):
-    rows = read(tmp_path, 'y,s,g\n1,0.9,"C:\\"\n0,0.1,"D:\\"\n', segments="g")
+    rows = read(tmp_path, 'y,s,g\n1,0.9,"C:\\"\n0,0.1,"D:\\"\n', segments="g", min_group=0)
     assert slices(rows, "g") == (["C:\\"], ["D:\\"])
 
 
@@ -146,7 +146,7 @@ def test_inch_marks_beside_quoted_line_ends_survive_any_chunking(tmp_path, monke
     for size in range(8, 40):
         monkeypatch.setattr(text, "CHUNK_BYTES", size)
         content = 'y,s,n\n1,0.9,27" screen\n1,0.4,"a\nb\nc"\n0,0.6,24" screen\n0,0.1,"x"" ,y"\n'
-        assert slices(read(tmp_path, content, segments="n"), "n")[1] == ['24" screen', 'x" ,y']
+        assert slices(read(tmp_path, content, segments="n", min_group=0), "n")[1] == ['24" screen', 'x" ,y']
 
 
 @pytest.mark.parametrize(

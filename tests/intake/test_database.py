@@ -214,7 +214,10 @@ def test_postgres_errors_hold_no_password(tmp_path, postgres, monkeypatch):
 def test_postgres_values_are_read_as_they_are_printed(tmp_path, postgres, monkeypatch, value, texts):
     monkeypatch.setenv("PGTZ", "Asia/Tokyo")
     text = f'select y, r as s, {value} as "G :g %s", array[1] as unused, now() - at as unused from t; -- all'
-    assert slices(read(tmp_path, {}, **query(text), segments="g :g %s"), "g :g %s") == ([texts[0]], [texts[1]])
+    assert slices(read(tmp_path, {}, **query(text), segments="g :g %s", min_group=0), "g :g %s") == (
+        [texts[0]],
+        [texts[1]],
+    )
 
 
 @pytest.mark.postgres
@@ -238,7 +241,7 @@ def test_postgres_is_read_only_and_takes_the_strings_options(tmp_path, postgres,
         "SCORES", postgres.replace("postgresql", scheme) + "?application_name=a%27%20%5Cb&sslmode=disable"
     )
     state = "current_setting('transaction_read_only') || ' ' || current_setting('application_name')"
-    rows = read(tmp_path, {}, **query(f"select *, {state} as g from t"), segments="g")
+    rows = read(tmp_path, {}, **query(f"select *, {state} as g from t"), segments="g", min_group=0)
     assert rows.sample.slices["g"] == ["on a' \\b"]
 
 
@@ -255,7 +258,7 @@ def test_one_connection_is_enough(tmp_path, postgres):
     text = "select *, (select count(*) from pg_stat_activity where usename = 'single') as g from t"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SCORES", postgres.replace("owner", "single"))
-        assert read(tmp_path, {}, **query(text), segments="g").sample.slices["g"] == ["1"]
+        assert read(tmp_path, {}, **query(text), segments="g", min_group=0).sample.slices["g"] == ["1"]
 
 
 @pytest.mark.postgres

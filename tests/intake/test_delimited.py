@@ -81,7 +81,13 @@ def test_damage_is_refused_with_its_place(tmp_path, content, words):
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252", "utf-8-sig"])
 def test_a_named_encoding(tmp_path, encoding):
-    rows = read(tmp_path, "y,s,g\r\n1,0.9,Zürich\r\n0,0.1,Genève\r\n".encode(encoding), encoding=encoding, segments="g")
+    rows = read(
+        tmp_path,
+        "y,s,g\r\n1,0.9,Zürich\r\n0,0.1,Genève\r\n".encode(encoding),
+        encoding=encoding,
+        segments="g",
+        min_group=0,
+    )
     assert slices(rows, "g") == (["Zürich"], ["Genève"])
 
 
@@ -162,7 +168,7 @@ def test_any_way_of_saving_gives_the_rows_back(
     saved = io.StringIO()
     writer = csv.writer(saved, delimiter=separator, lineterminator="\r\n", quoting=quoting)
     writer.writerows([["Scores", "", ""]] * title + [["y", "s", "g"], *lines])
-    found = read(tmp_path, saved.getvalue().replace("\r\n", line_end), segments="g")
+    found = read(tmp_path, saved.getvalue().replace("\r\n", line_end), segments="g", min_group=0)
     assert scores(found) == tuple([score for event, score, _ in rows if event == side] for side in (True, False))
     assert slices(found, "g") == tuple([f"<{g}>" for event, _, g in rows if event == side] for side in (True, False))
 

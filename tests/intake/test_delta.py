@@ -64,7 +64,7 @@ def test_only_the_latest_version_is_read_and_it_is_recorded(tmp_path, table, pat
 def test_partitions_and_mapped_columns_come_from_the_log(tmp_path, mapping):
     rows = ROWS.with_columns(g=pl.Series(["a b%/", "007", None, "007"]), d=date(2026, 3, 1), unused=[1])
     rows.write_delta(tmp_path / "t", delta_write_options={"partition_by": ["g", "d"], "configuration": mapping})
-    found = read(tmp_path, {}, path="t", segments="g", period={"column": "d", "every": "month"})
+    found = read(tmp_path, {}, path="t", segments="g", period={"column": "d", "every": "month"}, min_group=0)
     pairs = zip(sum(scores(found), []), sum(slices(found, "g"), []), strict=True)  # noqa: RUF017
     assert dict(pairs) == {0.9: "a b%/", 0.4: "007", 0.6: "(empty)", 0.1: "007"}
     assert found.sample.slices["d"] == ["2026-03"]
@@ -102,7 +102,7 @@ def test_columns_that_are_mapped_by_id_are_found_by_id(tmp_path):
     renamed = with_ids(ROWS[:2].select("y", g="s", s=pl.lit("a")), 1, 2, 3)
     dropped_and_added_again = with_ids(ROWS[2:].with_columns(g=pl.lit("stale")), 1, 2, 9)
     table_of_files(tmp_path / "t", types, [renamed, dropped_and_added_again], "id")
-    rows = read(tmp_path, {}, path="t", segments="g")
+    rows = read(tmp_path, {}, path="t", segments="g", min_group=0)
     assert (scores(rows), slices(rows, "g")) == (FOUR_SCORES, (["a", "a"], ["(empty)", "(empty)"]))
     assert "column mapping" in refusal(tmp_path, {}, path="t", config={"engine": "spark"})
     table_of_files(tmp_path / "u", types, [ROWS.to_arrow()], "id")

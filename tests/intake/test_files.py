@@ -29,7 +29,7 @@ def test_a_partitioned_folder(tmp_path):
         "t/.part-0.parquet.crc": "x",
     }
     for path in ("t", "t/**/*.parquet", "t/*", "t/**"):
-        rows = read(tmp_path, files, path=path, segments="code")
+        rows = read(tmp_path, files, path=path, segments="code", min_group=0)
         assert slices(rows, "code")[0] == ["007", "(empty)", "a b"]
         assert rows.inputs[0].name == "t/code=007/part-0.parquet"
 
@@ -51,7 +51,7 @@ def test_names_are_not_patterns(tmp_path, name):
 
 
 def test_a_label_or_segment_may_be_named_like_a_pattern(tmp_path):
-    rows = read(tmp_path, "^y.*$,s,*\n1,0.9,a\n0,0.1,b\n", label="^y.*$", segments="*")
+    rows = read(tmp_path, "^y.*$,s,*\n1,0.9,a\n0,0.1,b\n", label="^y.*$", segments="*", min_group=0)
     assert slices(rows, "*") == (["a"], ["b"])
 
 

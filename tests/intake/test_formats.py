@@ -95,7 +95,7 @@ def test_two_sheets_that_fit_need_a_name(tmp_path):
 @pytest.mark.parametrize(("typed", "value"), [("NA", None), ("0,25", 0.25), ("0.25", 0.25)])
 def test_numbers_keep_their_digits_beside_text(tmp_path, typed, value):
     files = workbook(A=[["y", "s", "g"], [1, 2e-12, "007"], [0, 1.234, 7], [0, typed, 7]])
-    rows = read(tmp_path, files, missing="exclude", segments="g")
+    rows = read(tmp_path, files, missing="exclude", segments="g", min_group=0)
     assert scores(rows) == ([2e-12], [1.234, value] if value else [1.234])
     assert rows.sample.slices["g"] == ["007", "7"]
 
@@ -116,7 +116,7 @@ def test_a_number_typed_as_text_follows_the_mark_of_its_column(tmp_path):
 @pytest.mark.parametrize("gap", ["null", "NaN"])
 def test_ndjson_types_may_change_from_line_to_line(tmp_path, gap):
     lines = ['{"Y":1,"s":1,"g":"007"}', "", '{"s":0.30000000000000004,"Y":false,"g":7}', f'{{"Y":0,"s":{gap}}}']
-    rows = read(tmp_path, {"s.jsonl": "\r\n".join(lines)}, missing="exclude", segments="g")
+    rows = read(tmp_path, {"s.jsonl": "\r\n".join(lines)}, missing="exclude", segments="g", min_group=0)
     assert (scores(rows), slices(rows, "g")) == (([1], [0.30000000000000004]), (["007"], ["7"]))
     assert "s.jsonl, line 4" in refusal(tmp_path, {"s.jsonl": "\r\n".join(lines)})
 

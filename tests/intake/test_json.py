@@ -44,5 +44,5 @@ def test_each_line_is_one_record(tmp_path, line):
 
 def test_a_key_may_first_occur_late(tmp_path):
     rows = [{"y": 1, "s": 0.9, "note": "x" * 300}] * 1100 + [{"y": 0, "s": 0.1, "g": "late"}]
-    found = read(tmp_path, {"s.jsonl": "\n".join(map(json.dumps, rows))}, segments="g")
+    found = read(tmp_path, {"s.jsonl": "\n".join(map(json.dumps, rows))}, segments="g", min_group=0)
     assert slices(found, "g") == (["(empty)"] * 1100, ["late"])

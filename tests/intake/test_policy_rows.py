@@ -117,7 +117,12 @@ def test_rows_outside_outcome_known_if_are_kept_with_all_that_a_rule_needs(tmp_p
     declined = "5,0,0.99,70,post,decline\n6,unknown,0.5,,web,decline\n7,,0.5,pending,web,decline\n8,1,0.5,-1,web,\n"
     config = {"actions": ["approve", "decline"], "policies": [STEPS | {"steps": STEPS["steps"][:1]}]}
     rows = read(
-        tmp_path, ROWS + declined, outcome_known_if=KNOWN, segments="g", config=config | {"cost_schemes": PER_CASE}
+        tmp_path,
+        ROWS + declined,
+        outcome_known_if=KNOWN,
+        segments="g",
+        config=config | {"cost_schemes": PER_CASE},
+        min_group=0,
     )
     block = only_block(rows.sample)
     assert (rows.data.rows_used, excluded(rows), block.branches["p"].tolist()) == (4, {}, [0, 1, 1, 1])

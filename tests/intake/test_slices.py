@@ -15,7 +15,7 @@ def with_column(values):
 
 
 def test_segment_values_stay_text_and_empty_is_a_slice_of_its_own(tmp_path):
-    rows = read(tmp_path, "y,s,g\n1,1,007\n1,1,7\n1,1,NA\n0,1,\n0,1, \n0,1,(empty)\n", segments="g")
+    rows = read(tmp_path, "y,s,g\n1,1,007\n1,1,7\n1,1,NA\n0,1,\n0,1, \n0,1,(empty)\n", segments="g", min_group=0)
     assert slices(rows, "g") == (["007", "7", "NA"], ["(empty)", "(empty)", '"(empty)"'])
 
 
@@ -30,21 +30,23 @@ def test_segment_values_stay_text_and_empty_is_a_slice_of_its_own(tmp_path):
     ],
 )
 def test_segments_are_named_alike_in_any_type_and_sorted(tmp_path, values, names):
-    assert read(tmp_path, with_column(values), segments="g").sample.slices == {"g": names}
+    assert read(tmp_path, with_column(values), segments="g", min_group=0).sample.slices == {"g": names}
 
 
 def test_segments_that_differ_only_in_case_get_a_notice(tmp_path):
-    rows = read(tmp_path, with_column(["North", "north", "south"]), segments="g")
+    rows = read(tmp_path, with_column(["North", "north", "south"]), segments="g", min_group=0)
     assert [notice.code for notice in rows.notices] == ["segments_spelled_alike"]
 
 
 def test_a_value_of_only_excluded_rows_is_no_slice(tmp_path):
-    rows = read(tmp_path, "y,s,g\n1,1,b\n0,1,c\n0,,a\n", segments="g", missing="exclude")
+    rows = read(tmp_path, "y,s,g\n1,1,b\n0,1,c\n0,,a\n", segments="g", missing="exclude", min_group=0)
     assert (rows.sample.slices, slices(rows, "g")) == ({"g": ["b", "c"]}, (["b"], ["c"]))
 
 
 def test_the_limit_on_slices(tmp_path):
-    assert slices(read(tmp_path, with_column(range(250)), segments="g"), "g")[0] == [str(n) for n in range(250)]
+    assert slices(read(tmp_path, with_column(range(250)), segments="g", min_group=0), "g")[0] == [
+        str(n) for n in range(250)
+    ]
     assert "limit is 250" in refusal(tmp_path, with_column(range(251)), segments="g")
     assert "limit is 250" in refusal(tmp_path, with_column(range(70_000)), segments="g")
 
@@ -146,16 +148,16 @@ def test_a_whole_number_is_one_code_however_it_is_written(tmp_path, separator, m
     content = "y;s;g\n0;0.5;1\n" + "".join(f"1;0.5;{code}\n" for code in codes)
     content = content.replace(".", mark).replace(";", separator)
     models = [{"name": "m", "score": "s", "probability": True, "grade": "g"}]
-    rows = read(tmp_path, content, segments="g", models=models, cluster="g")
+    rows = read(tmp_path, content, segments="g", models=models, cluster="g", min_group=0)
     names = {name.replace(".", mark) for name in ["1", "-2", "1.10", "1.1", "01", "10"]}
     assert [set(found) for found in rows.sample.slices.values()] == [names, names]
-    assert read(tmp_path, content, where="g in ('1', '-2')").data.events == 4
+    assert read(tmp_path, content, where="g in ('1', '-2')", min_group=0).data.events == 4
     assert "line 4: the id '1'" in refusal(tmp_path, content.replace(f"{separator}1\n", f"{separator}0\n", 1), id="g")
 
 
 @pytest.mark.parametrize("zeros", [["0", "-0.0", "0.0", "-0"], [0.0, -0.0]])
 def test_a_zero_that_was_rounded_from_below_is_the_same_code(tmp_path, zeros):
-    assert slices(read(tmp_path, with_column(zeros), segments="g"), "g") == (["0"] * len(zeros), ["0"])
+    assert slices(read(tmp_path, with_column(zeros), segments="g", min_group=0), "g") == (["0"] * len(zeros), ["0"])
 
 
 def test_the_config_may_spell_a_code_as_the_file_does(tmp_path):

@@ -232,7 +232,7 @@ def test_a_run_on_another_thread_leaves_the_callers_session_running(spark, tmp_p
 def test_a_delta_table_is_read_through_its_log_and_no_other_way(spark, tmp_path):
     for rows in (pl.concat([PAIR, PAIR]), PAIR):
         rows.write_delta(tmp_path / "t", mode="overwrite", delta_write_options={"partition_by": "id"})
-    rows = read(tmp_path, {}, path="t", segments="id", config=SPARK)
+    rows = read(tmp_path, {}, path="t", segments="id", config=SPARK, min_group=0)
     assert (rows.data.rows_used, rows.sample.slices, rows.inputs[0].version) == (2, {"id": ["a", "b"]}, 1)
     spark.read.parquet(f"{tmp_path}/t/id=a").createOrReplaceTempView("raw")
     for source in ({"path": f"file://{tmp_path}/t"}, {"table": f"parquet.`{tmp_path}/t`"}, {"table": "raw"}):

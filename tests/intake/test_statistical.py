@@ -71,7 +71,7 @@ def test_value_labels_name_segments_and_the_event_while_where_and_scores_use_cod
     labels = {"y": {0: "good", 1: "bad"}, "g": {1: "north", 2: "south", 3: "south"}, "s": {4: "top"}}
     columns = {"y": [1, 1, 0, 0, 0], "s": [4, 3, 2, 1, 1], "g": [1, 2, 3, 4, 5]}
     name = save(tmp_path, ending, columns, variable_value_labels=labels)
-    rows = read(tmp_path, {}, path=name, event=event, segments="g", where="g < 5")
+    rows = read(tmp_path, {}, path=name, event=event, segments="g", where="g < 5", min_group=0)
     assert scores(rows) == ([4, 3], [2, 1])
     assert slices(rows, "g") == (["north", "south (2)"], ["south (3)", "4"])
 
@@ -81,7 +81,7 @@ def test_value_labels_name_the_grades_in_a_models_own_file(tmp_path):
         tmp_path, ".dta", {"id": [1, 2, 3, 4], "g": [1, 2, 1, 2]}, variable_value_labels={"g": {1: "A", 2: "B"}}
     )
     model = {"name": "m", "score": "s", "probability": True, "grade": "g", "path": name}
-    rows = read(tmp_path, "id,y\n1,1\n2,1\n3,0\n4,0\n", id="id", models=[model])
+    rows = read(tmp_path, "id,y\n1,1\n2,1\n3,0\n4,0\n", id="id", models=[model], min_group=0)
     assert list(rows.sample.slices.values()) == [["A", "B"]]
 
 
@@ -93,7 +93,7 @@ def test_long_text_in_a_stata_file(tmp_path, version, order):
     if (version, order) == (119, ">"):
         assert "format 118" in refusal(tmp_path, {}, path="s.dta", segments="g")
         return
-    found = slices(read(tmp_path, {}, path="s.dta", segments="g"), "g")
+    found = slices(read(tmp_path, {}, path="s.dta", segments="g", min_group=0), "g")
     assert found[0] + found[1] == [text or "(empty)" for text in texts]
 
 

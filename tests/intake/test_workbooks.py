@@ -72,7 +72,7 @@ def test_a_merged_cell_belongs_to_every_row_that_it_spans(tmp_path, edit):
         sheet.merge_range("D3:D6", "north")
 
     rows = [[], [None, "y", "s", "g"], [None, 1, 0.9], [None, 0, 0.6], [], [None, 1, 0.4], [None, 0, 0.1]]
-    found = read(tmp_path, edited(workbook(merge, A=rows), edit), segments="g")
+    found = read(tmp_path, edited(workbook(merge, A=rows), edit), segments="g", min_group=0)
     assert slices(found, "g") == (["north", "north"], ["north", "(empty)"])
 
 
@@ -152,7 +152,7 @@ def test_opendocument_merged_cells_and_errors(tmp_path):
         ["<table:covered-table-cell/>", ods_cell(0), ods_cell(0.1)],
         [error] * 3,
     )
-    rows = read(tmp_path, files, segments="g", missing="exclude")
+    rows = read(tmp_path, files, segments="g", missing="exclude", min_group=0)
     assert (slices(rows, "g"), excluded(rows)) == ((["north"], ["north"]), {"missing label": 1})
 
 
