@@ -12,9 +12,10 @@ import numpy as np
 import polars as pl
 from hypothesis import strategies as st
 
+from rankcut.config.job import MAPPING
 from rankcut.workflow.analysis import study_of
 from rankcut.workflow.evaluate import evaluate
-from rankcut.workflow.jobs import from_mapping
+from rankcut.workflow.jobs import as_yaml, from_text
 
 ROOT = Path(__file__).parent.parent
 AS_OF = date(2026, 12, 31)
@@ -41,6 +42,11 @@ class SmallBlocks:
             starts = np.unique(block.cluster.searchsorted(block.cluster[starts]))
         for start, stop in pairwise([*starts.tolist(), block.size]):
             yield block.take(slice(start, stop))
+
+
+def from_mapping(values, folder, as_of=None):
+    """The job that the API makes of a mapping, but with paths that start from `folder`."""
+    return from_text(as_yaml(values), MAPPING, folder, as_of)
 
 
 def results_of(columns=None, *, data=None, block_rows=None, **config):

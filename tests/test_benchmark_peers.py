@@ -3,9 +3,8 @@
 import pytest
 
 from rankcut.workflow.evaluate import evaluate
-from rankcut.workflow.jobs import from_mapping
 from tests.benchmarks import peers, shapes
-from tests.support import AS_OF
+from tests.support import AS_OF, from_mapping
 
 
 @pytest.mark.slow

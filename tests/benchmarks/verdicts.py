@@ -20,8 +20,7 @@ from rankcut.assumptions.settings import citations
 from rankcut.sections.decision.analysis import analyse
 from rankcut.tally.passes import answer
 from rankcut.workflow.analysis import study_of
-from rankcut.workflow.jobs import from_mapping
-from tests.support import AS_OF, ROOT
+from tests.support import AS_OF, ROOT, from_mapping
 
 DESIGNS = {
     "Independent rows": {},

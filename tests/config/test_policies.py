@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from rankcut.workflow.jobs import from_mapping
 from tests.config.test_loading import job_of, refusal
+from tests.support import from_mapping
 
 MODELS = """actions: [approve, review, decline]
 models: [{name: m, score: p, probability: true}, {name: low, score: {sql: 1 - p}, direction: lower}]

@@ -9,8 +9,7 @@ import polars as pl
 from rankcut.archive.earlier import Earlier
 from rankcut.records.data import PREVIOUS_REPORT, Input
 from rankcut.workflow.evaluate import evaluate
-from rankcut.workflow.jobs import from_mapping
-from tests.support import ROOT, one
+from tests.support import ROOT, from_mapping, one
 
 MONTHLY = {"period": {"column": "d", "every": "month"}}
 COUNTED = {"weight": {"column": "n", "kind": "frequency"}}

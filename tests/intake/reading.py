@@ -5,7 +5,7 @@ import pytest
 
 from rankcut import intake
 from rankcut.errors import InputError
-from rankcut.workflow.jobs import from_mapping
+from tests.support import from_mapping
 
 FOUR = "y,s\n1,0.9\n1,0.4\n0,0.6\n0,0.1\n"
 FOUR_SCORES = ([0.9, 0.4], [0.6, 0.1])

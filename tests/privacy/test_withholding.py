@@ -10,13 +10,12 @@ from rankcut.privacy.suppression import with_complements
 from rankcut.records.base import WITHHELD
 from rankcut.sections.results import Results
 from rankcut.workflow.evaluate import evaluate
-from rankcut.workflow.jobs import from_mapping
 from tests.decision.test_group_ratios import of_counts
 from tests.decision.test_saving_changes import MONTHS as BY_MONTH
 from tests.decision.test_saving_changes import SINCE, declining
 from tests.privacy.rows import LEAST, MODELS, MONTHS, people, published
 from tests.render.reading import page
-from tests.support import AS_OF, ROOT, one, results_of
+from tests.support import AS_OF, ROOT, from_mapping, one, results_of
 
 GROUPS = {"a": (80, 20, 30, 270), "b": (30, 20, 40, 60), "c": (40, 30, 40, 70), "d": (2, 38, 20, 40)}
 PRIVACY = {"min_cell": 5}

@@ -1,21 +1,14 @@
 """Actions, and the policies that give each case one of them."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
-from pydantic import (
-    AfterValidator,
-    Field,
-    ModelWrapValidatorHandler,
-    PlainValidator,
-    TypeAdapter,
-    WithJsonSchema,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, PlainValidator, TypeAdapter, WithJsonSchema, model_validator
 
 from rankcut.config import bounds
 from rankcut.config.fields import ConfigModel, Name, Number, Several, Text, shown
 from rankcut.config.segments import GroupName
-from rankcut.config.thresholds import CellName
+from rankcut.config.thresholds import CellName, WithThresholds
 
 PolicyKind = Literal["steps", "recorded", "thresholds", "min_cost", "expected_cost"]
 DEFAULT_ACTIONS = ("pass", "flag")
@@ -86,7 +79,7 @@ StatedOrTuned = Annotated[
 ]
 
 
-class PolicyConfig(ConfigModel):
+class PolicyConfig(WithThresholds):
     name: Name
     """Its name in the report."""
     model: Name | None = None
@@ -105,20 +98,15 @@ class PolicyConfig(ConfigModel):
     """Gives each case the action that costs least at the model's probability and the case's own amounts."""
     source: Text | None = None
     """Where the policy comes from."""
-    _in_percent: bool = False
 
-    @model_validator(mode="wrap")
     @classmethod
-    def _note_percentages(cls, value: Any, handler: ModelWrapValidatorHandler["PolicyConfig"]) -> "PolicyConfig":
-        policy = handler(value)
-        if isinstance(value, dict) and policy.thresholds:
-            policy._in_percent = any(str(written).strip().endswith("%") for written in value["thresholds"].values())
-        return policy
+    def _written_thresholds(cls, settings: Any) -> Iterable[Any]:
+        return (settings.get("thresholds") or {}).values()
 
     @property
     def percent_thresholds(self) -> list[float]:
         """Its thresholds, if they were written as 5% and not as 0.05."""
-        return list((self.thresholds or {}).values()) if self._in_percent else []
+        return list((self.thresholds or {}).values()) if self.is_percentage else []
 
     @model_validator(mode="after")
     def _one_kind(self) -> "PolicyConfig":

@@ -7,15 +7,21 @@ from pydantic import PlainValidator, TypeAdapter, WithJsonSchema, field_validato
 from rankcut.config.fields import ConfigModel, Money, OpenShare, Prevalence, Share
 
 
+def two_ends(wanted: str) -> Any:
+    """The validator of a `between` that is not a pair. `wanted` ends its message."""
+
+    def check(ends: Any) -> Any:
+        if not isinstance(ends, list | tuple) or len(ends) != 2:
+            raise ValueError(f"must be a list of two {wanted}")
+        return ends
+
+    return field_validator("between", mode="before")(check)
+
+
 class ValueRange(ConfigModel):
     between: tuple[Money, Money]
 
-    @field_validator("between", mode="before")
-    @classmethod
-    def _has_two_ends(cls, ends: Any) -> Any:
-        if not isinstance(ends, list | tuple) or len(ends) != 2:
-            raise ValueError("must be a list of two numbers, as in [800, 3000]. Write no thousands separator.")
-        return ends
+    _has_two_ends = two_ends("numbers, as in [800, 3000]. Write no thousands separator.")
 
     @field_validator("between")
     @classmethod

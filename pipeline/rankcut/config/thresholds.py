@@ -1,6 +1,7 @@
 """The ways to write a threshold: a number, a method's name, or a method with its setting."""
 
-from typing import Any, Literal, cast
+from collections.abc import Iterable
+from typing import Any, Literal, Self, cast
 
 from pydantic import ModelWrapValidatorHandler, model_validator
 
@@ -27,7 +28,31 @@ class CellName(ConfigModel):
     """The name of a cost scheme."""
 
 
-class Threshold(ConfigModel, json_schema_extra={"x-short-form": ["number", "string"]}):
+class WithThresholds(ConfigModel):
+    """Settings that remember how their stated thresholds were written, which is lost once those are numbers."""
+
+    _is_percentage: bool = False
+
+    @classmethod
+    def _written_thresholds(cls, settings: Any) -> Iterable[Any]:
+        """The thresholds among valid settings, as written."""
+        raise NotImplementedError
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _note_percentage(cls, value: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
+        valid = handler(value)
+        if isinstance(value, dict | str):
+            valid._is_percentage = any(str(each).strip().endswith("%") for each in cls._written_thresholds(value))
+        return valid
+
+    @property
+    def is_percentage(self) -> bool:
+        """Whether a threshold was written as 5%, and not as 0.05."""
+        return self._is_percentage
+
+
+class Threshold(WithThresholds, json_schema_extra={"x-short-form": ["number", "string"]}):
     """A number, `youden`, `closest_top_left`, or a mapping with one of these keys."""
 
     fixed: Number | None = None
@@ -46,21 +71,10 @@ class Threshold(ConfigModel, json_schema_extra={"x-short-form": ["number", "stri
     """The cheapest threshold for one scenario and cost scheme, within the scenario's capacity."""
     name: Name | None = None
     """A name for its rule, beside one of the keys above, as in `{fixed: 0.1, name: strict}`."""
-    _is_percentage: bool = False
 
-    @model_validator(mode="wrap")
     @classmethod
-    def _note_percentage(cls, value: Any, handler: ModelWrapValidatorHandler["Threshold"]) -> "Threshold":
-        threshold = handler(value)
-        written = value.get("fixed") if isinstance(value, dict) else value
-        if isinstance(written, str):
-            threshold._is_percentage = written.strip().endswith("%")
-        return threshold
-
-    @property
-    def is_percentage(self) -> bool:
-        """Whether it was written as 5%, and not as 0.05."""
-        return self._is_percentage
+    def _written_thresholds(cls, settings: Any) -> Iterable[Any]:
+        return [settings.get("fixed") if isinstance(settings, dict) else settings]
 
     @model_validator(mode="before")
     @classmethod

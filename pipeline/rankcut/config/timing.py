@@ -1,23 +1,19 @@
 """`data.timing`: when each of a case's rows was scored, and how long before the onset an alert helps."""
 
 from datetime import timedelta
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import field_validator
 
 from rankcut.config.fields import Choice, ConfigModel, Duration, Text
+from rankcut.config.ranges import two_ends
 
 
 class UsefulTime(ConfigModel):
     between: tuple[Duration, Duration]
     """The shortest and the longest lead that helps, ends included, as in `[1 hour, 12 hours]`."""
 
-    @field_validator("between", mode="before")
-    @classmethod
-    def _has_two_ends(cls, ends: Any) -> Any:
-        if not isinstance(ends, list | tuple) or len(ends) != 2:
-            raise ValueError("must be a list of two lengths of time, as in [0 hours, 12 hours].")
-        return ends
+    _has_two_ends = two_ends("lengths of time, as in [0 hours, 12 hours].")
 
     @field_validator("between")
     @classmethod

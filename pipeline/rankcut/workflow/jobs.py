@@ -34,11 +34,6 @@ def read_config(path: Path) -> str:
         raise InputError(f"{path}: the config's encoding is not UTF-8. Save it as UTF-8.") from None
 
 
-def from_mapping(values: Mapping[str, Any], folder: Path, as_of: date | None = None) -> Job:
-    """A mapping goes through the same text as a file, so both get the same checks and the same record."""
-    return from_text(as_yaml(values), "config", folder, as_of)
-
-
 class _PlainNumberDumper(yaml.SafeDumper):
     """Writes 1.125 as 1.1250. Python's number is not in doubt, but as a cost its usual spelling would be refused."""
 
@@ -48,6 +43,7 @@ class _PlainNumberDumper(yaml.SafeDumper):
 
 
 def as_yaml(values: Mapping[str, Any]) -> str:
+    """A mapping goes through the same text as a file, so both get the same checks and the same record."""
     plain = json.loads(json.dumps(dict(values), default=_as_text))
     return yaml.dump(plain, Dumper=_PlainNumberDumper, sort_keys=False, allow_unicode=True)
 
