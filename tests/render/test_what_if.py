@@ -1,40 +1,60 @@
 """The what-if sheet, recalculated by LibreOffice, against real runs with the same inputs."""
 
+import io
 import subprocess
 
+import polars as pl
 import pytest
 from openpyxl import load_workbook
 
+from rankcut.report.documents import draw
 from tests.decision.policy_rows import CALL, CONFIG, DATA, REVIEW, SCHEME, policy_rows
 from tests.render.test_workbook import workbook
 from tests.support import one, results_of, synthetic, two_models
 
 FIXED = [policy for policy in CONFIG["policies"] if policy["name"] in ("steps", "recorded", "bands", "stated by group")]
 FOUR_PRICES = {"name": "c", "false_positive": 2, "false_negative": {"column": "amount", "times": 0.8}}
+WITH_GAPS = CONFIG | {"policies": FIXED, "data": DATA | {"unlabelled": "keep"}}
+NO_OUTCOME = "Share with no outcome"
+
+
+def places(action):
+    return f"Places for “{action}” (empty: no limit)"
+
+
+def calculated(book, folder):
+    """openpyxl drops the stored results, so LibreOffice has to work out each."""
+    book.save(folder / "asked.xlsx")
+    profile = f"-env:UserInstallation={(folder.parent / 'office').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "out"]
+    subprocess.run([*command, folder / "asked.xlsx"], check=True, capture_output=True)
+    return load_workbook(folder / "out/asked.xlsx", data_only=True)
+
+
+def stored(results):
+    """The workbook as a viewer that does not calculate shows it."""
+    return load_workbook(io.BytesIO(draw(results, ["xlsx"])["report.xlsx"]), data_only=True)
+
+
+def answers(book):
+    """The cheapest rule, and each rule's overflow and cost."""
+    found = {name: rest for name, *rest in book["what-if"].iter_rows(min_col=4, max_col=6, values_only=True) if name}
+    return found["Cheapest"][1], found
 
 
 def recalculated(results, changes, folder):
-    """With the labelled inputs changed: the cheapest rule, and each rule's overflow and cost."""
     book = workbook(results)
     inputs = {label.value: cell for label, cell in book["what-if"].iter_rows(max_col=2)}
     for label, value in changes.items():
         inputs[label].value = value
-    book.save(folder / "asked.xlsx")
-    profile = f"-env:UserInstallation={(folder.parent / 'office').as_uri()}"
-    command = [
-        "soffice",
-        profile,
-        "--headless",
-        "--convert-to",
-        "xlsx",
-        "--outdir",
-        folder / "out",
-        folder / "asked.xlsx",
-    ]
-    subprocess.run(command, check=True, capture_output=True)
-    sheet = load_workbook(folder / "out/asked.xlsx", data_only=True)["what-if"]
-    found = {name: rest for name, *rest in sheet.iter_rows(min_col=4, max_col=6, values_only=True) if name}
-    return found["Cheapest"][1], found
+    return answers(calculated(book, folder))
+
+
+def with_gaps(unknown):
+    """Rows of which the riskiest have no outcome, or else a quarter at random."""
+    rows = policy_rows(6000)
+    lacks = pl.col("s") > 0.5 if unknown else pl.int_range(pl.len()) % 4 == 0
+    return rows.with_columns(y=pl.when(~lacks).then("y"))
 
 
 def assert_agrees(results, cheapest, found, interpolation):
@@ -59,9 +79,10 @@ def test_it_comes_first_and_only_where_there_are_costs():
 @pytest.mark.parametrize("capacities", [{}, {REVIEW: 300}, {CALL: 900, REVIEW: 0, "decline": 100}], ids=str)
 def test_policies_under_other_conditions_and_prices(capacities, tmp_path):
     rows, config = policy_rows(6000), CONFIG | {"policies": FIXED, "data": DATA}
-    changes = {"Prevalence": 0.15, "Population": 5000, 'loss, times the "amount"': 3, f"{REVIEW}: stops": 0.7}
-    changes |= {f"{REVIEW}: harm": 1, "decline: harm": 20}
-    changes |= {f"Capacity: {action} (empty: no limit)": capacities.get(action) for action in CONFIG["actions"][1:]}
+    changes = {"Event rate": 0.15, "Number of cases": 5000, 'The loss from an event, times the "amount"': 3}
+    changes |= {f"The share of the loss that “{REVIEW}” stops": 0.7, f"The harm of “{REVIEW}” to a non-event": 1}
+    changes |= {"The fixed part of the harm of “decline” to a non-event": 20}
+    changes |= {places(action): capacities.get(action) for action in CONFIG["actions"][1:]}
     actions = SCHEME["actions"] | {REVIEW: {"cost": 3, "stops": 0.7, "harm": 1}}
     actions["decline"] = {"stops": 1, "harm": actions["decline"]["harm"] | {"fixed": 20}}
     asked = {
@@ -79,7 +100,51 @@ def test_the_four_prices_with_stated_rates_and_a_chosen_threshold(tmp_path):
         {"name": "b", "score": "t", "threshold": "youden"},
         {"name": "stated", "sensitivity": 0.6, "specificity": 0.7},
     ]
-    rows, changes = synthetic(5000), {"Prevalence": 0.2, "Capacity: flag (empty: no limit)": 1000, "true positive": 1}
+    rows, changes = synthetic(5000), {"Event rate": 0.2, places("flag"): 1000, "The cost of a caught event": 1}
     found = recalculated(results_of(rows, models=models, cost_schemes=[FOUR_PRICES]), changes, tmp_path)
     scenario, scheme = {"name": "s", "prevalence": 0.2, "capacity": 1000}, FOUR_PRICES | {"true_positive": 1}
     assert_agrees(results_of(rows, models=models, scenarios=[scenario], cost_schemes=[scheme]), *found, 0.01)
+
+
+@pytest.mark.office
+@pytest.mark.parametrize(("unknown", "prevalence", "error"), [(False, "observed", 0.01), (True, 0.1, 0.06)])
+def test_cases_with_no_outcome_take_places(unknown, prevalence, error, tmp_path):
+    """Loads are exact. Costs are rougher where those cases crowd the head of a queue."""
+    scenario = {"name": "s", "prevalence": prevalence, "population": 5000}
+    capacities = {CALL: 900, REVIEW: 300, "decline": 100}
+    results = results_of(with_gaps(unknown), **WITH_GAPS | {"scenarios": [scenario]})
+    assert results.decision.outcomes_unknown == unknown
+    found = recalculated(results, {places(action): size for action, size in capacities.items()}, tmp_path)
+    asked = results_of(with_gaps(unknown), **WITH_GAPS | {"scenarios": [scenario | {"capacity": capacities}]})
+    assert_agrees(asked, *found, interpolation=error)
+
+
+@pytest.mark.parametrize(("prevalence", "share"), [("observed", 0.25), (0.25, 0)])
+def test_the_stored_results_are_the_reports(prevalence, share):
+    scenario = CONFIG["scenarios"][0] | {"prevalence": prevalence}
+    results = results_of(with_gaps(unknown=False), **WITH_GAPS | {"scenarios": [scenario]})
+    book = stored(results)
+    assert dict(book["what-if"].iter_rows(max_col=2, values_only=True))[NO_OUTCOME] == share
+    assert_agrees(results, *answers(book), interpolation=0.02)
+
+
+@pytest.mark.office
+def test_every_stored_result_is_what_its_formula_gives(tmp_path):
+    scenario = CONFIG["scenarios"][0] | {"capacity": {CALL: 150, REVIEW: 0}}
+    config = WITH_GAPS | {"policies": CONFIG["policies"], "scenarios": [scenario]}
+    results = results_of(with_gaps(unknown=True), **config)
+    kept, fresh = stored(results), calculated(workbook(results), tmp_path)
+    for name in ("what-if", "what-if working"):
+        for cell in (cell for row in kept[name].iter_rows() for cell in row if cell.value not in (None, "")):
+            expected = cell.value if isinstance(cell.value, str) else pytest.approx(cell.value, rel=1e-9, abs=1e-9)
+            assert fresh[name][cell.coordinate].value == expected, cell
+
+
+def test_stated_rates_hold_for_the_cases_with_no_outcome_too():
+    models = [{"name": "a", "score": "s", "threshold": 0.3}, {"name": "stated", "sensitivity": 0.6, "specificity": 0.7}]
+    config = {"models": models, "scenarios": [{"name": "s", "prevalence": 0.1, "capacity": 500}], "champion": "a"}
+    schemes = [{"name": "c", "false_positive": 2, "false_negative": 9}]
+    results = results_of(with_gaps(unknown=True), data={"unlabelled": "keep"}, **config, cost_schemes=schemes)
+    _, found = answers(stored(results))
+    for name in ("a", "stated"):
+        assert found[name][0] == pytest.approx(one(results.decision.cells[0].costs, rule=name).overflow) != 0

@@ -43,7 +43,7 @@ def write(results: Results) -> bytes:
             cited = ", ".join(map(str, sorted(numbers[slug] for slug in table.assumptions)))
             _sheet(book.add_worksheet(sheet_name(key)), table, cited, style)
         if costed:
-            what_if.write_sheet(first_sheet, book.add_worksheet(what_if.WORKING), costed, style)
+            what_if.write_sheet(first_sheet, book.add_worksheet(what_if.WORKING), costed, results.data, style)
     return content.getvalue()
 
 

@@ -5,7 +5,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from rankcut.config.policies import DEFAULT_ACTIONS
-from rankcut.config.prices import FOUR_PRICES, PriceInput
+from rankcut.config.prices import FOUR_PRICES as FOUR_PRICES
+from rankcut.config.prices import PriceInput as PriceInput
+from rankcut.config.prices import PriceName as PriceName
 from rankcut.records.base import Interval, Record, ResultModel, retired
 from rankcut.sections.decision.metrics.rates import ACCURACY, PRECISION
 

@@ -8,7 +8,7 @@ from rankcut.config.schema import RuleSpec
 from rankcut.sections.decision.analysis.rules.chosen import Thresholds
 from rankcut.sections.decision.analysis.rules.settled import SettledRule
 from rankcut.text.messages import say
-from rankcut.text.spelling import exact, quoted, stated_percent
+from rankcut.text.spelling import capitalised, exact, quoted, stated_percent
 
 SIGNS = {">=": "≥", ">": ">", "<=": "≤", "<": "<"}
 AIMS = {
@@ -21,10 +21,6 @@ AIMS = {
 }
 
 
-def _capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def strongest_first(actions: Sequence[str], thresholds: Thresholds) -> Iterator[tuple[str, float]]:
     pairs = list(zip(actions[1:], thresholds, strict=True))
     return ((action, threshold) for action, threshold in reversed(pairs) if threshold is not None)
@@ -33,7 +29,7 @@ def strongest_first(actions: Sequence[str], thresholds: Thresholds) -> Iterator[
 def description(config: Config, rule: SettledRule, printed: Mapping[str | None, Thresholds]) -> str:
     model, policy, actions = rule.spec.model, rule.spec.policy, config.actions
     if policy and policy.steps:
-        return _capitalised("; else ".join(say("{a} when {b}", a=step.action, b=step.when) for step in policy.steps))
+        return capitalised("; else ".join(say("{a} when {b}", a=step.action, b=step.when) for step in policy.steps))
     if policy and policy.column:
         return say("The action recorded in {column}", column=policy.column)
     assert model
@@ -41,7 +37,7 @@ def description(config: Config, rule: SettledRule, printed: Mapping[str | None, 
         return say("For each {case}, the action of least expected cost at its {score}", score=model.score)
     if not rule.comparison:
         text = say("{action} when {column} predicts {an_event}", action=actions[1], column=model.flag)
-        return _capitalised(text)
+        return capitalised(text)
     if policy and policy.by:
         return say("Thresholds on {score} for each {column}", score=model.score, column=policy.by)
     steps = [
@@ -54,13 +50,13 @@ def description(config: Config, rule: SettledRule, printed: Mapping[str | None, 
         )
         for action, cut in strongest_first(actions, printed[None])
     ]
-    return _capitalised("; else ".join(steps)) or baseline_description(config, 0)
+    return capitalised("; else ".join(steps)) or baseline_description(config, 0)
 
 
 def baseline_description(config: Config, action: int) -> str:
     if config.actions == DEFAULT_ACTIONS:
         return say("Flag every {case}" if action else "Flag no {case}")
-    return _capitalised(say("{action} every {case}", action=config.actions[action]))
+    return capitalised(say("{action} every {case}", action=config.actions[action]))
 
 
 def origin(config: Config, rule: RuleSpec, *, is_retune: bool = False) -> str:
