@@ -26,9 +26,9 @@ class MethodAssumption:
 
 SAMPLE_PREVALENCE = MethodAssumption(
     id="sample-prevalence",
-    title="The sample's prevalence",
+    title="The sample's {event} rate",
     statement="Figures that mix {events} with {non_events}, such as the precision or the share flagged in the sample, "
-    "hold at the sample's prevalence only.",
+    "hold at the sample's {event} rate only.",
 )
 
 

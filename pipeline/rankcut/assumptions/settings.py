@@ -17,7 +17,7 @@ from rankcut.records.base import POOL
 from rankcut.records.data import MISSING_LABEL, ONLY_SCORED
 from rankcut.records.data import Data as Ledger
 from rankcut.records.report import Assumption
-from rankcut.text.messages import say
+from rankcut.text.messages import how_many, places_for, say, sentences
 from rankcut.text.spelling import counted, duration, listed, percent, quoted, slug, stated, stated_percent, whole
 
 
@@ -88,14 +88,10 @@ def citations(config: Config, ledger: Ledger | None) -> Citations:
         text, title = _scenario(scenario, ledger, config.actions), f"Scenario {quoted(scenario.name)}"
         ids = cites.state(f"scenario {scenario.name}", title, text, bool(config.scenarios), scenario.source)
         if ends := scenario.prevalence_range:
-            text = "Prevalence lies between {} and {}.".format(*map(stated_percent, ends))
-            ids += _state_range(
-                cites,
-                f"prevalence {scenario.name}",
-                f"the prevalence in {quoted(scenario.name)}",
-                text,
-                scenario.source,
-            )
+            low, high = map(stated_percent, ends)
+            text = say("The {event} rate lies between {low} and {high}.", low=low, high=high)
+            subject = say("the {event} rate in {scenario}", scenario=quoted(scenario.name))
+            ids += _state_range(cites, f"prevalence {scenario.name}", subject, text, scenario.source)
         observed = scenario.prevalence is None or scenario.population is None
         cites.scenarios[scenario.name] = ids + (cites.sample if observed else [])
     for scheme in config.cost_schemes:
@@ -112,7 +108,7 @@ def citations(config: Config, ledger: Ledger | None) -> Citations:
             )
             ids += _state_range(cites, f"{typed.key} {scheme.name}", typed.title, text, scheme.source)
         cites.schemes[scheme.name] = ids + (cites.sample if scheme.per_case else [])
-    text = "The amber and red limits are the author's own. Unless it says otherwise, each is tested on an estimate."
+    text = "The amber and red limits are the author's own. Each applies to the estimate, unless it says otherwise."
     cites.limits = cites.state("limits", "Limits", text)
     for number, text in enumerate(config.assumptions, 1):
         cites.authors += cites.state(f"author {number}", "The author's own", text)
@@ -120,8 +116,8 @@ def citations(config: Config, ledger: Ledger | None) -> Citations:
 
 
 def _state_range(cites: Citations, key: str, subject: str, text: str, source: str | None) -> list[str]:
-    text += " Costs and the recommendation use the midpoint; the choice is checked across the whole range."
-    return cites.state(f"range {key}", f"Range of {subject}", text, source=source)
+    use = "Costs and the recommendation use the midpoint; the choice is checked across the whole range."
+    return cites.state(f"range {key}", say("Range of {subject}", subject=subject), sentences(text, use), source=source)
 
 
 def _given(section: BaseModel, key: str) -> bool:
@@ -132,27 +128,36 @@ def _state_sample(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
     if data.event:
         text = say(
             "{A_case} is {an_event} when {label} is {value}. The recorded outcomes are right and final.",
-            label=data.label,
+            label=quoted(data.label or ""),
             value=quoted(data.event),
         )
-        cites.sample += cites.state("event", say("The {event}"), text)
+        cites.sample += cites.state("event", say("What counts as {an_event}"), text)
     _state_outcomes(cites, data, ledger)
     unlabelled = sum(each.rows for each in ledger.unlabelled)
     if data.missing == "exclude":
         text = (
             "A row that lacks a required value is left out for every model, and such rows do not differ from the rest."
         )
+    elif unlabelled:
+        text = "No score or other required value is missing: one would have stopped the run."
     else:
-        text = f"No {'' if unlabelled else 'label, '}score or other required value is missing: "
-        text += "one would have stopped the run."
-    (rows,) = cites.state("matched cases", say("Matched {cases}"), f"Every model is judged on the same rows. {text}")
+        text = "No label, score or other required value is missing: one would have stopped the run."
+    text = sentences("Every model is judged on the same rows.", text)
+    (rows,) = cites.state("matched cases", say("Matched {cases}"), text)
+    evidence = say(
+        "{used} of {read} read were used, {unlabelled} of them with no outcome."
+        if unlabelled and data.label
+        else "{used} of {read} read were used.",
+        used=whole(ledger.rows_used + unlabelled),
+        read=counted(ledger.rows_read, "row"),
+        unlabelled=whole(unlabelled),
+    )
     cites.sample.append(rows)
     cites.entries[rows] = cites.entries[rows].model_copy(
         update={
             "origin": "config" if _given(data, "missing") else "default",
             "status": "checked" if data.missing == "refuse" or not ledger.excluded else "declared",
-            "evidence": f"{whole(ledger.rows_used + unlabelled)} of {counted(ledger.rows_read, 'row')} read were used"
-            + (f", {whole(unlabelled)} of them with no outcome." if unlabelled and data.label else "."),
+            "evidence": evidence,
         }
     )
     if data.where:
@@ -163,7 +168,7 @@ def _state_sample(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
             "score, is {an_event} if any of its rows is, and falls in the period of its earliest row.",
             column=data.one_case_per,
         )
-        text += "" if data.timing else " " + say("A score counts even if it came after the outcome.")
+        text = sentences(text, not data.timing and "A score counts even if it came after the outcome.")
         cites.sample += cites.state("one case per", say("Several rows for {a_case}"), text)
     if data.timing:
         _state_timing(cites, data.timing)
@@ -179,28 +184,43 @@ def _state_sample(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
         text = "Rows are independent draws. If one customer has several rows, the intervals may be too narrow."
     cites.variance = cites.state("independence", "Independence", text, bool(data.cluster))
     if period := data.period:
-        text = f"Rows fall into {'ISO ' if period.every == 'week' else ''}{period.every}s by {period.column}"
-        text += f", read as {period.format}" if period.format else ""
-        text += (
-            "." if data.reference else f". The reference period is {period.reference or 'the first that is not tiny'}."
+        text = sentences(
+            say(
+                "Rows fall into {periods} by {column}, read as {format}."
+                if period.format
+                else "Rows fall into {periods} by {column}.",
+                periods="ISO weeks" if period.every == "week" else f"{period.every}s",
+                column=quoted(period.column),
+                format=period.format,
+            ),
+            not data.reference
+            and say(
+                "The reference period is {period}."
+                if period.reference
+                else "The reference period is the first that is not tiny.",
+                period=period.reference,
+            ),
+            data.label and not unlabelled and "Outcomes are equally complete in each.",
         )
-        text += " Outcomes are equally complete in each." if data.label and not unlabelled else ""
         cites.slices[period.column] = cites.state("periods", "Periods", text)
 
 
 def _state_timing(cites: Citations, timing: Timing) -> None:
-    text = say("Each row was scored at {at}, and {an_event} began at {onset}.", at=timing.at, onset=timing.onset)
-    if timing.unit:
-        text += " " + say("Numbers there are {unit}.", unit=timing.unit)
-    last = say("{lead} before its onset", lead=duration(timing.shortest_lead)) if timing.shortest_lead else "its onset"
-    text += " " + say("Its scores count up to {last}. With none by then, it counts as the least risky.", last=last)
+    text = sentences(
+        say("Each row was scored at {at}, and {an_event} began at {onset}.", at=timing.at, onset=timing.onset),
+        timing.unit and say("Numbers there are {unit}.", unit=timing.unit),
+        say("Its scores count up to {lead} before its onset.", lead=duration(timing.shortest_lead))
+        if timing.shortest_lead
+        else "Its scores count up to its onset.",
+        "With none by then, it counts as the least risky.",
+    )
     cites.sample += cites.state("timing", "Timing", text)
     text = say("An alert helps at any time up to the onset.")
     if timing.useful:
         shortest, longest = map(duration, timing.useful.between)
         text = say("An alert helps from {longest} to {shortest} before the onset.", longest=longest, shortest=shortest)
     snooze = "It silences its {case} for {snooze}." if timing.snooze else "Every flagged row alerts."
-    text += " " + say(snooze, snooze=duration(timing.snooze))
+    text = sentences(text, say(snooze, snooze=duration(timing.snooze)))
     cites.alerts = cites.state("alerts", "Useful alerts", text, _given(timing, "useful") or _given(timing, "snooze"))
 
 
@@ -208,9 +228,11 @@ def _state_outcomes(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
     """What the report takes for granted about the rows whose outcome it does not know."""
     if window := data.outcome_window:
         start = window.start or (data.period and data.period.column)
-        text = (
-            f"An outcome is final {window.length} after {start}. A row whose window has not ended by the as-of date "
-            "has no outcome yet, whatever its label says."
+        text = say(
+            "An outcome is final {length} after the date in {start}. A row whose window has not ended by the as-of "
+            "date has no outcome yet, whatever its label says.",
+            length=window.length,
+            start=quoted(start or ""),
         )
         cites.sample += cites.state("outcome window", "Outcome window", text)
     if data.outcome_known_if:
@@ -234,17 +256,26 @@ def _state_outcomes(cites: Citations, data: DataConfig, ledger: Ledger) -> None:
         cites.sample += cites.typical
 
 
+def _source(paths: Sequence[str], where: str | None) -> str:
+    return say("{files}, where {condition}" if where else "{files}", files=listed(paths), condition=where)
+
+
 def _state_comparisons(cites: Citations, data: DataConfig, material_psi: float, is_given: bool) -> None:
     """What today's rows are compared with, and what counts as drift."""
     if other := data.reference:
-        where = f", where {other.where}" if other.where else ""
-        text = (
-            f"The reference, {quoted(other.name)}, is {listed(other.path)}{where}. Its columns mean what today's do, "
+        text = sentences(
+            say(
+                "The reference, {name}, is {source}.", name=quoted(other.name), source=_source(other.path, other.where)
+            ),
+            "Its columns mean what today's do, and it is independent of today's rows.",
+            other.label
+            and other.event
+            and say(
+                "There {a_case} is {an_event} when {label} is {value}.",
+                label=quoted(other.label),
+                value=quoted(other.event),
+            ),
         )
-        text += "and it is independent of today's rows."
-        if other.label and other.event:
-            about = {"label": other.label, "value": quoted(other.event)}
-            text += " " + say("There {a_case} is {an_event} when {label} is {value}.", **about)
         cites.reference = cites.state("reference sample", "Reference sample", text)
     text = (
         f"A clear change in a score or an input matters from a PSI of {stated(material_psi)}, beyond what chance adds."
@@ -277,21 +308,21 @@ def _state_groups(cites: Citations, data: DataConfig, privacy: PrivacyConfig) ->
         text = f"A slice, grade or band with a count from 1 to {whole(privacy.min_cell - 1)} is withheld."
         cites.sample += cites.state("small counts", "Small counts", text)
     for segment in data.segments:
-        sentences = [
+        parts = [
             f"A new band of {part.column} starts at {listed([stated(edge) for edge in part.edges], len(part.edges))}."
             for part in segment.parts(data.segments)
             if part.edges
         ]
         if segment.reference:
-            sentences.append(f"The reference group is {quoted(segment.reference)}.")
+            parts.append(f"The reference group is {quoted(segment.reference)}.")
         title = f"Groups by {segment.name}"
-        own = cites.state(f"groups {segment.name}", title, " ".join(sentences)) if sentences else []
+        own = cites.state(f"groups {segment.name}", title, sentences(*parts)) if parts else []
         cites.slices[segment.name] = own + cites.pooling
 
 
 def _state_model(cites: Citations, model: ModelConfig) -> None:
     name = quoted(model.name)
-    version = f"It is version {model.version}. " if model.version else ""
+    version = model.version and say("It is version {version}.", version=model.version)
     sample = cites.sample
     if model.where:
         text = say(
@@ -300,30 +331,45 @@ def _state_model(cites: Citations, model: ModelConfig) -> None:
         )
         sample = sample + cites.state(f"rows {model.name}", f"Rows of {name}", text)
     if model.score:
-        meaning = say("the probability of {an_event}") if model.probability else f"{model.direction} means more risk"
-        text = f"{version}Its score is {model.score}: {meaning}. The model was not fitted on these rows."
+        text = say(
+            "Its score is {score}: the probability of {an_event}."
+            if model.probability
+            else "Its score is {score}: {direction} means more risk.",
+            score=model.score,
+            direction=model.direction,
+        )
+        text = sentences(version, text, "The model was not fitted on these rows.")
         cites.scores[model.name] = sample + cites.state(f"score {model.name}", f"Score of {name}", text)
         labels = [threshold.label for threshold in model.threshold]
-        text = f"{'Thresholds' if len(labels) > 1 else 'Threshold'}: {listed(labels, len(labels))}. "
+        text = say("Thresholds: {all}." if labels[1:] else "Threshold: {all}.", all=listed(labels, len(labels)))
         if any(threshold.fixed is not None for threshold in model.threshold):
-            text += f"A score equal to a stated threshold is {'' if model.inclusive else 'not '}flagged. "
-            text += "Stated thresholds were set without looking at these rows."
-        ids = cites.state(f"threshold {model.name}", f"Threshold of {name}", text.strip(), source=model.source)
+            text = sentences(
+                text,
+                "A score equal to a stated threshold is flagged."
+                if model.inclusive
+                else "A score equal to a stated threshold is not flagged.",
+                "Stated thresholds were set without looking at these rows.",
+            )
+        ids = cites.state(f"threshold {model.name}", f"Threshold of {name}", text, source=model.source)
         cites.rules[model.name] = cites.scores[model.name] + ids
     elif model.flag:
-        text = version + say("It flags {a_case} when {column} holds the label of {an_event}.", column=model.flag)
+        text = say("It flags {a_case} when {column} holds the label of {an_event}.", column=model.flag)
         cites.rules[model.name] = sample + cites.state(
-            f"flags {model.name}", f"Flags of {name}", text, source=model.source
+            f"flags {model.name}", f"Flags of {name}", sentences(version, text), source=model.source
         )
     elif model.sensitivity is not None and model.specificity is not None:
-        text = f"{version}Sensitivity {stated_percent(model.sensitivity)}"
-        text += f" and specificity {stated_percent(model.specificity)}"
-        text += ", taken as exact: they have no interval."
+        text = say(
+            "Its sensitivity of {sensitivity} and specificity of {specificity} are taken as exact, with no interval.",
+            sensitivity=stated_percent(model.sensitivity),
+            specificity=stated_percent(model.specificity),
+        )
         cites.rules[model.name] = cites.state(
-            f"rates {model.name}", f"Stated rates of {name}", text, True, model.source
+            f"rates {model.name}", f"Stated rates of {name}", sentences(version, text), True, model.source
         )
     if model.grade:
-        text = f"Its rating grade is {model.grade}, as it was assigned before the outcome was known."
+        text = say(
+            "Its grades are those in {column}, assigned before the outcome was known.", column=quoted(model.grade)
+        )
         cites.grades[model.name] = cites.state(f"grades {model.name}", f"Grades of {name}", text) + cites.pooling
     if model.asset_correlation is not None:
         text = say(
@@ -335,8 +381,10 @@ def _state_model(cites: Citations, model: ModelConfig) -> None:
             f"correlation {model.name}", f"Good and bad years for {name}", text
         )
     if model.baseline_auc is not None:
-        text = f"Its AUC at initial validation was {stated(model.baseline_auc)}."
-        text += " The line on fitness takes it to be as precise as today's."
+        text = say(
+            "Its AUC at initial validation was {auc}. The first page takes that to be as precise as today's.",
+            auc=stated(model.baseline_auc),
+        )
         cites.baseline_aucs[model.name] = cites.state(f"baseline {model.name}", f"Baseline of {name}", text)
 
 
@@ -344,44 +392,51 @@ def _state_analysis(cites: Citations, config: Config) -> None:
     analysis = config.analysis
     text = f"Partial AUC covers false-positive rates from 0 to {stated_percent(analysis.partial_auc_up_to)}."
     cites.partial_auc = cites.state("partial auc", "Partial AUC range", text, _given(analysis, "partial_auc_up_to"))
-    text = f"What is fitted to these rows is judged by cross-validation, with up to {analysis.folds} folds"
+    text = say(
+        "What is fitted to these rows is judged by cross-validation, with up to {folds} folds and seed {seed}.",
+        folds=analysis.folds,
+        seed=analysis.seed,
+    )
     given = _given(analysis, "folds") or _given(analysis, "seed")
-    cites.folds = cites.state("cross validation", "Cross-validation", f"{text} and seed {analysis.seed}.", given)
+    cites.folds = cites.state("cross validation", "Cross-validation", text, given)
     if other := config.data and config.data.choose_on:
-        where = f", where {other.where}" if other.where else ""
         text = say(
             "Thresholds are chosen on {source}, which shares no {case} with the rows judged.",
-            source=listed(other.path) + where,
+            source=_source(other.path, other.where),
         )
         cites.choosing = cites.state("choosing sample", "Choosing thresholds", text)
     else:
         cites.choosing = cites.folds
-    points = stated(100 * analysis.material_change)
-    text = f"A change in sensitivity or specificity over time matters from {points} percentage points,"
-    text += f" and so does a miss rate or false-alarm rate that moves by a factor of {stated(1.5)}."
+    text = say(
+        "A change in sensitivity or specificity over time matters from {points} percentage points, and so does a miss "
+        "rate or false-alarm rate that moves by a factor of {factor}.",
+        points=stated(100 * analysis.material_change),
+        factor=stated(1.5),
+    )
     cites.material_change = cites.state("material change", "Material change", text, _given(analysis, "material_change"))
 
 
 def _scenario(scenario: ScenarioConfig, ledger: Ledger | None, actions: Sequence[str]) -> str:
     if scenario.prevalence is not None:
-        text = f"Prevalence is {stated_percent(scenario.prevalence)}"
+        rate = say("The {event} rate is {rate}.", rate=stated_percent(scenario.prevalence))
     else:
         assert ledger and ledger.prevalence
-        text = f"Prevalence is the sample's own, {percent(ledger.prevalence)}, with its sampling error,"
-    if scenario.population is None:
-        text += say(" among as many {cases} as the sample stands for (the default).")
-    else:
-        text += say(" among {number} {cases}.", number=stated(scenario.population))
-    if not (capacities := scenario.capacities(actions)):
-        return f"{text} There is no capacity limit."
-    places = [say("{number} to {action}", number=stated(size), action=name) for name, size in capacities.items()]
-    return f"{text} " + say("There are places for {places}.", places=listed(places, len(places)))
+        message = "The {event} rate is the sample's own, {rate}, with its sampling error."
+        rate = say(message, rate=percent(ledger.prevalence))
+    places = [places_for(action, size) for action, size in scenario.capacities(actions).items()]
+    return sentences(
+        rate,
+        say("Figures are for as many {cases} as the sample stands for.")
+        if scenario.population is None
+        else say("Figures are for {number}.", number=how_many(scenario.population, "case")),
+        say("Capacity is {places}.", places=listed(places, len(places))) if places else "There is no capacity limit.",
+    )
 
 
 def _scheme(scheme: CostSchemeConfig) -> str:
     def price(name: PriceName, action: str | None = None) -> str:
         typed = [replace(each, between=None) for each in scheme.inputs if (each.price, each.action) == (name, action)]
-        return price_in_words(typed) if typed else say("0 (the default)")
+        return price_in_words(typed) if typed else say("0 (not stated)")
 
     if not scheme.loss:
         message = (
@@ -391,7 +446,7 @@ def _scheme(scheme: CostSchemeConfig) -> str:
         return say(message, unit=scheme.unit, fp=fp, fn=fn, tp=tp, tn=tn)
     of_actions = (
         say(
-            "“{action}” costs {cost}, stops {stops} of it, and does {a_non_event} a harm of {harm}.",
+            "“{action}” costs {cost}, stops {stops} of the loss, and does {a_non_event} a harm of {harm}.",
             action=action,
             cost=price("cost", action),
             stops=price("stops", action),
@@ -399,8 +454,8 @@ def _scheme(scheme: CostSchemeConfig) -> str:
         )
         for action in scheme.actions
     )
-    return " ".join(
-        [say("In {unit}, the loss from {an_event} is {loss}.", unit=scheme.unit, loss=price("loss")), *of_actions]
+    return sentences(
+        say("In {unit}, the loss from {an_event} is {loss}.", unit=scheme.unit, loss=price("loss")), *of_actions
     )
 
 
@@ -412,7 +467,7 @@ def _state_policy(cites: Citations, policy: PolicyConfig) -> None:
         "min_cost": "Its thresholds are tuned to cost the least.",
         "expected_cost": "It takes its model's probabilities at face value.",
     }[policy.kind]
-    text = say(text, column=policy.column) + (" " + say("They differ by {by}.", by=policy.by) if policy.by else "")
+    text = sentences(say(text, column=policy.column), policy.by and say("They differ by {by}.", by=policy.by))
     title = say("Policy {name}", name=quoted(policy.name))
     ids = cites.state(f"policy {policy.name}", title, text, source=policy.source)
     cites.policies[policy.name] = cites.scores.get(policy.model or "", cites.sample) + ids

@@ -10,6 +10,7 @@ from pydantic import Field, PlainValidator, TypeAdapter, WithJsonSchema, model_v
 from rankcut.config.fields import Capacity, ConfigModel, Name, Population, Text
 from rankcut.config.prices import FOUR_PRICES, PriceInput, PriceName
 from rankcut.config.ranges import RANGE_ENDS, MoneyOrRange, PrevalenceOrRange, ShareOrRange, ends_of, midpoint
+from rankcut.text.money import NO_UNIT
 
 _ONE_CAPACITY, _CAPACITIES = TypeAdapter[float](Capacity), TypeAdapter(dict[Name, Capacity])
 Capacities = Annotated[
@@ -100,7 +101,7 @@ class ActionPrices(ConfigModel):
 class CostSchemeConfig(ConfigModel):
     name: Name
     """Its name in the report."""
-    unit: Name = "cost units"
+    unit: Name = NO_UNIT
     """The unit of its costs, such as EUR."""
     loss: PriceConfig | None = None
     """The cost of an event on which nothing is done."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rankcut.text.messages import say
+from rankcut.text.money import with_unit
 from rankcut.text.spelling import significant
 
 FourPrices = Literal["false_positive", "false_negative", "true_positive", "true_negative"]
@@ -60,7 +61,7 @@ class PriceInput:
             return say("{number}%", number=significant(100 * value, digits))
         if self.column:
             return say("{number} × {column}", number=significant(value, digits), column=self.column)
-        return f"{significant(value, digits)} {unit}".rstrip()
+        return with_unit(significant(value, digits), unit)
 
 
 def price_in_words(parts: Iterable[PriceInput]) -> str:

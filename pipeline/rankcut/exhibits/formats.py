@@ -1,7 +1,7 @@
 """How each kind of value is written on the page and in the workbook."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -19,6 +19,7 @@ class Format:
     excel: str | None  # None for text
     is_interval: bool = False
     is_figure: bool = False  # text that is set like a number
+    is_signed: bool = False  # a positive value has a plus sign
 
     @property
     def is_text(self) -> bool:
@@ -26,7 +27,7 @@ class Format:
 
     @property
     def interval(self) -> "Format":
-        return Format(self.speller, self.excel, is_interval=True)
+        return replace(self, is_interval=True)
 
 
 def each(spell: Callable[[Any], str], excel: str | None = "General") -> Format:
@@ -79,7 +80,7 @@ NUMBER = each(spelling.significant)
 STATED = each(spelling.stated)
 THRESHOLD = each(spelling.exact)
 PERCENT = each(spelling.percent, "0.0%")
-POINTS = each(_points, "+0.0%;-0.0%;0.0%")
+POINTS = replace(each(_points, "+0.0%;-0.0%;0.0%"), is_signed=True)
 P_VALUE = each(spelling.p_value, "0.0000")
 
 

@@ -10,6 +10,7 @@ from rankcut.exhibits.figure import HALF, Axis, Plot, spanning
 from rankcut.exhibits.palette import FAINT, Series
 from rankcut.records.base import Slice
 from rankcut.text import spelling
+from rankcut.text.messages import say
 from rankcut.text.spelling import display_width
 
 MOST_GROUPS, MOST_MARKS = 10, 36  # in one list of intervals
@@ -51,7 +52,9 @@ def by_slice(
     if any(estimate.small for estimate in shown):
         notes.append("Hollow marks are small groups.")
     if lacking := [spelling.quoted(v) for v in values if v in largest and all(e.at != v for e in shown)]:
-        notes.append(f"{spelling.listed(lacking)} {'has' if len(lacking) == 1 else 'have'} no value.")
+        notes.append(
+            say("{groups} have no value." if lacking[1:] else "{groups} has no value.", groups=spelling.listed(lacking))
+        )
     if len(values) > len(largest):
         notes.append(f"Shows {len(largest)} of {len(values)} groups: the largest, and the one in the title.")
     plot = intervals([value for value in values if value in largest], shown, series, extent(title, shown, format))

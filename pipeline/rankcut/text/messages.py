@@ -7,7 +7,7 @@ and `{a_non_event}`, and each of these with a capital, such as `{Events}`. They 
 import re
 from typing import Literal
 
-from rankcut.text.spelling import counted
+from rankcut.text.spelling import counted, quoted
 from rankcut.text.wording import in_force
 
 Term = Literal["case", "event", "non_event"]
@@ -23,6 +23,30 @@ def say(message: str, /, **values: object) -> str:
     '{A} catches 7 of the 9 events.'
     """
     return message.format_map({**in_force().nouns, **values})
+
+
+def sentences(*each: str | Literal[False] | None) -> str:
+    """Whole sentences as one paragraph, without those that do not apply.
+
+    >>> sentences("It holds.", 1 > 2 and "It is odd.", "Sign it.")
+    'It holds. Sign it.'
+    """
+    return " ".join(sentence for sentence in each if sentence)
+
+
+def with_remarks(title: str, *remarks: str | Literal[False]) -> str:
+    """A title, followed in brackets by the remarks that apply.
+
+    >>> with_remarks("The lowest AUC is 0.7", False, "small groups aside")
+    'The lowest AUC is 0.7 (small groups aside)'
+    """
+    found = "; ".join(remark for remark in remarks if remark)
+    return f"{title} ({found})" if found else title
+
+
+def places_for(action: str, capacity: float) -> str:
+    """Such as "500 places for “review”". A capacity is counted in places throughout the report."""
+    return say("{places} for {action}", places=counted(capacity, "place"), action=quoted(action))
 
 
 def how_many(number: float, term: Term) -> str:

@@ -4,6 +4,7 @@ import math
 
 from rankcut.text.spelling import fixed, significant
 
+NO_UNIT = "cost units"  # of a cost scheme that names none
 SCALES = ((12, "trillion"), (9, "billion"), (6, "million"))
 
 
@@ -37,6 +38,11 @@ def _spelt(value: float, interval: tuple[float, float] | None, most_digits: int)
             room = most_digits - len(str(int(abs(scaled))))
             return f"{fixed(scaled, max(min(power - place, room), 0))} {word}"
     return significant(shown, 3 if place is None else 12)
+
+
+def with_unit(number: str, unit: str) -> str:
+    """Such as "1,200 EUR" or "1 cost unit". The author's own unit stays as it was typed."""
+    return f"{number} {'cost unit' if unit == NO_UNIT and number == significant(1) else unit}".rstrip()
 
 
 def money_range(interval: tuple[float, float]) -> str:

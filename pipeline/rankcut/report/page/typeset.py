@@ -137,7 +137,7 @@ def _cells(column: Column, values: list[Any], footnotes: dict[str, str]) -> list
     present = [value for value in values if value is not None and not isinstance(value, Null)]
     numbers = [end for value in present for end in value] if style.is_interval else present
     spell = style.speller(numbers)
-    joint = " to " if style.is_interval and any(number < 0 for number in numbers) else "–"
+    joint = " to " if style.is_signed or (style.is_interval and any(number < 0 for number in numbers)) else "–"
 
     def cell(value: Any) -> TypesetCell:
         if isinstance(value, Null):

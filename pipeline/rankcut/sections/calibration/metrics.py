@@ -69,7 +69,7 @@ SCORES = MethodDeclaration(
     formula="Brier score is the mean of (probability − outcome)², and log loss that of −ln(the probability of what "
     "happened). Expected {events} are the sum of the probabilities. Intervals allow for rare outcomes.",
     reference="Brier (1950), Monthly Weather Review 78, 1–3.",
-    limits="All hold at the sample's prevalence only. Brier score and log loss reward good ranking too.",
+    limits="All hold at the sample's {event} rate only. Brier score and log loss reward good ranking too.",
     assumptions=(SAMPLE_PREVALENCE,),
 )
 

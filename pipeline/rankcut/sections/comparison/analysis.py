@@ -26,6 +26,7 @@ from rankcut.sections.results import SECTIONS, Results
 from rankcut.sections.section import Headline
 from rankcut.stats.changes import CLEAR
 from rankcut.stats.tolerance import difference
+from rankcut.text.messages import say
 from rankcut.text.spelling import day, slug
 
 
@@ -154,9 +155,9 @@ def finding_changes(before: Sequence[Finding], after: Sequence[Finding]) -> list
     """Those that ease the pressure on an open finding come first. A closed one may be deleted without remark."""
     old, new = ({finding.id: finding for finding in findings} for findings in (before, after))
     changes = [
-        FindingChange(id=key, title=latest.title, change=kind, statement=f"{latest.label}, {what}.")
+        FindingChange(id=key, title=latest.title, change=kind, statement=statement)
         for key, latest in (old | new).items()
-        for kind, what in _changes_of_finding(old.get(key), new.get(key))
+        for kind, statement in _changes_of_finding(old.get(key), new.get(key))
     ]
     return sorted(changes, key=lambda found: get_args(FindingChangeKind).index(found.change))
 
@@ -164,13 +165,22 @@ def finding_changes(before: Sequence[Finding], after: Sequence[Finding]) -> list
 def _changes_of_finding(was: Finding | None, now: Finding | None) -> Iterator[tuple[FindingChangeKind, str]]:
     if now is None:
         if was and was.status == "open":
-            yield "vanished", f"was open and due on {day(was.due)}. It is no longer listed, and was never closed"
-    elif was is None:
-        yield "new", f"is new, and due on {day(now.due)}" if now.status == "open" else "is new, and already closed"
-    elif was.status != now.status:
-        yield ("closed", "is closed") if now.status == "closed" else ("reopened", f"is open again, due {day(now.due)}")
-    elif now.status == "open":
+            message = "{finding}, was open and due on {due}. It is no longer listed, and was never closed."
+            yield "vanished", say(message, finding=was.label, due=day(was.due))
+        return
+    about, is_open = {"finding": now.label, "due": day(now.due)}, now.status == "open"
+    if was is None:
+        message = "{finding}, is new, and due on {due}." if is_open else "{finding}, is new, and already closed."
+        yield "new", say(message, **about)
+    elif not is_open:
+        if was.status == "open":
+            yield "closed", say("{finding}, is closed.", **about)
+    elif was.status != "open":
+        yield "reopened", say("{finding}, is open again, due {due}.", **about)
+    else:
         if now.due > was.due:
-            yield "postponed", f"was due on {day(was.due)}, and is now due on {day(now.due)}"
+            message = "{finding}, was due on {before}, and is now due on {due}."
+            yield "postponed", say(message, before=day(was.due), **about)
         if now.severity_rank > was.severity_rank:
-            yield "downgraded", f"had {was.severity} severity, and now has {now.severity}"
+            message = "{finding}, had {before} severity, and now has {now}."
+            yield "downgraded", say(message, before=was.severity, now=now.severity, **about)

@@ -7,6 +7,7 @@ from rankcut.exhibits.alert import Alert
 from rankcut.exhibits.formats import DECIMAL, SPELT, STATED, each
 from rankcut.exhibits.table import Abridge, Column, Null, Table
 from rankcut.sections.comparison.records import Comparison, EarlierBreach, FindingChange, LimitChange, NumberChange
+from rankcut.sections.limits.records import STATUS_WORDS
 from rankcut.text import spelling
 
 CHANGES: dict[str, Callable[[float], str]] = {
@@ -50,9 +51,9 @@ def comparison_tables(comparison: Comparison | None) -> Iterator[Table]:
         [
             Column("Outcome", lambda breach: OUTCOMES[breach.outcome]),
             Column("Limit on", "subject"),
-            Column("Status", lambda breach: breach.status_before.replace("_", " "), over="Before"),
+            Column("Status", lambda breach: STATUS_WORDS[breach.status_before], over="Before"),
             Column("Value", "value_before", READING, over="Before"),
-            Column("Status", lambda breach: breach.status_now and breach.status_now.replace("_", " "), over="Now"),
+            Column("Status", lambda breach: breach.status_now and STATUS_WORDS[breach.status_now], over="Now"),
             Column("Value", "value_now", READING, over="Now"),
         ],
     )

@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from rankcut.sections.comparison.records import BreachOutcome, EarlierBreach, LimitChange
-from rankcut.sections.limits.records import LimitResult
+from rankcut.sections.limits.records import STATUS_WORDS, LimitResult
 from rankcut.sections.limits.verdict import is_past
 from rankcut.sections.results import METRICS
+from rankcut.text.messages import say
 from rankcut.text.spelling import apart, fixed, listed, quoted, significant, stated
 
 GRAVITY = {"red": 2, "amber": 1, "green": 0, "not_assessed": -1}
@@ -52,8 +53,8 @@ class BreachLevel(NamedTuple):
         return as_tight and as_eager and GRAVITY[self.colour] >= GRAVITY[other.colour]
 
     def __str__(self) -> str:
-        when = "" if self.breach_when == "estimate" else f" when {self.breach_when}"
-        return f"{self.colour} at {stated(self.value)}{when}"
+        message = "{colour} at {value}" if self.breach_when == "estimate" else "{colour} at {value} when {when}"
+        return say(message, colour=self.colour, value=stated(self.value), when=self.breach_when)
 
 
 def limit_changes(before: Sequence[LimitResult], after: Sequence[LimitResult]) -> list[LimitChange]:
@@ -63,9 +64,9 @@ def limit_changes(before: Sequence[LimitResult], after: Sequence[LimitResult]) -
         was, now = _levels(old.get(scope, [])), _levels(new.get(scope, []))
         if change := _change(was, now, example.bad == "low"):
             earlier, later = (listed([str(level) for level in levels], 6) or None for levels in (was, now))
-            subject = _subject(example) + (f" by {scope.by}" if scope.by else "")
-            parts = [f"had {earlier}" if earlier else "had no limit", f"now has {later or 'no limit'}"]
-            statement = f"{subject} {parts[0]}, and {parts[1]}."
+            subject = say("{subject} by {by}" if scope.by else "{subject}", subject=_subject(example), by=scope.by)
+            before_and_now = {"before": earlier or say("no limit"), "now": later or say("no limit")}
+            statement = say("{subject} had {before}, and now has {now}.", subject=subject, **before_and_now)
             fields = {"subject": subject, "before": earlier, "after": later, "statement": statement}
             changes.append(LimitChange(**scope._asdict(), change=change, **fields))
     return sorted(changes, key=lambda found: CHANGE_ORDER.index(found.change))
@@ -85,7 +86,7 @@ def earlier_breaches(before: Sequence[LimitResult], after: Sequence[LimitResult]
                     EarlierBreach(
                         **scope._asdict(),
                         slice=was.slice,
-                        subject=_subject(was) + _where(was),
+                        subject=_reading(was),
                         status_before=was.status,
                         value_before=was.value,
                         status_now=now.status if now else None,
@@ -160,31 +161,51 @@ def _would_be_graver(now: LimitResult, was: LimitResult) -> bool:
 
 
 def _subject(limit: LimitResult) -> str:
-    versus = f" less that of {quoted(limit.versus)}" if limit.versus else ""
-    return f"{limit.title} of {quoted(limit.subject)}{versus}"
+    """What a limit watches."""
+    message = {
+        (False, False): "{measure} of {name}",
+        (True, False): "{measure} of {name} at {action} or stronger",
+        (False, True): "{measure} of {name} less that of {other}",
+        (True, True): "{measure} of {name} at {action} or stronger less that of {other}",
+    }[bool(limit.action), bool(limit.versus)]
+    name, action, other = (quoted(each or "") for each in (limit.subject, limit.action, limit.versus))
+    return say(message, measure=limit.title, name=name, action=action, other=other)
 
 
-def _where(limit: LimitResult) -> str:
+def _reading(limit: LimitResult) -> str:
+    """What a limit watches, and in which cell or slice."""
+    subject = _subject(limit)
     if limit.scenario and limit.cost_scheme:
-        return f" in {quoted(limit.scenario)} under {quoted(limit.cost_scheme)}"
+        cell = {"scenario": quoted(limit.scenario), "scheme": quoted(limit.cost_scheme)}
+        return say("{subject} in {scenario} under {scheme}", subject=subject, **cell)
     if limit.slice is None:
-        return ""
-    return f" for {limit.by} {quoted(limit.slice)}" if limit.by else f" in {limit.slice}"
+        return subject
+    if limit.by:
+        return say("{subject} for {by} {group}", subject=subject, by=limit.by, group=quoted(limit.slice))
+    return say("{subject} in {period}", subject=subject, period=limit.slice)
 
 
 def _statement(was: LimitResult, now: LimitResult | None, outcome: BreachOutcome) -> str:
     def at(limit: LimitResult) -> str:
-        status = limit.status.replace("_", " ")
         if limit.value is None:
-            return status
-        if 0 < abs(limit.value) < 0.0005:
-            return f"{status} at {significant(limit.value)}"
+            return STATUS_WORDS[limit.status]
         levels = [level.value for each in (was, now) if each for level in _levels_of(each)]
-        return f"{status} at {fixed(limit.value, min(10, max(apart(limit.value, x) for x in levels)))}"
+        value = fixed(limit.value, min(10, max(apart(limit.value, level) for level in levels)))
+        is_tiny = 0 < abs(limit.value) < 0.0005
+        return say(
+            "{status} at {value}",
+            status=STATUS_WORDS[limit.status],
+            value=significant(limit.value) if is_tiny else value,
+        )
 
-    opening = f"{_subject(was)}{_where(was)} was {at(was)}"
-    if now is None:
-        return opening + (". Its limit was removed." if outcome == "limit_removed" else ", and is not in this report.")
-    if outcome == "limit_loosened":
-        return f"{opening}. It is now {at(now)} only because its limit was loosened."
-    return f"{opening}, and is {'still' if now.status == was.status else 'now'} {at(now)}."
+    if outcome == "limit_removed":
+        message = "{reading} was {before}. Its limit was removed."
+    elif now is None:
+        message = "{reading} was {before}, and is not in this report."
+    elif outcome == "limit_loosened":
+        message = "{reading} was {before}. It is now {now} only because its limit was loosened."
+    elif now.status == was.status:
+        message = "{reading} was {before}, and is still {now}."
+    else:
+        message = "{reading} was {before}, and is now {now}."
+    return say(message, reading=_reading(was), before=at(was), now=now and at(now))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from rankcut.exhibits.table import Table
 from rankcut.sections.section import Headline, Section
+from rankcut.text.messages import say
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
@@ -20,8 +21,8 @@ class DataSection(Section):
             yield Headline(self.name, "Sample", "Rows with no outcome", "count"), sum(u.rows for u in data.unlabelled)
         if data and data.label:
             yield Headline(self.name, "Sample", "Rows used", "count"), data.rows_used
-            yield Headline(self.name, "Sample", "Events", "count"), data.events
-            yield Headline(self.name, "Sample", "Prevalence", "share"), data.prevalence
+            yield Headline(self.name, "Sample", say("{Events}"), "count"), data.events
+            yield Headline(self.name, "Sample", say("{Event} rate"), "share"), data.prevalence
 
     def variables(self, results: "Results") -> dict[str, Any]:
         return {"data": results.data, "inputs": results.provenance.inputs}

@@ -23,7 +23,7 @@ from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.rules import Confusion
 from rankcut.sections.metric import Metric, metrics_of
 from rankcut.sections.section import Headline, MeasuredSection, Reading, ReviewInputs, Subject
-from rankcut.text.spelling import significant
+from rankcut.text.messages import how_many, say
 
 if TYPE_CHECKING:
     from rankcut.sections.results import Results
@@ -110,7 +110,7 @@ class DecisionSection(MeasuredSection):
             same_population = populations.get(cell.scenario, cell.population) == cell.population
             cases = cell.population if same_population else COMMON_CASES
             subject = f"{cell.scenario}, {cell.cost_scheme}"
-            measure = f"Cost of the preferred rule for {significant(cases)} cases"
+            measure = say("Cost of the preferred rule for {number}", number=how_many(cases, "case"))
             yield Headline(self.name, subject, measure, "cost", cell.unit), cell.cost * (cases / cell.population)
 
     def alerts(self, results: "Results") -> Iterable[Alert]:

@@ -83,8 +83,7 @@ def _ratios(slices: Sequence[DecisionSlice]) -> list[DecisionSlice]:
 
 
 def _carry_over(test: CarryOver, withheld: Withheld) -> CarryOver:
-    runs = [run.split(" to ") for run in (test.earlier, test.later) if run]
-    hides = any(withheld.hides_periods(run[0], run[-1], skips_tiny=True) for run in runs)
+    hides = any(withheld.hides_periods(first, last, skips_tiny=True) for first, last in test.spans)
     return blanked(test, keep=["material_change", "material_ratio", "level"]) if hides else test
 
 

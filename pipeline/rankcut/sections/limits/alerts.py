@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from rankcut.exhibits.alert import Alert
-from rankcut.sections.limits.records import LimitResult
+from rankcut.sections.limits.records import STATUS_WORDS, LimitResult
 from rankcut.text.spelling import listed, whole
 
 
@@ -32,7 +32,5 @@ def breach_alerts(limits: Sequence[LimitResult]) -> list[Alert]:
 
 def status_counts(limits: Sequence[LimitResult]) -> str:
     """Such as "1 red, 3 green and 2 not assessed"."""
-    counts = Counter(limit.status.replace("_", " ") for limit in limits)
-    return listed(
-        [f"{whole(counts[name])} {name}" for name in ("red", "amber", "green", "not assessed") if counts[name]]
-    )
+    counts = Counter(limit.status for limit in limits)
+    return listed([f"{whole(counts[status])} {word}" for status, word in STATUS_WORDS.items() if counts[status]])

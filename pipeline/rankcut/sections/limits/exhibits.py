@@ -7,13 +7,13 @@ from types import SimpleNamespace
 from rankcut.exhibits import slices
 from rankcut.exhibits.formats import COUNT, DECIMAL, SPELT, STATED, each
 from rankcut.exhibits.table import Abridge, Column, Null, Table
-from rankcut.sections.limits.alerts import severity
-from rankcut.sections.limits.records import LimitResult
+from rankcut.sections.limits.alerts import severity, status_counts
+from rankcut.sections.limits.records import STATUS_WORDS, LimitResult
 from rankcut.sections.results import METRICS
 from rankcut.text import spelling
+from rankcut.text.messages import say
 
 MOST_BREACHES = 30  # in the brief
-STATUSES = ("red", "amber", "green", "not_assessed")
 CONFIDENCE = each(lambda level: spelling.stated_percent(level) if level == 0.95 else spelling.percent(level), "0.000%")
 
 
@@ -29,10 +29,10 @@ def limit_tables(limits: list[LimitResult], periods: Collection[str]) -> Iterato
         "Each limit and its status",
         sorted(limits, key=lambda limit: (severity(limit), limit.status == "green" and limit.slice is not None)),
         [
-            Column("Status", lambda limit: limit.status.replace("_", " "), on_page=False),
+            Column("Status", lambda limit: STATUS_WORDS[limit.status], on_page=False),
             Column("Status", _status, in_full=False),
             Column("Measure", "title"),
-            Column("Of", lambda limit: f"{limit.subject} less {limit.versus}" if limit.versus else limit.subject),
+            Column("Of", _of),
             Column("Where", _where, on_page=False),
             Column("Where", lambda limit: _where(limit, periods), in_full=False),
             Column("Value", "value", DECIMAL, on_page=False),
@@ -56,6 +56,19 @@ def limit_tables(limits: list[LimitResult], periods: Collection[str]) -> Iterato
     )
     if has_many_breaches(limits):
         yield _counts_table(limits)
+
+
+def tally_in_words(limits: list[LimitResult]) -> str:
+    if len(limits) == 1:
+        return say("The one check is {status}.", status=STATUS_WORDS[limits[0].status])
+    return say("The {number} checks give {counts}.", number=spelling.whole(len(limits)), counts=status_counts(limits))
+
+
+def _of(limit: LimitResult) -> str:
+    watched = say("{name} less {other}" if limit.versus else "{name}", name=limit.subject, other=limit.versus)
+    if not limit.action:
+        return watched
+    return say("{watched}, at {action} or stronger", watched=watched, action=spelling.quoted(limit.action))
 
 
 def _place_within_limit(limits: list[LimitResult]) -> dict[int, int]:
@@ -84,7 +97,7 @@ def _counts_table(limits: list[LimitResult]) -> Table:
             title=METRICS[metric][0].title,
             by=by,
             checks=len(same),
-            **{status: sum(limit.status == status for limit in same) for status in STATUSES},
+            **{status: sum(limit.status == status for limit in same) for status in STATUS_WORDS},
             could_be_noise=sum(bool(limit.could_be_noise) for limit in same),
         )
         for (metric, by), same in groups.items()
@@ -97,7 +110,7 @@ def _counts_table(limits: list[LimitResult]) -> Table:
             Column("Measure", "title"),
             Column("By", "by"),
             Column("Checks", "checks", COUNT),
-            *(Column(status.replace("_", " ").capitalize(), status, COUNT) for status in STATUSES),
+            *(Column(word.capitalize(), status, COUNT) for status, word in STATUS_WORDS.items()),
             Column("Breaches that could be noise", "could_be_noise", COUNT),
         ],
         cites=limits,
@@ -120,7 +133,7 @@ def _notes(limits: list[LimitResult]) -> Iterator[str]:
 
 
 def _status(limit: LimitResult) -> str:
-    return limit.status.replace("_", " ") + ("\N{NO-BREAK SPACE}‡" if limit.could_be_noise else "")
+    return STATUS_WORDS[limit.status] + ("\N{NO-BREAK SPACE}‡" if limit.could_be_noise else "")
 
 
 def _where(limit: LimitResult, periods: Collection[str] = ()) -> str:

@@ -5,6 +5,12 @@ from typing import Literal, Protocol
 from rankcut.records.base import Record
 
 LimitStatus = Literal["green", "amber", "red", "not_assessed"]
+STATUS_WORDS: dict[LimitStatus, str] = {  # the gravest first
+    "red": "red",
+    "amber": "amber",
+    "green": "green",
+    "not_assessed": "not assessed",
+}
 
 
 class LimitResult(Record):

@@ -1,7 +1,7 @@
 """The entry points of the limits section."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rankcut.assumptions.declarations import SectionResult
 from rankcut.config import Config
@@ -38,6 +38,11 @@ class LimitsSection(Section):
 
     def is_shown(self, results: "Results") -> bool:
         return bool(results.limits)
+
+    def variables(self, results: "Results") -> dict[str, Any]:
+        from rankcut.sections.limits.exhibits import tally_in_words
+
+        return super().variables(results) | {"tally": tally_in_words(results.limits)}
 
     def fitness(self, results: "Results", subject: FitSubject) -> Iterable[FitFinding]:
         from rankcut.sections.limits.fitness import findings

@@ -30,7 +30,7 @@ def prevalence_notices(config: Config, sample: float | None) -> Iterator[Notice]
             section="calibration" if is_calibrated else "limits",
             message=say(
                 "{Events} are {share} of the sample, but {span} in the scenarios. The figures for {affected} hold at "
-                "the sample's prevalence only. If rows were sampled by outcome, give their sampling weights in "
+                "the sample's {event} rate only. If rows were sampled by outcome, give their sampling weights in "
                 "data.weight.",
                 share=percent(sample),
                 span=span,

@@ -56,8 +56,8 @@ def _bad_years(calibration: Calibration, model: CalibratedModel) -> str:
     gap = min(gaps, key=lambda gap: gap.by is not None)
     return say(
         "The tests take outcomes as independent, but risk rises and falls from year to year. The gap of {model} "
-        "{where} could be chance from an asset correlation of {correlation}. If you have an estimate, set "
-        "asset_correlation.",
+        "{where} could be chance if the asset correlation, which measures such swings, is {correlation} or more. If "
+        "you have an estimate, set asset_correlation.",
         model=name,
         where=_where(gap),
         correlation=stated_percent(gap.chance_from_correlation or 0),
@@ -91,8 +91,10 @@ def _remedy(model: CalibratedModel, remedy: Recalibration) -> str:
         sentences.append(say("Put each group's thresholds in {rules} through the formula too.", rules=rules))
     if remedy.still_off:
         lines = counted(remedy.still_off, "grade" if model.grade_column else "band")
-        sentences.append(say("It still leaves {lines} clearly off, so the model itself needs review.", lines=lines))
-    return " ".join(sentences)
+        sentences.append(
+            say("Recalibration leaves {lines} clearly off, so the model itself needs review.", lines=lines)
+        )
+    return " ".join([*sentences, say("The new score for the config is:")])
 
 
 def remedy_tables(calibration: Calibration) -> Iterator[Table]:

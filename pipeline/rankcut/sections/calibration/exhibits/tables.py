@@ -1,9 +1,10 @@
 """The tables of the calibration section: the measures, and the back-tests by band, grade and slice."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from operator import attrgetter
+from typing import Any
 
 from rankcut.exhibits import slices
 from rankcut.exhibits.formats import AMOUNT, COUNT, P_VALUE, PERCENT, RATIO
@@ -28,8 +29,8 @@ def tables(calibration: Calibration, breached: slices.Breached) -> Iterator[Tabl
         [Column(say("Model"), "name"), *measures[:3], _ratio_interval(), *measures[3:]],
         notes=[
             say(
-                "Perfect calibration has a ratio of 1, an intercept of 0 and a slope of 1. The two come from separate "
-                "fits, so they are no formula. A lower Brier score or log loss is better."
+                "Perfect calibration has a ratio of 1, an intercept of 0 and a slope of 1. Intercept and slope are "
+                "fitted separately, so do not recalibrate with them. A lower Brier score or log loss is better."
             )
         ],
     )
@@ -77,12 +78,21 @@ def _back_test(models: Sequence[CalibratedModel]) -> list[Column]:
         Column(say("Too low"), "p_underestimated", P_VALUE, over=jeffreys),
         Column(say("Too high"), "p_overestimated", P_VALUE, over=jeffreys),
         *(with_correlation if correlated else []),
-        Column(say("Finding"), "finding"),
+        *_finding("finding"),
     ]
 
 
+def _finding(source: str | Callable[[Any], str | None]) -> list[Column]:
+    """The page says what is too low, since "too low" beside a high ratio reads as a contradiction."""
+    return [Column(say("Finding"), source, on_page=False), Column(say("Prediction"), source, in_full=False)]
+
+
 def _how_tested(models: Sequence[CalibratedModel]) -> list[str]:
-    notes = [say("A small p means that the predicted risk is too low, or too high. A model's lines share 5%.")]
+    notes = [
+        say(
+            "A small p means that the predicted risk is too low, or too high. A finding allows for the number of tests."
+        )
+    ]
     if any(model.one_factor for model in models):
         notes.append(say("Where there is a one-factor p, the finding rests on it."))
     return notes
@@ -124,7 +134,7 @@ def _slices(key: str, records: list[CalibratedSlice], calibration: Calibration, 
     if found:
         notes.append(
             say(
-                "A finding: the ratio is above {high} or below {low}, and clearly not 1.",
+                "A prediction is too low above a ratio of {high}, and too high below {low}, if the gap is clear.",
                 high=fixed(1.25, 2),
                 low=fixed(0.8, 1),
             )
@@ -140,7 +150,7 @@ def _slices(key: str, records: list[CalibratedSlice], calibration: Calibration, 
             *slices.leading_columns(records, sizes=False),
             *(observed, expected, ratio, _ratio_interval(), *losses),
             *interval_columns(CalibrationScores, records, on_page=False),
-            Column(say("Finding"), lambda s: found.get((s.model, s.value))),
+            *_finding(lambda s: found.get((s.model, s.value))),
         ],
         notes=notes,
         group=MODEL,

@@ -35,7 +35,7 @@ MOST_SCHEMES = 3
 CUTOFFS = MethodDeclaration(
     name="Cut-off table",
     formula="Each row is a rule's own threshold or a round one. The round ones flag about equal steps of the {cases}, "
-    "up to twice what the rules flag. Costs are for the scenario whose prevalence is nearest to the sample's.",
+    "up to twice what the rules flag. Costs are for the scenario whose {event} rate is nearest to the sample's.",
     limits="It is in-sample and has no intervals, so its cheapest row looks better than it will be.",
     assumptions=(SAMPLE_PREVALENCE,),
 )

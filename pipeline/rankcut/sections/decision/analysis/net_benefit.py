@@ -11,7 +11,7 @@ NET_BENEFIT = MethodDeclaration(
     name="Net benefit",
     formula="Flagging at probability ≥ t: net benefit = caught / {cases} − false alarms / {cases} × t / (1 − t).",
     reference="Vickers and Elkin (2006), Medical Decision Making 26, 565–574.",
-    limits="It holds at the sample's prevalence only, and takes the cost ratio from t, not from the cost schemes.",
+    limits="It holds at the sample's {event} rate only, and takes the cost ratio from t, not from the cost schemes.",
     assumptions=(SAMPLE_PREVALENCE,),
 )
 

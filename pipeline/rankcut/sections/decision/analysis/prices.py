@@ -37,7 +37,7 @@ COST = MethodDeclaration(
     assumptions=(COSTS_ADD_UP,),
 )
 PER_CASE_COST = MethodDeclaration(
-    name="Per-case costs",
+    name="Costs that vary by {case}",
     formula="A count's price is the factor times the mean amount of the sample's {cases} with that outcome and action.",
     limits="A few very large amounts can decide the result. The intervals allow for one unseen {case} of twice the "
     "largest amount, and not for more.",

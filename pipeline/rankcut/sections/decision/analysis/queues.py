@@ -17,8 +17,9 @@ PROBES = np.arange(17)  # each round of the search cuts the line into sixteen
 QUEUE_ORDER = MethodAssumption(
     id="queue-order",
     title="The order of a full queue",
-    statement="A full queue is worked riskiest first by the rule's model. Earlier steps come first; under expected "
-    "cost, {cases} from a stronger action do, then the largest gains. The rest get the rule's next milder action.",
+    statement="A full queue is worked riskiest first, by the rule's model. A rule's earlier steps go before its later "
+    "ones. Under expected cost, {cases} that a stronger action turned away go first, then the largest gains. {Cases} "
+    "with no place get the rule's next milder action.",
 )
 FULL_QUEUES = MethodDeclaration(
     name="Full queues",

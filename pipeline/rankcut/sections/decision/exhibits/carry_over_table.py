@@ -4,6 +4,7 @@ from rankcut.exhibits.formats import PERCENT, POINTS, RATIO, each
 from rankcut.exhibits.table import Abridge, Column, Table
 from rankcut.sections.decision.records.rules import CarryOver
 from rankcut.sections.decision.wording import level
+from rankcut.text.messages import say
 from rankcut.text.spelling import significant
 
 FINDINGS = {"checked": "held", "contradicted": "changed", "declared": "not settled"}
@@ -37,20 +38,28 @@ def carry_over_table(tests: list[CarryOver]) -> Table:
 
 def _meaning(test: CarryOver) -> str:
     """A run is described by the test that it made, and those of format 1 did not test the ratio."""
-    points = f"A change of {significant(100 * test.material_change)} percentage points is material"
+    points = significant(100 * test.material_change)
     if test.material_ratio is None:
-        return (
-            f"{points}. A rate has changed when the change is both significant and material, and has held only when "
-            "the intervals exclude a material change. Each row gives the comparison that says most."
+        return say(
+            "A change of {points} percentage points is material. A rate has changed when the change is both "
+            "significant and material, and has held only when the intervals exclude a material change. Each row gives "
+            "the comparison that says most.",
+            points=points,
         )
-    return (
-        f"{points}, and so is a factor of {significant(test.material_ratio)} in the errors: the later miss rate or "
-        "false-alarm rate over the earlier. A rate has changed when an interval holds only material changes, and has "
-        "held only when the intervals hold none. Each row gives the comparison that says most."
+    return say(
+        "“Errors” is the later miss rate or false-alarm rate over the earlier. A factor of {factor} there is material, "
+        "as is a change of {points} percentage points. A rate has changed if a material change is clear, and has "
+        "held if one is ruled out. Each row gives the comparison that says most.",
+        points=points,
+        factor=significant(test.material_ratio),
     )
 
 
 def _levels(tests: list[CarryOver]) -> str:
     widened = sorted({test.level for test in tests if test.level and test.status != "checked"})
-    to = f", to {' or '.join(dict.fromkeys(map(level, widened)))}" if widened else ""
-    return f"Intervals are 95% where a rate held. The others are widened for the number of comparisons{to}."
+    return say(
+        "Intervals are 95% where a rate held. The others are widened for the number of comparisons, to {levels}."
+        if widened
+        else "Intervals are 95%.",
+        levels=" or ".join(dict.fromkeys(map(level, widened))),
+    )

@@ -8,7 +8,8 @@ from typing import Any
 from rankcut.exhibits.formats import AMOUNT, COUNT, PERCENT, ROUGH, each
 from rankcut.exhibits.table import Abridge, Column, Table, joined
 from rankcut.records.base import WITHHELD
-from rankcut.sections.decision.exhibits.cost_tables import CELL, cell_heading, in_cell
+from rankcut.sections.decision.exhibits.cost_tables import CELL, in_cell
+from rankcut.sections.decision.exhibits.labels import cell_heading
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.alternatives import Swap
 from rankcut.sections.decision.records.champion import Saving
@@ -76,7 +77,7 @@ def _savings(key: str, title: str, subtitle: str, savings: list[Saving], decisio
         ],
         subtitle=subtitle,
         notes=notes,
-        group=cell_heading,
+        group=lambda row: cell_heading(row, decision),
         tone=lambda saving: "strong" if saving.clear else "",
         abridge=_largest_of_each_cell(savings, decision),
         on_page=on_page,
@@ -100,8 +101,13 @@ def _bounds(decision: Decision) -> Table:
     units, found = {scheme.name: scheme.unit for scheme in decision.cost_schemes}, decision.unknown_outcomes
     over, rate = "Saving", say("Break-even {event} rate")
     notes = [
-        say("At worst and at best, the {cases} of unknown outcome have the lowest or highest stated {event} rate.")
+        say(
+            "At worst and at best, the {cases} with no outcome have the lowest or highest {event} rate that is assumed."
+        ),
+        say("A rule pays if those that it treats differently have {an_event} rate on that side of its break-even."),
     ]
+    if any(row.trial_cases for row in found):
+        notes.append(say("A trial that observes so many of them, drawn at random, has an 80% chance of settling it."))
     if inside := decision.rate_inside_cut_off:
         message = "Among about {number} just inside today's cut-off, the {event} rate is {rate}."
         notes.append(say(message, number=how_many(inside.cases, "case"), rate=PERCENT.speller([])(inside.rate)))
@@ -125,7 +131,9 @@ def _bounds(decision: Decision) -> Table:
         ],
         subtitle=say("On all {number}, before any capacity", number=how_many(round(found[0].sample_cases), "case")),
         notes=notes,
-        group=lambda row: f"{row.cost_scheme}: {units[row.cost_scheme]}",
+        group=lambda row: say(
+            "{scheme}: {unit}" if len(units) > 1 else "In {unit}", scheme=row.cost_scheme, unit=units[row.cost_scheme]
+        ),
         tone=lambda row: "strong" if row.clear else "",
         abridge=Abridge(12, lambda row: -row.saving_bounds[1] > 0, "first the rules that could save"),
     )
@@ -149,11 +157,15 @@ def _swaps(swaps: Sequence[Swap], decision: Decision) -> Table:
 
             yield Column(heading, value, AMOUNT, over, WITHHELD, on_page=place < MOST_AMOUNTS)
 
+    added, dropped = "Newly flagged", "Newly passed"
+    if decision.has_named_actions and len(decision.actions) == 2:
+        mild, strong = map(quoted, decision.actions)
+        added, dropped = (say("From {old} to {new}", old=old, new=new) for old, new in [(mild, strong), (strong, mild)])
     return Table(
         "swaps",
         say("Whom a change from {champion} would treat differently", champion=quoted(swaps[0].champion)),
         swaps,
-        [Column("Change to", "rule"), *columns("added", "Newly flagged"), *columns("dropped", "Newly passed")],
+        [Column("Change to", "rule"), *columns("added", added), *columns("dropped", dropped)],
         subtitle=say("{Cases} in the sample"),
         abridge=Abridge(12),
         on_page=len(decision.actions) == 2,

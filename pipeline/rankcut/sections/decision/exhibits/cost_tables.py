@@ -6,6 +6,7 @@ from typing import Any
 
 from rankcut.exhibits.formats import AMOUNT, COUNT, NUMBER, PERCENT, SPELT, STATED, THRESHOLD
 from rankcut.exhibits.table import Abridge, Column, Table, joined
+from rankcut.sections.decision.exhibits.labels import cell_heading
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.wording import DOUBTS, basis, noise, price_in_words, verdict
@@ -90,10 +91,6 @@ def tables(decision: Decision) -> Iterator[Table]:
         yield from _costs(decision)
 
 
-def cell_heading(cell: Any) -> str:
-    return f"{cell.scenario}, {cell.cost_scheme}: {basis(cell)}"
-
-
 def in_cell(cell: Cell, record: Any, **more: Any) -> Any:
     """A record, with the fields of its cell that a row needs."""
     shared = {name: getattr(cell, name) for name in ("scenario", "cost_scheme", "unit", "population")}
@@ -156,6 +153,7 @@ def _preferred(cells: list[Cell]) -> Table:
 
 def _costs(decision: Decision) -> Iterator[Table]:
     cells, baselines = decision.cells, {rule.name for rule in decision.rules if rule.baseline}
+    preferred = {(cell.scenario, cell.cost_scheme): cell.preferred for cell in cells}
 
     def standing(cell: Cell, cost: Any) -> str | None:
         if cost.rule == cell.preferred:
@@ -171,7 +169,7 @@ def _costs(decision: Decision) -> Iterator[Table]:
         return next((word for word, rules in found.items() if cost.rule in rules), full)
 
     def unless_preferred(field: str) -> Any:
-        return lambda row: None if row.standing == "preferred" else getattr(row, field)
+        return lambda row: None if row.rule == preferred[row.scenario, row.cost_scheme] else getattr(row, field)
 
     rows = [in_cell(cell, cost, standing=standing(cell, cost)) for cell in cells for cost in cell.costs]
     count, notes = len(cells[0].costs), []
@@ -220,8 +218,8 @@ def _costs(decision: Decision) -> Iterator[Table]:
         ],
         notes=notes,
         cites=cells,
-        group=cell_heading,
-        tone=lambda row: "strong" if row.standing == "preferred" else "",
+        group=lambda row: cell_heading(row, decision),
+        tone=lambda row: "strong" if row.rule == preferred[row.scenario, row.cost_scheme] else "",
         abridge=Abridge(count * max(1, min(6, 24 // count)), kept="the first scenarios and cost schemes"),
         on_page=decision.costs_hold and not decision.savings,
     )
@@ -241,7 +239,7 @@ def _costs(decision: Decision) -> Iterator[Table]:
         ],
         notes=["Found with hindsight, within capacity. These costs are optimistic, and never compete for “preferred”."],
         cites=cells,
-        group=cell_heading,
+        group=lambda row: cell_heading(row, decision),
         abridge=Abridge(count * max(1, min(6, 18 // count)), kept="the first scenarios and cost schemes"),
         on_page=decision.costs_hold and decision.has_model_without_rule,
     )

@@ -8,9 +8,10 @@ from rankcut.exhibits.figure import Figure, Plot, panel_width, spanning
 from rankcut.exhibits.formats import PERCENT, ROUGH, THRESHOLD
 from rankcut.exhibits.palette import Palette
 from rankcut.exhibits.table import Abridge, Column, Table, cited, joined
+from rankcut.sections.decision.exhibits.labels import flag_meaning
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.alternatives import CutoffStep
-from rankcut.sections.decision.wording import basis
+from rankcut.sections.decision.wording import basis, place
 from rankcut.text.messages import say
 from rankcut.text.spelling import percent, quoted
 
@@ -33,10 +34,10 @@ def tables(decision: Decision) -> Iterator[Table]:
         marks = [role, "strict" if is_strict else None, None if row.within_capacity else "over capacity"]
         return ", ".join(filter(None, marks)) or None
 
-    def cost_column(place: int, scheme: str) -> Column:
-        return Column(
-            scheme, lambda row: row.costs[place], ROUGH, over=say("Cost in {scenario}", scenario=quoted(first.scenario))
-        )
+    def cost_column(index: int, scheme: str) -> Column:
+        cost = say("Cost in {scenario}" if decision.scenarios[1:] else "Cost", scenario=quoted(first.scenario))
+        heading, over = (scheme, cost) if decision.cost_schemes[1:] else (cost, "")
+        return Column(heading, lambda row: row.costs[index], ROUGH, over)
 
     bases = list(dict.fromkeys(_bases(decision)))
     if len(bases) > 1:
@@ -62,11 +63,12 @@ def tables(decision: Decision) -> Iterator[Table]:
                 "Marginal", "marginal_event_rate", PERCENT, over=say("{Event} rate"), null=say("No {case} is flagged")
             ),
             Column(say("{Events} caught"), "sensitivity", PERCENT),
-            *(cost_column(place, scheme) for place, scheme in enumerate(first.cost_schemes) if bases),
+            *(cost_column(index, scheme) for index, scheme in enumerate(first.cost_schemes) if bases),
             Column("Note", mark),
             Column("Rules", lambda row: "; ".join(row.rules) or None, on_page=False),
         ],
         notes=[
+            *flag_meaning(decision),
             say("The marginal {event} rate is that of the {cases} which a row flags and the row above does not."),
             *(["A score equal to the threshold is flagged, unless the row says strict."] if strict else []),
             *([say("Costs are in {units}.", units="; ".join(bases))] if bases else []),
@@ -91,17 +93,14 @@ def figures(decision: Decision, palette: Palette) -> Iterator[Figure]:
         (say("{Events} caught"), ".1~%", attrgetter("sensitivity")),
         (say("{Event} rate of those passed"), ".2~%", attrgetter("event_rate_passed")),
     ]
-    notes = ["Marks are the models' rules."] if any(step.rules for table in shown for step in table.steps) else []
+    notes = flag_meaning(decision)
+    notes += ["Marks are the models' rules."] if any(step.rules for table in shown for step in table.steps) else []
     if decision.costs_hold and (schemes := shown[0].cost_schemes):
         large = any(abs(step.costs[0]) >= 1000 for table in shown for step in table.steps)
         measures.append((_bases(decision)[0], "~s" if large else ",~r", lambda step: step.costs[0]))
-        notes.append(
-            say(
-                "Costs are for {scenario} with {scheme} costs.",
-                scenario=quoted(shown[0].scenario),
-                scheme=quoted(schemes[0]),
-            )
-        )
+        cells = [c for c in decision.cells if (c.scenario, c.cost_scheme) == (shown[0].scenario, schemes[0])]
+        if where := place(cells, decision):
+            notes.append(say("Costs are those {where}.", where=where))
     series = palette.of_models(table.model for table in shown)
     x = spanning(
         say("Share of {cases} flagged"), [0, *(s.flag_rate for table in shown for s in table.steps)], ".2~%", unit=True

@@ -69,7 +69,7 @@ def _ranges(decision: Decision) -> Table:
         ],
         subtitle=basis(cells[0]) if one_basis else "",
         notes=[
-            *([f"Prevalence runs from {listed(spans)}."] if spans else []),
+            *([say("The {event} rate runs from {spans}.", spans=listed(spans))] if spans else []),
             "Each change moves one value, with the others at their midpoints. Sampling error is left out.",
         ],
         abridge=Abridge(MOST_CELLS, lambda cell: bool(cell.holds_across_ranges), "first those that do not hold"),

@@ -16,6 +16,7 @@ from rankcut.sections.decision.records.rules import DecisionSlice
 from rankcut.sections.decision.wording import basis, located
 from rankcut.text import spelling
 from rankcut.text.messages import say
+from rankcut.text.money import with_unit
 
 MOST_PANELS = 6
 MOST_LINES = 2
@@ -65,13 +66,17 @@ def _cost_curves(decision: Decision, palette: Palette) -> Figure:
     plots = [_cost_plot(*panel, palette, panel_width(len(panels))) for panel in panels]
     best = leaders({entry.model: -entry.cost for entry in first.cheapest_thresholds})
     cheapest = next(entry for entry in first.cheapest_thresholds if entry.model == best[0])
-    reach = "no threshold beats flagging nobody"
-    if cheapest.threshold is not None:
-        cost = f"{spelling.significant(cheapest.cost)} {basis(first)}"
-        reach = f"{named(best)} reach{'es' if len(best) == 1 else ''} the lowest cost, {cost}"
-    if any(scenario.name == first.scenario and scenario.capacity is not None for scenario in decision.scenarios):
-        reach += " within capacity" if cheapest.threshold is None else ", within capacity"
-    title = f"For {spelling.quoted(first.scenario)} under {spelling.quoted(first.cost_scheme)}, {reach}"
+    is_limited = any(each.name == first.scenario and each.capacity is not None for each in decision.scenarios)
+    if cheapest.threshold is None:
+        message = (
+            "no threshold within capacity beats flagging nobody" if is_limited else "no threshold beats flagging nobody"
+        )
+    elif is_limited:
+        message = "the lowest cost within capacity is {cost} {basis}, for {models}"
+    else:
+        message = "the lowest cost is {cost} {basis}, for {models}"
+    cost = spelling.significant(cheapest.cost)
+    title = located(say(message, models=named(best), cost=cost, basis=basis(first)), [first], decision)
     notes = ["Marks are the cheapest thresholds within capacity. The dearest costs may run off the top."]
     if left_out:
         notes.append("Shows only the first scenarios, cost schemes or models.")
@@ -135,13 +140,13 @@ def _capacity(decision: Decision, palette: Palette) -> Figure:
     title = say("No rule fills its places for {action}", action=spelling.quoted(first.action))
     if full:
         rule, saves = full[0]
-        message = (
-            "{rule} would save about {saving} {unit} with each further place"
-            if saves > 0
-            else "{rule} would save nothing with further places"
-        )
         title = say(
-            message, rule=spelling.quoted(rule), saving=spelling.significant(float(f"{saves:.2g}")), unit=cell.unit
+            "{rule} would save about {saving} with each further place for {action}"
+            if saves > 0
+            else "{rule} would save nothing with further places for {action}",
+            rule=spelling.quoted(rule),
+            saving=with_unit(spelling.significant(float(f"{saves:.2g}")), cell.unit),
+            action=spelling.quoted(first.action),
         )
     notes = [
         say("The upright line is the stated capacity. Thresholds stay where they are, and the curves are smoothed.")
@@ -178,14 +183,12 @@ def _operating_points(decision: Decision, palette: Palette) -> Figure:
     caught = {point.rule: point.sensitivity for point in points if models[point.rule]}
     best, share = leaders(caught), spelling.percent(max(caught.values()))
     if len(caught) == 1:
-        title = say("{rule} catches {share} of {events}", rule=named(best), share=share)
+        message = "{rules} catches {share} of {events}"
+    elif len(best) == 1:
+        message = "Of the models' rules, {rules} catches the most {events}, {share}"
     else:
-        title = say(
-            "Of the models' rules, {rules} {verb} the most {events}, {share}",
-            rules=named(best),
-            verb="catch" if best[1:] else "catches",
-            share=share,
-        )
+        message = "Of the models' rules, {rules} catch the most {events}, {share}"
+    title = say(message, rules=named(best), share=share)
     notes = ["Curves are the rates that each model's thresholds reach."] if curves else []
     if lines:
         cells = "; ".join(f"{line.scenario}, {line.cost_scheme}" for line in lines)
@@ -221,13 +224,19 @@ def _net_benefit(decision: Decision, palette: Palette) -> Figure:
     most = wins[best[0]]
     title = "No model beats flagging everybody or nobody at any threshold"
     if most:
-        beats = f"{named(best)} beat{'s' if len(best) == 1 else ''}"
-        title = f"{beats} flagging everybody or nobody at {most:.0f} of {len(curves[best[0]])} thresholds"
+        title = say(
+            "{models} beats flagging everybody or nobody at {won} of {all} thresholds"
+            if len(best) == 1
+            else "{models} beat flagging everybody or nobody at {won} of {all} thresholds",
+            models=named(best),
+            won=spelling.whole(most),
+            all=spelling.whole(len(curves[best[0]])),
+        )
     notes = [say("Net benefit is {events} caught, less false alarms weighted by the threshold's odds.")]
     return Figure(
         "decision-curves",
         title,
-        "Decision curves, at the sample's prevalence",
+        say("Decision curves, at the sample's {event} rate"),
         [plot],
         series,
         cited(decision.net_benefit),

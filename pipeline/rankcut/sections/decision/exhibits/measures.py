@@ -55,7 +55,7 @@ def tables(rules: list[Rule]) -> Iterator[Table]:
         notes=[
             say(
                 "Flags per {event} is the number of {cases} to look into for each one found. NPV is the share of "
-                "passed {cases} that are {non_events}. Both hold at the sample's prevalence only."
+                "passed {cases} that are {non_events}. Both hold at the sample's {event} rate only."
             )
         ],
         cites=measured,

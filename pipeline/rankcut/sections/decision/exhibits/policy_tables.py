@@ -10,7 +10,8 @@ from rankcut.exhibits import slices
 from rankcut.exhibits.formats import COUNT, PERCENT, RATIO, ROUGH, THRESHOLD
 from rankcut.exhibits.table import Abridge, Column, Table, joined
 from rankcut.records.base import POOL
-from rankcut.sections.decision.exhibits.cost_tables import CELL, cell_heading, in_cell
+from rankcut.sections.decision.exhibits.cost_tables import CELL, in_cell
+from rankcut.sections.decision.exhibits.labels import cell_heading, flag_meaning
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.rules import Rule, SliceCost
 from rankcut.text.messages import say
@@ -94,12 +95,17 @@ def _actions(decision: Decision, leading: set[Any]) -> Table:
         rows,
         columns,
         subtitle=say("Once any full queue is worked"),
+        notes=[
+            say("The load is all the {cases} sent to an action. Those with no place get the rule's next milder one.")
+        ]
+        if queued
+        else [],
         cites=decision.cells,
-        group=lambda row: say("{rule} in {cell}", rule=quoted(row.rule), cell=cell_heading(row)),
+        group=lambda row: say("{rule}, {cell}", rule=quoted(row.rule), cell=cell_heading(row, decision)),
         abridge=Abridge(
             MOST_ROWS // len(decision.actions) * len(decision.actions) if decision.actions[2:] else 8,
             rank,
-            "the main cells and rules",
+            "the main scenarios and rules",
         ),
         on_page=decision.costs_hold and (len(decision.actions) > 2 or bool(queued)),
     )
@@ -116,6 +122,10 @@ def _group_thresholds(decision: Decision, rules: list[Rule]) -> Table:
         message = "For {rule}, these had too few {events} to be tuned alone, and count as other: {groups}."
         return say(message, rule=quoted(rule.name), groups=listed(groups, 8))
 
+    notes = flag_meaning(decision)
+    if any(len(group.thresholds) < len(decision.actions) - 1 for rule in rules for group in rule.groups):
+        notes.append(say("Where a threshold is blank, the group never gets that action."))
+    notes += [too_small(rule) for rule in rules if rule.groups_tuned_together]
     return Table(
         "group-thresholds",
         say("Thresholds by group"),
@@ -125,9 +135,9 @@ def _group_thresholds(decision: Decision, rules: list[Rule]) -> Table:
             Column("Group", lambda row: say("any other") if row.group is None else row.group),
             *map(threshold, decision.actions[1:]),
             Column("Share flagged", "flag_rate", PERCENT),
-            Column("Ratio to the largest", "flag_ratio", RATIO),
+            Column("Ratio to the largest group", "flag_ratio", RATIO),
         ],
-        notes=[too_small(rule) for rule in rules if rule.groups_tuned_together],
+        notes=notes,
         cites=rules,
         group=lambda row: say("{rule}, by {column}", rule=row.rule, column=row.by),
         abridge=Abridge(MOST_ROWS),
@@ -209,7 +219,13 @@ def _slice_costs(decision: Decision, number: int, by: str, records: list[SliceCo
             Column("Saving", "saving", ROUGH),
         ],
         subtitle=say("In the sample, before any capacity and without cross-validation"),
-        group=lambda row: f"{row.rule}, {row.cost_scheme}: {units[row.cost_scheme]}",
+        notes=[say("Savings are against {rule}.", rule=quoted(decision.champion))] if decision.champion else [],
+        group=lambda row: say(
+            "{rule}, {scheme}: {unit}" if len(units) > 1 else "{rule}: {unit}",
+            rule=row.rule,
+            scheme=row.cost_scheme,
+            unit=units[row.cost_scheme],
+        ),
         abridge=Abridge(
             14, lambda row: 0 if (row.rule, row.cost_scheme) == (shown, scheme.name) else float("inf"), "one rule"
         ),

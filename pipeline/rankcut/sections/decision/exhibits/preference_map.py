@@ -44,11 +44,20 @@ def figure(decision: Decision, palette: Palette, *, small: bool = False) -> Figu
     if any(chart.cost_scheme for chart in charts):
         notes.append(say("Where costs vary by {case}, the ratio is that of their means."))
     if left_out := charts[0].cells_left_out:
-        title = f"{_setting(charts[0]) if len(charts) == 1 else 'For the cells drawn'}: {title[0].lower()}{title[1:]}"
-        notes.append(f"It does not hold for the {spelling.counted(left_out, 'cell')} that it leaves unmarked.")
+        setting = _setting(charts[0]) if len(charts) == 1 else say("For the points drawn")
+        title = say("{setting}: {finding}", setting=setting, finding=title)
+        cells = spelling.counted(left_out, "other combination")
+        notes.append(say("It does not hold for {cells} of scenario and costs.", cells=cells))
     subtitle = say("The cheapest rule at each {event} rate and cost ratio; both scales are logarithmic")
     return Figure(
-        "preference-map", title, subtitle, plots, legend, charts[0].assumptions, notes, on_page=decision.costs_hold
+        "preference-map",
+        spelling.capitalised(title),
+        subtitle,
+        plots,
+        legend,
+        charts[0].assumptions,
+        notes,
+        on_page=decision.costs_hold,
     )
 
 
@@ -58,9 +67,10 @@ def _top_down(chart: PreferenceMap) -> list[Region]:
 
 
 def _setting(chart: PreferenceMap) -> str:
-    costs = f"Costs of {spelling.quoted(chart.cost_scheme)}" if chart.cost_scheme else "Fixed costs"
-    share = chart.capacity_share
-    return f"{costs}, {'no capacity limit' if share is None else f'places for {spelling.percent(share)}'}"
+    costs = say("{scheme} costs", scheme=spelling.quoted(chart.cost_scheme)) if chart.cost_scheme else "Fixed costs"
+    if chart.capacity_share is None:
+        return say("{costs}, no capacity limit", costs=costs)
+    return say("{costs}, places for {share} of {cases}", costs=costs, share=spelling.percent(chart.capacity_share))
 
 
 def _plot(chart: PreferenceMap, palette: Palette, alone: bool, height: int) -> Plot:
@@ -108,18 +118,21 @@ def _range_outline(point: MapPoint) -> list[list[tuple[float, float]]]:
 
 
 def _finding(dearest_first: list[str], palette: Palette, plain: bool) -> str:
-    """Only on a `plain` map, one panel without a capacity, do the rules follow each other in one order."""
+    """It starts with a small letter, since it may follow the map's setting.
+
+    Only on a `plain` map, one panel without a capacity, do the rules follow each other in one order.
+    """
     if len(dearest_first) == 1:
-        return f"{named(dearest_first)} is cheapest across the whole map"
+        return say("{rule} is cheapest across the whole map", rule=named(dearest_first))
     of_models = [rule for rule in dearest_first if rule not in palette.baselines]
     if not of_models:
-        return "No model's rule is cheapest anywhere on the map"
+        return "no model's rule is cheapest anywhere on the map"
     if len(of_models) == 1:
-        return f"Of the models' rules, only {named(of_models)} is cheapest anywhere on the map"
+        return say("of the models' rules, only {rule} is cheapest anywhere on the map", rule=named(of_models))
     if not plain:
-        return f"{named(of_models)} are each cheapest somewhere on the map"
+        return say("{rules} are each cheapest somewhere on the map", rules=named(of_models))
     return say(
-        "As {events} grow commoner or misses dearer, {old} gives way to {new}",
+        "as {events} grow commoner or misses dearer, {old} gives way to {new}",
         old=named(of_models[-1:]),
         new=named(of_models[:1]),
     )

@@ -10,12 +10,13 @@ from rankcut.exhibits.formats import AMOUNT, COUNT, DIFFERENCE, PERCENT, STATED,
 from rankcut.exhibits.table import Abridge, Column, Table, joined
 from rankcut.sections.decision.exhibits import measures
 from rankcut.sections.decision.exhibits.carry_over_table import carry_over_table
+from rankcut.sections.decision.exhibits.labels import flag_meaning
 from rankcut.sections.decision.exhibits.ratios import ratios
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.rules import Confusion, DecisionSlice
 from rankcut.sections.metric import metrics_of
 from rankcut.text import spelling
-from rankcut.text.messages import how_many, say
+from rankcut.text.messages import how_many, places_for, say
 
 RULE = attrgetter("rule")
 INTERVALS = [name for name in Confusion.model_fields if name.endswith("_interval")]
@@ -44,12 +45,16 @@ def tables(decision: Decision, breached: slices.Breached) -> Iterator[Table]:
     yield carry_over_table(decision.carry_over)
 
 
-def _counts(**options: Any) -> list[Column]:
+def _counts(decision: Decision) -> list[Column]:
+    flagged, missed, passed = "Flagged", "Missed", "Passed"
+    if decision.has_named_actions and len(decision.actions) == 2:
+        missed, flagged = map(spelling.capitalised, decision.actions)
+        passed = missed
     return [
-        Column("Flagged (TP)", "tp", COUNT, over=say("{Events}"), **options),
-        Column("Missed (FN)", "fn", COUNT, over=say("{Events}"), **options),
-        Column("Flagged (FP)", "fp", COUNT, over=say("{Non_events}"), **options),
-        Column("Passed (TN)", "tn", COUNT, over=say("{Non_events}"), **options),
+        Column(f"{flagged} (TP)", "tp", COUNT, over=say("{Events}")),
+        Column(f"{missed} (FN)", "fn", COUNT, over=say("{Events}")),
+        Column(f"{flagged} (FP)", "fp", COUNT, over=say("{Non_events}")),
+        Column(f"{passed} (TN)", "tn", COUNT, over=say("{Non_events}")),
     ]
 
 
@@ -84,7 +89,7 @@ def _rules(decision: Decision) -> Iterator[Table]:
         abridge=Abridge(
             20,
             lambda rule: math.inf if rule.baseline and rule.name != decision.champion else 0,
-            "the rules that are no baseline",
+            "all but the baselines",
         ),
     )
     rows: list[Any] = []
@@ -96,16 +101,16 @@ def _rules(decision: Decision) -> Iterator[Table]:
             }
             rows.append(joined(rule.cross_validated, name=f"{rule.name}, cross-validated", undefined=reasons))
     optimism = (
-        "A threshold chosen on the rows that judge it looks better than it is. Its cross-validated row judges each "
-        "fold by a threshold chosen on the others, and only that row is projected and costed."
+        "A threshold looks better than it is on the rows that it was chosen on. Its cross-validated row judges each "
+        "part of the sample by a threshold chosen on the rest, and only that row is costed."
     )
     yield Table(
         "confusion",
         "What each rule did in the sample",
         [row for row in rows if row.tp is not None],
-        [Column("Rule", "name"), *_counts(), *_rate_columns(without=set(METRIC_KEYS) - {"flag_rate"})],
+        [Column("Rule", "name"), *_counts(decision), *_rate_columns(without=set(METRIC_KEYS) - {"flag_rate"})],
         notes=[optimism] if any(rule.cross_validated for rule in rules) else [],
-        abridge=Abridge(24, lambda row: math.inf if getattr(row, "baseline", False) else 0, "no baselines"),
+        abridge=Abridge(24, lambda row: math.inf if getattr(row, "baseline", False) else 0, "all but the baselines"),
         on_page=len(decision.actions) == 2 and decision.costs_hold,
     )
     measured = any(rule.tp is not None for rule in rules)
@@ -115,7 +120,8 @@ def _rules(decision: Decision) -> Iterator[Table]:
         off_page=["accuracy"] if measured else need_cases,
         without=measures.KEYS,
     )
-    notes = [say("Sensitivity is the share of {events} flagged, and specificity the share of {non_events} passed.")]
+    notes = flag_meaning(decision)
+    notes.append(say("Sensitivity is the share of {events} flagged, and specificity the share of {non_events} passed."))
     if measured:
         notes.append(say("Precision, the share of flags that are {events}, holds at the sample's {event} rate only."))
     if any(rule.cross_validated for rule in rules):
@@ -157,8 +163,8 @@ def _projections(decision: Decision) -> Iterator[Table]:
             total=cases,
             share=spelling.percent(scenario.prevalence),
         )
-        places = [f"{spelling.stated(size)} to {action}" for action, size in scenario.capacities.items()]
-        return say("{text}; places for {places}", text=text, places=spelling.listed(places, 5)) if places else text
+        places = [places_for(action, size) for action, size in scenario.capacities.items()]
+        return say("{text}; {places}", text=text, places=spelling.listed(places, 5)) if places else text
 
     count = len(decision.rules)
     has_capacity = any(scenario.capacity is not None for scenario in decision.scenarios)
@@ -169,7 +175,7 @@ def _projections(decision: Decision) -> Iterator[Table]:
         [
             Column("Scenario", "scenario", on_page=False),
             Column("Rule", "rule"),
-            *_counts(),
+            *_counts(decision),
             Column("All flagged", "flagged", AMOUNT),
             Column("95% interval", "flagged_interval", AMOUNT.interval, on_page=has_capacity),
             Column("Precision", "precision", PERCENT),

@@ -6,13 +6,13 @@ from operator import attrgetter
 from typing import Any
 
 from rankcut.exhibits.formats import COUNT, NUMBER, PERCENT, ROUGH, SPELT, Format
-from rankcut.exhibits.table import Abridge, Column, Null, Table, joined, sentence
+from rankcut.exhibits.table import Abridge, Column, Null, Table, joined
 from rankcut.sections.decision.exhibits.cost_tables import MOST_CELLS
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell, InputChange
-from rankcut.sections.decision.wording import value_in_words
+from rankcut.sections.decision.wording import located, value_in_words
 from rankcut.text.messages import say
-from rankcut.text.spelling import quoted, significant
+from rankcut.text.spelling import capitalised, quoted, significant
 
 TIPPING = {  # field of Robustness: what moves, how it is spelt
     "prevalence_below": ("Prevalence", "Below", PERCENT),
@@ -88,18 +88,16 @@ def _tipping_points(decision: Decision) -> Table:
             Column("Scenario", "scenario", on_page=False),
             Column("Cost scheme", "cost_scheme", on_page=False),
             Column("Rule", "leader", on_page=False),
-            Column("What moves", lambda row: sentence(in_words(row, row.now)[0]).rstrip(".")),
+            Column("What moves", lambda row: capitalised(in_words(row, row.now)[0])),
             Column("Now", lambda row: in_words(row, row.now)[1], SPELT, in_full=False),
             Column("Now", "now", NUMBER, on_page=False),
-            Column("Below", side(False), in_full=False),
-            Column("Above", side(True), in_full=False),
+            Column("Cheaper below", side(False), in_full=False),
+            Column("Cheaper above", side(True), in_full=False),
             *in_full("Below", False),
             *in_full("Above", True),
         ],
         subtitle="One thing moves at a time, and all else stays as stated",
-        group=lambda row: say(
-            "{scenario}, {scheme}: from {rule}", scenario=row.scenario, scheme=row.cost_scheme, rule=quoted(row.leader)
-        ),
+        group=lambda row: located(say("against {rule}", rule=quoted(row.leader)), [row], decision),
         abridge=Abridge(8, distance, "the nearest"),
         on_page=decision.costs_hold and not decision.preference_map,
     )
@@ -186,7 +184,11 @@ def _break_evens(key: str, pairs: Sequence[Any], measure: Column, side: str, dec
         notes.append(say("Where costs vary by {case}, the ratio is that of their means, and scales every miss alike."))
     return Table(
         f"break-even-{key}",
-        f"The {measure.heading.lower()} at which two rules cost the same",
+        say(
+            "The cost ratio at which two rules cost the same"
+            if side == "scenario"
+            else "The {event} rate at which two rules cost the same"
+        ),
         pairs,
         columns,
         notes=notes,

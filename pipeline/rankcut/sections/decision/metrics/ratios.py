@@ -21,7 +21,7 @@ GROUP_RATIOS = MethodDeclaration(
     "not, misses among {events} and false alarms among {non_events}. The interval is recovered from the two rates' "
     "Wilson intervals (MOVER), with their correlation where a cluster has rows in both groups.",
     reference="Donner and Zou (2012), Statistical Methods in Medical Research 21, 347–359.",
-    limits="Groups that differ in prevalence differ in flag rate even under a perfect model. A ratio shows a "
+    limits="Groups that differ in {event} rate differ in flag rate even under a perfect model. A ratio shows a "
     "difference, and says nothing of its cause or whether it is lawful. A chosen threshold is taken as fixed.",
 )
 

@@ -14,7 +14,7 @@ METHOD = MethodDeclaration(
     name="NPV and flags per {event}",
     formula="The negative predictive value (NPV) is correct passes / passed, with Wilson's interval. Flags per {event} "
     "found, the number needed to evaluate, is 1 / precision, and so are the ends of its interval.",
-    limits="Both change with prevalence.",
+    limits="Both change with the {event} rate.",
     assumptions=(SAMPLE_PREVALENCE,),
 )
 

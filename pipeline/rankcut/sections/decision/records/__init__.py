@@ -84,6 +84,11 @@ class Decision(ResultModel):
         return not (self.outcomes_unknown or is_one_sided)
 
     @property
+    def has_named_actions(self) -> bool:
+        """Whether the actions are the author's own, and not the usual pass and flag."""
+        return self.actions != list(DEFAULT_ACTIONS)
+
+    @property
     def projections_with_retune(self) -> list[Projection]:
         """Those of every rule, and then those of the retuned champion."""
         return [*self.projections, *(self.retune.projections if self.retune else ())]

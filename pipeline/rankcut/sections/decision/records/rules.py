@@ -8,6 +8,8 @@ from rankcut.records.base import Count, Interval, Record, ResultModel, Slice, St
 from rankcut.sections.decision.metrics.rates import ACCURACY, FLAG_RATE, PRECISION, SENSITIVITY, SPECIFICITY
 from rankcut.sections.decision.metrics.workload import FLAGS_PER_EVENT, NPV
 
+THROUGH = " to "  # part of the stored format, and no wording to change
+
 
 class Confusion(ResultModel):
     """Counts, and the rates that follow from them. Stated rates have no counts; baselines' rates have no interval."""
@@ -176,3 +178,14 @@ class CarryOver(Record):
     """For a rate that changed, the first period after the likeliest date of the change."""
     withheld: bool = False
     """It takes in a withheld period, so its figures are null for privacy."""
+
+    @staticmethod
+    def span(first: str, last: str) -> str:
+        """A run of periods as `earlier` and `later` store it."""
+        return first if first == last else first + THROUGH + last
+
+    @property
+    def spans(self) -> list[tuple[str, str]]:
+        """The first and the last period of each side of the comparison."""
+        runs = (run.split(THROUGH) for run in (self.earlier, self.later) if run)
+        return [(run[0], run[-1]) for run in runs]

@@ -35,7 +35,7 @@ from rankcut.tally.curves import Curves, trace_curves
 from rankcut.tally.grid import Grid, Grids
 from rankcut.tally.passes import Inquiry, Scope, all_three, both, together
 from rankcut.tally.slices import SliceScope, is_small
-from rankcut.text.messages import how_many, say
+from rankcut.text.messages import how_many, say, sentences
 from rankcut.text.spelling import apart, fixed, percent, quoted, significant
 
 MOST_CROSSINGS = 3
@@ -218,20 +218,22 @@ def _baseline_test(model: RankedModel, baseline: float, cites: Citations) -> Bas
 
 def _notices(models: list[RankedModel], two_valued: list[str], curves: Curves) -> Iterator[tuple[str, str]]:
     if is_small(cases := curves.placements.fewest_effective):
-        message = "One class has only {count}, so tests of a difference in AUC overstate the evidence."
-        if not curves.placements.simple:
-            message = "One class is worth only {number} independent {noun}, so tests of a difference in AUC overstate "
-            message += "the evidence."
+        message = (
+            "One class has only {count}, so tests of a difference in AUC overstate the evidence."
+            if curves.placements.simple
+            else "One class is worth only {number} independent {noun}, so tests of a difference in AUC overstate the "
+            "evidence."
+        )
         noun = say("{case}" if cases == 1 else "{cases}")
         yield "small_sample", say(message, count=how_many(cases, "case"), number=significant(cases), noun=noun)
     for model in models:
         if model.auc < 0.5 - 1e-12:
-            message = "{model} has an AUC of {auc}, below chance. Check the event, and that {direction} scores do mean "
-            auc = fixed(model.auc, apart(model.auc, 0.5))
-            yield (
-                "auc_below_half",
-                say(message + "more risk.", model=quoted(model.name), auc=auc, direction=model.direction),
+            message = (
+                "{model} has an AUC of {auc}, below chance. Check which label marks {an_event}, and that {direction} "
+                "scores do mean more risk."
             )
+            auc = fixed(model.auc, apart(model.auc, 0.5))
+            yield "auc_below_half", say(message, model=quoted(model.name), auc=auc, direction=model.direction)
     for name in two_valued:
         advice = "If they are predicted classes, its AUC understates the model behind them."
         yield "two_valued_score", f"The score of {quoted(name)} takes only two values. {advice}"
@@ -243,10 +245,13 @@ def _notices(models: list[RankedModel], two_valued: list[str], curves: Curves) -
     ]
     for index, (a, b, rates) in enumerate(crossings[:MOST_CROSSINGS], 1):
         more = len(crossings) - index if index == MOST_CROSSINGS else 0
-        others = f" Other pairs that cross: {more}." if more else ""
-        yield (
-            "roc_curves_cross",
-            f"The ROC curves of {quoted(a)} and {quoted(b)} cross in this sample: the first leads at a false-positive "
-            f"rate of {percent(rates[0])} and the second at {percent(rates[1])}, each by at least "
-            f"{significant(100 * roc.MATERIAL_GAP)} points of sensitivity.{others}",
+        text = say(
+            "The ROC curves of {a} and {b} cross in this sample. {a} leads at a false-positive rate of {at_a}, and {b} "
+            "at {at_b}, each by at least {gap} points of sensitivity.",
+            a=quoted(a),
+            b=quoted(b),
+            at_a=percent(rates[0]),
+            at_b=percent(rates[1]),
+            gap=significant(100 * roc.MATERIAL_GAP),
         )
+        yield "roc_curves_cross", sentences(text, more > 0 and say("Other pairs that cross: {more}.", more=more))

@@ -39,8 +39,12 @@ def figures(ranking: Ranking, palette: Palette, has_finding: bool, has_advice: b
 def _highest(values: dict[str, float], measure: str, value: str) -> str:
     best = leaders(values)
     if len(values) == 1:
-        return f"The {measure} of {named(best)} is {value}"
-    return f"{named(best)} {'has' if len(best) == 1 else 'share'} the highest {measure}, {value}"
+        message = "The {measure} of {models} is {value}"
+    elif len(best) == 1:
+        message = "{models} has the highest {measure}, {value}"
+    else:
+        message = "{models} share the highest {measure}, {value}"
+    return say(message, models=named(best), measure=measure, value=value)
 
 
 def _aucs(ranking: Ranking, series: list[Series]) -> Figure:
@@ -53,10 +57,13 @@ def _aucs(ranking: Ranking, series: list[Series]) -> Figure:
     elif ranking.small:
         title = "The sample is too small to settle a difference in AUC"
     elif len(ranking.pairs) == 1:
-        title = f"The difference in AUC {'is more than' if real else 'could be'} noise"
+        title = "The difference in AUC is more than noise" if real else "The difference in AUC could be noise"
     else:
-        how_many = f"{real} are" if real > 1 else "one is" if real else "none is"
-        title = f"Of {len(ranking.pairs)} differences in AUC, {how_many} more than noise"
+        message = {
+            0: "Of {pairs} differences in AUC, none is more than noise",
+            1: "Of {pairs} differences in AUC, one is more than noise",
+        }.get(real, "Of {pairs} differences in AUC, {real} are more than noise")
+        title = say(message, pairs=len(ranking.pairs), real=real)
     notes = ["The paired test decides, and not whether intervals overlap."]
     return Figure(
         "auc-intervals", title, "AUC, with 95% intervals", [plot], [], cited([*ranking.models, *ranking.pairs]), notes
@@ -83,7 +90,7 @@ def _curves(ranking: Ranking, series: list[Series]) -> Iterator[Figure]:
         title = say("The share of {events} among the riskiest {cases}")
     elif len(models) > 1:
         title = say(
-            "The riskiest tenth holds up to {share} of {events}, under {models}",
+            "Ranked by {models}, the riskiest tenth holds {share} of {events}",
             share=most,
             models=named(leaders(caught)),
         )
@@ -178,6 +185,9 @@ def trend_figure(ranking: Ranking, in_use: str | None, palette: Palette) -> Figu
     plot.height = 135
     for auc, _ in benchmark:
         plot.guide([(x, auc) for x in plot.x.domain], strokeDash=[2, 2])
-    notes = [f"Dotted: the {what} AUC{' of the model in use' if names[1:] else ''}." for _, what in benchmark]
+    notes = [
+        say("Dotted: the {what} AUC of the model in use." if names[1:] else "Dotted: the {what} AUC.", what=what)
+        for _, what in benchmark
+    ]
     title = slices.lowest(periods, "auc", "model", "AUC", lambda value: fixed(value, 3))
     return Figure("trend", title, "AUC by period", [plot], series if len(names) > 1 else [], cited(periods), notes)

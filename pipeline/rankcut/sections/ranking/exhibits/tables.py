@@ -78,7 +78,7 @@ def _models(ranking: Ranking) -> Iterator[Table]:
         ],
         notes=[
             f"Partial AUC covers false-positive rates up to {up_to}.",
-            "Average precision holds at the sample's prevalence only.",
+            say("Average precision holds at the sample's {event} rate only."),
         ],
     )
     if any(model.gini_interval for model in ranking.models):
@@ -154,7 +154,7 @@ def _tests(ranking: Ranking) -> Iterator[Table]:
             Column("z", "z", RATIO),
             Column("p", "p_value", P_VALUE),
         ],
-        notes=["One-sided. This test takes the earlier AUC as exact; the line on fitness allows for its error."],
+        notes=["One-sided. This test takes the earlier AUC as exact; the first page allows for its error."],
         on_page=bool(ranking.falls),
     )
 

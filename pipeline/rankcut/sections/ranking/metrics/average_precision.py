@@ -20,7 +20,7 @@ METHOD = MethodDeclaration(
     "without interpolation. Its interval rests on each {case}'s influence on it. "
     "Gains give the share of {events} among the riskiest tenths of the {cases}; {cases} that tie "
     "across a border are shared out in proportion.",
-    limits="Both change with prevalence, so they do not carry over to a scenario with another one.",
+    limits="Both change with the {event} rate, so they do not carry over to a scenario with another one.",
     assumptions=(SAMPLE_PREVALENCE,),
 )
 

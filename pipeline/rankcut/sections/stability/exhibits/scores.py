@@ -26,7 +26,7 @@ from rankcut.sections.stability.exhibits.common import (
 from rankcut.sections.stability.records import InputBin, Psi, Stability
 from rankcut.sections.stability.wording import reference_in_words
 from rankcut.text import spelling
-from rankcut.text.messages import say
+from rankcut.text.messages import say, with_remarks
 
 MODEL = attrgetter("model")
 
@@ -111,7 +111,7 @@ def _trend(stability: Stability, records: list[Psi], palette: Palette) -> Figure
         }
         worst = spelling.listed(leaders(places), 2)
         title = say("Scores moved most for {worst}, with a PSI of {psi}", worst=worst, psi=spelling.significant(top))
-    title += say(", withheld periods aside") if withheld else ""
+    title = with_remarks(title, bool(withheld) and say("withheld periods aside"))
     plot = shaded_trend(stability.periods, values, series, spanning("PSI", [0, top]))
     subtitle = say("Stability of scores against {reference}", reference=reference_in_words(stability))
     legend = [*series, *shading(stability.periods)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from operator import attrgetter
+from typing import Literal
 
 from rankcut.exhibits import slice_plots, slices
 from rankcut.exhibits.figure import Figure, spanning
@@ -18,12 +19,12 @@ from rankcut.sections.stability.exhibits.common import (
 )
 from rankcut.sections.stability.records import PeriodVolume, Stability
 from rankcut.text import spelling
-from rankcut.text.messages import say
+from rankcut.text.messages import say, with_remarks
 
 RULE = attrgetter("rule")
 ROWS_COMPARED = {
     "no_outcome": "with no outcome",
-    "immature": "immature rows",
+    "immature": "outcome not yet due",
     "excluded": "left out for a missing label",
 }
 VERDICTS = {"differs": "differ", "differs_slightly": "differ slightly", "could_be_noise": "could be noise"}
@@ -152,11 +153,9 @@ def _volume_chart(volumes: list[PeriodVolume]) -> Figure:
     ]
     ascending = [spelling.percent(rate) for rate in sorted(rate.value for rate in rates)]
     waiting = [volume.period for volume in volumes if not has_outcomes(volume)]
-    title = _range(say("The {event} rate"), ascending, bool(withheld), in_every_period=not waiting)
-    if waiting:
-        which = spelling.listed(waiting) if len(waiting) <= 2 else spelling.counted(len(waiting), "period")
-        message = "{title}, and {periods} have no outcomes" if waiting[1:] else "{title}, and {periods} has no outcomes"
-        title = say(message, title=title, periods=which)
+    which = spelling.listed(waiting) if len(waiting) <= 2 else spelling.counted(len(waiting), "period")
+    lacking = say("{periods} have no outcomes" if waiting[1:] else "{periods} has no outcomes", periods=which)
+    title = _range(say("The {event} rate"), ascending, bool(withheld), bool(waiting) and lacking)
     notes = [slice_plots.INTERVALS] if len(rates) <= slice_plots.MOST_POINTS else []
     return Figure(
         "periods-chart",
@@ -169,9 +168,10 @@ def _volume_chart(volumes: list[PeriodVolume]) -> Figure:
     )
 
 
-def _range(subject: str, ascending: list[str], some_withheld: bool, *, in_every_period: bool = True) -> str:
-    subject += say(", withheld periods aside,") if some_withheld else ""
+def _range(subject: str, ascending: list[str], some_withheld: bool, lacking: str | Literal[False] = False) -> str:
+    """`lacking` says which periods have no value."""
     message = "{subject} ranges from {low} to {high}"
     if ascending[0] == ascending[-1]:
-        message = "{subject} is {low} in every period" if in_every_period else "{subject} is {low}"
-    return say(message, subject=subject, low=ascending[0], high=ascending[-1])
+        message = "{subject} is {low}" if lacking else "{subject} is {low} in every period"
+    title = say(message, subject=subject, low=ascending[0], high=ascending[-1])
+    return with_remarks(title, some_withheld and say("withheld periods aside"), lacking)

@@ -137,7 +137,7 @@ def bound_records(
                 # The distance between exact bounds would give the number of these cases, or one person's amount.
                 (low, high), interval = _rounded_outwards(each.bounds), _rounded_outwards(interval)
                 rate = rate and float(f"{rate:.2g}")
-            reason = say("The saving has one sign at every {event} rate.")
+            reason = say("No {event} rate turns its saving into a loss, or its loss into a saving.")
             # The bounds are the alternative to taking the labelled rows as typical, so they do not cite that.
             ids = [slug for slug in cite(cell.assumptions, rule.assumptions) if slug not in cites.typical]
             records.append(

@@ -17,6 +17,7 @@ from rankcut.sections.decision.wording import level
 from rankcut.stats.intervals import LEVEL
 from rankcut.stats.two_rates import difference_ends, ratio_ends
 from rankcut.tally.sorting import Floats
+from rankcut.text.messages import say, sentences
 from rankcut.text.spelling import apart, counted, fixed, percent, quoted, significant, stated
 
 Rate = Literal["sensitivity", "specificity"]
@@ -54,8 +55,7 @@ class _Spans:
         return (inside @ (weight * rate) / total).clip(0, 1), total**2 / (inside @ (weight**2 / size))
 
     def name(self, index: int, periods: list[str]) -> str:
-        first, last = periods[self.starts[index]], periods[self.stops[index] - 1]
-        return first if first == last else f"{first} to {last}"
+        return CarryOver.span(periods[self.starts[index]], periods[self.stops[index] - 1])
 
 
 def _comparisons(periods: int) -> tuple[_Spans, _Spans]:
@@ -177,17 +177,19 @@ def largest_change(tests: list[CarryOver]) -> CarryOver | None:
 
 def carry_over_evidence(tests: list[CarryOver]) -> AssumptionTest:
     """What the tests of all rules, taken together, say about the assumption."""
-    material = (
-        f"change of {stated(100 * tests[0].material_change)} points, or of {MATERIAL_RATIO} times in an error rate,"
-    )
     if largest := largest_change(tests):
         others = sum(test.status == "contradicted" for test in tests) - 1
-        more = f" {counted(others, 'other rate')} moved too." if others else ""
-        return AssumptionTest("contradicted", _change_in_words(largest) + more)
+        more = others > 0 and say("{others} moved too.", others=counted(others, "other rate"))
+        return AssumptionTest("contradicted", sentences(_change_in_words(largest), more))
+    material = {"points": stated(100 * tests[0].material_change), "factor": stated(MATERIAL_RATIO)}
     if all(test.status == "checked" for test in tests):
-        evidence = f"For every measured rule, the intervals exclude a {material} between any two periods."
-        return AssumptionTest("checked", evidence)
-    return AssumptionTest("declared", f"No {material} is proven between periods, but they cannot rule one out.")
+        message = (
+            "For every measured rule, the intervals exclude a change of {points} points, or of {factor} times in an "
+            "error rate, between any two periods."
+        )
+        return AssumptionTest("checked", say(message, **material))
+    message = "The periods cannot tell whether a rate moved by {points} points, or an error rate by {factor} times."
+    return AssumptionTest("declared", say(message, **material))
 
 
 def _change_in_words(test: CarryOver) -> str:
@@ -202,8 +204,16 @@ def _change_in_words(test: CarryOver) -> str:
     size = "{} to {} points".format(*(fixed(100 * end, apart(100 * end, 0, 1)) for end in ends))
     if by_ratio and test.error_ratio_interval:
         size = "{} to {} times".format(*(significant(end) for end in test.error_ratio_interval))
-    return (
-        f"The {what} of {quoted(test.rule)} {'rose' if now > then else 'fell'} from {percent(then)} in {test.earlier} "
-        f"to {percent(now)} in {test.later} ({level(test.level)} interval {size}, "
-        "widened for the number of comparisons)."
+    return say(
+        "The {rate} of {rule} {moved} from {then} in {earlier} to {now} in {later} ({level} interval {size}, widened "
+        "for the number of comparisons).",
+        rate=what,
+        rule=quoted(test.rule),
+        moved="rose" if now > then else "fell",
+        then=percent(then),
+        earlier=test.earlier,
+        now=percent(now),
+        later=test.later,
+        level=level(test.level),
+        size=size,
     )

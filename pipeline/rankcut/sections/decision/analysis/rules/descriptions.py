@@ -7,7 +7,7 @@ from rankcut.config.policies import DEFAULT_ACTIONS
 from rankcut.config.schema import RuleSpec
 from rankcut.sections.decision.analysis.rules.chosen import Thresholds
 from rankcut.sections.decision.analysis.rules.settled import SettledRule
-from rankcut.text.messages import say
+from rankcut.text.messages import say, sentences
 from rankcut.text.spelling import capitalised, exact, quoted, stated_percent
 
 SIGNS = {">=": "≥", ">": ">", "<=": "≤", "<": "<"}
@@ -60,19 +60,27 @@ def baseline_description(config: Config, action: int) -> str:
 
 
 def origin(config: Config, rule: RuleSpec, *, is_retune: bool = False) -> str:
-    version = say("Version {version}. ", version=rule.model.version) if rule.model and rule.model.version else ""
-    return version + (say("Retuned on this sample for least regret.") if is_retune else _how_it_was_set(config, rule))
+    version = say("Version {version}.", version=rule.model.version) if rule.model and rule.model.version else ""
+    if not is_retune:
+        return sentences(version, _how_it_was_set(config, rule))
+    if _has_one_cell(config):
+        return sentences(version, "Retuned on this sample to cost the least.")
+    return sentences(version, "Retuned on this sample, as a compromise across all the scenarios and costs.")
+
+
+def _has_one_cell(config: Config) -> bool:
+    return len(config.scenarios) < 2 and len(config.cost_schemes) < 2
 
 
 def _how_it_was_set(config: Config, rule: RuleSpec) -> str:
     sample = "a separate sample" if config.data and config.data.choose_on else "this sample"
     if cell := rule.min_cost:
-        if len(config.scenarios) < 2 and len(config.cost_schemes) < 2:
+        if _has_one_cell(config):
             return say("Chosen on {sample} to cost the least.", sample=sample)
         message = "Chosen on {sample} to cost the least in {scenario} with {scheme} costs."
         return say(message, sample=sample, scenario=quoted(cell.scenario), scheme=quoted(cell.cost_scheme))
     if rule.threshold and rule.chosen:
         return say(AIMS[rule.method], sample=sample, target=stated_percent(rule.threshold.target or 0))
-    source = rule.policy.source if rule.policy else rule.model and rule.model.source
+    source = rule.policy.source if rule.policy else rule.model.source if rule.model else None
     text = "As recorded." if rule.method in ("flag", "recorded") else "Stated in the config."
-    return f"{text} {say('Source: {source}', source=source)}" if source else text
+    return sentences(text, source and say("Source: {source}", source=source))
