@@ -122,7 +122,7 @@ def test_defaults_are_stated_as_defaults():
     register = results_of(ROWS, cost_schemes=[SCHEME]).assumptions
     defaults = {entry.id for entry in register if entry.origin == "default"}
     assert defaults == {"matched-cases", "independence", "partial-auc", "scenario-observed", "small-groups"}
-    assert "a caught one 0 (the default)" in one(register, id="costs-c").statement
+    assert "a caught one 0 (not stated)" in one(register, id="costs-c").statement
 
 
 def test_names_that_differ_only_in_punctuation_keep_their_own_assumptions():

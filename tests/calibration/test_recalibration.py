@@ -150,7 +150,7 @@ def test_it_says_when_no_line_can_mend_the_grades(events, mended):
         not 0.8 <= grade.event_rate / grade.recalibrated_probability <= 1.25 for grade in results.calibration.grades
     )
     assert found.still_off == off and (off == 0) == mended
-    assert (f"still leaves {off} grades" in next(advice(results.calibration)).remedy) == bool(off)
+    assert (f"Recalibration leaves {off} grades" in next(advice(results.calibration)).remedy) == bool(off)
     assert one(results.summary.fitness, topic="calibration").text.endswith("only part." if off else "is proposed.")
 
 

@@ -37,8 +37,8 @@ def test_each_action_has_its_cost_and_the_loss_that_it_stops():
     )
     assert one(results.assumptions, id="costs-c").statement == (
         "In cost units, the loss from an event is 10. "
-        "“review” costs 1, stops 50% of it, and does a non-event a harm of 0 (the default). "
-        "“decline” costs 0 (the default), stops 100% of it, and does a non-event a harm of 8."
+        "“review” costs 1, stops 50% of the loss, and does a non-event a harm of 0 (not stated). "
+        "“decline” costs 0 (not stated), stops 100% of the loss, and does a non-event a harm of 8."
     )
 
 

@@ -40,7 +40,7 @@ def test_the_notice_of_a_crossing_says_which_curve_leads_where():
     rows = classes([8, 7, 6, 5] * 30, [9, 3, 2, 1, 1] * 30) | {"t": [9, 9, 9, 0] * 30 + [4, 3, 2, 1, 1] * 30}
     message = one(results_of(rows, models=two_models()).notices, code="roc_curves_cross").message
     assert "of “a” and “b” cross" in message
-    assert "the first leads at a false-positive rate of 20.0% and the second at 0.50%" in message
+    assert "“a” leads at a false-positive rate of 20.0%, and “b” at 0.50%" in message
 
 
 def test_the_gains_curve_gives_the_share_of_events_by_share_of_cases():

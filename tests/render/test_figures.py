@@ -35,7 +35,7 @@ def test_titles_are_true_when_a_baseline_wins():
         results_of(classes([0.1, 0.2], [0.8, 0.9]), models=models, cost_schemes=[scheme], privacy=NO_PRIVACY)
     )
     assert found["preference-map"] == "No model's rule is cheapest anywhere on the map"
-    assert found["cost-curves"].endswith("no threshold beats flagging nobody")
+    assert found["cost-curves"] == "No threshold beats flagging nobody"
     assert found["decision-curves"] == "No model beats flagging everybody or nobody at any threshold"
 
 

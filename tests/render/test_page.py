@@ -196,7 +196,7 @@ def test_a_score_that_runs_the_wrong_way_is_flagged_on_the_first_page():
 def test_the_cost_curves_title_says_when_it_holds_only_within_capacity():
     scenarios = [{"name": "s", "prevalence": 0.3, "population": 1000, "capacity": 0}]
     text = titles(results_of(synthetic(), scenarios=scenarios, cost_schemes=[SCHEME]))["cost-curves"]
-    assert "no threshold beats flagging nobody within capacity" in text
+    assert text == "No threshold within capacity beats flagging nobody"
 
 
 def test_a_hebrew_name_is_set_apart_in_sentences_and_cells_but_not_in_the_workbook():

@@ -53,7 +53,7 @@ def test_a_groups_rates_are_multiples_of_the_largest_groups(results):
 def test_titles_name_the_cheapest_model_and_the_rule_that_catches_most(results):
     found = titles(results)
     cost = f"{5 * 40 + 117} cost units per 1,600 cases"
-    assert found["cost-curves"] == f"For “s” under “c”, “a” reaches the lowest cost, {cost}"
+    assert found["cost-curves"] == f"The lowest cost is {cost}, for “a”"
     assert found["operating-points"] == "Of the models' rules, “a” catches the most events, 75.0%"
 
 

@@ -124,7 +124,7 @@ def test_the_ledger_and_the_charts_show_which_periods_are_immature():
     results = results_of(synthetic(), data={"period": MONTHLY, "outcome_window": "10 months"}, models=RULE)
     assert [volume.immature == volume.rows for volume in results.stability.periods] == [False, False, True]
     assert "immature, since the window of 10 months has not ended (2026-03)" in words(section(page(results), "data"))
-    assert titles(results)["periods-chart"].endswith("and 2026-03 has no outcomes")
+    assert titles(results)["periods-chart"].endswith("(2026-03 has no outcomes)")
 
 
 def test_a_report_with_no_label_speaks_of_flags_and_drift_alone():
