@@ -117,3 +117,9 @@ def test_each_optional_line_under_report_data_and_models_works_alone(tmp_path):
         from_text(
             "\n".join([*lines[:index], lines[index].replace("#", "", 1), *lines[index + 1 :]]), "c.yaml", tmp_path
         )
+
+
+@pytest.mark.parametrize(("name", "noun"), [("q3_Payments.csv", "payment"), ("borders.csv", "case")])
+def test_the_files_name_suggests_a_noun_where_no_column_does(tmp_path, name, noun):
+    write(tmp_path / name, pl.DataFrame({"y": [0, 1, 0, 1], "s": [0.1, 0.7, 0.3, 0.6]}))
+    assert f"#terms: {{case: [{noun}, {noun}s]," in starter_config(tmp_path / name, tmp_path)

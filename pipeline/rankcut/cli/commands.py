@@ -30,7 +30,7 @@ def init(scores: Path | str, label: str | None, event: str | None, encoding: str
     from rankcut.intake import starter_config
 
     emit(*write_new(out.parent, {out.name: starter_config(scores, out.parent, label, event, encoding).encode()}))
-    say(f"Fill in what {out} leaves open, then: rankcut run {shlex.quote(str(out))}")
+    say(f"Check {out} and fill in any blank key, then: rankcut run {shlex.quote(str(out))}")
 
 
 def check(config: Path, as_of: date | None) -> None:

@@ -7,6 +7,7 @@ neighbours. Remarks on lines of their own have two.
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
 from rankcut.intake.starter import evidence
 from rankcut.intake.starter.layout import MOST_MODELS, id_columns, is_constant_within
@@ -43,7 +44,7 @@ def config_text(proposal: Proposal, title: str, source: Mapping[str, str]) -> st
         "## To use a line that starts with a single #, remove the #.",
         "report:",
         f"  title: {_yaml(title)}",
-        f"  #terms: {_terms(proposal)}  # your own nouns, in the singular and the plural",
+        f"  #terms: {_terms(proposal, source['path'])}  # your own nouns, in the singular and the plural",
         "",
         "data:",
         *(f"  {key}: {_yaml(text)}" for key, text in source.items()),
@@ -62,12 +63,14 @@ def config_text(proposal: Proposal, title: str, source: Mapping[str, str]) -> st
     return "\n".join(lines)
 
 
-def _terms(proposal: Proposal) -> str:
-    """The nouns that the names of the id and the label suggest, or else the report's usual ones."""
+def _terms(proposal: Proposal, path: str) -> str:
+    """The nouns that the names of the id and the label suggest, or else the file's name, or else the usual ones."""
+    file = path.rpartition("/")[2]
 
     def forms(columns: Iterable[ColumnProfile | None], nouns: str, usual: str) -> str:
         found = (noun for column in columns if column for noun in nouns.split("|") if column.named(rf"\b{noun}"))
-        noun = next(found, usual)
+        in_file_name = (noun for noun in nouns.split("|") if re.search(rf"(?i)(?<![a-z]){noun}s?(?![a-z])", file))
+        noun = next(chain(found, in_file_name), usual)
         return f"[{noun}, {re.sub('(?<![aeiou])y$', 'ie', noun)}s]"
 
     identifiers = [column for column in id_columns(proposal.unused) if not column.repeats]

@@ -21,6 +21,7 @@ from rankcut.stats.intervals import upper_tail
 from rankcut.tally.curves import trace_curves
 from rankcut.tally.passes import Scope, answer
 from rankcut.tally.selections import scores_with_outcomes
+from rankcut.text.messages import say, sentences
 from rankcut.text.spelling import apart, fixed, listed, quoted
 
 NO_VARIANCE = "A sample shows no variance to estimate it from."
@@ -110,6 +111,12 @@ def _notices(records: list[ReferenceRanking]) -> Iterator[Notice]:
     if fallen := sorted((record for record in records if record.verdict == "fell"), key=lambda record: record.change):
         first, others = fallen[0], [quoted(record.model) for record in fallen[1:]]
         then, now = (fixed(auc, apart(first.auc, first.auc_now)) for auc in (first.auc, first.auc_now))
-        message = f"The AUC of {quoted(first.model)} fell from {then} in the sample {quoted(first.sample)} to {now}"
-        message += ", by more than noise." + (f" It also fell for {listed(others, 3)}." if others else "")
+        fell = say(
+            "The AUC of {model} fell from {then} in the sample {sample} to {now}, by more than noise.",
+            model=quoted(first.model),
+            then=then,
+            sample=quoted(first.sample),
+            now=now,
+        )
+        message = sentences(fell, bool(others) and say("It also fell for {others}.", others=listed(others, 3)))
         yield Notice(code="auc_below_reference", section="ranking", message=message, warning=True)
