@@ -6,7 +6,7 @@ from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.champion import Recommendation, Retune, Saving
 from rankcut.sections.decision.wording import names
 from rankcut.sections.summary.analysis import consequences, unknown_outcomes
-from rankcut.sections.summary.analysis.phrases import STATED_RATES, cell_of, in_first_unit, size_of, to_settle, where
+from rankcut.sections.summary.phrases import STATED_RATES, cell_of, in_first_unit, size_of, to_settle, where
 from rankcut.text.messages import say
 from rankcut.text.spelling import percent, quoted
 
@@ -176,7 +176,7 @@ def _retune_instead(decision: Decision, found: Recommendation, retune: Retune) -
         return ""
     message = "Keeping {rule} and moving its {thresholds} would save {size}."
     if behind:  # it would seem the better advice
-        message += " That is less than switching saves{behind}."
+        message += " But switching is the better of the two{behind}."
     return _saves(message, clear, decision, behind=where(behind, decision, short=True) if behind else "", **values)
 
 

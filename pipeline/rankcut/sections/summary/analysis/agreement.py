@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.ranking.records import Ranking
-from rankcut.sections.summary.analysis.phrases import where
+from rankcut.sections.summary.phrases import where
 from rankcut.text.messages import say
 from rankcut.text.spelling import quoted
 
@@ -53,13 +53,12 @@ def _agreeing(ranker: str, rules: set[str], decision: Decision, ranks_clearly: b
             message = "Ranking and decision agree: {ranker}, and gives the cheapest rule."
         return Agreement(say(message, ranker=ranker, winner=quoted(winner)), False, True)
     if ranks_clearly:
-        message = "{ranker} and gives the cheapest rule, but its cost advantage{where} could be noise."
+        message = "{ranker}. Its rule seems cheapest too, but that could be noise."
     elif close:
         message = "{ranker} and gives the cheapest rule, but both leads could be noise."
     else:
         message = "{ranker} and gives the cheapest rule, but its lead in ranking could be noise."
-    only_in = where(close, decision, short=True) if 0 < len(close) < len(decision.cells) else ""
-    return Agreement(say(message, ranker=ranker, where=only_in), False, False)
+    return Agreement(say(message, ranker=ranker), False, False)
 
 
 def _disagreeing(ranker: str, rules: set[str], decision: Decision, ranks_clearly: bool) -> Agreement:

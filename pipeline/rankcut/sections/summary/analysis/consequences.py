@@ -8,7 +8,7 @@ from rankcut.sections.decision.records.champion import Recommendation, Saving
 from rankcut.sections.decision.records.costs import Projection, RuleCost
 from rankcut.sections.decision.records.rules import Rule
 from rankcut.sections.decision.wording import located
-from rankcut.sections.summary.analysis.phrases import cell_of
+from rankcut.sections.summary.phrases import cell_of
 from rankcut.text.messages import how_many, say
 from rankcut.text.spelling import percent, quoted, significant
 

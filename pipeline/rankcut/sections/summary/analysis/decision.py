@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.wording import change_in_words, names
 from rankcut.sections.summary.analysis import unknown_outcomes
-from rankcut.sections.summary.analysis.phrases import amount, to_settle, where
+from rankcut.sections.summary.phrases import amount, to_settle, where
 from rankcut.text.messages import say
 from rankcut.text.spelling import quoted, whole
 

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.champion import Recommendation, UnknownOutcomes
 from rankcut.sections.summary.analysis.consequences import for_groups, new_thresholds
-from rankcut.sections.summary.analysis.phrases import COMMON_CASES, roughly
+from rankcut.sections.summary.phrases import COMMON_CASES, roughly
 from rankcut.sections.summary.records import Flip
 from rankcut.text.messages import how_many, say
 from rankcut.text.money import money
 from rankcut.text.spelling import percent, quoted, whole
+
+FAR_WORSE = 2  # times the known event rate
 
 
 def advice(decision: Decision, found: Recommendation) -> Iterator[str]:
@@ -80,23 +82,23 @@ def reversals(decision: Decision) -> Iterator[Flip]:
     for bounds in _shown_bounds(decision)[-1:]:
         if bounds.break_even_rate is None:
             continue
-        text = _break_even_in_words(decision, bounds, percent(bounds.break_even_rate))
+        text = _break_even_in_words(decision, bounds, bounds.break_even_rate)
         if inside := decision.rate_inside_cut_off:
             message = " Just inside today's cut-off, about {rate} of {cases} are {events}."
             text += say(message, rate=percent(inside.rate))
         yield Flip(assumption=bounds.assumptions[-1], statement=text)
 
 
-def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, rate: str) -> str:
+def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even: float) -> str:
     (champion,) = (rule for rule in decision.rules if rule.name == decision.champion)
-    rule, is_flag = quoted(bounds.rule), len(decision.actions) == 2
-    if is_flag and _is_baseline(decision, bounds.rule) and bounds.milder == 0 and not bounds.pays_below:
+    rule, rate, is_flag = quoted(bounds.rule), percent(break_even), len(decision.actions) == 2
+    flags_the_rest = is_flag and _is_baseline(decision, bounds.rule) and bounds.milder == 0 and not bounds.pays_below
+    if flags_the_rest and champion.npv is not None and break_even > FAR_WORSE * (1 - champion.npv):
         message = (
-            "Some unflagged {cases} have a missing outcome. If their {event} rate is above {rate}, {rule} is cheaper."
+            "{rule} becomes cheaper only if the missing outcomes are far worse than the known ones. "
+            "Among unflagged {cases}, their {event} rate would have to exceed {rate}, instead of {known}."
         )
-        if champion.npv is not None:
-            message += " For unflagged {cases} with a known outcome, the rate is {known}."
-        return say(message, rule=rule, rate=rate, known=percent(1 - (champion.npv or 0)))
+        return say(message, rule=rule, rate=rate, known=percent(1 - champion.npv))
     if bounds.cases is None:
         treats = "Of the {missing} with a missing outcome, {rule} would treat a few differently."
     elif not is_flag or bounds.milder not in (0, bounds.cases):

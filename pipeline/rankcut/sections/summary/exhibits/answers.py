@@ -14,7 +14,7 @@ from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.records.rules import Rule
 from rankcut.sections.decision.wording import SHORT_NAME, basis, located, verdict
 from rankcut.sections.results import Results
-from rankcut.sections.summary.analysis.phrases import STATED_RATES, amount, where
+from rankcut.sections.summary.phrases import STATED_RATES, amount, where
 from rankcut.text.messages import how_many, say
 from rankcut.text.money import money, money_range
 from rankcut.text.spelling import counted, display_width, listed, percent, quoted, whole, with_version
@@ -276,33 +276,36 @@ def _out_of_date(decision: Decision) -> str:
     """Of the rates that changed, it names the champion's before a rival's, and a catch rate first."""
     changed = (test for test in decision.carry_over if test.status == "contradicted")
     test = min(changed, key=lambda test: (test.rule != decision.champion, test.rate != "sensitivity"))
-    is_catch_rate = test.rate == "sensitivity"
-    recent = _recent_saving(decision)
+    is_catch_rate, has_worsened = test.rate == "sensitivity", (test.change or 0) < 0
+    recent = _larger_recent_saving(decision) if has_worsened and test.rule == decision.champion else None
     if recent:
-        message = "The {rate} of {rule} {moved} over time, and the savings above are averages. {recent}"
+        message = "The saving may now be larger, because the {rate} of {rule} {moved}. {recent}"
     else:
         message = "The {rate} of {rule} {moved} over time, so the costs shown may no longer hold."
     return say(
         message,
         rate=say("catch rate" if is_catch_rate else "false-alarm rate"),
         rule=quoted(test.rule),
-        moved=say("changed" if not test.change else "rose" if (test.change > 0) == is_catch_rate else "fell"),
+        moved=say("changed" if not test.change else "fell" if has_worsened == is_catch_rate else "rose"),
         recent=recent,
     )
 
 
-def _recent_saving(decision: Decision) -> str | None:
-    """What an advised switch saves in the first cell on the periods since the change, if that is clear."""
+def _larger_recent_saving(decision: Decision) -> str | None:
+    """What an advised switch saves in the first cell since the change, if that is clear and above the average."""
     advice, recent, cell = decision.recommendation, decision.since_change, decision.cells[0]
     if not (advice and advice.action == "switch" and recent):
         return None
-    saving = next((each for each in recent.savings if each.rule == advice.rule), None)
-    if not (saving and saving.clear):
+    saving, average = (
+        next((each for each in savings if each.rule == advice.rule), None)
+        for savings in (recent.savings, decision.savings)
+    )
+    if not (saving and average and saving.clear and saving.saving > average.saving):
         return None
     if recent.first_period == recent.last_period:
-        message = "In {first} alone, the saving{where} is about {size}."
+        message = "Judged on {first} alone, it is about {size}{where}."
     else:
-        message = "From {first} on, the saving{where} is about {size}."
+        message = "Judged on {first} and later, it is about {size}{where}."
     size, place = amount(saving.saving, cell, saving.interval), where([cell], decision, short=True)
     return say(message, first=recent.first_period, size=size, where=place)
 
