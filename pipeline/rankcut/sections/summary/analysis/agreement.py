@@ -9,6 +9,16 @@ from rankcut.sections.summary.phrases import where
 from rankcut.text.messages import say
 from rankcut.text.spelling import quoted
 
+DISAGREEMENTS = {  # by what the cheaper rule does better
+    None: "Ranking and decision disagree: {ranker}, but {winner} is cheaper{where}.",
+    "sensitivity": (
+        "Ranking and decision disagree: {ranker}, but {winner} is cheaper{where}, because it catches more {events}."
+    ),
+    "specificity": (
+        "Ranking and decision disagree: {ranker}, but {winner} is cheaper{where}, because it raises fewer false alarms."
+    ),
+}
+
 
 @dataclass(frozen=True)
 class Agreement:
@@ -53,12 +63,13 @@ def _agreeing(ranker: str, rules: set[str], decision: Decision, ranks_clearly: b
             message = "Ranking and decision agree: {ranker}, and gives the cheapest rule."
         return Agreement(say(message, ranker=ranker, winner=quoted(winner)), False, True)
     if ranks_clearly:
-        message = "{ranker}. Its rule seems cheapest too, but that could be noise."
+        message = "{ranker}. Its rule seems cheapest too, but that could be noise{where}."
     elif close:
         message = "{ranker} and gives the cheapest rule, but both leads could be noise."
     else:
         message = "{ranker} and gives the cheapest rule, but its lead in ranking could be noise."
-    return Agreement(say(message, ranker=ranker), False, False)
+    only_in = where(close, decision, short=True) if 0 < len(close) < len(decision.cells) else ""
+    return Agreement(say(message, ranker=ranker, where=only_in), False, False)
 
 
 def _disagreeing(ranker: str, rules: set[str], decision: Decision, ranks_clearly: bool) -> Agreement:
@@ -69,25 +80,24 @@ def _disagreeing(ranker: str, rules: set[str], decision: Decision, ranks_clearly
     if all(rules & {*cell.tied_with, *cell.same_as} for cell in against):
         message = "{ranker}, and {winner} is as cheap{where}."
     elif is_firm and ranks_clearly:
-        message = "Ranking and decision disagree: {ranker}, but {winner} is cheaper{where}."
+        message = DISAGREEMENTS[_advantage(winners, rules, decision)]
     elif is_firm:
         message = "{winner} is cheaper{where}, though {ranker} by a lead that could be noise."
     else:
         message = "{ranker}, but {winner} may be cheaper{where}."
     winner = quoted(*winners) if len(winners) == 1 else say("another rule")
     text = say(message, ranker=ranker, winner=winner, where=where(against, decision, short=True))
-    if is_firm and ranks_clearly and len(winners) == len(rules) == 1:
-        text += _advantage(min(winners), min(rules), decision)
     return Agreement(text[:1].upper() + text[1:], True, ranks_clearly and is_firm)
 
 
-def _advantage(winner: str, loser: str, decision: Decision) -> str:
-    """What the cheaper rule does better, after a space, if it trades one kind of error for the other."""
-    if decision.actions[2:] or any(cell.decided_by_capacity for cell in decision.cells):
-        return ""
-    own, other = (next(r.expected_rates for r in decision.rules if r.name == name) for name in (winner, loser))
+def _advantage(winners: set[str], losers: set[str], decision: Decision) -> str | None:
+    """The rate in which the one cheaper rule is better, if it trades one kind of error for the other."""
+    is_one_pair = len(winners) == len(losers) == 1
+    if not is_one_pair or decision.actions[2:] or any(cell.decided_by_capacity for cell in decision.cells):
+        return None
+    own, other = (next(r.expected_rates for r in decision.rules if r.name in names) for names in (winners, losers))
     catches = (own.sensitivity or 0) - (other.sensitivity or 0)
     passes = (own.specificity or 0) - (other.specificity or 0)
     if catches * passes >= 0:
-        return ""
-    return say(" It catches more {events}." if catches > 0 else " It raises fewer false alarms.")
+        return None
+    return "sensitivity" if catches > 0 else "specificity"

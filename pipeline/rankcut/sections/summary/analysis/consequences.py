@@ -17,11 +17,11 @@ def _projection(decision: Decision, name: str, scenario: str) -> Projection:
     return next(each for each in decision.projections_with_retune if (each.rule, each.scenario) == (name, scenario))
 
 
-def _more_or_fewer(change: float) -> str:
-    if abs(change) < 0.5:
-        return say("as many")
-    size = significant(float(f"{round(abs(change)):.3g}"))
-    return say("{number} more" if change > 0 else "{number} fewer", number=size)
+def _more_or_fewer(change: float, one: str, many: str) -> str:
+    """Such as "1 more fraud" or "as many frauds"."""
+    size = float(f"{round(abs(change)):.3g}")
+    message = "as many {noun}" if not size else "{number} more {noun}" if change > 0 else "{number} fewer {noun}"
+    return say(message, number=significant(size), noun=one if size == 1 else many)
 
 
 def for_people(decision: Decision, name: str, saving: Saving) -> str:
@@ -32,14 +32,14 @@ def for_people(decision: Decision, name: str, saving: Saving) -> str:
         setting = "The {scenario} scenario has {total} in {per}."
     else:
         setting = "There would be {total} in {per}."
-    effect = "The change would catch {caught} {events}, and {strongest} {alarms} {non_events}."
+    effect = "The change would catch {caught}, and {strongest} {alarms}."
     return say(
         f"{setting} {effect}",
         scenario=quoted(cell.scenario),
         total=how_many(round(cell.population * cell.prevalence), "event"),
         per=how_many(cell.population, "case"),
-        caught=_more_or_fewer(old[0].events - new[0].events),
-        alarms=_more_or_fewer(new[-1].non_events - old[-1].non_events),
+        caught=_more_or_fewer(old[0].events - new[0].events, say("{event}"), say("{events}")),
+        alarms=_more_or_fewer(new[-1].non_events - old[-1].non_events, say("{non_event}"), say("{non_events}")),
         strongest=decision.actions[-1],
     )
 
@@ -47,7 +47,7 @@ def for_people(decision: Decision, name: str, saving: Saving) -> str:
 def for_groups(rule: Rule, decision: Decision) -> Iterator[str]:
     if not (rule.by and len({tuple(group.thresholds.items()) for group in rule.groups}) > 1):
         return
-    differ = say("The new thresholds differ by {column}.", column=rule.by)
+    differ = say("{rule} uses different thresholds for each {column}.", rule=quoted(rule.name), column=rule.by)
     yield " ".join([differ, *_range_of_flag_rates(rule, decision.actions)])
 
 
@@ -59,7 +59,7 @@ def _range_of_flag_rates(rule: Rule, actions: Sequence[str]) -> Iterator[str]:
     if len(set(map(percent, rates.values()))) > 1:
         least, most = (pick(rates, key=rates.__getitem__) for pick in (min, max))
         yield say(
-            "They would {action} {high} of {most} {cases}, and {low} of {least} {cases}.",
+            "It would {action} {high} of {most} {cases}, but {low} of {least} {cases}.",
             action=actions[0] if actions[2:] else actions[1],
             most=quoted(most),
             least=quoted(least),

@@ -17,18 +17,19 @@ FAR_WORSE = 2  # times the known event rate
 def advice(decision: Decision, found: Recommendation) -> Iterator[str]:
     champion, bounds = quoted(decision.champion or ""), leading_bounds(decision)
     if found.action == "switch":
-        yield say(
-            "Switch to {rule}. It costs less, however the unknown outcomes turn out.", rule=quoted(found.rule or "")
-        )
+        message = "Switch to {rule}. It costs less over the whole range assumed for the unknown outcomes."
+        yield say(message, rule=quoted(found.rule or ""))
     elif found.action == "retune" and decision.retune:
-        yield say("Retune {rule}. That costs less, however the unknown outcomes turn out.", rule=champion)
+        message = "Retune {rule}. That costs less over the whole range assumed for the unknown outcomes."
+        yield say(message, rule=champion)
         yield new_thresholds(decision.retune.rule)
     elif found.action == "keep" and bounds and bounds.saving_bounds[1] > 0:  # those of a baseline
         has_rival = any(not rule.baseline and rule.name != decision.champion for rule in decision.rules)
         message = "No other rule is shown to cost less." if has_rival else "No other model was put forward."
         yield say(f"Keep {{rule}}. {message}", rule=champion)
     elif found.action == "keep":
-        yield say("Keep {rule}. No listed rival saves anything, however the unknown outcomes turn out.", rule=champion)
+        message = "Keep {rule}. No listed rival saves anything within the range assumed for the unknown outcomes."
+        yield say(message, rule=champion)
     elif _shown_bounds(decision)[1:]:
         yield say("Undecided: the choice depends on the costs, and some outcomes are unknown.")
     elif bounds and bounds.saving_bounds[0] > 0:
@@ -96,9 +97,9 @@ def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even
     if flags_the_rest and champion.npv is not None and break_even > FAR_WORSE * (1 - champion.npv):
         message = (
             "{rule} becomes cheaper only if the missing outcomes are far worse than the known ones. "
-            "Among unflagged {cases}, their {event} rate would have to exceed {rate}, instead of {known}."
+            "Over {rate} of the unflagged {cases} with a missing outcome would have to be {events}."
         )
-        return say(message, rule=rule, rate=rate, known=percent(1 - champion.npv))
+        return say(message, rule=rule, rate=rate)
     if bounds.cases is None:
         treats = "Of the {missing} with a missing outcome, {rule} would treat a few differently."
     elif not is_flag or bounds.milder not in (0, bounds.cases):

@@ -277,22 +277,19 @@ def _out_of_date(decision: Decision) -> str:
     changed = (test for test in decision.carry_over if test.status == "contradicted")
     test = min(changed, key=lambda test: (test.rule != decision.champion, test.rate != "sensitivity"))
     is_catch_rate, has_worsened = test.rate == "sensitivity", (test.change or 0) < 0
-    recent = _larger_recent_saving(decision) if has_worsened and test.rule == decision.champion else None
-    if recent:
-        message = "The saving may now be larger, because the {rate} of {rule} {moved}. {recent}"
-    else:
-        message = "The {rate} of {rule} {moved} over time, so the costs shown may no longer hold."
+    if has_worsened and test.rule == decision.champion and (recent := _larger_recent_saving(decision)):
+        message = "These savings are averages over all periods, but {rule} has worsened. {recent}"
+        return say(message, rule=quoted(test.rule), recent=recent)
     return say(
-        message,
+        "The {rate} of {rule} {moved} over time, so the costs shown may no longer hold.",
         rate=say("catch rate" if is_catch_rate else "false-alarm rate"),
         rule=quoted(test.rule),
         moved=say("changed" if not test.change else "fell" if has_worsened == is_catch_rate else "rose"),
-        recent=recent,
     )
 
 
 def _larger_recent_saving(decision: Decision) -> str | None:
-    """What an advised switch saves in the first cell since the change, if that is clear and above the average."""
+    """What an advised switch saves in the first cell since the change, if its whole interval is above the average."""
     advice, recent, cell = decision.recommendation, decision.since_change, decision.cells[0]
     if not (advice and advice.action == "switch" and recent):
         return None
@@ -300,12 +297,12 @@ def _larger_recent_saving(decision: Decision) -> str | None:
         next((each for each in savings if each.rule == advice.rule), None)
         for savings in (recent.savings, decision.savings)
     )
-    if not (saving and average and saving.clear and saving.saving > average.saving):
+    if not (saving and average and saving.interval and saving.interval[0] > max(average.saving, 0)):
         return None
     if recent.first_period == recent.last_period:
-        message = "Judged on {first} alone, it is about {size}{where}."
+        message = "In {first} alone, switching saves more: about {size}{where}."
     else:
-        message = "Judged on {first} and later, it is about {size}{where}."
+        message = "From {first} on, switching saves more: about {size}{where}."
     size, place = amount(saving.saving, cell, saving.interval), where([cell], decision, short=True)
     return say(message, first=recent.first_period, size=size, where=place)
 
