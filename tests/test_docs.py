@@ -77,7 +77,7 @@ def test_the_review_example_finds_its_planted_decline(checkout):
 def test_the_stated_example_reverses_with_prevalence():
     results = rankcut.evaluate_config(ROOT / "configs/stated.yaml").results
     assert [cell.preferred for cell in results.decision.cells] == ["B", "A"]
-    assert "“A” risks the least: at worst 388 cost units per 10,000 parts more" in results.summary.decision
+    assert "“A” risks the least: at worst 388 EUR per 10,000 parts more" in results.summary.decision
 
 
 def walk_through(checkout, title):

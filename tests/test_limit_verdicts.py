@@ -38,8 +38,8 @@ def by_group(rows, **limit):
 @pytest.mark.parametrize(
     ("hits", "when", "status", "noise", "said"),
     [
-        (30, "estimate", "red", False, "0.300, below the red limit of 0.5. The 95% interval is 0.219 to 0.396."),
-        (48, "estimate", "red", True, "0.480, below the red limit of 0.5. That could be noise: the 95% interval"),
+        (30, "estimate", "red", False, "0.300, below the red limit of 0.5. The true value probably lies between 0.219"),
+        (48, "estimate", "red", True, "0.480, below the red limit of 0.5. The breach could be noise: the true value"),
         (52, "estimate", "green", False, "0.520, within its limits."),
         (30, "certain", "red", False, "0.300, below the red limit of 0.5. The"),
         (48, "certain", "green", False, "0.480, below the red limit of 0.5. That is not certain, so it counts as no"),
@@ -61,7 +61,7 @@ def test_an_interval_is_widened_for_the_slices_and_never_called_95_percent():
     assert one(results.decision.slices, value="a").sensitivity_interval[1] < 0.5
     assert limit.interval == pytest.approx(proportion_confint(39, 100, alpha=0.05 / 4, method="wilson"))
     assert (limit.status, limit.could_be_noise, limit.confidence) == ("red", True, 0.9875)
-    assert "allowing for 4 checks" in limit.statement and "95%" not in limit.statement
+    assert "between {:.3f} and {:.3f}".format(*limit.interval) in limit.statement and "95%" not in limit.statement
 
 
 @pytest.mark.parametrize("when", ["estimate", "certain", "possible"])
@@ -138,8 +138,9 @@ def test_a_limit_that_cannot_be_assessed_never_reassures(colour):
         assert highlights(results)[0].startswith("Red limit not assessed: Precision of “m” is not assessed.")
         assert text.index("Red limit not assessed") < text.index("What to do")
     else:
-        assert "Limits, cannot tell: In all, 1 green and 1 not assessed." in " ".join(highlights(results))
-        assert "Cannot tell In all, 1 green and 1 not assessed." in text
+        line = "Limits, cannot tell: Checks against the limits: 1 green and 1 not assessed."
+        assert line in " ".join(highlights(results))
+        assert "Cannot tell Checks against the limits: 1 green and 1 not assessed." in text
 
 
 def test_a_run_of_format_1_keeps_its_statuses_and_claims_nothing_new():

@@ -2,6 +2,7 @@
 
 import pytest
 
+from rankcut.sections.summary.phrases import STATED_RATES
 from tests.render.reading import by_headings
 from tests.support import SCHEME, results_of, two_models
 
@@ -30,13 +31,14 @@ def measured(*prevalences, events=1000, others=()):
 def test_each_rule_and_each_doubt_is_given_its_own_scenarios():
     results = measured(B_BY_FAR, B_BARELY, A_BY_FAR)
     assert results.summary.decision == (
-        "“b” is cheapest in “s1” and “s2”. “a” is cheapest in “s3”. "
+        "“b” is cheapest in the “s1” and “s2” scenarios. “a” is cheapest in the “s3” scenario. "
         "As one rule for all, “a” risks the least: at worst 156 cost units per 1,000 cases more. "
-        "The choice is too close to call in “s2”. "
+        "The choice is too close to call in the “s2” scenario. "
         "About 360,000 more events would probably settle it, if the lead is real."
     )
     assert results.summary.agreement == (
-        "Ranking and decision disagree: “a” ranks best, but “b” is cheaper in “s1” and “s2”."
+        "Ranking and decision disagree: “a” ranks best, but “b” is cheaper in “s1” and “s2”, "
+        "because it raises fewer false alarms."
     )
 
 
@@ -56,11 +58,15 @@ def test_the_tables_give_each_lead_its_verdict_and_each_rule_its_worst_regret():
 @pytest.mark.parametrize(
     ("prevalence", "events", "sentence"),
     [
-        (B_BY_FAR, 1000, "Ranking and decision disagree: “a” ranks best, but “b” is cheaper."),
+        (
+            B_BY_FAR,
+            1000,
+            "Ranking and decision disagree: “a” ranks best, but “b” is cheaper, because it raises fewer false alarms.",
+        ),
         (B_BARELY, 1000, "“a” ranks best, but “b” may be cheaper."),
         (B_BY_FAR, 20, "“b” is cheaper, though “a” ranks best by a lead that could be noise."),
         (A_BY_FAR, 1000, "Ranking and decision agree: “a” ranks best, and gives the cheapest rule."),
-        (0.092, 1000, "“a” ranks best and gives the cheapest rule, but its lead in cost could be noise."),
+        (0.092, 1000, "“a” ranks best and seems cheapest, but the costs are too close to call."),
         (A_BY_FAR, 20, "“a” ranks best and gives the cheapest rule, but its lead in ranking could be noise."),
         (0.092, 20, "“a” ranks best and gives the cheapest rule, but both leads could be noise."),
     ],
@@ -71,6 +77,10 @@ def test_an_agreement_or_a_disagreement_is_no_firmer_than_its_two_leads(prevalen
     assert (summary.disagree, summary.agreement_is_clear) == (prevalence < 1 / 11, sentence.startswith("Ranking"))
 
 
+def test_a_doubt_in_one_scenario_is_not_laid_on_the_other():
+    assert measured(0.092, A_BY_FAR).summary.agreement.endswith("too close to call in “s1”.")
+
+
 def test_several_clear_leads_are_called_clear_together():
     assert measured(B_BY_FAR, A_BY_FAR).summary.decision.endswith("Every lead is more than noise.")
 
@@ -78,7 +88,7 @@ def test_several_clear_leads_are_called_clear_together():
 def test_a_clear_lead_says_when_it_takes_stated_rates_as_exact():
     assert measured(A_BY_FAR).summary.decision.endswith("per 1,000 cases over “flag everybody” is more than noise.")
     with_stated = measured(A_BY_FAR, others=[STATED[1] | {"name": "vendor"}])
-    assert with_stated.summary.decision.endswith("is more than noise. Stated rates are taken as exact.")
+    assert with_stated.summary.decision.endswith(f"is more than noise. {STATED_RATES}")
 
 
 def test_stated_rates_alone_never_give_a_clear_verdict():
@@ -99,7 +109,7 @@ def test_every_rival_within_noise_is_named_and_not_only_the_runner_up():
 
 
 def test_a_tie_is_counted_and_is_no_real_disagreement():
-    assert "There is a tie with “a” in “s1”." in measured(1 / 11, A_BY_FAR).summary.decision
+    assert "There is a tie with “a” in the “s1” scenario." in measured(1 / 11, A_BY_FAR).summary.decision
     assert measured(1 / 11).summary.agreement == "“a” ranks best, and “b” is as cheap."
 
 
@@ -108,7 +118,7 @@ def test_winners_past_the_third_are_counted_together():
     results = results_of(
         models=[*STATED, middle], scenarios=scenarios(0.001, 0.05, 0.2, 0.4, 0.9), cost_schemes=[SCHEME]
     )
-    assert "“A” is cheapest in “s3”. Other rules are cheapest in the remaining 2." in results.summary.decision
+    assert "in the “s3” scenario. Other rules are cheapest in the remaining 2." in results.summary.decision
 
 
 def test_a_rule_with_no_rival_within_capacity_is_not_said_to_lead():

@@ -54,7 +54,7 @@ def test_a_slice_that_goes_against_the_whole_comes_before_those_that_repeat_it()
     whole, in_slices, *_ = line(groups(a=2500, b=2500, c=500)).findings
     assert whole.text.startswith("There were 83% more events than predicted.")
     assert in_slices.text == (
-        "For g “c” there were 50% fewer events than predicted. Predictions also miss in 2 more groups or periods."
+        "For g “c” there were 50% fewer events than predicted. Predictions were also off in 2 other groups."
     )
 
 

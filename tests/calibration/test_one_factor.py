@@ -8,6 +8,7 @@ from scipy.stats import binom, norm
 from rankcut.errors import InputError
 from rankcut.sections.calibration.analysis.one_factor import Binomial
 from rankcut.sections.calibration.exhibits.remedies import advice
+from tests.render.reading import page, words
 from tests.support import one, results_of
 
 
@@ -77,13 +78,20 @@ def test_a_bad_year_is_no_concern_with_a_correlation_and_the_page_gives_the_pric
         assert levels == ["watch", "concern"]
 
 
-@pytest.mark.parametrize("events", [200, 40])
-def test_stating_the_tipping_correlation_removes_the_finding_and_a_little_less_does_not(events):
+@pytest.mark.parametrize(("events", "times"), [(200, "bad"), (40, "good")])
+def test_stating_the_tipping_correlation_removes_the_finding_and_a_little_less_does_not(events, times):
     results = year(10_000, events)
     tipping = one(results.calibration.findings, by=None).chance_from_correlation
-    assert f"asset correlation is {100 * tipping:g}% or more" in line(results).text
+    assert f"or times were unusually {times}." in line(results).text
+    assert f"is {100 * tipping:g}% or more" in words(page(results))
     assert year(10_000, events, asset_correlation=tipping).calibration.findings == []
     assert year(10_000, events, asset_correlation=0.9 * tipping).calibration.findings != []
+
+
+def test_a_bad_year_is_no_excuse_at_a_correlation_that_no_loan_book_has():
+    results = year(10_000, 900)
+    assert one(results.calibration.findings, by=None).chance_from_correlation > 0.24
+    assert "times were unusually" not in line(results).text
 
 
 def test_no_correlation_explains_a_gross_gap():

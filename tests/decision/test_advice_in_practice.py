@@ -1,5 +1,7 @@
 """Situations in which two features meet: queues with unknown outcomes, and challengers that are nearly twins."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy.special import expit
@@ -71,10 +73,10 @@ def test_a_retune_stops_within_the_capacity(capacity):
 def test_a_sure_saving_under_one_scheme_and_a_sure_loss_under_another_is_not_called_noise():
     cheap = DEAR | {"name": "cheap", "false_negative": 1.5}
     _, results = lending(rule("strict", 0.06, "old"), schemes=[DEAR, cheap])
-    headline, saving, loss = results.summary.advice
+    (headline,), (_, saving, loss) = results.summary.advice, re.split(r"(?<=\.) (?=[A-Z])", results.summary.decision)
     assert "depends on the costs" in headline
-    assert "saves" in saving and "“dear”" in saving
-    assert "more" in loss and "“cheap”" in loss
+    assert "would save" in saving and "“dear”" in saving
+    assert "would lose" in loss and "“cheap”" in loss
 
 
 @pytest.mark.slow

@@ -4,6 +4,8 @@ Of 10,000 applicants, the rule in use declines 1,500, whose outcome is unknown. 
 saves 1 - 6 r at the event rate r, and so breaks even at 1 in 6.
 """
 
+import re
+
 import pytest
 
 from tests.decision.tiers import BY_ACTION, THREE, advised, at, tiered, with_capacity
@@ -12,6 +14,16 @@ from tests.support import SCHEME, one
 LIVE = {"name": "live", "model": "m", "steps": [{"action": "flag", "when": "s >= 0.5"}]}
 UNDECIDED = "Undecided: the choice hangs on cases whose outcome is unknown."
 INSIDE = "Just inside today's cut-off, about 10.0% of cases are events."
+OVER_THE_RANGE = "costs less over the whole range assumed for the unknown outcomes."
+PER = "cost units per 1,000 cases"
+
+
+def worth(results):
+    return results.summary.decision.removeprefix("The costs are uncertain, because some outcomes are missing. ")
+
+
+def reversal(results):
+    return results.summary.flips[0].statement
 
 
 def lending(rival, inside=200, rates=None, **config):
@@ -26,13 +38,12 @@ def test_a_milder_rule_gets_bounds_a_break_even_rate_and_the_size_of_a_trial():
     """The trial needs ((1.96 √(5/36) + 0.84 √0.09) / (1/6 - 0.1))² cases."""
     results = lending(0.8)
     assert one(results.decision.unknown_outcomes, rule="b").trial_cases == 218
-    assert results.summary.advice == [
-        UNDECIDED,
-        "“b” passes 1,000 cases of unknown outcome. It pays if under 16.7% of them are events.",
-        INSIDE,
-        "On 10,000 cases, “b” costs 5,000 cost units more at worst, and saves 1,000 at best.",
-        "A random trial of about 220 of them would probably settle it.",
-    ]
+    assert results.summary.advice == [UNDECIDED, "A random trial on about 220 such cases would probably settle it."]
+    assert worth(results) == f"Switching to “b” could save up to 100 {PER}, or lose up to 500."
+    assert reversal(results) == (
+        "Of the 1,500 cases with a missing outcome, “b” would flag 1,000 fewer. "
+        f"If under 16.7% of these 1,000 were events, “b” would be cheaper. {INSIDE}"
+    )
 
 
 def test_a_trial_larger_than_the_sample_is_called_so():
@@ -41,32 +52,30 @@ def test_a_trial_larger_than_the_sample_is_called_so():
 
 
 def test_a_rival_that_loses_even_at_the_best_leaves_the_champion():
-    advice = lending(0.8, rates=[0.5, 1]).summary.advice
-    assert advice[0] == "Keep “live”. No listed rival saves anything, even at the best for the unknown outcomes."
-    assert advice[-1] == "On 10,000 cases, “b” costs 5,000 cost units more at worst and 2,000 more at best."
+    results = lending(0.8, rates=[0.5, 1])
+    assert results.summary.advice == [
+        "Keep “live”. No listed rival saves anything within the range assumed for the unknown outcomes."
+    ]
+    assert worth(results) == f"Switching to “b” would lose 200 {PER} at best, and 500 at worst."
 
 
 def test_a_stricter_rule_that_the_known_outcomes_support_earns_a_switch():
-    assert lending(0.3, inside=600).summary.advice == [
-        "Switch to “b”. It saves even at the worst for the unknown outcomes.",
-        "On 10,000 cases, “b” saves 1,600 cost units.",
-    ]
+    results = lending(0.3, inside=600)
+    assert results.summary.advice == [f"Switch to “b”. It {OVER_THE_RANGE}"]
+    assert worth(results) == f"Switching to “b” would save 160 {PER}."
 
 
 def test_a_stricter_rule_that_they_do_not_support_has_one_cost():
     results = lending(0.3)
-    assert results.summary.advice[1:] == ["On 10,000 cases, “b” costs 800 cost units more."]
+    assert worth(results) == f"Switching to “b” would lose 80 {PER}."
     assert one(results.decision.unknown_outcomes, rule="flag nobody").saving_bounds[1] > 0  # which raises no doubt
     assert advised(results) == ("keep", "live")
 
 
 def test_the_champion_is_retuned_on_the_known_outcomes():
     results = lending(0.8, inside=600, models=[at(0.5)], policies=[], champion="m")
-    assert results.summary.advice == [
-        "Retune “m”. That saves even at the worst for the unknown outcomes.",
-        "The new rule: flag when s ≥ 0.4.",
-        "On 10,000 cases, “m, retuned” saves 1,600 cost units.",
-    ]
+    assert results.summary.advice == [f"Retune “m”. That {OVER_THE_RANGE}", "The new rule: flag when s ≥ 0.4."]
+    assert worth(results) == f"Switching to “m, retuned” would save 160 {PER}."
 
 
 @pytest.mark.parametrize(
@@ -95,9 +104,7 @@ def test_a_saving_at_both_bounds_gives_both_and_names_its_costs():
     schemes = [SCHEME, SCHEME | {"name": "d", "false_negative": 6}]
     results = swapping("s between 0.3 and 0.7", inside=600, rates=[0, 0.2], cost_schemes=schemes)
     assert advised(results) == ("switch", "b")
-    assert results.summary.advice[-1] == (
-        "On 10,000 cases, “b” saves 1,500 cost units at worst and 2,100 at best, with “c” costs."
-    )
+    assert worth(results) == f"Switching to “b” would save 150 {PER} at worst, and 210 at best, with “c” costs."
 
 
 def test_a_switch_must_save_under_every_cost_scheme():
@@ -108,12 +115,28 @@ def test_a_switch_must_save_under_every_cost_scheme():
 def test_a_rule_that_flags_cases_never_investigated_pays_above_its_rate():
     tiers = [(0.9, 300, 100), (0.6, 200, 400), (0.4, 0, 2000), (0.1, 0, 7000)]
     data = {"outcome_known_if": "s >= 0.5", "unknown_event_rate": {"between": [0, 0.3]}}
-    advice = tiered(tiers, data=data, models=[at(0.5), at(0.3, "b")], champion="m").summary.advice
-    assert advice[1:4] == [
-        "“b” flags a further 2,000 cases of unknown outcome. It pays if over 16.7% of them are events.",
-        "Just inside today's cut-off, about 33.0% of cases are events.",
-        "On 10,000 cases, “b” costs 2,000 cost units more at worst, and saves 1,600 at best.",
-    ]
+    results = tiered(tiers, data=data, models=[at(0.5), at(0.3, "b")], champion="m")
+    assert worth(results) == f"Switching to “b” could save up to 160 {PER}, or lose up to 200."
+    assert reversal(results) == (
+        "Of the 9,000 cases with a missing outcome, “b” would flag 2,000 more. "
+        "If over 16.7% of these 2,000 were events, “b” would be cheaper. "
+        "Just inside today's cut-off, about 33.0% of cases are events."
+    )
+
+
+@pytest.mark.parametrize(("unknown", "rate"), [(2000, "54.2%"), (6000, "29.2%")])
+def test_a_rule_with_no_rival_is_measured_against_a_blanket_rule(unknown, rate):
+    """Flagging everybody costs 4,900 − 5 × 80 more on the known outcomes, and saves 6 r − 1 on each unknown one."""
+    tiers = [(0.9, 500, 500), (0.3, 0, unknown), (0.1, 80, 4900)]
+    data = {"outcome_known_if": "s not between 0.2 and 0.4", "unknown_event_rate": {"between": [0, 1]}}
+    results = tiered(tiers, data=data, models=[at(0.5)], champion="m")
+    best, worst = (1000 * saving / (5980 + unknown) for saving in (4500 + unknown, 5 * unknown - 4500))
+    said = re.fullmatch(f"At best, “m” saves (.+) {PER}, .* “flag everybody”. At worst, it loses (.+).", worth(results))
+    assert [float(size.replace(",", "")) for size in said.groups()] == pytest.approx([best, worst], abs=50)
+    assert reversal(results).startswith(
+        f"The outcome is unknown for {unknown:,} unflagged cases. If over {rate} of them were events, "
+        "“flag everybody” would be cheaper. That is far above the rate seen so far."
+    )
 
 
 def test_with_several_actions_it_treats_them_differently():
@@ -125,9 +148,7 @@ def test_with_several_actions_it_treats_them_differently():
     results = lending(
         None, actions=THREE, models=[{"name": "m", "score": "s"}], policies=policies, cost_schemes=[BY_ACTION]
     )
-    assert results.summary.advice[1] == (
-        "“b” treats 1,000 cases of unknown outcome differently. It pays if under 53.8% of them are events."
-    )
+    assert "“b” would treat 1,000 differently. If under 53.8% of these 1,000 were events," in reversal(results)
 
 
 def test_cases_that_move_in_opposite_directions_each_take_their_own_worst_rate():
@@ -136,7 +157,7 @@ def test_cases_that_move_in_opposite_directions_each_take_their_own_worst_rate()
     data = {"outcome_known_if": "s not between 0.3 and 0.7", "unknown_event_rate": {"between": [0, 1]}}
     results = tiered(tiers, data=data, models=[at(0.5), at(1, "b", "t")], champion="m")
     assert one(results.decision.unknown_outcomes, rule="b").saving_bounds == pytest.approx((-5500, 3500))
-    assert results.summary.advice[1].startswith("“b” treats 1,500 cases of unknown outcome differently.")
+    assert worth(results) == f"Switching to “b” could save up to 350 {PER}, or lose up to 550."
 
 
 def test_the_interval_allows_for_the_chance_in_how_many_such_cases_there_are():

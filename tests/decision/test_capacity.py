@@ -67,16 +67,18 @@ def test_the_riskiest_are_worked_and_the_next_place_has_its_worth(capacity, save
     assert (own.cost, own.actions[1].next_place_saves) == pytest.approx((2400 - saved, next_place))
 
 
-@pytest.mark.parametrize(
-    ("miss", "worth"),
-    [(13, "Each extra slot would save about 2.5 cost units."), (2, "Extra slots would save nothing.")],
-)
-def test_the_advice_gives_the_overflow_and_what_a_place_is_worth(miss, worth):
+@pytest.mark.parametrize(("miss", "worth"), [(13, 2.5), (2, -0.25)])
+def test_the_advice_gives_the_overflow_and_the_record_what_a_place_is_worth(miss, worth):
+    """The next place goes to a tier in which one case in four is an event."""
     policy = {"name": "live", "model": "m", "steps": [{"action": "flag", "when": "s > 1"}]}
     schemes = [SCHEME | {"false_negative": miss}]
     results = tiered(QUEUE, policies=[policy], champion="live", scenarios=with_capacity(180), cost_schemes=schemes)
     assert advised(results) == ("keep", "live")
-    assert results.summary.advice[-1] == f"“live” flags 140 cases too many. They are costed as passed. {worth}"
+    assert results.summary.advice[-1] == (
+        "“live” would flag 320 of the 2,200 cases, but there is room for only 180. "
+        "The figures assume that the excess goes to “pass”."
+    )
+    assert one(results.decision.cells[0].costs, rule="live").actions[1].next_place_saves == pytest.approx(worth)
 
 
 def test_a_saving_from_the_order_of_the_queue_alone_is_called_so():
@@ -120,9 +122,10 @@ def test_the_advice_names_the_action_whose_queue_is_fullest():
     policies = [{"name": "live", "model": "m", "steps": steps}]
     results = tiered(policies=policies, scenarios=with_capacity({"review": 350, "decline": 200}), **config)
     assert results.summary.advice[-1] == (
-        "“live” sends 450 cases too many to “review”. They are costed with a milder action. "
-        "Each extra slot would save about 2.3 cost units."
+        "“live” would review 800 of the 10,000 cases, but there is room for only 350. "
+        "The figures assume that the excess goes to “approve”."
     )
+    assert one(results.decision.cells[0].costs, rule="live").actions[1].next_place_saves == pytest.approx(7 / 3)
 
 
 @pytest.mark.slow

@@ -7,12 +7,14 @@ import pytest
 from scipy.stats import norm
 
 from rankcut.delivery.highlights import highlights
+from rankcut.sections.summary.phrases import STATED_RATES
 from tests.decision.tiers import at, tiered, with_capacity
 from tests.render.reading import by_headings, page, words
 from tests.support import SCHEME, one, results_of, synthetic, two_models
 
 FREQUENCY = {"weight": {"column": "n", "kind": "frequency"}}
 A, B = {"name": "A", "sensitivity": 0.8, "specificity": 0.9}, {"name": "B", "sensitivity": 0.7, "specificity": 0.96}
+CHANGE = "There would be 100 events in 1,000 cases. The change would catch"
 TEN = SCHEME | {"false_negative": 10}
 
 
@@ -56,7 +58,7 @@ def test_a_saving_has_the_paired_interval_widened_for_the_rivals(rivals):
 def test_a_clear_saving_is_a_switch_on_the_page_and_in_the_terminal():
     results, sentence = paired(), "Switch to “b”. It saves about 60 cost units per 1,000 cases."
     assert action(results) == ("switch", "b")
-    assert results.summary.advice == [sentence, "It catches 10 more of the 100 events, and flags 10 fewer non-events."]
+    assert results.summary.advice == [sentence, f"{CHANGE} 10 more events, and flag 10 fewer non-events."]
     assert sentence in words(page(results)) and any(sentence in line for line in highlights(results))
     assert by_headings(results)["savings"]["Finding"].to_list() == ["clear saving", "no saving", "no saving"]
 
@@ -75,7 +77,7 @@ PER = "cost units per 1,000 cases"
             ("switch", "b"),
             [
                 f"Switch to “b”. It saves about 295 {PER}.",
-                "It catches 75 more of the 100 events, and flags 80 more non-events.",
+                f"{CHANGE} 75 more events, and flag 80 more non-events.",
             ],
         ),
         (
@@ -83,15 +85,15 @@ PER = "cost units per 1,000 cases"
             ("switch", "b"),
             [
                 f"Switch to “b”. It saves about 10 {PER}.",
-                "It catches as many of the 100 events, and flags 10 fewer non-events.",
+                f"{CHANGE} as many events, and flag 10 fewer non-events.",
             ],
         ),
-        (  # `b` saves (1 - p) / 90 - p / 5 for each case
+        (  # `b` saves (1 - p) / 90 - p / 5 for each case, which is 0 at p = 1/19
             {"only_b": 1, "scenarios": scenarios(0.04, 0.17), "scale": 100},
             ("depends", None),
             [
-                f"It depends on the scenario. “b” saves about 2.7 {PER} in “s1”.",
-                f"It adds a cost of about 24.8 {PER} in “s2”.",
+                "It depends on the event rate. Below about 5.3%, “b” is cheaper than the rule in use.",
+                f"But switching to it would lose about 24.8 {PER} in the “s2” scenario.",
             ],
         ),
         (  # `a` works 142 of its 155, and so saves 215.3 in place of 235. `b` has room, and saves 225.
@@ -99,7 +101,7 @@ PER = "cost units per 1,000 cases"
             ("switch", "b"),
             [
                 f"Switch to “b”. It saves about 9.7 {PER}.",
-                "It catches 1 more of the 100 events, and flags 2 fewer non-events.",
+                f"{CHANGE} 1 more event, and flag 2 fewer non-events.",
             ],
         ),
     ],
@@ -123,10 +125,13 @@ def test_a_rival_that_costs_the_same_and_flags_fewer_is_undecided():
 def test_a_switch_that_is_clear_in_one_scenario_says_which():
     """`b` saves 1,000 × ((1 − p) / 90 − p / 20)."""
     results = paired(only_b=4, scenarios=scenarios(0.06, 0.17))
-    first, people, doubt = results.summary.advice
+    first, people = results.summary.advice
     assert action(results) == ("switch", "b") and re.findall(r"\d\.\d", first) == ["0.7", "7.4"]
-    assert people == "In “s1”, it catches 1 fewer of the 60 events, and flags 10 fewer non-events."
-    assert doubt == "The saving is clear only in “s1”."
+    assert first.endswith("The saving in “s2” could be noise.")
+    assert people == (
+        "The “s1” scenario has 60 events in 1,000 cases. "
+        "The change would catch 1 fewer event, and flag 10 fewer non-events."
+    )
 
 
 def test_a_champion_with_no_rival_but_the_baselines_is_kept_in_those_words():
@@ -147,20 +152,26 @@ def test_a_rule_over_capacity_saves_what_its_worked_cases_do():
 def test_a_champion_that_is_over_capacity_in_one_scenario_and_best_in_another_depends_on_it():
     grid = [*scenarios(0.2, capacity=200), {"name": "roomy", "prevalence": 0.2, "population": 1000}]
     assert results_of(models=[A, B], champion="A", scenarios=grid, cost_schemes=[TEN]).summary.advice == [
-        f"It depends on the scenario. “B” saves 101 {PER} in “s1”.",
-        f"It adds a cost of 152 {PER} in “roomy”.",
-        "In “s1”, “A” flags 40 cases too many. They are costed as passed. "
-        "Each extra slot would save about 6.3 cost units.",
-        "Stated rates are taken as exact.",
+        "It depends on the scenario. The rival “B” is cheaper in the “s1” scenario.",
+        f"But switching to it would lose 152 {PER} in the “roomy” scenario.",
+        "In the “s1” scenario, “A” would flag 240 of the 1,000 cases, but there is room for only 200. "
+        "The figures assume that the excess goes to “pass”.",
+        STATED_RATES,
     ]
+
+
+def test_a_rival_that_catches_more_is_cheaper_above_the_break_even():
+    """They meet at odds of 0.06 / (10 × 0.1)."""
+    results = results_of(models=[A, B], champion="B", scenarios=scenarios(0.02, 0.2), cost_schemes=[TEN])
+    assert results.summary.advice[0].endswith("Above about 5.7%, “A” is cheaper than the rule in use.")
 
 
 def test_a_baseline_over_capacity_is_no_rule_to_switch_to():
     """At a prevalence of 50%, flagging everybody costs 500, and A 1,050."""
     grid = [*scenarios(0.5, capacity=999), {"name": "roomy", "prevalence": 0.5, "population": 1000}]
     assert results_of(models=[A], champion="A", scenarios=grid, cost_schemes=[TEN]).summary.advice[:2] == [
-        f"It depends on the scenario. “flag everybody” saves 550 {PER} in “roomy”.",
-        "It is over capacity in “s1”.",
+        "It depends on the scenario. The rival “flag everybody” is cheaper in the “roomy” scenario.",
+        "It is over capacity in the “s1” scenario.",
     ]
 
 
@@ -168,8 +179,8 @@ def test_it_depends_on_the_costs_and_names_the_best_rule_under_the_others():
     """With misses at 0.1, A costs 84 and flagging nobody 20. At 100, A costs 4,080 and flagging everybody 800."""
     schemes = [TEN | {"name": name, "false_negative": miss} for name, miss in [("low", 0.1), ("high", 100)]]
     assert results_of(models=[A], champion="A", scenarios=scenarios(0.2), cost_schemes=schemes).summary.advice[:3] == [
-        f"It depends on the costs. “flag nobody” saves 64 {PER} with “low” costs.",
-        f"It adds a cost of 15,920 {PER} with “high” costs.",
+        "It depends on the costs. The rival “flag nobody” is cheaper with “low” costs.",
+        f"But switching to it would lose 15,920 {PER} with “high” costs.",
         "The largest saving with “high” costs comes from “flag everybody”.",
     ]
 
@@ -178,7 +189,7 @@ def test_of_several_better_rules_the_one_of_least_regret_is_named():
     """B is preferred at the two low prevalences, by 38.8 at most. A is preferred at the high one, by 152."""
     weak = {"name": "weak", "sensitivity": 0.5, "specificity": 0.85}
     results = results_of(models=[weak, B, A], champion="weak", scenarios=scenarios(0.02, 0.03, 0.2), cost_schemes=[TEN])
-    assert action(results) == ("switch", "A") and results.summary.advice[-1] == "Stated rates are taken as exact."
+    assert action(results) == ("switch", "A") and results.summary.advice[-1] == STATED_RATES
 
 
 def test_a_rule_of_least_regret_that_is_nowhere_the_cheapest_says_so():
@@ -192,7 +203,7 @@ def test_a_rule_of_least_regret_that_is_nowhere_the_cheapest_says_so():
 def test_it_depends_on_both_where_both_vary():
     schemes = [TEN, TEN | {"name": "low", "false_negative": 1}]
     advice = results_of(models=[A, B], champion="A", scenarios=scenarios(0.2, 0.3), cost_schemes=schemes).summary.advice
-    assert advice[0].startswith("It depends on the scenario and costs. “B” saves") and "with “low” costs" in advice[0]
+    assert advice[0] == "It depends on the scenario and costs. The rival “B” is cheaper with “low” costs."
 
 
 def test_a_switch_names_a_rival_that_may_be_as_good():
@@ -212,10 +223,10 @@ def test_there_is_no_recommendation_without_a_champion_or_without_costs():
 
 
 def test_a_clear_saving_in_one_scenario_counts_for_more_than_an_unclear_one_in_all():
-    """At a prevalence of 1%, `a` costs 116.5 and flagging nobody 50."""
+    """At a prevalence of 1%, `a` costs 116.5 and flagging nobody 50. They meet at odds of 0.1 / (5 × 0.65)."""
     results = paired(scale=1, only_b=6, scenarios=scenarios(0.01, 0.17))
     assert all(saving.saving > 0 for saving in results.decision.savings if saving.rule == "b")
-    assert results.summary.advice[0] == f"It depends on the scenario. “flag nobody” saves about 66 {PER} in “s1”."
+    assert results.summary.advice[0].endswith("Below about 3.0%, “flag nobody” is cheaper than the rule in use.")
 
 
 def test_a_clear_lead_that_widening_undoes_says_why():

@@ -82,11 +82,12 @@ def by_group(south=1):
     return tiered(rows, models=[at(0.5)], policies=[policy], champion="flag nobody")
 
 
-def test_advice_for_a_rule_by_group_says_so_and_gives_its_flag_ratios():
+def test_advice_for_a_rule_by_group_says_so_and_gives_the_range_of_its_flag_rates():
     results = by_group()
     assert advised(results) == ("switch", "local")
     assert results.summary.advice[2] == (
-        "It treats equal scores differently by g. Flag rates are 1.0 to 2.8 times that of the g with most cases."
+        "“local” uses different thresholds for each g. "
+        "It would flag 28.0% of “south” cases, and 10.0% of “north” cases."
     )
 
 

@@ -6,6 +6,7 @@ import pytest
 from tests.decision.tiers import TIERS, advised, at, banded, tiered, with_capacity
 from tests.support import SCHEME, one, results_of, synthetic
 
+MOVING = "Keeping “m” and moving its threshold would save"
 IN_USE = {"models": [at(0.8)], "champion": "m"}
 PER = "cost units per 10,000 cases"
 
@@ -22,11 +23,11 @@ def test_a_threshold_that_is_clearly_too_dear_is_retuned():
     assert results.summary.advice == [
         f"Retune “m”. That saves about 1,200 {PER}.",
         "The new rule: flag when s ≥ 0.6.",
-        "It catches 300 more of the 1,000 events, and flags 300 more non-events.",
+        "There would be 1,000 events in 10,000 cases. "
+        "The change would catch 300 more events, and flag 300 more non-events.",
     ]
     assert one(results.summary.flips, assumption="costs-c").statement == (
-        "“m” is cheaper if the cost of a missed event falls from 5 cost units to below 1 cost units, "
-        "with thresholds unchanged."
+        "If the cost of a missed event falls from 5 cost units to below 1 cost unit, “m” becomes cheaper."
     )
 
 
@@ -57,14 +58,14 @@ def test_it_must_have_less_regret_than_a_rule_that_earns_a_switch(flagged, expec
     rows = [(*tier, {"t": int(tier[0] in flagged)}) for tier in TIERS]
     results = tiered(rows, models=[at(0.8), at(1, "b", "t")], champion="m")
     assert advised(results) == expected
-    assert (f"Retuning “m” would save about 1,200 {PER}." in results.summary.advice) == (expected[0] == "switch")
+    assert (f"{MOVING} about 1,200 {PER}." in results.summary.advice) == (expected[0] == "switch")
 
 
 def test_it_is_only_mentioned_when_it_is_dearer_in_another_cell():
     """With a miss at 0.75, the tiers of 0.7 and 0.6 save 50 and -125. So 0.7 risks 300, and 0.6 risks 125."""
     results = tiered(cost_schemes=[SCHEME, SCHEME | {"name": "low", "false_negative": 0.75}], **IN_USE)
     assert (advised(results), found(results)) == (("keep", "m"), (0.6, 1200, -75))
-    assert results.summary.advice[-1] == f"Retuning “m” would save about 1,200 {PER} with “c” costs."
+    assert results.summary.advice[-1] == f"{MOVING} about 1,200 {PER} with “c” costs."
 
 
 def test_the_threshold_of_least_regret_need_be_the_best_in_no_cell():
@@ -82,9 +83,9 @@ def test_it_is_priced_within_the_capacity():
     """There is room for half of the tier of 0.7."""
     results = tiered(scenarios=with_capacity(550), **IN_USE)
     assert found(results) == (0.7, 450)
-    assert (
-        results.summary.advice[-1] == "“m, retuned” flags 150 cases too many. They are costed as passed. "
-        "Each extra slot would save about 3 cost units."
+    assert results.summary.advice[-1] == (
+        "“m, retuned” would flag 700 of the 10,000 cases, but there is room for only 550. "
+        "The figures assume that the excess goes to “pass”."
     )
 
 
@@ -127,7 +128,7 @@ def test_several_thresholds_move_together():
     results = tiered(**banded(review=0.7, decline=0.9))
     retune = results.decision.retune
     assert (thresholds(retune.rule), retune.savings[0].saving) == ([0.6, 0.7], pytest.approx(700))
-    assert results.summary.advice[2] == "It acts on 100 more events, and gives “decline” to 100 more non-events."
+    assert results.summary.advice[2].endswith("would catch 100 more events, and decline 100 more non-events.")
 
 
 def test_it_gives_no_action_that_the_champion_does_not():

@@ -6,7 +6,7 @@ They break even where r p / (1 - p) = 0.6. Flagging everybody costs 1 - p, and m
 
 import pytest
 
-from tests.render.reading import by_headings
+from tests.render.reading import by_headings, page, words
 from tests.support import SCHEME, one, results_of, synthetic
 
 A = {"name": "A", "sensitivity": 0.8, "specificity": 0.9}
@@ -29,22 +29,22 @@ def sentences(*endings):
         (
             "scenario-s",
             [
-                f"“B” is cheaper if {PREVALENCE} falls from 10.0% to below 5.7%",  # odds of 0.06
-                f"“flag everybody” is cheaper if {PREVALENCE} rises from 10.0% to above 31.0%",  # odds of 0.45
+                f"If {PREVALENCE} falls from 10.0% to below 5.7%, “B” becomes cheaper",  # odds of 0.06
+                f"If {PREVALENCE} rises from 10.0% to above 31.0%, “flag everybody” becomes cheaper",  # odds of 0.45
             ],
         ),
         (
             "costs-c",
             [
-                f"“B” is cheaper if {MISS} falls from 10 cost units to below 5.4 cost units",
-                f"“flag everybody” is cheaper if {MISS} rises from 10 cost units to above 40.5 cost units",
+                f"If {MISS} falls from 10 cost units to below 5.4 cost units, “B” becomes cheaper",
+                f"If {MISS} rises from 10 cost units to above 40.5 cost units, “flag everybody” becomes cheaper",
             ],
         ),
         (
             "rates-carry-over",  # A leads by 46, which is 4.6 of the 100 events or 46 of the 900 non-events
             [
-                "“B” is cheaper if the share of events that “A” catches falls from 80.0% to below 75.4%",
-                "“B” is cheaper if the share of non-events that “A” flags rises from 10.0% to above 15.1%",
+                "If “A” catches under 75.4% of events, instead of 80.0%, “B” becomes cheaper",
+                "If “A” flags over 15.1% of non-events, instead of 10.0%, “B” becomes cheaper",
             ],
         ),
     ],
@@ -58,8 +58,8 @@ def test_each_tipping_point_names_its_direction_and_the_nearest_is_on_the_first_
 def test_a_nearer_change_to_a_baseline_does_not_hide_the_one_between_the_models():
     statements = [flip.statement for flip in at(0.25).summary.flips if flip.assumption == "scenario-s"]
     assert statements == sentences(
-        f"“flag everybody” is cheaper if {PREVALENCE} rises from 25.0% to above 31.0%",
-        f"“B” is cheaper if {PREVALENCE} falls from 25.0% to below 5.7%",
+        f"If {PREVALENCE} rises from 25.0% to above 31.0%, “flag everybody” becomes cheaper",
+        f"If {PREVALENCE} falls from 25.0% to below 5.7%, “B” becomes cheaper",
     )
 
 
@@ -80,27 +80,24 @@ def test_the_table_gives_the_same_tipping_points():
 
 
 @pytest.mark.parametrize(
-    ("capacity", "words"),
+    ("capacity", "sentence"),
     [
-        (100, "“A” is cheaper if the capacity rises from 100 to above 159."),
-        (500, "“B” is cheaper if the capacity falls from 500 to below 159."),
+        (100, "If the capacity rises from 100 to above 159, “A” becomes cheaper."),
+        (500, "If the capacity falls from 500 to below 159, “B” becomes cheaper."),
     ],
 )
-def test_the_capacity_named_is_where_the_worked_cases_save_the_same(capacity, words):
+def test_the_capacity_named_is_where_the_worked_cases_save_the_same(capacity, sentence):
     """A's 170 flags save 710, and B's 106 save 664."""
     results = at(0.1, capacity=capacity)
     assert one(results.decision.cells[0].tipping_points, quantity="capacity").value == pytest.approx(170 * 664 / 710)
-    assert words in [flip.statement for flip in results.summary.flips]
+    assert sentence in [flip.statement for flip in results.summary.flips]
 
 
-@pytest.mark.parametrize(
-    ("threshold", "caveat"), [(0.25, False), ({"min_cost": {"scenario": "s", "cost_scheme": "c"}}, True)]
-)
-def test_a_threshold_chosen_for_the_costs_is_said_to_stay_where_it_is(threshold, caveat):
+def test_a_threshold_chosen_for_the_costs_is_said_to_stay_where_it_is():
+    threshold = {"min_cost": {"scenario": "s", "cost_scheme": "c"}}
     models, scenarios = [{"name": "m", "score": "s", "threshold": threshold}], [{"name": "s", "prevalence": 0.2}]
     results = results_of(synthetic(), models=models, scenarios=scenarios, cost_schemes=[SCHEME])
-    statement = one(results.summary.flips, assumption="costs-c").statement
-    assert statement.endswith(", with thresholds unchanged.") == caveat
+    assert "One thing moves at a time, thresholds stay where they are" in words(page(results))
 
 
 def test_more_capacity_is_not_offered_for_a_rule_that_costs_more():
@@ -109,5 +106,5 @@ def test_more_capacity_is_not_offered_for_a_rule_that_costs_more():
 
 
 def test_at_a_break_even_any_move_tips_the_choice():
-    (wanted,) = sentences(f"“A” is cheaper if {PREVALENCE} rises at all")
+    (wanted,) = sentences(f"If {PREVALENCE} rises at all, “A” becomes cheaper")
     assert wanted in [flip.statement for flip in at(0.06 / 1.06).summary.flips]

@@ -45,7 +45,8 @@ def test_a_fall_is_dated_and_sized_by_the_months_own_aucs():
     fall = one(results.ranking.falls, against="earlier_periods", since="2026-05", material=True)
     assert (fall.before, fall.now) == pytest.approx((before, now))
     status, text = line(results, "ranking")
-    assert status == "concern" and text == f"The AUC has averaged {now:.3f} since 2026-05, down from {before:.3f}."
+    assert status == "concern"
+    assert text == f"The AUC has averaged {now:.3f} since 2026-05, down from {before:.3f} before."
 
 
 def test_a_month_in_which_every_case_gets_one_score_is_a_fall():
@@ -98,7 +99,7 @@ def test_a_steady_model_rarely_falls_and_a_real_decline_is_found():
             0.8,
             100_000,
             "no_finding",
-            "The AUC is 0.800, against 0.800 at validation. If it fell, it was by under 0.02.",
+            "The AUC is 0.800, against 0.800 at validation. It has held up.",
         ),
         (
             0.8,
@@ -255,5 +256,5 @@ def test_one_main_comparison_that_rules_out_a_fall_is_enough():
     results = following(series(0.8, pairs=100), graded(0.8), data=COUNTED, models=[RULE | {"baseline_auc": 0.8}])
     assert line(results, "ranking") == (
         "no_finding",
-        "The AUC is 0.800, against 0.800 at validation. If it fell, it was by under 0.02.",
+        "The AUC is 0.800, against 0.800 at validation. It has held up.",
     )

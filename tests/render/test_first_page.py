@@ -86,7 +86,7 @@ def test_a_cell_gives_the_saving_against_the_champion_or_else_its_lead():
     for champion, verb, storm in [("B", "saves", (188, "B")), ("A", "leads by", (140, "flag everybody"))]:
         decision = stated(champion=champion).decision
         assert [answers.worth_in_words(cell, decision) for cell in decision.cells] == [
-            f"In “{name}”, “A” {verb} {amount} cost units per 1,000 cases against “{rival}”."
+            f"In the “{name}” scenario, “A” {verb} {amount} cost units per 1,000 cases against “{rival}”."
             for name, amount, rival in [("calm", 6, "B"), ("storm", *storm)]
         ]
 
@@ -104,7 +104,6 @@ def test_a_doubt_about_a_third_rule_is_not_laid_on_a_clear_saving():
 @pytest.mark.parametrize(
     ("schemes", "named"),
     [
-        ([SCHEME | {"false_negative": 2}], "in “calm”"),
         ([SCHEME | {"name": "cheap", "false_negative": 0.05}, SCHEME | {"false_negative": 5}], "with “cheap” costs"),
         ([SCHEME | {"false_negative": 2}, SCHEME | {"name": "dear", "false_negative": 20}], "in “calm” with “c” costs"),
     ],
@@ -148,7 +147,10 @@ def test_a_recommended_rule_that_breaches_a_limit_says_so_beside_the_advice():
 def test_it_depends_gives_the_loss_elsewhere_too():
     """With a miss at 3, B saves 4 in a calm and costs 108 more in a storm."""
     advice = stated(champion="A", cost_schemes=[SCHEME | {"false_negative": 3}]).summary.advice
-    assert "saves 4 cost units per 1,000 cases" in advice[0] and "adds a cost of 108 cost units" in advice[1]
+    assert advice[:2] == [
+        "It depends on the event rate. Below about 6.3%, “B” is cheaper than the rule in use.",
+        "But switching to it would lose 108 cost units per 1,000 cases in the “storm” scenario.",
+    ]
 
 
 def test_calibration_on_few_events_is_not_a_pass():

@@ -87,7 +87,7 @@ def test_ranking_and_decision_stay_apart(full):
 
 def test_a_breach_leads_the_first_page(full):
     text = words(full)
-    assert text.index(review().limits[0].statement) < text.index("Which model orders the cases best?")
+    assert text.index(review().limits[0].statement) < text.index("Which model ranks cases best?")
 
 
 def test_no_breach_is_abridged_away():
@@ -110,7 +110,7 @@ def test_the_grid_shows_a_tie():
     twins = [{"name": "A", "sensitivity": 0.8, "specificity": 0.9}, {"name": "B", "sensitivity": 0.7, "specificity": 1}]
     even = {"scenarios": [{"name": "even", "prevalence": 0.5, "population": 100}]}
     results = stated(models=twins, cost_schemes=[SCHEME | {"false_negative": 1}], **even)
-    assert "B leads by 0 cost units Tie" in words(section(page(results), "summary"))
+    assert "B as cheap as A Tie" in words(section(page(results), "summary"))
 
 
 def test_the_grid_shows_what_is_too_close_to_call():

@@ -141,7 +141,7 @@ def test_an_input_that_has_drifted_reaches_the_first_page_with_no_limit():
     results = results_of(shifted(0.7, 2000), data=WATCHED)
     (drift,) = results.stability.drifted
     assert (drift.input, drift.period, drift.value, drift.is_current) == ("x", "2026-02", moved(results).value, True)
-    sentence = f"The input “x” drifted from 2026-01. The drift (PSI) is {drift.value:.2f} in 2026-02."
+    sentence = f"The input “x” drifted from 2026-01. The drift index (PSI) is {drift.value:.2f} in 2026-02."
     assert sentence in first_page(results)
     assert titles(results)["inputs-chart"] == "The input “x” has drifted"
 

@@ -90,7 +90,8 @@ def test_rejected_applicants_contradict_the_assumption_on_the_first_page(setting
     assert check.interval == pytest.approx(confint_proportions_2indep(1000, 1020, 30, 10_000, method="newcomb"))
     assert one(results.assumptions, id=TYPICAL).status == "contradicted"
     message = one(results.notices, code="unlabelled_rows_differ", warning=True).message
-    assert "hold only for cases like the labelled ones" in message and "98.0%" in message and "0.30%" in message
+    assert message.endswith("look riskier than the rest, so these results may not apply to them.")
+    assert all(text in one(results.assumptions, id=TYPICAL).evidence for text in (message, "98.0%", "0.30%"))
     assert words(page(results).partition("<main>")[0]).count(message) == 1
 
 
@@ -133,7 +134,8 @@ def test_a_report_with_no_label_speaks_of_flags_and_drift_alone():
     psi = psi_by_definition([0.9, 0.1], [0.9, 0.1], [100, 900], [500, 500])
     assert highlights(results)[-2:] == [
         "Flags:    “m” flags 30.0% of the 2,000 cases, and 50.0% in 2026-02.",
-        f"Drift:    The scores of “m” drifted from 2026-01. The drift (PSI) is {psi:.2f} in 2026-02.",
+        f"Drift:    The scores of “m” drifted from 2026-01. The drift index (PSI) is {psi:.2f} in 2026-02. "
+        "Anything over 0.25 is large.",
     ]
     text = words(page(results))
     assert not [

@@ -54,9 +54,9 @@ def _size(drift: Drift, named: bool, material: float) -> str:
     if drift.value is None:
         return say("The PSI{where} is withheld for privacy.", where=where)
     message = (
-        "The drift index (PSI) reaches {psi}{where}; {large} is large."
+        "The drift index (PSI) reaches {psi}{where}. Anything over {large} is large."
         if named or len(drift.periods) > 1
-        else "The drift index (PSI) is {psi}{where}; {large} is large."
+        else "The drift index (PSI) is {psi}{where}. Anything over {large} is large."
     )
     return say(message, psi=significant(drift.value, 2), large=stated(material), where=where)
 

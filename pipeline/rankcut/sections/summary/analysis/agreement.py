@@ -63,7 +63,7 @@ def _agreeing(ranker: str, rules: set[str], decision: Decision, ranks_clearly: b
             message = "Ranking and decision agree: {ranker}, and gives the cheapest rule."
         return Agreement(say(message, ranker=ranker, winner=quoted(winner)), False, True)
     if ranks_clearly:
-        message = "{ranker}. Its rule seems cheapest too, but that could be noise{where}."
+        message = "{ranker} and seems cheapest, but the costs are too close to call{where}."
     elif close:
         message = "{ranker} and gives the cheapest rule, but both leads could be noise."
     else:

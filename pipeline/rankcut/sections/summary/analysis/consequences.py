@@ -59,7 +59,7 @@ def _range_of_flag_rates(rule: Rule, actions: Sequence[str]) -> Iterator[str]:
     if len(set(map(percent, rates.values()))) > 1:
         least, most = (pick(rates, key=rates.__getitem__) for pick in (min, max))
         yield say(
-            "It would {action} {high} of {most} {cases}, but {low} of {least} {cases}.",
+            "It would {action} {high} of {most} {cases}, and {low} of {least} {cases}.",
             action=actions[0] if actions[2:] else actions[1],
             most=quoted(most),
             least=quoted(least),

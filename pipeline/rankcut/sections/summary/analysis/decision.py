@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.wording import change_in_words, names
 from rankcut.sections.summary.analysis import unknown_outcomes
-from rankcut.sections.summary.phrases import amount, to_settle, where
+from rankcut.sections.summary.phrases import STATED_RATES, amount, to_settle, where
 from rankcut.text.messages import say
 from rankcut.text.spelling import quoted, whole
 
@@ -74,7 +74,7 @@ def _leads(decision: Decision) -> Iterator[str]:
     else:
         yield say("Every lead is more than noise.")
     if any(rule.method == "stated" for rule in decision.rules):
-        yield say("This assumes that the stated rates are exact.")
+        yield say(STATED_RATES)
 
 
 def _across_ranges(decision: Decision) -> Iterator[str]:

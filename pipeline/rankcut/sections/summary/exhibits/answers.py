@@ -278,7 +278,7 @@ def _out_of_date(decision: Decision) -> str:
     test = min(changed, key=lambda test: (test.rule != decision.champion, test.rate != "sensitivity"))
     is_catch_rate, has_worsened = test.rate == "sensitivity", (test.change or 0) < 0
     if has_worsened and test.rule == decision.champion and (recent := _larger_recent_saving(decision)):
-        message = "These savings are averages over all periods, but {rule} has worsened. {recent}"
+        message = "These savings are averages, but {rule} has worsened. {recent}"
         return say(message, rule=quoted(test.rule), recent=recent)
     return say(
         "The {rate} of {rule} {moved} over time, so the costs shown may no longer hold.",
@@ -300,9 +300,9 @@ def _larger_recent_saving(decision: Decision) -> str | None:
     if not (saving and average and saving.interval and saving.interval[0] > max(average.saving, 0)):
         return None
     if recent.first_period == recent.last_period:
-        message = "In {first} alone, switching saves more: about {size}{where}."
+        message = "If performance stays as in {first}, the saving{where} rises to about {size}."
     else:
-        message = "From {first} on, switching saves more: about {size}{where}."
+        message = "If performance stays as it has been since {first}, the saving{where} rises to about {size}."
     size, place = amount(saving.saving, cell, saving.interval), where([cell], decision, short=True)
     return say(message, first=recent.first_period, size=size, where=place)
 

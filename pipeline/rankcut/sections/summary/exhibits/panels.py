@@ -78,10 +78,9 @@ def _in_grid(gain: Worth, cell: Cell) -> str:
     size = f"{gain.size}\N{NO-BREAK SPACE}{cell.unit}"
     if gain.is_saving:
         return say("{gains} {size}", gains=gain.verb, size=size)
-    message = (
-        "{size} cheaper than {rival}" if display_width(gain.against) <= SHORT_NAME else "{size} cheaper than the next"
-    )
-    return say(message, size=size, rival=gain.against)
+    rival = gain.against if display_width(gain.against) <= SHORT_NAME else say("the next")
+    message = "as cheap as {rival}" if cell.verdict == "tie" else "{size} cheaper than {rival}"
+    return say(message, size=size, rival=rival)
 
 
 def _grid(decision: Decision, most_rows: int) -> FirstPageGrid:
