@@ -97,7 +97,7 @@ def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even
     is_far = champion.npv is not None and break_even > FAR_WORSE * (1 - champion.npv)
     if flags_the_rest and is_far and bounds.cases:
         message = (
-            "The outcome is unknown for {number} unflagged {cases}. "
+            "The outcome is missing for {number} unflagged {cases}. "
             "If over {rate} of them were {events}, {rule} would be cheaper. That is far above the rate seen so far."
         )
         return say(message, rule=rule, rate=rate, number=whole(bounds.cases))
