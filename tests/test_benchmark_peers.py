@@ -4,13 +4,13 @@ import pytest
 
 from rankcut.workflow.evaluate import evaluate
 from tests.benchmarks import peers, shapes
-from tests.support import AS_OF, from_mapping
+from tests.support import AS_OF, NO_PRIVACY, from_mapping
 
 
 @pytest.mark.slow
 def test_the_review_script_agrees_with_the_wide_job(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    ours = evaluate(from_mapping(shapes.config_of("wide", 20_000), tmp_path, AS_OF))
+    ours = evaluate(from_mapping(shapes.config_of("wide", 20_000) | {"privacy": NO_PRIVACY}, tmp_path, AS_OF))
     theirs = peers.review("scores.parquet")
     assert [model.auc for model in ours.ranking.models] == pytest.approx(theirs["auc"])
     assert [model.auc_se for model in ours.ranking.models] == pytest.approx(theirs["standard_errors"])

@@ -38,8 +38,8 @@ def by_group(rows, **limit):
 @pytest.mark.parametrize(
     ("hits", "when", "status", "noise", "said"),
     [
-        (30, "estimate", "red", False, "0.300, below the red limit of 0.5. The true value probably lies between 0.219"),
-        (48, "estimate", "red", True, "0.480, below the red limit of 0.5. The breach could be noise: the true value"),
+        (30, "estimate", "red", False, "0.300, below the red limit of 0.5. The likely range is 0.219"),
+        (48, "estimate", "red", True, "0.480, below the red limit of 0.5. This counts as a breach, although it"),
         (52, "estimate", "green", False, "0.520, within its limits."),
         (30, "certain", "red", False, "0.300, below the red limit of 0.5. The"),
         (48, "certain", "green", False, "0.480, below the red limit of 0.5. That is not certain, so it counts as no"),
@@ -61,7 +61,9 @@ def test_an_interval_is_widened_for_the_slices_and_never_called_95_percent():
     assert one(results.decision.slices, value="a").sensitivity_interval[1] < 0.5
     assert limit.interval == pytest.approx(proportion_confint(39, 100, alpha=0.05 / 4, method="wilson"))
     assert (limit.status, limit.could_be_noise, limit.confidence) == ("red", True, 0.9875)
-    assert "between {:.3f} and {:.3f}".format(*limit.interval) in limit.statement and "95%" not in limit.statement
+    assert limit.statement.endswith("although it could be noise.") and "95%" not in limit.statement
+    sound = one(results.limits, slice="b")
+    assert sound.statement.endswith("The likely range is {:.3f} to {:.3f}.".format(*sound.interval))
 
 
 @pytest.mark.parametrize("when", ["estimate", "certain", "possible"])

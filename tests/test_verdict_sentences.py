@@ -42,6 +42,14 @@ def test_each_rule_and_each_doubt_is_given_its_own_scenarios():
     )
 
 
+def test_a_poorer_ranker_that_is_cheaper_by_catching_more_says_so():
+    """`b` catches every event and flags 60% of the others, for an AUC of 0.7. It costs 0.42 a case, and `a` 1.34."""
+    rows = {name: column * 50 for name, column in (ROWS | {"t": [1.0] * 32 + [0.0] * 8}).items()}
+    costs = [SCHEME | {"false_negative": 40}]
+    results = results_of(rows, models=two_models(threshold=0.5), scenarios=scenarios(0.3), cost_schemes=costs)
+    assert results.summary.agreement.endswith("“a” ranks best, but “b” is cheaper, because it catches more events.")
+
+
 def test_the_tables_give_each_lead_its_verdict_and_each_rule_its_worst_regret():
     tables = by_headings(measured(B_BY_FAR, B_BARELY, A_BY_FAR))
     assert tables["preferred"].select("Preferred", "Runner-up", "Verdict").rows() == [

@@ -42,7 +42,7 @@ def test_flags_that_find_no_event_breach_a_small_slices_limit_only_if_they_are_m
     limits = [{"metric": "flags_per_event", "by": "g", "red": 10}]
     results = results_of(rows, data={"segments": ["g"]}, models=MODELS, limits=limits)
     least = 1 / proportion_confint(0, flags, method="wilson")[1]
-    assert results.limits[0].status == status and f"{least:.3f} and infinity" in results.limits[0].statement
+    assert results.limits[0].status == status and f"{least:.3f} to infinity" in results.limits[0].statement
     assert results.decision.rules[0].flags_per_event_interval is None
 
 

@@ -174,3 +174,15 @@ def test_the_worst_regret_counts_and_not_the_mean():
     """At 0.7 the regrets are 300, 50 and 50. At 0.6 they are 0, 225 and 225."""
     schemes = [SCHEME, *(SCHEME | {"name": name, "false_negative": 0.25} for name in ("d", "e"))]
     assert found(tiered(cost_schemes=schemes, **IN_USE)) == (0.6, 1200, -225, -225)
+
+
+def test_a_retune_that_beats_the_switch_only_somewhere_says_where_it_does_not():
+    """`b` catches 300 more events with no false alarm. A threshold of 0.6 catches 360, with 1,000."""
+    rows = [(0.9, 500, 100, {"t": 1}), (0.6, 300, 0, {"t": 1}), (0.6, 0, 1000, {"t": 0})]
+    rows += [(0.6, 60, 0, {"t": 0}), (0.1, 140, 7900, {"t": 0})]
+    schemes = [SCHEME, SCHEME | {"name": "high", "false_negative": 20}]
+    results = tiered(rows, models=[at(0.8), at(1, "b", "t")], champion="m", cost_schemes=schemes)
+    assert (advised(results), found(results)) == (("switch", "b"), (0.6, 800, 6200))
+    assert [each.saving for each in results.decision.savings if each.rule == "b"] == pytest.approx([1500, 6000])
+    (said,) = (sentence for sentence in results.summary.advice if sentence.startswith(MOVING))
+    assert said.endswith("But switching is the better of the two with “c” costs.")

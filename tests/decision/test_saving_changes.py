@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from rankcut.sections.summary.exhibits.answers import what_to_do
 from tests.decision.test_champion import FREQUENCY, B, action, scenarios
 from tests.support import SCHEME, assert_same_numbers, one, results_of, synthetic, two_models
 
@@ -37,6 +38,28 @@ def test_a_rival_that_was_better_and_is_now_worse_is_undecided_with_both_answers
         "The whole sample says: switch to “b”. The periods since then say: keep “a”.",
     ]
     assert results.summary.flips == []
+
+
+@pytest.mark.parametrize(("months", "recent"), [(1, "2026-04"), (2, "2026-04 to 2026-05")])
+def test_a_switch_from_a_rule_that_has_worsened_gives_the_saving_since(months, recent):
+    results = by_month(*[(USUAL, GOOD)] * 3, *[(POOR, GOOD)] * months)
+    assert (
+        "“a” has worsened lately, so the future saving may be larger. "
+        f"Judged on {recent} alone, it is about {345 - 145} cost units per 1,000 cases."
+    ) in what_to_do(results)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "said"),
+    [
+        ((USUAL, GOOD), ((0.7, 0.05), GOOD), "The catch rate of “a” rose"),
+        ((USUAL, GOOD), (USUAL, (0.7, 0.05)), "The catch rate of “b” fell"),
+        ((USUAL, GOOD), (USUAL, (0.8, 0.1)), "The false-alarm rate of “b” rose"),
+        ((GOOD, POOR), (USUAL, POOR), "The catch rate of “a” fell"),
+    ],
+)
+def test_any_other_change_of_a_rate_is_named_with_its_direction(before, after, said):
+    assert f"{said} over time, so the costs shown may no longer hold." in what_to_do(by_month(before, after))
 
 
 def test_a_change_that_leaves_the_advice_as_it_was_does_not_undo_it():

@@ -6,6 +6,7 @@ They break even where r p / (1 - p) = 0.6. Flagging everybody costs 1 - p, and m
 
 import pytest
 
+from tests.decision.tiers import tiered
 from tests.render.reading import by_headings, page, words
 from tests.support import SCHEME, one, results_of, synthetic
 
@@ -108,3 +109,12 @@ def test_more_capacity_is_not_offered_for_a_rule_that_costs_more():
 def test_at_a_break_even_any_move_tips_the_choice():
     (wanted,) = sentences(f"If {PREVALENCE} rises at all, “A” becomes cheaper")
     assert wanted in [flip.statement for flip in at(0.06 / 1.06).summary.flips]
+
+
+def test_a_price_that_is_a_whole_column_tips_at_a_share_of_it():
+    """Flagging catches 300 events of 10 each, with 1,200 false alarms of 1. So it pays down to 40% of their amount."""
+    rows = [(0.9, 300, 1200, {"amount": 10}), (0.1, 100, 8400, {"amount": 10})]
+    scheme = SCHEME | {"false_negative": {"column": "amount"}}
+    results = tiered(rows, models=[{"name": "m", "score": "s", "threshold": 0.5}], cost_schemes=[scheme])
+    wanted = f"If {MISS} is under 40% of the case's amount, instead of 100%, “flag nobody” becomes cheaper."
+    assert wanted in one(results.assumptions, id="costs-c").tipping_points

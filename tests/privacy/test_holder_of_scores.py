@@ -19,10 +19,11 @@ from tests.support import NO_PRIVACY, differences, leaves, results_of
 
 CASES = 2000
 # Statistics of all the pairs or rows of a sample or slice, and what is said of them. None has a threshold.
+# The summary's advice and decision also word the retuned rule's cross-validated saving.
 SUMMARIES = re.compile(
     r"\.(auc|gini|ks|delong|average_precision|partial_auc|wins|ties|brier|log_loss|slope|intercept|recalibration"
     r"|observed_to_expected_interval|cross_validated|falls)(_[a-z]+)?\b"
-    r"|^\.summary\.(ranking|fitness|advice)|^\.outlook\."
+    r"|^\.summary\.(ranking|fitness|advice|decision)|^\.outlook\."
 )
 
 

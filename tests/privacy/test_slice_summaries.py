@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from rankcut.records.base import WITHHELD
+from tests.render.reading import page, titles, words
 from tests.support import NO_PRIVACY, leaves, one, results_of
 
 MODELS = [{"name": "m", "score": "s", "probability": True}]
@@ -63,6 +64,12 @@ def test_the_interval_of_a_sparse_slice_is_widened_to_two_decimals():
     rows = groups(a=(6, 200), b=(40, 400))
     low, high = by_group(rows, privacy=NO_PRIVACY).ranking.slices[0].auc_interval
     assert by_group(rows).ranking.slices[0].auc_interval == (np.floor(100 * low) / 100, np.ceil(100 * high) / 100)
+
+
+def test_the_lowest_auc_is_not_claimed_over_a_group_whose_auc_is_withheld():
+    results = by_group(groups(a=(3, 200), b=(40, 400), c=(50, 400)), limits=[{"metric": "auc", "by": "g", "red": 0.95}])
+    assert any("withheld groups aside" in title for title in titles(results).values())
+    assert "Withheld for privacy: “a”." in words(page(results))
 
 
 def test_the_next_smallest_slice_covers_a_mean_that_would_follow_from_the_whole():

@@ -157,7 +157,7 @@ def test_curves_that_cross_by_more_than_noise_get_a_notice(rival, copies, crosse
 def test_each_slice_equals_a_run_on_its_own_rows(design):
     rows, models = pl.DataFrame(synthetic(decimals=2)), two_models(threshold=0.3)
     sliced = {"segments": ["g"], "period": {"column": "d", "every": "month"}}
-    results = results_of(rows, data=design | sliced, models=models, block_rows=50)
+    results = results_of(rows, data=design | sliced, models=models, block_rows=50, privacy=NO_PRIVACY)
     for column, value in [(name, value) for name in "gd" for value in rows[name].unique()]:
         alone = results_of(rows.filter(pl.col(column) == value), data=design, models=models)
         for part, whole in [

@@ -15,9 +15,9 @@ pytestmark = pytest.mark.slow
 
 PLANTED = [
     "The input “debt_to_income” drifted",
-    "down from 0.780 in the reference sample",
+    "down from 0.780 in the “development” sample",
     "There were 26% more defaults than predicted",
-    "hold only for applications like the labelled ones",
+    "with a missing outcome look riskier than the rest",
 ]
 
 
@@ -30,7 +30,7 @@ def example(folder, name, old="", new=""):
 def test_the_scorecards_first_page_has_every_planted_fault(examples):
     text = first_page(example(examples, "scorecard").results)
     assert [fault for fault in PLANTED if fault not in text] == []
-    assert "too recent to judge (from 2026-Q3)" in text
+    assert "dated 2026-Q3 or later, it is too early to know" in text
     assert "there is concern over ranking, calibration and stability" in text
 
 
@@ -42,7 +42,7 @@ def test_its_sound_twin_has_none(examples):
         "no_finding",
         "cannot_tell",
     }
-    assert not any(notice.warning for notice in results.notices) and "Contradicted" not in text
+    assert not any(notice.warning for notice in results.notices) and "Warning" not in text
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,8 @@ def test_its_sound_twin_has_none(examples):
 def test_the_answers_take_one_page_and_the_report_few(examples, name, length, most):
     pages = pdf_pages(example(examples, name, "report:\n", f"report:\n  length: {length}\n").pdf())
     assert len(pages) <= most and len(pages[0].split()) <= 400
-    assert "is cheaper if" in pages[0] and "The evidence in brief" in pages[1][:400]
+    assert "becomes cheaper" in pages[0] and "The evidence in brief" in pages[1][:400]
+    assert name != "review" or "AUC by period" in pages[0]
     assert "to sign the report is to accept it" in " ".join(pages) and "Sign-off" in pages[-1]
 
 

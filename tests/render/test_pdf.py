@@ -171,4 +171,5 @@ def test_the_locale_reaches_the_charts_axes_but_not_a_threshold():
 
 def test_a_charts_text_is_painted():
     """WeasyPrint only logs a failure to paint an SVG, and leaves its place empty."""
-    assert "Costofamiss÷costofafalsealarm" in pdf_pages(draw(stated(), ["pdf"])["report.pdf"])[0].replace(" ", "")
+    first = pdf_pages(draw(stated(), ["pdf"])["report.pdf"])[0]
+    assert "Costofamiss,relativetoafalsealarm" in first.replace(" ", "")

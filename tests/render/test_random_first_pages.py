@@ -26,28 +26,30 @@ PHRASES = {
     "depends": r"^It depends",
     "undecided": r"^Undecided",
     "nothing saves": r"saves anything",
-    "saves at best": r"saves (?P<best>N) .*at best",
+    "saves at best": r"could save up to|would save",
     "concerns": r"concern over (?P<topics>.*)",
     "red limit": r"Red limit",
     "a finding": r"clearly|down from|(?<!No limit is )breached|\d (red|amber)|too few",
     "red breaches": r"\d red\b",
-    "clear ranking": r"The lead is more than noise",
+    "clear ranking": r"The lead is clear",
     "noise": r"could be noise",
     "best ranker": r"“(?P<model>[^”]+)” ranks best",
-    "agree": r"gives the cheapest rule",
+    "agree": r"gives the cheapest rule|seems cheapest",
     "disagree": r"disagree",
     "saving": r"saves (?P<amount>N) EUR(?: \((?P<low>N) to )?",
-    "lead": r"leads by (?P<amount>N) EUR(?: \((?P<low>N) to )?",
+    "lead": r"(?P<amount>N) EUR cheaper than(?:.* \((?P<low>N) to )?",
+    "tie": r"as cheap as",
     "extra cost": r"costs an extra (?P<amount>N) EUR",
     "capacity": r"Capacity",
     "capacity decides": r"Capacity decides",
-    "rises": r"“(?P<rule>[^”]+)” is cheaper if .* rises from (?P<now>N)\D* to above (?P<then>N)",
-    "falls": r"“(?P<rule>[^”]+)” is cheaper if .* falls from (?P<now>N)\D* to below (?P<then>N)",
-    "events reached": r"[Ii]t (?:catches|acts on) (?P<count>N) (?:more|(?P<fewer>fewer))",
-    "others troubled": r"and (?:flags|gives “[^”]+” to) (?P<count>N) (?:more|(?P<fewer>fewer))",
-    "overflow": r"“(?P<rule>[^”]+)” (?:flags|sends) (?P<count>N) \D+? too many(?: to “(?P<action>[^”]+)”)?",
-    "slot saves": r"extra slot would save about (?P<amount>N)",
-    "no outcome": r"(?P<count>N) have no outcome",
+    "rises": r"rises from (?P<now>N)\D* to above (?P<then>N)\D*, “(?P<rule>[^”]+)” becomes cheaper",
+    "falls": r"falls from (?P<now>N)\D* to below (?P<then>N)\D*, “(?P<rule>[^”]+)” becomes cheaper",
+    "events reached": r"would catch (?:(?P<count>N) (?:more|(?P<fewer>fewer))|as many)",
+    "others troubled": r"would catch .+, and \D+ (?:(?P<count>N) (?:more|(?P<fewer>fewer))|as many)",
+    "overflow": r"“(?P<rule>[^”]+)” would (?P<action>\D+) (?P<load>N) of the .+ room for only (?P<room>N)",
+    "no outcome": r"It is missing for (?P<count>N)",
+    "break-even": r"(?:(?P<below>Below)|Above) about (?P<rate>N)\s?%, “(?P<rule>[^”]+)” is cheaper",
+    "pays": r"If (?:(?P<below>under)|over) (?P<rate>N)\s?% of .+, “(?P<rule>[^”]+)” would be cheaper",
 }
 NUMBER = r"−?\d(?:(?:[.,’']|\s(?=\d{3}\b))?\d)*(?: million)?"
 DRAWS = int(os.environ.get("FIRST_PAGES", "4"))
@@ -104,8 +106,18 @@ def check_advice(page):
     judged = [line for line in page.results.summary.fitness if line.role != "recommended"]
     concerns = found["topics"] if (found := said("concerns", verdict)) else ""
     named = {topic for topic, word in TOPIC_WORDS.items() if word.lower() in concerns}
-    assert named == {line.topic for line in judged if line.status == "concern"}, verdict
+    true = {line.topic for line in judged if line.status == "concern"}
+    assert named == (set() if page.action == "switch" else true), verdict  # a switch cannot be taken for a pass
     assert bool(said("red limit", text_of(page.front))) == page.results.red_limit_breached
+
+
+def check_break_even(page):
+    """The rival must save on its side of the rate, and nowhere clearly on the other."""
+    if found := said("break-even", page.advice[0]):
+        for saving in (saving for saving in page.decision.savings if saving.rule == found["rule"]):
+            cell = one(page.decision.cells, scenario=saving.scenario, cost_scheme=saving.cost_scheme)
+            is_its_side = (100 * cell.prevalence < page.number(found["rate"])) == bool(found["below"])
+            assert saving.saving >= 0 if is_its_side else not saving.clear, page.advice[0]
 
 
 def check_people(page):
@@ -122,18 +134,18 @@ def check_people(page):
                 clear = {saving.scenario for saving in savings if saving.rule == rule and saving.clear}
                 meant = [name for name in clear if f"“{name}”" in sentence or not decision.scenarios[1:]]
                 true = [effect(page.loads(decision.champion, name), page.loads(rule, name)) for name in meant]
-                stated = page.number(found["count"]) * (-1 if found["fewer"] else 1)
+                stated = page.number(found["count"] or "0") * (-1 if found["fewer"] else 1)
                 assert true == [pytest.approx(stated, rel=0.01, abs=1)], sentence
 
 
 def check_queues(page):
-    """A full queue of the advised rule is told, with its size and the worth of a slot. No other is."""
+    """A full queue of the advised rule is told, with its load and its room. No other is."""
     decision = page.decision
     if not (page.action and decision.costs_hold) or decision.recommendation.cause:
         return
     rule = decision.advised_rule.name if decision.advised_rule else decision.champion
     full = {
-        (scenario.name, load.action): load.overflow
+        (scenario.name, load.action): (load.load, load.load - load.overflow)
         for scenario in decision.scenarios
         for load in page.loads(rule, scenario.name)
         if load.overflow >= 1
@@ -142,15 +154,10 @@ def check_queues(page):
     assert bool(told) == bool(full), (page.advice, full)
     for sentence, found in told:
         (scenario,) = [s.name for s in decision.scenarios if f"“{s.name}”" in sentence or not decision.scenarios[1:]]
-        action = found["action"] or decision.actions[1]
         assert found["rule"] == rule, sentence
-        assert page.number(found["count"]) == pytest.approx(full[scenario, action], rel=0.01, abs=0.5), sentence
-        costs = [(cell, cost) for cell in decision.cells for cost in cell.costs]
-        costs += [(cell, cell.cost) for cell in (decision.retune.cells if decision.retune else ())]
-        own = [cost for cell, cost in costs if (cell.scenario, cost.rule) == (scenario, rule)]
-        true = [max(one(cost.actions, action=action).next_place_saves or 0, 0) for cost in own]
-        stated = page.number(worth["amount"]) if (worth := said("slot saves", sentence)) else 0
-        assert pytest.approx(stated, rel=0.06) in true, sentence
+        load, room = page.number(found["load"]), page.number(found["room"])
+        assert load > room, sentence
+        assert (load, room) == pytest.approx(full[scenario, found["action"]], rel=0.01, abs=0.5), sentence
 
 
 def check_data(page):
@@ -195,7 +202,7 @@ def check_cells(page):
         assert bool(said("capacity decides", text)) == (cell.decided_by_capacity and action != "retune"), text
         gain = said("saving", text) or said("lead", text)
         if not (found := gain or said("extra cost", text)):
-            assert cell.runner_up is None, text
+            assert cell.verdict == "tie" if said("tie", text) else cell.runner_up is None, text
             continue
         cost = decision.retune.cells[place].cost.cost if action == "retune" else cell.cost
         true = costs[cell.runner_up if said("lead", text) else decision.champion] - cost
@@ -213,8 +220,12 @@ def check_cells(page):
 
 def check_tipping_points(page):
     decision, statements = page.decision, list(map(text_of, page.front.iter("li")))
-    assert decision.costs_hold or not statements
     for statement in statements:
+        assert bool(pays := said("pays", statement)) == (not decision.costs_hold), statement
+        if pays:
+            own = [each for each in decision.unknown_outcomes if each.rule == pays["rule"] and each.break_even_rate]
+            true = [(pytest.approx(100 * each.break_even_rate, abs=0.06), each.pays_below) for each in own]
+            assert (page.number(pays["rate"]), bool(pays["below"])) in true, statement
         if found := said("rises", statement) or said("falls", statement):
             assert (page.number(found["then"]) > page.number(found["now"])) == bool(said("rises", statement)), statement
             cells = [cell for cell in decision.cells if f"“{cell.scenario}”" in statement or not decision.scenarios[1:]]
@@ -249,4 +260,4 @@ def test_the_checks_know_the_wording():
     pages = [Page(draw(seed)) for draw, seeds in SAY_EVERY_PHRASE.items() for seed in seeds]
     texts = [text for each in pages for text in (*each.advice, text_of(each.front))]
     unsaid = {phrase for phrase in PHRASES if not any(said(phrase, text) for text in texts)}
-    assert unsaid <= {"extra cost"}  # which is rare, and `check_cells` fails on a cell that it cannot read
+    assert unsaid <= {"extra cost", "tie"}  # which are rare, and `check_cells` fails on a cell that it cannot read

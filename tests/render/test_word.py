@@ -101,7 +101,8 @@ def test_laid_out_the_first_page_is_one_page_and_the_contents_give_true_pages(bo
     command = ["soffice", f"-env:UserInstallation={tmp_path.as_uri()}/profile", "--headless", "--convert-to", "pdf"]
     subprocess.run([*command, "report.docx"], cwd=tmp_path, check=True, capture_output=True)
     pages = pdf_pages((tmp_path / "report.pdf").read_bytes())
-    assert "What would change the answer" in pages[0] and "Rests on" in pages[0] and "Contents" not in pages[0]
+    assert "What would change the answer" in pages[0] and "assumptions behind this page" in pages[0]
+    assert "Contents" not in pages[0]
     listed = int(re.search(r"Contents.*?Methods\.+ ?(\d+)", pages[1])[1])
     assert "Appendix A Methods" in pages[listed - 1]
     assert both[1].styles["Advice"].element.xpath("w:pPr/w:shd") and styled(both[1], "Advice")

@@ -10,6 +10,8 @@ from rankcut.sections.metric import Metric
 from rankcut.sections.section import Reading, Subject
 from rankcut.text.spelling import clear_of, counted, quoted, significant, stated
 
+COULD_BE_NOISE = " This counts as a breach, although it could be noise."
+
 
 @dataclass(frozen=True)
 class LimitWording:
@@ -32,13 +34,15 @@ class LimitWording:
             evidence = f"allowing for {counted(self.slices, 'test')}, it is {adjusted}."
         elif verdict.interval:
             low, high = (self._number(end, reading) for end in verdict.interval)
-            evidence = f"the true value probably lies between {low} and {high}."
+            evidence = f"the likely range is {low} to {high}."
         else:
             evidence = f"it has no interval. {estimate.reason}" if estimate.reason else ""
         if verdict.status == "not_assessed":
             return f"{subject} is not assessed. Its estimate of {value} settles nothing: {evidence}"
         finding, lead_in = self._finding(number, verdict)
         closing = f" {lead_in}: {evidence}" if lead_in else f" {evidence[:1].upper()}{evidence[1:]}"
+        if verdict.could_be_noise and not lead_in:  # the range is left to the table of limits
+            closing = COULD_BE_NOISE + (closing if self.metric.is_p_value else "")
         if estimate.infinite:
             return f"{subject} is infinite, {finding}. {estimate.reason}{closing}"
         return f"{subject} is {value}, {finding}.{closing}".rstrip()
@@ -50,7 +54,7 @@ class LimitWording:
             finding += self._past(verdict.status)
         else:
             finding = "counts as no breach" if verdict.status == "green" else "is not assessed"
-        noise = " The breach could be noise." if verdict.could_be_noise else ""
+        noise = COULD_BE_NOISE if verdict.could_be_noise else ""
         return f"{self._subject(reading)} {finding}.{noise} Its value is withheld for privacy."
 
     def _finding(self, value: float, verdict: LimitVerdict) -> tuple[str, str]:
@@ -64,7 +68,7 @@ class LimitWording:
         if verdict.status == "amber" and "red" in passed:
             return self._past("red"), "Only the amber breach is certain, so it counts as amber"
         if verdict.status in passed:
-            return self._past(verdict.status), "The breach could be noise" if verdict.could_be_noise else ""
+            return self._past(verdict.status), ""
         if verdict.status != "green":
             return f"but may be {self._past(verdict.status)}", "The sample does not rule that out"
         if passed:

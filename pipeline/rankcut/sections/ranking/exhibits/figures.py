@@ -177,7 +177,7 @@ def trend_figure(ranking: Ranking, in_use: str | None, palette: Palette) -> Figu
     if len({value.at for value in values}) < 3:
         return None
     series = [entry.drawn_as("both") for entry in palette.of_models(names)]
-    earlier = [(r.auc, "reference") for r in ranking.reference if r.model == names[0]]
+    earlier = [(r.auc, spelling.quoted(r.sample)) for r in ranking.reference if r.model == names[0]]
     earlier += [(test.baseline_auc, "validation") for test in ranking.baseline_tests if test.model == names[0]]
     benchmark = earlier[:1] if in_use or len(names) == 1 else []
     axis = slice_plots.extent("AUC by period", [*values, *(PlottedValue(0, "", auc) for auc, _ in benchmark)], ".3~f")

@@ -47,20 +47,18 @@ def for_people(decision: Decision, name: str, saving: Saving) -> str:
 def for_groups(rule: Rule, decision: Decision) -> Iterator[str]:
     if not (rule.by and len({tuple(group.thresholds.items()) for group in rule.groups}) > 1):
         return
-    differ = say("{rule} uses different thresholds for each {column}.", rule=quoted(rule.name), column=rule.by)
+    message = "{rule} uses different thresholds for each {column}, so check that this is fair."
+    differ = say(message, rule=quoted(rule.name), column=rule.by)
     yield " ".join([differ, *_range_of_flag_rates(rule, decision.actions)])
 
 
 def _range_of_flag_rates(rule: Rule, actions: Sequence[str]) -> Iterator[str]:
-    """With several actions no one verb covers the flagged cases, so it gives the share that gets the mildest."""
     rates = {group.group: group.flag_rate for group in rule.groups if group.group and group.flag_rate is not None}
-    if actions[2:]:
-        rates = {group: 1 - rate for group, rate in rates.items()}
     if len(set(map(percent, rates.values()))) > 1:
         least, most = (pick(rates, key=rates.__getitem__) for pick in (min, max))
         yield say(
-            "It would {action} {high} of {most} {cases}, and {low} of {least} {cases}.",
-            action=actions[0] if actions[2:] else actions[1],
+            "It would {action} {high} of {most} {cases}, but only {low} of {least} {cases}.",
+            action=say("intervene in") if actions[2:] else actions[1],
             most=quoted(most),
             least=quoted(least),
             high=percent(rates[most]),

@@ -11,8 +11,6 @@ from rankcut.text.messages import how_many, say
 from rankcut.text.money import money
 from rankcut.text.spelling import percent, quoted, whole
 
-FAR_WORSE = 2  # times the event rate of the unflagged cases whose outcome is known
-
 
 def advice(decision: Decision, found: Recommendation) -> Iterator[str]:
     champion, bounds = quoted(decision.champion or ""), leading_bounds(decision)
@@ -94,15 +92,10 @@ def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even
     (champion,) = (rule for rule in decision.rules if rule.name == decision.champion)
     rule, rate, is_flag = quoted(bounds.rule), percent(break_even), len(decision.actions) == 2
     flags_the_rest = is_flag and _is_baseline(decision, bounds.rule) and bounds.milder == 0 and not bounds.pays_below
-    is_far = champion.npv is not None and break_even > FAR_WORSE * (1 - champion.npv)
-    if flags_the_rest and is_far and bounds.cases:
-        message = (
-            "The outcome is missing for {number} unflagged {cases}. "
-            "If over {rate} of them were {events}, {rule} would be cheaper. That is far above the rate seen so far."
-        )
-        return say(message, rule=rule, rate=rate, number=whole(bounds.cases))
     if bounds.cases is None:
         treats = "Of the {missing} with a missing outcome, {rule} would treat a few differently."
+    elif flags_the_rest:
+        treats = "Of the {missing} with a missing outcome, the rule in use leaves {number} unflagged."
     elif not is_flag or bounds.milder not in (0, bounds.cases):
         treats = "Of the {missing} with a missing outcome, {rule} would treat {number} differently."
     elif bounds.milder:

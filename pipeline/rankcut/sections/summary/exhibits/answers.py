@@ -278,7 +278,7 @@ def _out_of_date(decision: Decision) -> str:
     test = min(changed, key=lambda test: (test.rule != decision.champion, test.rate != "sensitivity"))
     is_catch_rate, has_worsened = test.rate == "sensitivity", (test.change or 0) < 0
     if has_worsened and test.rule == decision.champion and (recent := _larger_recent_saving(decision)):
-        message = "These savings are averages, but {rule} has worsened. {recent}"
+        message = "{rule} has worsened lately, so the future saving may be larger. {recent}"
         return say(message, rule=quoted(test.rule), recent=recent)
     return say(
         "The {rate} of {rule} {moved} over time, so the costs shown may no longer hold.",
@@ -300,11 +300,11 @@ def _larger_recent_saving(decision: Decision) -> str | None:
     if not (saving and average and saving.interval and saving.interval[0] > max(average.saving, 0)):
         return None
     if recent.first_period == recent.last_period:
-        message = "If performance stays as in {first}, the saving{where} rises to about {size}."
+        message = "Judged on {first} alone, it is about {size}{where}."
     else:
-        message = "If performance stays as it has been since {first}, the saving{where} rises to about {size}."
+        message = "Judged on {first} to {last} alone, it is about {size}{where}."
     size, place = amount(saving.saving, cell, saving.interval), where([cell], decision, short=True)
-    return say(message, first=recent.first_period, size=size, where=place)
+    return say(message, first=recent.first_period, last=recent.last_period, size=size, where=place)
 
 
 def _contradicted_costs(results: Results) -> Iterator[str]:
