@@ -134,8 +134,8 @@ def test_a_rule_with_no_rival_is_measured_against_a_blanket_rule(unknown, rate):
     said = re.fullmatch(f"At best, “m” saves (.+) {PER}, .* “flag everybody”. At worst, it loses (.+).", worth(results))
     assert [float(size.replace(",", "")) for size in said.groups()] == pytest.approx([best, worst], abs=50)
     assert reversal(results).startswith(
-        f"Of the {unknown:,} cases with a missing outcome, the rule in use leaves {unknown:,} unflagged. "
-        f"If over {rate} of these {unknown:,} were events, “flag everybody” would be cheaper."
+        f"Some unflagged cases have a missing outcome. If over {rate} of those were events, "
+        f"“flag everybody” would be cheaper. That is far above the known event rate of {580 / 5980:.1%}."
     )
 
 

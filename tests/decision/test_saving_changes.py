@@ -40,13 +40,13 @@ def test_a_rival_that_was_better_and_is_now_worse_is_undecided_with_both_answers
     assert results.summary.flips == []
 
 
-@pytest.mark.parametrize(("months", "recent"), [(1, "2026-04"), (2, "2026-04 to 2026-05")])
-def test_a_switch_from_a_rule_that_has_worsened_gives_the_saving_since(months, recent):
-    results = by_month(*[(USUAL, GOOD)] * 3, *[(POOR, GOOD)] * months)
-    assert (
-        "“a” has worsened lately, so the future saving may be larger. "
-        f"Judged on {recent} alone, it is about {345 - 145} cost units per 1,000 cases."
-    ) in what_to_do(results)
+def test_a_switch_from_a_rule_that_has_worsened_gives_the_saving_since():
+    advice = what_to_do(by_month(*[(USUAL, GOOD)] * 3, *[(POOR, GOOD)] * 2))
+    assert "“a” has worsened lately, so switching may save more than these figures show." in advice
+    assert advice[-1] == (
+        "The rates changed in or about 2026-04. The periods since then give the same advice. "
+        f"On those periods alone, the switch saves about {345 - 145} cost units per 1,000 cases."
+    )
 
 
 @pytest.mark.parametrize(

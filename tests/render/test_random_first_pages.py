@@ -221,7 +221,8 @@ def check_cells(page):
 def check_tipping_points(page):
     decision, statements = page.decision, list(map(text_of, page.front.iter("li")))
     for statement in statements:
-        assert bool(pays := said("pays", statement)) == (not decision.costs_hold), statement
+        pays = said("pays", statement)
+        assert bool(pays) == (not decision.costs_hold), statement
         if pays:
             own = [each for each in decision.unknown_outcomes if each.rule == pays["rule"] and each.break_even_rate]
             true = [(pytest.approx(100 * each.break_even_rate, abs=0.06), each.pays_below) for each in own]

@@ -22,6 +22,10 @@ def not_tested(text: str) -> FitFinding:
     return FitFinding(assumptions=[], code="calibration_level", status="not_tested", text=text)
 
 
+REMEDY = " The full report shows how to correct the predictions."
+PARTIAL_REMEDY = " Rescaling the predictions would correct only part of this."
+
+
 def findings(calibration: Calibration, subject: FitSubject) -> list[FitFinding]:
     model = next((model for model in calibration.models if model.name == subject.model), None)
     if model is None:
@@ -41,7 +45,7 @@ def findings(calibration: Calibration, subject: FitSubject) -> list[FitFinding]:
     records, remedy = [], calibration.remedy_for(model)
     for code, (status, text) in ((code, finding) for code, finding in found.items() if finding):
         if remedy and status == "concern" and code != "calibration_slices":  # only the first says so
-            text += say(" Recalibration mends only part." if remedy.still_off else " A recalibration is proposed.")
+            text += say(PARTIAL_REMEDY if remedy.still_off else REMEDY)
             remedy = None
         records.append(FitFinding(assumptions=model.assumptions, code=code, status=status, text=text))
     return records

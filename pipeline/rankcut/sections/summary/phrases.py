@@ -80,3 +80,17 @@ def to_settle(cells: Sequence[Cell]) -> str:
         else "About {number} more {events} would probably settle it, if the lead is real."
     )
     return say(message, number=roughly(most))
+
+
+def larger_recent_saving(decision: Decision) -> str | None:
+    """What an advised switch saves in the first cell since a change, if its whole interval is above the average."""
+    advice, recent, cell = decision.recommendation, decision.since_change, decision.cells[0]
+    if not (advice and advice.action == "switch" and recent):
+        return None
+    saving, average = (
+        next((each for each in savings if each.rule == advice.rule), None)
+        for savings in (recent.savings, decision.savings)
+    )
+    if not (saving and average and saving.interval and saving.interval[0] > max(average.saving, 0)):
+        return None
+    return amount(saving.saving, cell, saving.interval) + where([cell], decision)

@@ -6,7 +6,15 @@ from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.champion import Recommendation, Retune, Saving
 from rankcut.sections.decision.wording import names
 from rankcut.sections.summary.analysis import consequences, unknown_outcomes
-from rankcut.sections.summary.phrases import STATED_RATES, cell_of, in_first_unit, size_of, to_settle, where
+from rankcut.sections.summary.phrases import (
+    STATED_RATES,
+    cell_of,
+    in_first_unit,
+    larger_recent_saving,
+    size_of,
+    to_settle,
+    where,
+)
 from rankcut.text.messages import say
 from rankcut.text.spelling import percent, quoted
 
@@ -193,6 +201,9 @@ def _qualifiers(decision: Decision, found: Recommendation) -> Iterator[str]:
     if (recent := decision.since_change) and recent.recommendation:
         same = "The rates changed in or about {period}. The periods since then give the same advice."
         other = "The rates changed in or about {period}. The periods since then say: {since}."
-        yield say(other if recent.differs else same, period=recent.first_period, since=_in_brief(recent.recommendation))
+        if size := larger_recent_saving(decision):
+            same += " On those periods alone, the switch saves about {size}."
+        since = _in_brief(recent.recommendation)
+        yield say(other if recent.differs else same, period=recent.first_period, since=since, size=size)
     elif recent:
         yield say("The rates changed in or about {period}, too recently to advise on.", period=recent.first_period)

@@ -47,8 +47,7 @@ def for_people(decision: Decision, name: str, saving: Saving) -> str:
 def for_groups(rule: Rule, decision: Decision) -> Iterator[str]:
     if not (rule.by and len({tuple(group.thresholds.items()) for group in rule.groups}) > 1):
         return
-    message = "{rule} uses different thresholds for each {column}, so check that this is fair."
-    differ = say(message, rule=quoted(rule.name), column=rule.by)
+    differ = say("{rule} uses different thresholds for each {column}.", rule=quoted(rule.name), column=rule.by)
     yield " ".join([differ, *_range_of_flag_rates(rule, decision.actions)])
 
 

@@ -11,6 +11,8 @@ from rankcut.text.messages import how_many, say
 from rankcut.text.money import money
 from rankcut.text.spelling import percent, quoted, whole
 
+FAR_WORSE = 2  # times the event rate of the cases whose outcome is known
+
 
 def advice(decision: Decision, found: Recommendation) -> Iterator[str]:
     champion, bounds = quoted(decision.champion or ""), leading_bounds(decision)
@@ -92,10 +94,16 @@ def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even
     (champion,) = (rule for rule in decision.rules if rule.name == decision.champion)
     rule, rate, is_flag = quoted(bounds.rule), percent(break_even), len(decision.actions) == 2
     flags_the_rest = is_flag and _is_baseline(decision, bounds.rule) and bounds.milder == 0 and not bounds.pays_below
+    known = sum(count or 0 for count in (champion.tp, champion.fp, champion.fn, champion.tn))
+    if flags_the_rest:
+        seen = ((champion.tp or 0) + (champion.fn or 0)) / known
+        message = "Some unflagged {cases} have a missing outcome. If over {rate} of those were {events}, "
+        message += "{rule} would be cheaper."
+        if break_even > FAR_WORSE * seen:
+            message += " That is far above the known {event} rate of {seen}."
+        return say(message, rule=rule, rate=rate, seen=percent(seen))
     if bounds.cases is None:
         treats = "Of the {missing} with a missing outcome, {rule} would treat a few differently."
-    elif flags_the_rest:
-        treats = "Of the {missing} with a missing outcome, the rule in use leaves {number} unflagged."
     elif not is_flag or bounds.milder not in (0, bounds.cases):
         treats = "Of the {missing} with a missing outcome, {rule} would treat {number} differently."
     elif bounds.milder:
@@ -106,7 +114,6 @@ def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even
         pays = "If under {rate} of these {number} were {events}, {rule} would be cheaper."
     else:
         pays = "If over {rate} of these {number} were {events}, {rule} would be cheaper."
-    known = sum(count or 0 for count in (champion.tp, champion.fp, champion.fn, champion.tn))
     return say(
         f"{treats} {pays}",
         rule=rule,

@@ -14,7 +14,7 @@ from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.records.rules import Rule
 from rankcut.sections.decision.wording import SHORT_NAME, basis, located, verdict
 from rankcut.sections.results import Results
-from rankcut.sections.summary.phrases import STATED_RATES, amount, where
+from rankcut.sections.summary.phrases import STATED_RATES, larger_recent_saving
 from rankcut.text.messages import how_many, say
 from rankcut.text.money import money, money_range
 from rankcut.text.spelling import counted, display_width, listed, percent, quoted, whole, with_version
@@ -277,34 +277,16 @@ def _out_of_date(decision: Decision) -> str:
     changed = (test for test in decision.carry_over if test.status == "contradicted")
     test = min(changed, key=lambda test: (test.rule != decision.champion, test.rate != "sensitivity"))
     is_catch_rate, has_worsened = test.rate == "sensitivity", (test.change or 0) < 0
-    if has_worsened and test.rule == decision.champion and (recent := _larger_recent_saving(decision)):
-        message = "{rule} has worsened lately, so the future saving may be larger. {recent}"
-        return say(message, rule=quoted(test.rule), recent=recent)
+    if has_worsened and test.rule == decision.champion and larger_recent_saving(decision):
+        return say(
+            "{rule} has worsened lately, so switching may save more than these figures show.", rule=quoted(test.rule)
+        )
     return say(
         "The {rate} of {rule} {moved} over time, so the costs shown may no longer hold.",
         rate=say("catch rate" if is_catch_rate else "false-alarm rate"),
         rule=quoted(test.rule),
         moved=say("changed" if not test.change else "fell" if has_worsened == is_catch_rate else "rose"),
     )
-
-
-def _larger_recent_saving(decision: Decision) -> str | None:
-    """What an advised switch saves in the first cell since the change, if its whole interval is above the average."""
-    advice, recent, cell = decision.recommendation, decision.since_change, decision.cells[0]
-    if not (advice and advice.action == "switch" and recent):
-        return None
-    saving, average = (
-        next((each for each in savings if each.rule == advice.rule), None)
-        for savings in (recent.savings, decision.savings)
-    )
-    if not (saving and average and saving.interval and saving.interval[0] > max(average.saving, 0)):
-        return None
-    if recent.first_period == recent.last_period:
-        message = "Judged on {first} alone, it is about {size}{where}."
-    else:
-        message = "Judged on {first} to {last} alone, it is about {size}{where}."
-    size, place = amount(saving.saving, cell, saving.interval), where([cell], decision, short=True)
-    return say(message, first=recent.first_period, last=recent.last_period, size=size, where=place)
 
 
 def _contradicted_costs(results: Results) -> Iterator[str]:
