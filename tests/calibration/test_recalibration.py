@@ -151,7 +151,9 @@ def test_it_says_when_no_line_can_mend_the_grades(events, mended):
     )
     assert found.still_off == off and (off == 0) == mended
     assert (f"Recalibration leaves {off} grades" in next(advice(results.calibration)).remedy) == bool(off)
-    assert one(results.summary.fitness, topic="calibration").text.endswith("only part." if off else "is proposed.")
+    assert one(results.summary.fitness, topic="calibration").text.endswith(
+        "part of this." if off else "the predictions."
+    )
 
 
 def test_a_slight_gap_is_recalibrated_in_the_workbook_alone():

@@ -131,10 +131,14 @@ def test_a_rule_with_no_rival_is_measured_against_a_blanket_rule(unknown, rate):
     data = {"outcome_known_if": "s not between 0.2 and 0.4", "unknown_event_rate": {"between": [0, 1]}}
     results = tiered(tiers, data=data, models=[at(0.5)], champion="m")
     best, worst = (1000 * saving / (5980 + unknown) for saving in (4500 + unknown, 5 * unknown - 4500))
-    said = re.fullmatch(f"At best, “m” saves (.+) {PER}, .* “flag everybody”. At worst, it loses (.+).", worth(results))
+    said = re.fullmatch(
+        "The benchmark is the rule “flag everybody”. If few missing outcomes are events, "
+        f"“m” beats it by up to (.+) {PER}. If many are, “m” costs up to (.+) more.",
+        worth(results),
+    )
     assert [float(size.replace(",", "")) for size in said.groups()] == pytest.approx([best, worst], abs=50)
     assert reversal(results).startswith(
-        f"Some unflagged cases have a missing outcome. If over {rate} of those were events, "
+        f"If over {rate} of the unflagged cases with a missing outcome were events, "
         f"“flag everybody” would be cheaper. That is far above the known event rate of {580 / 5980:.1%}."
     )
 
@@ -164,3 +168,15 @@ def test_the_interval_allows_for_the_chance_in_how_many_such_cases_there_are():
     """There are 1,000, give or take about 31. At the worst each costs 5."""
     bounds = one(lending(0.8).decision.unknown_outcomes, rule="b")
     assert bounds.saving_bounds[0] - bounds.interval[0] == pytest.approx(1.96 * 5 * 31, rel=0.05)
+
+
+def test_against_flagging_nobody_a_rule_gains_when_many_of_its_unknown_outcomes_are_events():
+    """It saves 5 × 100 − 100 on the known outcomes, and 6 r − 1 on each of 1,800 unknown ones."""
+    data = {"outcome_known_if": "s < 0.8", "unknown_event_rate": {"between": [0, 0.3]}}
+    results = tiered([(0.9, 0, 1800), (0.6, 100, 100), (0.1, 80, 7920)], data=data, models=[at(0.5)], champion="m")
+    said = re.search(
+        f"“flag nobody”. If many missing outcomes are events, “m” beats it by up to (.+) {PER}. "
+        "If few are, “m” costs up to (.+) more.",
+        worth(results),
+    )
+    assert list(map(float, said.groups())) == pytest.approx([(400 + 1800 * 0.8) / 10, (1800 - 400) / 10], abs=5)

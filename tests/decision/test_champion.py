@@ -127,7 +127,7 @@ def test_a_switch_that_is_clear_in_one_scenario_says_which():
     results = paired(only_b=4, scenarios=scenarios(0.06, 0.17))
     first, people = results.summary.advice
     assert action(results) == ("switch", "b") and re.findall(r"\d\.\d", first) == ["0.7", "7.4"]
-    assert first.endswith("The saving in “s2” could be noise.")
+    assert first.endswith("The evidence for the saving in “s2” is weak.")
     assert people == (
         "The “s1” scenario has 60 events in 1,000 cases. "
         "The change would catch 1 fewer event, and flag 10 fewer non-events."

@@ -87,7 +87,7 @@ def test_advice_for_a_rule_by_group_says_so_and_gives_the_range_of_its_flag_rate
     assert advised(results) == ("switch", "local")
     assert results.summary.advice[2] == (
         "“local” uses different thresholds for each g. "
-        "It would flag 28.0% of “south” cases, but only 10.0% of “north” cases."
+        "The “south” cases are affected most. It would flag 28.0% of them, against 10.0% for “north”."
     )
 
 

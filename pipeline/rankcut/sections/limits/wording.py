@@ -10,7 +10,7 @@ from rankcut.sections.metric import Metric
 from rankcut.sections.section import Reading, Subject
 from rankcut.text.spelling import clear_of, counted, quoted, significant, stated
 
-COULD_BE_NOISE = " This counts as a breach, although the gap is within the margin of error."
+COULD_BE_NOISE = " Chance alone could have pushed it past the limit."
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,9 @@ def _change(message: str, rule: str, savings: Sequence[Saving], decision: Decisi
     """The advice to change, with its savings. A doubt about one of them is never parted from it."""
     text = _saves(message, savings, decision, rule=quoted(rule))
     if unclear := [saving for saving in savings if saving.beats_champion and not saving.clear]:
-        return say("{text} The saving{where} could be noise.", text=text, where=where(unclear, decision, short=True))
+        return say(
+            "{text} The evidence for the saving{where} is weak.", text=text, where=where(unclear, decision, short=True)
+        )
     return text
 
 

@@ -56,8 +56,8 @@ def _range_of_flag_rates(rule: Rule, actions: Sequence[str]) -> Iterator[str]:
     if len(set(map(percent, rates.values()))) > 1:
         least, most = (pick(rates, key=rates.__getitem__) for pick in (min, max))
         yield say(
-            "It would {action} {high} of {most} {cases}, but only {low} of {least} {cases}.",
-            action=say("intervene in") if actions[2:] else actions[1],
+            "The {most} {cases} are affected most. It would {action} {high} of them, against {low} for {least}.",
+            action=" or ".join(filter(None, [", ".join(actions[1:-1]), actions[-1]])),
             most=quoted(most),
             least=quoted(least),
             high=percent(rates[most]),

@@ -24,7 +24,7 @@ class RankingVerdict(NamedTuple):
 
 def ranking_verdict(ranking: Ranking, leaders: list[str]) -> RankingVerdict:
     if not leaders:
-        unranked = "No model has scores, so none can be ranked."
+        unranked = say("Ranking cannot be measured, because no scores were supplied.")
         return RankingVerdict(unranked, unranked)
     first, *others = sorted(ranking.models, key=lambda model: -model.auc)
     second = next((model.auc for model in others if model.name not in leaders), 0.5)

@@ -12,6 +12,16 @@ from rankcut.text.money import money
 from rankcut.text.spelling import percent, quoted, whole
 
 FAR_WORSE = 2  # times the event rate of the cases whose outcome is known
+AGAINST_A_BASELINE = {  # by whether the baseline gains when events are rare
+    False: (
+        "The benchmark is the rule {rule}. If few missing outcomes are {events}, {champion} beats it "
+        "by up to {low} {unit} per {per}{costs}. If many are, {champion} costs up to {high} more."
+    ),
+    True: (
+        "The benchmark is the rule {rule}. If many missing outcomes are {events}, {champion} beats it "
+        "by up to {low} {unit} per {per}{costs}. If few are, {champion} costs up to {high} more."
+    ),
+}
 
 
 def advice(decision: Decision, found: Recommendation) -> Iterator[str]:
@@ -97,8 +107,9 @@ def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even
     known = sum(count or 0 for count in (champion.tp, champion.fp, champion.fn, champion.tn))
     if flags_the_rest:
         seen = ((champion.tp or 0) + (champion.fn or 0)) / known
-        message = "Some unflagged {cases} have a missing outcome. If over {rate} of those were {events}, "
-        message += "{rule} would be cheaper."
+        message = (
+            "If over {rate} of the unflagged {cases} with a missing outcome were {events}, {rule} would be cheaper."
+        )
         if break_even > FAR_WORSE * seen:
             message += " That is far above the known {event} rate of {seen}."
         return say(message, rule=rule, rate=rate, seen=percent(seen))
@@ -140,13 +151,9 @@ def _bounds_in_words(decision: Decision, bounds: UnknownOutcomes) -> str:
     scale = COMMON_CASES / bounds.sample_cases
     (low, high), interval = bounds.saving_bounds, (scale * bounds.interval[0], scale * bounds.interval[1])
     least, most = (money(scale * abs(end), interval) for end in (low, high))
-    if low < 0 < high and _is_baseline(
-        decision, bounds.rule
-    ):  # nobody proposed it, so it only measures the rule in use
-        message = (
-            "At best, {champion} saves {low} {unit} per {per}{costs}, compared with the blanket rule {rule}. "
-            "At worst, it loses {high}."
-        )
+    is_benchmark = _is_baseline(decision, bounds.rule)  # nobody proposed it, so it only measures the rule in use
+    if low < 0 < high and is_benchmark and bounds.pays_below is not None:
+        message = AGAINST_A_BASELINE[bounds.pays_below]
     elif low < 0 < high:
         message = "Switching to {rule} could save up to {high} {unit} per {per}, or lose up to {low}{costs}."
     elif least == most and low >= 0:
