@@ -71,7 +71,7 @@ def test_a_limits_action_must_be_one_that_has_a_rate(limit, message):
         tiered(limits=[limit | {"red": 0.5}], **banded(review=0.6))
 
 
-def by_group(south=1):
+def by_group(south=1, champion="flag nobody", **config):
     """The south flags its tier of 0.3 too: 1,400 cases in 5,000, against 10% in the north."""
     rows = [(*tier, {"g": "north"}) for tier in TIERS]
     rows += [
@@ -79,15 +79,22 @@ def by_group(south=1):
     ]
     tuned = {"min_cost": {"scenario": "observed", "cost_scheme": "c"}}
     policy = {"name": "local", "model": "m", "thresholds": tuned, "by": "g"}
-    return tiered(rows, models=[at(0.5)], policies=[policy], champion="flag nobody")
+    return tiered(rows, models=[at(0.5)], policies=[policy], champion=champion, **config)
+
+
+def test_the_flag_rates_of_groups_that_are_a_segment_stand_beside_todays():
+    """Today the south flags only its tier of 0.9."""
+    results = by_group(champion="m", data={"segments": ["g"]})
+    assert results.summary.advice[2].endswith(
+        "It would flag 28.0% of “south” cases (8.0% today) and 10.0% of “north” cases (10.0% today)."
+    )
 
 
 def test_advice_for_a_rule_by_group_says_so_and_gives_the_range_of_its_flag_rates():
     results = by_group()
     assert advised(results) == ("switch", "local")
     assert results.summary.advice[2] == (
-        "“local” uses different thresholds for each g. "
-        "The “south” cases are affected most. It would flag 28.0% of them, against 10.0% for “north”."
+        "“local” uses different thresholds for each g. It would flag 28.0% of “south” cases and 10.0% of “north” cases."
     )
 
 

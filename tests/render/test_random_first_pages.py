@@ -49,7 +49,7 @@ PHRASES = {
     "overflow": r"“(?P<rule>[^”]+)” would (?P<action>\D+) (?P<load>N) of the .+ room for only (?P<room>N)",
     "no outcome": r"It is missing for (?P<count>N)",
     "break-even": r"(?:(?P<below>Below)|Above) about (?P<rate>N)\s?%, “(?P<rule>[^”]+)” is cheaper",
-    "pays": r"If (?:(?P<below>under)|over) (?P<rate>N)\s?% of .+, “(?P<rule>[^”]+)” would be cheaper",
+    "pays": r"If (?:(?P<below>under) |over |more than .+\()(?P<rate>N)\s?%.+, “(?P<rule>[^”]+)” would be cheaper",
 }
 NUMBER = r"−?\d(?:(?:[.,’']|\s(?=\d{3}\b))?\d)*(?: million)?"
 DRAWS = int(os.environ.get("FIRST_PAGES", "4"))

@@ -262,6 +262,12 @@ class Config(ConfigModel):
             return [NOBODY, EVERYBODY]
         return [f"{action} all" for action in self.actions]
 
+    @property
+    def unknown_rates(self) -> tuple[float, float]:
+        """The lowest and highest event rate that the rows with no outcome can have."""
+        stated = self.data and self.data.unknown_event_rate
+        return stated.between if stated else (0.0, 1.0)
+
     @cached_property
     def champion_rule(self) -> str | None:
         """The name of the rule in use. It may be a rule with stated rates, or a baseline."""

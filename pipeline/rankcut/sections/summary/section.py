@@ -30,7 +30,7 @@ class SummarySection(Section):
         if results.lacks_outcomes:
             summary = summarise_without_outcomes(results.stability, review.config)
         else:
-            summary = summarise(results.ranking, results.decision, review.tipping_points)
+            summary = summarise(results.ranking, results.decision, review.tipping_points, review.config.unknown_rates)
         summary = summary.model_copy(update={"fitness": fitness_lines(results, review.config)})
         return SectionResult(summary, fitness_methods(results), list(expected_cost_notices(results, review.config)))
 

@@ -3,6 +3,7 @@
 import math
 
 from rankcut.assumptions.declarations import TippingStatement
+from rankcut.records.base import Interval
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.ranking.records import Ranking
 from rankcut.sections.summary.analysis.advice import advice
@@ -17,7 +18,7 @@ MOST_FLIPS = 4
 FAR = math.log(10)  # a number that must move more than tenfold is given only if there is none nearer
 
 
-def summarise(ranking: Ranking, decision: Decision, tips: list[TippingStatement]) -> Summary:
+def summarise(ranking: Ranking, decision: Decision, tips: list[TippingStatement], unknown_rates: Interval) -> Summary:
     top = max((model.auc for model in ranking.models), default=0.0)
     leaders = [model.name for model in ranking.models if at_most(top, model.auc)]
     best = leaders[0] if len(leaders) == 1 else None
@@ -38,7 +39,7 @@ def summarise(ranking: Ranking, decision: Decision, tips: list[TippingStatement]
         advice=advice(decision),
         ranking=ranked.in_full,
         ranking_lead=ranked.in_short,
-        decision=decision_verdict(decision),
+        decision=decision_verdict(decision, unknown_rates),
         agreement=agreement.sentence,
         flips=[*reversals(decision), *flips][:MOST_FLIPS],
     )

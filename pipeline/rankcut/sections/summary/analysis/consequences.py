@@ -1,6 +1,7 @@
 """What a change of rule does to people and to workload, in words."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator
 from itertools import pairwise
 
 from rankcut.sections.decision.records import Decision
@@ -48,21 +49,26 @@ def for_groups(rule: Rule, decision: Decision) -> Iterator[str]:
     if not (rule.by and len({tuple(group.thresholds.items()) for group in rule.groups}) > 1):
         return
     differ = say("{rule} uses different thresholds for each {column}.", rule=quoted(rule.name), column=rule.by)
-    yield " ".join([differ, *_range_of_flag_rates(rule, decision.actions)])
+    yield " ".join([differ, *_range_of_flag_rates(rule, decision)])
 
 
-def _range_of_flag_rates(rule: Rule, actions: Sequence[str]) -> Iterator[str]:
+def _range_of_flag_rates(rule: Rule, decision: Decision) -> Iterator[str]:
+    """Beside the champion's, if the groups are a segment whose slices count the same cases."""
     rates = {group.group: group.flag_rate for group in rule.groups if group.group and group.flag_rate is not None}
-    if len(set(map(percent, rates.values()))) > 1:
-        least, most = (pick(rates, key=rates.__getitem__) for pick in (min, max))
-        yield say(
-            "The {most} {cases} are affected most. It would {action} {high} of them, against {low} for {least}.",
-            action=" or ".join(filter(None, [", ".join(actions[1:-1]), actions[-1]])),
-            most=quoted(most),
-            least=quoted(least),
-            high=percent(rates[most]),
-            low=percent(rates[least]),
-        )
+    if len(set(map(percent, rates.values()))) < 2:
+        return
+    sliced = {(s.rule, s.value): s.flag_rate for s in decision.slices if s.by == rule.by}
+
+    def share(group: str) -> str:
+        own, today = sliced.get((rule.name, group)), sliced.get((decision.champion or "", group))
+        if own is None or today is None or not math.isclose(own, rates[group]):
+            return say("{rate} of {group} {cases}", rate=percent(rates[group]), group=quoted(group))
+        message = "{rate} of {group} {cases} ({today} today)"
+        return say(message, rate=percent(own), group=quoted(group), today=percent(today))
+
+    most, least = (share(pick(rates, key=rates.__getitem__)) for pick in (max, min))
+    action = say("flag") if decision.actions[2:] else decision.actions[1]
+    yield say("It would {action} {most} and {least}.", action=action, most=most, least=least)
 
 
 def new_thresholds(rule: Rule) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from rankcut.records.base import Interval
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.wording import change_in_words, names
 from rankcut.sections.summary.analysis import unknown_outcomes
@@ -13,13 +14,13 @@ from rankcut.text.spelling import quoted, whole
 MOST_WINNERS = 3
 
 
-def decision_verdict(decision: Decision) -> str:
+def decision_verdict(decision: Decision, unknown_rates: Interval) -> str:
     if not decision.cost_schemes:
         return say("No cost scheme is stated, so no rule is preferred.")
     if decision.outcomes_unknown:
         text = say("The costs are uncertain, because some outcomes are missing.")
         hint = [] if decision.champion else [say("Name the champion to get bounds on each saving.")]
-        return " ".join([text, *hint, *unknown_outcomes.worth(decision)])
+        return " ".join([text, *hint, *unknown_outcomes.worth(decision, unknown_rates)])
     if not decision.costs_hold:
         return say("No rule is preferred, since outcomes seem to be missing on one side of the cut-off.")
     parts = (_cheapest(decision), _confidence(decision), _across_ranges(decision), _alike(decision))

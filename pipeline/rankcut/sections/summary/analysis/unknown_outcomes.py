@@ -1,7 +1,9 @@
 """The summary's words when some outcomes are unknown. They give bounds, and no figure from the labelled rows alone."""
 
+import math
 from collections.abc import Iterator
 
+from rankcut.records.base import Interval
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.champion import Recommendation, UnknownOutcomes
 from rankcut.sections.summary.analysis.consequences import for_groups, new_thresholds
@@ -9,19 +11,7 @@ from rankcut.sections.summary.phrases import COMMON_CASES, roughly
 from rankcut.sections.summary.records import Flip
 from rankcut.text.messages import how_many, say
 from rankcut.text.money import money
-from rankcut.text.spelling import percent, quoted, whole
-
-FAR_WORSE = 2  # times the event rate of the cases whose outcome is known
-AGAINST_A_BASELINE = {  # by whether the baseline gains when events are rare
-    False: (
-        "The benchmark is the rule {rule}. If few missing outcomes are {events}, {champion} beats it "
-        "by up to {low} {unit} per {per}{costs}. If many are, {champion} costs up to {high} more."
-    ),
-    True: (
-        "The benchmark is the rule {rule}. If many missing outcomes are {events}, {champion} beats it "
-        "by up to {low} {unit} per {per}{costs}. If few are, {champion} costs up to {high} more."
-    ),
-}
+from rankcut.text.spelling import percent, quoted, stated_percent, whole
 
 
 def advice(decision: Decision, found: Recommendation) -> Iterator[str]:
@@ -83,9 +73,9 @@ def _shown_bounds(decision: Decision) -> list[UnknownOutcomes]:
     return [bounds, *doubtful[:1]] if found.action == "undecided" else [bounds]
 
 
-def worth(decision: Decision) -> list[str]:
+def worth(decision: Decision, unknown_rates: Interval) -> list[str]:
     """What the leading rival would save or cost, at best and at worst."""
-    return [_bounds_in_words(decision, bounds) for bounds in _shown_bounds(decision)]
+    return [_bounds_in_words(decision, bounds, unknown_rates) for bounds in _shown_bounds(decision)]
 
 
 def reversals(decision: Decision) -> Iterator[Flip]:
@@ -105,14 +95,14 @@ def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even
     rule, rate, is_flag = quoted(bounds.rule), percent(break_even), len(decision.actions) == 2
     flags_the_rest = is_flag and _is_baseline(decision, bounds.rule) and bounds.milder == 0 and not bounds.pays_below
     known = sum(count or 0 for count in (champion.tp, champion.fp, champion.fn, champion.tn))
-    if flags_the_rest:
-        seen = ((champion.tp or 0) + (champion.fn or 0)) / known
+    missing = how_many(bounds.sample_cases - known, "case")
+    if flags_the_rest and bounds.cases:
         message = (
-            "If over {rate} of the unflagged {cases} with a missing outcome were {events}, {rule} would be cheaper."
+            "Of the {missing} with a missing outcome, {number} were not flagged. "
+            "If more than {count} of those ({rate}) were {events}, {rule} would be cheaper."
         )
-        if break_even > FAR_WORSE * seen:
-            message += " That is far above the known {event} rate of {seen}."
-        return say(message, rule=rule, rate=rate, seen=percent(seen))
+        count = whole(math.floor(break_even * bounds.cases))
+        return say(message, rule=rule, rate=rate, missing=missing, number=whole(bounds.cases), count=count)
     if bounds.cases is None:
         treats = "Of the {missing} with a missing outcome, {rule} would treat a few differently."
     elif not is_flag or bounds.milder not in (0, bounds.cases):
@@ -129,7 +119,7 @@ def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even
         f"{treats} {pays}",
         rule=rule,
         rate=rate,
-        missing=how_many(bounds.sample_cases - known, "case"),
+        missing=missing,
         number=say("few") if bounds.cases is None else whole(bounds.cases),
     )
 
@@ -147,13 +137,22 @@ def _trial(bounds: UnknownOutcomes) -> Iterator[str]:
         yield say(message, number=roughly(bounds.trial_cases))
 
 
-def _bounds_in_words(decision: Decision, bounds: UnknownOutcomes) -> str:
+def _supposing(rate: float) -> str:
+    messages: dict[float, str] = {0: "If none of them are {events}", 1: "If all of them are {events}"}
+    return say(messages.get(rate, "If {rate} of them are {events}"), rate=stated_percent(rate))
+
+
+def _bounds_in_words(decision: Decision, bounds: UnknownOutcomes, unknown_rates: Interval) -> str:
     scale = COMMON_CASES / bounds.sample_cases
     (low, high), interval = bounds.saving_bounds, (scale * bounds.interval[0], scale * bounds.interval[1])
     least, most = (money(scale * abs(end), interval) for end in (low, high))
-    is_benchmark = _is_baseline(decision, bounds.rule)  # nobody proposed it, so it only measures the rule in use
-    if low < 0 < high and is_benchmark and bounds.pays_below is not None:
-        message = AGAINST_A_BASELINE[bounds.pays_below]
+    at_best, at_worst = map(_supposing, unknown_rates[::-1] if bounds.pays_below else unknown_rates)
+    # Nobody proposed a baseline, so it only measures the rule in use. With two actions, one rate gives each bound.
+    if low < 0 < high and _is_baseline(decision, bounds.rule) and not decision.actions[2:]:
+        message = (
+            "{at_best}, {champion} costs {low} {unit} less per {per}{costs} than the simple rule {rule}. "
+            "{at_worst}, it costs {high} more."
+        )
     elif low < 0 < high:
         message = "Switching to {rule} could save up to {high} {unit} per {per}, or lose up to {low}{costs}."
     elif least == most and low >= 0:
@@ -169,6 +168,8 @@ def _bounds_in_words(decision: Decision, bounds: UnknownOutcomes) -> str:
         per=how_many(COMMON_CASES, "case"),
         rule=quoted(bounds.rule),
         champion=quoted(decision.champion or ""),
+        at_best=at_best,
+        at_worst=at_worst,
         low=least,
         high=most,
         unit=next(scheme.unit for scheme in decision.cost_schemes if scheme.name == bounds.cost_scheme),

@@ -76,14 +76,9 @@ def find_gaps(
     return replace(
         gaps,
         rate_inside=CutOffRate(assumptions=ids, rate=inside[0], cases=round(inside[1])) if inside else None,
-        bounds=(yield from bound_savings(scope, in_sample.cells, moves, _unknown_rates(study))) if moves else {},
+        bounds=(yield from bound_savings(scope, in_sample.cells, moves, study.config.unknown_rates)) if moves else {},
         in_sample=in_sample,
     )
-
-
-def _unknown_rates(study: AnalysisInputs) -> tuple[float, float]:
-    stated = study.config.data and study.config.data.unknown_event_rate
-    return stated.between if stated else (0.0, 1.0)
 
 
 def one_sided_notice(study: AnalysisInputs, found: OneSided) -> Notice:
@@ -121,7 +116,7 @@ def advise(
         return ChampionAdvice()
     adviser, bounds, recent = _adviser(study, grid, champion, may_retune), list[UnknownOutcomes](), None
     if gaps.in_sample:
-        low, high = _unknown_rates(study)
+        low, high = study.config.unknown_rates
         expected = min(max(gaps.rate_inside.rate, low), high) if gaps.rate_inside else None
         bounds = bound_records(
             gaps.bounds, gaps.in_sample.cells, champion, gaps.sample_cases, expected, study.config.privacy, study.cites
