@@ -39,7 +39,7 @@ def by_group(rows, **limit):
     ("hits", "when", "status", "noise", "said"),
     [
         (30, "estimate", "red", False, "0.300, below the red limit of 0.5. The likely range is 0.219"),
-        (48, "estimate", "red", True, "0.480, below the red limit of 0.5. Treat this as a breach, even"),
+        (48, "estimate", "red", True, "0.480, below the red limit of 0.5. The figure is only an estimate"),
         (52, "estimate", "green", False, "0.520, within its limits."),
         (30, "certain", "red", False, "0.300, below the red limit of 0.5. The"),
         (48, "certain", "green", False, "0.480, below the red limit of 0.5. That is not certain, so it counts as no"),
@@ -61,7 +61,7 @@ def test_an_interval_is_widened_for_the_slices_and_never_called_95_percent():
     assert one(results.decision.slices, value="a").sensitivity_interval[1] < 0.5
     assert limit.interval == pytest.approx(proportion_confint(39, 100, alpha=0.05 / 4, method="wilson"))
     assert (limit.status, limit.could_be_noise, limit.confidence) == ("red", True, 0.9875)
-    assert limit.statement.endswith("it is not statistically certain.") and "95%" not in limit.statement
+    assert limit.statement.endswith("likely but not certain.") and "95%" not in limit.statement
     sound = one(results.limits, slice="b")
     assert sound.statement.endswith("The likely range is {:.3f} to {:.3f}.".format(*sound.interval))
 

@@ -132,8 +132,8 @@ def test_a_rule_with_no_rival_is_measured_against_a_blanket_rule(unknown, rate):
     results = tiered(tiers, data=data, models=[at(0.5)], champion="m")
     best, worst = (1000 * saving / (5980 + unknown) for saving in (4500 + unknown, 5 * unknown - 4500))
     said = re.fullmatch(
-        "If none of them are events, “m” costs (.+) cost units less per 1,000 cases than the simple rule "
-        "“flag everybody”. If all of them are events, it costs (.+) more.",
+        f"The comparison is with the simple rule “flag everybody”. If none of the {unknown:,} missing outcomes "
+        f"are events, “m” saves (.+) {PER}. If all of them are, it loses (.+).",
         worth(results),
     )
     assert [float(size.replace(",", "")) for size in said.groups()] == pytest.approx([best, worst], abs=50)
@@ -175,8 +175,8 @@ def test_against_flagging_nobody_a_rule_gains_when_many_of_its_unknown_outcomes_
     data = {"outcome_known_if": "s < 0.8", "unknown_event_rate": {"between": [0, 0.3]}}
     results = tiered([(0.9, 0, 1800), (0.6, 100, 100), (0.1, 80, 7920)], data=data, models=[at(0.5)], champion="m")
     said = re.search(
-        "If 30% of them are events, “m” costs (.+) cost units less .* “flag nobody”. "
-        "If none of them are events, it costs (.+) more.",
+        f"“flag nobody”. If 30% of the 1,800 missing outcomes are events, “m” saves (.+) {PER}. "
+        "If none of them are, it loses (.+).",
         worth(results),
     )
     assert list(map(float, said.groups())) == pytest.approx([(400 + 1800 * 0.8) / 10, (1800 - 400) / 10], abs=5)

@@ -164,7 +164,7 @@ def test_a_limit_is_breached_on_either_side_and_widened_for_the_groups_but_the_r
     ("other", "status", "noise", "words"),
     [
         ((50, 50, 9, 90), "red", False, "is infinite, outside the red limit"),
-        ((99, 1, 9, 90), "red", True, "it is not statistically certain"),
+        ((99, 1, 9, 90), "red", True, "likely but not certain"),
         ((9, 1, 9, 90), "red", False, "is infinite"),
         ((99, 0, 9, 90), "not_assessed", False, "zero here and in the reference group"),
     ],

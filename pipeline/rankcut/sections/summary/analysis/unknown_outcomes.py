@@ -91,11 +91,9 @@ def reversals(decision: Decision) -> Iterator[Flip]:
 
 
 def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even: float) -> str:
-    (champion,) = (rule for rule in decision.rules if rule.name == decision.champion)
     rule, rate, is_flag = quoted(bounds.rule), percent(break_even), len(decision.actions) == 2
     flags_the_rest = is_flag and _is_baseline(decision, bounds.rule) and bounds.milder == 0 and not bounds.pays_below
-    known = sum(count or 0 for count in (champion.tp, champion.fp, champion.fn, champion.tn))
-    missing = how_many(bounds.sample_cases - known, "case")
+    missing = how_many(_missing(decision, bounds), "case")
     if flags_the_rest and bounds.cases:
         message = (
             "Of the {missing} with a missing outcome, {number} were not flagged. "
@@ -137,21 +135,27 @@ def _trial(bounds: UnknownOutcomes) -> Iterator[str]:
         yield say(message, number=roughly(bounds.trial_cases))
 
 
-def _supposing(rate: float) -> str:
-    messages: dict[float, str] = {0: "If none of them are {events}", 1: "If all of them are {events}"}
-    return say(messages.get(rate, "If {rate} of them are {events}"), rate=stated_percent(rate))
+def _missing(decision: Decision, bounds: UnknownOutcomes) -> float:
+    """The number of cases whose outcome will never be known."""
+    (champion,) = (rule for rule in decision.rules if rule.name == decision.champion)
+    return bounds.sample_cases - sum(count or 0 for count in (champion.tp, champion.fp, champion.fn, champion.tn))
+
+
+def _share(rate: float) -> str:
+    return say("none") if rate == 0 else say("all") if rate == 1 else stated_percent(rate)
 
 
 def _bounds_in_words(decision: Decision, bounds: UnknownOutcomes, unknown_rates: Interval) -> str:
     scale = COMMON_CASES / bounds.sample_cases
     (low, high), interval = bounds.saving_bounds, (scale * bounds.interval[0], scale * bounds.interval[1])
     least, most = (money(scale * abs(end), interval) for end in (low, high))
-    at_best, at_worst = map(_supposing, unknown_rates[::-1] if bounds.pays_below else unknown_rates)
+    at_best, at_worst = map(_share, unknown_rates[::-1] if bounds.pays_below else unknown_rates)
     # Nobody proposed a baseline, so it only measures the rule in use. With two actions, one rate gives each bound.
     if low < 0 < high and _is_baseline(decision, bounds.rule) and not decision.actions[2:]:
         message = (
-            "{at_best}, {champion} costs {low} {unit} less per {per}{costs} than the simple rule {rule}. "
-            "{at_worst}, it costs {high} more."
+            "The comparison is with the simple rule {rule}. "
+            "If {at_best} of the {missing} missing outcomes are {events}, "
+            "{champion} saves {low} {unit} per {per}{costs}. If {at_worst} of them are, it loses {high}."
         )
     elif low < 0 < high:
         message = "Switching to {rule} could save up to {high} {unit} per {per}, or lose up to {low}{costs}."
@@ -168,6 +172,7 @@ def _bounds_in_words(decision: Decision, bounds: UnknownOutcomes, unknown_rates:
         per=how_many(COMMON_CASES, "case"),
         rule=quoted(bounds.rule),
         champion=quoted(decision.champion or ""),
+        missing=whole(_missing(decision, bounds)),
         at_best=at_best,
         at_worst=at_worst,
         low=least,

@@ -138,11 +138,13 @@ def _how_it_decides(rule: Rule, has_rates: bool) -> Iterator[str]:
     """Steps are the author's SQL, which is left to the Decision section."""
     actions = [each.action for each in rule.actions if each.events or each.non_events or each.no_outcome]
     if rule.method == "steps" and actions[1:]:
-        if rule.model:
-            message = "It uses {model} plus fixed conditions. It can {others} or {last} {a_case}."
+        message = "It uses {model} plus fixed conditions." if rule.model else "It uses fixed conditions."
+        yield say(message, model=quoted(rule.model or ""))
+        if actions[2:] and actions[0] == rule.actions[0].action:  # so that later lines can say "flag" for them all
+            message = "It can {first} {a_case}, or flag it to {others} or {last}."
+            yield say(message, first=actions[0], others=", ".join(actions[1:-1]), last=actions[-1])
         else:
-            message = "It uses fixed conditions. It can {others} or {last} {a_case}."
-        yield say(message, model=quoted(rule.model or ""), others=", ".join(actions[:-1]), last=actions[-1])
+            yield say("It can {others} or {last} {a_case}.", others=", ".join(actions[:-1]), last=actions[-1])
     elif not (has_rates and rule.method == "stated"):
         yield f"{rule.description}."
 
