@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=config.schema.json
 # Two rules known only by their rates. Prevalence alone reverses the choice between them.
 report:
-  title: Two stated rules
+  title: Choice of inspection rule (invented example)
   purpose: Choose between two inspection rules, when defects may be rare or common.
   terms: {case: [part, parts], event: [defect, defects], non_event: [sound part, sound parts]}
 

@@ -132,14 +132,24 @@ def test_a_rule_with_no_rival_is_measured_against_a_blanket_rule(unknown, rate):
     results = tiered(tiers, data=data, models=[at(0.5)], champion="m")
     best, worst = (1000 * saving / (5980 + unknown) for saving in (4500 + unknown, 5 * unknown - 4500))
     said = re.fullmatch(
-        f"The comparison is with the simple rule “flag everybody”. If none of the {unknown:,} missing outcomes "
-        f"are events, “m” saves (.+) {PER}. If all of them are, it loses (.+).",
+        f"The main alternative is to flag everybody. If none of the {unknown:,} missing outcomes are events, “m” is "
+        "(.+) cost units cheaper per 1,000 cases. If all of them are events, it is (.+) cost units dearer.",
         worth(results),
     )
     assert [float(size.replace(",", "")) for size in said.groups()] == pytest.approx([best, worst], abs=50)
+    assert [(end.supposing, end.rule, end.lead) for end in results.summary.extremes] == [
+        (
+            f"If {share} of the missing outcomes are events",
+            rule,
+            f"{size} cost units cheaper than “{rival}”, per 1,000 cases",
+        )
+        for share, rule, size, rival in [
+            ("none", "m", said[1], "flag everybody"),
+            ("all", "flag everybody", said[2], "m"),
+        ]
+    ]
     assert reversal(results).startswith(
-        f"Of the {unknown:,} cases with a missing outcome, {unknown:,} were not flagged. "
-        f"If more than {(4500 + unknown) // 6:,} of those ({rate}) were events, “flag everybody” would be cheaper."
+        f"If over {rate} of the missing outcomes are events, it may be cheaper to flag everybody."
     )
 
 
@@ -175,8 +185,13 @@ def test_against_flagging_nobody_a_rule_gains_when_many_of_its_unknown_outcomes_
     data = {"outcome_known_if": "s < 0.8", "unknown_event_rate": {"between": [0, 0.3]}}
     results = tiered([(0.9, 0, 1800), (0.6, 100, 100), (0.1, 80, 7920)], data=data, models=[at(0.5)], champion="m")
     said = re.search(
-        f"“flag nobody”. If 30% of the 1,800 missing outcomes are events, “m” saves (.+) {PER}. "
-        "If none of them are, it loses (.+).",
+        "flag nobody. If 30% of the 1,800 missing outcomes are events, “m” is (.+) cost units cheaper .* "
+        "If none of them are events, it is (.+) cost units dearer.",
         worth(results),
     )
     assert list(map(float, said.groups())) == pytest.approx([(400 + 1800 * 0.8) / 10, (1800 - 400) / 10], abs=5)
+    assert [(end.supposing[:7], end.rule, end.lead.split()[0]) for end in results.summary.extremes] == [
+        ("If none", "flag nobody", said[2]),
+        ("If 30% ", "m", said[1]),
+    ]
+    assert reversal(results).startswith(f"If under {1400 / 10_800:.1%} of the missing outcomes are events")

@@ -128,7 +128,9 @@ def test_several_thresholds_move_together():
     results = tiered(**banded(review=0.7, decline=0.9))
     retune = results.decision.retune
     assert (thresholds(retune.rule), retune.savings[0].saving) == ([0.6, 0.7], pytest.approx(700))
-    assert results.summary.advice[2].endswith("would catch 100 more events, and decline 100 more non-events.")
+    assert results.summary.advice[2].endswith(
+        "would flag 100 more events and 200 more non-events. It would decline 200 non-events, against 100 today."
+    )
 
 
 def test_it_gives_no_action_that_the_champion_does_not():

@@ -13,6 +13,7 @@ from tests.support import SCHEME, one, results_of, synthetic
 A = {"name": "A", "sensitivity": 0.8, "specificity": 0.9}
 B = {"name": "B", "sensitivity": 0.7, "specificity": 0.96}
 MISS, PREVALENCE = "the cost of a missed event", "the event rate"
+EVERYBODY = "the blanket rule “flag everybody”"
 
 
 def at(prevalence, models=(A, B), **scenario):
@@ -31,21 +32,21 @@ def sentences(*endings):
             "scenario-s",
             [
                 f"If {PREVALENCE} falls from 10.0% to below 5.7%, “B” becomes cheaper",  # odds of 0.06
-                f"If {PREVALENCE} rises from 10.0% to above 31.0%, “flag everybody” becomes cheaper",  # odds of 0.45
+                f"If {PREVALENCE} rises from 10.0% to above 31.0%, {EVERYBODY} becomes cheaper",  # odds of 0.45
             ],
         ),
         (
             "costs-c",
             [
                 f"If {MISS} falls from 10 cost units to below 5.4 cost units, “B” becomes cheaper",
-                f"If {MISS} rises from 10 cost units to above 40.5 cost units, “flag everybody” becomes cheaper",
+                f"If {MISS} rises from 10 cost units to above 40.5 cost units, {EVERYBODY} becomes cheaper",
             ],
         ),
         (
             "rates-carry-over",  # A leads by 46, which is 4.6 of the 100 events or 46 of the 900 non-events
             [
-                "If “A” catches under 75.4% of events, instead of 80.0%, “B” becomes cheaper",
-                "If “A” flags over 15.1% of non-events, instead of 10.0%, “B” becomes cheaper",
+                "If the catch rate of “A” falls from 80.0% to below 75.4%, “B” becomes cheaper",
+                "If the false-alarm rate of “A” rises from 10.0% to above 15.1%, “B” becomes cheaper",
             ],
         ),
     ],
@@ -59,7 +60,7 @@ def test_each_tipping_point_names_its_direction_and_the_nearest_is_on_the_first_
 def test_a_nearer_change_to_a_baseline_does_not_hide_the_one_between_the_models():
     statements = [flip.statement for flip in at(0.25).summary.flips if flip.assumption == "scenario-s"]
     assert statements == sentences(
-        f"If {PREVALENCE} rises from 25.0% to above 31.0%, “flag everybody” becomes cheaper",
+        f"If {PREVALENCE} rises from 25.0% to above 31.0%, {EVERYBODY} becomes cheaper",
         f"If {PREVALENCE} falls from 25.0% to below 5.7%, “B” becomes cheaper",
     )
 
@@ -116,5 +117,7 @@ def test_a_price_that_is_a_whole_column_tips_at_a_share_of_it():
     rows = [(0.9, 300, 1200, {"amount": 10}), (0.1, 100, 8400, {"amount": 10})]
     scheme = SCHEME | {"false_negative": {"column": "amount"}}
     results = tiered(rows, models=[{"name": "m", "score": "s", "threshold": 0.5}], cost_schemes=[scheme])
-    wanted = f"If {MISS} is under 40% of the case's amount, instead of 100%, “flag nobody” becomes cheaper."
+    wanted = (
+        f"If {MISS} is under 40% of the case's amount, instead of 100%, the blanket rule “flag nobody” becomes cheaper."
+    )
     assert wanted in one(results.assumptions, id="costs-c").tipping_points

@@ -46,7 +46,10 @@ def test_a_fall_is_dated_and_sized_by_the_months_own_aucs():
     assert (fall.before, fall.now) == pytest.approx((before, now))
     status, text = line(results, "ranking")
     assert status == "concern"
-    assert text == f"The AUC has averaged {now:.3f} since 2026-05, down from {before:.3f} before."
+    assert text == (
+        f"The AUC has averaged {now:.3f} since 2026-05, down from {before:.3f} before. "
+        f"In 2026-06 it was {aucs[-1]:.3f}."
+    )
 
 
 def test_a_month_in_which_every_case_gets_one_score_is_a_fall():

@@ -38,18 +38,20 @@ PHRASES = {
     "disagree": r"disagree",
     "saving": r"saves (?P<amount>N) EUR(?: \((?P<low>N) to )?",
     "lead": r"(?P<amount>N) EUR cheaper than(?:.* \((?P<low>N) to )?",
+    "extreme": r"(?P<amount>N) EUR cheaper than .+, per",
     "tie": r"as cheap as",
     "extra cost": r"costs an extra (?P<amount>N) EUR",
     "capacity": r"Capacity",
     "capacity decides": r"Capacity decides",
-    "rises": r"rises from (?P<now>N)\D* to above (?P<then>N)\D*, “(?P<rule>[^”]+)” becomes cheaper",
-    "falls": r"falls from (?P<now>N)\D* to below (?P<then>N)\D*, “(?P<rule>[^”]+)” becomes cheaper",
-    "events reached": r"would catch (?:(?P<count>N) (?:more|(?P<fewer>fewer))|as many)",
-    "others troubled": r"would catch .+, and \D+ (?:(?P<count>N) (?:more|(?P<fewer>fewer))|as many)",
+    "rises": r"rises from (?P<now>N)\D* to above (?P<then>N)\D* “(?P<rule>[^”]+)” becomes cheaper",
+    "falls": r"falls from (?P<now>N)\D* to below (?P<then>N)\D* “(?P<rule>[^”]+)” becomes cheaper",
+    "events reached": r"change would (?:catch|flag) (?:(?P<count>N) (?:more|(?P<fewer>fewer))|as many)",
+    "others troubled": r"change would .+? and \D*?(?:(?P<count>N) (?:more|(?P<fewer>fewer))|as many)",
+    "others hit hardest": r"It would \D+ (?P<then>N) \D+, against (?P<now>N) today",
     "overflow": r"“(?P<rule>[^”]+)” would (?P<action>\D+) (?P<load>N) of the .+ room for only (?P<room>N)",
-    "no outcome": r"It is missing for (?P<count>N)",
+    "no outcome": r"The outcome is missing for (?P<count>N)",
     "break-even": r"(?:(?P<below>Below)|Above) about (?P<rate>N)\s?%, “(?P<rule>[^”]+)” is cheaper",
-    "pays": r"If (?:(?P<below>under) |over |more than .+\()(?P<rate>N)\s?%.+, “(?P<rule>[^”]+)” would be cheaper",
+    "pays": r"If (?:(?P<below>under)|over) (?P<rate>N)\s?% of .+?, (?:“|it may be cheaper to )(?P<rule>[^”.]+)",
 }
 NUMBER = r"−?\d(?:(?:[.,’']|\s(?=\d{3}\b))?\d)*(?: million)?"
 DRAWS = int(os.environ.get("FIRST_PAGES", "4"))
@@ -57,7 +59,7 @@ ONCE_WRONG = {
     of_thresholds: (23, 178),  # unknown outcomes with no champion; a clear lead whose saving could be noise
     of_policies: (),
 }
-SAY_EVERY_PHRASE = {of_thresholds: (0, 2, 5, 8, 11, 14), of_policies: (11,)}
+SAY_EVERY_PHRASE = {of_thresholds: (0, 2, 5, 8, 11, 14), of_policies: (9, 11)}
 
 
 def text_of(element):
@@ -124,9 +126,11 @@ def check_people(page):
     """What a change does to events and to the others must be true in a scenario where it clearly saves."""
     decision = page.decision
     for sentence in page.advice:
-        for phrase, effect in [
-            ("events reached", lambda old, new: old[0].events - new[0].events),
-            ("others troubled", lambda old, new: new[-1].non_events - old[-1].non_events),
+        for phrase, figure, effect in [
+            ("events reached", "count", lambda old, new: old[0].events - new[0].events),
+            ("others troubled", "count", lambda old, new: old[0].non_events - new[0].non_events),
+            ("others hit hardest", "now", lambda old, _: old[-1].non_events),
+            ("others hit hardest", "then", lambda _, new: new[-1].non_events),
         ]:
             if found := said(phrase, sentence):
                 rule, savings = decision.advised_rule.name, decision.savings
@@ -134,7 +138,7 @@ def check_people(page):
                 clear = {saving.scenario for saving in savings if saving.rule == rule and saving.clear}
                 meant = [name for name in clear if f"“{name}”" in sentence or not decision.scenarios[1:]]
                 true = [effect(page.loads(decision.champion, name), page.loads(rule, name)) for name in meant]
-                stated = page.number(found["count"] or "0") * (-1 if found["fewer"] else 1)
+                stated = page.number(found[figure] or "0") * (-1 if found.groupdict().get("fewer") else 1)
                 assert true == [pytest.approx(stated, rel=0.01, abs=1)], sentence
 
 
@@ -195,7 +199,8 @@ def check_ranking(page):
 
 
 def check_cells(page):
-    decision, shown, action = page.decision, page.front.find_class("choice"), page.action
+    decision, action = page.decision, page.action
+    shown = [cell for grid in page.front.find_class("grid") for cell in grid.find_class("choice")]
     assert bool(shown) == bool(decision.cells and decision.costs_hold)
     for place, (element, cell) in enumerate(zip(shown, decision.cells, strict=False)):
         text, costs = text_of(element), {cost.rule: cost.cost for cost in cell.costs}
@@ -216,6 +221,20 @@ def check_cells(page):
             assert is_doubted, text
         if action in ("switch", "retune"):
             assert stated >= 0, text
+
+
+def check_extremes(page):
+    """Each end names the rule that the bounds make cheaper there, and by how much."""
+    rows = [cell.getparent() for cell in page.front.find_class("supposing")]
+    if not rows:
+        return
+    decision, names = page.decision, [text_of(row.find(".//b")) for row in rows]
+    (rival,) = set(names) - {decision.champion}
+    bounds = one(decision.unknown_outcomes, rule=rival)
+    assert (names[0] == rival) == bounds.pays_below
+    for name, row in zip(names, rows, strict=True):
+        true = 1000 * (bounds.saving_bounds[1] if name == rival else -bounds.saving_bounds[0]) / bounds.sample_cases
+        assert page.number(said("extreme", text_of(row))["amount"]) == pytest.approx(true, rel=0.5), text_of(row)
 
 
 def check_tipping_points(page):

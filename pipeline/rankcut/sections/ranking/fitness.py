@@ -83,7 +83,7 @@ def findings(
     falls = [_Compared.of_fall(fall) for fall in ranking.falls or () if fall.model == name]
     falls += [_Compared.of_change(change) for change in changes if change.verdict in CLEAR]
     for fall in sorted(falls, key=lambda fall: fall.now - fall.before):
-        yield _clear_fall(ranking, fall, fall.against in on_other_cases)
+        yield _clear_fall(ranking, model.name, fall, fall.against in on_other_cases)
     if not falls:
         yield _main_comparison(ranking, model, changes)
 
@@ -98,7 +98,7 @@ def _against_chance(model: RankedModel) -> Iterator[FitFinding]:
         yield FitFinding(assumptions=model.assumptions, code="chance", status="concern", text=text)
 
 
-def _clear_fall(ranking: Ranking, fall: _Compared, is_on_other_cases: bool) -> FitFinding:
+def _clear_fall(ranking: Ranking, name: str, fall: _Compared, is_on_other_cases: bool) -> FitFinding:
     if is_on_other_cases:
         return fall.finding(ranking, "watch", say("The {cases} with no outcome may explain that."))
     if fall.verdict == "slight":
@@ -106,6 +106,11 @@ def _clear_fall(ranking: Ranking, fall: _Compared, is_on_other_cases: bool) -> F
     if fall.mix_of:
         message = "The mix by {segment} moved. Within groups, no material fall is clear."
         return fall.finding(ranking, "watch", say(message, segment=fall.mix_of))
+    periods = [each for each in ranking.slices if each.is_period and each.model == name]
+    if fall.against == "earlier_periods" and (last := periods[-1]).value != fall.date and last.auc is not None:
+        return fall.finding(
+            ranking, "concern", say("In {period} it was {auc}.", period=last.value, auc=fixed(last.auc, 3))
+        )
     return fall.finding(ranking, "concern")
 
 

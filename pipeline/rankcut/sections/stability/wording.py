@@ -64,9 +64,9 @@ def _size(drift: Drift, named: bool, material: float) -> str:
 def difference_in_words(check: UnlabelledCheck) -> str:
     """What it means that a rule flags the rows with no outcome more often, or less often, than the others."""
     if check.share > check.labelled_share:
-        message = "The {others} look riskier than the rest, so these results may not apply to them."
+        message = "The {others} look riskier than the rest, so the model may perform differently on them."
     else:
-        message = "The {others} look safer than the rest, so these results may not apply to them."
+        message = "The {others} look safer than the rest, so the model may perform differently on them."
     return say(message, others=say(UNLABELLED[check.reason]))
 
 

@@ -14,6 +14,14 @@ class Flip(ResultModel):
     statement: str
 
 
+class Extreme(ResultModel):
+    """Which of two rules is cheaper at one end of the event rates assumed for the unknown outcomes, in words."""
+
+    supposing: str
+    rule: str
+    lead: str
+
+
 class Summary(ResultModel):
     """The sentences that the first page, the terminal and the email share."""
 
@@ -33,6 +41,8 @@ class Summary(ResultModel):
     ranking_lead: str | None = None
     """What `ranking` says beyond the AUC itself, for a page that has the AUC in a table. Null in an older run."""
     decision: str
+    extremes: list[Extreme] = Field(default_factory=list)
+    """The bounds in `decision` as two rows of a table, if each is that of one event rate and has another winner."""
     agreement: str
     flips: list[Flip]
     """At most four, nearest tipping point first."""

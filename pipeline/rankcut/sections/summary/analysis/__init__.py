@@ -10,7 +10,7 @@ from rankcut.sections.summary.analysis.advice import advice
 from rankcut.sections.summary.analysis.agreement import agreement_of
 from rankcut.sections.summary.analysis.decision import decision_verdict
 from rankcut.sections.summary.analysis.ranking import ranking_verdict
-from rankcut.sections.summary.analysis.unknown_outcomes import reversals
+from rankcut.sections.summary.analysis.unknown_outcomes import extremes, reversals
 from rankcut.sections.summary.records import Flip, Summary
 from rankcut.stats.tolerance import at_most
 
@@ -40,6 +40,7 @@ def summarise(ranking: Ranking, decision: Decision, tips: list[TippingStatement]
         ranking=ranked.in_full,
         ranking_lead=ranked.in_short,
         decision=decision_verdict(decision, unknown_rates),
+        extremes=extremes(decision, unknown_rates),
         agreement=agreement.sentence,
         flips=[*reversals(decision), *flips][:MOST_FLIPS],
     )

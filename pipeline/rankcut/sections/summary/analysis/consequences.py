@@ -11,18 +11,22 @@ from rankcut.sections.decision.records.rules import Rule
 from rankcut.sections.decision.wording import located
 from rankcut.sections.summary.phrases import cell_of
 from rankcut.text.messages import how_many, say
-from rankcut.text.spelling import percent, quoted, significant
+from rankcut.text.spelling import percent, quoted, significant, whole
 
 
 def _projection(decision: Decision, name: str, scenario: str) -> Projection:
     return next(each for each in decision.projections_with_retune if (each.rule, each.scenario) == (name, scenario))
 
 
+def _rounded(count: float) -> float:
+    return float(f"{round(count):.3g}")
+
+
 def _more_or_fewer(change: float, one: str, many: str) -> str:
     """Such as "1 more fraud" or "as many frauds"."""
-    size = float(f"{round(abs(change)):.3g}")
+    size = round(abs(change))
     message = "as many {noun}" if not size else "{number} more {noun}" if change > 0 else "{number} fewer {noun}"
-    return say(message, number=significant(size), noun=one if size == 1 else many)
+    return say(message, number=whole(_rounded(size)), noun=one if size == 1 else many)
 
 
 def for_people(decision: Decision, name: str, saving: Saving) -> str:
@@ -33,14 +37,19 @@ def for_people(decision: Decision, name: str, saving: Saving) -> str:
         setting = "The {scenario} scenario has {total} in {per}."
     else:
         setting = "There would be {total} in {per}."
-    effect = "The change would catch {caught}, and {strongest} {alarms}."
+    if decision.actions[2:]:
+        effect = "The change would flag {caught} and {troubled}. It would {strongest} {then}, against {now} today."
+    else:
+        effect = "The change would catch {caught}, and {strongest} {troubled}."
     return say(
         f"{setting} {effect}",
         scenario=quoted(cell.scenario),
         total=how_many(round(cell.population * cell.prevalence), "event"),
         per=how_many(cell.population, "case"),
         caught=_more_or_fewer(old[0].events - new[0].events, say("{event}"), say("{events}")),
-        alarms=_more_or_fewer(new[-1].non_events - old[-1].non_events, say("{non_event}"), say("{non_events}")),
+        troubled=_more_or_fewer(old[0].non_events - new[0].non_events, say("{non_event}"), say("{non_events}")),
+        then=how_many(_rounded(new[-1].non_events), "non_event"),
+        now=whole(_rounded(old[-1].non_events)),
         strongest=decision.actions[-1],
     )
 

@@ -1,14 +1,14 @@
 """The summary's words when some outcomes are unknown. They give bounds, and no figure from the labelled rows alone."""
 
-import math
 from collections.abc import Iterator
+from functools import partial
 
 from rankcut.records.base import Interval
 from rankcut.sections.decision.records import Decision
 from rankcut.sections.decision.records.champion import Recommendation, UnknownOutcomes
 from rankcut.sections.summary.analysis.consequences import for_groups, new_thresholds
 from rankcut.sections.summary.phrases import COMMON_CASES, roughly
-from rankcut.sections.summary.records import Flip
+from rankcut.sections.summary.records import Extreme, Flip
 from rankcut.text.messages import how_many, say
 from rankcut.text.money import money
 from rankcut.text.spelling import percent, quoted, stated_percent, whole
@@ -78,6 +78,26 @@ def worth(decision: Decision, unknown_rates: Interval) -> list[str]:
     return [_bounds_in_words(decision, bounds, unknown_rates) for bounds in _shown_bounds(decision)]
 
 
+def extremes(decision: Decision, unknown_rates: Interval) -> list[Extreme]:
+    """The cheaper rule when the missing outcomes hold the fewest events, and when they hold the most."""
+    shown = _shown_bounds(decision)
+    if len(shown) != 1 or decision.cost_schemes[1:] or not _is_one_way(decision, bounds := shown[0]):
+        return []
+    if not bounds.saving_bounds[0] < 0 < bounds.saving_bounds[1]:
+        return []
+    champion, (loss, gain) = decision.champion or "", _sizes(bounds)
+    ends = [(champion, loss, bounds.rule), (bounds.rule, gain, champion)]
+    lead = partial(say, "{size} {unit} cheaper than {rival}, per {per}", per=how_many(COMMON_CASES, "case"))
+    return [
+        Extreme(
+            supposing=say("If {share} of the missing outcomes are {events}", share=_share(rate)),
+            rule=rule,
+            lead=lead(size=size, unit=decision.cost_schemes[0].unit, rival=quoted(rival)),
+        )
+        for rate, (rule, size, rival) in zip(unknown_rates, ends[::-1] if bounds.pays_below else ends, strict=True)
+    ]
+
+
 def reversals(decision: Decision) -> Iterator[Flip]:
     """The event rate among the unknown outcomes at which the choice changes."""
     for bounds in _shown_bounds(decision)[-1:]:
@@ -91,19 +111,14 @@ def reversals(decision: Decision) -> Iterator[Flip]:
 
 
 def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even: float) -> str:
-    rule, rate, is_flag = quoted(bounds.rule), percent(break_even), len(decision.actions) == 2
-    flags_the_rest = is_flag and _is_baseline(decision, bounds.rule) and bounds.milder == 0 and not bounds.pays_below
-    missing = how_many(_missing(decision, bounds), "case")
-    if flags_the_rest and bounds.cases:
-        message = (
-            "Of the {missing} with a missing outcome, {number} were not flagged. "
-            "If more than {count} of those ({rate}) were {events}, {rule} would be cheaper."
-        )
-        count = whole(math.floor(break_even * bounds.cases))
-        return say(message, rule=rule, rate=rate, missing=missing, number=whole(bounds.cases), count=count)
+    rule, rate = quoted(bounds.rule), percent(break_even)
+    if _is_benchmark(decision, bounds):  # "may", since only the rate among those that it treats differently counts
+        under = "If under {rate} of the missing outcomes are {events}, it may be cheaper to {baseline}."
+        over = "If over {rate} of the missing outcomes are {events}, it may be cheaper to {baseline}."
+        return say(under if bounds.pays_below else over, baseline=bounds.rule, rate=rate)
     if bounds.cases is None:
         treats = "Of the {missing} with a missing outcome, {rule} would treat a few differently."
-    elif not is_flag or bounds.milder not in (0, bounds.cases):
+    elif not _is_one_way(decision, bounds):
         treats = "Of the {missing} with a missing outcome, {rule} would treat {number} differently."
     elif bounds.milder:
         treats = "Of the {missing} with a missing outcome, {rule} would flag {number} fewer."
@@ -117,13 +132,19 @@ def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even
         f"{treats} {pays}",
         rule=rule,
         rate=rate,
-        missing=missing,
+        missing=how_many(_missing(decision, bounds), "case"),
         number=say("few") if bounds.cases is None else whole(bounds.cases),
     )
 
 
-def _is_baseline(decision: Decision, name: str) -> bool:
-    return any(rule.baseline and rule.name == name for rule in decision.rules)
+def _is_one_way(decision: Decision, bounds: UnknownOutcomes) -> bool:
+    """Whether, among the cases with a missing outcome, the rival only adds flags or only removes them."""
+    return not decision.actions[2:] and bounds.cases is not None and bounds.milder in (0, bounds.cases)
+
+
+def _is_benchmark(decision: Decision, bounds: UnknownOutcomes) -> bool:
+    """Whether the rival is to flag everybody or nobody. It was not proposed, so it only measures the rule in use."""
+    return not decision.actions[2:] and any(rule.baseline and rule.name == bounds.rule for rule in decision.rules)
 
 
 def _trial(bounds: UnknownOutcomes) -> Iterator[str]:
@@ -145,17 +166,21 @@ def _share(rate: float) -> str:
     return say("none") if rate == 0 else say("all") if rate == 1 else stated_percent(rate)
 
 
-def _bounds_in_words(decision: Decision, bounds: UnknownOutcomes, unknown_rates: Interval) -> str:
+def _sizes(bounds: UnknownOutcomes) -> list[str]:
+    """The two bounds on the saving, without their signs, for `COMMON_CASES`."""
     scale = COMMON_CASES / bounds.sample_cases
-    (low, high), interval = bounds.saving_bounds, (scale * bounds.interval[0], scale * bounds.interval[1])
-    least, most = (money(scale * abs(end), interval) for end in (low, high))
+    interval = (scale * bounds.interval[0], scale * bounds.interval[1])
+    return [money(scale * abs(end), interval) for end in bounds.saving_bounds]
+
+
+def _bounds_in_words(decision: Decision, bounds: UnknownOutcomes, unknown_rates: Interval) -> str:
+    (low, high), (least, most) = bounds.saving_bounds, _sizes(bounds)
     at_best, at_worst = map(_share, unknown_rates[::-1] if bounds.pays_below else unknown_rates)
-    # Nobody proposed a baseline, so it only measures the rule in use. With two actions, one rate gives each bound.
-    if low < 0 < high and _is_baseline(decision, bounds.rule) and not decision.actions[2:]:
+    if low < 0 < high and _is_benchmark(decision, bounds):
         message = (
-            "The comparison is with the simple rule {rule}. "
-            "If {at_best} of the {missing} missing outcomes are {events}, "
-            "{champion} saves {low} {unit} per {per}{costs}. If {at_worst} of them are, it loses {high}."
+            "The main alternative is to {baseline}. If {at_best} of the {missing} missing outcomes are {events}, "
+            "{champion} is {low} {unit} cheaper per {per}{costs}. "
+            "If {at_worst} of them are {events}, it is {high} {unit} dearer."
         )
     elif low < 0 < high:
         message = "Switching to {rule} could save up to {high} {unit} per {per}, or lose up to {low}{costs}."
@@ -173,6 +198,7 @@ def _bounds_in_words(decision: Decision, bounds: UnknownOutcomes, unknown_rates:
         rule=quoted(bounds.rule),
         champion=quoted(decision.champion or ""),
         missing=whole(_missing(decision, bounds)),
+        baseline=bounds.rule,
         at_best=at_best,
         at_worst=at_worst,
         low=least,

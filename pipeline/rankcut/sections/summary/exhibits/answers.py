@@ -131,22 +131,24 @@ def in_use(results: Results) -> str:
     # Rates that nothing could test are still worth knowing. Without costs, the decision panel has them.
     untested = (line for line in results.summary.fitness if (line.role, line.topic, line.status) == UNTESTED_RATES)
     rates = [line.text for line in untested if priced_cells(results.decision)]
-    return " ".join([f"{with_version(rule.name, rule.version)}.", *_how_it_decides(rule, bool(rates)), *rates])
+    return " ".join([*_how_it_decides(rule, bool(rates)), *rates])
 
 
 def _how_it_decides(rule: Rule, has_rates: bool) -> Iterator[str]:
     """Steps are the author's SQL, which is left to the Decision section."""
     actions = [each.action for each in rule.actions if each.events or each.non_events or each.no_outcome]
+    name = with_version(rule.name, rule.version)
     if rule.method == "steps" and actions[1:]:
-        message = "It uses {model} plus fixed conditions." if rule.model else "It uses fixed conditions."
-        yield say(message, model=quoted(rule.model or ""))
+        with_model = "The policy {name} combines {model} with business rules."
+        alone = "The policy {name} is a set of business rules."
+        yield say(with_model if rule.model else alone, name=name, model=quoted(rule.model or ""))
         if actions[2:] and actions[0] == rule.actions[0].action:  # so that later lines can say "flag" for them all
-            message = "It can {first} {a_case}, or flag it to {others} or {last}."
-            yield say(message, first=actions[0], others=", ".join(actions[1:-1]), last=actions[-1])
+            message = "It can {first} {a_case}, or flag it for {others} or {last}."
+            yield say(message, first=actions[0], others=", ".join(map(quoted, actions[1:-1])), last=quoted(actions[-1]))
         else:
             yield say("It can {others} or {last} {a_case}.", others=", ".join(actions[:-1]), last=actions[-1])
-    elif not (has_rates and rule.method == "stated"):
-        yield f"{rule.description}."
+    else:
+        yield f"{name}." if has_rates and rule.method == "stated" else f"{name}. {rule.description}."
 
 
 def data_in_words(results: Results) -> str:
@@ -185,7 +187,7 @@ def _outcomes(data: Data) -> Iterator[str]:
     yield say("The outcome is known for {known}, including {found} ({share}).", known=number(data.rows_used), **values)
     for group in sorted(data.unlabelled, key=lambda group: group.reason == "immature"):
         if group.reason != "immature":
-            message = "It is missing for {number}."
+            message = "The outcome is missing for {number}."
         elif group.periods:
             message = "For another {number}, dated {period} or later, it is too early to know."
         else:
@@ -280,9 +282,8 @@ def _out_of_date(decision: Decision) -> str:
     test = min(changed, key=lambda test: (test.rule != decision.champion, test.rate != "sensitivity"))
     is_catch_rate, has_worsened = test.rate == "sensitivity", (test.change or 0) < 0
     if has_worsened and test.rule == decision.champion and larger_recent_saving(decision):
-        return say(
-            "{rule} has worsened lately, so switching may save more than these figures show.", rule=quoted(test.rule)
-        )
+        message = "Lately {rule} has got worse. If it does not recover, the real saving may be larger."
+        return say(message, rule=quoted(test.rule))
     return say(
         "The {rate} of {rule} {moved} over time, so the costs shown may no longer hold.",
         rate=say("catch rate" if is_catch_rate else "false-alarm rate"),

@@ -30,8 +30,6 @@ SHARE_OF_AMOUNT = {
     True: "if {what} is over {then} of the {case}'s {column}, instead of {now}, {rule} becomes cheaper.",
     False: "if {what} is under {then} of the {case}'s {column}, instead of {now}, {rule} becomes cheaper.",
 }
-CATCHES = "if {leader} catches under {then} of {events}, instead of {now}, {rule} becomes cheaper."
-FLAGS = "if {leader} flags over {then} of {non_events}, instead of {now}, {rule} becomes cheaper."
 
 
 def _log_odds(share: float) -> float:
@@ -52,6 +50,12 @@ def _percent(share: float, digits: int) -> str:
     return percent(share) if digits == 3 else _share(share, digits)
 
 
+def _rival(name: str, decision: Decision) -> str:
+    """A baseline is introduced as one, since the page may not have named it yet."""
+    is_baseline = any(rule.baseline and rule.name == name for rule in decision.rules)
+    return say("the blanket rule {rule}", rule=quoted(name)) if is_baseline else quoted(name)
+
+
 def _sentence(
     rule: str,
     what: str,
@@ -65,8 +69,8 @@ def _sentence(
     """The two values get the digits that tell them apart."""
     digits = next((digits for digits in range(3, 10) if spell(now, digits) != spell(then, digits)), None)
     if digits is None:
-        return say(AT_ALL[rising], rule=quoted(rule), what=what)
-    values = {"rule": quoted(rule), "what": what, "now": spell(now, digits), "then": spell(then, digits)}
+        return say(AT_ALL[rising], rule=rule, what=what)
+    values = {"rule": rule, "what": what, "now": spell(now, digits), "then": spell(then, digits)}
     return say(message or MOVES[rising], **values, **names)
 
 
@@ -90,7 +94,7 @@ def _of_inputs(
     of_scenario, baselines = cites.scenarios[cell.scenario][0], {rule.name for rule in decision.rules if rule.baseline}
     given = set()
     for tip in tips:
-        words = partial(_sentence, tip.successor, then=tip.value, rising=tip.rising)
+        words = partial(_sentence, _rival(tip.successor, decision), then=tip.value, rising=tip.rising)
         if tip.quantity == "prevalence":
             # A nearer change to a baseline must not hide the one between two models, so it is a kind of its own.
             kind = "prevalence, with a baseline" if baselines & {cell.preferred, tip.successor} else "prevalence"
@@ -124,10 +128,10 @@ def _of_rates(decision: Decision, cell: Cell) -> Iterator[TippingStatement]:
         quoted(cell.preferred),
     )
     if tip := cell.robustness.sensitivity_below:
-        what = say("the share of {events} that {rule} catches", rule=name)
-        text = _sentence(tip.successor, what, point.sensitivity, tip.value, False, _percent, CATCHES, leader=name)
+        what = say("the catch rate of {rule}", rule=name)
+        text = _sentence(_rival(tip.successor, decision), what, point.sensitivity, tip.value, False, _percent)
         yield TippingStatement(RATES_CARRY_OVER.id, "rates", _log_odds(point.sensitivity) - _log_odds(tip.value), text)
     if tip := cell.robustness.specificity_below:
-        what, now = say("the share of {non_events} that {rule} flags", rule=name), point.false_positive_rate
-        text = _sentence(tip.successor, what, now, 1 - tip.value, True, _percent, FLAGS, leader=name)
+        what, now = say("the false-alarm rate of {rule}", rule=name), point.false_positive_rate
+        text = _sentence(_rival(tip.successor, decision), what, now, 1 - tip.value, True, _percent)
         yield TippingStatement(RATES_CARRY_OVER.id, "rates", _log_odds(1 - tip.value) - _log_odds(now), text)
