@@ -39,7 +39,7 @@ def by_group(rows, **limit):
     ("hits", "when", "status", "noise", "said"),
     [
         (30, "estimate", "red", False, "0.300, below the red limit of 0.5. The likely range is 0.219"),
-        (48, "estimate", "red", True, "0.480, below the red limit of 0.5. The figure is only an estimate"),
+        (48, "estimate", "red", True, "0.480, below the red limit of 0.5. This is an estimate"),
         (52, "estimate", "green", False, "0.520, within its limits."),
         (30, "certain", "red", False, "0.300, below the red limit of 0.5. The"),
         (48, "certain", "green", False, "0.480, below the red limit of 0.5. That is not certain, so it counts as no"),
@@ -140,9 +140,17 @@ def test_a_limit_that_cannot_be_assessed_never_reassures(colour):
         assert highlights(results)[0].startswith("Red limit not assessed: Precision of “m” is not assessed.")
         assert text.index("Red limit not assessed") < text.index("What to do")
     else:
-        line = "Limits, cannot tell: Checks against the limits: 1 green and 1 not assessed."
+        line = "Limits, cannot tell: The limit for Precision could not be assessed."
         assert line in " ".join(highlights(results))
-        assert "Cannot tell Checks against the limits: 1 green and 1 not assessed." in text
+        assert "Cannot tell The limit for Precision could not be assessed." in text
+
+
+def test_the_line_on_limits_names_each_metric_under_its_gravest_breach():
+    """The AUC is 0.75, and the rule catches half of the events."""
+    limits = [{"metric": "auc", "red": 0.8}, {"metric": "auc", "amber": 0.9}, {"metric": "sensitivity", "amber": 0.6}]
+    results = results_of(classes([0.9, 0.3], [0.4, 0.1]), models=RULE, limits=limits)
+    said = "It breaches the red limit for AUC. It breaches the amber limit for Sensitivity."
+    assert [line.text for line in results.summary.fitness if line.topic == "limits"] == [said]
 
 
 def test_a_run_of_format_1_keeps_its_statuses_and_claims_nothing_new():

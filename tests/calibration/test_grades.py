@@ -96,7 +96,7 @@ def test_a_limit_holds_for_each_grade_and_allows_for_their_number():
     p = beta.cdf(0.1, 28.5, 172.5)
     assert one(limits, slice="C").statement == (
         f"Jeffreys p of “m” for grade “C” is {p:.3f}, below the amber limit of 0.05. "
-        "The figure is only an estimate, so the breach is likely but not certain. "
+        "This is an estimate, so the breach is likely but not certain. "
         f"Allowing for 3 tests, it is {3 * p:.3f}."
     )
 

@@ -93,7 +93,7 @@ PER = "cost units per 1,000 cases"
             ("depends", None),
             [
                 "It depends on the event rate. Below about 5.3%, “b” is cheaper than the rule in use.",
-                f"But switching to it would lose about 24.8 {PER} in the “s2” scenario.",
+                f"But switching would lose about 24.8 {PER} in the “s2” scenario, where the rate is 17.0%.",
             ],
         ),
         (  # `a` works 142 of its 155, and so saves 215.3 in place of 235. `b` has room, and saves 225.
@@ -153,7 +153,7 @@ def test_a_champion_that_is_over_capacity_in_one_scenario_and_best_in_another_de
     grid = [*scenarios(0.2, capacity=200), {"name": "roomy", "prevalence": 0.2, "population": 1000}]
     assert results_of(models=[A, B], champion="A", scenarios=grid, cost_schemes=[TEN]).summary.advice == [
         "It depends on the scenario. The rival “B” is cheaper in the “s1” scenario.",
-        f"But switching to it would lose 152 {PER} in the “roomy” scenario.",
+        f"But switching would lose 152 {PER} in the “roomy” scenario.",
         "In the “s1” scenario, “A” would flag 240 of the 1,000 cases, but there is room for only 200. "
         "The figures assume that the excess goes to “pass”.",
         STATED_RATES,
@@ -180,7 +180,7 @@ def test_it_depends_on_the_costs_and_names_the_best_rule_under_the_others():
     schemes = [TEN | {"name": name, "false_negative": miss} for name, miss in [("low", 0.1), ("high", 100)]]
     assert results_of(models=[A], champion="A", scenarios=scenarios(0.2), cost_schemes=schemes).summary.advice[:3] == [
         "It depends on the costs. The rival “flag nobody” is cheaper with “low” costs.",
-        f"But switching to it would lose 15,920 {PER} with “high” costs.",
+        f"But switching would lose 15,920 {PER} with “high” costs.",
         "The largest saving with “high” costs comes from “flag everybody”.",
     ]
 

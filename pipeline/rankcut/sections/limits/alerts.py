@@ -1,11 +1,9 @@
 """What the first page, the terminal and the email say of the limits."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from rankcut.exhibits.alert import Alert
-from rankcut.sections.limits.records import STATUS_WORDS, LimitResult
-from rankcut.text.spelling import listed, whole
+from rankcut.sections.limits.records import LimitResult
 
 
 def severity(limit: LimitResult) -> int:
@@ -28,9 +26,3 @@ def breach_alerts(limits: Sequence[LimitResult]) -> list[Alert]:
     return [
         Alert(label(limit), "amber" if limit.status == "amber" else "red", limit.statement) for limit in alerts(limits)
     ]
-
-
-def status_counts(limits: Sequence[LimitResult]) -> str:
-    """Such as "1 red, 3 green and 2 not assessed"."""
-    counts = Counter(limit.status for limit in limits)
-    return listed([f"{whole(counts[status])} {word}" for status, word in STATUS_WORDS.items() if counts[status]])

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from rankcut.exhibits import slices
 from rankcut.exhibits.formats import COUNT, DECIMAL, SPELT, STATED, each
 from rankcut.exhibits.table import Abridge, Column, Null, Table
-from rankcut.sections.limits.alerts import severity, status_counts
+from rankcut.sections.limits.alerts import severity
 from rankcut.sections.limits.records import STATUS_WORDS, LimitResult
 from rankcut.sections.results import METRICS
 from rankcut.text import spelling
@@ -61,7 +61,9 @@ def limit_tables(limits: list[LimitResult], periods: Collection[str]) -> Iterato
 def tally_in_words(limits: list[LimitResult]) -> str:
     if len(limits) == 1:
         return say("The one check is {status}.", status=STATUS_WORDS[limits[0].status])
-    return say("The {number} checks give {counts}.", number=spelling.whole(len(limits)), counts=status_counts(limits))
+    counts = Counter(limit.status for limit in limits)
+    parts = [f"{spelling.whole(counts[status])} {word}" for status, word in STATUS_WORDS.items() if counts[status]]
+    return say("The {number} checks give {counts}.", number=spelling.whole(len(limits)), counts=spelling.listed(parts))
 
 
 def _of(limit: LimitResult) -> str:

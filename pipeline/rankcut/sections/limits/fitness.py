@@ -5,11 +5,16 @@ from collections.abc import Collection, Iterator, Sequence
 from rankcut.exhibits.table import cited
 from rankcut.records.fitness import FitFinding, FitStatus
 from rankcut.sections.comparison.records import LimitChange
-from rankcut.sections.limits.alerts import status_counts
 from rankcut.sections.limits.records import LimitResult, is_about
 from rankcut.sections.section import FitSubject
 from rankcut.text.messages import say
-from rankcut.text.spelling import counted
+from rankcut.text.spelling import counted, listed
+
+NOT_MET = {  # by status, the gravest first
+    "red": "It breaches the red limit for {metrics}.",
+    "amber": "It breaches the amber limit for {metrics}.",
+    "not_assessed": "The limit for {metrics} could not be assessed.",
+}
 
 
 def findings(
@@ -23,10 +28,17 @@ def findings(
         text = "No limit is set on it." if limits else "No limit is set."
         yield FitFinding(assumptions=[], code="limits", status="not_tested", text=text)
         return
-    status = _status(own)
-    message = "No limit is breached." if status == "no_finding" else "Checks against the limits: {counts}."
-    text = say(message, counts=status_counts(own))
-    yield FitFinding(assumptions=cited(own), code="limits", status=status, text=text)
+    text = " ".join(_not_met(own)) or "No limit is breached."
+    yield FitFinding(assumptions=cited(own), code="limits", status=_status(own), text=text)
+
+
+def _not_met(limits: Sequence[LimitResult]) -> Iterator[str]:
+    """A metric that breaches its red limit is not named again for its amber one."""
+    red = {limit.title for limit in limits if limit.status == "red"}
+    for status, message in NOT_MET.items():
+        titles = dict.fromkeys(limit.title for limit in limits if limit.status == status)
+        if metrics := [title for title in titles if status != "amber" or title not in red]:
+            yield say(message, metrics=listed(metrics, 3))
 
 
 def _status(limits: Sequence[LimitResult]) -> FitStatus:

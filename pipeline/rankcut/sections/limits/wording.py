@@ -10,7 +10,7 @@ from rankcut.sections.metric import Metric
 from rankcut.sections.section import Reading, Subject
 from rankcut.text.spelling import clear_of, counted, quoted, significant, stated
 
-COULD_BE_NOISE = " The figure is only an estimate, so the breach is likely but not certain."
+COULD_BE_NOISE = " This is an estimate, so the breach is likely but not certain."
 
 
 @dataclass(frozen=True)

@@ -130,7 +130,10 @@ def _depends(decision: Decision, _: Recommendation) -> Iterator[str]:
     own = [saving for saving in decision.savings if saving.rule == rule]
     yield _what_it_depends_on(decision, own)
     if dearer := in_first_unit([saving for saving in own if saving.saving < 0], decision):
-        yield say("But switching to it would lose {size}.", size=size_of(dearer, decision))
+        message = "But switching would lose {size}."
+        if _break_even_rate(decision, own) and not dearer[1:]:
+            message = "But switching would lose {size}, where the rate is {rate}."
+        yield say(message, size=size_of(dearer, decision), rate=percent(cell_of(dearer[0], decision).prevalence))
     elif unusable := [saving for saving in own if not saving.usable]:
         yield say("It is over capacity{where}.", where=where(unusable, decision))
     if others := [saving for saving in best if saving.rule != rule]:

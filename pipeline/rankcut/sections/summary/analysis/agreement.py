@@ -58,7 +58,7 @@ def _agreeing(ranker: str, rules: set[str], decision: Decision, ranks_clearly: b
     if ranks_clearly and not close:
         winner, *others = {cell.preferred for cell in decision.cells}
         if not others and quoted(winner) not in ranker:
-            message = "Ranking and decision agree: {ranker}, and gives the cheapest rule, {winner}."
+            message = "Ranking and decision agree: {ranker}, and the cheapest rule, {winner}, uses that model."
         else:
             message = "Ranking and decision agree: {ranker}, and gives the cheapest rule."
         return Agreement(say(message, ranker=ranker, winner=quoted(winner)), False, True)

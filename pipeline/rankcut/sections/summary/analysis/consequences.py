@@ -57,7 +57,11 @@ def for_people(decision: Decision, name: str, saving: Saving) -> str:
 def for_groups(rule: Rule, decision: Decision) -> Iterator[str]:
     if not (rule.by and len({tuple(group.thresholds.items()) for group in rule.groups}) > 1):
         return
-    differ = say("{rule} uses different thresholds for each {column}.", rule=quoted(rule.name), column=rule.by)
+    if rule.model in (None, rule.name, next(each.model for each in decision.rules if each.name == decision.champion)):
+        message = "{rule} uses different thresholds for each {column}."
+    else:
+        message = "{rule} uses {model}, with different thresholds for each {column}."
+    differ = say(message, rule=quoted(rule.name), model=quoted(rule.model or ""), column=rule.by)
     yield " ".join([differ, *_range_of_flag_rates(rule, decision)])
 
 

@@ -25,8 +25,8 @@ def advice(decision: Decision, found: Recommendation) -> Iterator[str]:
         yield new_thresholds(decision.retune.rule)
     elif found.action == "keep" and bounds and bounds.saving_bounds[1] > 0:  # those of a baseline
         has_rival = any(not rule.baseline and rule.name != decision.champion for rule in decision.rules)
-        message = "No other rule is shown to cost less." if has_rival else "No other model was put forward."
-        yield say(f"Keep {{rule}}. {message}", rule=champion)
+        alone = "Keep {rule} for now, since no other model was put forward."
+        yield say("Keep {rule}. No other rule is shown to cost less." if has_rival else alone, rule=champion)
     elif found.action == "keep":
         message = "Keep {rule}. No listed rival saves anything within the range assumed for the unknown outcomes."
         yield say(message, rule=champion)

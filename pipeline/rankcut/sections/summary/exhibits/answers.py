@@ -232,7 +232,7 @@ def _concerns(results: Results) -> Iterator[str]:
     found = [line.label.lower() for line in fit_lines(results) if line.status == "concern" and not line.is_of_successor]
     recommendation = results.summary.recommendation
     if found and recommendation and recommendation.action == "keep":
-        yield say("But there is concern over {topics}.", topics=listed(found, len(found)))
+        yield say("This is not a pass: follow up the concern over {topics}.", topics=listed(found, len(found)))
     elif found and recommendation and recommendation.action != "switch":
         yield say("The rule in use raises concern over {topics}.", topics=listed(found, len(found)))
     elif found and not recommendation:
@@ -282,7 +282,7 @@ def _out_of_date(decision: Decision) -> str:
     test = min(changed, key=lambda test: (test.rule != decision.champion, test.rate != "sensitivity"))
     is_catch_rate, has_worsened = test.rate == "sensitivity", (test.change or 0) < 0
     if has_worsened and test.rule == decision.champion and larger_recent_saving(decision):
-        message = "Lately {rule} has got worse. If it does not recover, the real saving may be larger."
+        message = "The savings are averages over all periods. Today they may be larger, because {rule} has worsened."
         return say(message, rule=quoted(test.rule))
     return say(
         "The {rate} of {rule} {moved} over time, so the costs shown may no longer hold.",
