@@ -2,7 +2,7 @@
 # From a live policy with four actions to a tuned one, with the SQL to deploy it. make_examples.py writes the data.
 report:
   title: Card fraud policy (synthetic example)
-  purpose: Decide whether to replace the live fraud policy, with the review team as it is.
+  purpose: Decide whether to replace the live fraud policy without hiring more reviewers.
   owner: Fraud Strategy
   reviewers: [Head of Model Risk, Head of Fraud]
   terms: {case: [payment, payments], event: [fraud, frauds], non_event: [good payment, good payments]}

@@ -17,14 +17,23 @@ MONTHLY = {"period": {"column": "d", "every": "month"}}
 RULE = [{"name": "m", "score": "s", "threshold": 0.3, "version": "4"}]
 
 
+@pytest.mark.parametrize(
+    ("direction", "inclusive", "said"),
+    [("higher", False, "exceeds 0.3"), ("lower", True, "is 0.3 or less"), ("lower", False, "is below 0.3")],
+)
+def test_the_rule_in_use_says_which_side_of_its_threshold_is_flagged(direction, inclusive, said):
+    models = [RULE[0] | {"direction": direction, "inclusive": inclusive}]
+    assert answers.in_use(results_of(synthetic(), models=models, champion="m")).endswith(f"when the score {said}.")
+
+
 def test_it_names_the_rule_in_use_and_accounts_for_every_row():
     rows = synthetic()
     rows["s"] = [None] * 5 + list(rows["s"][5:])
     results = results_of(rows, data=MONTHLY | {"missing": "exclude"}, models=RULE, champion="m")
     events = rows["y"][5:].sum()
     assert (
-        f"In use “m” (version 4). Flag when s ≥ 0.3. Data 595 cases from 2026-01 to 2026-03. They include {events} "
-        f"events ({events / 595:.1%}). Another 5 rows were left out."
+        f"In use “m” (version 4). Flag when the score reaches 0.3. Data 595 cases from 2026-01 to 2026-03. "
+        f"They include {events} events ({events / 595:.1%}). Another 5 rows were left out."
     ) in first_page(results)
 
 

@@ -180,7 +180,7 @@ def test_the_first_page_spells_out_the_preferred_rule_and_says_when_capacity_dec
     first = words(
         section(page(results_of(synthetic(), models=models, scenarios=scenarios, cost_schemes=[SCHEME])), "summary")
     )
-    assert "Flag when s ≥ 0.5" in first and "Flag when t ≥ 0.2" not in first and "Capacity decides" in first
+    assert "the score reaches 0.5" in first and "the score reaches 0.2" not in first and "Capacity decides" in first
 
 
 def test_a_model_without_a_threshold_still_shows_its_decision_curve():

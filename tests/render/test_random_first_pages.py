@@ -27,7 +27,7 @@ PHRASES = {
     "undecided": r"^Undecided",
     "nothing saves": r"saves anything",
     "saves at best": r"could save up to|would save",
-    "concerns": r"concern over (?P<topics>.*)",
+    "concerns": r"concerns? over (?P<topics>.*)",
     "red limit": r"Red limit",
     "a finding": r"clearly|down from|(?<!No limit is )breach|too few",
     "red breaches": r"breaches the red",

@@ -17,9 +17,25 @@ from rankcut.sections.results import Results
 from rankcut.sections.summary.phrases import STATED_RATES, larger_recent_saving
 from rankcut.text.messages import how_many, say
 from rankcut.text.money import money, money_range
-from rankcut.text.spelling import counted, display_width, listed, percent, quoted, whole, with_version
+from rankcut.text.spelling import (
+    capitalised,
+    counted,
+    display_width,
+    exact,
+    listed,
+    percent,
+    quoted,
+    whole,
+    with_version,
+)
 
 UNTESTED_RATES = ("in_use", "rates", "not_tested")
+CUT_OFFS = {
+    ">=": "{action} when the score reaches {cut}",
+    ">": "{action} when the score exceeds {cut}",
+    "<=": "{action} when the score is {cut} or less",
+    "<": "{action} when the score is below {cut}",
+}
 
 
 @dataclass(frozen=True)
@@ -148,7 +164,14 @@ def _how_it_decides(rule: Rule, has_rates: bool) -> Iterator[str]:
         else:
             yield say("It can {others} or {last} {a_case}.", others=", ".join(actions[:-1]), last=actions[-1])
     else:
-        yield f"{name}." if has_rates and rule.method == "stated" else f"{name}. {rule.description}."
+        yield f"{name}." if has_rates and rule.method == "stated" else f"{name}. {rule_in_words(rule)}."
+
+
+def rule_in_words(rule: Rule) -> str:
+    """A rule with one threshold, without the name of its score's column. Any other has its full description."""
+    if rule.by or len(rule.actions) != 2 or not rule.comparison or rule.printed_threshold is None:
+        return rule.description
+    return capitalised(say(CUT_OFFS[rule.comparison], action=rule.actions[1].action, cut=exact(rule.printed_threshold)))
 
 
 def data_in_words(results: Results) -> str:
@@ -232,7 +255,8 @@ def _concerns(results: Results) -> Iterator[str]:
     found = [line.label.lower() for line in fit_lines(results) if line.status == "concern" and not line.is_of_successor]
     recommendation = results.summary.recommendation
     if found and recommendation and recommendation.action == "keep":
-        yield say("This is not a pass: follow up the concern over {topics}.", topics=listed(found, len(found)))
+        message = "This is not a pass: follow up the {concerns} over {topics}."
+        yield say(message, concerns=say("concerns" if found[1:] else "concern"), topics=listed(found, len(found)))
     elif found and recommendation and recommendation.action != "switch":
         yield say("The rule in use raises concern over {topics}.", topics=listed(found, len(found)))
     elif found and not recommendation:
@@ -276,14 +300,15 @@ def _breaches_of_advised(results: Results) -> Iterator[str]:
             yield say(message, rule=quoted(rule.name), what=listed(list(dict.fromkeys(b.title for b in breaches)), 3))
 
 
-def _out_of_date(decision: Decision) -> str:
+def _out_of_date(results: Results) -> str:
     """Of the rates that changed, it names the champion's before a rival's, and a catch rate first."""
+    decision = results.decision
     changed = (test for test in decision.carry_over if test.status == "contradicted")
     test = min(changed, key=lambda test: (test.rule != decision.champion, test.rate != "sensitivity"))
     is_catch_rate, has_worsened = test.rate == "sensitivity", (test.change or 0) < 0
     if has_worsened and test.rule == decision.champion and larger_recent_saving(decision):
-        message = "The savings are averages over all periods. Today they may be larger, because {rule} has worsened."
-        return say(message, rule=quoted(test.rule))
+        message = "The savings are averages since {start}. Today they may be larger, because {rule} has worsened."
+        return say(message, rule=quoted(test.rule), start=results.stability.periods[0].period)
     return say(
         "The {rate} of {rule} {moved} over time, so the costs shown may no longer hold.",
         rate=say("catch rate" if is_catch_rate else "false-alarm rate"),
@@ -296,7 +321,7 @@ def _contradicted_costs(results: Results) -> Iterator[str]:
     relied_on = {name for cell in priced_cells(results.decision) for name in cell.assumptions}
     failed = {e.id: e.title for e in results.assumptions if e.status == "contradicted" and e.id in relied_on}
     if failed.pop(CARRY_OVER, None):
-        yield _out_of_date(results.decision)
+        yield _out_of_date(results)
     if failed:
         message = "Treat these amounts with care, because the data contradict the assumption {what}."
         yield say(message, what=listed(list(map(quoted, failed.values())), 3))

@@ -18,6 +18,7 @@ from rankcut.sections.summary.exhibits.answers import (
     is_retune,
     model_in_use,
     priced_cells,
+    rule_in_words,
     worth,
 )
 from rankcut.sections.summary.without_outcomes import panels_without_outcomes
@@ -55,6 +56,7 @@ def panels(results: Results, most_models: int, most_rows: int) -> dict[str, Any]
         "spell_auc": LEADING.speller([model.auc for model in models]),
         "grid": grid,
         "in_use": [rule for rule in rules if rule.name in cheapest and rule.method != "stated"][:MOST_SPELT_OUT],
+        "in_words": rule_in_words,
         "rules": []
         if grid or not decision.costs_hold
         else sorted(rules, key=lambda rule: rule.name != decision.champion)[:most_rows],

@@ -187,7 +187,8 @@ def _held(
     results: Results, metrics: set[ComparedMetric], tested: list[_Change], is_since_last: bool
 ) -> tuple[FitStatus, str]:
     if not results.decision.costs_hold:
-        return "cannot_tell" if tested else "not_tested", "With outcomes missing, its catch rate is unknown."
+        remark = "Its catch rate needs the total number of {events}, which is unknown."
+        return "cannot_tell" if tested else "not_tested", remark
     if not tested:
         return "not_tested", ""
     if not is_since_last and any(each.is_period and each.withheld for each in results.decision.slices):
