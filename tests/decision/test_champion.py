@@ -92,7 +92,7 @@ PER = "cost units per 1,000 cases"
             {"only_b": 1, "scenarios": scenarios(0.04, 0.17), "scale": 100},
             ("depends", None),
             [
-                "It depends on the event rate. Below about 5.3%, “b” is cheaper than the rule in use.",
+                "It depends on the event rate. Below about 5.3%, it pays to switch to “b”.",
                 f"But switching would lose about 24.8 {PER} in the “s2” scenario, where the rate is 17.0%.",
             ],
         ),
@@ -163,7 +163,7 @@ def test_a_champion_that_is_over_capacity_in_one_scenario_and_best_in_another_de
 def test_a_rival_that_catches_more_is_cheaper_above_the_break_even():
     """They meet at odds of 0.06 / (10 × 0.1)."""
     results = results_of(models=[A, B], champion="B", scenarios=scenarios(0.02, 0.2), cost_schemes=[TEN])
-    assert results.summary.advice[0].endswith("Above about 5.7%, “A” is cheaper than the rule in use.")
+    assert results.summary.advice[0].endswith("Above about 5.7%, it pays to switch to “A”.")
 
 
 def test_a_baseline_over_capacity_is_no_rule_to_switch_to():
@@ -226,7 +226,7 @@ def test_a_clear_saving_in_one_scenario_counts_for_more_than_an_unclear_one_in_a
     """At a prevalence of 1%, `a` costs 116.5 and flagging nobody 50. They meet at odds of 0.1 / (5 × 0.65)."""
     results = paired(scale=1, only_b=6, scenarios=scenarios(0.01, 0.17))
     assert all(saving.saving > 0 for saving in results.decision.savings if saving.rule == "b")
-    assert results.summary.advice[0].endswith("Below about 3.0%, “flag nobody” is cheaper than the rule in use.")
+    assert results.summary.advice[0].endswith("Below about 3.0%, it pays to switch to “flag nobody”.")
 
 
 def test_a_clear_lead_that_widening_undoes_says_why():

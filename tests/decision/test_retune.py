@@ -129,7 +129,7 @@ def test_several_thresholds_move_together():
     retune = results.decision.retune
     assert (thresholds(retune.rule), retune.savings[0].saving) == ([0.6, 0.7], pytest.approx(700))
     assert results.summary.advice[2].endswith(
-        "would flag 100 more events and 200 more non-events. It would decline 200 non-events, against 100 today."
+        "100 more events. It would flag 400 non-events (200 today), and decline 200 of those (100 today)."
     )
 
 

@@ -36,8 +36,15 @@ def series(*aucs, pairs=100_000):
     return results
 
 
-def test_a_fall_is_dated_and_sized_by_the_months_own_aucs():
-    rows = months([1.5] * 4 + [0.8] * 2)
+@pytest.mark.parametrize(
+    ("later", "said"),
+    [
+        ([0.6, 0.9], "The AUC has averaged {now:.3f} since 2026-05, down from {before:.3f} before."),
+        ([0.9, 0.6], "The AUC averaged {before:.3f} before 2026-05. By 2026-06 it had fallen to {last:.3f}."),
+    ],
+)
+def test_a_fall_is_dated_and_sized_by_the_months_own_aucs(later, said):
+    rows = months([1.5] * 4 + later)
     results = results_of(rows, data=MONTHLY)
     y, s = rows["y"].reshape(6, -1), rows["s"].reshape(6, -1)
     aucs, events = np.array([roc_auc_score(*month) for month in zip(y, s, strict=True)]), y.sum(axis=1)
@@ -46,10 +53,7 @@ def test_a_fall_is_dated_and_sized_by_the_months_own_aucs():
     assert (fall.before, fall.now) == pytest.approx((before, now))
     status, text = line(results, "ranking")
     assert status == "concern"
-    assert text == (
-        f"The AUC has averaged {now:.3f} since 2026-05, down from {before:.3f} before. "
-        f"In 2026-06 it was {aucs[-1]:.3f}."
-    )
+    assert text == said.format(now=now, before=before, last=aucs[-1])
 
 
 def test_a_month_in_which_every_case_gets_one_score_is_a_fall():

@@ -29,7 +29,7 @@ PHRASES = {
     "saves at best": r"could save up to|would save",
     "concerns": r"concerns? over (?P<topics>.*)",
     "red limit": r"Red limit",
-    "a finding": r"clearly|down from|(?<!No limit is )breach|too few",
+    "a finding": r"clearly|down from|had fallen|(?<!No limit is )breach|too few",
     "red breaches": r"breaches the red",
     "clear ranking": r"The lead is clear",
     "noise": r"could be noise",
@@ -46,11 +46,12 @@ PHRASES = {
     "rises": r"rises from (?P<now>N)\D* to above (?P<then>N)\D* “(?P<rule>[^”]+)” becomes cheaper",
     "falls": r"falls from (?P<now>N)\D* to below (?P<then>N)\D* “(?P<rule>[^”]+)” becomes cheaper",
     "events reached": r"change would (?:catch|flag) (?:(?P<count>N) (?:more|(?P<fewer>fewer))|as many)",
-    "others troubled": r"change would .+? and \D*?(?:(?P<count>N) (?:more|(?P<fewer>fewer))|as many)",
-    "others hit hardest": r"It would \D+ (?P<then>N) \D+, against (?P<now>N) today",
+    "others troubled": r"change would catch .+, and \D+ (?:(?P<count>N) (?:more|(?P<fewer>fewer))|as many)",
+    "others hit hardest": r"and \D+ (?P<then>N) of those \((?P<now>N) today",
+    "others flagged": r"It would flag (?P<then>N) \D+ \((?P<now>N) today",
     "overflow": r"“(?P<rule>[^”]+)” would (?P<action>\D+) (?P<load>N) of the .+ room for only (?P<room>N)",
     "no outcome": r"The outcome is missing for (?P<count>N)",
-    "break-even": r"(?:(?P<below>Below)|Above) about (?P<rate>N)\s?%, “(?P<rule>[^”]+)” is cheaper",
+    "break-even": r"(?:(?P<below>Below)|Above) about (?P<rate>N)\s?%, it pays to switch to “(?P<rule>[^”]+)”",
     "pays": r"If (?:(?P<below>under)|over) (?P<rate>N)\s?% of .+?, (?:“|it may be cheaper to )(?P<rule>[^”.]+)",
 }
 NUMBER = r"−?\d(?:(?:[.,’']|\s(?=\d{3}\b))?\d)*(?: million)?"
@@ -129,6 +130,8 @@ def check_people(page):
         for phrase, figure, effect in [
             ("events reached", "count", lambda old, new: old[0].events - new[0].events),
             ("others troubled", "count", lambda old, new: old[0].non_events - new[0].non_events),
+            ("others flagged", "now", lambda old, _: sum(load.non_events for load in old[1:])),
+            ("others flagged", "then", lambda _, new: sum(load.non_events for load in new[1:])),
             ("others hit hardest", "now", lambda old, _: old[-1].non_events),
             ("others hit hardest", "then", lambda _, new: new[-1].non_events),
         ]:

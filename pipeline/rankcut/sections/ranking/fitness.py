@@ -106,12 +106,15 @@ def _clear_fall(ranking: Ranking, name: str, fall: _Compared, is_on_other_cases:
     if fall.mix_of:
         message = "The mix by {segment} moved. Within groups, no material fall is clear."
         return fall.finding(ranking, "watch", say(message, segment=fall.mix_of))
-    periods = [each for each in ranking.slices if each.is_period and each.model == name]
-    if fall.against == "earlier_periods" and (last := periods[-1]).value != fall.date and last.auc is not None:
-        return fall.finding(
-            ranking, "concern", say("In {period} it was {auc}.", period=last.value, auc=fixed(last.auc, 3))
-        )
-    return fall.finding(ranking, "concern")
+    found = fall.finding(ranking, "concern")
+    if fall.against != "earlier_periods":
+        return found
+    *_, last = (each for each in ranking.slices if each.is_period and each.model == name)
+    if last.value != fall.date and last.auc is not None and last.auc < fall.now:  # the average would flatter it
+        message = "The AUC averaged {before} before {date}. By {period} it had fallen to {now}."
+        figures = {"before": fixed(fall.before, 3), "now": fixed(last.auc, 3)}
+        return found.model_copy(update={"text": say(message, date=fall.date, period=last.value, **figures)})
+    return found
 
 
 def _main_comparison(ranking: Ranking, model: RankedModel, changes: Sequence[MetricChange]) -> FitFinding:

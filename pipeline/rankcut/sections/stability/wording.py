@@ -64,9 +64,9 @@ def _size(drift: Drift, named: bool, material: float) -> str:
 def difference_in_words(check: UnlabelledCheck) -> str:
     """What it means that a rule flags the rows with no outcome more often, or less often, than the others."""
     if check.share > check.labelled_share:
-        message = "The model could not be tested on the {others}. They look riskier than the rest."
+        message = "The model treats the {others} as riskier than the rest. It could not be tested on them."
     else:
-        message = "The model could not be tested on the {others}. They look safer than the rest."
+        message = "The model treats the {others} as safer than the rest. It could not be tested on them."
     return say(message, others=say(UNLABELLED[check.reason]))
 
 

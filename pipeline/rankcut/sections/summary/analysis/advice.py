@@ -15,7 +15,7 @@ from rankcut.sections.summary.phrases import (
     to_settle,
     where,
 )
-from rankcut.text.messages import say
+from rankcut.text.messages import say, sentences
 from rankcut.text.spelling import percent, quoted
 
 
@@ -108,14 +108,25 @@ def _break_even_rate(decision: Decision, savings: Sequence[Saving]) -> float | N
     return rate if len(wins) == len(losses) == 1 and wins != losses else None
 
 
+def _on_the_event_rate(decision: Decision) -> str:
+    """The sample's own rate is given only if a scenario has it too, since a sample may be enriched with events."""
+    (champion,) = (rule for rule in decision.rules if rule.name == decision.champion)
+    tp, fn, fp, tn = (count or 0 for count in (champion.tp, champion.fn, champion.fp, champion.tn))
+    if tp + fn and (rate := percent((tp + fn) / (tp + fn + fp + tn))) in {
+        percent(c.prevalence) for c in decision.cells
+    }:
+        return say("It depends on the {event} rate, which is {rate} in this data.", rate=rate)
+    return say("It depends on the {event} rate.")
+
+
 def _what_it_depends_on(decision: Decision, savings: Sequence[Saving]) -> str:
     clear, rule = [saving for saving in savings if saving.clear], quoted(savings[0].rule)
     if rate := _break_even_rate(decision, savings):
         if cell_of(clear[0], decision).prevalence < rate:
-            message = "It depends on the {event} rate. Below about {rate}, {rule} is cheaper than the rule in use."
+            message = "Below about {rate}, it pays to switch to {rule}."
         else:
-            message = "It depends on the {event} rate. Above about {rate}, {rule} is cheaper than the rule in use."
-        return say(message, rate=percent(rate), rule=rule)
+            message = "Above about {rate}, it pays to switch to {rule}."
+        return sentences(_on_the_event_rate(decision), say(message, rate=percent(rate), rule=rule))
     if not decision.cost_schemes[1:]:
         message = "It depends on the scenario. The rival {rule} is cheaper{where}."
     elif decision.scenarios[1:]:

@@ -38,7 +38,10 @@ def for_people(decision: Decision, name: str, saving: Saving) -> str:
     else:
         setting = "There would be {total} in {per}."
     if decision.actions[2:]:
-        effect = "The change would flag {caught} and {troubled}. It would {strongest} {then}, against {now} today."
+        effect = (
+            "The change would flag {caught}. It would flag {flagged} ({flagged_today} today), "
+            "and {strongest} {hit} of those ({hit_today} today)."
+        )
     else:
         effect = "The change would catch {caught}, and {strongest} {troubled}."
     return say(
@@ -48,8 +51,10 @@ def for_people(decision: Decision, name: str, saving: Saving) -> str:
         per=how_many(cell.population, "case"),
         caught=_more_or_fewer(old[0].events - new[0].events, say("{event}"), say("{events}")),
         troubled=_more_or_fewer(old[0].non_events - new[0].non_events, say("{non_event}"), say("{non_events}")),
-        then=how_many(_rounded(new[-1].non_events), "non_event"),
-        now=whole(_rounded(old[-1].non_events)),
+        flagged=how_many(_rounded(sum(load.non_events for load in new[1:])), "non_event"),
+        flagged_today=whole(_rounded(sum(load.non_events for load in old[1:]))),
+        hit=whole(_rounded(new[-1].non_events)),
+        hit_today=whole(_rounded(old[-1].non_events)),
         strongest=decision.actions[-1],
     )
 
