@@ -122,7 +122,7 @@ def test_the_advice_names_the_action_whose_queue_is_fullest():
     policies = [{"name": "live", "model": "m", "steps": steps}]
     results = tiered(policies=policies, scenarios=with_capacity({"review": 350, "decline": 200}), **config)
     assert results.summary.advice[-1] == (
-        "“live” would review 800 of the 10,000 cases, but there is room for only 350. "
+        "“live” would send 800 of the 10,000 cases to “review”, which can handle only 350. "
         "The figures assume that the excess goes to “approve”."
     )
     assert one(results.decision.cells[0].costs, rule="live").actions[1].next_place_saves == pytest.approx(7 / 3)

@@ -93,7 +93,17 @@ PER = "cost units per 1,000 cases"
             ("depends", None),
             [
                 "It depends on the event rate. Below about 5.3%, it pays to switch to “b”.",
-                f"But switching would lose about 24.8 {PER} in the “s2” scenario, where the rate is 17.0%.",
+                f"Switching would lose about 24.8 {PER} in the “s2” scenario, where the rate is 17.0%.",
+            ],
+        ),
+        (  # now it saves (1 - p) / 90 - p / 20, which is 0 at p = 2/11, and the sample has the rate of s1
+            {"only_b": 4, "scenarios": scenarios(0.1, 0.4), "scale": 1000},
+            ("depends", None),
+            [
+                "It depends on the event rate. At the 10.0% seen in this data, it pays to switch to “b”. "
+                "Above about 18.2%, it does not.",
+                f"Switching would lose about 13.3 {PER} in the “s2” scenario, where the rate is 40.0%.",
+                "The largest saving in the “s2” scenario comes from “flag everybody”.",
             ],
         ),
         (  # `a` works 142 of its 155, and so saves 215.3 in place of 235. `b` has room, and saves 225.

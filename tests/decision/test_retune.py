@@ -129,8 +129,12 @@ def test_several_thresholds_move_together():
     retune = results.decision.retune
     assert (thresholds(retune.rule), retune.savings[0].saving) == ([0.6, 0.7], pytest.approx(700))
     assert results.summary.advice[2].endswith(
-        "100 more events. It would flag 400 non-events (200 today), and decline 200 of those (100 today)."
+        "would flag 100 more events and 200 more non-events. It would decline 100 more non-events."
     )
+    assert results.summary.impact.rows[1:] == [
+        ("Non-events flagged", "200", "400"),
+        ("Non-events sent to “decline”", "100", "200"),
+    ]
 
 
 def test_it_gives_no_action_that_the_champion_does_not():

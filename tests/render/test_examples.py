@@ -17,7 +17,7 @@ PLANTED = [
     "The input “debt_to_income” drifted",
     "down from 0.780 in the “development” sample",
     "There were 26% more defaults than predicted",
-    "with a missing outcome as riskier than the rest",
+    "are flagged more often than the rest",
 ]
 
 

@@ -158,7 +158,7 @@ def test_it_depends_gives_the_loss_elsewhere_too():
     advice = stated(champion="A", cost_schemes=[SCHEME | {"false_negative": 3}]).summary.advice
     assert advice[:2] == [
         "It depends on the event rate. Below about 6.3%, it pays to switch to “B”.",
-        "But switching would lose 108 cost units per 1,000 cases in the “storm” scenario, where the rate is 40.0%.",
+        "Switching would lose 108 cost units per 1,000 cases in the “storm” scenario, where the rate is 40.0%.",
     ]
 
 

@@ -13,10 +13,11 @@ import lxml.html
 import pytest
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
+from rankcut import evaluate_config
 from rankcut.exhibits.fitness import STATUS_WORDS, TOPIC_WORDS
 from tests.render.random_configs import of_policies, of_thresholds
 from tests.render.reading import page
-from tests.support import one
+from tests.support import AS_OF, one
 
 # All that the checks know of the page's English. N is a number. The last test fails on a phrase that has been reworded.
 PHRASES = {
@@ -46,12 +47,12 @@ PHRASES = {
     "rises": r"rises from (?P<now>N)\D* to above (?P<then>N)\D* “(?P<rule>[^”]+)” becomes cheaper",
     "falls": r"falls from (?P<now>N)\D* to below (?P<then>N)\D* “(?P<rule>[^”]+)” becomes cheaper",
     "events reached": r"change would (?:catch|flag) (?:(?P<count>N) (?:more|(?P<fewer>fewer))|as many)",
-    "others troubled": r"change would catch .+, and \D+ (?:(?P<count>N) (?:more|(?P<fewer>fewer))|as many)",
-    "others hit hardest": r"and \D+ (?P<then>N) of those \((?P<now>N) today",
-    "others flagged": r"It would flag (?P<then>N) \D+ \((?P<now>N) today",
-    "overflow": r"“(?P<rule>[^”]+)” would (?P<action>\D+) (?P<load>N) of the .+ room for only (?P<room>N)",
+    "others flagged": r"change would .+? and \D*?(?:(?P<count>N) (?:more|(?P<fewer>fewer))|as many)",
+    "others hit hardest": r"change would .+\. It would \D+ (?:(?P<count>N) (?:more|(?P<fewer>fewer))|as many)",
+    "overflow": r"“(?P<rule>[^”]+)” would \D+ (?P<load>N) of the .+ only (?P<room>N)",
     "no outcome": r"The outcome is missing for (?P<count>N)",
     "break-even": r"(?:(?P<below>Below)|Above) about (?P<rate>N)\s?%, it pays to switch to “(?P<rule>[^”]+)”",
+    "turning point": r"switch to “(?P<rule>[^”]+)”\. (?:(?P<below>Above)|Below) about (?P<rate>N)\s?%, it does not",
     "pays": r"If (?:(?P<below>under)|over) (?P<rate>N)\s?% of .+?, (?:“|it may be cheaper to )(?P<rule>[^”.]+)",
 }
 NUMBER = r"−?\d(?:(?:[.,’']|\s(?=\d{3}\b))?\d)*(?: million)?"
@@ -116,7 +117,7 @@ def check_advice(page):
 
 def check_break_even(page):
     """The rival must save on its side of the rate, and nowhere clearly on the other."""
-    if found := said("break-even", page.advice[0]):
+    if found := said("break-even", page.advice[0]) or said("turning point", page.advice[0]):
         for saving in (saving for saving in page.decision.savings if saving.rule == found["rule"]):
             cell = one(page.decision.cells, scenario=saving.scenario, cost_scheme=saving.cost_scheme)
             is_its_side = (100 * cell.prevalence < page.number(found["rate"])) == bool(found["below"])
@@ -127,13 +128,10 @@ def check_people(page):
     """What a change does to events and to the others must be true in a scenario where it clearly saves."""
     decision = page.decision
     for sentence in page.advice:
-        for phrase, figure, effect in [
-            ("events reached", "count", lambda old, new: old[0].events - new[0].events),
-            ("others troubled", "count", lambda old, new: old[0].non_events - new[0].non_events),
-            ("others flagged", "now", lambda old, _: sum(load.non_events for load in old[1:])),
-            ("others flagged", "then", lambda _, new: sum(load.non_events for load in new[1:])),
-            ("others hit hardest", "now", lambda old, _: old[-1].non_events),
-            ("others hit hardest", "then", lambda _, new: new[-1].non_events),
+        for phrase, effect in [
+            ("events reached", lambda old, new: old[0].events - new[0].events),
+            ("others flagged", lambda old, new: old[0].non_events - new[0].non_events),
+            ("others hit hardest", lambda old, new: new[-1].non_events - old[-1].non_events),
         ]:
             if found := said(phrase, sentence):
                 rule, savings = decision.advised_rule.name, decision.savings
@@ -141,8 +139,21 @@ def check_people(page):
                 clear = {saving.scenario for saving in savings if saving.rule == rule and saving.clear}
                 meant = [name for name in clear if f"“{name}”" in sentence or not decision.scenarios[1:]]
                 true = [effect(page.loads(decision.champion, name), page.loads(rule, name)) for name in meant]
-                stated = page.number(found[figure] or "0") * (-1 if found.groupdict().get("fewer") else 1)
+                stated = page.number(found["count"] or "0") * (-1 if found["fewer"] else 1)
                 assert true == [pytest.approx(stated, rel=0.01, abs=1)], sentence
+
+
+def check_impact(page):
+    """The table that stands in for the sentence on people has the loads of both rules in the scenario that it names."""
+    decision = page.decision
+    for table in page.front.find_class("impact"):
+        (scenario,) = [
+            s.name for s in decision.scenarios if f"“{s.name}”" in text_of(table) or not decision.scenarios[1:]
+        ]
+        for column, rule in enumerate([decision.champion, decision.advised_rule.name], 1):
+            _, *flags = page.loads(rule, scenario)
+            true = [sum(load.events for load in flags), sum(load.non_events for load in flags), flags[-1].non_events]
+            assert [page.number(text_of(row[column])) for row in table.find("tbody")] == pytest.approx(true, 0.01, 1)
 
 
 def check_queues(page):
@@ -164,7 +175,8 @@ def check_queues(page):
         assert found["rule"] == rule, sentence
         load, room = page.number(found["load"]), page.number(found["room"])
         assert load > room, sentence
-        assert (load, room) == pytest.approx(full[scenario, found["action"]], rel=0.01, abs=0.5), sentence
+        (action,) = [action for action in decision.actions if re.search(f"would {action} |“{action}”, which", sentence)]
+        assert (load, room) == pytest.approx(full[scenario, action], rel=0.01, abs=0.5), sentence
 
 
 def check_data(page):
@@ -213,14 +225,17 @@ def check_cells(page):
             assert cell.verdict == "tie" if said("tie", text) else cell.runner_up is None, text
             continue
         cost = decision.retune.cells[place].cost.cost if action == "retune" else cell.cost
-        true = costs[cell.runner_up if said("lead", text) else decision.champion] - cost
+        is_saving = action == "retune" or decision.champion not in (None, cell.preferred)
+        rival = decision.champion if is_saving else cell.runner_up
+        assert not said("lead", text) or f"than {rival}" in text, text
+        true = costs[rival] - cost
         stated = page.number(found["amount"]) * (1 if gain else -1)
         assert stated == pytest.approx(true, rel=0.5, abs=1e-6), text  # an amount within its noise keeps one digit
         assert action == "retune" or text.startswith(cell.preferred), text
         is_doubted = any(not said("capacity", text_of(doubt)) for doubt in element.find_class("doubt"))
         if gain and gain["low"] and gain["low"].startswith("−") and stated > 0:
             assert is_doubted, text
-        if action == "keep" and said("saving", text):
+        if action == "keep" and gain and is_saving:
             assert is_doubted, text
         if action in ("switch", "retune"):
             assert stated >= 0, text
@@ -278,9 +293,12 @@ def test_no_sentence_contradicts_its_status_or_its_table(draw, seed):
 
 
 @pytest.mark.slow
-def test_the_checks_know_the_wording():
+def test_the_checks_know_the_wording(examples):
     """A check passes over a sentence that it does not recognise, so a phrase that no page says would check nothing."""
     pages = [Page(draw(seed)) for draw, seeds in SAY_EVERY_PHRASE.items() for seed in seeds]
+    pages.append(Page(evaluate_config(examples / "claims.yaml", as_of=AS_OF).results))
+    check_break_even(pages[-1])  # few random configs turn on a rate that is also the sample's
     texts = [text for each in pages for text in (*each.advice, text_of(each.front))]
     unsaid = {phrase for phrase in PHRASES if not any(said(phrase, text) for text in texts)}
     assert unsaid <= {"extra cost", "tie"}  # which are rare, and `check_cells` fails on a cell that it cannot read
+    assert any(each.front.find_class("impact") for each in pages)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rankcut.sections.stability.records import Drift, Stability, UnlabelledCheck
 from rankcut.text.messages import say
-from rankcut.text.spelling import apart, fixed, listed, percent, quoted, significant, stated
+from rankcut.text.spelling import apart, counted, fixed, listed, percent, quoted, significant, stated
 
 MISSING, NEW = "(missing)", "(new values)"  # bins of an input
 UNLABELLED = {
@@ -64,10 +64,11 @@ def _size(drift: Drift, named: bool, material: float) -> str:
 def difference_in_words(check: UnlabelledCheck) -> str:
     """What it means that a rule flags the rows with no outcome more often, or less often, than the others."""
     if check.share > check.labelled_share:
-        message = "The model treats the {others} as riskier than the rest. It could not be tested on them."
+        message = "The {others} ({rows}) are flagged more often than the rest, so they may be riskier."
     else:
-        message = "The model treats the {others} as safer than the rest. It could not be tested on them."
-    return say(message, others=say(UNLABELLED[check.reason]))
+        message = "The {others} ({rows}) are flagged less often than the rest, so they may be safer."
+    others, rows = say(UNLABELLED[check.reason]), counted(check.rows, "row")
+    return say(f"{message} The model could not be tested on them.", others=others, rows=rows)
 
 
 def flag_rates_in_words(check: UnlabelledCheck) -> str:

@@ -22,6 +22,16 @@ class Extreme(ResultModel):
     lead: str
 
 
+class Impact(ResultModel):
+    """Whom a change of rule flags and gives the strongest of several actions, as a small table."""
+
+    in_words: str
+    """The entry of the advice that says the same."""
+    heading: str
+    rows: list[tuple[str, str, str]]
+    """What is counted, its number today, and its number after the change."""
+
+
 class Summary(ResultModel):
     """The sentences that the first page, the terminal and the email share."""
 
@@ -35,6 +45,8 @@ class Summary(ResultModel):
     """A copy of the decision section's. It needs a champion and a cost scheme."""
     advice: list[str] = Field(default_factory=list)
     """The recommendation in words, and then what qualifies it."""
+    impact: Impact | None = None
+    """Only where a change is advised, and there are more than two actions."""
     fitness: list[FitnessLine] = Field(default_factory=list)
     """Five lines for the champion and five for a rule to switch to. With no champion, five for each rule or model."""
     ranking: str

@@ -8,6 +8,7 @@ from rankcut.sections.decision.records import Decision
 from rankcut.sections.ranking.records import Ranking
 from rankcut.sections.summary.analysis.advice import advice
 from rankcut.sections.summary.analysis.agreement import agreement_of
+from rankcut.sections.summary.analysis.consequences import impact
 from rankcut.sections.summary.analysis.decision import decision_verdict
 from rankcut.sections.summary.analysis.ranking import ranking_verdict
 from rankcut.sections.summary.analysis.unknown_outcomes import extremes, reversals
@@ -37,6 +38,7 @@ def summarise(ranking: Ranking, decision: Decision, tips: list[TippingStatement]
         agreement_is_clear=agreement.is_clear,
         recommendation=decision.recommendation,
         advice=advice(decision),
+        impact=impact(decision),
         ranking=ranked.in_full,
         ranking_lead=ranked.in_short,
         decision=decision_verdict(decision, unknown_rates),

@@ -15,7 +15,7 @@ from rankcut.sections.summary.phrases import (
     to_settle,
     where,
 )
-from rankcut.text.messages import say, sentences
+from rankcut.text.messages import say
 from rankcut.text.spelling import percent, quoted
 
 
@@ -68,7 +68,7 @@ def _switch(decision: Decision, found: Recommendation) -> Iterator[str]:
     (rule,) = (rule for rule in decision.rules if rule.name == found.rule)
     savings, cells = [saving for saving in decision.savings if saving.rule == rule.name], decision.cells
     yield _change("Switch to {rule}. It saves {size}.", rule.name, savings, decision)
-    yield consequences.for_people(decision, rule.name, next(saving for saving in savings if saving.beats_champion))
+    yield consequences.for_people(decision)
     yield from consequences.for_groups(rule, decision)
     if ordered := [saving for saving in savings if saving.from_queue_order]:
         message = "The saving{where} comes only from the order in which a full queue is worked."
@@ -85,7 +85,7 @@ def _retune(decision: Decision, found: Recommendation) -> Iterator[str]:
     assert retune
     yield _change("Retune {rule}. That saves {size}.", found.rule or "", retune.savings, decision)
     yield consequences.new_thresholds(retune.rule)
-    yield consequences.for_people(decision, retune.rule.name, next(each for each in retune.savings if each.clear))
+    yield consequences.for_people(decision)
 
 
 def _most_often_best(decision: Decision) -> tuple[str, list[Saving]]:
@@ -108,25 +108,25 @@ def _break_even_rate(decision: Decision, savings: Sequence[Saving]) -> float | N
     return rate if len(wins) == len(losses) == 1 and wins != losses else None
 
 
-def _on_the_event_rate(decision: Decision) -> str:
-    """The sample's own rate is given only if a scenario has it too, since a sample may be enriched with events."""
+def _sample_rate(decision: Decision) -> str | None:
     (champion,) = (rule for rule in decision.rules if rule.name == decision.champion)
     tp, fn, fp, tn = (count or 0 for count in (champion.tp, champion.fn, champion.fp, champion.tn))
-    if tp + fn and (rate := percent((tp + fn) / (tp + fn + fp + tn))) in {
-        percent(c.prevalence) for c in decision.cells
-    }:
-        return say("It depends on the {event} rate, which is {rate} in this data.", rate=rate)
-    return say("It depends on the {event} rate.")
+    return percent((tp + fn) / (tp + fn + fp + tn)) if tp + fn else None
 
 
 def _what_it_depends_on(decision: Decision, savings: Sequence[Saving]) -> str:
     clear, rule = [saving for saving in savings if saving.clear], quoted(savings[0].rule)
     if rate := _break_even_rate(decision, savings):
-        if cell_of(clear[0], decision).prevalence < rate:
-            message = "Below about {rate}, it pays to switch to {rule}."
+        pays_below, today = cell_of(clear[0], decision).prevalence < rate, _sample_rate(decision)
+        # A sample may be enriched with events, so its rate is given only if it is a scenario's too.
+        if today in {percent(cell_of(saving, decision).prevalence) for saving in clear} - {percent(rate)}:
+            below = "At the {today} seen in this data, it pays to switch to {rule}. Above about {rate}, it does not."
+            above = "At the {today} seen in this data, it pays to switch to {rule}. Below about {rate}, it does not."
         else:
-            message = "Above about {rate}, it pays to switch to {rule}."
-        return sentences(_on_the_event_rate(decision), say(message, rate=percent(rate), rule=rule))
+            below = "Below about {rate}, it pays to switch to {rule}."
+            above = "Above about {rate}, it pays to switch to {rule}."
+        turn = say(below if pays_below else above, rate=percent(rate), rule=rule, today=today)
+        return say("It depends on the {event} rate. {turn}", turn=turn)
     if not decision.cost_schemes[1:]:
         message = "It depends on the scenario. The rival {rule} is cheaper{where}."
     elif decision.scenarios[1:]:
@@ -143,7 +143,7 @@ def _depends(decision: Decision, _: Recommendation) -> Iterator[str]:
     if dearer := in_first_unit([saving for saving in own if saving.saving < 0], decision):
         message = "But switching would lose {size}."
         if _break_even_rate(decision, own) and not dearer[1:]:
-            message = "But switching would lose {size}, where the rate is {rate}."
+            message = "Switching would lose {size}, where the rate is {rate}."
         yield say(message, size=size_of(dearer, decision), rate=percent(cell_of(dearer[0], decision).prevalence))
     elif unusable := [saving for saving in own if not saving.usable]:
         yield say("It is over capacity{where}.", where=where(unusable, decision))

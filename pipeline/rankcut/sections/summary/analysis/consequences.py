@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from rankcut.sections.decision.records import Decision
-from rankcut.sections.decision.records.champion import Recommendation, Saving
-from rankcut.sections.decision.records.costs import Projection, RuleCost
+from rankcut.sections.decision.records.champion import Recommendation
+from rankcut.sections.decision.records.costs import ActionLoad, Cell, Projection, RuleCost
 from rankcut.sections.decision.records.rules import Rule
 from rankcut.sections.decision.wording import located
 from rankcut.sections.summary.phrases import cell_of
+from rankcut.sections.summary.records import Impact
 from rankcut.text.messages import how_many, say
 from rankcut.text.spelling import percent, quoted, significant, whole
 
@@ -18,44 +19,71 @@ def _projection(decision: Decision, name: str, scenario: str) -> Projection:
     return next(each for each in decision.projections_with_retune if (each.rule, each.scenario) == (name, scenario))
 
 
-def _rounded(count: float) -> float:
-    return float(f"{round(count):.3g}")
+def _rounded(count: float) -> str:
+    return significant(float(f"{round(count):.3g}"))
 
 
 def _more_or_fewer(change: float, one: str, many: str) -> str:
     """Such as "1 more fraud" or "as many frauds"."""
     size = round(abs(change))
     message = "as many {noun}" if not size else "{number} more {noun}" if change > 0 else "{number} fewer {noun}"
-    return say(message, number=whole(_rounded(size)), noun=one if size == 1 else many)
+    return say(message, number=_rounded(size), noun=one if size == 1 else many)
 
 
-def for_people(decision: Decision, name: str, saving: Saving) -> str:
-    """What is done differently, full queues included, in the cell of this saving."""
+def _before_and_after(decision: Decision) -> tuple[Cell, list[ActionLoad], list[ActionLoad]]:
+    """The first cell in which the advised change saves, and the loads there of the rule in use and the new one."""
+    rule, found = decision.advised_rule, decision.recommendation
+    assert rule and found
+    if found.action == "retune" and decision.retune:
+        saving = next(each for each in decision.retune.savings if each.clear)
+    else:
+        saving = next(each for each in decision.savings if each.rule == rule.name and each.beats_champion)
     cell = cell_of(saving, decision)
-    old, new = (_projection(decision, rule, cell.scenario).actions for rule in (decision.champion or "", name))
+    old, new = (_projection(decision, name, cell.scenario).actions for name in (decision.champion or "", rule.name))
+    return cell, old, new
+
+
+def for_people(decision: Decision) -> str:
+    """What an advised change does differently, full queues included."""
+    cell, old, new = _before_and_after(decision)
     if decision.scenarios[1:]:
         setting = "The {scenario} scenario has {total} in {per}."
     else:
         setting = "There would be {total} in {per}."
     if decision.actions[2:]:
-        effect = (
-            "The change would flag {caught}. It would flag {flagged} ({flagged_today} today), "
-            "and {strongest} {hit} of those ({hit_today} today)."
-        )
+        effect = "The change would flag {caught} and {troubled}. It would {strongest} {hit}."
     else:
-        effect = "The change would catch {caught}, and {strongest} {troubled}."
+        effect = "The change would catch {caught}, and {strongest} {hit}."
+    others = say("{non_event}"), say("{non_events}")
     return say(
         f"{setting} {effect}",
         scenario=quoted(cell.scenario),
         total=how_many(round(cell.population * cell.prevalence), "event"),
         per=how_many(cell.population, "case"),
         caught=_more_or_fewer(old[0].events - new[0].events, say("{event}"), say("{events}")),
-        troubled=_more_or_fewer(old[0].non_events - new[0].non_events, say("{non_event}"), say("{non_events}")),
-        flagged=how_many(_rounded(sum(load.non_events for load in new[1:])), "non_event"),
-        flagged_today=whole(_rounded(sum(load.non_events for load in old[1:]))),
-        hit=whole(_rounded(new[-1].non_events)),
-        hit_today=whole(_rounded(old[-1].non_events)),
+        troubled=_more_or_fewer(old[0].non_events - new[0].non_events, *others),
+        hit=_more_or_fewer(new[-1].non_events - old[-1].non_events, *others),
         strongest=decision.actions[-1],
+    )
+
+
+def impact(decision: Decision) -> Impact | None:
+    """With several actions, `for_people` has too many numbers to take in at once, so the page shows a table."""
+    found = decision.recommendation
+    if not (found and found.action in ("switch", "retune") and decision.actions[2:]) or decision.outcomes_unknown:
+        return None
+    cell, *loads = _before_and_after(decision)
+    counts = {
+        "{Events} flagged, out of {total}": [sum(load.events for load in own[1:]) for own in loads],
+        "{Non_events} flagged": [sum(load.non_events for load in own[1:]) for own in loads],
+        "{Non_events} sent to {strongest}": [own[-1].non_events for own in loads],
+    }
+    names = {"total": whole(round(cell.population * cell.prevalence)), "strongest": quoted(decision.actions[-1])}
+    heading = "Per {per}, in the {scenario} scenario" if decision.scenarios[1:] else "Per {per}"
+    return Impact(
+        in_words=for_people(decision),
+        heading=say(heading, per=how_many(cell.population, "case"), scenario=quoted(cell.scenario)),
+        rows=[(say(label, **names), _rounded(old), _rounded(new)) for label, (old, new) in counts.items()],
     )
 
 
@@ -108,7 +136,10 @@ def for_queues(decision: Decision, found: Recommendation) -> str:
     milder, load = max(pairwise(loads), key=lambda pair: pair[1].overflow)
     room = load.load - load.overflow
     digits = next((n for n in range(3, 16) if significant(round(load.load), n) != significant(round(room), n)), 16)
-    sends = "{rule} would {action} {load} of the {population}, but there is room for only {room}."
+    if decision.actions[2:]:
+        sends = "{rule} would send {load} of the {population} to {queue}, which can handle only {room}."
+    else:
+        sends = "{rule} would {action} {load} of the {population}, but there is room for only {room}."
     if milder.overflow:
         rest = "The figures assume that the excess gets a milder action."
     else:
@@ -117,6 +148,7 @@ def for_queues(decision: Decision, found: Recommendation) -> str:
         f"{sends} {rest}",
         rule=quoted(cost.rule),
         action=load.action,
+        queue=quoted(load.action),
         milder=quoted(milder.action),
         load=significant(round(load.load), digits),
         room=significant(round(room), digits),

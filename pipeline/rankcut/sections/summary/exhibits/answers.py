@@ -300,15 +300,14 @@ def _breaches_of_advised(results: Results) -> Iterator[str]:
             yield say(message, rule=quoted(rule.name), what=listed(list(dict.fromkeys(b.title for b in breaches)), 3))
 
 
-def _out_of_date(results: Results) -> str:
+def _out_of_date(decision: Decision) -> str:
     """Of the rates that changed, it names the champion's before a rival's, and a catch rate first."""
-    decision = results.decision
     changed = (test for test in decision.carry_over if test.status == "contradicted")
     test = min(changed, key=lambda test: (test.rule != decision.champion, test.rate != "sensitivity"))
     is_catch_rate, has_worsened = test.rate == "sensitivity", (test.change or 0) < 0
     if has_worsened and test.rule == decision.champion and larger_recent_saving(decision):
-        message = "The savings are averages since {start}. Today they may be larger, because {rule} has worsened."
-        return say(message, rule=quoted(test.rule), start=results.stability.periods[0].period)
+        message = "The true savings may be higher, because some of the data is from before {rule} got worse."
+        return say(message, rule=quoted(test.rule))
     return say(
         "The {rate} of {rule} {moved} over time, so the costs shown may no longer hold.",
         rate=say("catch rate" if is_catch_rate else "false-alarm rate"),
@@ -321,7 +320,7 @@ def _contradicted_costs(results: Results) -> Iterator[str]:
     relied_on = {name for cell in priced_cells(results.decision) for name in cell.assumptions}
     failed = {e.id: e.title for e in results.assumptions if e.status == "contradicted" and e.id in relied_on}
     if failed.pop(CARRY_OVER, None):
-        yield _out_of_date(results)
+        yield _out_of_date(results.decision)
     if failed:
         message = "Treat these amounts with care, because the data contradict the assumption {what}."
         yield say(message, what=listed(list(map(quoted, failed.values())), 3))

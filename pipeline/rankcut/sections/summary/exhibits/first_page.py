@@ -11,7 +11,7 @@ from rankcut.sections.limits.alerts import breach_alerts
 from rankcut.sections.results import Results
 from rankcut.sections.summary.exhibits import answers
 from rankcut.sections.summary.exhibits.panels import panels
-from rankcut.sections.summary.records import Flip
+from rankcut.sections.summary.records import Flip, Impact
 from rankcut.text.messages import say
 
 
@@ -43,6 +43,7 @@ class FirstPage:
     data: str
     alerts: list[Alert]
     advice: list[str]
+    impact: Impact | None  # it stands in for one entry of the advice
     fit: list[FitLine]
     panels: dict[str, Any]  # what summary.html sees
     reversals: list[Flip]
@@ -68,6 +69,7 @@ def first_pages(results: Results, fits: Callable[[FirstPage], bool]) -> list[Fir
             data=data,
             alerts=[*leading, *breaches[: allowed.breaches], *others[: allowed.alerts]],
             advice=advice[: 1 + allowed.qualifiers],
+            impact=results.summary.impact,
             fit=fit,
             panels=panels(results, allowed.models, allowed.rows) | {"said": advice[0]},
             reversals=results.summary.flips[: allowed.reversals],

@@ -49,6 +49,7 @@ def panels(results: Results, most_models: int, most_rows: int) -> dict[str, Any]
     grid = _grid(decision, most_rows) if priced_cells(decision) else None
     cheapest = {cell.preferred for row in grid.rows for cell in row} - {decision.champion} if grid else set()
     cheapest = set() if is_retune(decision) else cheapest  # the advice has the new thresholds
+    is_change = bool(decision.recommendation and decision.recommendation.action in ("switch", "retune"))
     return {
         "summary": results.summary,
         "models": [model for model in models if model.name in shown],
@@ -64,11 +65,10 @@ def panels(results: Results, most_models: int, most_rows: int) -> dict[str, Any]
         "colours": {name: series.colour for name, series in results.palette.rules.items()},
         "expected_rates": attrgetter("expected_rates"),  # the sandbox offers a record's fields only
         "worth": partial(worth, decision=decision),
-        "in_grid": _in_grid,
+        "in_grid": partial(_in_grid, is_change=is_change),
         "has_periods": any(each.is_period for each in results.ranking.slices),
         "doubt": partial(doubt_in_words, decision=decision),
         "is_retune": is_retune(decision),
-        "is_change": bool(decision.recommendation and decision.recommendation.action in ("switch", "retune")),
         "is_compared": is_compared(results),
         "verdict": verdict,
         "doubts": DOUBTS,
@@ -76,12 +76,14 @@ def panels(results: Results, most_models: int, most_rows: int) -> dict[str, Any]
     } | (panels_without_outcomes(results.stability, most_rows, most_models) if results.lacks_outcomes else {})
 
 
-def _in_grid(gain: Worth, cell: Cell) -> str:
+def _in_grid(gain: Worth, cell: Cell, is_change: bool) -> str:
+    """Under advice to change, a saving is plainly against the rule in use. Any other gain names its rival."""
     size = f"{gain.size}\N{NO-BREAK SPACE}{cell.unit}"
-    if gain.is_saving:
+    if gain.is_saving and (is_change or gain.amount < 0):
         return say("{gains} {size}", gains=gain.verb, size=size)
-    rival = gain.against if display_width(gain.against) <= SHORT_NAME else say("the next")
-    message = "as cheap as {rival}" if cell.verdict == "tie" else "{size} cheaper than {rival}"
+    unnamed = say("the rule in use" if gain.is_saving else "the next")
+    rival = gain.against if display_width(gain.against) <= SHORT_NAME else unnamed
+    message = "as cheap as {rival}" if cell.verdict == "tie" and not gain.is_saving else "{size} cheaper than {rival}"
     return say(message, size=size, rival=rival)
 
 
