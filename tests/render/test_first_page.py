@@ -47,7 +47,7 @@ def test_rows_that_make_a_case_are_not_called_left_out():
 
 def test_the_topics_that_were_not_tested_share_a_line():
     text = first_page(results_of(synthetic(), models=RULE, champion="m"))
-    assert text.count("Not tested") == 1 and "Ranking, rates, calibration, stability and limits." in text
+    assert text.count("Not tested") == 1 and "not check ranking, rates, calibration, stability and limits." in text
 
 
 def test_cautions_without_room_open_the_brief():

@@ -59,7 +59,7 @@ NUMBER = r"−?\d(?:(?:[.,’']|\s(?=\d{3}\b))?\d)*(?: million)?"
 DRAWS = int(os.environ.get("FIRST_PAGES", "4"))
 ONCE_WRONG = {
     of_thresholds: (23, 178),  # unknown outcomes with no champion; a clear lead whose saving could be noise
-    of_policies: (),
+    of_policies: (57, 253),  # a rival that acts alike "would save 0"; essentials of over 400 words
 }
 SAY_EVERY_PHRASE = {of_thresholds: (0, 2, 5, 8, 11, 14), of_policies: (9, 11)}
 
@@ -125,7 +125,7 @@ def check_break_even(page):
 
 
 def check_people(page):
-    """What a change does to events and to the others must be true in a scenario where it clearly saves."""
+    """What a change does to events and to the others must be true in a scenario where it saves."""
     decision = page.decision
     for sentence in page.advice:
         for phrase, effect in [
@@ -136,8 +136,8 @@ def check_people(page):
             if found := said(phrase, sentence):
                 rule, savings = decision.advised_rule.name, decision.savings
                 savings = savings + (decision.retune.savings if decision.retune else [])
-                clear = {saving.scenario for saving in savings if saving.rule == rule and saving.clear}
-                meant = [name for name in clear if f"“{name}”" in sentence or not decision.scenarios[1:]]
+                saves = {saving.scenario for saving in savings if saving.rule == rule and saving.beats_champion}
+                meant = [name for name in saves if f"“{name}”" in sentence or not decision.scenarios[1:]]
                 true = [effect(page.loads(decision.champion, name), page.loads(rule, name)) for name in meant]
                 stated = page.number(found["count"] or "0") * (-1 if found["fewer"] else 1)
                 assert true == [pytest.approx(stated, rel=0.01, abs=1)], sentence

@@ -184,6 +184,8 @@ def _bounds_in_words(decision: Decision, bounds: UnknownOutcomes, unknown_rates:
         )
     elif low < 0 < high:
         message = "Switching to {rule} could save up to {high} {unit} per {per}, or lose up to {low}{costs}."
+    elif low == high == 0:
+        message = "Switching to {rule} would make no difference{costs}."
     elif least == most and low >= 0:
         message = "Switching to {rule} would save {low} {unit} per {per}{costs}."
     elif least == most:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rankcut.exhibits.fitness import FitLine, shown_lines
-from rankcut.exhibits.table import sentence
 from rankcut.records.base import Interval
 from rankcut.records.data import Data
 from rankcut.records.fitness import CARRY_OVER
@@ -14,7 +13,7 @@ from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.records.rules import Rule
 from rankcut.sections.decision.wording import SHORT_NAME, basis, located, verdict
 from rankcut.sections.results import Results
-from rankcut.sections.summary.phrases import STATED_RATES, larger_recent_saving
+from rankcut.sections.summary.phrases import STATED_RATES, larger_recent_saving, where
 from rankcut.text.messages import how_many, say
 from rankcut.text.money import money, money_range
 from rankcut.text.spelling import (
@@ -135,7 +134,7 @@ def fit_in_short(results: Results) -> list[FitLine]:
     untested = [line for line in lines if line.status == "not_tested"]
     if len(untested) < 2:
         return lines
-    topics = sentence(listed([line.label.lower() for line in untested], len(untested)))
+    topics = say("This report could not check {topics}.", topics=listed([line.label.lower() for line in untested], 5))
     return [*(line for line in lines if line not in untested), FitLine(None, "not_tested", topics)]
 
 
@@ -305,9 +304,15 @@ def _out_of_date(decision: Decision) -> str:
     changed = (test for test in decision.carry_over if test.status == "contradicted")
     test = min(changed, key=lambda test: (test.rule != decision.champion, test.rate != "sensitivity"))
     is_catch_rate, has_worsened = test.rate == "sensitivity", (test.change or 0) < 0
-    if has_worsened and test.rule == decision.champion and larger_recent_saving(decision):
-        message = "The true savings may be higher, because some of the data is from before {rule} got worse."
-        return say(message, rule=quoted(test.rule))
+    if (
+        has_worsened
+        and test.rule == decision.champion
+        and (recent := decision.since_change)
+        and larger_recent_saving(decision)
+    ):
+        message = "{rule} got worse around {period}. Using only the data since then, switching saves more{where}."
+        first = where(decision.cells[:1], decision, short=True)
+        return say(message, rule=quoted(test.rule), period=recent.first_period, where=first)
     return say(
         "The {rate} of {rule} {moved} over time, so the costs shown may no longer hold.",
         rate=say("catch rate" if is_catch_rate else "false-alarm rate"),

@@ -21,15 +21,16 @@ class Allowance:
 
     breaches: int = 1
     alerts: int = 1  # other than breaches
-    qualifiers: int = 2  # of the advice
+    qualifiers: int = 1  # of the advice
     reversals: int = 1
-    rows: int = 2  # of the decision panel's table
+    rows: int = 1  # of the decision panel's table
     models: int = 2
     trend: int = 0
     map: int = 0
 
 
 ADDITIONS = (  # each is taken if it still fits; a trend in which nothing was found comes last
+    *[("qualifiers", 2), ("rows", 2)],
     *[("alerts", 2), ("alerts", 3), ("rows", 3), ("trend", 1), ("qualifiers", 3), ("map", 1)],
     *[("alerts", 5), ("reversals", 2), ("models", 4), ("alerts", 8), ("qualifiers", 4), ("breaches", 2)],
     *[("rows", 4), ("qualifiers", 6), ("reversals", 3), ("models", 6), ("rows", 6), ("breaches", 4), ("reversals", 4)],
