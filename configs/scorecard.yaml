@@ -3,7 +3,9 @@
 # Run it with --as-of 2026-12-31. For a twin with no faults, read data/synthetic_applications_sound.parquet instead.
 report:
   title: Application scorecard (synthetic example)
-  purpose: Check that the scorecard is still fit for referring applications to an underwriter.
+  purpose: >-
+    Check that the scorecard is still fit for referring applications to an underwriter.
+    Rejected applicants never get a loan, so their outcomes are missing.
   owner: Model Risk
   tier: high
   reviewers: [Head of Model Risk]

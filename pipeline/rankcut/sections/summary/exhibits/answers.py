@@ -13,7 +13,7 @@ from rankcut.sections.decision.records.costs import Cell
 from rankcut.sections.decision.records.rules import Rule
 from rankcut.sections.decision.wording import SHORT_NAME, basis, located, verdict
 from rankcut.sections.results import Results
-from rankcut.sections.summary.phrases import STATED_RATES, larger_recent_saving, where
+from rankcut.sections.summary.phrases import STATED_RATES, larger_recent_saving
 from rankcut.text.messages import how_many, say
 from rankcut.text.money import money, money_range
 from rankcut.text.spelling import (
@@ -175,7 +175,7 @@ def rule_in_words(rule: Rule) -> str:
 
 def data_in_words(results: Results) -> str:
     if results.data is None:
-        return "There is no sample. The rates were supplied, not measured."
+        return "There is no sample. Each rule's performance was supplied, not measured."
     periods = list(dict.fromkeys(period.period for period in results.stability.periods))
     return " ".join([_size(results.data, periods), *_outcomes(results.data), *_left_out(results.data)])
 
@@ -304,15 +304,9 @@ def _out_of_date(decision: Decision) -> str:
     changed = (test for test in decision.carry_over if test.status == "contradicted")
     test = min(changed, key=lambda test: (test.rule != decision.champion, test.rate != "sensitivity"))
     is_catch_rate, has_worsened = test.rate == "sensitivity", (test.change or 0) < 0
-    if (
-        has_worsened
-        and test.rule == decision.champion
-        and (recent := decision.since_change)
-        and larger_recent_saving(decision)
-    ):
-        message = "{rule} got worse around {period}. Using only the data since then, switching saves more{where}."
-        first = where(decision.cells[:1], decision, short=True)
-        return say(message, rule=quoted(test.rule), period=recent.first_period, where=first)
+    if has_worsened and test.rule == decision.champion and larger_recent_saving(decision):
+        message = "{rule} has got worse lately, which is a further reason to switch."
+        return say(message, rule=quoted(test.rule))
     return say(
         "The {rate} of {rule} {moved} over time, so the costs shown may no longer hold.",
         rate=say("catch rate" if is_catch_rate else "false-alarm rate"),
