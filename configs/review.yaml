@@ -3,7 +3,7 @@
 # It breaches a red limit, so the command exits with 3. Write its data first with configs/make_examples.py.
 report:
   title: Annual review of the loan scorecard (synthetic example)
-  purpose: Decide whether the scorecard stays in use for early-warning calls.
+  purpose: Decide whether to keep the scorecard for early-warning calls.
   owner: Model Risk
   reviewers: [Head of Model Risk]
   classification: Synthetic data

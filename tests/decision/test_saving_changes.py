@@ -6,6 +6,7 @@ import pytest
 
 from rankcut.sections.summary.exhibits.answers import what_to_do
 from tests.decision.test_champion import FREQUENCY, B, action, scenarios
+from tests.render.reading import first_page
 from tests.support import SCHEME, assert_same_numbers, one, results_of, synthetic, two_models
 
 MONTHS = {"period": {"column": "d", "every": "month"}}
@@ -41,7 +42,8 @@ def test_a_rival_that_was_better_and_is_now_worse_is_undecided_with_both_answers
 
 
 def test_a_switch_from_a_rule_that_has_worsened_gives_the_saving_since():
-    advice = what_to_do(by_month(*[(USUAL, GOOD)] * 3, *[(POOR, GOOD)] * 2))
+    advice = what_to_do(results := by_month(*[(USUAL, GOOD)] * 3, *[(POOR, GOOD)] * 2))
+    assert "Savings cover all periods." in first_page(results)
     assert "“a” has got worse lately, which is a further reason to switch." in advice
     assert advice[-1] == (
         "The rates changed in or about 2026-04. The periods since then give the same advice. "

@@ -13,8 +13,8 @@ from rankcut.text.spelling import quoted, significant, stated
 Compared = Psi | InputPsi
 STATUSES: dict[DriftVerdict, FitStatus] = {"slight": "watch", "unsettled": "cannot_tell", "steady": "no_finding"}
 MESSAGES = {  # by verdict, and whether it is of an input
-    ("slight", False): "Scores have moved from {reference}.",
-    ("slight", True): "The input {name} has moved from {reference}.",
+    ("slight", False): "Scores have moved, compared with {reference}.",
+    ("slight", True): "The input {name} has moved, compared with {reference}.",
     ("unsettled", False): "There are too few {cases} to tell whether scores have drifted from {reference}.",
     ("unsettled", True): "There are too few {cases} to tell whether the input {name} has drifted from {reference}.",
     ("steady", False): "Scores have not drifted from {reference}.",

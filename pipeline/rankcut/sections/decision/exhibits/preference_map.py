@@ -78,9 +78,9 @@ def _plot(chart: PreferenceMap, palette: Palette, alone: bool, height: int) -> P
     series = [palette.rules[region.rule].drawn_as("area") for region in regions]
     across, up = (chart.prevalences[0], chart.prevalences[-1]), chart.cost_ratio_range
     shares = {tick: spelling.stated_percent(tick) for tick in _ticks(*across, most=12 if alone else 4 if height else 7)}
-    ratios = {tick: spelling.stated(tick) for tick in _ticks(*up, most=4 if height else 12)}
+    ratios = {tick: f"{spelling.stated(tick)}×" for tick in _ticks(*up, most=4 if height else 12)}
     x = Axis(say("{Event} rate"), across, log=True, ticks=shares)
-    y = Axis("↑ How many false alarms cost as much as one miss", up, log=True, ticks=ratios)
+    y = Axis("↑ Cost of a miss, relative to a false alarm", up, log=True, ticks=ratios)
     heading = "" if (alone or height) and not chart.cost_scheme and chart.capacity_share is None else _setting(chart)
     plot = Plot(x, y, series, FULL if alone else HALF, height or (250 if alone else 220), heading, left=42)
     bands = [list(zip(chart.prevalences, region.lower, region.upper, strict=True)) for region in regions]
