@@ -139,7 +139,7 @@ def test_a_rule_with_no_rival_is_measured_against_a_blanket_rule(unknown, rate):
     assert [float(size.replace(",", "")) for size in said.groups()] == pytest.approx([best, worst], abs=50)
     assert [(end.supposing, end.rule, end.lead) for end in results.summary.extremes] == [
         (
-            f"If {share} of the missing outcomes would have been events",
+            f"Counting {share} of the missing outcomes as events",
             rule,
             f"{size} cost units cheaper than “{rival}”, per 1,000 cases",
         )
@@ -149,7 +149,7 @@ def test_a_rule_with_no_rival_is_measured_against_a_blanket_rule(unknown, rate):
         ]
     ]
     assert reversal(results).startswith(
-        f"If over {rate} of the missing outcomes would have been events, it may be cheaper to flag everybody."
+        f"If we count over {rate} of the missing outcomes as events, it is cheaper to flag everybody."
     )
 
 
@@ -190,8 +190,8 @@ def test_against_flagging_nobody_a_rule_gains_when_many_of_its_unknown_outcomes_
         worth(results),
     )
     assert list(map(float, said.groups())) == pytest.approx([(400 + 1800 * 0.8) / 10, (1800 - 400) / 10], abs=5)
-    assert [(end.supposing[:7], end.rule, end.lead.split()[0]) for end in results.summary.extremes] == [
-        ("If none", "flag nobody", said[2]),
-        ("If 30% ", "m", said[1]),
+    assert [(end.supposing.split()[1], end.rule, end.lead.split()[0]) for end in results.summary.extremes] == [
+        ("none", "flag nobody", said[2]),
+        ("30%", "m", said[1]),
     ]
-    assert reversal(results).startswith(f"If under {1400 / 10_800:.1%} of the missing outcomes would have been events")
+    assert reversal(results).startswith(f"If we count under {1400 / 10_800:.1%} of the missing outcomes as events")

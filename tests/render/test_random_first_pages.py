@@ -53,7 +53,7 @@ PHRASES = {
     "no outcome": r"The outcome is missing for (?P<count>N)",
     "break-even": r"(?:(?P<below>Below)|Above) about (?P<rate>N)\s?%, it pays to switch to “(?P<rule>[^”]+)”",
     "turning point": r"switch to “(?P<rule>[^”]+)”\. (?:(?P<below>Above)|Below) about (?P<rate>N)\s?%, it does not",
-    "pays": r"If (?:(?P<below>under)|over) (?P<rate>N)\s?% of .+?, (?:“|it may be cheaper to )(?P<rule>[^”.]+)",
+    "pays": r"If \D*(?:(?P<below>under)|over) (?P<rate>N)\s?% of .+?, (?:“|it is cheaper to )(?P<rule>[^”.]+)",
 }
 NUMBER = r"−?\d(?:(?:[.,’']|\s(?=\d{3}\b))?\d)*(?: million)?"
 DRAWS = int(os.environ.get("FIRST_PAGES", "4"))

@@ -90,7 +90,7 @@ def extremes(decision: Decision, unknown_rates: Interval) -> list[Extreme]:
     lead = partial(say, "{size} {unit} cheaper than {rival}, per {per}", per=how_many(COMMON_CASES, "case"))
     return [
         Extreme(
-            supposing=say("If {share} of the missing outcomes would have been {events}", share=_share(rate)),
+            supposing=say("Counting {share} of the missing outcomes as {events}", share=_share(rate)),
             rule=rule,
             lead=lead(size=size, unit=decision.cost_schemes[0].unit, rival=quoted(rival)),
         )
@@ -112,9 +112,9 @@ def reversals(decision: Decision) -> Iterator[Flip]:
 
 def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even: float) -> str:
     rule, rate = quoted(bounds.rule), percent(break_even)
-    if _is_benchmark(decision, bounds):  # "may", since only the rate among those that it treats differently counts
-        under = "If under {rate} of the missing outcomes would have been {events}, it may be cheaper to {baseline}."
-        over = "If over {rate} of the missing outcomes would have been {events}, it may be cheaper to {baseline}."
+    if _is_benchmark(decision, bounds):  # it takes one rate for all of them, as the bounds do
+        under = "If we count under {rate} of the missing outcomes as {events}, it is cheaper to {baseline}."
+        over = "If we count over {rate} of the missing outcomes as {events}, it is cheaper to {baseline}."
         return say(under if bounds.pays_below else over, baseline=bounds.rule, rate=rate)
     if bounds.cases is None:
         treats = "Of the {missing} with a missing outcome, {rule} would treat a few differently."
