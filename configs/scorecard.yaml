@@ -3,13 +3,15 @@
 # Run it with --as-of 2026-12-31. For a twin with no faults, read data/synthetic_applications_sound.parquet instead.
 report:
   title: Application scorecard (synthetic example)
-  purpose: >-
-    Check that the scorecard is still fit for referring applications to an underwriter.
-    Rejected applicants never get a loan, so their outcomes are missing.
+  purpose: Check that the scorecard is still fit for referring applications to an underwriter.
   owner: Model Risk
   tier: high
   reviewers: [Head of Model Risk]
-  terms: {case: [application, applications], event: [default, defaults], non_event: [good loan, good loans]}
+  terms:
+    case: [application, applications]
+    event: [default, defaults]
+    non_event: [good loan, good loans]
+    unknown_case: [rejected applicant, rejected applicants]
 
 data:
   path: data/synthetic_applications.parquet

@@ -139,7 +139,7 @@ def test_a_rule_with_no_rival_is_measured_against_a_blanket_rule(unknown, rate):
     assert [float(size.replace(",", "")) for size in said.groups()] == pytest.approx([best, worst], abs=50)
     assert [(end.supposing, end.rule, end.lead) for end in results.summary.extremes] == [
         (
-            f"Counting {share} of the missing outcomes as events",
+            f"If {share} of the cases with a missing outcome would have been events",
             rule,
             f"{size} cost units cheaper than “{rival}”, per 1,000 cases",
         )
@@ -149,7 +149,7 @@ def test_a_rule_with_no_rival_is_measured_against_a_blanket_rule(unknown, rate):
         ]
     ]
     assert reversal(results).startswith(
-        f"If we count over {rate} of the missing outcomes as events, it is cheaper to flag everybody."
+        f"It is cheaper to flag everybody if over {rate} of the unflagged cases with a missing outcome would have been"
     )
 
 
@@ -194,4 +194,6 @@ def test_against_flagging_nobody_a_rule_gains_when_many_of_its_unknown_outcomes_
         ("none", "flag nobody", said[2]),
         ("30%", "m", said[1]),
     ]
-    assert reversal(results).startswith(f"If we count under {1400 / 10_800:.1%} of the missing outcomes as events")
+    assert reversal(results).startswith(
+        f"It is cheaper to flag nobody if under {1400 / 10_800:.1%} of the flagged cases"
+    )

@@ -53,7 +53,8 @@ PHRASES = {
     "no outcome": r"The outcome is missing for (?P<count>N)",
     "break-even": r"(?:(?P<below>Below)|Above) about (?P<rate>N)\s?%, it pays to switch to “(?P<rule>[^”]+)”",
     "turning point": r"switch to “(?P<rule>[^”]+)”\. (?:(?P<below>Above)|Below) about (?P<rate>N)\s?%, it does not",
-    "pays": r"If \D*(?:(?P<below>under)|over) (?P<rate>N)\s?% of .+?, (?:“|it is cheaper to )(?P<rule>[^”.]+)",
+    "pays": r"If (?:(?P<below>under)|over) (?P<rate>N)\s?% of .+?, “(?P<rule>[^”]+)",
+    "benchmark pays": r"It is cheaper to (?P<rule>.+) if (?:(?P<below>under)|over) (?P<rate>N)\s?%",
 }
 NUMBER = r"−?\d(?:(?:[.,’']|\s(?=\d{3}\b))?\d)*(?: million)?"
 DRAWS = int(os.environ.get("FIRST_PAGES", "4"))
@@ -258,7 +259,7 @@ def check_extremes(page):
 def check_tipping_points(page):
     decision, statements = page.decision, list(map(text_of, page.front.iter("li")))
     for statement in statements:
-        pays = said("pays", statement)
+        pays = said("pays", statement) or said("benchmark pays", statement)
         assert bool(pays) == (not decision.costs_hold), statement
         if pays:
             own = [each for each in decision.unknown_outcomes if each.rule == pays["rule"] and each.break_even_rate]
@@ -296,8 +297,9 @@ def test_no_sentence_contradicts_its_status_or_its_table(draw, seed):
 def test_the_checks_know_the_wording(examples):
     """A check passes over a sentence that it does not recognise, so a phrase that no page says would check nothing."""
     pages = [Page(draw(seed)) for draw, seeds in SAY_EVERY_PHRASE.items() for seed in seeds]
-    pages.append(Page(evaluate_config(examples / "claims.yaml", as_of=AS_OF).results))
-    check_break_even(pages[-1])  # few random configs turn on a rate that is also the sample's
+    for name, check in [("claims", check_break_even), ("scorecard", check_tipping_points)]:  # few draws say these
+        pages.append(Page(evaluate_config(examples / f"{name}.yaml", as_of=AS_OF).results))
+        check(pages[-1])
     texts = [text for each in pages for text in (*each.advice, text_of(each.front))]
     unsaid = {phrase for phrase in PHRASES if not any(said(phrase, text) for text in texts)}
     assert unsaid <= {"extra cost", "tie"}  # which are rare, and `check_cells` fails on a cell that it cannot read

@@ -33,6 +33,8 @@ class TermsConfig(ConfigModel):
     """A case with the outcome that the models predict, such as `[lapse, lapses]`."""
     non_event: Noun | None = None
     """Any other case, such as `[renewal, renewals]`. The default puts "non-" before the event's noun."""
+    unknown_case: Noun | None = None
+    """A case whose outcome will never be known, such as `[rejected applicant, rejected applicants]`."""
 
     @property
     def stated(self) -> dict[Term, list[str]]:

@@ -1,7 +1,8 @@
 """Whole sentences with named values, in the reader's own nouns.
 
-A message may name `{case}`, `{cases}`, `{a_case}`, `{event}`, `{events}`, `{an_event}`, `{non_event}`, `{non_events}`
-and `{a_non_event}`, and each of these with a capital, such as `{Events}`. They become the nouns in `report.terms`.
+A message may name `{case}`, `{cases}`, `{a_case}`, `{event}`, `{events}`, `{an_event}`, `{non_event}`, `{non_events}`,
+`{a_non_event}` and `{unknown_cases}`, and each of these with a capital, such as `{Events}`. They become the nouns in
+`report.terms`.
 """
 
 import re
@@ -10,7 +11,7 @@ from typing import Literal
 from rankcut.text.spelling import counted, quoted
 from rankcut.text.wording import in_force
 
-Term = Literal["case", "event", "non_event"]
+Term = Literal["case", "event", "non_event", "unknown_case"]
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 

@@ -23,8 +23,13 @@ class Wording:
 
 
 def _wording(terms: Mapping[str, Sequence[str]], locale: str | None) -> Wording:
-    event = terms.get("event", ("event", "events"))
-    defaults = {"case": ("case", "cases"), "event": event, "non_event": [f"non-{form}" for form in event]}
+    case, event = terms.get("case", ("case", "cases")), terms.get("event", ("event", "events"))
+    defaults = {
+        "case": case,
+        "event": event,
+        "non_event": [f"non-{form}" for form in event],
+        "unknown_case": [f"{form} with a missing outcome" for form in case],
+    }
     nouns: dict[str, str] = {}
     for name, (one, several) in (defaults | dict(terms)).items():
         nouns |= {name: one, f"{name}s": several, _with_article(name).replace(" ", "_"): _with_article(one)}

@@ -8,7 +8,7 @@ from rankcut.text.spelling import apart, counted, fixed, listed, percent, quoted
 
 MISSING, NEW = "(missing)", "(new values)"  # bins of an input
 UNLABELLED = {
-    "no_outcome": "{cases} with a missing outcome",
+    "no_outcome": "{unknown_cases}",
     "immature": "{cases} too recent for an outcome",
     "excluded": "{cases} left out for a missing outcome",
 }

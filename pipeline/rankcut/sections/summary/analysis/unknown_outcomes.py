@@ -90,7 +90,7 @@ def extremes(decision: Decision, unknown_rates: Interval) -> list[Extreme]:
     lead = partial(say, "{size} {unit} cheaper than {rival}, per {per}", per=how_many(COMMON_CASES, "case"))
     return [
         Extreme(
-            supposing=say("Counting {share} of the missing outcomes as {events}", share=_share(rate)),
+            supposing=say("If {share} of the {unknown_cases} would have been {events}", share=_share(rate)),
             rule=rule,
             lead=lead(size=size, unit=decision.cost_schemes[0].unit, rival=quoted(rival)),
         )
@@ -112,18 +112,23 @@ def reversals(decision: Decision) -> Iterator[Flip]:
 
 def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even: float) -> str:
     rule, rate = quoted(bounds.rule), percent(break_even)
-    if _is_benchmark(decision, bounds):  # it takes one rate for all of them, as the bounds do
-        under = "If we count under {rate} of the missing outcomes as {events}, it is cheaper to {baseline}."
-        over = "If we count over {rate} of the missing outcomes as {events}, it is cheaper to {baseline}."
-        return say(under if bounds.pays_below else over, baseline=bounds.rule, rate=rate)
+    if _is_benchmark(decision, bounds):
+        flags_all = any(each.name == bounds.rule and each.sensitivity for each in decision.rules)
+        return say(
+            "It is cheaper to {baseline} if {side} {rate} of the {which} {unknown_cases} would have been {events}.",
+            baseline=bounds.rule,
+            side=say("under" if bounds.pays_below else "over"),
+            rate=rate,
+            which=say("unflagged" if flags_all else "flagged"),
+        )
     if bounds.cases is None:
-        treats = "Of the {missing} with a missing outcome, {rule} would treat a few differently."
+        treats = "Of the {missing}, {rule} would treat a few differently."
     elif not _is_one_way(decision, bounds):
-        treats = "Of the {missing} with a missing outcome, {rule} would treat {number} differently."
+        treats = "Of the {missing}, {rule} would treat {number} differently."
     elif bounds.milder:
-        treats = "Of the {missing} with a missing outcome, {rule} would flag {number} fewer."
+        treats = "Of the {missing}, {rule} would flag {number} fewer."
     else:
-        treats = "Of the {missing} with a missing outcome, {rule} would flag {number} more."
+        treats = "Of the {missing}, {rule} would flag {number} more."
     if bounds.pays_below:
         pays = "If under {rate} of these {number} were {events}, {rule} would be cheaper."
     else:
@@ -132,7 +137,7 @@ def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even
         f"{treats} {pays}",
         rule=rule,
         rate=rate,
-        missing=how_many(_missing(decision, bounds), "case"),
+        missing=how_many(_missing(decision, bounds), "unknown_case"),
         number=say("few") if bounds.cases is None else whole(bounds.cases),
     )
 

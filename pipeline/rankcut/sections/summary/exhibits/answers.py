@@ -177,7 +177,8 @@ def data_in_words(results: Results) -> str:
     if results.data is None:
         return "There is no sample. Each rule's performance was supplied, not measured."
     periods = list(dict.fromkeys(period.period for period in results.stability.periods))
-    return " ".join([_size(results.data, periods), *_outcomes(results.data), *_left_out(results.data)])
+    outcomes = _outcomes(results.data, is_named="unknown_case" in results.report.terms)
+    return " ".join([_size(results.data, periods), *outcomes, *_left_out(results.data)])
 
 
 def _size(data: Data, periods: list[str]) -> str:
@@ -191,7 +192,8 @@ def _size(data: Data, periods: list[str]) -> str:
     return say("{rows} make {total}{dates}." if combined else "{total}{dates}.", **values)
 
 
-def _outcomes(data: Data) -> Iterator[str]:
+def _outcomes(data: Data, is_named: bool) -> Iterator[str]:
+    """`is_named` says that the config has its own noun for the cases with a missing outcome."""
     if data.prevalence is None:
         yield "No outcome is known."
         return
@@ -214,7 +216,10 @@ def _outcomes(data: Data) -> Iterator[str]:
             message = "For another {number}, dated {period} or later, it is too early to know."
         else:
             message = "For another {number}, it is too early to know."
-        yield say(message, number=number(group.rows), period=next(iter(group.periods), None))
+        count = number(group.rows)
+        if is_named and not data.is_weighted:
+            count = how_many(group.rows, "case" if group.reason == "immature" else "unknown_case")
+        yield say(message, number=count, period=next(iter(group.periods), None))
 
 
 def _left_out(data: Data) -> Iterator[str]:
