@@ -149,7 +149,8 @@ def test_a_rule_with_no_rival_is_measured_against_a_blanket_rule(unknown, rate):
         ]
     ]
     assert reversal(results).startswith(
-        f"It is cheaper to flag everybody if over {rate} of the unflagged cases with a missing outcome would have been"
+        f"“m” does not flag {unknown:,} of the cases with a missing outcome. "
+        f"If over {rate} of those would have been events, it is cheaper to flag everybody."
     )
 
 
@@ -195,5 +196,5 @@ def test_against_flagging_nobody_a_rule_gains_when_many_of_its_unknown_outcomes_
         ("30%", "m", said[1]),
     ]
     assert reversal(results).startswith(
-        f"It is cheaper to flag nobody if under {1400 / 10_800:.1%} of the flagged cases"
+        f"“m” flags 1,800 of the cases with a missing outcome. If under {1400 / 10_800:.1%} of those"
     )

@@ -43,7 +43,8 @@ def test_a_rival_that_was_better_and_is_now_worse_is_undecided_with_both_answers
 
 def test_a_switch_from_a_rule_that_has_worsened_gives_the_saving_since():
     advice = what_to_do(results := by_month(*[(USUAL, GOOD)] * 3, *[(POOR, GOOD)] * 2))
-    assert "Estimates use the whole sample." in first_page(results)
+    assert "Costs assume average performance, not the latest." in first_page(results)
+    assert results.summary.flips and not any("rate of “" in flip.statement for flip in results.summary.flips)
     assert "“a” has got worse lately, which is a further reason to switch." in advice
     assert advice[-1] == (
         "The rates changed in or about 2026-04. The periods since then give the same advice. "

@@ -117,7 +117,5 @@ def test_a_price_that_is_a_whole_column_tips_at_a_share_of_it():
     rows = [(0.9, 300, 1200, {"amount": 10}), (0.1, 100, 8400, {"amount": 10})]
     scheme = SCHEME | {"false_negative": {"column": "amount"}}
     results = tiered(rows, models=[{"name": "m", "score": "s", "threshold": 0.5}], cost_schemes=[scheme])
-    wanted = (
-        f"If {MISS} is under 40% of the case's amount, instead of 100%, the blanket rule “flag nobody” becomes cheaper."
-    )
+    wanted = f"If {MISS} falls from 100% of amount to below 40%, the blanket rule “flag nobody” becomes cheaper."
     assert wanted in one(results.assumptions, id="costs-c").tipping_points

@@ -8,7 +8,7 @@ import pytest
 
 from rankcut import evaluate_config
 from tests.databases import table_of
-from tests.render.reading import first_page, fitness, pdf_pages
+from tests.render.reading import first_page, fitness, page, pdf_pages
 from tests.support import AS_OF
 
 pytestmark = pytest.mark.slow
@@ -17,7 +17,7 @@ PLANTED = [
     "The input “debt_to_income” drifted",
     "down from 0.780 in the “development” sample",
     "There were 26% more defaults than predicted",
-    "are flagged more often than the rest",
+    "They look riskier than the rest",
 ]
 
 
@@ -57,7 +57,13 @@ def test_the_answers_take_one_page_and_the_report_few(examples, name, length, mo
     assert "to sign the report is to accept it" in " ".join(pages) and "Sign-off" in pages[-1]
 
 
-@pytest.mark.slow
+def test_further_findings_in_the_brief_repeat_neither_the_summarys_anchor_nor_its_commentary(examples):
+    results = example(examples, "review").results
+    report = results.report.model_copy(update={"commentary": {"summary": "Our own view."}})
+    shown = page(results.model_copy(update={"report": report}))
+    assert [shown.count(text) for text in ("<h3>Summary</h3>", ' id="summary"', "Our own view.")] == [1, 1, 1]
+
+
 def test_the_fraud_examples_tuned_policy_can_be_deployed_from_its_pdf(examples, request):
     report = example(examples, "fraud")
     results = report.results

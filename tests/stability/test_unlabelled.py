@@ -90,7 +90,7 @@ def test_rejected_applicants_contradict_the_assumption_on_the_first_page(setting
     assert check.interval == pytest.approx(confint_proportions_2indep(1000, 1020, 30, 10_000, method="newcomb"))
     assert one(results.assumptions, id=TYPICAL).status == "contradicted"
     message = one(results.notices, code="unlabelled_rows_differ", warning=True).message
-    assert message.endswith("so they may be riskier. The model could not be tested on them.")
+    assert message.endswith(". They look riskier than the rest, so it may not work as well on them.")
     assert all(text in one(results.assumptions, id=TYPICAL).evidence for text in (message, "98.0%", "0.30%"))
     assert words(page(results).partition("<main>")[0]).count(message) == 1
 

@@ -152,7 +152,7 @@ class _Composer:
         brief = {s.name: PageSection(s.name, s.title, _shown(keys, offered[s.name], numbering)) for s, keys in evidence}
         sections = [] if self.is_brief else self._sections(offered, numbering, brief)
         sections += self._closing_sections(front, numbering, after=len(sections))
-        names = {section.name for section in sections}
+        names = {"summary", *(section.name for section in sections)}
         accent, style = self.report.look.accent, overrides.STYLESHEET
         css = _run(self.sandbox, style, self.overriding.get(style, ""), {"accent": accent})
         variables = {

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rankcut.sections.stability.records import Drift, Stability, UnlabelledCheck
 from rankcut.text.messages import say
-from rankcut.text.spelling import apart, counted, fixed, listed, percent, quoted, significant, stated
+from rankcut.text.spelling import apart, fixed, listed, percent, quoted, significant, stated
 
 MISSING, NEW = "(missing)", "(new values)"  # bins of an input
 UNLABELLED = {
@@ -64,11 +64,10 @@ def _size(drift: Drift, named: bool, material: float) -> str:
 def difference_in_words(check: UnlabelledCheck) -> str:
     """What it means that a rule flags the rows with no outcome more often, or less often, than the others."""
     if check.share > check.labelled_share:
-        message = "The {others} ({rows}) are flagged more often than the rest, so they may be riskier."
+        message = "They look riskier than the rest, so it may not work as well on them."
     else:
-        message = "The {others} ({rows}) are flagged less often than the rest, so they may be safer."
-    others, rows = say(UNLABELLED[check.reason]), counted(check.rows, "row")
-    return say(f"{message} The model could not be tested on them.", others=others, rows=rows)
+        message = "They look safer than the rest, so it may not work as well on them."
+    return say(f"The model could not be tested on the {{others}}. {message}", others=say(UNLABELLED[check.reason]))
 
 
 def flag_rates_in_words(check: UnlabelledCheck) -> str:

@@ -115,11 +115,14 @@ def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even
     if _is_benchmark(decision, bounds):
         flags_all = any(each.name == bounds.rule and each.sensitivity for each in decision.rules)
         return say(
-            "It is cheaper to {baseline} if {side} {rate} of the {which} {unknown_cases} would have been {events}.",
+            "{champion} {treats} {number} of the {unknown_cases}. "
+            "If {side} {rate} of those would have been {events}, it is cheaper to {baseline}.",
+            champion=quoted(decision.champion or ""),
+            number=say("a few") if bounds.cases is None else whole(bounds.cases),
             baseline=bounds.rule,
             side=say("under" if bounds.pays_below else "over"),
             rate=rate,
-            which=say("unflagged" if flags_all else "flagged"),
+            treats=say("does not flag" if flags_all else "flags"),
         )
     if bounds.cases is None:
         treats = "Of the {missing}, {rule} would treat a few differently."

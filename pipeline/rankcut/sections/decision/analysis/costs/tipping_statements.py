@@ -27,8 +27,8 @@ STOPS = {
     False: "if {action} prevents under {then} of {event} losses, instead of {now}, {rule} becomes cheaper.",
 }
 SHARE_OF_AMOUNT = {
-    True: "if {what} is over {then} of the {case}'s {column}, instead of {now}, {rule} becomes cheaper.",
-    False: "if {what} is under {then} of the {case}'s {column}, instead of {now}, {rule} becomes cheaper.",
+    True: "if {what} rises from {now} of {column} to above {then}, {rule} becomes cheaper.",
+    False: "if {what} falls from {now} of {column} to below {then}, {rule} becomes cheaper.",
 }
 
 
@@ -80,9 +80,11 @@ def tipping_statements(decision: Decision, cites: Citations) -> Iterator[Tipping
     if not decision.costs_hold or (advice and advice.cause):  # the cells' costs are then not what decides
         return
     retuned = decision.retune.cells if decision.retune and advice and advice.action == "retune" else None
+    # Once the rates have changed, a small move from their average is no longer what to watch for.
+    without_rates = retuned or decision.actions[2:] or decision.since_change
     for place, cell in enumerate(decision.cells):
         tips = _of_inputs(decision, cell, retuned[place].tipping_points if retuned else cell.tipping_points, cites)
-        for tip in (*tips, *(() if retuned or decision.actions[2:] else _of_rates(decision, cell))):
+        for tip in (*tips, *(() if without_rates else _of_rates(decision, cell))):
             yield TippingStatement(tip.assumption, tip.kind, tip.distance, located(tip.statement, [cell], decision))
 
 
@@ -110,7 +112,7 @@ def _of_inputs(
             typed = scheme.input(tip.quantity)
             message = STOPS[tip.rising] if typed.price == "stops" else None
             spell: Callable[[float, int], str] = partial(typed.spelt, unit=scheme.unit)
-            if typed.column and typed.value == 1:  # the config names the column alone, with no factor
+            if typed.column and 0 < typed.value <= 1:  # a factor of 0.12 is 12% of the column
                 message, spell = SHARE_OF_AMOUNT[tip.rising], _share
             action, column = quoted(typed.action or ""), typed.column or ""
             text = words(typed.title, typed.value, spell=spell, message=message, action=action, column=column)
