@@ -149,8 +149,7 @@ def test_a_rule_with_no_rival_is_measured_against_a_blanket_rule(unknown, rate):
         ]
     ]
     assert reversal(results).startswith(
-        f"“m” does not flag {unknown:,} of the cases with a missing outcome. "
-        f"If over {rate} of those would have been events, it is cheaper to flag everybody."
+        f"If each case with a missing outcome had an event risk above {rate}, it would be cheaper to flag everybody."
     )
 
 
@@ -196,5 +195,5 @@ def test_against_flagging_nobody_a_rule_gains_when_many_of_its_unknown_outcomes_
         ("30%", "m", said[1]),
     ]
     assert reversal(results).startswith(
-        f"“m” flags 1,800 of the cases with a missing outcome. If under {1400 / 10_800:.1%} of those"
+        f"If each case with a missing outcome had an event risk below {1400 / 10_800:.1%}"
     )

@@ -6,7 +6,6 @@ import pytest
 
 from rankcut.sections.summary.exhibits.answers import what_to_do
 from tests.decision.test_champion import FREQUENCY, B, action, scenarios
-from tests.render.reading import first_page
 from tests.support import SCHEME, assert_same_numbers, one, results_of, synthetic, two_models
 
 MONTHS = {"period": {"column": "d", "every": "month"}}
@@ -43,7 +42,6 @@ def test_a_rival_that_was_better_and_is_now_worse_is_undecided_with_both_answers
 
 def test_a_switch_from_a_rule_that_has_worsened_gives_the_saving_since():
     advice = what_to_do(results := by_month(*[(USUAL, GOOD)] * 3, *[(POOR, GOOD)] * 2))
-    assert "Costs assume average performance, not the latest." in first_page(results)
     assert results.summary.flips and not any("rate of “" in flip.statement for flip in results.summary.flips)
     assert "“a” has got worse lately, which is a further reason to switch." in advice
     assert advice[-1] == (

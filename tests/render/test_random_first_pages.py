@@ -54,7 +54,7 @@ PHRASES = {
     "break-even": r"(?:(?P<below>Below)|Above) about (?P<rate>N)\s?%, it pays to switch to “(?P<rule>[^”]+)”",
     "turning point": r"switch to “(?P<rule>[^”]+)”\. (?:(?P<below>Above)|Below) about (?P<rate>N)\s?%, it does not",
     "pays": r"If (?:(?P<below>under)|over) (?P<rate>N)\s?% of .+?, “(?P<rule>[^”]+)",
-    "benchmark pays": r"If (?:(?P<below>under)|over) (?P<rate>N)\s?% of those .+, it is cheaper to (?P<rule>[^.]+)",
+    "benchmark pays": r"risk (?:(?P<below>below)|above) (?P<rate>N)\s?%, it would be cheaper to (?P<rule>[^.]+)",
 }
 NUMBER = r"−?\d(?:(?:[.,’']|\s(?=\d{3}\b))?\d)*(?: million)?"
 DRAWS = int(os.environ.get("FIRST_PAGES", "4"))

@@ -12,7 +12,7 @@ from rankcut.text.money import money
 from rankcut.text.spelling import significant
 
 COMMON_CASES = 1000  # savings for different populations are given for this many
-STATED_RATES = "This assumes that the stated catch and false-alarm rates are exact."
+STATED_RATES = "The advice assumes that the rules perform exactly as stated."
 
 
 def where(records: Collection[InCell], decision: Decision, *, short: bool = False) -> str:

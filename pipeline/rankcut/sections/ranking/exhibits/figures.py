@@ -185,7 +185,7 @@ def trend_figure(ranking: Ranking, in_use: str | None, palette: Palette) -> Figu
     plot.height = 135
     for auc, _ in benchmark:
         plot.guide([(x, auc) for x in plot.x.domain], strokeDash=[2, 2])
-    message = "Dotted: {model} in {what}." if names[1:] else "Dotted: the {what} AUC."
+    message = "Flat line: the {what} AUC of {model}." if names[1:] else "Flat line: the {what} AUC."
     notes = [say(message, what=what, model=spelling.quoted(names[0])) for _, what in benchmark]
     title = slices.lowest(periods, "auc", "model", "AUC", lambda value: fixed(value, 3))
     return Figure("trend", title, "AUC by period", [plot], series if len(names) > 1 else [], cited(periods), notes)

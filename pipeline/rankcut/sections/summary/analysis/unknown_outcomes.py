@@ -113,17 +113,10 @@ def reversals(decision: Decision) -> Iterator[Flip]:
 def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even: float) -> str:
     rule, rate = quoted(bounds.rule), percent(break_even)
     if _is_benchmark(decision, bounds):
-        flags_all = any(each.name == bounds.rule and each.sensitivity for each in decision.rules)
-        return say(
-            "{champion} {treats} {number} of the {unknown_cases}. "
-            "If {side} {rate} of those would have been {events}, it is cheaper to {baseline}.",
-            champion=quoted(decision.champion or ""),
-            number=say("a few") if bounds.cases is None else whole(bounds.cases),
-            baseline=bounds.rule,
-            side=say("under" if bounds.pays_below else "over"),
-            rate=rate,
-            treats=say("does not flag" if flags_all else "flags"),
-        )
+        # Only the rate among those that it treats differently counts, so the sentence supposes it of each one.
+        under = "If each {unknown_case} had {an_event} risk below {rate}, it would be cheaper to {baseline}."
+        over = "If each {unknown_case} had {an_event} risk above {rate}, it would be cheaper to {baseline}."
+        return say(under if bounds.pays_below else over, baseline=bounds.rule, rate=rate)
     if bounds.cases is None:
         treats = "Of the {missing}, {rule} would treat a few differently."
     elif not _is_one_way(decision, bounds):

@@ -67,7 +67,6 @@ def panels(results: Results, most_models: int, most_rows: int) -> dict[str, Any]
         "worth": partial(worth, decision=decision),
         "in_grid": partial(_in_grid, is_change=is_change),
         "has_periods": any(each.is_period for each in results.ranking.slices),
-        "has_changed": bool(decision.since_change),
         "doubt": partial(doubt_in_words, decision=decision),
         "is_retune": is_retune(decision),
         "is_compared": is_compared(results),
