@@ -139,17 +139,17 @@ def test_a_rule_with_no_rival_is_measured_against_a_blanket_rule(unknown, rate):
     assert [float(size.replace(",", "")) for size in said.groups()] == pytest.approx([best, worst], abs=50)
     assert [(end.supposing, end.rule, end.lead) for end in results.summary.extremes] == [
         (
-            f"If {share} of the cases with a missing outcome would have been events",
+            f"If cases with a missing outcome had an event risk of {share}",
             rule,
             f"{size} cost units cheaper than “{rival}”, per 1,000 cases",
         )
         for share, rule, size, rival in [
-            ("none", "m", said[1], "flag everybody"),
-            ("all", "flag everybody", said[2], "m"),
+            ("0%", "m", said[1], "flag everybody"),
+            ("100%", "flag everybody", said[2], "m"),
         ]
     ]
     assert reversal(results).startswith(
-        f"If each case with a missing outcome had an event risk above {rate}, it would be cheaper to flag everybody."
+        f"If cases with a missing outcome had an event risk above {rate}, it would be cheaper to flag everybody."
     )
 
 
@@ -190,10 +190,8 @@ def test_against_flagging_nobody_a_rule_gains_when_many_of_its_unknown_outcomes_
         worth(results),
     )
     assert list(map(float, said.groups())) == pytest.approx([(400 + 1800 * 0.8) / 10, (1800 - 400) / 10], abs=5)
-    assert [(end.supposing.split()[1], end.rule, end.lead.split()[0]) for end in results.summary.extremes] == [
-        ("none", "flag nobody", said[2]),
+    assert [(end.supposing.split()[-1], end.rule, end.lead.split()[0]) for end in results.summary.extremes] == [
+        ("0%", "flag nobody", said[2]),
         ("30%", "m", said[1]),
     ]
-    assert reversal(results).startswith(
-        f"If each case with a missing outcome had an event risk below {1400 / 10_800:.1%}"
-    )
+    assert reversal(results).startswith(f"If cases with a missing outcome had an event risk below {1400 / 10_800:.1%}")

@@ -90,7 +90,7 @@ def extremes(decision: Decision, unknown_rates: Interval) -> list[Extreme]:
     lead = partial(say, "{size} {unit} cheaper than {rival}, per {per}", per=how_many(COMMON_CASES, "case"))
     return [
         Extreme(
-            supposing=say("If {share} of the {unknown_cases} would have been {events}", share=_share(rate)),
+            supposing=say("If {unknown_cases} had {an_event} risk of {rate}", rate=stated_percent(rate)),
             rule=rule,
             lead=lead(size=size, unit=decision.cost_schemes[0].unit, rival=quoted(rival)),
         )
@@ -113,9 +113,9 @@ def reversals(decision: Decision) -> Iterator[Flip]:
 def _break_even_in_words(decision: Decision, bounds: UnknownOutcomes, break_even: float) -> str:
     rule, rate = quoted(bounds.rule), percent(break_even)
     if _is_benchmark(decision, bounds):
-        # Only the rate among those that it treats differently counts, so the sentence supposes it of each one.
-        under = "If each {unknown_case} had {an_event} risk below {rate}, it would be cheaper to {baseline}."
-        over = "If each {unknown_case} had {an_event} risk above {rate}, it would be cheaper to {baseline}."
+        # Only the rate among those that it treats differently counts, so the sentence supposes one risk for all.
+        under = "If {unknown_cases} had {an_event} risk below {rate}, it would be cheaper to {baseline}."
+        over = "If {unknown_cases} had {an_event} risk above {rate}, it would be cheaper to {baseline}."
         return say(under if bounds.pays_below else over, baseline=bounds.rule, rate=rate)
     if bounds.cases is None:
         treats = "Of the {missing}, {rule} would treat a few differently."
