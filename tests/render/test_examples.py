@@ -31,6 +31,7 @@ def test_the_scorecards_first_page_has_every_planted_fault(examples):
     text = first_page(example(examples, "scorecard").results)
     assert [fault for fault in PLANTED if fault not in text] == []
     assert "missing for 6,755 rejected applicants." in text and "with a missing outcome" not in text
+    assert "compare with a blanket rule? If rejected applicants had a default risk of 0% scorecard" in text
     assert "dated 2026-Q3 or later, it is too early to know" in text
     assert "follow up the concerns over ranking, calibration and stability" in text
 

@@ -53,7 +53,7 @@ def for_people(decision: Decision) -> str:
     if decision.actions[2:]:
         effect = "The change would flag {caught} and {troubled}. It would {strongest} {hit}."
     elif decision.since_change:  # the latest periods would give other numbers
-        effect = "Averaged over all periods, the change would catch {caught}, and {strongest} {hit}."
+        effect = "Judging by the whole sample, the change would catch {caught}, and {strongest} {hit}."
     else:
         effect = "The change would catch {caught}, and {strongest} {hit}."
     others = say("{non_event}"), say("{non_events}")

@@ -62,6 +62,7 @@ def panels(results: Results, most_models: int, most_rows: int) -> dict[str, Any]
         if grid or not decision.costs_hold
         else sorted(rules, key=lambda rule: rule.name != decision.champion)[:most_rows],
         "rule_count": len(rules),
+        "has_yardstick": any(end.rule in results.palette.baselines for end in results.summary.extremes),
         "colours": {name: series.colour for name, series in results.palette.rules.items()},
         "expected_rates": attrgetter("expected_rates"),  # the sandbox offers a record's fields only
         "worth": partial(worth, decision=decision),
