@@ -94,7 +94,7 @@ def test_advice_for_a_rule_by_group_says_so_and_gives_the_range_of_its_flag_rate
     results = by_group()
     assert advised(results) == ("switch", "local")
     assert results.summary.advice[2] == (
-        "The new policy uses “m”, with different thresholds for each g. "
+        "The policy “local” uses “m”, with different thresholds for each g. "
         "It would flag 28.0% of “south” cases and 10.0% of “north” cases."
     )
 

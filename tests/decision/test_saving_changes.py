@@ -42,7 +42,6 @@ def test_a_rival_that_was_better_and_is_now_worse_is_undecided_with_both_answers
 
 def test_a_switch_from_a_rule_that_has_worsened_gives_the_saving_since():
     advice = what_to_do(results := by_month(*[(USUAL, GOOD)] * 3, *[(POOR, GOOD)] * 2))
-    assert "Judging by the whole sample, the change would catch" in advice[1]
     assert results.summary.flips and not any("rate of “" in flip.statement for flip in results.summary.flips)
     assert "“a” has got worse lately, which is a further reason to switch." in advice
     assert advice[-1] == (

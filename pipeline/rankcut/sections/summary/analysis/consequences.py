@@ -52,8 +52,6 @@ def for_people(decision: Decision) -> str:
         setting = "There would be {total} in {per}."
     if decision.actions[2:]:
         effect = "The change would flag {caught} and {troubled}. It would {strongest} {hit}."
-    elif decision.since_change:  # the latest periods would give other numbers
-        effect = "Judging by the whole sample, the change would catch {caught}, and {strongest} {hit}."
     else:
         effect = "The change would catch {caught}, and {strongest} {hit}."
     others = say("{non_event}"), say("{non_events}")
@@ -95,7 +93,7 @@ def for_groups(rule: Rule, decision: Decision) -> Iterator[str]:
     if rule.model in (None, rule.name, next(each.model for each in decision.rules if each.name == decision.champion)):
         message = "{rule} uses different thresholds for each {column}."
     else:
-        message = "The new policy uses {model}, with different thresholds for each {column}."
+        message = "The policy {rule} uses {model}, with different thresholds for each {column}."
     differ = say(message, rule=quoted(rule.name), model=quoted(rule.model or ""), column=rule.by)
     yield " ".join([differ, *_range_of_flag_rates(rule, decision)])
 
