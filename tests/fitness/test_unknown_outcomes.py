@@ -64,7 +64,7 @@ def test_a_fall_from_the_baseline_alone_is_a_watch():
 def test_the_rates_line_gives_no_catch_rate():
     rows = applications()
     share = (rows["s"] >= DECLINED_FROM).mean()
-    unknown = "Nobody knows how many events it misses, because some outcomes are missing."
+    unknown = "Nobody knows what share of events it catches, because some outcomes are missing."
     text = f"It flags {share:.1%} of all cases. {unknown}"
     assert line(report(rows), "rates") == ("cannot_tell", text)
 
@@ -93,5 +93,5 @@ def test_outcomes_on_one_side_give_no_catch_rate_either():
     results = results_of(rows, models=[MODEL], champion="m", cost_schemes=[SCHEME])
     assert results.decision.recommendation.cause == "outcomes_on_one_side"
     assert line(results, "rates")[1].endswith(
-        "Nobody knows how many events it misses, because some outcomes are missing."
+        "Nobody knows what share of events it catches, because some outcomes are missing."
     )

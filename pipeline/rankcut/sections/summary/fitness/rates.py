@@ -187,7 +187,7 @@ def _held(
     results: Results, metrics: set[ComparedMetric], tested: list[_Change], is_since_last: bool
 ) -> tuple[FitStatus, str]:
     if not results.decision.costs_hold:
-        remark = "Nobody knows how many {events} it misses, because some outcomes are missing."
+        remark = "Nobody knows what share of {events} it catches, because some outcomes are missing."
         return "cannot_tell" if tested else "not_tested", remark
     if not tested:
         return "not_tested", ""
